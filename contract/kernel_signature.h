@@ -1,0 +1,48 @@
+// What a kernel looks like from outside. The translator writes it and the runtime reads it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace cl2cm {
+
+enum class ArgKind : uint8_t { Value, GlobalBuffer, ConstantBuffer, LocalBuffer, Image, Sampler };
+enum class ImageAccess : uint8_t { None, ReadOnly, WriteOnly, ReadWrite };
+
+struct ArgInfo {
+  std::string name;
+  std::string typeName;           // as CL_KERNEL_ARG_TYPE_NAME spells it
+  std::string canonicalTypeName;  // the same with typedefs resolved
+  ArgKind kind = ArgKind::Value;
+  uint32_t size = 0;            // bytes of a value, or of what a pointer points to
+  uint32_t typeQualifiers = 0;  // CL_KERNEL_ARG_TYPE_* bits
+  ImageAccess access = ImageAccess::None;
+  uint32_t imageType = 0;   // CL_MEM_OBJECT_IMAGE*
+  bool written = true;      // false when the kernel provably never stores to this memory
+  bool boundsLoop = false;  // an integer that decides a trip count, so a small value is worth a variant
+};
+
+// A printf call site. A launch appends one record per call to the printf buffer; see printf_buffer.h.
+struct PrintfFormat {
+  std::string text;
+};
+
+struct KernelSignature {
+  std::string name;
+  std::vector<ArgInfo> args;
+  std::string attributes;                       // CL_KERNEL_ATTRIBUTES
+  std::array<uint32_t, 3> requiredLocalSize{};  // zeros without reqd_work_group_size
+  uint64_t localBytes = 0;                      // declared in the kernel, without its arguments
+  uint64_t privateBytes = 0;
+  bool observesGroup = true;  // false when results cannot depend on the local size
+  bool usesDoubles = false;
+  bool usesPrintf = false;  // the printf buffer is then bound as one more buffer after the last argument
+  std::vector<PrintfFormat> printfFormats;
+};
+
+// Sub-groups are runs of this many work-items in linear local order, on every back end.
+inline constexpr uint32_t kSubGroupSize = 16;
+
+}  // namespace cl2cm
