@@ -1,0 +1,64 @@
+// From OpenCL C text to work-item IR. Calls on different threads are independent.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "translator/ir/ir.h"
+
+namespace cl2cm::frontend {
+
+struct SourceFile {
+  std::string name;
+  std::string text;  // as saved: any of the accepted encodings
+};
+
+// What the device offers, which decides the extensions and feature macros that a program sees.
+struct DeviceFeatures {
+  bool doubles = true;
+  bool int64Atomics = true;
+  bool subGroups = true;
+};
+
+struct CompileRequest {
+  std::string source;
+  std::string fileName = "program.cl";      // shown in diagnostics; its folder is searched for "quoted" includes
+  std::string options;                      // as given to clBuildProgram
+  std::vector<std::string> splitOptions{};  // further options, one word each, as from a command line
+  std::vector<SourceFile> headers{};        // by include name; found before any file on disk
+  // Files of an earlier result. They stand in for the disk, so that a program can be rebuilt anywhere.
+  std::vector<SourceFile> savedFiles{};
+  std::string workingDirectory{};  // for relative paths; empty for that of the process
+  DeviceFeatures features{};
+  // Compiles the built-in library: nothing is predeclared, every function is named NAME.T1.T2... after its
+  // parameter types, static functions stay visible, and no locations or comments are kept.
+  bool library = false;
+};
+
+enum class Status : uint8_t { Success, InvalidOptions, Failed };
+
+struct Result {
+  Status status = Status::Failed;
+  ir::Module module;
+  std::string log;                        // errors and warnings, with file, line and caret
+  std::vector<SourceFile> includedFiles;  // read from disk, by absolute path
+  std::vector<std::string> absentFiles;   // absolute paths at which an #include looked and found nothing
+
+  bool ok() const { return status == Status::Success; }
+};
+
+// Calls to functions that the source only declares stay unresolved: link() or the built-in library supplies them.
+Result compile(const CompileRequest& request);
+
+// Joins compiled modules into one. It fails for two definitions of one name, or a call that does not fit its callee.
+// Names that no module defines stay unresolved, so the result can be linked again.
+Result link(std::vector<ir::Module> modules);
+
+// Whether clLinkProgram accepts these options.
+bool areValidLinkOptions(std::string_view options);
+
+// The text as UTF-8 with Unix line ends, which is what Module locations refer to.
+std::string normalizeSource(std::string_view bytes);
+
+}  // namespace cl2cm::frontend
