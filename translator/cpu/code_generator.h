@@ -1,0 +1,41 @@
+// From the SIMD IR of a kernel variant to machine code.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "contract/cpu_kernel_abi.h"
+#include "translator/cpu/machine.h"
+#include "translator/passes/pipeline.h"
+
+namespace llvm {
+class TargetMachine;
+}
+
+namespace cl2cm::cpu {
+
+enum class Output : uint8_t { Object, Assembly, LlvmIr };
+
+// Called as each phase ends.
+using PhaseObserver = std::function<void(std::string_view phase)>;
+
+// Worth keeping between kernels, as setting one up takes milliseconds. It serves one thread at a time.
+class CodeGenerator {
+ public:
+  explicit CodeGenerator(Machine machine);
+  ~CodeGenerator();
+
+  const Machine& machine() const { return machine_; }
+
+  // The object is relocatable, and its only visible symbol is a CpuKernel of the given name.
+  std::string generate(const passes::SimdKernel& kernel, Output output = Output::Object,
+                       std::string_view symbol = kCpuKernelSymbol, const PhaseObserver& observer = {});
+
+ private:
+  Machine machine_;
+  std::unique_ptr<llvm::TargetMachine> targetMachine_;
+};
+
+}  // namespace cl2cm::cpu

@@ -1,0 +1,35 @@
+// The processors that code can be generated for.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "translator/passes/target.h"
+
+namespace cl2cm::cpu {
+
+// Sse2 is the fallback for hosts below SSE4.
+enum class Isa : uint8_t { Sse2, Sse4, Avx2, Avx512, Neon };
+
+struct Machine {
+  Isa isa = Isa::Sse2;
+  std::string triple;
+  std::string cpu;       // as LLVM names it
+  std::string features;  // likewise
+
+  unsigned registerBytes() const { return isa == Isa::Avx512 ? 64 : isa == Isa::Avx2 ? 32 : 16; }
+  bool hasMaskRegisters() const { return isa == Isa::Avx512; }
+  bool hasGathers() const { return isa == Isa::Avx2 || isa == Isa::Avx512; }
+  bool hasFma() const { return isa != Isa::Sse2 && isa != Isa::Sse4; }
+  bool hasMaskedAccess(unsigned elementBytes) const {
+    return isa == Isa::Avx512 || (isa == Isa::Avx2 && elementBytes >= 4);
+  }
+};
+
+// "host" (or empty), "sse2", "sse4", "avx2", "avx512" or "neon". The x86 levels are x86-64-v1 to v4.
+std::optional<Machine> findMachine(std::string_view level);
+
+passes::Target targetFor(const Machine& machine);
+
+}  // namespace cl2cm::cpu

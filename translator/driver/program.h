@@ -1,0 +1,32 @@
+// The steps from OpenCL C to SIMD IR that all subcommands share.
+#pragma once
+
+#include <stdexcept>
+#include <string_view>
+
+#include "translator/frontend/frontend.h"
+#include "translator/passes/pipeline.h"
+
+namespace cl2cm::driver {
+
+// A fault in the user's input. The message is complete, with its location.
+class InputError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// Makes a compiled or linked module ready for lowering. A fault fails the result and goes to its log.
+void completeProgram(frontend::Result& result);
+
+// frontend::compile, then completeProgram.
+frontend::Result buildProgram(const frontend::CompileRequest& request);
+
+// What is assumed where no launch is known: separate buffers, RGBA images of normalised bytes, a nearest clamp-to-edge
+// sampler, 4 KB per local argument, and the required local size or else 64x1x1.
+Specialization defaultSpecialization(const KernelSignature& kernel);
+
+// passes::lowerKernel, with checked input. Throws InputError.
+passes::SimdKernel lower(const ir::Module& program, std::string_view kernelName, const Specialization& specialization,
+                         const passes::Target& target, const passes::PassObserver& observer = {});
+
+}  // namespace cl2cm::driver
