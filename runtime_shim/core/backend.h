@@ -1,0 +1,80 @@
+// What a device must do. Queues, events, validation, transfers, specialisation and caching belong to the core.
+// Every function may be called from any thread, also concurrently, and reports failure by throwing Error.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "runtime_shim/core/error.h"
+#include "runtime_shim/core/launch.h"
+
+namespace cl2cm::runtime {
+
+struct DeviceInfo {
+  std::string backend;  // cpu, cm, cm-emu or intel-emu
+  std::string name;     // under 64 bytes
+  cl_device_type type = CL_DEVICE_TYPE_CPU;
+  DeviceFeatures features;
+  bool denormals = true;
+  bool pageAlignedMemory = false;
+  bool dedicatedLocalMemory = false;
+  uint32_t computeUnits = 1;
+  uint32_t clockMegahertz = 0;
+  uint32_t vectorBytes = 32;
+  uint32_t preferredGroupMultiple = 16;
+  size_t maxWorkGroupSize = 1024;
+  size_t maxParameterBytes = 1024;
+  size_t maxImageExtent = 16384;
+  uint64_t localMemoryBytes = 64 << 10;
+  uint64_t cacheBytes = 0;
+  uint64_t maxAllocationBytes = 0;  // zero leaves it to the size of host memory
+};
+
+// What the core does for a back end.
+class Services {
+ public:
+  // Takes the variant from an ahead-of-time library, the cache or the compiler, and applies CL2CM_GANG.
+  virtual VariantResult compile(const BuiltProgram& program, const KernelSignature& kernel,
+                                const Specialization& specialization, VariantTarget target) = 0;
+  // Builds a program of the back end's own, such as a self-test.
+  virtual std::shared_ptr<const BuiltProgram> build(BuildRequest request) = 0;
+  // The disk cache, for whatever else is slow to make. The compiler's identity is added to the key.
+  virtual std::string cached(std::string_view key, const std::function<std::string()>& make) = 0;
+
+ protected:
+  ~Services() = default;
+};
+
+// A kernel compiled for one specialisation.
+class Variant {
+ public:
+  virtual ~Variant() = default;
+  // Returns when the launch has finished. The result is the device's own measure of its duration in nanoseconds, or
+  // nothing to have the call itself timed.
+  virtual std::optional<uint64_t> run(const Launch& launch) = 0;
+};
+
+class Backend {
+ public:
+  virtual ~Backend() = default;
+  virtual const DeviceInfo& info() const = 0;
+  // The arguments outlive the variant.
+  virtual std::unique_ptr<Variant> load(const BuiltProgram& program, const KernelSignature& kernel,
+                                        const Specialization& specialization) = 0;
+  // Called before the host's side touches the memory, so that a device which keeps a copy can bring it back.
+  virtual void syncToHost(Allocation&, bool /*willWrite*/) {}
+  virtual void releaseMemory(Allocation&) noexcept {}
+  // Called in the child of a fork, before any other thread exists.
+  virtual void afterFork() noexcept {}
+};
+
+// The module lib/cl2cm/libcl2cm-NAME.so of the back ends cm, cm-emu and intel-emu exports an extern "C" function of
+// this type and name. The back end is never destroyed. Without a usable device it returns null and says why.
+// `cpu` is null unless the choice is automatic; then the device must also pass a self-test against it.
+using CreateBackend = Backend*(Services& services, Backend* cpu, std::string& whyNot);
+inline constexpr const char* kCreateBackendSymbol = "cl2cmCreateBackend";
+
+}  // namespace cl2cm::runtime
