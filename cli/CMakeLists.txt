@@ -1,0 +1,7 @@
+find_package(CLI11 2.1 REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(cl2cm ${sources})
+target_link_libraries(cl2cm PRIVATE cl2cm_session CLI11::CLI11)
+# Optimising the argument parser only costs build time.
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)

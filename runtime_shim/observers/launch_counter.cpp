@@ -1,0 +1,34 @@
+#include "runtime_shim/observers/observers.h"
+#include "support/settings.h"
+#include "tools/session/tally.h"
+
+namespace cl2cm::runtime {
+namespace {
+
+class LaunchCounter : public Observer {
+ public:
+  explicit LaunchCounter(session::Tally::Mapping tally) : tally_(std::move(tally)) {}
+
+  void deviceReady(const DeviceInfo& device, Services&, std::string_view note) override {
+    tally_->setBackend(device.backend, note);
+  }
+  void enqueued(const CommandRecord& command, uint64_t) override {
+    if (command.launch) tally_->countLaunch(command.launch->signature->name);
+  }
+  void completed(const CommandRecord& command, Interval, cl_int status) override {
+    if (command.launch && status != CL_SUCCESS) tally_->countFailure();
+  }
+
+ private:
+  session::Tally::Mapping tally_;
+};
+
+}  // namespace
+
+std::unique_ptr<Observer> createLaunchCounter() {
+  const std::string directory = support::setting(support::Setting::Session);
+  session::Tally::Mapping tally = directory.empty() ? nullptr : session::Tally::open(directory);
+  return tally ? std::make_unique<LaunchCounter>(std::move(tally)) : nullptr;
+}
+
+}  // namespace cl2cm::runtime
