@@ -6,5 +6,9 @@
 namespace cl2cm::runtime {
 
 std::unique_ptr<Observer> createLaunchCounter();
+std::unique_ptr<Observer> createLaunchCapture();
+
+// The program's request, with the files that it included among the headers.
+BuildRequest selfContained(const BuiltProgram& program);
 
 }  // namespace cl2cm::runtime

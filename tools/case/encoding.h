@@ -1,0 +1,28 @@
+// Cases on a socket and in a file. Whatever is decoded is checked, so that its indices and sizes can be trusted.
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "tools/case/launch_case.h"
+
+namespace cl2cm::diff {
+
+inline constexpr unsigned kCaseVersion = 1;
+
+bool sendCase(int fd, const LaunchCase& launch);
+bool sendOutcome(int fd, const Outcome& outcome);
+// Nothing when the stream ends or the time passes, as for receiveMessage. They throw DecodeError for bad contents.
+std::optional<LaunchCase> receiveCase(int fd);
+std::optional<Outcome> receiveOutcome(int fd, std::chrono::milliseconds timeLimit = {});
+
+// A line "cl2cm case VERSION CHECKSUM", then parts that each follow their 64-bit little-endian length.
+std::string encodeCaseFile(const SavedCase& saved);
+// Throws DecodeError.
+SavedCase decodeCaseFile(std::string_view bytes);
+// The same for what follows the first line, whose checksum would stop a fuzzer.
+SavedCase decodeCaseBody(std::string_view bytes);
+
+}  // namespace cl2cm::diff
