@@ -48,6 +48,7 @@ struct BuildResult {
   std::string ir;  // opaque to the runtime
   std::vector<KernelSignature> kernels;
   std::vector<SourceFile> includedFiles;  // the real files that were read, by absolute path; none of the compiler's own
+  std::vector<std::string> absentFiles;   // where an #include looked and found nothing
 };
 
 enum class TargetKind : uint8_t {

@@ -11,6 +11,14 @@ namespace cl2cm {
 enum class ArgKind : uint8_t { Value, GlobalBuffer, ConstantBuffer, LocalBuffer, Image, Sampler };
 enum class ImageAccess : uint8_t { None, ReadOnly, WriteOnly, ReadWrite };
 
+// A run of scalars in a struct, which is flattened. A union is one run of uchar.
+struct ElementField {
+  std::string name;  // such as "a[1].b"
+  std::string type;  // a scalar type of OpenCL C
+  uint32_t offset = 0;
+  uint32_t count = 0;
+};
+
 struct ArgInfo {
   std::string name;
   std::string typeName;           // as CL_KERNEL_ARG_TYPE_NAME spells it
@@ -19,9 +27,10 @@ struct ArgInfo {
   uint32_t size = 0;            // bytes of a value, or of what a pointer points to
   uint32_t typeQualifiers = 0;  // CL_KERNEL_ARG_TYPE_* bits
   ImageAccess access = ImageAccess::None;
-  uint32_t imageType = 0;   // CL_MEM_OBJECT_IMAGE*
-  bool written = true;      // false when the kernel provably never stores to this memory
-  bool boundsLoop = false;  // an integer that decides a trip count, so a small value is worth a variant
+  uint32_t imageType = 0;            // CL_MEM_OBJECT_IMAGE*
+  bool written = true;               // false when the kernel provably never stores to this memory
+  bool boundsLoop = false;           // an integer that decides a trip count, so a small value is worth a variant
+  std::vector<ElementField> fields;  // of what a pointer points to, if that is a struct
 };
 
 // A printf call site. A launch appends one record per call to the printf buffer; see printf_buffer.h.

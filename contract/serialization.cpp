@@ -17,8 +17,9 @@ using Json = nlohmann::json;
     __VA_ARGS__;                                        \
   }
 
+FIELDS(ElementField, FIELD(name), FIELD(type), FIELD(offset), FIELD(count))
 FIELDS(ArgInfo, FIELD(name), FIELD(typeName), FIELD(canonicalTypeName), FIELD(kind), FIELD(size), FIELD(typeQualifiers),
-       FIELD(access), FIELD(imageType), FIELD(written), FIELD(boundsLoop))
+       FIELD(access), FIELD(imageType), FIELD(written), FIELD(boundsLoop), FIELD(fields))
 FIELDS(PrintfFormat, FIELD(text))
 FIELDS(KernelSignature, FIELD(name), FIELD(args), FIELD(attributes), FIELD(requiredLocalSize), FIELD(localBytes),
        FIELD(privateBytes), FIELD(observesGroup), FIELD(usesDoubles), FIELD(usesPrintf), FIELD(printfFormats))
@@ -29,7 +30,7 @@ FIELDS(SourceFile, FIELD(name), FIELD(text))
 FIELDS(SourceUnit, FIELD(source), FIELD(options), FIELD(headers), FIELD(workingDirectory))
 FIELDS(DeviceFeatures, FIELD(doubles), FIELD(int64Atomics))
 FIELDS(BuildRequest, FIELD(units), FIELD(link), FIELD(features))
-FIELDS(BuildResult, FIELD(status), FIELD(log), FIELD(ir), FIELD(kernels), FIELD(includedFiles))
+FIELDS(BuildResult, FIELD(status), FIELD(log), FIELD(ir), FIELD(kernels), FIELD(includedFiles), FIELD(absentFiles))
 FIELDS(VariantTarget, FIELD(kind), FIELD(name), FIELD(gangCols), FIELD(gangRows), FIELD(maxGangsPerGroup))
 FIELDS(VariantRequest, FIELD(programKey), FIELD(ir), FIELD(kernel), FIELD(specialization), FIELD(target))
 FIELDS(VariantResult, FIELD(succeeded), FIELD(needsIr), FIELD(log), FIELD(code), FIELD(contract))

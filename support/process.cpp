@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -16,6 +17,9 @@
 #include <thread>
 
 #include "support/files.h"
+
+// The C library's clone under its other name, which sanitizers do not mistake for a fork.
+extern "C" int __clone(int (*function)(void*), void* stack, int flags, void* argument, ...);
 
 namespace cl2cm::support {
 namespace {
@@ -129,6 +133,35 @@ pid_t startProcess(const std::vector<std::string>& argv, const ProcessOptions& o
   posix_spawn_file_actions_destroy(&actions);
   if (error) throw std::system_error(error, std::generic_category(), "cannot run " + argv[0]);
   return child;
+}
+
+pid_t startDetachedProcess(const std::vector<std::string>& argv, int input, int output, int errors) {
+  pid_t server = -1;
+  std::exception_ptr failure;
+  auto start = [&] {
+    try {
+      server = startProcess(argv, {}, input, output, errors);
+    } catch (...) {
+      failure = std::current_exception();
+    }
+  };
+  const auto entry = [](void* function) {
+    (*static_cast<decltype(start)*>(function))();
+    return 0;
+  };
+
+  // A go-between borrows this thread's memory, starts the server and exits without a signal, leaving it an orphan.
+  std::vector<char> stack(256 << 10);
+  sigset_t all;
+  sigset_t previous;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &previous);
+  const pid_t between = __clone(entry, stack.data() + stack.size(), CLONE_VM | CLONE_VFORK, &start);
+  if (between > 0) waitpid(between, nullptr, __WCLONE);
+  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
+
+  if (failure) std::rethrow_exception(failure);
+  return between > 0 ? server : startProcess(argv, {}, input, output, errors);
 }
 
 ProcessResult runProcess(const std::vector<std::string>& argv, const ProcessOptions& options) {

@@ -37,6 +37,9 @@ ProcessResult runProcess(const std::vector<std::string>& argv, const ProcessOpti
 pid_t startProcess(const std::vector<std::string>& argv, const ProcessOptions& options, int input, int output,
                    int errors);
 
+// The same for a long-lived server, which is not the caller's child: wait() does not see it and no SIGCHLD comes.
+pid_t startDetachedProcess(const std::vector<std::string>& argv, int input, int output, int errors);
+
 std::optional<std::string> findProgram(const std::string& name);
 
 }  // namespace cl2cm::support
