@@ -32,7 +32,7 @@ struct CompileRequest {
   std::string workingDirectory{};  // for relative paths; empty for that of the process
   DeviceFeatures features{};
   // Compiles the built-in library: nothing is predeclared, every function is named NAME.T1.T2... after its
-  // parameter types, static functions stay visible, and no locations or comments are kept.
+  // parameter types, and no locations or comments are kept.
   bool library = false;
 };
 

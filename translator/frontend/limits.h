@@ -1,0 +1,16 @@
+// What a program may ask of the front end. docs/language.md lists these.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace cl2cm::frontend {
+
+inline constexpr size_t kMaxSourceBytes = size_t{64} << 20;  // of each file
+inline constexpr size_t kMaxTokens = 8'000'000;              // after macro expansion
+inline constexpr size_t kMaxInstructions = 4'000'000;
+inline constexpr unsigned kMaxStatementDepth = 1000;  // each `else if` counts as one level
+inline constexpr unsigned kMaxExpressionDepth = 20'000;
+inline constexpr uint64_t kMaxConstantBytes = uint64_t{256} << 20;  // of all __constant variables together
+
+}  // namespace cl2cm::frontend

@@ -1,0 +1,154 @@
+#include "translator/frontend/options.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "translator/frontend/frontend.h"
+
+namespace cl2cm::frontend {
+namespace {
+
+constexpr std::string_view kPassedToClang[] = {
+    "-w", "-Werror", "-cl-single-precision-constant", "-cl-fast-relaxed-math", "-cl-finite-math-only",
+};
+
+// These permit something that we do not need, or ask for what we always do.
+constexpr std::string_view kWithoutEffect[] = {
+    "-cl-denorms-are-zero",
+    "-cl-fp32-correctly-rounded-divide-sqrt",
+    "-cl-kernel-arg-info",
+    "-cl-mad-enable",
+    "-cl-no-signed-zeros",
+    "-cl-no-signed-zeroes",
+    "-cl-no-subgroup-ifp",
+    "-cl-opt-disable",
+    "-cl-strict-aliasing",
+    "-cl-uniform-work-group-size",
+    "-cl-unsafe-math-optimizations",
+    "-g",
+    "-O0",
+    "-O1",
+    "-O2",
+    "-O3",
+};
+
+// Hints to other compilers, which hosts pass without asking whose device it is.
+constexpr std::string_view kVendorPrefixes[] = {"-cl-nv-", "-cl-intel-", "-cl-arm-", "-fno-bin-", "-fbin-"};
+
+constexpr std::string_view kLinkOptions[] = {
+    "-create-library",      "-enable-link-options", "-cl-denorms-are-zero",          "-cl-no-signed-zeros",
+    "-cl-no-signed-zeroes", "-cl-finite-math-only", "-cl-unsafe-math-optimizations", "-cl-fast-relaxed-math",
+    "-cl-no-subgroup-ifp",
+};
+
+bool isSpace(char c) { return c == '\0' || std::isspace(static_cast<unsigned char>(c)) != 0; }
+
+bool isOneOf(const auto& list, std::string_view word) { return std::ranges::count(list, word) != 0; }
+
+// The position of the parenthesis that closes the one at `open`, unless another option starts first.
+size_t closingParenthesis(std::string_view text, size_t open) {
+  int depth = 0;
+  for (size_t i = open; i < text.size(); ++i) {
+    if (text[i] == '(') ++depth;
+    if (text[i] == ')' && --depth == 0) return i;
+    if (isSpace(text[i]) && (text.substr(i + 1, 2) == "-D" || text.substr(i + 1, 4) == "-cl-")) break;
+  }
+  return std::string_view::npos;
+}
+
+// Appends what stands between the quote at `open` and its partner. Returns the partner's position.
+size_t appendQuoted(std::string_view text, size_t open, std::string& word) {
+  std::string inner;
+  for (size_t i = open + 1; i < text.size(); ++i) {
+    if (text[i] == text[open]) {
+      const bool isCharacter = text[open] == '\'' && (inner.size() == 1 || (inner.size() == 2 && inner[0] == '\\'));
+      word += isCharacter && word.find('=') != std::string::npos ? "'" + inner + "'" : inner;
+      return i;
+    }
+    if (text.substr(i, 2) == "\\\"") ++i;
+    inner += text[i];
+  }
+  word += text[open];
+  return open;
+}
+
+bool isMacroDefinition(std::string_view text) {
+  return !text.empty() && (std::isalpha(static_cast<unsigned char>(text[0])) != 0 || text[0] == '_');
+}
+
+void setStandard(Options& options, std::string version) {
+  std::ranges::transform(version, version.begin(), [](unsigned char c) { return std::toupper(c); });
+  if (version == "CL2.0") {
+    options.warnings += "warning: OpenCL C 2.0 is not supported; compiling as OpenCL C 3.0\n";
+    version = "CL3.0";
+  }
+  if (version != "CL1.0" && version != "CL1.1" && version != "CL1.2" && version != "CL3.0") {
+    options.error = "unknown language version '" + version + "'; use CL1.0, CL1.1, CL1.2 or CL3.0";
+  }
+  options.standard = version;
+}
+
+}  // namespace
+
+std::vector<std::string> splitOptions(std::string_view text) {
+  std::vector<std::string> words;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (isSpace(text[i])) continue;
+    const bool isDefinition = text.substr(i, 2) == "-D" || (!words.empty() && words.back() == "-D");
+    std::string word;
+    size_t groupEnd = 0;
+    for (; i < text.size() && (i < groupEnd || !isSpace(text[i])); ++i) {
+      const char c = text[i];
+      if (c == '(' && isDefinition && i >= groupEnd) {
+        const size_t close = closingParenthesis(text, i);
+        groupEnd = close == std::string_view::npos ? 0 : close;
+      }
+      if (c == '\\' && i + 1 < text.size() && (text[i + 1] == '"' || text[i + 1] == ' ')) {
+        word += text[++i];
+      } else if ((c == '"' || c == '\'') && i >= groupEnd) {
+        i = appendQuoted(text, i, word);
+      } else {
+        word += isSpace(c) ? ' ' : c;
+      }
+    }
+    words.push_back(std::move(word));
+  }
+  return words;
+}
+
+Options parseOptions(const std::vector<std::string>& words) {
+  Options options;
+  for (size_t i = 0; i < words.size() && options.error.empty(); ++i) {
+    const std::string& word = words[i];
+    const std::string flag = word.substr(0, 2);
+    if (flag == "-D" || flag == "-U" || flag == "-I") {
+      const std::string value = word.size() > 2 ? word.substr(2) : i + 1 < words.size() ? words[++i] : "";
+      if (flag == "-I" ? value.empty() : !isMacroDefinition(value)) {
+        options.error = "'" + flag + "' must be followed by " + (flag == "-I" ? "a directory" : "a macro name");
+      }
+      options.clangArguments.insert(options.clangArguments.end(), {flag, value});
+    } else if (word.starts_with("-cl-std=")) {
+      setStandard(options, word.substr(word.find('=') + 1));
+    } else if (isOneOf(kPassedToClang, word) ||
+               (flag == "-W" && word.size() > 2 && word.find(',') == std::string::npos)) {
+      options.clangArguments.push_back(word);
+      options.relaxedMath |= word == "-cl-fast-relaxed-math";
+    } else if (std::ranges::any_of(kVendorPrefixes,
+                                   [&](std::string_view prefix) { return word.starts_with(prefix); })) {
+      options.warnings += "warning: ignoring '" + word + "', an option of another compiler\n";
+    } else if (!word.empty() && !isOneOf(kWithoutEffect, word)) {
+      options.error = "unknown build option '" + word + "'";
+    }
+  }
+  return options;
+}
+
+bool areValidLinkOptions(std::string_view options) {
+  std::vector<std::string> words = splitOptions(options);
+  if (isOneOf(words, "-enable-link-options") && !isOneOf(words, "-create-library")) return false;
+  // Hosts often hand the same string to the compiler and the linker.
+  std::erase_if(words, [](const std::string& word) { return isOneOf(kLinkOptions, word); });
+  return parseOptions(words).error.empty();
+}
+
+}  // namespace cl2cm::frontend
