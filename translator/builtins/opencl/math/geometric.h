@@ -14,7 +14,7 @@ BUILTIN real3 cross(real3 a, real3 b) { return a.yzx * b.zxy - a.zxy * b.yzx; }
 BUILTIN real4 cross(real4 a, real4 b) { return (real4)(cross(a.xyz, b.xyz), 0); }
 
 HELPER bool needsRescaling(real square) { return (square < LEAST_SQUARE) | (square == INF); }
-HELPER real rescaling(bool down) { return down ? TWO_TO(-RESCALE_BITS) : TWO_TO(RESCALE_BITS); }
+HELPER real rescaling(real square) { return square > 1 ? TWO_TO(-RESCALE_BITS) : TWO_TO(RESCALE_BITS); }
 
 // The direction of a vector with infinite components comes from those alone.
 HELPER real infinitePart(real x) { return isinf(x) ? copysign((real)1, x) : 0 * x; }
@@ -31,8 +31,8 @@ BUILTIN real normalize(real x) { return x > 0 ? 1 : x < 0 ? -1 : x; }
     const real square = dot(v, v);                                    \
     real result = sqrt(square);                                       \
     if (needsRescaling(square)) {                                     \
-      v *= rescaling(square > 1);                                     \
-      result = sqrt(dot(v, v)) * rescaling(square < 1);               \
+      v *= rescaling(square);                                         \
+      result = sqrt(dot(v, v)) * (1 / rescaling(square));             \
     }                                                                 \
     return result;                                                    \
   }                                                                   \
@@ -40,7 +40,7 @@ BUILTIN real normalize(real x) { return x > 0 ? 1 : x < 0 ? -1 : x; }
   BUILTIN Vector normalize(Vector v) {                                \
     real square = dot(v, v);                                          \
     if (needsRescaling(square)) {                                     \
-      v *= rescaling(square > 1);                                     \
+      v *= rescaling(square);                                         \
       if (dot(v, v) == INF) v = infinitePart(v);                      \
       square = dot(v, v) == 0 ? 1 : dot(v, v);                        \
     }                                                                 \
