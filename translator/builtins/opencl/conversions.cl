@@ -1,4 +1,4 @@
-// convert_T with saturation or a rounding mode. The front end emits the forms without a suffix.
+// convert_T with saturation or a rounding mode. The front end emits those that a cast can do.
 #include "prelude.h"
 
 #define IS_SIGNED(T) ((T) - 1 < 0)
@@ -31,12 +31,10 @@
     if (VALUE_BITS(To) < VALUE_BITS(From)) x = min(x, (From)MAX_OF(To));     \
     return (To)x;                                                            \
   }                                                                          \
-  IGNORE_ROUNDING(To, convert_##To, From, (To)x)                             \
   IGNORE_ROUNDING(To, convert_##To##_sat, From, convert_##To##_sat(x))
 
 #define WITH_ROUNDING(To, name, From, finish)               \
   BUILTIN To name##_rte(From x) { return finish(rint(x)); } \
-  BUILTIN To name##_rtz(From x) { return finish(x); }       \
   BUILTIN To name##_rtp(From x) { return finish(ceil(x)); } \
   BUILTIN To name##_rtn(From x) { return finish(floor(x)); }
 
@@ -48,6 +46,7 @@
     if (sizeof(To) < sizeof(int)) return (To)(int)fmin(raised, (From)MAX_OF(To)); \
     return x >= LIMIT_OF(To, From) ? MAX_OF(To) : (To)raised;                     \
   }                                                                               \
+  BUILTIN To convert_##To##_sat_rtz(From x) { return convert_##To##_sat(x); }     \
   WITH_ROUNDING(To, convert_##To, From, (To))                                     \
   WITH_ROUNDING(To, convert_##To##_sat, From, convert_##To##_sat)
 
@@ -67,7 +66,6 @@ DEFINE_CORRECTIONS(float, int)
 DEFINE_CORRECTIONS(double, long)
 
 #define WITH_CORRECTION(To, From)                                                     \
-  BUILTIN To convert_##To##_rte(From x) { return (To)x; }                             \
   BUILTIN To convert_##To##_rtz(From x) { return inward((To)x, excessOf((To)x, x)); } \
   BUILTIN To convert_##To##_rtp(From x) { return upward((To)x, excessOf((To)x, x)); } \
   BUILTIN To convert_##To##_rtn(From x) { return downward((To)x, excessOf((To)x, x)); }
@@ -96,6 +94,3 @@ FOR_EACH_INTEGER(REAL_FROM_INTEGER, double)
 HELPER int excessOf(float nearest, double x) { return (nearest > x) - (nearest < x); }
 
 WITH_CORRECTION(float, double)
-IGNORE_ROUNDING(float, convert_float, float, x)
-IGNORE_ROUNDING(double, convert_double, float, x)
-IGNORE_ROUNDING(double, convert_double, double, x)

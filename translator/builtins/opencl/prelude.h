@@ -39,6 +39,7 @@ DECLARE_INTEGER(uint4)
 DECLARE_REAL(float)
 DECLARE_REAL(float4)
 DECLARE_REAL(double)
+BUILTIN float native_rsqrt(float);
 BUILTIN uint get_sub_group_local_id(void);
 BUILTIN uint get_sub_group_size(void);
 
