@@ -1,11 +1,13 @@
 // The subcommands that run in this program. What they throw is reported as bad input.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "cli/host_process.h"
 #include "cli/runtime_options.h"
+#include "tools/diff/judge.h"
 
 namespace cl2cm::cli {
 
@@ -15,6 +17,21 @@ struct RunOptions {
   std::vector<std::string> command;
 };
 
+struct ComparisonOptions {
+  RuntimeOptions runtime;
+  std::string reference;
+  double timeoutSeconds = 60;
+  std::string html;
+  std::string json;
+  // What is absent here has its default, or in a replay the value that the case was saved with.
+  std::optional<uint64_t> ulp;
+  std::optional<double> absolute;
+  std::optional<uint64_t> levels;
+  std::optional<uint64_t> integer;
+};
+
 Exit run(const RunOptions& options);
+Exit diffProgram(const ComparisonOptions& options, diff::JudgeOptions judge, const std::vector<std::string>& command);
+Exit replay(const ComparisonOptions& options, const std::string& casePath);
 
 }  // namespace cl2cm::cli

@@ -14,6 +14,7 @@
 namespace cl2cm::cli {
 namespace {
 
+using support::absolutePath;
 using support::Setting;
 
 void checkAccess(const std::string& path, int mode, const std::string& action) {
@@ -21,10 +22,6 @@ void checkAccess(const std::string& path, int mode, const std::string& action) {
 }
 
 }  // namespace
-
-std::string absolutePath(const std::string& path) {
-  return path.empty() || path[0] == '/' ? path : support::currentDirectory() + "/" + path;
-}
 
 void checkWritable(const std::string& path) {
   if (path.empty()) return;

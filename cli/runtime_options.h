@@ -6,6 +6,8 @@
 
 namespace cl2cm::cli {
 
+inline const std::vector<std::string> kBackends{"auto", "cpu", "cm", "cm-emu", "intel-emu"};
+
 // What is empty here is left to the CL2CM_* variables.
 struct RuntimeOptions {
   std::string backend;
@@ -18,7 +20,6 @@ struct RuntimeOptions {
 // Changes to the environment under which the ICD loader shows cl2cm alone. Throws for a path that cannot be used.
 std::vector<std::string> runtimeEnvironment(const RuntimeOptions& options, const std::string& sessionDirectory = "");
 
-std::string absolutePath(const std::string& path);
 // Throws if the file could not be written, so that a long run does not end in that error.
 void checkWritable(const std::string& path);
 

@@ -102,6 +102,10 @@ std::string currentDirectory() {
   return getcwd(path, sizeof path) ? path : "";
 }
 
+std::string absolutePath(const std::string& path) {
+  return path.empty() || path[0] == '/' ? path : currentDirectory() + "/" + path;
+}
+
 TempDirectory::TempDirectory() {
   const char* parent = std::getenv("TMPDIR");
   path_ = std::string(parent && *parent ? parent : "/tmp") + "/cl2cm-XXXXXX";

@@ -38,6 +38,8 @@ void makeDirectories(const std::string& path, unsigned mode = 0777);
 bool fileExists(const std::string& path);
 // Empty when the directory has been removed.
 std::string currentDirectory();
+// An empty path stays empty.
+std::string absolutePath(const std::string& path);
 
 // A private directory under $TMPDIR that is removed with its contents.
 class TempDirectory {

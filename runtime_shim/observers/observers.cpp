@@ -16,7 +16,7 @@ BuildRequest selfContained(const BuiltProgram& program) {
 
 std::vector<std::unique_ptr<Observer>> createObservers() {
   std::vector<std::unique_ptr<Observer>> observers;
-  for (const auto create : {createLaunchCounter, createLaunchCapture}) {
+  for (const auto create : {createLaunchCounter, createLaunchCapture, createTracer}) {
     if (auto observer = create()) observers.push_back(std::move(observer));
   }
   return observers;

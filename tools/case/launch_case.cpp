@@ -17,10 +17,9 @@ constexpr Named kOrders[] = {{"R", 1},    {"A", 1},    {"RG", 2},   {"RA", 2},  
                              {"RGBA", 4}, {"BGRA", 4}, {"ARGB", 4}, {"INTENSITY", 1}, {"LUMINANCE", 1}};
 // Indexed from kSnormInt8, with their bytes. A packed type counts as one channel.
 constexpr Named kTypes[] = {
-    {"SNORM_INT8", 1},      {"SNORM_INT16", 2},     {"UNORM_INT8", 1},       {"UNORM_INT16", 2},
-    {"UNORM_SHORT_565", 2}, {"UNORM_SHORT_555", 2}, {"UNORM_INT_101010", 4}, {"SIGNED_INT8", 1},
-    {"SIGNED_INT16", 2},    {"SIGNED_INT32", 4},    {"UNSIGNED_INT8", 1},    {"UNSIGNED_INT16", 2},
-    {"UNSIGNED_INT32", 4},  {"HALF_FLOAT", 2},      {"FLOAT", 4}};
+    {"SNORM_INT8", 1},      {"SNORM_INT16", 2},      {"UNORM_INT8", 1},     {"UNORM_INT16", 2},  {"UNORM_SHORT_565", 2},
+    {"UNORM_SHORT_555", 2}, {"UNORM_INT_101010", 4}, {"SIGNED_INT8", 1},    {"SIGNED_INT16", 2}, {"SIGNED_INT32", 4},
+    {"UNSIGNED_INT8", 1},   {"UNSIGNED_INT16", 2},   {"UNSIGNED_INT32", 4}, {"HALF_FLOAT", 2},   {"FLOAT", 4}};
 
 }  // namespace
 

@@ -170,7 +170,8 @@ CaseRunner::CaseRunner(std::string scratchDirectory) : scratchDirectory_(std::mo
   cl_int status = CL_SUCCESS;
   context_ = own(clCreateContext(nullptr, 1, &device_, nullptr, nullptr, &status), clReleaseContext);
   check(status, "create a context");
-  queue_ = own(clCreateCommandQueue(context_.get(), device_, CL_QUEUE_PROFILING_ENABLE, &status), clReleaseCommandQueue);
+  queue_ =
+      own(clCreateCommandQueue(context_.get(), device_, CL_QUEUE_PROFILING_ENABLE, &status), clReleaseCommandQueue);
   check(status, "create a queue");
 }
 

@@ -1,0 +1,29 @@
+// A child that is spoken to through a socket on its descriptors 0 and 1, and that ends with this object.
+#pragma once
+
+#include "support/files.h"
+#include "support/process.h"
+
+namespace cl2cm::diff {
+
+class PeerProcess {
+ public:
+  enum class Output : uint8_t { Socket, Discarded };
+
+  // Throws std::system_error.
+  PeerProcess(const std::vector<std::string>& argv, const std::vector<std::string>& environment, Output output,
+              int errors = -1);
+  PeerProcess(const PeerProcess&) = delete;
+  PeerProcess& operator=(const PeerProcess&) = delete;
+  ~PeerProcess() { stop(); }
+
+  int channel() const { return channel_.get(); }
+  // Kills the child unless it has ended, and says how it did.
+  support::ProcessResult stop();
+
+ private:
+  support::Descriptor channel_;
+  pid_t child_ = 0;
+};
+
+}  // namespace cl2cm::diff

@@ -1,0 +1,74 @@
+// What a run of `cl2cm diff` found. Its size depends on the number of kernels, and not on that of launches.
+#pragma once
+
+#include <array>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tools/diff/comparison.h"
+#include "tools/diff/pictures.h"
+#include "tools/session/text.h"
+
+namespace cl2cm::diff {
+
+enum class Verdict : uint8_t { Agrees, Differs, ReferenceVaries, NotCompared };
+
+struct Finding {
+  uint64_t launch = 0;
+  Verdict verdict = Verdict::Agrees;
+  std::string reason;
+  std::vector<Difference> differences;
+  std::string casePath;
+};
+
+// The launch by which the HTML page shows a kernel: the first that differs, or else the first.
+struct Exhibit {
+  uint64_t launch = 0;
+  bool differs = false;
+  std::shared_ptr<const BuildRequest> program;
+  Specialization specialization;
+  std::optional<Pictures> pictures;
+  std::string cm;
+};
+
+struct KernelReport {
+  std::array<uint64_t, 4> launches{};  // by Verdict
+  // Of the launches that both sides ran.
+  uint64_t nanoseconds = 0;
+  uint64_t referenceNanoseconds = 0;
+  std::vector<Finding> findings;  // the first few of each verdict but Agrees
+  std::optional<Exhibit> exhibit;
+
+  uint64_t count(Verdict verdict) const { return launches[static_cast<size_t>(verdict)]; }
+  uint64_t total() const { return launches[0] + launches[1] + launches[2] + launches[3]; }
+};
+
+struct Report {
+  std::vector<std::string> command;
+  std::string backend;
+  std::string reference;
+  Tolerance tolerance;
+  std::map<std::string, KernelReport> kernels;
+  uint64_t skipped = 0;               // launches that the user left out
+  uint64_t missed = 0;                // launches that were enqueued and never started
+  std::vector<std::string> problems;  // whatever else keeps the run from counting as agreement
+
+  uint64_t count(Verdict verdict) const;
+  // 0 for agreement, 1 for a difference, 2 when something could not be compared.
+  int exitStatus() const;
+  std::string summary() const;
+  session::Table kernelTable() const;
+};
+
+const char* verdictName(Verdict verdict);
+// One line for each argument that differs, or one for the reason.
+std::vector<std::string> describe(const Finding& finding);
+
+std::string formatText(const Report& report);
+std::string formatJson(const Report& report);
+std::string formatHtml(const Report& report);
+
+}  // namespace cl2cm::diff

@@ -1,0 +1,19 @@
+// What is made of the event logs once the hosts have ended.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tools/trace/event_log.h"
+
+namespace cl2cm::trace {
+
+// Chrome's trace event format, which Perfetto opens.
+std::string formatTimeline(const std::vector<ProcessLog>& logs);
+// Top kernels, critical path, idle time and needless round trips. Empty when no command ran.
+std::string formatSummary(const std::vector<ProcessLog>& logs);
+
+// Writes the timeline to `path` and the summary to stderr. Throws std::system_error.
+void publishTrace(const std::string& logDirectory, const std::string& path);
+
+}  // namespace cl2cm::trace
