@@ -15,6 +15,9 @@ class InputError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// The line, with its end, that tells a user of any exception.
+std::string describeFailure(const std::exception& error);
+
 // Makes a compiled or linked module ready for lowering. A fault fails the result and goes to its log.
 void completeProgram(frontend::Result& result);
 

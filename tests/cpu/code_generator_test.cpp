@@ -1,0 +1,252 @@
+// Each level that this processor has is run. The others are compiled and linked.
+#include <gmock/gmock.h>
+#include <sys/mman.h>
+
+#include <cmath>
+#include <cstring>
+#include <numeric>
+#include <random>
+
+#include "tests/cpu/simd_program.h"
+
+namespace cl2cm::test {
+namespace {
+
+using ir::Op;
+using ir::Scalar;
+using ir::Type;
+using ir::Value;
+using Bytes = std::vector<uint8_t>;
+
+constexpr std::array kScalars{Scalar::I8, Scalar::I16, Scalar::F32, Scalar::I64};
+
+class Level : public testing::TestWithParam<std::string> {
+ protected:
+  Bytes randomBytes(size_t count) {
+    Bytes bytes(count);
+    for (uint8_t& byte : bytes) byte = static_cast<uint8_t>(random_());
+    return bytes;
+  }
+
+  std::mt19937 random_{1};
+};
+
+// One page between two that fault.
+class GuardedPage {
+ public:
+  static constexpr size_t kSize = 65536;
+  GuardedPage()
+      : area_(static_cast<uint8_t*>(mmap(nullptr, 3 * kSize, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))) {
+    mprotect(begin(), kSize, PROT_READ | PROT_WRITE);
+    std::iota(begin(), end(), uint8_t{1});
+  }
+  ~GuardedPage() { munmap(area_, 3 * kSize); }
+  uint8_t* begin() const { return area_ + kSize; }
+  uint8_t* end() const { return begin() + kSize; }
+
+ private:
+  uint8_t* area_;
+};
+
+TEST_P(Level, ShufflesPickTheRightElements) {
+  struct Case {
+    Type from;
+    Type to;
+    std::function<int(int, int)> pick;
+  };
+  const auto shape = [](unsigned rows, unsigned cols) { return Type(Scalar::I8, rows, cols); };
+  const std::vector<Case> cases{
+      {shape(1, 94), shape(1, 32), [](int, int c) { return 3 * c; }},
+      {shape(1, 63), shape(1, 32), [](int, int c) { return 2 * c; }},
+      {shape(1, 63), shape(3, 16), [](int r, int c) { return 4 * c + r; }},
+      {shape(3, 16), shape(1, 48), [](int, int c) { return c % 3 * 16 + c / 3; }},
+      {shape(4, 16), shape(1, 64), [](int, int c) { return c % 4 == 2 ? -1 : c % 4 * 16 + c / 4; }},
+      {shape(2, 32), shape(1, 64), [](int, int c) { return c % 2 * 32 + c / 2; }},
+      {shape(16, 16), shape(16, 16), [](int r, int c) { return c * 16 + r; }},
+      {shape(8, 8), shape(8, 8), [](int r, int c) { return c * 8 + r; }},
+      {shape(4, 32), shape(8, 16), [](int r, int c) { return c / 4 * 32 + r * 4 + c % 4; }},
+      {shape(1, 34), shape(3, 32), [](int r, int c) { return r + c; }},
+      {shape(1, 17), shape(2, 32), [](int r, int c) { return r == 0 ? (c + 1) / 2 : 16 - c / 2; }},
+      {shape(5, 1), shape(1, 5), [](int, int c) { return 4 - c; }},
+      {shape(3, 7), shape(3, 1), [](int r, int) { return r * 7 + 2; }},
+      {shape(3, 11), shape(2, 19), [](int r, int c) { return (r * 7 + c * c) % 33; }},
+  };
+  constexpr size_t kRoom = 4096;
+  for (const Scalar scalar : kScalars) {
+    SimdProgram program(2);
+    Bytes input = randomBytes(kRoom);
+    Bytes output(kRoom * cases.size());
+    std::vector<std::vector<int32_t>> patterns;
+    for (const Case& each : cases) {
+      std::vector<int32_t> pattern;
+      for (int i = 0; i < static_cast<int>(each.to.count()); ++i)
+        pattern.push_back(each.pick(i / each.to.cols, i % each.to.cols));
+      Value* source = program.read(each.from.with(scalar), 0, program.word(0));
+      program.write(program.emit(Op::Shuffle, each.to.with(scalar), {source}, {.pattern = pattern}), 1,
+                    program.word(static_cast<int64_t>(kRoom * patterns.size())));
+      patterns.push_back(pattern);
+    }
+    if (!program.run(GetParam(), {input.data(), output.data()})) continue;
+    const size_t size = bytesOf(scalar);
+    for (size_t c = 0; c < cases.size(); ++c) {
+      for (size_t i = 0; i < patterns[c].size(); ++i) {
+        if (patterns[c][i] < 0) continue;
+        ASSERT_EQ(std::memcmp(&output[c * kRoom + i * size], &input[patterns[c][i] * size], size), 0)
+            << "case " << c << ", element " << i << " of " << size << " bytes";
+      }
+    }
+  }
+}
+
+// Copies the active elements out of a row that hangs over the end of memory, and then inverts them in place.
+TEST_P(Level, IdleLanesOfBlocksAndGathersTouchNothing) {
+  enum Form { Block, Gather, Tested };
+  for (const Scalar scalar : {Scalar::I8, Scalar::I16, Scalar::I32, Scalar::I64}) {
+    for (const auto& [form, length] :
+         {std::pair{Block, 1U}, {Block, 32U}, {Block, 94U}, {Gather, 12U}, {Tested, 16U}}) {
+      const Type type(scalar, 1, length);
+      const size_t size = bytesOf(scalar);
+      SimdProgram p(3);
+      Value* mask = p.readMask(type, 1);
+      std::vector<uint64_t> ramp;
+      for (unsigned i = 0; i < length; ++i) ramp.push_back(i * size);
+      Value* offsets = p.function().constant(type.with(Scalar::I32), ramp);
+      const ir::Attributes attrs{.flags = static_cast<uint16_t>(form == Tested ? ir::kMaybeContiguous : 0),
+                                 .space = ir::Space::Global};
+      Value* data = form == Block ? p.read(type, 0, p.word(0), mask)
+                                  : p.emit(Op::Load, type, {p.buffer(0), offsets, mask}, attrs);
+      p.write(data, 2, p.word(0));
+      Value* inverted = p.binary(Op::Xor, data, -1);
+      if (form == Block) p.write(inverted, 0, p.word(0), mask);
+      if (form != Block) p.append(Op::Store, {p.buffer(0), offsets, mask, inverted}, {}, attrs);
+
+      const GuardedPage page;
+      for (unsigned inside = 0; inside <= length; ++inside) {
+        for (uint8_t* row : {page.end() - inside * size, page.begin() - (length - inside) * size}) {
+          const Bytes before(page.begin(), page.end());
+          Bytes after = before;
+          Bytes active(length);
+          Bytes copy(length * size);
+          for (size_t i = 0; i < length; ++i) {
+            const uint8_t* element = row + i * size;
+            active[i] = element >= page.begin() && element < page.end() && (inside % 3 != 1 || random_() % 2 == 0);
+          }
+          if (!p.run(GetParam(), {row, active.data(), copy.data()})) continue;
+          for (size_t i = 0; i < length * size; ++i) {
+            if (active[i / size] == 0) continue;
+            ASSERT_EQ(copy[i], before[row + i - page.begin()]) << form << " " << length << "x" << size;
+            after[row + i - page.begin()] ^= 0xff;
+          }
+          ASSERT_EQ(std::memcmp(after.data(), page.begin(), after.size()), 0) << form << " " << length << "x" << size;
+        }
+      }
+    }
+  }
+}
+
+template <typename T>
+void checkDivision(const std::string& level, bool uniformDivisor) {
+  constexpr unsigned kLanes = 16;
+  using Limits = std::numeric_limits<T>;
+  const Type type(ir::integerOfBytes(sizeof(T)), 1, kLanes);
+  SimdProgram p(3);
+  Value* a = p.read(type, 0, p.word(0));
+  Value* b = uniformDivisor ? p.broadcast(p.read(type.scalar, 1, p.word(0)), type) : p.read(type, 1, p.word(0));
+  p.write(p.binary(Limits::is_signed ? Op::SDiv : Op::UDiv, a, b), 2, p.word(0));
+  p.write(p.binary(Limits::is_signed ? Op::SRem : Op::URem, a, b), 2, p.word(sizeof(T) * kLanes));
+  std::mt19937_64 random(2);
+  const auto draw = [&] {
+    const std::array<T, 6> corners{0, 1, static_cast<T>(-1), Limits::min(), Limits::max(), Limits::max() - 1};
+    return random() % 4 == 0 ? corners[random() % corners.size()]
+                             : static_cast<T>(static_cast<T>(random()) >> random() % (8 * sizeof(T)));
+  };
+  for (int round = 0; round < 2000; ++round) {
+    std::array<T, kLanes> x{};
+    std::array<T, kLanes> y{};
+    std::array<T, size_t{2} * kLanes> out{};
+    for (unsigned i = 0; i < kLanes; ++i) {
+      y[i] = uniformDivisor && i > 0 ? y[0] : draw();
+      // Multiples and their neighbours are where rounding would show.
+      x[i] = i % 2 == 0 ? draw() : static_cast<T>(static_cast<uint64_t>(y[i]) * (random() % 999) - i / 2 % 2);
+    }
+    if (!p.run(level, {x.data(), y.data(), out.data()})) return;
+    for (unsigned i = 0; i < kLanes; ++i) {
+      if (y[i] == 0 || (Limits::is_signed && x[i] == Limits::min() && y[i] == static_cast<T>(-1))) continue;
+      ASSERT_EQ(out[i], static_cast<T>(x[i] / y[i])) << +x[i] << " / " << +y[i];
+      ASSERT_EQ(out[kLanes + i], static_cast<T>(x[i] % y[i])) << +x[i] << " % " << +y[i];
+    }
+  }
+}
+
+TEST_P(Level, DivisionIsExactAndNeverTraps) {
+  for (const bool uniform : {false, true}) {
+    checkDivision<int8_t>(GetParam(), uniform);
+    checkDivision<uint16_t>(GetParam(), uniform);
+    checkDivision<int32_t>(GetParam(), uniform);
+    checkDivision<uint32_t>(GetParam(), uniform);
+    checkDivision<int64_t>(GetParam(), uniform);
+  }
+}
+
+TEST_P(Level, FusedMultiplyAddRoundsOnce) {
+  SimdProgram p(1);
+  Value* x = p.read({Scalar::F32, 1, 8}, 0, p.word(0));
+  p.write(p.emit(Op::Fma, x->type, {x, x, p.unary(Op::FNeg, p.unary(Op::Floor, x))}), 0, p.word(0));
+  std::vector<float> data(8, 1 + 0x1p-13F);
+  if (p.run(GetParam(), {data.data()})) EXPECT_THAT(data, testing::Each(0x1p-12F + 0x1p-26F));
+}
+
+// In each round every gang publishes its row, and adds that of the next gang where its own was odd.
+TEST_P(Level, ValuesSurviveBarriersInLoops) {
+  constexpr int kGangs = 3;
+  constexpr int kLanes = 16;
+  constexpr int kRounds = 4;
+  const Type type(Scalar::I32, 1, kLanes);
+  SimdProgram p(1, kGangs);
+  Value* gang = p.query(ir::Query::GangId, 0, Scalar::I32);
+  Value* own = p.binary(Op::Mul, gang, int64_t{4} * kLanes);
+  Value* other = p.binary(Op::Mul, p.binary(Op::URem, p.binary(Op::Add, gang, 1), kGangs), int64_t{4} * kLanes);
+  const auto& loop = p.loop({p.word(0), p.read(type, 0, own)}, [&](const ir::Values& params) -> ir::Values {
+    p.breakIf(p.binary(Op::Eq, params[0], kRounds), {params[1]});
+    Value* isOdd = p.binary(Op::Eq, p.binary(Op::And, params[1], 1), 1);
+    p.write(params[1], 0, own);
+    p.append(Op::Barrier, {});
+    Value* sum = p.select(isOdd, p.binary(Op::Add, params[1], p.read(type, 0, other)), p.binary(Op::Add, params[1], 1));
+    p.append(Op::Barrier, {});
+    return {p.binary(Op::Add, params[0], 1), sum};
+  });
+  p.write(loop.result(), 0, own);
+
+  std::vector<int> data(size_t{kGangs} * kLanes);
+  for (int& each : data) each = static_cast<int>(random_() % 1000);
+  std::vector<int> expected = data;
+  for (int round = 0; round < kRounds; ++round) {
+    const std::vector<int> old = expected;
+    for (size_t i = 0; i < old.size(); ++i) expected[i] += old[i] % 2 == 1 ? old[(i + kLanes) % old.size()] : 1;
+  }
+  if (p.run(GetParam(), {data.data()})) EXPECT_EQ(data, expected);
+}
+
+TEST_P(Level, AtomicsTakeActiveLanesInOrder) {
+  const Type type(Scalar::I32, 1, 8);
+  for (const ir::Space space : {ir::Space::Global, ir::Space::Local}) {
+    SimdProgram p(3);
+    Value* offsets = p.function().constant(type, {0, 4, 0, 4, 0, 4, 0, 4});
+    Value* old =
+        p.emit(Op::Atomic, type, {p.buffer(0), offsets, p.readMask(type, 1), p.integer(type, 5), p.integer(type, 0)},
+               {.index = static_cast<int64_t>(ir::AtomicOp::Add), .space = space});
+    p.write(old, 2, p.word(0));
+    std::array counters{100, 200};
+    Bytes active{1, 1, 1, 0, 0, 0, 1, 1};
+    std::array<int, 8> seen{};
+    if (!p.run(GetParam(), {counters.data(), active.data(), seen.data()})) continue;
+    EXPECT_THAT(counters, testing::ElementsAre(115, 210));
+    EXPECT_THAT(seen, testing::ElementsAre(100, 200, 105, testing::_, testing::_, testing::_, 110, 205));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, Level, testing::Values("sse2", "sse4", "avx2", "avx512", "neon"),
+                         [](const auto& info) { return info.param; });
+
+}  // namespace
+}  // namespace cl2cm::test

@@ -1,0 +1,114 @@
+#include "translator/cpu/code_generator.h"
+
+#include <llvm-c/Target.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Analysis/TypeBasedAliasAnalysis.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/Scalar.h>
+
+#include <mutex>
+#include <stdexcept>
+
+#include "translator/cpu/kernel_emitter.h"
+#include "translator/cpu/register_forms.h"
+
+namespace cl2cm::cpu {
+namespace {
+
+const llvm::Target& findTarget(const Machine& machine) {
+  static std::once_flag x86;
+  static std::once_flag arm;
+  if (machine.isa == Isa::Neon) {
+    std::call_once(arm, [] {
+      LLVMInitializeAArch64TargetInfo();
+      LLVMInitializeAArch64Target();
+      LLVMInitializeAArch64TargetMC();
+      LLVMInitializeAArch64AsmPrinter();
+    });
+  } else {
+    std::call_once(x86, [] {
+      LLVMInitializeX86TargetInfo();
+      LLVMInitializeX86Target();
+      LLVMInitializeX86TargetMC();
+      LLVMInitializeX86AsmPrinter();
+    });
+  }
+  std::string error;
+  const llvm::Target* target = llvm::TargetRegistry::lookupTarget(llvm::Triple(machine.triple), error);
+  if (target == nullptr) throw std::runtime_error(error);
+  return *target;
+}
+
+void verify(const llvm::Module& module) {
+  std::string faults;
+  llvm::raw_string_ostream stream(faults);
+  if (llvm::verifyModule(module, &stream)) throw std::logic_error("invalid LLVM IR: " + faults.substr(0, 2000));
+}
+
+// The SIMD IR is already optimised. What is left to share and hoist arises from the rows and the loops around a gang.
+void optimize(llvm::Module& module, llvm::TargetMachine& targetMachine, const Machine& machine) {
+  llvm::legacy::FunctionPassManager passes(&module);
+  passes.add(llvm::createTargetTransformInfoWrapperPass(targetMachine.getTargetIRAnalysis()));
+  passes.add(llvm::createTypeBasedAAWrapperPass());
+  passes.add(llvm::createCFGSimplificationPass());
+  passes.add(llvm::createEarlyCSEPass(true));
+  passes.add(llvm::createLICMPass());
+  passes.add(llvm::createEarlyCSEPass());
+  passes.add(llvm::createDeadCodeEliminationPass());
+  passes.doInitialization();
+  for (llvm::Function& function : module) {
+    if (function.isDeclaration()) continue;
+    passes.run(function);
+    chooseRegisterForms(function, machine);
+  }
+  passes.doFinalization();
+}
+
+}  // namespace
+
+CodeGenerator::CodeGenerator(Machine machine) : machine_(std::move(machine)) {
+  targetMachine_.reset(findTarget(machine_).createTargetMachine(
+      llvm::Triple(machine_.triple), machine_.cpu, machine_.features, {}, llvm::Reloc::PIC_, llvm::CodeModel::Small,
+      llvm::CodeGenOptLevel::Default));
+}
+
+CodeGenerator::~CodeGenerator() = default;
+
+std::string CodeGenerator::generate(const passes::SimdKernel& kernel, Output output, std::string_view symbol,
+                                    const PhaseObserver& observer) {
+  const auto finished = [&](std::string_view phase) {
+    if (observer) observer(phase);
+  };
+  llvm::LLVMContext context;
+  context.setDiscardValueNames(output == Output::Object);
+  llvm::Module module(kernel.signature().name, context);
+  module.setTargetTriple(targetMachine_->getTargetTriple());
+  module.setDataLayout(targetMachine_->createDataLayout());
+  emitKernel(kernel, machine_, symbol, module);
+  verify(module);
+  finished("emit");
+  optimize(module, *targetMachine_, machine_);
+  finished("optimize");
+
+  llvm::SmallString<0> bytes;
+  llvm::raw_svector_ostream stream(bytes);
+  if (output == Output::LlvmIr) {
+    module.print(stream, nullptr);
+  } else {
+    llvm::legacy::PassManager passes;
+    const auto type =
+        output == Output::Object ? llvm::CodeGenFileType::ObjectFile : llvm::CodeGenFileType::AssemblyFile;
+    if (targetMachine_->addPassesToEmitFile(passes, stream, nullptr, type)) {
+      throw std::runtime_error("LLVM cannot write code for " + machine_.triple);
+    }
+    passes.run(module);
+  }
+  finished("machine code");
+  return std::string(bytes);
+}
+
+}  // namespace cl2cm::cpu

@@ -1,0 +1,221 @@
+// Values, control flow and calls.
+#include "translator/cpu/function_emitter.h"
+
+#include <llvm/IR/MDBuilder.h>
+
+#include <bit>
+#include <stdexcept>
+
+namespace cl2cm::cpu {
+
+using ir::Op;
+using llvm::BasicBlock;
+using llvm::PHINode;
+using llvm::Value;
+
+namespace {
+
+llvm::Constant* constantRow(RowBuilder& b, const ir::Value& value, unsigned row) {
+  const ir::Type type = value.type;
+  const auto element = [&](unsigned col) -> llvm::Constant* {
+    const llvm::APInt bits(ir::bitsOf(type.scalar), value.element(size_t{row} * type.cols + col));
+    if (!ir::isFloat(type.scalar)) return b.getInt(bits);
+    return llvm::ConstantFP::get(b.getContext(), llvm::APFloat(b.scalarType(type.scalar)->getFltSemantics(), bits));
+  };
+  if (type.cols == 1) return element(0);
+  const unsigned padded = std::bit_ceil<unsigned>(type.cols);
+  if (value.isSplat()) return llvm::ConstantVector::getSplat(llvm::ElementCount::getFixed(padded), element(0));
+  llvm::SmallVector<llvm::Constant*, kMaxLanes> elements;
+  for (unsigned col = 0; col < padded; ++col) elements.push_back(element(col < type.cols ? col : 0));
+  return llvm::ConstantVector::get(elements);
+}
+
+Rows asRows(llvm::ArrayRef<PHINode*> phis) { return {phis.begin(), phis.end()}; }
+
+}  // namespace
+
+FunctionEmitter::FunctionEmitter(KernelContext& context, RowBuilder& builder, const GangPlace& place, bool compact)
+    : context_(context), b_(builder), place_(place), compact_(compact) {}
+
+void FunctionEmitter::makeResumable(Value* frame, uint64_t firstByte, std::function<void()> suspend) {
+  frame_ = frame;
+  frameEnd_ = firstByte;
+  suspend_ = std::move(suspend);
+}
+
+Rows FunctionEmitter::rowsOf(const ir::Value* value) {
+  if (!value->isConstant()) {
+    const auto found = values_.find(value);
+    if (found == values_.end()) throw std::logic_error("a value is used before its definition");
+    return found->second;
+  }
+  Rows rows;
+  for (unsigned row = 0; row < value->type.rows; ++row) rows.push_back(constantRow(b_, *value, row));
+  return rows;
+}
+
+Rows FunctionEmitter::flatten(llvm::ArrayRef<ir::Value*> values) {
+  Rows rows;
+  for (const ir::Value* value : values) rows.append(rowsOf(value));
+  return rows;
+}
+
+void FunctionEmitter::bind(llvm::ArrayRef<ir::Value*> values, llvm::ArrayRef<Value*> rows) {
+  for (const ir::Value* value : values) {
+    values_[value] = Rows(rows.take_front(value->type.rows));
+    rows = rows.drop_front(value->type.rows);
+  }
+}
+
+llvm::SmallVector<PHINode*> FunctionEmitter::makePhis(BasicBlock* block, llvm::ArrayRef<ir::Value*> values) {
+  llvm::SmallVector<PHINode*> phis;
+  for (const ir::Value* value : values) {
+    for (unsigned row = 0; row < value->type.rows; ++row) {
+      phis.push_back(PHINode::Create(b_.rowType(value->type), 2, value->name, block));
+    }
+  }
+  return phis;
+}
+
+void FunctionEmitter::addIncoming(llvm::ArrayRef<PHINode*> phis, llvm::ArrayRef<Value*> rows) {
+  for (size_t i = 0; i < phis.size(); ++i) phis[i]->addIncoming(rows[i], b_.GetInsertBlock());
+}
+
+Rows FunctionEmitter::emitBody(const ir::Function& function, llvm::ArrayRef<Value*> arguments) {
+  ir::walk(*function.body, [&](const ir::Instruction& instruction) {
+    for (const ir::Value* operand : instruction.operands) {
+      if (operand->isOp(Op::Atomic)) used_.insert(operand);
+    }
+  });
+  bind(function.body->paramValues(), arguments);
+  return emitBlock(*function.body);
+}
+
+Rows FunctionEmitter::emitBlock(const ir::Block& block) {
+  for (const auto& instruction : block.instructions) emit(*instruction);
+  return flatten(block.yield().operands);
+}
+
+void FunctionEmitter::emit(const ir::Instruction& instruction) {
+  switch (instruction.op) {
+    case Op::If: return emitIf(instruction);
+    case Op::Loop: return emitLoop(instruction);
+    case Op::BreakIf: return emitBreak(instruction);
+    case Op::Call: return emitCall(instruction);
+    case Op::Yield: return;
+    case Op::Barrier:
+      if (suspend_) suspend_();
+      return;
+    case Op::Fence: b_.CreateFence(llvm::AtomicOrdering::AcquireRelease); return;
+    default: break;
+  }
+  Rows rows = emitValue(instruction);
+  if (!instruction.results.empty()) values_[instruction.result()] = std::move(rows);
+}
+
+Rows FunctionEmitter::emitValue(const ir::Instruction& instruction) {
+  if (ir::hasTrait(instruction.op, ir::kElementwise)) return emitElementwiseRows(instruction);
+  if (instruction.isAccess()) return emitAccess(instruction);
+  switch (instruction.op) {
+    case Op::Broadcast: return emitBroadcast(instruction);
+    case Op::Shuffle: return emitShuffleRows(instruction);
+    case Op::Permute: return emitPermute(instruction);
+    case Op::Any:
+    case Op::All:
+    case Op::Sum: return {emitReduction(instruction)};
+    default: return {emitInput(instruction)};
+  }
+}
+
+void FunctionEmitter::emitIf(const ir::Instruction& instruction) {
+  const std::array arms{b_.newBlock("then"), b_.newBlock("else")};
+  BasicBlock* join = b_.newBlock("endif");
+  const bool isInteriorTest = instruction.has(ir::kInteriorTest);
+  b_.CreateCondBr(rowsOf(instruction.operands[0])[0], arms[0], arms[1],
+                  isInteriorTest ? llvm::MDBuilder(b_.getContext()).createBranchWeights(30, 1) : nullptr);
+  const auto results = makePhis(join, instruction.resultValues());
+  const bool wasCompact = compact_;
+  for (size_t arm = 0; arm < arms.size(); ++arm) {
+    compact_ = wasCompact || (isInteriorTest && arm == 1);
+    b_.SetInsertPoint(arms[arm]);
+    addIncoming(results, emitBlock(*instruction.blocks[arm]));
+    b_.CreateBr(join);
+  }
+  compact_ = wasCompact;
+  join->moveAfter(b_.GetInsertBlock());
+  b_.SetInsertPoint(join);
+  bind(instruction.resultValues(), asRows(results));
+}
+
+void FunctionEmitter::emitLoop(const ir::Instruction& instruction) {
+  const ir::Block& body = *instruction.blocks[0];
+  BasicBlock* header = b_.newBlock("loop");
+  BasicBlock* exit = b_.newBlock("endloop");
+  const auto params = makePhis(header, body.paramValues());
+  addIncoming(params, flatten(instruction.operands));
+  b_.CreateBr(header);
+  b_.SetInsertPoint(header);
+  bind(body.paramValues(), asRows(params));
+  loops_.push_back({exit, makePhis(exit, instruction.resultValues())});
+  addIncoming(params, emitBlock(body));
+  b_.CreateBr(header);
+  exit->moveAfter(b_.GetInsertBlock());
+  b_.SetInsertPoint(exit);
+  bind(instruction.resultValues(), asRows(loops_.pop_back_val().results));
+}
+
+void FunctionEmitter::emitBreak(const ir::Instruction& instruction) {
+  addIncoming(loops_.back().results, flatten(llvm::ArrayRef(instruction.operands).drop_front()));
+  BasicBlock* rest = b_.newBlock("stay");
+  b_.CreateCondBr(rowsOf(instruction.operands[0])[0], loops_.back().block, rest);
+  b_.SetInsertPoint(rest);
+}
+
+void FunctionEmitter::emitCall(const ir::Instruction& instruction) {
+  const ir::Function& callee = context_.callee(instruction);
+  const bool isPure = instruction.has(ir::kPure);
+  const Rows operands = flatten(instruction.operands);
+  if (isPure && context_.shouldInline(callee)) return bind(instruction.resultValues(), emitBody(callee, operands));
+
+  Rows arguments{place_.scratch};
+  if (!isPure) arguments.append({place_.launch, place_.unit[0], place_.unit[1], place_.unit[2], place_.gang});
+  arguments.append(operands);
+  llvm::CallInst* call = b_.CreateCall(outline(callee, arguments, isPure), arguments);
+  call->setCallingConv(llvm::CallingConv::Fast);
+  Rows results;
+  for (unsigned i = 0; i < call->getType()->getNumContainedTypes(); ++i)
+    results.push_back(b_.CreateExtractValue(call, i));
+  bind(instruction.resultValues(), results);
+}
+
+llvm::Function* FunctionEmitter::outline(const ir::Function& callee, llvm::ArrayRef<Value*> arguments, bool isPure) {
+  if (llvm::Function* known = context_.functions.lookup(&callee)) return known;
+  llvm::SmallVector<llvm::Type*> parameterTypes;
+  llvm::SmallVector<llvm::Type*> resultTypes;
+  for (Value* argument : arguments) parameterTypes.push_back(argument->getType());
+  for (const ir::Type type : callee.resultTypes) resultTypes.append(type.rows, b_.rowType(type));
+  llvm::Type* result = resultTypes.empty() ? b_.getVoidTy() : llvm::StructType::get(b_.getContext(), resultTypes);
+  llvm::Function* function =
+      declareInternal(context_.module, llvm::FunctionType::get(result, parameterTypes, false), "cl2cm." + callee.name);
+  function->setCallingConv(llvm::CallingConv::Fast);
+  context_.functions[&callee] = function;
+  if (isPure) {
+    // Its own variables lie in the scratch area, but nothing else reads or writes them.
+    function->setDoesNotAccessMemory();
+    function->setWillReturn();
+  }
+
+  const Rows params(llvm::make_pointer_range(function->args()));
+  GangPlace place{.scratch = params[0]};
+  if (!isPure) place = {params[1], params[0], {params[2], params[3], params[4]}, params[5]};
+  RowBuilder builder(*function, context_.machine);
+  BasicBlock* start = builder.newBlock("start");
+  builder.CreateBr(start);
+  builder.SetInsertPoint(start);
+  const Rows rows = FunctionEmitter(context_, builder, place, !isPure)
+                        .emitBody(callee, llvm::ArrayRef(params).drop_front(isPure ? 1 : 6));
+  rows.empty() ? builder.CreateRetVoid() : builder.CreateAggregateRet(rows.data(), rows.size());
+  return function;
+}
+
+}  // namespace cl2cm::cpu

@@ -1,0 +1,98 @@
+#include "translator/cpu/kernel_context.h"
+
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/Module.h>
+
+#include <stdexcept>
+
+#include "contract/cpu_kernel_abi.h"
+
+namespace cl2cm::cpu {
+namespace {
+
+// In instructions times rows: the most that the copies of one function may add.
+constexpr size_t kInlineGrowthLimit = 160;
+
+const ir::Instruction* objectOf(const ir::Value* address) {
+  while (address->isOp(ir::Op::PtrAdd) || address->isOp(ir::Op::Broadcast)) address = address->operand(0);
+  return address->def;
+}
+
+}  // namespace
+
+KernelContext::KernelContext(const passes::SimdKernel& simdKernel, const Machine& target, llvm::Module& output)
+    : kernel(simdKernel), machine(target), module(output) {
+  for (const auto& function : kernel.module.functions) {
+    ir::walk(*function->body, [&](const ir::Instruction& instruction) {
+      if (instruction.op == ir::Op::Call) ++callCounts_[instruction.attrs.symbol];
+    });
+  }
+}
+
+uint64_t KernelContext::reserveScratch(uint64_t bytes, uint64_t alignment) {
+  const uint64_t offset = llvm::alignTo(scratchEnd_, std::max(alignment, kCpuScratchAlignment));
+  scratchEnd_ = offset + bytes;
+  return offset;
+}
+
+uint64_t KernelContext::localOffset(const ir::GlobalVariable& variable) {
+  auto [entry, isNew] = localOffsets_.try_emplace(variable.name);
+  // The scratch area itself is less aligned than some variables ask for; their addresses are rounded up at run time.
+  const uint64_t slack = variable.alignment > kCpuScratchAlignment ? variable.alignment : 0;
+  if (isNew) entry->second = reserveScratch(variable.size + slack, 1);
+  return entry->second;
+}
+
+llvm::Constant* KernelContext::constantData(const ir::GlobalVariable& variable) {
+  const std::string name = "data." + variable.name;
+  if (llvm::GlobalVariable* known = module.getNamedGlobal(name)) return known;
+  std::vector<uint8_t> bytes = variable.bytes;
+  bytes.resize(llvm::alignTo(std::max<uint64_t>(variable.size, 1), 4));
+  llvm::Constant* data = llvm::ConstantDataArray::get(module.getContext(), bytes);
+  auto* global = new llvm::GlobalVariable(module, data->getType(), true, llvm::GlobalValue::PrivateLinkage, data, name);
+  global->setAlignment(llvm::Align(std::max(variable.alignment, machine.registerBytes())));
+  return global;
+}
+
+llvm::MDNode* KernelContext::tag(llvm::StringRef space, const std::string& object) {
+  llvm::MDBuilder metadata(module.getContext());
+  llvm::MDNode* type = metadata.createTBAAScalarTypeNode(space, metadata.createTBAARoot("memory"));
+  if (!object.empty()) type = metadata.createTBAAScalarTypeNode(object, type);
+  return metadata.createTBAAStructTagNode(type, type, 0);
+}
+
+llvm::MDNode* KernelContext::tagOf(const ir::Instruction& access) {
+  if (access.attrs.space == ir::Space::Private) return tag("private", "");
+  const ir::Instruction* object = objectOf(access.operands[ir::kBaseOperand]);
+  std::string name;
+  if (object != nullptr && object->op == ir::Op::Global) name = object->attrs.symbol;
+  if (object != nullptr && object->op == ir::Op::Buffer) {
+    const auto& args = kernel.specialization.args;
+    const auto index = static_cast<size_t>(object->attrs.index);
+    name = std::to_string(index < args.size() ? args[index].aliasClass : index);
+  }
+  return tag(access.attrs.space == ir::Space::Local ? "local" : "global", name);
+}
+
+const ir::Function& KernelContext::callee(const ir::Instruction& call) const {
+  const ir::Function* function = kernel.module.findFunction(call.attrs.symbol);
+  if (function == nullptr) throw std::logic_error("call of the undefined function " + call.attrs.symbol);
+  return *function;
+}
+
+size_t KernelContext::inlinedSize(const ir::Function& function) const {
+  size_t size = 0;
+  ir::walk(*function.body, [&](const ir::Instruction& instruction) {
+    size += instruction.results.empty() ? 1 : instruction.result()->type.rows;
+    if (instruction.op != ir::Op::Call || size > kInlineGrowthLimit) return;
+    if (shouldInline(callee(instruction))) size += inlinedSize(callee(instruction));
+  });
+  return size;
+}
+
+bool KernelContext::shouldInline(const ir::Function& callee) const {
+  const unsigned calls = callCounts_.lookup(callee.name);
+  return calls <= 1 || inlinedSize(callee) * (calls - 1) <= kInlineGrowthLimit;
+}
+
+}  // namespace cl2cm::cpu

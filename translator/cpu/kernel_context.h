@@ -1,0 +1,44 @@
+// What the functions of one kernel share while they are emitted.
+#pragma once
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/StringMap.h>
+
+#include "translator/cpu/row_builder.h"
+#include "translator/passes/pipeline.h"
+
+namespace cl2cm::cpu {
+
+class KernelContext {
+ public:
+  KernelContext(const passes::SimdKernel& simdKernel, const Machine& target, llvm::Module& output);
+
+  // Reserves part of each thread's scratch area, and gives its offset.
+  uint64_t reserveScratch(uint64_t bytes, uint64_t alignment);
+  uint64_t scratchEnd() const { return scratchEnd_; }
+  uint64_t localOffset(const ir::GlobalVariable& variable);
+  llvm::Constant* constantData(const ir::GlobalVariable& variable);
+
+  // Alias tags. Memory objects that cannot overlap get unrelated types in a type-based alias tree.
+  llvm::MDNode* tagOf(const ir::Instruction& access);
+  llvm::MDNode* frameTag() { return tag("frame", ""); }
+
+  const ir::Function& callee(const ir::Instruction& call) const;
+  // Whether a callee's code should stand at each of its calls.
+  bool shouldInline(const ir::Function& callee) const;
+
+  const passes::SimdKernel& kernel;
+  const Machine& machine;
+  llvm::Module& module;
+  llvm::DenseMap<const ir::Function*, llvm::Function*> functions;
+
+ private:
+  llvm::MDNode* tag(llvm::StringRef space, const std::string& object);
+  size_t inlinedSize(const ir::Function& function) const;
+
+  uint64_t scratchEnd_ = kMaxRowBytes;
+  llvm::StringMap<uint64_t> localOffsets_;
+  llvm::StringMap<unsigned> callCounts_;
+};
+
+}  // namespace cl2cm::cpu

@@ -1,0 +1,203 @@
+// The loops over units and gangs that stand around a gang's code.
+#include "translator/cpu/kernel_emitter.h"
+
+#include <llvm/IR/Module.h>
+
+#include <cstddef>
+
+#include "contract/cpu_kernel_abi.h"
+#include "translator/cpu/function_emitter.h"
+#include "translator/cpu/gang_frames.h"
+
+namespace cl2cm::cpu {
+namespace {
+
+using llvm::BasicBlock;
+using llvm::PHINode;
+using llvm::Value;
+
+// A frame starts with the number of the barrier that its gang waits at.
+constexpr uint32_t kNotStarted = 0;
+constexpr uint32_t kFinished = 1;
+
+bool hasBarrier(const ir::Function& function) {
+  bool found = false;
+  ir::walk(*function.body, [&](const ir::Instruction& instruction) { found |= instruction.op == ir::Op::Barrier; });
+  return found;
+}
+
+class RunEmitter {
+ public:
+  RunEmitter(KernelContext& context, llvm::Function& run)
+      : context_(context), b_(run, context.machine), place_{.launch = run.getArg(0), .scratch = run.getArg(3)} {}
+
+  // The outer loop takes a row of units at a time, so that all but x is invariant in the inner one.
+  void emit() {
+    Value* begin = b_.function().getArg(1);
+    Value* end = b_.function().getArg(2);
+    BasicBlock* start = b_.newBlock("start");
+    BasicBlock* row = b_.newBlock("row");
+    BasicBlock* unit = b_.newBlock("unit");
+    BasicBlock* done = b_.newBlock("done");
+    b_.CreateCondBr(b_.CreateICmpULT(begin, end), start, done);
+    FunctionEmitter inputs(context_, b_, place_, false);
+    Value* width = inputs.launchField(b_.getInt64Ty(), offsetof(CpuLaunch, unitCount));
+    Value* height = inputs.launchField(b_.getInt64Ty(), offsetof(CpuLaunch, unitCount) + sizeof(uint64_t));
+
+    b_.SetInsertPoint(start);
+    Value* rowNumber = b_.CreateUDiv(begin, width);
+    const Rows initial{b_.CreateURem(begin, width), b_.CreateURem(rowNumber, height), b_.CreateUDiv(rowNumber, height),
+                       b_.CreateSub(end, begin)};
+    b_.CreateBr(row);
+
+    b_.SetInsertPoint(row);
+    PHINode* firstX = phi(initial[0], start, "first");
+    PHINode* y = phi(initial[1], start, "y");
+    PHINode* z = phi(initial[2], start, "z");
+    PHINode* left = phi(initial[3], start, "left");
+    Value* endX = b_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, width, b_.CreateAdd(firstX, left));
+    Value* stillLeft = b_.CreateSub(left, b_.CreateSub(endX, firstX));
+    b_.CreateBr(unit);
+
+    b_.SetInsertPoint(unit);
+    PHINode* x = phi(firstX, row, "x");
+    place_.unit = {x, y, z};
+    emitUnit();
+    Value* nextX = b_.CreateAdd(x, b_.getInt64(1), "", true, true);
+    x->addIncoming(nextX, b_.GetInsertBlock());
+    BasicBlock* nextRow = b_.newBlock("nextrow");
+    b_.CreateCondBr(b_.CreateICmpNE(nextX, endX), unit, nextRow);
+
+    b_.SetInsertPoint(nextRow);
+    Value* nextY = b_.CreateAdd(y, b_.getInt64(1));
+    Value* wraps = b_.CreateICmpEQ(nextY, height);
+    firstX->addIncoming(b_.getInt64(0), nextRow);
+    y->addIncoming(b_.CreateSelect(wraps, b_.getInt64(0), nextY), nextRow);
+    z->addIncoming(b_.CreateAdd(z, b_.CreateZExt(wraps, b_.getInt64Ty())), nextRow);
+    left->addIncoming(stillLeft, nextRow);
+    b_.CreateCondBr(b_.CreateIsNotNull(stillLeft), row, done);
+
+    b_.SetInsertPoint(done);
+    b_.CreateRetVoid();
+    if (frame_ != nullptr) layOutFrames();
+  }
+
+ private:
+  PHINode* phi(Value* initial, BasicBlock* from, const char* name) {
+    PHINode* node = b_.CreatePHI(initial->getType(), 2, name);
+    node->addIncoming(initial, from);
+    return node;
+  }
+
+  void emitUnit() {
+    const passes::SimdKernel& kernel = context_.kernel;
+    if (kernel.gangsPerUnit > 1 && hasBarrier(kernel.entry())) return emitRounds();
+    b_.forRange(kernel.gangsPerUnit, 1, [&](Value* gang) {
+      place_.gang = gang;
+      FunctionEmitter(context_, b_, place_, false).emitBody(kernel.entry(), {});
+    });
+  }
+
+  // Each round runs every gang up to its next barrier, whichever that is, until none is left waiting.
+  void emitRounds() {
+    BasicBlock* before = b_.GetInsertBlock();
+    BasicBlock* round = b_.newBlock("round");
+    BasicBlock* dispatch = b_.newBlock("dispatch");
+    BasicBlock* start = b_.newBlock("gang");
+    BasicBlock* pause = b_.newBlock("pause");
+    BasicBlock* next = b_.newBlock("nextgang");
+    // Both constants are put right once the frame's size is known.
+    frames_ = b_.Insert(llvm::GetElementPtrInst::Create(b_.getInt8Ty(), place_.scratch, b_.getInt64(0)));
+    b_.CreateBr(round);
+
+    b_.SetInsertPoint(round);
+    PHINode* stateMask = phi(b_.getInt32(kNotStarted), before, "started");
+    b_.CreateBr(dispatch);
+
+    b_.SetInsertPoint(dispatch);
+    PHINode* gang = phi(b_.getInt64(0), round, "gang");
+    PHINode* latest = phi(b_.getInt32(kFinished), round, "latest");
+    place_.gang = gang;
+    frameOffset_ = b_.Insert(llvm::BinaryOperator::CreateMul(gang, b_.getInt64(0)));
+    frame_ = b_.CreatePtrAdd(frames_, frameOffset_, "frame");
+    llvm::LoadInst* saved = b_.CreateLoad(b_.getInt32Ty(), frame_);
+    saved->setMetadata(llvm::LLVMContext::MD_tbaa, context_.frameTag());
+    llvm::SwitchInst* resume = b_.CreateSwitch(b_.CreateAnd(saved, stateMask), pause);
+    resume->addCase(b_.getInt32(kNotStarted), start);
+
+    PHINode* state = PHINode::Create(b_.getInt32Ty(), 2, "state", pause);
+    state->addIncoming(b_.getInt32(kFinished), dispatch);
+    const auto stopAt = [&](uint32_t number) {
+      state->addIncoming(b_.getInt32(number), b_.GetInsertBlock());
+      b_.CreateBr(pause);
+    };
+    b_.SetInsertPoint(start);
+    FunctionEmitter emitter(context_, b_, place_, false);
+    emitter.makeResumable(frame_, sizeof(uint32_t), [&] {
+      const uint32_t number = kFinished + resume->getNumCases();
+      stopAt(number);
+      b_.SetInsertPoint(b_.newBlock("resume"));
+      resume->addCase(b_.getInt32(number), b_.GetInsertBlock());
+    });
+    emitter.emitBody(context_.kernel.entry(), {});
+    frameEnd_ = emitter.frameEnd();
+    stopAt(kFinished);
+
+    b_.SetInsertPoint(pause);
+    b_.CreateStore(state, frame_)->setMetadata(llvm::LLVMContext::MD_tbaa, context_.frameTag());
+    Value* allStates = b_.CreateOr(latest, state);
+    Value* nextGang = b_.CreateAdd(gang, b_.getInt64(1), "", true, true);
+    gang->addIncoming(nextGang, pause);
+    latest->addIncoming(allStates, pause);
+    b_.CreateCondBr(b_.CreateICmpNE(nextGang, b_.getInt64(context_.kernel.gangsPerUnit)), dispatch, next);
+
+    b_.SetInsertPoint(next);
+    stateMask->addIncoming(b_.getInt32(~0U), next);
+    BasicBlock* after = b_.newBlock("endunit");
+    b_.CreateCondBr(b_.CreateICmpNE(allStates, b_.getInt32(kFinished)), round, after);
+    b_.SetInsertPoint(after);
+  }
+
+  void layOutFrames() {
+    const uint64_t end = keepValuesInFrame(b_.function(), frame_, frameEnd_, context_.frameTag(), context_.machine);
+    const uint64_t frameBytes = llvm::alignTo(end, kCpuScratchAlignment);
+    frameOffset_->setOperand(1, b_.getInt64(frameBytes));
+    frames_->setOperand(1, b_.getInt64(context_.reserveScratch(frameBytes * context_.kernel.gangsPerUnit, 1)));
+  }
+
+  KernelContext& context_;
+  RowBuilder b_;
+  GangPlace place_;
+  llvm::Instruction* frames_ = nullptr;
+  llvm::Instruction* frameOffset_ = nullptr;
+  Value* frame_ = nullptr;
+  uint64_t frameEnd_ = 0;
+};
+
+void emitDescriptor(const KernelContext& context, llvm::Function* run, std::string_view symbol) {
+  llvm::IRBuilder<> b(context.module.getContext());
+  const auto& size = context.kernel.unitSize;
+  const uint64_t scratchBytes = llvm::alignTo(context.scratchEnd() + kMaxRowBytes, kCpuScratchAlignment);
+  llvm::Constant* fields =
+      llvm::ConstantStruct::getAnon({b.getInt32(kCpuAbiVersion), b.getInt32(size[0]), b.getInt32(size[1]),
+                                     b.getInt32(size[2]), b.getInt64(scratchBytes), run});
+  auto* descriptor = new llvm::GlobalVariable(context.module, fields->getType(), true,
+                                              llvm::GlobalValue::ExternalLinkage, fields, symbol);
+  descriptor->setAlignment(llvm::Align(alignof(CpuKernel)));
+}
+
+}  // namespace
+
+void emitKernel(const passes::SimdKernel& kernel, const Machine& machine, std::string_view symbol,
+                llvm::Module& module) {
+  llvm::IRBuilder<> b(module.getContext());
+  auto* type =
+      llvm::FunctionType::get(b.getVoidTy(), {b.getPtrTy(), b.getInt64Ty(), b.getInt64Ty(), b.getPtrTy()}, false);
+  llvm::Function* run = declareInternal(module, type, "cl2cm." + kernel.signature().name);
+  run->addParamAttr(3, llvm::Attribute::getWithAlignment(module.getContext(), llvm::Align(kCpuScratchAlignment)));
+  KernelContext context(kernel, machine, module);
+  RunEmitter(context, *run).emit();
+  emitDescriptor(context, run, symbol);
+}
+
+}  // namespace cl2cm::cpu

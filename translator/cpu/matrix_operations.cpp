@@ -1,0 +1,203 @@
+// Splits the operations on matrices into operations on rows.
+#include <bit>
+
+#include "translator/cpu/arithmetic.h"
+#include "translator/cpu/function_emitter.h"
+#include "translator/cpu/row_access.h"
+#include "translator/cpu/shuffles.h"
+
+namespace cl2cm::cpu {
+
+using ir::Op;
+using llvm::Value;
+
+namespace {
+
+// After this many accesses that need branches of their own, a function's further ones take their compact forms.
+constexpr unsigned kMaxBranchyAccesses = 48;
+// Valid 32-bit offsets are below 2^30, so taking away less than this cannot make one wrap.
+constexpr int64_t kMaxDisplacement = int64_t{1} << 28;
+
+Value* rowAt(const Rows& rows, unsigned row) { return rows.empty() ? nullptr : rows[rows.size() == 1 ? 0 : row]; }
+
+// Takes a constant addend out of an offset, so that neighbouring accesses share the rest.
+std::pair<const ir::Value*, int64_t> splitDisplacement(const ir::Value* offset) {
+  int64_t displacement = 0;
+  while (offset->isOp(Op::Add) && offset->operand(1)->isSplat()) {
+    const int64_t addend = offset->operand(1)->asSigned();
+    if (addend <= -kMaxDisplacement || addend >= kMaxDisplacement) break;
+    if (std::abs(displacement + addend) >= kMaxDisplacement) break;
+    displacement += addend;
+    offset = offset->operand(0);
+  }
+  return {offset, displacement};
+}
+
+Value* toPointer(RowBuilder& b, Value* address) {
+  if (auto* cast = llvm::dyn_cast<llvm::PtrToIntOperator>(address)) return cast->getPointerOperand();
+  return b.CreateIntToPtr(address, b.getPtrTy());
+}
+
+}  // namespace
+
+Rows FunctionEmitter::emitElementwiseRows(const ir::Instruction& instruction) {
+  llvm::SmallVector<Rows, 3> operands;
+  for (const ir::Value* operand : instruction.operands) operands.push_back(rowsOf(operand));
+  Rows result;
+  Rows previous;
+  for (unsigned row = 0; row < instruction.result()->type.rows; ++row) {
+    Rows current;
+    for (const Rows& rows : operands) current.push_back(rowAt(rows, row));
+    result.push_back(current == previous ? result.back() : emitElementwise(b_, instruction, current));
+    previous = std::move(current);
+  }
+  return result;
+}
+
+Rows FunctionEmitter::emitBroadcast(const ir::Instruction& instruction) {
+  const ir::Type type = instruction.result()->type;
+  Rows rows = rowsOf(instruction.operands[0]);
+  if (instruction.operands[0]->type.cols != type.cols) {
+    for (Value*& row : rows) row = b_.splat(row, type.cols);
+  }
+  rows.resize(type.rows, rows[0]);
+  return rows;
+}
+
+Rows FunctionEmitter::emitShuffleRows(const ir::Instruction& instruction) {
+  std::vector<Pick> elements;
+  for (const ir::Value* operand : instruction.operands) {
+    for (Value* row : rowsOf(operand)) {
+      for (unsigned col = 0; col < operand->type.cols; ++col) elements.push_back({row, col});
+    }
+  }
+  const ir::Type type = instruction.result()->type;
+  Rows result;
+  for (unsigned row = 0; row < type.rows; ++row) {
+    llvm::SmallVector<Pick, kMaxLanes> picks;
+    for (const int32_t index : llvm::ArrayRef(instruction.attrs.pattern).slice(size_t{row} * type.cols, type.cols)) {
+      picks.push_back(index < 0 ? Pick{} : elements[index]);
+    }
+    result.push_back(emitShuffle(b_, b_.scalarType(type.scalar), picks));
+  }
+  return result;
+}
+
+Rows FunctionEmitter::emitPermute(const ir::Instruction& instruction) {
+  const ir::Type source = instruction.operands[0]->type;
+  const ir::Type type = instruction.result()->type;
+  Value* values = rowsOf(instruction.operands[0])[0];
+  if (source.cols == 1) return Rows(type.rows, b_.splat(values, type.cols));
+  const bool isMask = source.scalar == ir::Scalar::Bool;
+  if (isMask) values = b_.CreateSExt(values, RowBuilder::like(values, b_.getInt32Ty()));
+  Rows result;
+  for (Value* lanes : rowsOf(instruction.operands[1])) {
+    lanes = b_.CreateURem(lanes, RowBuilder::constantLike(lanes, source.cols));
+    Value* row = nullptr;
+    if (type.cols == 1) {
+      row = b_.CreateExtractElement(values, lanes);
+    } else {
+      b_.CreateAlignedStore(values, b_.temporary(3), llvm::Align(b_.machine.registerBytes()));
+      RowAccess access{.element = values->getType()->getScalarType(), .length = type.cols, .pointer = b_.temporary(3)};
+      access.offsets = b_.CreateMul(lanes, RowBuilder::constantLike(lanes, access.elementBytes()));
+      row = emitScatteredAccess(b_, access);
+    }
+    result.push_back(isMask ? b_.CreateIsNeg(row) : row);
+  }
+  return result;
+}
+
+Value* FunctionEmitter::emitReduction(const ir::Instruction& instruction) {
+  const auto op = instruction.op == Op::Any   ? llvm::Instruction::Or
+                  : instruction.op == Op::All ? llvm::Instruction::And
+                                              : llvm::Instruction::Add;
+  const Rows rows = rowsOf(instruction.operands[0]);
+  const unsigned length = instruction.operands[0]->type.cols;
+  Value* total = rows[0];
+  for (Value* row : llvm::drop_begin(rows)) total = b_.CreateBinOp(op, total, row);
+  if (length == 1) return total;
+  if (instruction.op == Op::Any) return b_.any(total, length);
+  if (instruction.op == Op::All) return b_.all(total, length);
+  if (length != lengthOf(total)) {
+    Value* live = b_.trimmed(b_.splat(b_.getTrue(), length), length);
+    total = b_.CreateSelect(live, total, llvm::Constant::getNullValue(total->getType()));
+  }
+  return b_.CreateAddReduce(total);
+}
+
+Rows FunctionEmitter::emitAccess(const ir::Instruction& instruction) {
+  const ir::Type type = instruction.dataType();
+  const bool isBlock = instruction.op == Op::LoadBlock || instruction.op == Op::StoreBlock;
+  const bool hasValue = instruction.op != Op::Load && instruction.op != Op::LoadBlock;
+  const auto [offset, displacement] = splitDisplacement(instruction.operands[ir::kOffsetOperand]);
+  const Rows bases = rowsOf(instruction.operands[ir::kBaseOperand]);
+  const Rows offsets = rowsOf(offset);
+  const Rows masks = instruction.isMasked() ? rowsOf(instruction.operands[ir::kMaskOperand]) : Rows();
+  const Rows values = hasValue ? rowsOf(instruction.operands[ir::kValueOperand]) : Rows();
+  const Rows lasts = isBlock || instruction.op == Op::Atomic ? rowsOf(instruction.operands.back()) : Rows();
+
+  RowAccess access{.element = b_.scalarType(type.scalar), .length = type.cols};
+  access.aliasTag = context_.tagOf(instruction);
+  access.inScratch = instruction.attrs.space == ir::Space::Local || instruction.attrs.space == ir::Space::Private;
+  access.isVolatile = instruction.has(ir::kVolatile);
+  access.maybeContiguous = instruction.has(ir::kMaybeContiguous);
+  Rows result;
+  for (unsigned row = 0; row < type.rows; ++row) {
+    Value* base = rowAt(bases, row);
+    access.offsets = rowAt(offsets, row);
+    if (lengthOf(base) > 1) {
+      Value* added = lengthOf(access.offsets) > 1 ? access.offsets : b_.splat(access.offsets, type.cols);
+      access.offsets = b_.CreateAdd(base, b_.CreateSExt(added, base->getType()));
+      base = b_.getInt64(0);
+    }
+    access.pointer = toPointer(b_, base);
+    if (lengthOf(access.offsets) == 1) {
+      access.pointer = b_.CreatePtrAdd(access.pointer, b_.CreateSExt(access.offsets, b_.getInt64Ty()));
+      access.offsets = nullptr;
+    }
+    if (isBlock && row > 0) {
+      access.pointer =
+          b_.CreatePtrAdd(access.pointer, b_.CreateMul(b_.CreateSExt(lasts[0], b_.getInt64Ty()), b_.getInt64(row)));
+    }
+    if (displacement != 0) access.pointer = b_.CreatePtrAdd(access.pointer, b_.getInt64(displacement));
+    if (!isBlock && type.cols > 1 && access.offsets == nullptr) access.offsets = b_.splat(b_.getInt32(0), type.cols);
+    access.mask = rowAt(masks, row);
+    if (access.mask != nullptr && lengthOf(access.mask) == 1) access.mask = b_.splat(access.mask, type.cols);
+    access.value = rowAt(values, row);
+    access.expected = isBlock ? nullptr : rowAt(lasts, row);
+    if (type.cols > 1 && (access.mask != nullptr || access.maybeContiguous) && !compact_) ++branchyAccesses_;
+    access.compact = compact_ || branchyAccesses_ > kMaxBranchyAccesses;
+    result.push_back(emitAccessRow(instruction, access));
+  }
+  return result;
+}
+
+Value* FunctionEmitter::emitAccessRow(const ir::Instruction& instruction, const RowAccess& access) {
+  const bool isPlainBlock = access.offsets == nullptr && access.mask == nullptr;
+  if (access.length <= kMaxLanes || isPlainBlock) {
+    if (instruction.op == Op::Atomic) {
+      return emitAtomic(b_, access, static_cast<ir::AtomicOp>(instruction.attrs.index),
+                        used_.contains(instruction.result()));
+    }
+    return access.offsets != nullptr ? emitScatteredAccess(b_, access) : emitBlockAccess(b_, access);
+  }
+  Rows pieces;
+  for (unsigned start = 0; start < access.length; start += kMaxLanes) {
+    RowAccess piece = access;
+    piece.length = std::min(kMaxLanes, access.length - start);
+    for (Value** row : {&piece.offsets, &piece.mask, &piece.value, &piece.expected}) {
+      if (*row == nullptr) continue;
+      *row =
+          piece.length == 1 ? b_.CreateExtractElement(*row, start) : b_.slice(*row, start, std::bit_ceil(piece.length));
+    }
+    if (access.offsets == nullptr) {
+      piece.pointer = b_.CreatePtrAdd(access.pointer, b_.getInt64(uint64_t{start} * access.elementBytes()));
+    } else if (piece.length == 1) {
+      piece.pointer = b_.CreatePtrAdd(access.pointer, std::exchange(piece.offsets, nullptr));
+    }
+    if (Value* loaded = emitAccessRow(instruction, piece)) pieces.push_back(b_.slice(loaded, 0, kMaxLanes));
+  }
+  return pieces.empty() ? nullptr : b_.concat(pieces);
+}
+
+}  // namespace cl2cm::cpu

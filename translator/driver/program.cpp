@@ -1,0 +1,73 @@
+#include "translator/driver/program.h"
+
+#include <new>
+
+#include "contract/image_formats.h"
+#include "translator/ir/error.h"
+
+namespace cl2cm::driver {
+
+std::string describeFailure(const std::exception& error) {
+  std::string text = error.what();
+  if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) {
+    text = "error: the compiler ran out of memory";
+  } else if (dynamic_cast<const std::logic_error*>(&error) != nullptr) {
+    text = "internal compiler error: " + text;
+  } else if (dynamic_cast<const InputError*>(&error) == nullptr) {
+    text = "error: " + text;
+  }
+  return text.ends_with('\n') ? text : text + '\n';
+}
+
+void completeProgram(frontend::Result& result) {
+  if (!result.ok()) return;
+  try {
+    passes::completeSignatures(result.module);
+  } catch (const ir::CompileError& error) {
+    result.status = frontend::Status::Failed;
+    result.log += error.describe(result.module) + '\n';
+  }
+}
+
+frontend::Result buildProgram(const frontend::CompileRequest& request) {
+  frontend::Result result = frontend::compile(request);
+  completeProgram(result);
+  return result;
+}
+
+Specialization defaultSpecialization(const KernelSignature& kernel) {
+  Specialization specialization;
+  if (kernel.observesGroup) {
+    specialization.localSize = kernel.requiredLocalSize[0] != 0 ? kernel.requiredLocalSize : std::array{64U, 1U, 1U};
+  }
+  for (const ArgInfo& info : kernel.args) {
+    ArgSpecialization arg{.aliasClass = static_cast<uint32_t>(specialization.args.size())};
+    if (info.kind == ArgKind::Image) {
+      arg.channelOrder = kOrderRGBA;
+      arg.channelType = kUnormInt8;
+    }
+    if (info.kind == ArgKind::Sampler) arg.sampler = kSamplerClampToEdge | kSamplerNearest;
+    if (info.kind == ArgKind::LocalBuffer) arg.localBytes = 4096;
+    specialization.args.push_back(arg);
+  }
+  return specialization;
+}
+
+passes::SimdKernel lower(const ir::Module& program, std::string_view kernelName, const Specialization& specialization,
+                         const passes::Target& target, const passes::PassObserver& observer) {
+  const KernelSignature* kernel = program.findKernel(kernelName);
+  if (kernel == nullptr) throw InputError("error: the program has no kernel '" + std::string(kernelName) + "'");
+  if (specialization.args.size() < kernel->args.size()) {
+    throw InputError("error: the specialisation lacks arguments of kernel '" + kernel->name + "'");
+  }
+  for (const uint32_t size : specialization.localSize) {
+    if (size == 0) throw InputError("error: a local size is zero");
+  }
+  try {
+    return passes::lowerKernel(program, kernelName, specialization, target, observer);
+  } catch (const ir::CompileError& error) {
+    throw InputError(error.describe(program));
+  }
+}
+
+}  // namespace cl2cm::driver

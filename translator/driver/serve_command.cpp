@@ -1,0 +1,163 @@
+// The helper process of the runtime: see contract/compiler_protocol.h.
+#include <fcntl.h>
+#include <malloc.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <list>
+#include <set>
+
+#include "contract/message_stream.h"
+#include "contract/serialization.h"
+#include "support/files.h"
+#include "support/hash.h"
+#include "support/settings.h"
+#include "translator/driver/cpu_variant.h"
+#include "translator/driver/program.h"
+#include "translator/driver/subcommands.h"
+#include "translator/driver/watchdog.h"
+#include "translator/ir/text.h"
+
+namespace cl2cm::driver {
+namespace {
+
+constexpr std::chrono::seconds kRequestTimeLimit{120};
+
+// The programs last used, so that their variants need neither the text nor its parsing again.
+class ProgramCache {
+ public:
+  const ir::Module* find(const std::string& key) {
+    const auto found = std::ranges::find(entries_, key, &Entry::key);
+    if (found == entries_.end()) return nullptr;
+    entries_.splice(entries_.begin(), entries_, found);
+    return &found->program;
+  }
+
+  const ir::Module& add(const std::string& key, ir::Module program, size_t textBytes) {
+    if (const ir::Module* known = find(key)) return *known;
+    entries_.push_front({key, std::move(program), textBytes});
+    textBytes_ += textBytes;
+    while (entries_.size() > 1 && (entries_.size() > kMaxPrograms || textBytes_ > kMaxTextBytes)) {
+      textBytes_ -= entries_.back().textBytes;
+      entries_.pop_back();
+    }
+    return entries_.front().program;
+  }
+
+ private:
+  static constexpr size_t kMaxPrograms = 16;
+  static constexpr size_t kMaxTextBytes = size_t{4} << 20;
+
+  struct Entry {
+    std::string key;
+    ir::Module program;
+    size_t textBytes;
+  };
+  std::list<Entry> entries_;
+  size_t textBytes_ = 0;
+};
+
+frontend::CompileRequest requestFor(const SourceUnit& unit, const DeviceFeatures& features) {
+  frontend::CompileRequest request{.source = unit.source, .options = unit.options};
+  request.workingDirectory = unit.workingDirectory;
+  request.features.doubles = features.doubles;
+  request.features.int64Atomics = features.int64Atomics;
+  for (const SourceFile& header : unit.headers) {
+    (header.name.starts_with('/') ? request.savedFiles : request.headers).push_back({header.name, header.text});
+  }
+  return request;
+}
+
+Reply failure(const Request& request, const std::string& log) {
+  if (request.build) return {.build = BuildResult{.log = log}};
+  return {.variant = VariantResult{.log = log}};
+}
+
+class Server {
+ public:
+  Reply answer(const Request& request) {
+    try {
+      if (request.build) return {.build = build(*request.build)};
+      return {.variant = variant(request.variant.value())};
+    } catch (const std::exception& error) {
+      return failure(request, describeFailure(error));
+    }
+  }
+
+ private:
+  BuildResult build(const BuildRequest& request) {
+    BuildResult result;
+    std::vector<ir::Module> modules;
+    std::set<std::string> included;
+    for (const SourceUnit& unit : request.units) {
+      frontend::Result compiled = frontend::compile(requestFor(unit, request.features));
+      result.log += compiled.log;
+      if (compiled.status == frontend::Status::InvalidOptions) result.status = BuildStatus::InvalidOptions;
+      if (!compiled.ok()) return result;
+      for (frontend::SourceFile& file : compiled.includedFiles) {
+        if (included.insert(file.name).second) result.includedFiles.push_back({file.name, std::move(file.text)});
+      }
+      result.absentFiles.insert(result.absentFiles.end(), compiled.absentFiles.begin(), compiled.absentFiles.end());
+      modules.push_back(std::move(compiled.module));
+    }
+    frontend::Result linked = modules.size() == 1 ? frontend::Result{frontend::Status::Success, std::move(modules[0])}
+                                                  : frontend::link(std::move(modules));
+    if (request.link) completeProgram(linked);
+    result.log += linked.log;
+    if (!linked.ok()) return result;
+    result.status = BuildStatus::Success;
+    if (!request.link) return result;
+    result.ir = ir::print(linked.module);
+    result.kernels = linked.module.kernels;
+    programs_.add(programKey(result.ir), std::move(linked.module), result.ir.size());
+    return result;
+  }
+
+  VariantResult variant(const VariantRequest& request) {
+    const ir::Module* program = programs_.find(request.programKey);
+    if (program == nullptr && request.ir.empty()) return {.needsIr = true};
+    if (program == nullptr) program = &programs_.add(request.programKey, ir::parse(request.ir), request.ir.size());
+    if (request.target.kind != TargetKind::Cpu) throw InputError("error: this compiler makes only CPU code");
+    if (!dumpDirectory_.empty()) dump(*program, request);
+    return {.succeeded = true, .code = cpu_.sharedObject(*program, request)};
+  }
+
+  void dump(const ir::Module& program, const VariantRequest& request) {
+    const std::string specialization = toJson(request.specialization);
+    const std::string stem = dumpDirectory_ + "/" + request.kernel + "-" +
+                             support::hashHex({request.programKey, specialization}).substr(0, 6);
+    support::makeDirectories(dumpDirectory_);
+    support::writeFileAtomically(stem + ".ir", ir::print(program));
+    support::writeFileAtomically(stem + ".json", specialization + "\n");
+    for (const char* stage : kStages)
+      support::writeFileAtomically(stem + "." + stage, cpu_.stage(program, request, stage));
+  }
+
+  ProgramCache programs_;
+  CpuCompiler cpu_;
+  std::string dumpDirectory_ = support::setting(support::Setting::CompilerDump);
+};
+
+}  // namespace
+
+int serve(int /*argc*/, char** /*argv*/) {
+  // Nothing that a library prints may get in among the replies.
+  const int replies = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  Server server;
+  while (const std::optional<std::string> message = receiveMessage(STDIN_FILENO)) {
+    const auto request = decode<Request>(*message);
+    Reply reply;
+    {
+      const Watchdog watchdog(kRequestTimeLimit,
+                              [&](const std::string& why) { sendMessage(replies, encode(failure(request, why))); });
+      reply = server.answer(request);
+    }
+    if (!sendMessage(replies, encode(reply))) break;
+    malloc_trim(size_t{4} << 20);
+  }
+  // The host may be waiting for this process, and nothing needs to be torn down.
+  _exit(0);
+}
+
+}  // namespace cl2cm::driver
