@@ -1,0 +1,92 @@
+"""The parts of the benchmark that time single kernels."""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+from pathlib import Path
+
+from cases import KERNELS
+from implementations import OURS, REFERENCE, Implementation
+from report import Table, chart, figure, ratio
+from session import BENCH, Session
+
+Times = dict[str, float | None]
+
+HAND = "by hand"
+HAND_VECTORISED = ["box_bytes", "sobel", "convolve_floats", "transpose_bytes", "gemm_naive"]
+COMPUTE_BOUND = ["mandelbrot", "nbody", "bilateral", "gemm_tiled"]
+
+
+def measure(session: Session, who: Implementation, names: list[str], native: bool = False) -> Times:
+    """Milliseconds for each case, or None if it failed or gave a wrong result."""
+    times: Times = {}
+    runner = str(session.build / "bench/libbench_native.so") if native else "opencl"
+    mode = "save" if who.name == REFERENCE else "check"
+    while left := [name for name in names if name not in times]:
+        worker = [sys.executable, str(BENCH / "kernel_worker.py"), str(session.results), mode, str(session.seconds)]
+        done = subprocess.run([*worker, runner, *left], env=who.environment(), capture_output=True, text=True)
+        for result in (json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")):
+            times[result["name"]] = None if result["fault"] else result["ms"]
+            if result["fault"]:
+                session.fault(who.name, f"{result['name']}: {result['fault']}")
+        if failed := next((name for name in left if name not in times), None):
+            times[failed] = None
+            session.fault(who.name, f"{failed} ended with status {done.returncode}: {done.stderr[-600:]}")
+    return times
+
+
+def measure_peer(session: Session, who: Implementation, names: list[str], native: bool = False) -> Times:
+    path = session.results / f"{who.name}.json"
+    known: Times = json.loads(path.read_text()) if path.exists() else {}
+    known |= measure(session, who, [name for name in names if not session.reuse_peers or name not in known], native)
+    path.write_text(json.dumps(known))
+    return {name: known[name] for name in names}
+
+
+def kernels(session: Session) -> str:
+    names = [name for name in KERNELS if session.wants(name)]
+    peers = {who.name: measure_peer(session, who, names) for who in session.implementations[1:]}
+    by_hand = measure_peer(session, session.ours.variant(HAND), [n for n in names if n in HAND_VECTORISED], True)
+    ours = {OURS: measure(session, session.ours, names)}
+    if "avx512bw" in Path("/proc/cpuinfo").read_text():
+        ours["cl2cm AVX2"] = measure(session, session.ours.variant("cl2cm AVX2", CL2CM_CPU_LEVEL="avx2"), names)
+
+    best = {name: min((time for peer in peers.values() if (time := peer[name])), default=None) for name in names}
+    columns = ours | peers
+    table = Table(["Kernel (ms)", *columns, "Best peer / cl2cm", "By hand", "cl2cm / by hand"])
+    for name in names:
+        time, limit = ours[OURS][name], by_hand.get(name)
+        cells = [figure(column[name]) for column in columns.values()]
+        table.rows.append([name, *cells, ratio(best[name], time), figure(limit), ratio(time, limit)])
+    speedups = {name: peer / time for name in names if (peer := best[name]) and (time := ours[OURS][name])}
+    if speedups:
+        means = [[time for name in speedups if (time := column[name])] for column in columns.values()]
+        cells = [figure(statistics.geometric_mean(times) if len(times) == len(speedups) else None) for times in means]
+        table.rows.append(["Geometric mean", *cells, ratio(statistics.geometric_mean(speedups.values()), 1), "", ""])
+        (session.results / "performance.svg").write_text(chart(speedups))
+    return table.markdown()
+
+
+def denoiser(session: Session) -> str:
+    times = {who.name: measure_peer(session, who, ["denoiser"]) for who in session.implementations[1:]}
+    times["Serial C"] = measure_peer(session, session.ours.variant("Serial C"), ["denoiser"], True)
+    times = {OURS: measure(session, session.ours, ["denoiser"]), **times}
+    cells = [figure(time["denoiser"]) for time in times.values()]
+    speedup = ratio(times["Serial C"]["denoiser"], times[OURS]["denoiser"])
+    return Table(["ms", *times, "Serial C / cl2cm"], [["1080p frame", *cells, speedup]]).markdown()
+
+
+def scaling(session: Session) -> str:
+    names = [name for name in COMPUTE_BOUND if session.wants(name)]
+    sizes = ["sobel", "sobel_tenfold"]
+    if missing := [name for name in names + sizes if not (session.results / f"{name}.npz").exists()]:
+        measure_peer(session, session.implementations[1], missing)
+    cores = len(os.sched_getaffinity(0))
+    one, many = (measure(session, session.ours.variant(OURS, CL2CM_THREADS=str(n)), names) for n in (1, cores))
+    rows = [[name, figure(one[name]), figure(many[name]), ratio(one[name], many[name])] for name in names]
+    threads = Table(["Kernel (ms)", "1 thread", f"{cores} threads", "Gain"], rows)
+    small, large = measure(session, session.ours, sizes).values()
+    growth = [["sobel", figure(small), figure(large), ratio(large, small)]]
+    return threads.markdown() + "\n" + Table(["Kernel (ms)", "1920x1080", "1920x10800", "Growth"], growth).markdown()

@@ -1,0 +1,79 @@
+#!/usr/bin/python3
+"""Compares cl2cm with other OpenCL implementations on this CPU. docs/performance.md describes the method."""
+
+import argparse
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+sys.dont_write_bytecode = True
+
+import kernel_suites
+import program_suites
+from implementations import find_implementations, install_peers
+from report import replace_section
+from session import BENCH, Session
+
+SUITES: dict[str, Callable[[Session], str]] = {
+    "kernels": kernel_suites.kernels,
+    "denoiser": kernel_suites.denoiser,
+    "scaling": kernel_suites.scaling,
+    "ffmpeg": program_suites.ffmpeg,
+    "hosts": program_suites.hosts,
+    "latency": program_suites.latency,
+    "memory": program_suites.memory,
+}
+
+
+def parse_arguments() -> argparse.Namespace:
+    build = BENCH.parent / "build"
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"{', '.join(SUITES)}; default: all")
+    parser.add_argument("-k", "--only", default="", help="only rows whose names hold one of these, comma-separated")
+    parser.add_argument("-r", "--reuse-peers", action="store_true", help="take peers' kernel times from earlier runs")
+    parser.add_argument("--seconds", type=float, default=0.2, help="how long each kernel is repeated")
+    parser.add_argument("--build", type=Path, default=build)
+    parser.add_argument("--results", type=Path, default=build / "bench/results", help="keeps outputs and the chart")
+    parser.add_argument("--peers", type=Path, default=build / "peers", help="holds the prefixes pocl7 and intel")
+    parser.add_argument("--install-peers", action="store_true", help="fetch them from conda-forge with micromamba")
+    parser.add_argument("--update-docs", action="store_true", help="rewrite the figures of docs/performance.md")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.suites) - set(SUITES):
+        parser.error(f"unknown suite {unknown.pop()}")
+    if arguments.update_docs and (arguments.only or arguments.reuse_peers):
+        parser.error("the documented figures come from whole suites in one run")
+    return arguments
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    build, peers, results = (path.resolve() for path in (arguments.build, arguments.peers, arguments.results))
+    if not (build / "lib/cl2cm/libcl2cm.so").exists():
+        raise SystemExit(f"cl2cm is not built in {build}; run scripts/build")
+    if arguments.install_peers:
+        install_peers(peers)
+    if not arguments.reuse_peers or not (build / "bench/libbench_native.so").exists():
+        subprocess.run(["cmake", "--build", build, "--target", "bench"], check=True, stdout=subprocess.DEVNULL)
+    results.mkdir(parents=True, exist_ok=True)
+    docs = BENCH.parent / "docs"
+    with tempfile.TemporaryDirectory() as folder:
+        implementations = find_implementations(build, peers, Path(folder))
+        only = arguments.only.split(",") if arguments.only else []
+        session = Session(build, Path(folder), results, implementations, arguments.seconds, only, arguments.reuse_peers)
+        for name in arguments.suites or SUITES:
+            text = SUITES[name](session)
+            print(text, flush=True)
+            if arguments.update_docs:
+                replace_section(docs / "performance.md", name, text)
+            if name == "kernels" and arguments.update_docs:
+                shutil.copy(results / "performance.svg", docs)
+            elif name == "kernels" and not only:
+                print(f"Chart: {results / 'performance.svg'}\n")
+    return 1 if session.faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
