@@ -45,6 +45,7 @@ enum class AtomicOp : uint8_t { Add, Sub, Exchange, CompareExchange, SMin, SMax,
 // All are I32 but Data and SlicePitch, which are I64. Specialisation removes the last three.
 enum class ImageField : uint8_t { Width, Height, Depth, RowPitch, SlicePitch, Data, ChannelOrder, ChannelType };
 
+// A query's `pattern`, if it has one, holds its largest possible value.
 enum class Query : uint8_t {
   // These reach the back ends, as I32, or as I64 in a large launch. The front end makes all queries I64.
   GlobalSize,
@@ -77,6 +78,7 @@ enum Flags : uint16_t {
   kInteriorTest = 64,  // if: picks between the interior version and the edge version
   kRelaxed = 128,      // floating point: the build options or a native_ function allow fast, inexact forms
   kImageAccess = 256,  // memory: pixels of an image
+  kUnchanging = 512,   // load: nothing writes this memory during the launch
 };
 
 // Positions of the operands of memory instructions.

@@ -1,0 +1,145 @@
+#include "translator/analysis/strides.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace cl2cm::analysis {
+
+using namespace ir;
+
+namespace {
+
+using Kind = Stride::Kind;
+constexpr Stride kIrregular{Kind::Irregular};
+
+Stride sum(Stride a, Stride b) {
+  const Kind kind = std::max(a.kind, b.kind);
+  return {kind, kind == Kind::Known ? a.step + b.step : 0};
+}
+
+Stride scaled(Stride a, double factor) { return {a.kind, a.step * factor}; }
+
+// Of a choice between two values: a clamp or a mirrored edge seldom takes its other arm.
+Stride either(Stride a, Stride b) {
+  if (a.isZero() || a == b) return b;
+  if (b.isZero()) return a;
+  if (a.kind == Kind::Known && a == scaled(b, -1)) return {Kind::Known, std::abs(a.step)};
+  return {std::max({a.kind, b.kind, Kind::AtRunTime})};
+}
+
+double numberOf(const Value* constant) {
+  const Scalar type = constant->type.scalar;
+  return isFloat(type) ? toDouble(constant->bits[0], type) : static_cast<double>(constant->asSigned());
+}
+
+}  // namespace
+
+Strides Strides::alongDimension(const Function& function, unsigned dimension) {
+  Strides strides;
+  strides.dimension_ = static_cast<int>(dimension);
+  strides.visit(*function.body);
+  return strides;
+}
+
+Strides Strides::alongLoop(const Instruction& loop) {
+  Strides strides;
+  const Block& body = *loop.blocks[0];
+  for (const auto& param : body.params) {
+    const Value* next = body.yield().operands[param->position];
+    Stride& stride = strides.strides_[param.get()] = kIrregular;
+    if (!next->isOp(Op::Add) || next->operand(0) != param.get()) continue;
+    stride = next->operand(1)->isSplat() ? Stride{Kind::Known, numberOf(next->operand(1))} : Stride{Kind::AtRunTime};
+  }
+  strides.visit(body);
+  return strides;
+}
+
+Stride Strides::of(const Value* value) const {
+  const auto found = strides_.find(value);
+  return found == strides_.end() ? Stride{} : found->second;
+}
+
+Stride Strides::ofAddress(const Instruction& access) const {
+  return sum(of(access.operands[kBaseOperand]), of(access.operands[kOffsetOperand]));
+}
+
+void Strides::visit(const Block& block) {
+  const auto record = [&](const Value* value, Stride stride) {
+    if (!stride.isZero()) strides_[value] = stride;
+  };
+  for (const auto& instruction : block.instructions) {
+    if (instruction->op == Op::Loop) {
+      const Block& body = *instruction->blocks[0];
+      for (const auto& param : body.params) record(param.get(), of(instruction->operands[param->position]));
+    }
+    for (const auto& nested : instruction->blocks) visit(*nested);
+    if (instruction->op == Op::BreakIf) {
+      for (const auto& result : block.owner->results)
+        record(result.get(), of(instruction->operands[result->position + 1]));
+    } else if (instruction->op == Op::If) {
+      for (const auto& result : instruction->results) {
+        const auto arm = [&](size_t i) { return of(instruction->blocks[i]->yield().operands[result->position]); };
+        record(result.get(), either(arm(0), arm(1)));
+      }
+    } else if (instruction->op != Op::Loop) {
+      for (const auto& result : instruction->results) record(result.get(), compute(*instruction));
+    }
+  }
+}
+
+Stride Strides::compute(const Instruction& in) const {
+  if (in.op == Op::Query) {
+    const auto what = static_cast<Query>(in.attrs.index);
+    const bool isPosition =
+        what == Query::GlobalId || what == Query::LocalId || what == Query::Lane || what == Query::SubGroupLocalId;
+    return {Kind::Known, isPosition && in.attrs.offset == dimension_ ? 1.0 : 0.0};
+  }
+  if (in.op == Op::Atomic) return kIrregular;
+  if (std::ranges::all_of(in.operands, [&](const Value* operand) { return of(operand).isZero(); })) return {};
+
+  const Stride a = of(in.operands[0]);
+  const Value* second = in.operands[std::min<size_t>(1, in.operands.size() - 1)];
+  const Stride b = of(second);
+  const auto product = [&] {
+    if (second->isSplat()) return scaled(a, numberOf(second));
+    return a.isZero() || b.isZero() ? Stride{std::max({a.kind, b.kind, Kind::AtRunTime})} : kIrregular;
+  };
+  switch (in.op) {
+    case Op::Add:
+    case Op::FAdd:
+    case Op::PtrAdd: return sum(a, b);
+    case Op::Sub:
+    case Op::FSub: return sum(a, scaled(b, -1));
+    case Op::Mul:
+    case Op::FMul: return product();
+    case Op::Mad:
+    case Op::Fma: return sum(product(), of(in.operands[2]));
+    case Op::Shl: return second->isSplat() ? scaled(a, std::exp2(numberOf(second))) : product();
+    case Op::LShr:
+    case Op::AShr: return second->isSplat() ? scaled(a, std::exp2(-numberOf(second))) : kIrregular;
+    case Op::SDiv:
+    case Op::UDiv:
+    case Op::FDiv:
+      if (second->isSplat() && numberOf(second) != 0) return scaled(a, 1 / numberOf(second));
+      // A row number taken from a flat index seldom changes.
+      return b.isZero() && a.isWithin(4) && in.op != Op::FDiv ? Stride{} : kIrregular;
+    case Op::SRem:
+    case Op::URem:
+    case Op::And: return b.isZero() ? a : kIrregular;
+    case Op::SMin:
+    case Op::SMax:
+    case Op::UMin:
+    case Op::UMax:
+    case Op::FMin:
+    case Op::FMax: return either(a, b);
+    case Op::Select: return either(b, of(in.operands[2]));
+    case Op::Abs:
+    case Op::Floor:
+    case Op::Ceil:
+    case Op::RoundToZero:
+    case Op::RoundToEven: return a;
+    default: return hasTrait(in.op, kConvert) && in.op != Op::Bitcast ? a : kIrregular;
+  }
+}
+
+}  // namespace cl2cm::analysis

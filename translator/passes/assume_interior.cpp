@@ -1,0 +1,231 @@
+#include <bit>
+
+#include "translator/analysis/structure.h"
+#include "translator/passes/gang_test.h"
+#include "translator/passes/passes.h"
+#include "translator/passes/rewriter.h"
+
+namespace cl2cm::passes {
+
+using namespace ir;
+using analysis::kUniform;
+
+namespace {
+
+// A position that is compared with a constant this small is tested against the near edge.
+constexpr int64_t kNearEdge = 16;
+// An arm this many times dearer than the other is taken to be the main path.
+constexpr unsigned kMainPathRatio = 3;
+
+// What a condition is expected to be in most gangs. A wrong guess costs speed alone.
+enum class Outcome : uint8_t { False, True, Uniform };
+
+Outcome outcomeOf(bool truth) { return truth ? Outcome::True : Outcome::False; }
+
+class Guesses {
+ public:
+  Guesses(const Function& function, const analysis::LaneShapes& shapes) : shapes_(shapes) { visit(*function.body); }
+
+  std::optional<Outcome> of(const Value* condition) const {
+    const auto found = outcomes_.find(condition);
+    return found == outcomes_.end() ? std::nullopt : std::optional(found->second);
+  }
+
+ private:
+  // Users come before what they use.
+  void visit(const Block& block) {
+    for (auto each = block.instructions.rbegin(); each != block.instructions.rend(); ++each) {
+      const Instruction& in = **each;
+      if (in.op == Op::If) {
+        expect(in.operands[0], ofBranch(in));
+        for (const auto& result : in.results) {
+          for (const auto& arm : in.blocks) pass(result.get(), arm->yield().operands[result->position]);
+        }
+      } else if (in.op == Op::Select) {
+        expect(in.operands[0], ofSelect(in));
+      } else if ((in.op == Op::ZExt || in.op == Op::SExt) && in.operands[0]->type.scalar == Scalar::Bool) {
+        expect(in.operands[0], Outcome::Uniform);
+      } else if (in.op >= Op::And && in.op <= Op::Xor) {
+        throughLogic(in);
+      }
+      for (const auto& nested : in.blocks) visit(*nested);
+    }
+  }
+
+  void expect(const Value* condition, Outcome outcome) {
+    const auto [entry, isNew] = outcomes_.emplace(condition, outcome);
+    if (isNew || outcome == Outcome::Uniform) return;
+    if (entry->second == Outcome::Uniform) entry->second = outcome;
+  }
+
+  void pass(const Value* from, const Value* to) {
+    if (const auto outcome = of(from)) expect(to, *outcome);
+  }
+
+  void throughLogic(const Instruction& in) {
+    std::optional<Outcome> outcome = of(in.result());
+    if (!outcome) return;
+    const bool isNegation = in.op == Op::Xor && in.operands[1]->is(1);
+    if (isNegation && outcome != Outcome::Uniform) {
+      outcome = outcomeOf(outcome == Outcome::False);
+    } else if (in.op == Op::Xor || outcome != outcomeOf(in.op == Op::And)) {
+      outcome = Outcome::Uniform;
+    }
+    for (const Value* operand : in.operands) expect(operand, *outcome);
+  }
+
+  static Outcome ofBranch(const Instruction& branch) {
+    const unsigned whenTrue = analysis::costOf(*branch.blocks[0]);
+    const unsigned whenFalse = analysis::costOf(*branch.blocks[1]);
+    if (whenTrue > kMainPathRatio * whenFalse) return Outcome::True;
+    return whenFalse > kMainPathRatio * whenTrue ? Outcome::False : Outcome::Uniform;
+  }
+
+  // A hand-written clamp or mirror mostly lets the position through.
+  Outcome ofSelect(const Instruction& select) const {
+    const Value* condition = select.operands[0];
+    const auto isCompared = [&](const Value* arm) {
+      return condition->def != nullptr && hasTrait(condition->def->op, kCompare) && shapes_.of(arm) != kUniform &&
+             (condition->operand(0) == arm || condition->operand(1) == arm);
+    };
+    if (isCompared(select.operands[1]) != isCompared(select.operands[2]))
+      return outcomeOf(isCompared(select.operands[1]));
+    const bool trueVaries = shapes_.of(select.operands[1]) != kUniform;
+    const bool falseVaries = shapes_.of(select.operands[2]) != kUniform;
+    return trueVaries != falseVaries && shapes_.of(condition) != kUniform ? outcomeOf(trueVaries) : Outcome::Uniform;
+  }
+
+  const analysis::LaneShapes& shapes_;
+  std::unordered_map<const Value*, Outcome> outcomes_;
+};
+
+class Interior : public Rewriter {
+ public:
+  Interior(const Context& context, Function& function, analysis::GangShape gang)
+      : Rewriter(context.module, function), shapes_(function, gang), guesses_(function, shapes_), test(b) {}
+
+ private:
+  analysis::LaneShapes shapes_;
+  Guesses guesses_;
+
+ public:
+  GangTest test;
+
+ private:
+  bool varies(const Value* old) const { return shapes_.of(old) != kUniform; }
+
+  void rewrite(const Instruction& old) override {
+    if (old.op == Op::BreakIf) boundCounters(old);
+    const bool isOnIntegers = hasTrait(old.op, kElementwise) && isInteger(old.operands[0]->type.scalar);
+    Value* assumed = isOnIntegers ? assume(old) : nullptr;
+    if (assumed == nullptr) return copy(old);
+    bind(old.result(), assumed);
+  }
+
+  Value* assume(const Instruction& old) {
+    if (hasTrait(old.op, kCompare)) return assumeOutcome(old);
+    if (!varies(old.result())) return nullptr;
+    switch (old.op) {
+      case Op::SMin:
+      case Op::SMax:
+      case Op::UMin:
+      case Op::UMax: return assumeUnclamped(old);
+      case Op::Abs:
+        return holds(Op::SLe, b.integer(old.result()->type, 0), map(old.operands[0])) ? map(old.operands[0]) : nullptr;
+      case Op::SDiv:
+      case Op::UDiv:
+      case Op::SRem:
+      case Op::URem:
+      case Op::And:
+      case Op::LShr: return assumeOneQuotient(old);
+      default: return nullptr;
+    }
+  }
+
+  bool holds(Op compare, Value* left, Value* right) {
+    const auto slack = test.slack(compare, left, right);
+    return slack && test.movesWithGang(slack->form) && test.requireNonNegative(*slack);
+  }
+
+  static bool isNearEdge(const Value* value) {
+    return value->isSplat() && value->asSigned() >= -kNearEdge && value->asSigned() <= kNearEdge;
+  }
+
+  Value* assumeOutcome(const Instruction& old) {
+    std::optional<Outcome> outcome = guesses_.of(old.result());
+    Value* left = map(old.operands[0]);
+    Value* right = map(old.operands[1]);
+    const bool isEquality = old.op == Op::Eq || old.op == Op::Ne;
+    auto slack = outcome ? test.slack(isEquality ? Op::SLt : old.op, left, right) : std::nullopt;
+    if (!slack || !test.movesWithGang(slack->form)) return nullptr;
+    // A scalar branch is cheap, and only worth removing as a guard of straight-line code.
+    if (!varies(old.result()) && (outcome == Outcome::Uniform || isEquality || test.hasCounter(slack->form)))
+      return nullptr;
+
+    const Conditional opposite{slack->form.negated().plus(isEquality ? -2 : -1), slack->conditions};
+    if (isEquality) {
+      if (test.hasCounter(slack->form)) return nullptr;
+      const bool differs =
+          isNearEdge(right) ? test.requireNonNegative(opposite) : test.requireEither(*slack, opposite.form) != nullptr;
+      return differs ? b.boolean(old.op == Op::Ne) : nullptr;
+    }
+    if (isNearEdge(left) || isNearEdge(right)) outcome = outcomeOf(isNearEdge(left));
+    if (outcome == Outcome::Uniform) return test.requireEither(*slack, opposite.form);
+    return test.requireNonNegative(outcome == Outcome::True ? *slack : opposite) ? b.boolean(outcome == Outcome::True)
+                                                                                 : nullptr;
+  }
+
+  Value* assumeUnclamped(const Instruction& old) {
+    const bool firstVaries = varies(old.operands[0]);
+    if (firstVaries && varies(old.operands[1])) return nullptr;
+    Value* position = map(old.operands[firstVaries ? 0 : 1]);
+    Value* limit = map(old.operands[firstVaries ? 1 : 0]);
+    const Op compare = old.op == Op::SMin || old.op == Op::SMax ? Op::SLe : Op::ULe;
+    if (old.op == Op::SMax || old.op == Op::UMax) return holds(compare, limit, position) ? position : nullptr;
+    return !isNearEdge(limit) && holds(compare, position, limit) ? position : nullptr;
+  }
+
+  // A flat index that is taken apart into row and column, or a position that wraps round.
+  Value* assumeOneQuotient(const Instruction& old) {
+    Value* divisor = map(old.operands[1]);
+    if (old.op == Op::And || old.op == Op::LShr) {
+      if (!divisor->isSplat() || !b.range(divisor).within(0, old.op == Op::And ? 1 << 30 : 30)) return nullptr;
+      const uint64_t number = old.op == Op::And ? divisor->bits[0] + 1 : uint64_t{1} << divisor->bits[0];
+      if (!std::has_single_bit(number) || divisor->type.scalar < Scalar::I32) return nullptr;
+      divisor = b.function().constant(divisor->type, number);
+    }
+    const auto parts = test.requireOneQuotient(map(old.operands[0]), divisor);
+    if (!parts) return nullptr;
+    return old.op == Op::SDiv || old.op == Op::UDiv || old.op == Op::LShr ? parts->first : parts->second;
+  }
+
+  void boundCounters(const Instruction& exit) {
+    Value* stays = b.negate(map(exit.operands[0]));
+    if (stays->def == nullptr || stays->def->op < Op::SLt || stays->def->op > Op::ULe) return;
+    const Op compare = stays->def->op;
+    const auto remaining = test.slack(compare, stays->operand(0), stays->operand(1));
+    if (!remaining) return;
+    const Block& body = *exit.parent;
+    for (const auto& param : body.params) {
+      const Value* next = body.yield().operands[param->position];
+      if (!next->isOp(Op::Add) || next->operand(0) != param.get() || !next->operand(1)->isSplat()) continue;
+      Value* counter = map(param.get());
+      const int64_t step = next->operand(1)->asSigned();
+      // A unit step cannot jump over a strict bound, so it cannot wrap either.
+      const bool stopsInTime = (compare == Op::SLt || compare == Op::ULt) && std::abs(step) == 1 &&
+                               stays->operand(step > 0 ? 0 : 1) == counter;
+      if (!next->def->has(kNoSignedWrap) && !stopsInTime) continue;
+      test.boundCounter(counter, b.block().owner->operands[param->position], step > 0, *remaining);
+    }
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Function> assumeInterior(const Context& context, Function& function, analysis::GangShape gang) {
+  Interior interior(context, function, gang);
+  interior.run();
+  return interior.test.isEmpty() ? nullptr : interior.test.build(context.module);
+}
+
+}  // namespace cl2cm::passes

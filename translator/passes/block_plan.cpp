@@ -1,0 +1,240 @@
+#include "translator/passes/block_plan.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "translator/analysis/aliasing.h"
+
+namespace cl2cm::passes {
+
+using namespace ir;
+using analysis::kUniform;
+using analysis::Polynomial;
+
+namespace {
+
+// These bound the planning work on very long blocks.
+constexpr size_t kMaxOpenFamilies = 48;
+constexpr size_t kMaxFamilySize = 256;
+constexpr size_t kMaxPassedWrites = 64;
+
+constexpr int64_t kMaxBlockBytes = 8192;
+// A block with a halo may take this much of a register file.
+constexpr int64_t kMaxSharedBytes = 1536;
+// How much of its own row a lane reads at once.
+constexpr int64_t kRowWindow = 64;
+// A load may read this many elements for each that it uses.
+constexpr int64_t kMaxSparseness = 4;
+
+int64_t elementBytes(const Instruction& access) { return bytesOf(access.dataType().scalar); }
+
+// The distance between the nearest lanes of one row.
+int64_t laneDistance(const analysis::LanePattern& pattern) {
+  int64_t distance = kRowWindow;
+  for (const int64_t byte : pattern.bytes) {
+    if (byte != 0) distance = std::min(distance, std::abs(byte));
+  }
+  return distance;
+}
+
+}  // namespace
+
+BlockPlan::BlockPlan(const Context& context, const Function& function, const analysis::LaneShapes& shapes,
+                     analysis::GangShape gang)
+    : context_(context), shapes_(shapes), patterns_(shapes, gang) {
+  planBlock(*function.body);
+}
+
+const BlockAccess* BlockPlan::blockOf(const Instruction& access) const {
+  const auto found = blockOf_.find(&access);
+  return found == blockOf_.end() ? nullptr : found->second;
+}
+
+void BlockPlan::planBlock(const Block& block) {
+  std::vector<Family> open;
+  size_t order = 0;
+  for (const auto& instruction : block.instructions) {
+    if (instruction->isPure() || instruction->op == Op::Variable) continue;
+    std::optional<Candidate> candidate;
+    const bool isPlain = instruction->op == Op::Load || instruction->op == Op::Store;
+    if (isPlain && shapes_.of(instruction->operands[kBaseOperand]) == kUniform &&
+        shapes_.of(instruction->operands[kOffsetOperand]) != kUniform) {
+      auto pattern = patterns_.patternOf(instruction->operands[kOffsetOperand], shapes_.ofAccess(*instruction));
+      if (pattern) candidate = {instruction.get(), std::move(*pattern), order++};
+    }
+    for (Family& family : open) {
+      if (candidate && join(family, *candidate)) {
+        candidate.reset();
+      } else {
+        pass(family, *instruction);
+      }
+    }
+    if (candidate) open.push_back({.members = {std::move(*candidate)}, .closed = instruction->has(kVolatile)});
+    if (open.size() > kMaxOpenFamilies) open.front().closed = true;
+    for (Family& family : open) {
+      if (family.closed) cluster(std::move(family.members));
+    }
+    std::erase_if(open, [](const Family& family) { return family.closed; });
+    for (const auto& nested : instruction->blocks) planBlock(*nested);
+  }
+}
+
+bool BlockPlan::join(Family& family, Candidate& candidate) {
+  const Candidate& first = family.members.front();
+  const Instruction& access = *candidate.access;
+  const analysis::LanePattern& pattern = candidate.pattern;
+  if (access.op != first.access->op || access.operands[kBaseOperand] != first.access->operands[kBaseOperand] ||
+      access.dataType() != first.access->dataType() || access.attrs != first.access->attrs ||
+      pattern.pitch != first.pattern.pitch || family.members.size() >= kMaxFamilySize) {
+    return false;
+  }
+  const bool sameLanes = pattern.rows == first.pattern.rows && pattern.bytes == first.pattern.bytes &&
+                         shapes_.ofAccess(access) == shapes_.ofAccess(*first.access);
+  if (!sameLanes && !sharesOverlaps(access)) return false;
+
+  const Polynomial distance = pattern.origin.plus(first.pattern.origin, -1);
+  const int64_t constantPitch = pattern.pitch.constantTerm();
+  std::optional<int64_t> rows = distance.withoutConstant().ratioTo(pattern.pitch.withoutConstant());
+  if (!rows) return false;
+  if (pattern.pitch.isConstant() && constantPitch != 0 && sharesOverlaps(access)) {
+    rows = std::llround(static_cast<double>(distance.constantTerm()) / static_cast<double>(constantPitch));
+  }
+  const int64_t bytes = distance.constantTerm() - *rows * constantPitch;
+  if (access.op == Op::Store) {
+    // Stores that may overlap must keep their order.
+    const auto overlaps = [&](const Candidate& other) {
+      return other.row != *rows || std::abs(other.byte - bytes) < elementBytes(access);
+    };
+    const bool inLockStep = access.attrs.space == Space::Local && std::abs(bytes) >= laneDistance(pattern);
+    if (inLockStep || std::ranges::any_of(family.members, overlaps)) return false;
+  }
+  if (std::ranges::any_of(family.passedWrites, [&](const Instruction* write) { return conflict(access, *write); }))
+    return false;
+  candidate.row = *rows;
+  candidate.byte = bytes;
+  family.members.push_back(std::move(candidate));
+  return true;
+}
+
+void BlockPlan::pass(Family& family, const Instruction& instruction) {
+  const Instruction& first = *family.members.front().access;
+  const auto passOne = [&](const Instruction& other) {
+    if (family.closed || (!other.reads() && !other.writes()) || other.has(kUnchanging)) return;
+    if (!other.isAccess() || other.op == Op::Atomic) {
+      family.closed = true;
+    } else if (first.op == Op::Store) {
+      family.closed =
+          std::ranges::any_of(family.members, [&](const Candidate& member) { return conflict(*member.access, other); });
+    } else if (other.writes() && analysis::mayShareObject(first, other, context_.specialization)) {
+      family.passedWrites.push_back(&other);
+      family.closed = family.passedWrites.size() > kMaxPassedWrites;
+    }
+  };
+  // The lanes that are active change at a loop's exit, and a block should not stay live across a whole loop.
+  if (instruction.op == Op::BreakIf || instruction.op == Op::Yield || instruction.op == Op::Loop) family.closed = true;
+  passOne(instruction);
+  for (const auto& nested : instruction.blocks) walk(*nested, passOne);
+}
+
+// Work-items that share global memory without a barrier race anyway, so only a work-item's own accesses count there.
+bool BlockPlan::conflict(const Instruction& a, const Instruction& b) {
+  if (!analysis::mayShareObject(a, b, context_.specialization)) return false;
+  if (a.attrs.space == Space::Local || a.operands[kBaseOperand] != b.operands[kBaseOperand]) return true;
+  const Polynomial distance = patterns_.polynomials.of(b.operands[kOffsetOperand])
+                                  .plus(patterns_.polynomials.of(a.operands[kOffsetOperand]), -1);
+  return !distance.isConstant() ||
+         (distance.constantTerm() < elementBytes(a) && -distance.constantTerm() < elementBytes(b));
+}
+
+bool BlockPlan::sharesOverlaps(const Instruction& access) const {
+  return context_.target.freeRegions && access.op == Op::Load && shapes_.controlOf(*access.parent) == kUniform &&
+         (access.attrs.space == Space::Global || access.attrs.space == Space::Constant);
+}
+
+void BlockPlan::cluster(std::vector<Candidate> members) {
+  std::ranges::stable_sort(members, {}, [](const Candidate& member) { return std::pair(member.row, member.byte); });
+  const Instruction& first = *members.front().access;
+  for (std::span<const Candidate> rest = members; !rest.empty();) {
+    // Interleaved neighbours, which use different elements.
+    size_t count = 1;
+    const int64_t window = laneDistance(rest[0].pattern);
+    while (count < rest.size() && rest[count].row == rest[0].row &&
+           rest[count].byte - rest[0].byte + elementBytes(first) <= window)
+      ++count;
+    std::optional<BlockAccess> block;
+    // With free regions, the most whole rows of a stencil that fit, or else the most of one row.
+    for (size_t wider = rest.size(); !block && wider > count && sharesOverlaps(first); --wider) {
+      if (wider < rest.size() && rest[wider].row == rest[wider - 1].row && rest[wider].row != rest[0].row) continue;
+      block = formBlock(rest.first(wider));
+      if (block && block->type.count() * elementBytes(first) > kMaxSharedBytes) block.reset();
+    }
+    if (!block) block = formBlock(rest.first(count));
+    if (!block && count > 1) block = formBlock(rest.first(1));
+    rest = rest.subspan(block ? block->members.size() : 1);
+    if (block) accept(std::move(*block));
+  }
+}
+
+std::optional<BlockAccess> BlockPlan::formBlock(std::span<const Candidate> members) const {
+  const Instruction& first = *members[0].access;
+  const int64_t size = elementBytes(first);
+  int64_t top = INT64_MAX;
+  int64_t left = INT64_MAX;
+  int64_t bottom = INT64_MIN;
+  int64_t right = INT64_MIN;
+  for (const Candidate& member : members) {
+    const auto [firstRow, lastRow] = std::ranges::minmax(member.pattern.rows);
+    const auto [firstByte, lastByte] = std::ranges::minmax(member.pattern.bytes);
+    top = std::min(top, member.row + firstRow);
+    bottom = std::max(bottom, member.row + lastRow);
+    left = std::min(left, member.byte + firstByte);
+    right = std::max(right, member.byte + lastByte);
+  }
+  const int64_t rows = bottom - top + 1;
+  const int64_t cols = (right - left) / size + 1;
+  if (rows > kMaxBlockBytes || cols > kMaxBlockBytes || rows * cols * size > kMaxBlockBytes) return std::nullopt;
+
+  BlockAccess block{.type = Type(first.dataType().scalar, rows, cols), .pitch = members[0].pattern.pitch};
+  std::vector<const Candidate*> ordered;
+  for (const Candidate& member : members) ordered.push_back(&member);
+  std::ranges::sort(ordered, {}, &Candidate::order);
+  std::vector<int64_t> userOf(rows * cols, -1);
+  bool sharedByLanes = false;
+  for (const Candidate* member : ordered) {
+    std::vector<int32_t>& cells = block.members.emplace_back(BlockAccess::Member{member->access}).cells;
+    for (int64_t lane = 0; lane < std::ssize(member->pattern.rows); ++lane) {
+      const int64_t byte = member->byte + member->pattern.bytes[lane] - left;
+      if (byte % size != 0) return std::nullopt;
+      const int64_t cell = (member->row + member->pattern.rows[lane] - top) * cols + byte / size;
+      sharedByLanes |= userOf[cell] >= 0 && userOf[cell] != lane;
+      userOf[cell] = lane;
+      cells.push_back(static_cast<int32_t>(cell));
+    }
+  }
+
+  const int64_t used = rows * cols - std::ranges::count(userOf, -1);
+  const bool isMasked = shapes_.controlOf(*first.parent) != kUniform;
+  if ((first.op == Op::Store || isMasked) && sharedByLanes) return std::nullopt;
+  if (used * (first.op == Op::Store ? 1 : kMaxSparseness) < rows * cols) return std::nullopt;
+  // What lies between accessed addresses belongs to the same object. A GPU may also read outside its buffers.
+  const bool hasCorners =
+      userOf.front() >= 0 && userOf.back() >= 0 && userOf[cols - 1] >= 0 && userOf[(rows - 1) * cols] >= 0;
+  if (!hasCorners && !sharesOverlaps(first)) return std::nullopt;
+  // With a row for each lane, short rows are no better than a gather.
+  const bool rowPerLane = members[0].pattern.rows.size() > 1 && members[0].pattern.rows[1] != 0 &&
+                          (shapes_.ofAccess(first) & analysis::kAlongRow) != 0;
+  if (rowPerLane && cols < 4) return std::nullopt;
+
+  const Candidate& anchor = first.op == Op::Load ? *ordered.front() : *ordered.back();
+  block.anchor = anchor.access;
+  block.rowShift = top - anchor.row;
+  block.byteShift = left - anchor.byte;
+  return block;
+}
+
+void BlockPlan::accept(BlockAccess block) {
+  const BlockAccess& stored = blocks_.emplace_back(std::move(block));
+  for (const BlockAccess::Member& member : stored.members) blockOf_[member.access] = &stored;
+}
+
+}  // namespace cl2cm::passes

@@ -1,0 +1,67 @@
+// Decides which loads and stores become blocks, and which of them share one.
+#pragma once
+
+#include <deque>
+#include <unordered_map>
+
+#include "translator/analysis/lane_patterns.h"
+#include "translator/passes/passes.h"
+
+namespace cl2cm::passes {
+
+struct BlockAccess {
+  struct Member {
+    const ir::Instruction* access;
+    std::vector<int32_t> cells;  // the element of the block that each lane uses
+  };
+
+  ir::Type type;
+  std::vector<Member> members;  // in program order
+  // The block is read at the first member and written at the last. It starts this far from that member's first lane.
+  const ir::Instruction* anchor = nullptr;
+  int64_t rowShift = 0;
+  int64_t byteShift = 0;
+  analysis::Polynomial pitch;
+};
+
+class BlockPlan {
+ public:
+  BlockPlan(const Context& context, const ir::Function& function, const analysis::LaneShapes& shapes,
+            analysis::GangShape gang);
+
+  // Null for an access that stays scalar or gathers.
+  const BlockAccess* blockOf(const ir::Instruction& access) const;
+  ir::Value* atom(uint32_t number) const { return patterns_.polynomials.atom(number); }
+
+ private:
+  struct Candidate {
+    const ir::Instruction* access;
+    analysis::LanePattern pattern;
+    size_t order = 0;
+    int64_t row = 0;  // of the first lane, from that of the family's first access
+    int64_t byte = 0;
+  };
+  // Accesses of one kind at constant distances, with nothing between them that keeps them apart.
+  struct Family {
+    std::vector<Candidate> members;
+    std::vector<const ir::Instruction*> passedWrites;
+    bool closed = false;
+  };
+
+  void planBlock(const ir::Block& block);
+  bool join(Family& family, Candidate& candidate);
+  void pass(Family& family, const ir::Instruction& instruction);
+  bool conflict(const ir::Instruction& a, const ir::Instruction& b);
+  bool sharesOverlaps(const ir::Instruction& access) const;
+  void cluster(std::vector<Candidate> members);
+  std::optional<BlockAccess> formBlock(std::span<const Candidate> members) const;
+  void accept(BlockAccess block);
+
+  const Context& context_;
+  const analysis::LaneShapes& shapes_;
+  analysis::LanePatterns patterns_;
+  std::deque<BlockAccess> blocks_;
+  std::unordered_map<const ir::Instruction*, const BlockAccess*> blockOf_;
+};
+
+}  // namespace cl2cm::passes

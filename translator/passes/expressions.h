@@ -1,0 +1,26 @@
+// Ways to build an expression again, somewhere else or for another lane.
+#pragma once
+
+#include <functional>
+
+#include "translator/analysis/lane_shapes.h"
+#include "translator/analysis/polynomial.h"
+#include "translator/ir/builder.h"
+
+namespace cl2cm::passes {
+
+ir::Value* materialize(ir::Builder& b, const analysis::Polynomial& polynomial, ir::Scalar type,
+                       const std::function<ir::Value*(uint32_t atom)>& valueOf);
+
+// Builds a tree of pure instructions at the builder's position. `substitute` answers for the leaves, and with null
+// for the values to rebuild.
+ir::Value* rebuild(ir::Builder& b, ir::Value* value, const std::function<ir::Value*(ir::Value*)>& substitute);
+
+// What the gang's first lane computes for a value that varies through its lane position alone.
+ir::Value* rebuildAtFirstLane(ir::Builder& b, ir::Value* value, const analysis::LaneShapes& shapes,
+                              const std::function<ir::Value*(ir::Value*)>& mapUniform);
+
+// The work-item's position in the gang: axis 0 runs along a row, 1 across the rows.
+ir::Value* emitLane(ir::Builder& b, analysis::GangShape gang, unsigned axis);
+
+}  // namespace cl2cm::passes

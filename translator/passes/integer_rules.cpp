@@ -1,0 +1,219 @@
+// The simplifier's rules for integers.
+#include <bit>
+#include <optional>
+
+#include "translator/passes/simplifier.h"
+
+namespace cl2cm::passes {
+
+using namespace ir;
+using analysis::Range;
+
+namespace {
+
+bool isExtension(const Value* value) { return value->isOp(Op::ZExt) || value->isOp(Op::SExt); }
+
+bool isExtendedBool(const Value* value) { return isExtension(value) && value->operand(0)->type.scalar == Scalar::Bool; }
+
+// The base of an address and its offset, which is null for none.
+std::pair<Value*, Value*> addressParts(Value* address) {
+  if (address->isOp(Op::PtrAdd)) return {address->operand(0), address->operand(1)};
+  return {address, nullptr};
+}
+
+std::optional<bool> decideByRanges(Op op, Range a, Range b) {
+  if (op == Op::Eq || op == Op::Ne) return a.hi < b.lo || b.hi < a.lo ? std::optional(op == Op::Ne) : std::nullopt;
+  if (op == Op::ULt && b.within(0, 0)) return false;
+  if (op == Op::ULe && a.within(0, 0)) return true;
+  if (op == Op::SLt && (a.hi < b.lo || a.lo >= b.hi)) return a.hi < b.lo;
+  if (op == Op::SLe && (a.hi <= b.lo || a.lo > b.hi)) return a.hi <= b.lo;
+  return std::nullopt;
+}
+
+}  // namespace
+
+Value* Simplifier::simplifyInteger(const Expression& e) {
+  const Range result = ranges_.of(e.op, e.type.scalar, e.operands, e.attrs.flags);
+  if (result.lo == result.hi) return integer(e.type, result.lo);
+  if (hasTrait(e.op, kConvert)) return simplifyResize(e);
+  Value* a = e.operands[0];
+  if (e.operands.size() == 1) return e.op == Op::Abs && range(a).isNonNegative() ? a : nullptr;
+  Value* b = e.operands[1];
+  if (Value* same = simplifyIdentities(e)) return same;
+
+  if (e.op == Op::PtrAdd) {
+    return a->isOp(Op::PtrAdd) ? binary(Op::PtrAdd, a->operand(0), binary(Op::Add, a->operand(1), b)) : nullptr;
+  }
+  if (e.op == Op::Sub) {
+    if (a->isOp(Op::Add) && (a->operand(0) == b || a->operand(1) == b)) return a->operand(a->operand(0) == b ? 1 : 0);
+    const auto [baseOfA, offsetOfA] = addressParts(a);
+    const auto [baseOfB, offsetOfB] = addressParts(b);
+    if (baseOfA == baseOfB && offsetOfA != nullptr)
+      return offsetOfB != nullptr ? binary(Op::Sub, offsetOfA, offsetOfB) : offsetOfA;
+  }
+  if (e.op >= Op::And && e.op <= Op::Xor && isExtendedBool(a) && isExtendedBool(b) && a->def->op == b->def->op) {
+    return convert(a->def->op, binary(e.op, a->operand(0), b->operand(0)), e.type.scalar);
+  }
+  if (b->isSplat()) {
+    if (Value* simpler = simplifyWithConstant(e)) return simpler;
+  }
+  if (Value* simpler = simplifyBySign(e)) return simpler;
+  return result.fits(Scalar::I32) ? computeIn32Bits(e) : nullptr;
+}
+
+Value* Simplifier::simplifyIdentities(const Expression& e) {
+  Value* a = e.operands[0];
+  Value* b = e.operands[1];
+  switch (e.op) {
+    case Op::Add:
+    case Op::PtrAdd:
+    case Op::Shl:
+    case Op::LShr:
+    case Op::AShr: return b->is(0) ? a : nullptr;
+    case Op::Sub:
+    case Op::Xor: return a == b ? integer(e.type, 0) : b->is(0) ? a : nullptr;
+    case Op::Mul:
+    case Op::SDiv:
+    case Op::UDiv: return b->is(1) ? a : nullptr;
+    case Op::And: return a == b || b->is(-1) ? a : b->is(0) ? b : nullptr;
+    case Op::Or: return a == b || b->is(0) ? a : b->is(-1) ? b : nullptr;
+    case Op::SMin:
+    case Op::SMax:
+    case Op::UMin:
+    case Op::UMax: return a == b ? a : nullptr;
+    default: return nullptr;
+  }
+}
+
+Value* Simplifier::simplifyWithConstant(const Expression& e) {
+  Value* a = e.operands[0];
+  Value* b = e.operands[1];
+  const uint64_t bits = b->bits[0];
+  const uint16_t noWrap = e.attrs.flags & kNoSignedWrap;
+  const bool associative = e.op == Op::Add || e.op == Op::Mul || (e.op >= Op::And && e.op <= Op::Xor);
+  if (associative && a->isOp(e.op) && a->operand(1)->isSplat()) {
+    const Values constants{a->operand(1), b};
+    const uint16_t flags = ranges_.cannotWrap(e.op, constants) ? noWrap & a->def->attrs.flags : 0;
+    return binary(e.op, a->operand(0), binary(e.op, constants[0], constants[1]), flags);
+  }
+  switch (e.op) {
+    case Op::Sub: {
+      const bool negatable = b->asSigned() != Range::full(e.type.scalar).lo;
+      return binary(Op::Add, a, function().constant(e.type, -bits), negatable ? noWrap : 0);
+    }
+    case Op::UDiv: return std::has_single_bit(bits) ? binary(Op::LShr, a, std::countr_zero(bits)) : nullptr;
+    case Op::URem: return std::has_single_bit(bits) ? binary(Op::And, a, static_cast<int64_t>(bits - 1)) : nullptr;
+    case Op::And: return std::has_single_bit(bits + 1) && range(a).within(0, b->asSigned()) ? a : nullptr;
+    case Op::LShr:
+    case Op::AShr: {
+      // (x * 2^k * c) >> k
+      const bool exact = a->isOp(Op::Mul) && a->def->has(kNoSignedWrap) && a->operand(1)->isSplat() &&
+                         bits < bitsOf(e.type.scalar) && range(a->operand(1)).zeroBits >= bits;
+      if (!exact || (e.op == Op::LShr && !range(a).isNonNegative())) return nullptr;
+      return binary(Op::Mul, a->operand(0), a->operand(1)->asSigned() >> bits, kNoSignedWrap);
+    }
+    default: return nullptr;
+  }
+}
+
+// Where the sign cannot matter, division is unsigned and ordering is signed: those are the cheap forms.
+Value* Simplifier::simplifyBySign(const Expression& e) {
+  Value* a = e.operands[0];
+  Value* b = e.operands[1];
+  const Range ra = range(a);
+  const Range rb = range(b);
+  if (e.op == Op::SMin || e.op == Op::SMax) {
+    if (ra.hi <= rb.lo) return e.op == Op::SMin ? a : b;
+    return rb.hi <= ra.lo ? (e.op == Op::SMin ? b : a) : nullptr;
+  }
+  if (!ra.isNonNegative() || !rb.isNonNegative()) return nullptr;
+  switch (e.op) {
+    case Op::SDiv: return b->isConstant() ? binary(Op::UDiv, a, b) : nullptr;
+    case Op::SRem: return b->isConstant() ? binary(Op::URem, a, b) : nullptr;
+    case Op::URem: return ra.hi < rb.lo ? a : nullptr;
+    case Op::AShr: return binary(Op::LShr, a, b);
+    case Op::UMin: return binary(Op::SMin, a, b);
+    case Op::UMax: return binary(Op::SMax, a, b);
+    default: return nullptr;
+  }
+}
+
+// Ids are size_t, but 64-bit lanes are half as fast at best.
+Value* Simplifier::computeIn32Bits(const Expression& e) {
+  if (e.operands[0]->type.scalar != Scalar::I64) return nullptr;
+  const bool readsUnsigned = e.op == Op::UDiv || e.op == Op::URem || e.op == Op::LShr;
+  for (const Value* operand : e.operands) {
+    const Range bounds = range(operand);
+    const bool alreadyNarrow = operand->isConstant() || isExtension(operand);
+    if (!alreadyNarrow || !bounds.fits(Scalar::I32) || (readsUnsigned && !bounds.isNonNegative())) return nullptr;
+  }
+  if (e.op >= Op::Shl && e.op <= Op::AShr && !range(e.operands[1]).within(0, 31)) return nullptr;
+  Value* narrow = binary(e.op, resize(e.operands[0], Scalar::I32, true), resize(e.operands[1], Scalar::I32, true));
+  return e.type.scalar == Scalar::Bool ? narrow : convert(Op::SExt, narrow, Scalar::I64);
+}
+
+Value* Simplifier::simplifyCompare(const Expression& e) {
+  Value* a = e.operands[0];
+  Value* b = e.operands[1];
+  if (a->type.scalar == Scalar::Bool) {
+    Value* differ = binary(Op::Xor, a, b);
+    return e.op == Op::Ne ? differ : negate(differ);
+  }
+  if (a == b) return integer(e.type, e.op == Op::Eq || e.op == Op::SLe || e.op == Op::ULe ? 1 : 0);
+  if (const auto truth = decideByRanges(e.op, range(a), range(b))) return integer(e.type, *truth ? 1 : 0);
+  const Op signedOp = e.op == Op::ULt ? Op::SLt : e.op == Op::ULe ? Op::SLe : e.op;
+  if (signedOp != e.op && range(a).isNonNegative() && range(b).isNonNegative()) return binary(signedOp, a, b);
+
+  // A value that is one of two constants compares as its condition does.
+  for (const size_t side : {0, 1}) {
+    Value* choice = e.operands[side];
+    if (!e.operands[1 - side]->isConstant()) continue;
+    const auto compare = [&](Value* x) { return side == 0 ? binary(e.op, x, b) : binary(e.op, a, x); };
+    if (isExtendedBool(choice)) {
+      Value* whenTrue = compare(integer(choice->type, choice->isOp(Op::ZExt) ? 1 : -1));
+      return select(choice->operand(0), whenTrue, compare(integer(choice->type, 0)));
+    }
+    if (choice->isOp(Op::Select) && choice->operand(1)->isConstant() && choice->operand(2)->isConstant()) {
+      Value* whenTrue = compare(choice->operand(1));
+      return select(choice->operand(0), whenTrue, compare(choice->operand(2)));
+    }
+  }
+
+  const auto [baseOfA, offsetOfA] = addressParts(a);
+  const auto [baseOfB, offsetOfB] = addressParts(b);
+  if (baseOfA == baseOfB) {
+    Value* zero = integer(a->type, 0);
+    return binary(signedOp, offsetOfA != nullptr ? offsetOfA : zero, offsetOfB != nullptr ? offsetOfB : zero);
+  }
+  return computeIn32Bits(e);
+}
+
+Value* Simplifier::simplifyResize(const Expression& e) {
+  Value* a = e.operands[0];
+  const Scalar to = e.type.scalar;
+  if (e.op != Op::Trunc) {
+    if (a->isOp(Op::ZExt) || a->isOp(e.op)) return convert(a->def->op, a->operand(0), to);
+    if (a->isOp(Op::Trunc) && to != Scalar::I64 && a->operand(0)->type == e.type) {
+      const Range before = range(a->operand(0));
+      if (e.op == Op::SExt ? before.fits(a->type.scalar) : before.fitsUnsigned(a->type.scalar)) return a->operand(0);
+    }
+    const bool signIsClear = a->type.scalar == Scalar::I32 && range(a).isNonNegative();
+    return e.op == Op::ZExt && signIsClear ? convert(Op::SExt, a, to) : nullptr;
+  }
+  if (isExtension(a) || a->isOp(Op::Trunc)) return resize(a->operand(0), to, a->isOp(Op::SExt));
+  if (a->type.scalar != Scalar::I64 || to != Scalar::I32 || a->def == nullptr) return nullptr;
+
+  // The low half of these depends on low halves alone, which turns every address into 32-bit arithmetic.
+  const auto low = [&](size_t i) { return convert(Op::Trunc, a->operand(i), to); };
+  const Op op = a->def->op;
+  const bool smallShift = op == Op::Shl && range(a->operand(1)).within(0, 31);
+  if ((op >= Op::Add && op <= Op::Mul) || (op >= Op::And && op <= Op::Xor) || smallShift) {
+    Value* left = low(0);
+    return binary(op, left, low(1));
+  }
+  if (op != Op::Select) return nullptr;
+  Value* whenTrue = low(1);
+  return select(a->operand(0), whenTrue, low(2));
+}
+
+}  // namespace cl2cm::passes

@@ -1,0 +1,90 @@
+// The passes, one a file. pipeline.cpp puts them in order.
+#pragma once
+
+#include <optional>
+
+#include "translator/analysis/lane_shapes.h"
+#include "translator/passes/pipeline.h"
+
+namespace cl2cm::passes {
+
+// What the passes of one kernel variant share.
+struct Context {
+  ir::Module& module;
+  const KernelSignature& signature;
+  const Specialization& specialization;
+  const Target& target;
+
+  ir::Scalar offsetType() const { return specialization.large ? ir::Scalar::I64 : ir::Scalar::I32; }
+};
+
+// Removes what has no effect, stores to memory that is never read included.
+void removeDeadCode(ir::Function& function);
+
+// Folds and merges values, turns cheap branches into selects and drops loop parameters that never change.
+void simplify(const ir::Module& module, ir::Function& function);
+
+// Turns the private variables that are only accessed at constant offsets into SSA values. False if there were none.
+bool promoteVariables(const ir::Module& module, ir::Function& function);
+
+// Copies a kernel into the context's module with its calls inlined and the specialisation applied. Large pure
+// functions stay calls and are copied too.
+ir::Function& instantiate(const Context& context, const ir::Module& program);
+
+// Unrolls the loops that have a small constant bound. False if there were none.
+bool unrollLoops(const Context& context, ir::Function& function);
+
+// Makes each access's base the start of a memory object where possible, and its offset as narrow as the launch allows.
+void splitAddresses(const Context& context, ir::Function& function);
+
+// Gives each field of a local or private array of structures or vectors an array of its own.
+void splitArrays(const Context& context, ir::Function& function);
+
+// Marks loads from memory that the kernel never writes, so that equal ones merge.
+void markUnchangingLoads(const Context& context, ir::Function& function);
+
+// How work-items map to lanes.
+struct GangLayout {
+  analysis::GangShape shape;
+  bool grouped = false;  // a unit is a work-group
+  bool linear = false;   // lanes follow the linear local id rather than a tile of x and y
+  // The shape of the edge version, which covers a gang in several steps if it is smaller.
+  analysis::GangShape edgeShape;
+  bool worthVersioning = true;
+
+  std::array<uint32_t, 3> unitSize(const Specialization& specialization) const;
+  std::array<uint32_t, 3> gangCounts(const Specialization& specialization) const;
+};
+GangLayout chooseGang(const Context& context, const ir::Function& kernel);
+
+// Expresses the work-item functions by lanes and units, and keeps idle lanes out. If `shape` is smaller than the
+// layout's, the function gains two parameters: its column and row in the gang.
+void formGang(const Context& context, ir::Function& function, const GangLayout& layout, analysis::GangShape shape);
+
+// Gives each lane its own part of each private variable, interleaved where the accesses allow it.
+void layOutPrivateMemory(const Context& context, ir::Function& function, analysis::GangShape gang);
+
+// Rewrites a kernel for the gangs in which guards and clamps cannot matter. Returns a function that tells whether a
+// gang is one of those, or null if nothing was assumed.
+std::unique_ptr<ir::Function> assumeInterior(const Context& context, ir::Function& function, analysis::GangShape gang);
+
+// Takes the lane's share out of counters, merges and divisions, so that they become uniform and addresses affine.
+void separateLanes(const Context& context, ir::Function& function, analysis::GangShape gang);
+
+// Unrolls loops in which each lane walks along its own row, so that their accesses can form tiles.
+void unrollRowWalks(const Context& context, ir::Function& function, analysis::GangShape gang);
+
+// Computes in 8 or 16 bits what cannot need more.
+void narrowIntegers(const ir::Module& module, ir::Function& function);
+
+// Work-item IR to SIMD IR, for the function and those that it calls.
+void vectorize(const Context& context, ir::Function& function, analysis::GangShape gang, std::vector<Remark>& remarks);
+
+// Computes interleaved channels side by side, where each gets the same treatment, rather than apart.
+void rerollChannels(const Context& context, ir::Function& function);
+
+// Makes `interior` the entry function: it tests the gang, and runs its own body or the edge version.
+void joinVersions(const Context& context, ir::Function& interior, const ir::Function& test, ir::Function& edge,
+                  const GangLayout& layout);
+
+}  // namespace cl2cm::passes

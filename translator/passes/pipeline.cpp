@@ -1,0 +1,160 @@
+#include "translator/passes/pipeline.h"
+
+#include <unordered_set>
+
+#include "translator/analysis/structure.h"
+#include "translator/ir/error.h"
+#include "translator/passes/passes.h"
+#include "translator/passes/rewriter.h"
+
+namespace cl2cm::passes {
+
+using namespace ir;
+using analysis::GangShape;
+
+namespace {
+
+class Pipeline {
+ public:
+  Pipeline(const Context& context, const PassObserver& observer)
+      : context_(context), module_(context.module), observer_(observer) {}
+
+  void run(const Module& program, SimdKernel& result) {
+    Function& kernel = instantiate(context_, program);
+    done("instantiate", kernel);
+    for (const auto& function : module_.functions) prepareWorkItem(*function);
+
+    GangLayout layout = chooseGang(context_, kernel);
+    result.gangCols = layout.shape.cols;
+    result.gangRows = layout.shape.rows;
+    result.grouped = layout.grouped;
+    result.unitSize = layout.unitSize(context_.specialization);
+    const auto gangs = layout.gangCounts(context_.specialization);
+    result.gangsPerUnit = gangs[0] * gangs[1] * gangs[2];
+
+    auto edge = std::make_unique<Function>();
+    edge->name = kernel.name + "_edge";
+    while (module_.findFunction(edge->name) != nullptr) edge->name += "_";
+    if (layout.worthVersioning) Rewriter(module_, *edge).runFrom(kernel);
+
+    prepareGang(kernel, layout, layout.shape);
+    const std::unique_ptr<Function> test =
+        layout.worthVersioning ? assumeInterior(context_, kernel, layout.shape) : nullptr;
+    if (test != nullptr) {
+      simplify(module_, kernel);
+      done("assume-interior", kernel);
+      // Clamped loop bounds have become plain ones.
+      separateAndUnroll(kernel, layout.shape);
+    }
+    unrollRowWalks(context_, kernel, layout.shape);
+    widen(kernel, layout.shape, result.remarks);
+    if (test == nullptr) return;
+
+    std::vector<Remark> edgeRemarks;
+    prepareGang(*edge, layout, layout.edgeShape);
+    widen(*edge, layout.edgeShape, edgeRemarks);
+    joinVersions(context_, kernel, *test, *edge, layout);
+    removeDeadCode(kernel);
+    done("join-versions", kernel);
+    module_.functions.push_back(std::move(edge));
+    result.remarks.push_back({Remark::Kind::Guard, kernel.location,
+                              "one scalar test per gang picks a version without the bounds guards and clamps"});
+  }
+
+ private:
+  void done(std::string_view pass, const Function& function) const {
+    if (observer_) observer_(pass, function);
+  }
+
+  // Unrolling makes array indices constant, and promotion may then reveal further constant bounds.
+  bool unrollAndPromote(Function& function) {
+    bool changed = false;
+    for (bool progress = true; progress; changed |= progress) {
+      progress = unrollLoops(context_, function);
+      if (progress) removeDeadCode(function);
+      progress |= promoteVariables(module_, function);
+      if (progress) simplify(module_, function);
+    }
+    return changed;
+  }
+
+  void prepareWorkItem(Function& function) {
+    simplify(module_, function);
+    unrollAndPromote(function);
+    done("unroll", function);
+    splitAddresses(context_, function);
+    simplify(module_, function);
+    // A pointer that walked over a private array has become an index.
+    unrollAndPromote(function);
+    splitArrays(context_, function);
+    if (context_.target.legalize != nullptr) context_.target.legalize(module_, function);
+    markUnchangingLoads(context_, function);
+    simplify(module_, function);
+    done("split-addresses", function);
+  }
+
+  void separateAndUnroll(Function& function, GangShape gang) {
+    separateLanes(context_, function, gang);
+    if (unrollAndPromote(function)) separateLanes(context_, function, gang);
+    done("separate-lanes", function);
+  }
+
+  void prepareGang(Function& function, const GangLayout& layout, GangShape gang) {
+    formGang(context_, function, layout, gang);
+    removeDeadCode(function);
+    done("form-gang", function);
+    separateAndUnroll(function, gang);
+  }
+
+  void widen(Function& function, GangShape gang, std::vector<Remark>& remarks) {
+    layOutPrivateMemory(context_, function, gang);
+    narrowIntegers(module_, function);
+    removeDeadCode(function);
+    done("narrow", function);
+    vectorize(context_, function, gang, remarks);
+    removeDeadCode(function);
+    done("vectorize", function);
+    rerollChannels(context_, function);
+    done("reroll-channels", function);
+  }
+
+  const Context& context_;
+  Module& module_;
+  const PassObserver& observer_;
+};
+
+void dropUnused(Module& module, const Function& entry) {
+  std::unordered_set<std::string> used{entry.name};
+  for (std::vector<const Function*> pending{&entry}; !pending.empty();) {
+    const Function* function = pending.back();
+    pending.pop_back();
+    walk(*function->body, [&](const Instruction& in) {
+      if (in.attrs.symbol.empty() || !used.insert(in.attrs.symbol).second) return;
+      if (const Function* callee = module.findFunction(in.attrs.symbol)) pending.push_back(callee);
+    });
+  }
+  std::erase_if(module.functions, [&](const auto& function) { return !used.contains(function->name); });
+  std::erase_if(module.globals, [&](const GlobalVariable& global) { return !used.contains(global.name); });
+}
+
+}  // namespace
+
+SimdKernel lowerKernel(const Module& program, std::string_view kernelName, const Specialization& specialization,
+                       const Target& target, const PassObserver& observer) {
+  const KernelSignature* signature = program.findKernel(kernelName);
+  if (signature == nullptr) throw CompileError({}, "there is no kernel named '" + std::string(kernelName) + "'");
+  SimdKernel result;
+  result.module.files = program.files;
+  result.module.comments = program.comments;
+  result.module.kernels = {*signature};
+  result.specialization = specialization;
+  for (auto index = static_cast<uint32_t>(specialization.args.size()); index < signature->args.size(); ++index) {
+    result.specialization.args.push_back({.aliasClass = index});
+  }
+  const Context context{result.module, result.signature(), result.specialization, target};
+  Pipeline(context, observer).run(program, result);
+  dropUnused(result.module, result.entry());
+  return result;
+}
+
+}  // namespace cl2cm::passes

@@ -1,0 +1,78 @@
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "translator/analysis/structure.h"
+#include "translator/ir/error.h"
+#include "translator/passes/expressions.h"
+#include "translator/passes/passes.h"
+#include "translator/passes/rewriter.h"
+
+namespace cl2cm::passes {
+
+using namespace ir;
+
+namespace {
+
+constexpr int64_t kMaxGangBytes = int64_t{1} << 30;
+
+class PrivateLayout : public Rewriter {
+ public:
+  PrivateLayout(const Context& context, Function& function, analysis::GangShape gang)
+      : Rewriter(context.module, function), gang_(gang) {
+    analysis::Ranges ranges;
+    walk(*function.body, [&](const Instruction& instruction) {
+      for (size_t i = 0; i < instruction.operands.size(); ++i) {
+        if (!instruction.operands[i]->isOp(Op::Variable)) continue;
+        unsigned bytes = i == kBaseOperand && instruction.isAccess() ? bytesOf(instruction.dataType().scalar) : 0;
+        if (bytes != 0 &&
+            std::cmp_less(ranges.of(instruction.operands[kOffsetOperand]).zeroBits, std::countr_zero(bytes)))
+          bytes = 0;
+        const auto entry = granules_.emplace(instruction.operands[i], bytes).first;
+        if (entry->second != bytes) entry->second = 0;
+      }
+    });
+  }
+
+ private:
+  Value* laneNumber(Scalar type) {
+    Value* rowStart = b.binary(Op::Mul, emitLane(b, gang_, 1), gang_.cols);
+    return b.resize(b.binary(Op::Add, rowStart, emitLane(b, gang_, 0)), type, true);
+  }
+
+  void rewrite(const Instruction& old) override {
+    if (old.op == Op::Variable) return declare(old);
+    const auto granule = old.isAccess() ? granules_.find(old.operands[kBaseOperand]) : granules_.end();
+    if (granule == granules_.end() || granule->second == 0) return copy(old);
+    Values operands = map(old.operands);
+    Value*& offset = operands[kOffsetOperand];
+    Value* laneOffset = b.binary(Op::Mul, laneNumber(offset->type.scalar), granule->second);
+    offset = b.binary(Op::Add, b.binary(Op::Mul, offset, gang_.lanes()), laneOffset);
+    copyWith(old, std::move(operands), old.attrs);
+  }
+
+  void declare(const Instruction& old) {
+    const int64_t alignment = std::max<int64_t>(1, old.attrs.index);
+    const int64_t size = (old.attrs.offset + alignment - 1) / alignment * alignment;
+    if (size > kMaxGangBytes / gang_.lanes()) {
+      throw CompileError(b.location, "a private variable of " + std::to_string(size) + " bytes is too large");
+    }
+    Value* address = b.variable(size * gang_.lanes(), static_cast<unsigned>(alignment));
+    address->name = old.result()->name;
+    if (granules_[old.result()] == 0)
+      address = b.binary(Op::PtrAdd, address, b.binary(Op::Mul, laneNumber(Scalar::I64), size));
+    bind(old.result(), address);
+  }
+
+  analysis::GangShape gang_;
+  // The size of all a variable's accesses. It is 0 if they differ or the address escapes: lanes then lie end to end.
+  std::unordered_map<const Value*, unsigned> granules_;
+};
+
+}  // namespace
+
+void layOutPrivateMemory(const Context& context, Function& function, analysis::GangShape gang) {
+  if (analysis::containsOp(*function.body, Op::Variable)) PrivateLayout(context, function, gang).run();
+}
+
+}  // namespace cl2cm::passes

@@ -1,0 +1,156 @@
+#include "translator/passes/rewriter.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace cl2cm::passes {
+
+using namespace ir;
+
+void Rewriter::run() {
+  Block& body = *b.function().body;
+  Block old = std::exchange(body, {});
+  for (const auto& param : old.params) param->block = &old;
+  for (const auto& instruction : old.instructions) instruction->parent = &old;
+  rebuild(old);
+}
+
+void Rewriter::runFrom(const Function& source) {
+  Function& target = b.function();
+  target.sourceName = source.sourceName;
+  target.resultTypes = source.resultTypes;
+  target.location = source.location;
+  rebuild(*source.body);
+}
+
+void Rewriter::rebuild(const Block& oldBody) {
+  for (const auto& param : oldBody.params) bind(param.get(), b.block().addParam(param->type));
+  b.yield(rewriteBody(oldBody));
+}
+
+Value* Rewriter::map(Value* old) {
+  if (old->isConstant()) return b.function().constant(old->type, old->bits);
+  return b.resolve(mapping.at(old));
+}
+
+Values Rewriter::map(const Values& old) {
+  Values values;
+  values.reserve(old.size());
+  for (Value* value : old) values.push_back(map(value));
+  return values;
+}
+
+void Rewriter::bind(const Value* old, Value* value) {
+  mapping[old] = value;
+  if (value->name.empty() && !value->isConstant()) value->name = old->name;
+}
+
+void Rewriter::bind(const Merges& old, const Values& values) {
+  for (const auto& value : old) bind(value.get(), values[value->position]);
+}
+
+void Rewriter::rewriteInstruction(const Instruction& old) {
+  // Library code has no location of its own and keeps that of its call.
+  if (old.location.line != 0) b.location = old.location;
+  rewrite(old);
+}
+
+void Rewriter::rewriteInstructions(const Block& old) {
+  for (const auto& instruction : old.instructions) {
+    if (instruction->op != Op::Yield) rewriteInstruction(*instruction);
+  }
+}
+
+Values Rewriter::rewriteBlock(const Block& old) {
+  rewriteInstructions(old);
+  return map(old.yield().operands);
+}
+
+Values Rewriter::splitAll(const Merges& merges, std::span<Value* const> oldIncoming) {
+  Values parts;
+  for (const auto& merge : merges) {
+    for (Value* part : split(merge.get(), oldIncoming[merge->position])) parts.push_back(part);
+  }
+  return parts;
+}
+
+void Rewriter::joinAll(const Merges& merges, const Values& parts) {
+  size_t first = 0;
+  for (const auto& merge : merges) {
+    const size_t count = partCount(merge.get());
+    bind(merge.get(), join(merge.get(), std::span(parts).subspan(first, count)));
+    first += count;
+  }
+}
+
+void Rewriter::copy(const Instruction& old) {
+  switch (old.op) {
+    case Op::If: return copyIf(old);
+    case Op::Loop: return copyLoop(old, splitAll(old.blocks[0]->params, old.operands));
+    case Op::BreakIf: return copyBreak(old);
+    default: return copyWith(old, map(old.operands), old.attrs);
+  }
+}
+
+void Rewriter::copyWith(const Instruction& old, Values operands, Attributes attrs) {
+  if (old.isAccess() && operands[kBaseOperand]->isOp(Op::PtrAdd)) {
+    Value*& base = operands[kBaseOperand];
+    Value*& offset = operands[kOffsetOperand];
+    Value* displacement = b.broadcast(b.resize(base->operand(1), offset->type.scalar, true), offset->type);
+    offset = b.binary(Op::Add, displacement, offset);
+    base = base->operand(0);
+  }
+  if (old.results.size() == 1) {
+    return bind(old.result(), b.emit(old.op, old.result()->type, std::move(operands), std::move(attrs)));
+  }
+  Instruction& copied = b.append(old.op, std::move(operands), {}, std::move(attrs));
+  for (const auto& result : old.results) bind(result.get(), copied.addResult(result->type));
+}
+
+void Rewriter::copyIf(const Instruction& old) {
+  Value* condition = map(old.operands[0]);
+  const auto arm = [&](bool truth) {
+    const Block& block = *old.blocks[truth ? 0 : 1];
+    b.assume(condition, truth);
+    rewriteInstructions(block);
+    return splitAll(old.results, block.yield().operands);
+  };
+  if (condition->isConstant()) return joinAll(old.results, arm(condition->is(1)));
+
+  Instruction& branch = b.ifElse(condition, [&] { return arm(true); }, [&] { return arm(false); });
+  branch.attrs = old.attrs;
+  Values parts = branch.resultValues();
+  for (size_t i = 0; i < parts.size(); ++i) {
+    Value* whenTrue = branch.blocks[0]->yield().operands[i];
+    Value* whenFalse = branch.blocks[1]->yield().operands[i];
+    if (whenTrue == whenFalse || (whenTrue->isConstant() && whenFalse->isConstant())) {
+      parts[i] = b.select(condition, whenTrue, whenFalse);
+    }
+  }
+  joinAll(old.results, parts);
+}
+
+void Rewriter::copyLoop(const Instruction& old, const Values& initial) {
+  const Block& body = *old.blocks[0];
+  Instruction& loop = b.loop(initial, [&](const Values& params) {
+    joinAll(body.params, params);
+    rewriteInstructions(body);
+    return splitAll(body.params, body.yield().operands);
+  });
+  loop.attrs = old.attrs;
+  if (std::ranges::none_of(loop.blocks[0]->instructions, [](const auto& each) { return each->op == Op::BreakIf; })) {
+    // The loop never ends, so its results may be anything.
+    for (const auto& result : old.results) bind(result.get(), b.integer(result->type, 0));
+  } else {
+    joinAll(old.results, loop.resultValues());
+  }
+}
+
+void Rewriter::copyBreak(const Instruction& old) {
+  Value* condition = map(old.operands[0]);
+  if (condition->is(0)) return;
+  b.breakIf(condition, splitAll(old.parent->owner->results, std::span(old.operands).subspan(1)));
+  b.assume(condition, false);
+}
+
+}  // namespace cl2cm::passes

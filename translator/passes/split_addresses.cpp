@@ -1,0 +1,69 @@
+#include <unordered_set>
+
+#include "translator/analysis/aliasing.h"
+#include "translator/passes/passes.h"
+#include "translator/passes/rewriter.h"
+
+namespace cl2cm::passes {
+
+using namespace ir;
+
+namespace {
+
+// An address that passes through a merge travels as a base and an offset. A base that never changes then drops out.
+class AddressSplitter : public Rewriter {
+ public:
+  AddressSplitter(const Context& context, Function& function)
+      : Rewriter(context.module, function), offsetType_(context.offsetType()) {
+    Values pending;
+    walk(*function.body, [&](const Instruction& instruction) {
+      if (instruction.isAccess()) pending.push_back(instruction.operands[kBaseOperand]);
+    });
+    while (!pending.empty()) {
+      Value* address = pending.back();
+      pending.pop_back();
+      if (!addresses_.insert(address).second) continue;
+      if (address->isOp(Op::PtrAdd)) pending.push_back(address->operand(0));
+      if (address->isOp(Op::Select)) pending.insert(pending.end(), {address->operand(1), address->operand(2)});
+      for (Value* incoming : analysis::incomingValues(address)) pending.push_back(incoming);
+    }
+  }
+
+ private:
+  void rewrite(const Instruction& old) override {
+    if (old.isAccess()) {
+      Values operands = map(old.operands);
+      operands[kOffsetOperand] = b.resize(operands[kOffsetOperand], offsetType_, true);
+      return copyWith(old, std::move(operands), old.attrs);
+    }
+    if (old.op != Op::Select || !addresses_.contains(old.result())) return copy(old);
+    Values parts = split(old.result(), old.operands[1]);
+    const Values others = split(old.result(), old.operands[2]);
+    for (size_t i = 0; i < parts.size(); ++i) parts[i] = b.select(map(old.operands[0]), parts[i], others[i]);
+    bind(old.result(), join(old.result(), parts));
+  }
+
+  size_t partCount(const Value* merge) override { return addresses_.contains(merge) ? 2 : 1; }
+
+  Values split(const Value* merge, Value* incoming) override {
+    Value* address = map(incoming);
+    if (!addresses_.contains(merge)) return {address};
+    if (!address->isOp(Op::PtrAdd)) return {address, b.integer(offsetType_, 0)};
+    return {address->operand(0), b.resize(address->operand(1), offsetType_, true)};
+  }
+
+  Value* join(const Value* merge, std::span<Value* const> parts) override {
+    if (parts.size() == 1) return parts[0];
+    if (!parts[1]->isConstant() && parts[1]->name.empty()) parts[1]->name = merge->name;
+    return b.binary(Op::PtrAdd, parts[0], b.resize(parts[1], Scalar::I64, true));
+  }
+
+  Scalar offsetType_;
+  std::unordered_set<const Value*> addresses_;
+};
+
+}  // namespace
+
+void splitAddresses(const Context& context, Function& function) { AddressSplitter(context, function).run(); }
+
+}  // namespace cl2cm::passes

@@ -1,0 +1,226 @@
+#include <algorithm>
+
+#include "translator/analysis/structure.h"
+#include "translator/ir/text.h"
+#include "translator/passes/vectorizer.h"
+
+namespace cl2cm::passes {
+
+using namespace ir;
+using analysis::kUniform;
+using analysis::Shape;
+
+namespace {
+
+// Up to this cost, computing an arm for no lane at all is cheaper than a branch that may be mispredicted.
+constexpr unsigned kUnguardedCost = 24;
+
+Shape exitShapeOf(const Instruction& loop, const analysis::LaneShapes& shapes) {
+  Shape shape = kUniform;
+  for (const auto& exit : loop.blocks[0]->instructions) {
+    if (exit->op == Op::BreakIf) shape |= shapes.of(exit->operands[0]);
+  }
+  return shape;
+}
+
+}  // namespace
+
+Vectorizer::Vectorizer(const Context& context, Function& function, analysis::GangShape gang,
+                       std::span<const Shape> paramShapes, std::vector<Remark>& remarks)
+    : Rewriter(context.module, function),
+      context_(context),
+      gang_(gang),
+      shapes_(function, gang, paramShapes),
+      plan_(context, function, shapes_, gang),
+      strides_(analysis::Strides::alongDimension(function, 0)),
+      uses_(analysis::countUses(function)),
+      remarks_(remarks),
+      mask_(b.boolean(true)) {
+  for (const Shape shape : paramShapes) resultShape_ |= shape;
+}
+
+Values Vectorizer::rewriteBody(const Block& old) {
+  for (const auto& param : old.params) map(param.get())->type = typeOf(param.get());
+  Values results = rewriteBlock(old);
+  for (size_t i = 0; i < results.size(); ++i) {
+    Type& type = b.function().resultTypes[i];
+    type = gang_.typeOf(type.scalar, resultShape_);
+    results[i] = b.broadcast(results[i], type);
+  }
+  return results;
+}
+
+Values Vectorizer::split(const Value* merge, Value* incoming) { return {widened(incoming, typeOf(merge))}; }
+
+Value* Vectorizer::both(Value* first, Value* second) {
+  const Type shape(Scalar::Bool, std::max(first->type.rows, second->type.rows),
+                   std::max(first->type.cols, second->type.cols));
+  Value* left = b.broadcast(first, shape);
+  return b.binary(Op::And, left, b.broadcast(second, shape));
+}
+
+void Vectorizer::remark(Remark::Kind kind, std::string text, std::string advice) {
+  const auto repeats = [&](const Remark& other) {
+    return other.location.line == b.location.line && other.location.file == b.location.file && other.text == text;
+  };
+  if (b.location.line == 0 || std::ranges::any_of(remarks_, repeats)) return;
+  remarks_.push_back({kind, b.location, std::move(text), std::move(advice)});
+}
+
+void Vectorizer::rewrite(const Instruction& old) {
+  switch (old.op) {
+    case Op::If: return shapes_.of(old.operands[0]) == kUniform ? copy(old) : rewriteDivergentIf(old);
+    case Op::Loop: {
+      const Shape exits = exitShapeOf(old, shapes_);
+      return exits == kUniform ? copy(old) : rewriteDivergentLoop(old, exits);
+    }
+    case Op::BreakIf: {
+      const auto loop = loops_.find(old.parent->owner);
+      return loop == loops_.end() ? copy(old) : rewriteDivergentBreak(old, loop->second);
+    }
+    case Op::Call: return rewriteCall(old);
+    default: return old.isAccess() ? rewriteAccess(old) : rewriteOperation(old);
+  }
+}
+
+void Vectorizer::rewriteOperation(const Instruction& old) {
+  if (old.results.empty()) return copy(old);
+  const Type type = typeOf(old.result());
+  if (analysis::isQuery(old.result(), Query::Lane)) {
+    std::vector<uint64_t> positions(type.count());
+    for (size_t i = 0; i < positions.size(); ++i) positions[i] = i;
+    return bind(old.result(), b.function().constant(type, std::move(positions)));
+  }
+  Values operands = map(old.operands);
+  if (old.op == Op::Permute && operands[0]->type.isScalar()) return bind(old.result(), operands[0]);
+  for (size_t i = 0; i < operands.size() && old.op != Op::Permute; ++i) {
+    const bool staysScalar = old.op == Op::Select && i == 0 && operands[0]->type.isScalar();
+    if (!staysScalar) operands[i] = b.broadcast(operands[i], type);
+  }
+  Attributes attrs = old.attrs;
+  if (!type.isScalar()) attrs.flags &= ~kNoSignedWrap;
+  bind(old.result(), b.emit(old.op, type, std::move(operands), std::move(attrs)));
+}
+
+void Vectorizer::rewriteCall(const Instruction& old) {
+  Values operands = map(old.operands);
+  std::vector<Shape> paramShapes;
+  Shape shape = kUniform;
+  for (const Value* operand : old.operands) shape |= paramShapes.emplace_back(shapes_.of(operand));
+  const Type lanes = gang_.typeOf(Scalar::Bool, shape);
+
+  Attributes attrs = old.attrs;
+  if (const Function* source = context_.module.findFunction(old.attrs.symbol)) {
+    for (const Value* operand : operands) attrs.symbol += "." + print(operand->type);
+    if (context_.module.findFunction(attrs.symbol) == nullptr) {
+      Function& callee = context_.module.addFunction(attrs.symbol);
+      const analysis::GangShape gang{lanes.cols, lanes.rows};
+      Rewriter(context_.module, callee).runFrom(*source);
+      layOutPrivateMemory(context_, callee, gang);
+      Vectorizer(context_, callee, gang, paramShapes, remarks_).run();
+      removeDeadCode(callee);
+    }
+  } else {
+    for (Value*& operand : operands) operand = b.broadcast(operand, lanes);
+  }
+  if (old.results.size() == 1)
+    return bind(old.result(), b.emit(Op::Call, typeOf(old.result()), std::move(operands), std::move(attrs)));
+  Instruction& call = b.append(Op::Call, std::move(operands), {}, std::move(attrs));
+  for (const auto& result : old.results) bind(result.get(), call.addResult(typeOf(result.get())));
+}
+
+// Gives the branch's results for the lanes that take this arm, and `otherwise` for the rest if there is one.
+Values Vectorizer::runArm(const Instruction& branch, bool truth, const Values* otherwise) {
+  const Block& arm = *branch.blocks[truth ? 0 : 1];
+  Value* condition = map(branch.operands[0]);
+  Value* outerMask = mask_;
+  const auto body = [&] {
+    rewriteBlock(arm);
+    Values values;
+    for (const auto& result : branch.results) {
+      Value* own = widened(arm.yield().operands[result->position], typeOf(result.get()));
+      Value* other = otherwise != nullptr ? (*otherwise)[result->position] : own;
+      values.push_back(b.select(b.broadcast(condition, own->type), truth ? own : other, truth ? other : own));
+    }
+    return values;
+  };
+  if (analysis::isCheapAndHarmless(arm, kUnguardedCost)) return body();
+
+  mask_ = both(outerMask, truth ? condition : b.negate(condition));
+  const auto skipped = [&] {
+    if (otherwise != nullptr) return *otherwise;
+    Values zeros;
+    for (const auto& result : branch.results) zeros.push_back(b.integer(typeOf(result.get()), 0));
+    return zeros;
+  };
+  if (branch.location.line != 0) b.location = branch.location;
+  const Values results = b.ifElse(b.emit(Op::Any, Scalar::Bool, {mask_}), body, skipped).resultValues();
+  mask_ = outerMask;
+  return results;
+}
+
+void Vectorizer::rewriteDivergentIf(const Instruction& old) {
+  remark(Remark::Kind::Divergence, "the branch differs between work-items, so its arms run under masks",
+         "a condition that is the same for neighbouring work-items stays a scalar branch");
+  // An arm without effects goes first, to serve as the other's default.
+  const bool elseFirst = analysis::isCheapAndHarmless(*old.blocks[1], kUnguardedCost);
+  const Values first = runArm(old, !elseFirst, nullptr);
+  bind(old.results, runArm(old, elseFirst, &first));
+}
+
+void Vectorizer::rewriteDivergentLoop(const Instruction& old, Shape exits) {
+  remark(Remark::Kind::Divergence, "work-items leave the loop at different times, so it runs until the last has left",
+         "a trip count that is the same for neighbouring work-items needs no mask");
+  const Block& body = *old.blocks[0];
+  const Type aliveType = gang_.typeOf(Scalar::Bool, exits);
+  Value* outerMask = mask_;
+  const bool absorbsMask = outerMask->type.rows <= aliveType.rows && outerMask->type.cols <= aliveType.cols;
+
+  Values initial;
+  for (const auto& param : body.params) initial.push_back(widened(old.operands[param->position], typeOf(param.get())));
+  for (const auto& result : old.results) initial.push_back(b.integer(typeOf(result.get()), 0));
+  initial.push_back(b.broadcast(absorbsMask ? outerMask : b.boolean(true), aliveType));
+
+  Instruction& loop = b.loop(initial, [&](const Values& params) {
+    bind(body.params, params);
+    DivergentLoop& state = loops_[&old] = {absorbsMask ? b.boolean(true) : outerMask, params.back(),
+                                           Values(params.begin() + std::ssize(body.params), params.end() - 1)};
+    state.alive->name = "running";
+    for (const auto& result : old.results) {
+      if (!result->name.empty()) state.results[result->position]->name = result->name + "_final";
+    }
+    mask_ = both(state.outerMask, state.alive);
+    rewriteBlock(body);
+    Values next;
+    for (const auto& param : body.params)
+      next.push_back(widened(body.yield().operands[param->position], typeOf(param.get())));
+    next.insert(next.end(), state.results.begin(), state.results.end());
+    next.push_back(state.alive);
+    return next;
+  });
+  loop.attrs = old.attrs;
+  mask_ = outerMask;
+  bind(old.results, loop.resultValues());
+}
+
+void Vectorizer::rewriteDivergentBreak(const Instruction& old, DivergentLoop& loop) {
+  // Every running lane records its results. Those that go on overwrite them at a later exit.
+  for (size_t i = 0; i < loop.results.size(); ++i) {
+    Value*& result = loop.results[i];
+    Value* current = widened(old.operands[i + 1], result->type);
+    result = b.select(b.broadcast(loop.alive, result->type), current, result);
+  }
+  Value* condition = map(old.operands[0]);
+  if (!condition->type.isScalar()) {
+    loop.alive = both(loop.alive, b.negate(condition));
+    mask_ = both(loop.outerMask, loop.alive);
+    condition = b.negate(b.emit(Op::Any, Scalar::Bool, {mask_}));
+  }
+  b.breakIf(condition, loop.results);
+}
+
+void vectorize(const Context& context, Function& function, analysis::GangShape gang, std::vector<Remark>& remarks) {
+  Vectorizer(context, function, gang, {}, remarks).run();
+}
+
+}  // namespace cl2cm::passes

@@ -1,0 +1,149 @@
+// The vectoriser's loads, stores and atomics.
+#include <algorithm>
+
+#include "translator/passes/expressions.h"
+#include "translator/passes/vectorizer.h"
+
+namespace cl2cm::passes {
+
+using namespace ir;
+using analysis::kUniform;
+using analysis::Stride;
+
+namespace {
+
+std::string describe(const BlockAccess& block, const char* verb) {
+  std::string text = std::string("one block ") + verb + " of " + std::to_string(block.type.rows) + "x" +
+                     std::to_string(block.type.cols) + " elements";
+  return block.members.size() > 1
+             ? text + " serves " + std::to_string(block.members.size()) + " accesses, each a region of it"
+             : text;
+}
+
+std::pair<std::string, std::string> explainGather(Stride stride, int64_t elementBytes) {
+  if (stride.kind == Stride::Kind::Irregular) {
+    return {"the address depends on data or is not linear in the work-item",
+            "an index of the form row * pitch + get_global_id(0) becomes a block"};
+  }
+  if (stride.isZero())
+    return {"neighbouring work-items mostly share the address",
+            "let one work-item do the access, or give each its own element"};
+  if (!stride.isWithin(4.0 * static_cast<double>(elementBytes))) {
+    return {"neighbouring work-items are far apart in memory",
+            "let get_global_id(0) run along the row, or store each field in an array of its own"};
+  }
+  return {"the index is nearly linear, but has gaps or a clamp that no test per gang can rule out",
+          "write whole pixels, and keep bounds in arguments rather than in memory"};
+}
+
+}  // namespace
+
+void Vectorizer::rewriteAccess(const Instruction& old) {
+  const Type lanes = gang_.typeOf(old.dataType().scalar, shapes_.ofAccess(old));
+  if (const BlockAccess* block = plan_.blockOf(old)) {
+    return old.op == Op::Load ? rewriteBlockLoad(old, *block, lanes) : rewriteBlockStore(old, *block, lanes);
+  }
+  if (lanes.isScalar()) {
+    if (old.attrs.space != Space::Private) remark(Remark::Kind::Uniform, "one scalar access serves the whole gang");
+    return copy(old);
+  }
+  if (!sumsIntoOneAddress(old)) return rewriteGather(old, lanes);
+  remark(Remark::Kind::Uniform, "the gang sums its values and makes one atomic update");
+  Values operands = map(old.operands);
+  Value* values = b.select(b.broadcast(mask_, lanes), b.broadcast(operands[kValueOperand], lanes), b.integer(lanes, 0));
+  operands[kValueOperand] = operands.back() = b.emit(Op::Sum, lanes.scalar, {values});
+  copyWith(old, std::move(operands), old.attrs);
+}
+
+bool Vectorizer::sumsIntoOneAddress(const Instruction& atomic) const {
+  const auto operation = static_cast<AtomicOp>(atomic.attrs.index);
+  return atomic.op == Op::Atomic && (operation == AtomicOp::Add || operation == AtomicOp::Sub) &&
+         !uses_.contains(atomic.result()) && shapes_.of(atomic.operands[kBaseOperand]) == kUniform &&
+         shapes_.of(atomic.operands[kOffsetOperand]) == kUniform;
+}
+
+void Vectorizer::rewriteGather(const Instruction& old, Type lanes) {
+  Values operands = map(old.operands);
+  operands[kMaskOperand] = mask_;
+  for (size_t i = 0; i < operands.size(); ++i) {
+    const bool staysScalar = (i == kBaseOperand && operands[i]->type.isScalar()) || (i == kMaskOperand && mask_->is(1));
+    if (!staysScalar) operands[i] = b.broadcast(operands[i], lanes);
+  }
+  if (mask_->is(1)) operands[kMaskOperand] = b.boolean(true);
+
+  Attributes attrs = old.attrs;
+  const Stride stride = strides_.ofAddress(old);
+  const int64_t size = bytesOf(lanes.scalar);
+  if (old.op != Op::Atomic && operands[kBaseOperand]->type.isScalar() &&
+      stride == Stride{Stride::Kind::Known, static_cast<double>(size)} && old.attrs.space != Space::Private) {
+    attrs.flags |= kMaybeContiguous;
+  }
+  if (old.op == Op::Atomic) {
+    remark(Remark::Kind::Gather, "an atomic update for each work-item");
+  } else {
+    auto [reason, advice] = explainGather(stride, size);
+    remark(Remark::Kind::Gather, (old.op == Op::Load ? "a gather: " : "a scatter: ") + reason, std::move(advice));
+  }
+  if (old.results.empty()) {
+    b.append(old.op, std::move(operands), {}, std::move(attrs));
+  } else {
+    bind(old.result(), b.emit(old.op, lanes, std::move(operands), std::move(attrs)));
+  }
+}
+
+// An element follows the lane that uses it. One in a gap may be read if the lanes on both sides of it are active.
+Value* Vectorizer::blockMask(const BlockAccess& block, Type lanes) {
+  if (mask_->is(1)) return b.boolean(true);
+  std::vector<int32_t> before(block.type.count(), -1);
+  for (const BlockAccess::Member& member : block.members) {
+    for (size_t lane = 0; lane < member.cells.size(); ++lane) before[member.cells[lane]] = static_cast<int32_t>(lane);
+  }
+  std::vector<int32_t> after = before;
+  for (size_t i = 1; i < before.size(); ++i) {
+    if (before[i] < 0) before[i] = before[i - 1];
+    if (const size_t j = after.size() - 1 - i; after[j] < 0) after[j] = after[j + 1];
+  }
+  Value* mask = b.broadcast(mask_, lanes);
+  Value* left = b.shuffle({mask}, block.type, std::move(before));
+  return b.binary(Op::And, left, b.shuffle({mask}, block.type, std::move(after)));
+}
+
+Values Vectorizer::blockOperands(const BlockAccess& block, Type lanes, Value* data) {
+  Value* oldOffset = block.anchor->operands[kOffsetOperand];
+  const Scalar type = oldOffset->type.scalar;
+  Value* pitch = materialize(b, block.pitch, type, [&](uint32_t atom) { return map(plan_.atom(atom)); });
+  Value* offset = rebuildAtFirstLane(b, oldOffset, shapes_, [&](Value* uniform) { return map(uniform); });
+  offset = b.binary(block.rowShift < 0 ? Op::Sub : Op::Add, offset, b.binary(Op::Mul, pitch, std::abs(block.rowShift)));
+  Values operands{map(block.anchor->operands[kBaseOperand]), b.binary(Op::Add, offset, block.byteShift),
+                  blockMask(block, lanes)};
+  if (data != nullptr) operands.push_back(data);
+  operands.push_back(block.type.rows > 1 ? pitch : b.integer(type, 0));
+  return operands;
+}
+
+void Vectorizer::rewriteBlockLoad(const Instruction& old, const BlockAccess& block, Type lanes) {
+  if (block.anchor == &old)
+    loaded_[&block] = b.emit(Op::LoadBlock, block.type, blockOperands(block, lanes, nullptr), old.attrs);
+  const auto member = std::ranges::find(block.members, &old, &BlockAccess::Member::access);
+  Value* region = b.shuffle({loaded_.at(&block)}, lanes, member->cells);
+  if (old.attrs.space != Space::Private)
+    remark(region == loaded_.at(&block) ? Remark::Kind::Block : Remark::Kind::Select, describe(block, "read"));
+  bind(old.result(), region);
+}
+
+void Vectorizer::rewriteBlockStore(const Instruction& old, const BlockAccess& block, Type lanes) {
+  if (old.attrs.space != Space::Private)
+    remark(block.type == lanes ? Remark::Kind::Block : Remark::Kind::Select, describe(block, "write"));
+  if (block.anchor != &old) return;
+  Values sources;
+  std::vector<int32_t> pattern(block.type.count());
+  int32_t element = 0;
+  for (const BlockAccess::Member& member : block.members) {
+    sources.push_back(widened(member.access->operands[kValueOperand], lanes));
+    for (const int32_t cell : member.cells) pattern[cell] = element++;
+  }
+  Value* data = b.shuffle(std::move(sources), block.type, std::move(pattern));
+  b.append(Op::StoreBlock, blockOperands(block, lanes, data), {}, old.attrs);
+}
+
+}  // namespace cl2cm::passes
