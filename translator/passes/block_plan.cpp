@@ -152,7 +152,8 @@ bool BlockPlan::sharesOverlaps(const Instruction& access) const {
 }
 
 void BlockPlan::cluster(std::vector<Candidate> members) {
-  std::ranges::stable_sort(members, {}, [](const Candidate& member) { return std::pair(member.row, member.byte); });
+  std::ranges::sort(members, {},
+                    [](const Candidate& member) { return std::tuple(member.row, member.byte, member.order); });
   const Instruction& first = *members.front().access;
   for (std::span<const Candidate> rest = members; !rest.empty();) {
     // Interleaved neighbours, which use different elements.

@@ -3,6 +3,7 @@
 
 #include "translator/analysis/aliasing.h"
 #include "translator/analysis/structure.h"
+#include "translator/ir/builder.h"
 #include "translator/passes/passes.h"
 
 namespace cl2cm::passes {

@@ -12,7 +12,7 @@ void Rewriter::run() {
   Block old = std::exchange(body, {});
   for (const auto& param : old.params) param->block = &old;
   for (const auto& instruction : old.instructions) instruction->parent = &old;
-  rebuild(old);
+  buildFrom(old);
 }
 
 void Rewriter::runFrom(const Function& source) {
@@ -20,10 +20,10 @@ void Rewriter::runFrom(const Function& source) {
   target.sourceName = source.sourceName;
   target.resultTypes = source.resultTypes;
   target.location = source.location;
-  rebuild(*source.body);
+  buildFrom(*source.body);
 }
 
-void Rewriter::rebuild(const Block& oldBody) {
+void Rewriter::buildFrom(const Block& oldBody) {
   for (const auto& param : oldBody.params) bind(param.get(), b.block().addParam(param->type));
   b.yield(rewriteBody(oldBody));
 }

@@ -50,7 +50,7 @@ class Rewriter {
   using Merges = std::vector<std::unique_ptr<ir::Value>>;
 
   void rewriteInstructions(const ir::Block& old);
-  void rebuild(const ir::Block& oldBody);
+  void buildFrom(const ir::Block& oldBody);
   void copyIf(const ir::Instruction& old);
   void copyBreak(const ir::Instruction& old);
   ir::Values splitAll(const Merges& merges, std::span<ir::Value* const> oldIncoming);
