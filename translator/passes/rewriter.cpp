@@ -8,11 +8,9 @@ namespace cl2cm::passes {
 using namespace ir;
 
 void Rewriter::run() {
-  Block& body = *b.function().body;
-  Block old = std::exchange(body, {});
-  for (const auto& param : old.params) param->block = &old;
-  for (const auto& instruction : old.instructions) instruction->parent = &old;
-  buildFrom(old);
+  const std::unique_ptr<Block> old = std::exchange(b.function().body, std::make_unique<Block>());
+  b.enter(*b.function().body);
+  buildFrom(*old);
 }
 
 void Rewriter::runFrom(const Function& source) {
