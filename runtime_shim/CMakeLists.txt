@@ -1,0 +1,17 @@
+cl2cm_add_folders(observers cm)
+
+file(GLOB core_sources CONFIGURE_DEPENDS core/*.cpp cpu/*.cpp)
+add_library(cl2cm_runtime STATIC ${core_sources})
+target_link_libraries(cl2cm_runtime PUBLIC cl2cm_observers cl2cm_contract)
+
+file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)
+add_library(cl2cm_icd SHARED ${api_sources})
+target_link_libraries(cl2cm_icd PRIVATE cl2cm_runtime)
+target_compile_definitions(cl2cm_icd PRIVATE
+  CL_USE_DEPRECATED_OPENCL_1_0_APIS CL_USE_DEPRECATED_OPENCL_1_1_APIS CL_USE_DEPRECATED_OPENCL_1_2_APIS
+  CL_USE_DEPRECATED_OPENCL_2_0_APIS CL_USE_DEPRECATED_OPENCL_2_2_APIS)
+set(export_list ${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
+set_target_properties(cl2cm_icd PROPERTIES OUTPUT_NAME cl2cm CXX_VISIBILITY_PRESET default LINK_DEPENDS ${export_list})
+# Our threads outlive a dlclose, and our own entry points must not resolve to the loader's.
+target_link_options(cl2cm_icd PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic LINKER:--version-script=${export_list})
+file(GENERATE OUTPUT ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/cl2cm.icd CONTENT "$<TARGET_FILE:cl2cm_icd>\n")

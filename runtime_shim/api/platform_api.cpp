@@ -1,0 +1,346 @@
+// Platform and device discovery, and the description of both.
+#include <CL/cl_ext.h>
+
+#include <cstring>
+
+#include "runtime_shim/api/entry.h"
+#include "runtime_shim/core/memory.h"
+#include "runtime_shim/core/printf_output.h"
+#include "support/installation.h"
+
+using namespace cl2cm::runtime;
+
+namespace {
+
+constexpr const char* kVendor = "cl2cm";
+constexpr cl_version kOpenClVersion = CL_MAKE_VERSION(3, 0, 0);
+constexpr cl_version kFirstVersion = CL_MAKE_VERSION(1, 0, 0);
+constexpr cl_device_type kKnownDeviceTypes = 2 * CL_DEVICE_TYPE_CUSTOM - 1;
+
+using Names = std::vector<const char*>;
+
+Names platformExtensions() { return {"cl_khr_icd"}; }
+
+Names deviceExtensions(const DeviceInfo& device) {
+  Names names = {"cl_khr_icd",
+                 "cl_khr_byte_addressable_store",
+                 "cl_khr_global_int32_base_atomics",
+                 "cl_khr_global_int32_extended_atomics",
+                 "cl_khr_local_int32_base_atomics",
+                 "cl_khr_local_int32_extended_atomics",
+                 "cl_khr_3d_image_writes",
+                 "cl_khr_image2d_from_buffer",
+                 "cl_khr_subgroups",
+                 "cl_khr_subgroup_shuffle",
+                 "cl_khr_subgroup_shuffle_relative"};
+  if (device.features.int64Atomics)
+    names.insert(names.end(), {"cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics"});
+  if (device.features.doubles) names.push_back("cl_khr_fp64");
+  return names;
+}
+
+Names languageFeatures(const DeviceInfo& device) {
+  Names names = {"__opencl_c_int64", "__opencl_c_images", "__opencl_c_3d_image_writes", "__opencl_c_read_write_images",
+                 "__opencl_c_subgroups"};
+  if (device.features.doubles) names.push_back("__opencl_c_fp64");
+  return names;
+}
+
+std::string join(const Names& names) {
+  std::string text;
+  for (const char* name : names) text += (text.empty() ? "" : " ") + std::string(name);
+  return text;
+}
+
+cl_name_version nameVersion(const char* name, cl_version version) {
+  cl_name_version entry{version, {}};
+  std::strncpy(entry.name, name, sizeof entry.name - 1);
+  return entry;
+}
+
+std::vector<cl_name_version> withVersion(const Names& names, cl_version version) {
+  std::vector<cl_name_version> entries;
+  for (const char* name : names) entries.push_back(nameVersion(name, version));
+  return entries;
+}
+
+std::string versionText() { return std::string("OpenCL 3.0 cl2cm ") + cl2cm::support::version(); }
+
+// Each of the following answers the queries that it knows, and returns whether it did.
+bool describeIdentity(Device& device, cl_device_info name, const Info& info) {
+  switch (name) {
+    case CL_DEVICE_TYPE: info.value<cl_device_type>(device.type()); break;
+    case CL_DEVICE_NAME: info.text(device.info().name); break;
+    case CL_DEVICE_VENDOR: info.text(kVendor); break;
+    case CL_DEVICE_VENDOR_ID: info.value<cl_uint>(0); break;
+    case CL_DEVICE_PLATFORM: info.value<cl_platform_id>(Platform::instance().handle()); break;
+    case CL_DEVICE_PROFILE: info.text("FULL_PROFILE"); break;
+    case CL_DEVICE_VERSION: info.text(versionText()); break;
+    case CL_DEVICE_NUMERIC_VERSION: info.value<cl_version>(kOpenClVersion); break;
+    case CL_DRIVER_VERSION:
+      info.text(cl2cm::support::version() + ("+" + device.code().identity().substr(0, 12)));
+      break;
+    case CL_DEVICE_OPENCL_C_VERSION: info.text("OpenCL C 1.2 cl2cm"); break;
+    case CL_DEVICE_OPENCL_C_ALL_VERSIONS:
+      info.array(std::array{nameVersion("OpenCL C", kFirstVersion), nameVersion("OpenCL C", CL_MAKE_VERSION(1, 1, 0)),
+                            nameVersion("OpenCL C", CL_MAKE_VERSION(1, 2, 0)),
+                            nameVersion("OpenCL C", kOpenClVersion)});
+      break;
+    case CL_DEVICE_OPENCL_C_FEATURES: info.array(withVersion(languageFeatures(device.info()), kOpenClVersion)); break;
+    case CL_DEVICE_EXTENSIONS: info.text(join(deviceExtensions(device.info()))); break;
+    case CL_DEVICE_EXTENSIONS_WITH_VERSION:
+      info.array(withVersion(deviceExtensions(device.info()), kFirstVersion));
+      break;
+    // The form that stands for no submission.
+    case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: info.text("v0000-01-01-00"); break;
+    case CL_DEVICE_REFERENCE_COUNT: info.value<cl_uint>(1); break;
+    case CL_DEVICE_COMPILER_AVAILABLE:
+    case CL_DEVICE_LINKER_AVAILABLE:
+    case CL_DEVICE_AVAILABLE:
+    case CL_DEVICE_ENDIAN_LITTLE: info.value<cl_bool>(CL_TRUE); break;
+    default: return false;
+  }
+  return true;
+}
+
+bool describeExecution(const DeviceInfo& device, cl_device_info name, const Info& info) {
+  const size_t group = device.maxWorkGroupSize;
+  switch (name) {
+    case CL_DEVICE_MAX_COMPUTE_UNITS: info.value<cl_uint>(device.computeUnits); break;
+    case CL_DEVICE_MAX_CLOCK_FREQUENCY: info.value<cl_uint>(device.clockMegahertz); break;
+    case CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS: info.value<cl_uint>(3); break;
+    case CL_DEVICE_MAX_WORK_ITEM_SIZES: info.array(std::array{group, group, group}); break;
+    case CL_DEVICE_MAX_WORK_GROUP_SIZE: info.value<size_t>(group); break;
+    case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: info.value<size_t>(device.preferredGroupMultiple); break;
+    case CL_DEVICE_MAX_NUM_SUB_GROUPS: info.value<cl_uint>((group - 1) / cl2cm::kSubGroupSize + 1); break;
+    case CL_DEVICE_MAX_PARAMETER_SIZE: info.value<size_t>(device.maxParameterBytes); break;
+    case CL_DEVICE_PRINTF_BUFFER_SIZE: info.value<size_t>(kPrintfBytes); break;
+    case CL_DEVICE_PROFILING_TIMER_RESOLUTION: info.value<size_t>(1); break;
+    case CL_DEVICE_EXECUTION_CAPABILITIES: info.value<cl_device_exec_capabilities>(CL_EXEC_KERNEL); break;
+    case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:
+      info.value<cl_command_queue_properties>(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE);
+      break;
+    case CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES:
+      info.value<cl_bitfield>(CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP);
+      break;
+    case CL_DEVICE_ATOMIC_FENCE_CAPABILITIES:
+      info.value<cl_bitfield>(CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL |
+                              CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP);
+      break;
+    default: return false;
+  }
+  return true;
+}
+
+bool describeArithmetic(const DeviceInfo& device, cl_device_info name, const Info& info) {
+  constexpr cl_device_fp_config kIeee = CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_FMA;
+  const bool doubles = device.features.doubles;
+  switch (name) {
+    // Vectors are made across work-items, so scalar kernels are the best input.
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR:
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT:
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT:
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG:
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT: info.value<cl_uint>(1); break;
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE: info.value<cl_uint>(doubles); break;
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR: info.value<cl_uint>(device.vectorBytes); break;
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT: info.value<cl_uint>(device.vectorBytes / 2); break;
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_INT:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT: info.value<cl_uint>(device.vectorBytes / 4); break;
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG: info.value<cl_uint>(device.vectorBytes / 8); break;
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: info.value<cl_uint>(doubles ? device.vectorBytes / 8 : 0); break;
+    case CL_DEVICE_SINGLE_FP_CONFIG:
+      info.value<cl_device_fp_config>(kIeee | (device.denormals ? CL_FP_DENORM : 0));
+      break;
+    case CL_DEVICE_DOUBLE_FP_CONFIG:
+      info.value<cl_device_fp_config>(doubles ? kIeee | CL_FP_DENORM | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF : 0);
+      break;
+    default: return false;
+  }
+  return true;
+}
+
+bool describeMemory(Device& device, cl_device_info name, const Info& info) {
+  const DeviceInfo& limits = device.info();
+  switch (name) {
+    case CL_DEVICE_ADDRESS_BITS: info.value<cl_uint>(64); break;
+    case CL_DEVICE_GLOBAL_MEM_SIZE: info.value<cl_ulong>(device.globalMemoryBytes()); break;
+    case CL_DEVICE_MAX_MEM_ALLOC_SIZE: info.value<cl_ulong>(limits.maxAllocationBytes); break;
+    case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE:
+      info.value<cl_ulong>(std::min<uint64_t>(limits.maxAllocationBytes, 16 << 20));
+      break;
+    case CL_DEVICE_MAX_CONSTANT_ARGS: info.value<cl_uint>(16); break;
+    case CL_DEVICE_MEM_BASE_ADDR_ALIGN: info.value<cl_uint>(8 * kBufferAlignment); break;
+    case CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE: info.value<cl_uint>(kBufferAlignment); break;
+    case CL_DEVICE_GLOBAL_MEM_CACHE_TYPE: info.value<cl_device_mem_cache_type>(CL_READ_WRITE_CACHE); break;
+    case CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE: info.value<cl_uint>(64); break;
+    case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE: info.value<cl_ulong>(limits.cacheBytes); break;
+    case CL_DEVICE_LOCAL_MEM_TYPE:
+      info.value<cl_device_local_mem_type>(limits.dedicatedLocalMemory ? CL_LOCAL : CL_GLOBAL);
+      break;
+    case CL_DEVICE_LOCAL_MEM_SIZE: info.value<cl_ulong>(limits.localMemoryBytes); break;
+    case CL_DEVICE_HOST_UNIFIED_MEMORY:
+    case CL_DEVICE_PREFERRED_INTEROP_USER_SYNC:
+    case CL_DEVICE_IMAGE_SUPPORT: info.value<cl_bool>(CL_TRUE); break;
+    case CL_DEVICE_MAX_READ_IMAGE_ARGS: info.value<cl_uint>(128); break;
+    case CL_DEVICE_MAX_WRITE_IMAGE_ARGS:
+    case CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS: info.value<cl_uint>(64); break;
+    case CL_DEVICE_MAX_SAMPLERS: info.value<cl_uint>(16); break;
+    case CL_DEVICE_IMAGE2D_MAX_WIDTH:
+    case CL_DEVICE_IMAGE2D_MAX_HEIGHT: info.value<size_t>(limits.maxImageExtent); break;
+    case CL_DEVICE_IMAGE3D_MAX_WIDTH:
+    case CL_DEVICE_IMAGE3D_MAX_HEIGHT:
+    case CL_DEVICE_IMAGE3D_MAX_DEPTH:
+    case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE: info.value<size_t>(kMaxImageDepth); break;
+    case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE: info.value<size_t>(kMaxImageBufferPixels); break;
+    case CL_DEVICE_IMAGE_PITCH_ALIGNMENT:
+    case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT: info.value<cl_uint>(1); break;
+    default: return false;
+  }
+  return true;
+}
+
+bool describeAbsentFeature(cl_device_info name, const Info& info) {
+  switch (name) {
+    case CL_DEVICE_ERROR_CORRECTION_SUPPORT:
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF:
+    case CL_DEVICE_PARTITION_MAX_SUB_DEVICES:
+    case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE:
+    case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE:
+    case CL_DEVICE_MAX_ON_DEVICE_QUEUES:
+    case CL_DEVICE_MAX_ON_DEVICE_EVENTS:
+    case CL_DEVICE_PIPE_SUPPORT:
+    case CL_DEVICE_MAX_PIPE_ARGS:
+    case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS:
+    case CL_DEVICE_PIPE_MAX_PACKET_SIZE:
+    case CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT:
+    case CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT:
+    case CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT:
+    case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
+    case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:
+    case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT:
+    case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT: info.value<cl_uint>(0); break;
+    case CL_DEVICE_HALF_FP_CONFIG:
+    case CL_DEVICE_PARTITION_AFFINITY_DOMAIN:
+    case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
+    case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
+    case CL_DEVICE_SVM_CAPABILITIES: info.value<cl_bitfield>(0); break;
+    case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
+    case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: info.value<size_t>(0); break;
+    case CL_DEVICE_PARENT_DEVICE: info.value<cl_device_id>(nullptr); break;
+    case CL_DEVICE_PARTITION_PROPERTIES: info.value<cl_device_partition_property>(0); break;
+    case CL_DEVICE_IL_VERSION:
+    case CL_DEVICE_BUILT_IN_KERNELS: info.text(""); break;
+    case CL_DEVICE_PARTITION_TYPE:
+    case CL_DEVICE_ILS_WITH_VERSION:
+    case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: info.empty(); break;
+    default: return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+Device& cl2cm::runtime::findDevice(cl_device_type type) {
+  require(type == CL_DEVICE_TYPE_ALL || (type != 0 && (type & ~kKnownDeviceTypes) == 0), CL_INVALID_DEVICE_TYPE);
+  Device* device = Device::instance();
+  require(device && device->matches(type), CL_DEVICE_NOT_FOUND);
+  return *device;
+}
+
+cl_int clGetPlatformIDs(cl_uint capacity, cl_platform_id* platforms, cl_uint* countOut) {
+  return call([&] {
+    require(platforms ? capacity > 0 : countOut != nullptr, CL_INVALID_VALUE);
+    returnList<cl_platform_id>(std::array{Platform::instance().handle()}, capacity, platforms, countOut);
+  });
+}
+
+cl_int clIcdGetPlatformIDsKHR(cl_uint capacity, cl_platform_id* platforms, cl_uint* countOut) {
+  return clGetPlatformIDs(capacity, platforms, countOut);
+}
+
+cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t capacity, void* value,
+                         size_t* sizeOut) {
+  return call([&] {
+    if (platform) Platform::from(platform);
+    const Info info{capacity, value, sizeOut};
+    switch (name) {
+      case CL_PLATFORM_PROFILE: return info.text("FULL_PROFILE");
+      case CL_PLATFORM_VERSION: return info.text(versionText());
+      case CL_PLATFORM_NUMERIC_VERSION: return info.value<cl_version>(kOpenClVersion);
+      case CL_PLATFORM_NAME: return info.text("cl2cm");
+      case CL_PLATFORM_VENDOR: return info.text(kVendor);
+      case CL_PLATFORM_EXTENSIONS: return info.text(join(platformExtensions()));
+      case CL_PLATFORM_EXTENSIONS_WITH_VERSION: return info.array(withVersion(platformExtensions(), kFirstVersion));
+      case CL_PLATFORM_HOST_TIMER_RESOLUTION: return info.value<cl_ulong>(1);
+      case CL_PLATFORM_ICD_SUFFIX_KHR: return info.text("CL2CM");
+      default: fail(CL_INVALID_VALUE);
+    }
+  });
+}
+
+cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint capacity, cl_device_id* devices,
+                      cl_uint* countOut) {
+  return call([&] {
+    if (platform) Platform::from(platform);
+    require(devices ? capacity > 0 : countOut != nullptr, CL_INVALID_VALUE);
+    if (countOut) *countOut = 0;
+    Device& device = findDevice(type);
+    if (devices) device.adoptType(type);
+    returnList<cl_device_id>(std::array{device.handle()}, capacity, devices, countOut);
+  });
+}
+
+cl_int clGetDeviceInfo(cl_device_id handle, cl_device_info name, size_t capacity, void* value, size_t* sizeOut) {
+  return call([&] {
+    Device& device = Device::from(handle);
+    const Info info{capacity, value, sizeOut};
+    require(describeIdentity(device, name, info) || describeExecution(device.info(), name, info) ||
+                describeArithmetic(device.info(), name, info) || describeMemory(device, name, info) ||
+                describeAbsentFeature(name, info),
+            CL_INVALID_VALUE);
+  });
+}
+
+cl_int clRetainDevice(cl_device_id device) {
+  return call([&] { Device::from(device); });
+}
+
+cl_int clReleaseDevice(cl_device_id device) {
+  return call([&] { Device::from(device); });
+}
+
+cl_int clGetHostTimer(cl_device_id device, cl_ulong* hostTime) {
+  return call([&] {
+    Device::from(device);
+    require(hostTime, CL_INVALID_VALUE);
+    *hostTime = now();
+  });
+}
+
+cl_int clGetDeviceAndHostTimer(cl_device_id device, cl_ulong* deviceTime, cl_ulong* hostTime) {
+  return call([&] {
+    Device::from(device);
+    require(deviceTime && hostTime, CL_INVALID_VALUE);
+    *deviceTime = *hostTime = now();
+  });
+}
+
+void* clGetExtensionFunctionAddress(const char* name) {
+  const std::string_view wanted = name ? name : "";
+  if (wanted == "clIcdGetPlatformIDsKHR") return reinterpret_cast<void*>(clIcdGetPlatformIDsKHR);
+  if (wanted == "clGetPlatformInfo") return reinterpret_cast<void*>(clGetPlatformInfo);
+  if (wanted == "clGetKernelSubGroupInfoKHR") return reinterpret_cast<void*>(clGetKernelSubGroupInfo);
+  return nullptr;
+}
+
+void* clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char* name) {
+  return Platform::find(platform) ? clGetExtensionFunctionAddress(name) : nullptr;
+}
+
+cl_int clUnloadCompiler() { return CL_SUCCESS; }
+
+cl_int clUnloadPlatformCompiler(cl_platform_id platform) {
+  return call([&] { Platform::from(platform); });
+}

@@ -1,0 +1,212 @@
+#include <cstring>
+
+#include "runtime_shim/api/entry.h"
+#include "runtime_shim/core/program.h"
+
+using namespace cl2cm::runtime;
+
+namespace {
+
+using BuildCallback = void(CL_CALLBACK*)(cl_program, void*);
+
+constexpr std::string_view kMathLinkOptions[] = {
+    "-cl-denorms-are-zero", "-cl-no-signed-zeros",   "-cl-no-signed-zeroes", "-cl-unsafe-math-optimizations",
+    "-cl-finite-math-only", "-cl-fast-relaxed-math", "-cl-no-subgroup-ifp",  "-cl-kernel-arg-info"};
+
+void checkBuildArguments(cl_uint deviceCount, const cl_device_id* devices, BuildCallback callback,
+                         const void* userData) {
+  require((deviceCount == 0) == (devices == nullptr) && (callback || !userData), CL_INVALID_VALUE);
+  for (const cl_device_id device : std::span(devices, deviceCount)) Device::from(device);
+}
+
+// Builds are synchronous, so the callback comes before the call returns.
+void finishBuild(Program& program, cl_int code, BuildCallback callback, void* userData) {
+  if (callback) callback(program.handle(), userData);
+  require(code == CL_SUCCESS, code);
+}
+
+// The maths options only permit shortcuts, which the linker need not take.
+bool asksForLibrary(std::string_view options) {
+  bool library = false;
+  bool enablesOptions = false;
+  while (!options.empty()) {
+    const std::string_view word = options.substr(0, options.find_first_of(" \t\r\n"));
+    options.remove_prefix(std::min(word.size() + 1, options.size()));
+    if (word == "-create-library") {
+      library = true;
+    } else if (word == "-enable-link-options") {
+      enablesOptions = true;
+    } else {
+      require(word.empty() || std::ranges::count(kMathLinkOptions, word), CL_INVALID_LINKER_OPTIONS);
+    }
+  }
+  require(library || !enablesOptions, CL_INVALID_LINKER_OPTIONS);
+  return library;
+}
+
+std::optional<ProgramBinary> openBinary(const Device& device, std::string_view bytes) {
+  if (auto binary = readProgramBinary(bytes)) return binary;
+  for (const auto& observer : device.observers()) {
+    if (auto request = observer->openBinary(bytes)) {
+      return ProgramBinary{CL_PROGRAM_BINARY_TYPE_EXECUTABLE, std::move(request->units)};
+    }
+  }
+  return std::nullopt;
+}
+
+void returnBinary(const Program& program, const Info& info) {
+  require(!info.destination || info.capacity >= sizeof(char*), CL_INVALID_VALUE);
+  if (info.sizeOut) *info.sizeOut = sizeof(char*);
+  char* destination = info.destination ? *static_cast<char**>(info.destination) : nullptr;
+  if (destination) std::ranges::copy(program.writeBinary(), destination);
+}
+
+const std::vector<cl2cm::KernelSignature>& kernelsOf(const Program::State& state) {
+  require(state.executable != nullptr, CL_INVALID_PROGRAM_EXECUTABLE);
+  return state.executable->program->result.kernels;
+}
+
+std::string kernelNames(const Program::State& state) {
+  std::string names;
+  for (const cl2cm::KernelSignature& kernel : kernelsOf(state)) names += (names.empty() ? "" : ";") + kernel.name;
+  return names;
+}
+
+}  // namespace
+
+cl_program clCreateProgramWithSource(cl_context handle, cl_uint count, const char** strings, const size_t* lengths,
+                                     cl_int* errorOut) {
+  return create(errorOut, [&] {
+    Context& context = Context::from(handle);
+    require(count > 0 && strings, CL_INVALID_VALUE);
+    std::string source;
+    for (cl_uint i = 0; i < count; ++i) {
+      require(strings[i], CL_INVALID_VALUE);
+      source.append(strings[i], lengths && lengths[i] ? lengths[i] : std::strlen(strings[i]));
+    }
+    return makeRef<Program>(context, std::move(source))->retainForHost();
+  });
+}
+
+cl_program clCreateProgramWithBinary(cl_context handle, cl_uint count, const cl_device_id* devices,
+                                     const size_t* lengths, const unsigned char** binaries, cl_int* statusOut,
+                                     cl_int* errorOut) {
+  return create(errorOut, [&] {
+    Context& context = Context::from(handle);
+    require(count > 0 && devices, CL_INVALID_VALUE);
+    checkBuildArguments(count, devices, nullptr, nullptr);
+    require(lengths && binaries, CL_INVALID_VALUE);
+    std::optional<ProgramBinary> binary;
+    cl_int code = CL_SUCCESS;
+    for (cl_uint i = 0; i < count; ++i) {
+      const bool given = lengths[i] > 0 && binaries[i];
+      if (given) binary = openBinary(context.device, {reinterpret_cast<const char*>(binaries[i]), lengths[i]});
+      const cl_int status = !given ? CL_INVALID_VALUE : binary ? CL_SUCCESS : CL_INVALID_BINARY;
+      if (statusOut) statusOut[i] = status;
+      if (code == CL_SUCCESS) code = status;
+    }
+    require(code == CL_SUCCESS, code);
+    return makeRef<Program>(context, std::move(*binary))->retainForHost();
+  });
+}
+
+cl_int clRetainProgram(cl_program program) {
+  return call([&] { Program::from(program).retainForHost(); });
+}
+
+cl_int clReleaseProgram(cl_program program) {
+  return call([&] { Program::from(program).releaseForHost(); });
+}
+
+cl_int clBuildProgram(cl_program handle, cl_uint deviceCount, const cl_device_id* devices, const char* options,
+                      BuildCallback callback, void* userData) {
+  return call([&] {
+    const Ref<Program> program = &Program::from(handle);
+    checkBuildArguments(deviceCount, devices, callback, userData);
+    finishBuild(*program, program->build(options ? options : ""), callback, userData);
+  });
+}
+
+cl_int clCompileProgram(cl_program handle, cl_uint deviceCount, const cl_device_id* devices, const char* options,
+                        cl_uint headerCount, const cl_program* headerPrograms, const char** headerNames,
+                        BuildCallback callback, void* userData) {
+  return call([&] {
+    const Ref<Program> program = &Program::from(handle);
+    checkBuildArguments(deviceCount, devices, callback, userData);
+    require(headerCount > 0 ? headerPrograms && headerNames : !headerPrograms && !headerNames, CL_INVALID_VALUE);
+    std::vector<cl2cm::SourceFile> headers;
+    for (cl_uint i = 0; i < headerCount; ++i) {
+      const Program& header = Program::from(headerPrograms[i]);
+      require(headerNames[i] && header.source, CL_INVALID_VALUE);
+      const bool isNew = std::ranges::find(headers, headerNames[i], &cl2cm::SourceFile::name) == headers.end();
+      if (isNew) headers.push_back({headerNames[i], *header.source});
+    }
+    finishBuild(*program, program->compile(options ? options : "", std::move(headers)), callback, userData);
+  });
+}
+
+// A failed link still returns its program, which holds the log.
+cl_program clLinkProgram(cl_context handle, cl_uint deviceCount, const cl_device_id* devices, const char* options,
+                         cl_uint inputCount, const cl_program* inputs, BuildCallback callback, void* userData,
+                         cl_int* errorOut) {
+  cl_program result = nullptr;
+  const cl_int code = call([&] {
+    Context& context = Context::from(handle);
+    checkBuildArguments(deviceCount, devices, callback, userData);
+    require(inputCount > 0 && inputs, CL_INVALID_VALUE);
+    const bool library = asksForLibrary(options ? options : "");
+    ProgramBinary joined;
+    for (const cl_program input : std::span(inputs, inputCount)) {
+      const auto state = Program::from(input).state();
+      const ProgramBinary& binary = state->binary;
+      require(binary.type == CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT || binary.type == CL_PROGRAM_BINARY_TYPE_LIBRARY,
+              CL_INVALID_OPERATION);
+      joined.units.insert(joined.units.end(), binary.units.begin(), binary.units.end());
+    }
+    const Ref<Program> program = makeRef<Program>(context, std::move(joined));
+    const cl_int status = program->link(options ? options : "", library);
+    result = program->retainForHost();
+    finishBuild(*program, status, callback, userData);
+  });
+  if (errorOut) *errorOut = code;
+  return result;
+}
+
+cl_int clGetProgramInfo(cl_program handle, cl_program_info name, size_t capacity, void* value, size_t* sizeOut) {
+  return call([&] {
+    const Program& program = Program::from(handle);
+    const Info info{capacity, value, sizeOut};
+    switch (name) {
+      case CL_PROGRAM_REFERENCE_COUNT: return info.value<cl_uint>(program.hostReferences());
+      case CL_PROGRAM_CONTEXT: return info.value<cl_context>(program.context->handle());
+      case CL_PROGRAM_NUM_DEVICES: return info.value<cl_uint>(1);
+      case CL_PROGRAM_DEVICES: return info.value<cl_device_id>(program.context->device.handle());
+      case CL_PROGRAM_SOURCE: return info.text(program.source.value_or(""));
+      case CL_PROGRAM_IL: return info.empty();
+      case CL_PROGRAM_BINARY_SIZES: return info.value<size_t>(program.writeBinary().size());
+      case CL_PROGRAM_BINARIES: return returnBinary(program, info);
+      case CL_PROGRAM_NUM_KERNELS: return info.value<size_t>(kernelsOf(*program.state()).size());
+      case CL_PROGRAM_KERNEL_NAMES: return info.text(kernelNames(*program.state()));
+      case CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT:
+      case CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT: return info.value<cl_bool>(CL_FALSE);
+      default: fail(CL_INVALID_VALUE);
+    }
+  });
+}
+
+cl_int clGetProgramBuildInfo(cl_program handle, cl_device_id device, cl_program_build_info name, size_t capacity,
+                             void* value, size_t* sizeOut) {
+  return call([&] {
+    const auto state = Program::from(handle).state();
+    Device::from(device);
+    const Info info{capacity, value, sizeOut};
+    switch (name) {
+      case CL_PROGRAM_BUILD_STATUS: return info.value<cl_build_status>(state->status);
+      case CL_PROGRAM_BUILD_OPTIONS: return info.text(state->options);
+      case CL_PROGRAM_BUILD_LOG: return info.text(state->log);
+      case CL_PROGRAM_BINARY_TYPE: return info.value<cl_program_binary_type>(state->binary.type);
+      case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE: return info.value<size_t>(0);
+      default: fail(CL_INVALID_VALUE);
+    }
+  });
+}

@@ -1,0 +1,46 @@
+#include "runtime_shim/api/submission.h"
+
+#include "runtime_shim/core/platform.h"
+
+namespace cl2cm::runtime {
+
+Submission::Submission(cl_command_queue queue, cl_uint waitCount, const cl_event* waitList, cl_event* eventOut)
+    : queue_(Queue::from(queue)), eventOut_(eventOut) {
+  require((waitCount == 0) == (waitList == nullptr), CL_INVALID_EVENT_WAIT_LIST);
+  for (const cl_event handle : std::span(waitList, waitCount)) {
+    Event& event = Event::from(handle, CL_INVALID_EVENT_WAIT_LIST);
+    require(event.context.get() == queue_.context.get(), CL_INVALID_CONTEXT);
+    waitList_.emplace_back(&event);
+  }
+}
+
+Memory& Submission::memory(cl_mem handle) const {
+  Memory& memory = Memory::from(handle);
+  require(memory.context.get() == queue_.context.get(), CL_INVALID_CONTEXT);
+  return memory;
+}
+
+Memory& Submission::buffer(cl_mem handle) const {
+  Memory& buffer = memory(handle);
+  require(!buffer.isImage(), CL_INVALID_MEM_OBJECT);
+  return buffer;
+}
+
+Memory& Submission::image(cl_mem handle) const {
+  Memory& image = memory(handle);
+  require(image.isImage(), CL_INVALID_MEM_OBJECT);
+  return image;
+}
+
+void Submission::submit(cl_command_type type, std::unique_ptr<Command> command, bool blocking) {
+  Scheduler& scheduler = queue_.device().scheduler();
+  const Ref<Event> event = makeRef<Event>(queue_, type, std::move(waitList_), std::move(command));
+  scheduler.enqueue(*event);
+  if (blocking) {
+    scheduler.wait(*event);
+    require(event->status() == CL_COMPLETE, event->status());
+  }
+  if (eventOut_) *eventOut_ = event->retainForHost();
+}
+
+}  // namespace cl2cm::runtime

@@ -1,0 +1,27 @@
+#include "runtime_shim/core/event.h"
+
+namespace cl2cm::runtime {
+namespace {
+
+constinit std::atomic<uint64_t> lastQueueId = 0;
+constinit std::atomic<uint64_t> lastEventId = 0;
+
+}  // namespace
+
+Queue::Queue(Context& context, cl_command_queue_properties flags, std::vector<cl_queue_properties> properties)
+    : context(&context), flags(flags), properties(std::move(properties)), id(++lastQueueId) {}
+
+Queue::~Queue() = default;
+
+Event::Event(Context& context) : context(&context), type(CL_COMMAND_USER), id(++lastEventId) {}
+
+Event::Event(Queue& queue, cl_command_type type, std::vector<Ref<Event>> waitList, std::unique_ptr<Command> command)
+    : context(queue.context),
+      queue(&queue),
+      type(type),
+      id(++lastEventId),
+      waitList_(std::move(waitList)),
+      command_(std::move(command)),
+      queuedTime_(now()) {}
+
+}  // namespace cl2cm::runtime

@@ -1,0 +1,23 @@
+// Keeps the runtime usable in the child of a fork, where only the forking thread lives on.
+#pragma once
+
+#include <cstdint>
+#include <mutex>
+#include <new>
+
+namespace cl2cm::runtime {
+
+// Locks that are held only briefly, in the order in which they may nest. A fork takes them all.
+enum class GlobalLock : uint8_t { Scheduler, ObjectState, HostMemory, ObjectSlots, Count };
+std::mutex& globalMutex(GlobalLock lock);
+
+// Installs the fork handlers. `inChild` runs with the locks released again.
+void handleForks(void (*inChild)());
+
+// For a lock or condition that a vanished thread may have held.
+template <typename T>
+void reinitialize(T& object) {
+  new (&object) T();
+}
+
+}  // namespace cl2cm::runtime

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "runtime_shim/core/host_memory.h"
+#include "runtime_shim/core/launch.h"
+
+namespace cl2cm::runtime {
+
+class Device;
+
+// CL_DEVICE_PRINTF_BUFFER_SIZE. The real buffer is larger, since its records are wider than the values that they hold.
+inline constexpr size_t kPrintfBytes = 1 << 20;
+
+// The printf buffer of one launch.
+class PrintfBuffer {
+ public:
+  explicit PrintfBuffer(Device& device);
+  ~PrintfBuffer();
+
+  LaunchArg argument() { return {.allocation = &allocation_, .size = allocation_.size}; }
+  void print(const KernelSignature& kernel);
+
+ private:
+  Device& device_;
+  HostBlock block_;
+  Allocation allocation_;
+};
+
+}  // namespace cl2cm::runtime

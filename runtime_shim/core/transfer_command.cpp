@@ -1,0 +1,81 @@
+#include "runtime_shim/core/transfer_command.h"
+
+#include "runtime_shim/core/platform.h"
+
+namespace cl2cm::runtime {
+namespace {
+
+class CopyCommand final : public Command {
+ public:
+  CopyCommand(Place target, Place source, const Extent& extent)
+      : target_(std::move(target)), source_(std::move(source)), extent_(extent) {}
+
+  void run(Interval&) override {
+    Device& device = (target_.memory ? target_ : source_).memory->context->device;
+    if (source_.memory) device.syncToHost(source_.memory->allocation, false);
+    if (target_.memory) device.syncToHost(target_.memory->allocation, true);
+    copyBox(device.pool(), target_.box, source_.box, extent_);
+  }
+
+  void describe(CommandRecord& record) const override {
+    if (!target_.memory) record.transfer = describeRange(source_, extent_, true);
+    if (!source_.memory) record.transfer = describeRange(target_, extent_, false);
+  }
+
+ private:
+  Place target_;
+  Place source_;
+  Extent extent_;
+};
+
+class FillCommand final : public Command {
+ public:
+  FillCommand(Place target, const Extent& extent, std::span<const std::byte> pattern)
+      : target_(std::move(target)), extent_(extent), pattern_(pattern.begin(), pattern.end()) {}
+
+  void run(Interval&) override {
+    Device& device = target_.memory->context->device;
+    device.syncToHost(target_.memory->allocation, true);
+    fillBox(device.pool(), target_.box, extent_, pattern_);
+  }
+
+ private:
+  Place target_;
+  Extent extent_;
+  std::vector<std::byte> pattern_;
+};
+
+class HostAccessCommand final : public Command {
+ public:
+  HostAccessCommand(Memory& memory, const Transfer& range, bool hostWrites)
+      : memory_(&memory), range_(range), hostWrites_(hostWrites) {}
+
+  void run(Interval&) override { memory_->context->device.syncToHost(memory_->allocation, hostWrites_); }
+  void describe(CommandRecord& record) const override { record.transfer = range_; }
+
+ private:
+  Ref<Memory> memory_;
+  Transfer range_;
+  bool hostWrites_;
+};
+
+}  // namespace
+
+Transfer describeRange(const Place& place, const Extent& extent, bool toHost) {
+  const Allocation& allocation = place.memory->allocation;
+  return {&allocation, static_cast<size_t>(place.box.data - allocation.data), place.box.span(extent), toHost};
+}
+
+std::unique_ptr<Command> copyCommand(Place target, Place source, const Extent& extent) {
+  return std::make_unique<CopyCommand>(std::move(target), std::move(source), extent);
+}
+
+std::unique_ptr<Command> fillCommand(Place target, const Extent& extent, std::span<const std::byte> pattern) {
+  return std::make_unique<FillCommand>(std::move(target), extent, pattern);
+}
+
+std::unique_ptr<Command> hostAccessCommand(Memory& memory, const Transfer& range, bool hostWrites) {
+  return std::make_unique<HostAccessCommand>(memory, range, hostWrites);
+}
+
+}  // namespace cl2cm::runtime
