@@ -1,6 +1,5 @@
 find_path(CL2CM_CLANG_HEADERS opencl-c-base.h PATHS ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include
           NO_DEFAULT_PATH REQUIRED)
-find_library(CL2CM_CLANG_LIBRARY clang-cpp PATHS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH REQUIRED)
 
 # Embedded, so that compiling needs Clang's library but not its headers.
 file(READ ${CL2CM_CLANG_HEADERS}/opencl-c-base.h base_header)
@@ -10,4 +9,4 @@ cl2cm_library(cl2cm_frontend cl2cm_ir)
 file(GLOB ast_sources CONFIGURE_DEPENDS ast/*.cpp)
 target_sources(cl2cm_frontend PRIVATE ${ast_sources})
 target_include_directories(cl2cm_frontend PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(cl2cm_frontend PRIVATE ${CL2CM_CLANG_LIBRARY} cl2cm_llvm)
+target_link_libraries(cl2cm_frontend PRIVATE cl2cm_llvm)
