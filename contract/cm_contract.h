@@ -40,7 +40,7 @@ enum class CmParamKind : uint8_t {
   // These are scalars of `size` bytes.
   Value,          // the bytes at `index` in value or sampler argument `arg`
   BufferOffset,   // where argument `arg` starts in its surface: a multiple of 16
-  BufferAddress,  // a number that stands for the address in argument `arg`: 0 for null, aligned as the buffer is
+  BufferAddress,  // 0 for a null argument `arg`, and otherwise (its alias class + 1) << 32 plus its BufferOffset
   ViewRows,       // the whole rows of the View that is parameter number `index`, or 0
   ImageField,     // CmImageField `index` of argument `arg`
   GlobalSize,     // in dimension `index`, as are the next two

@@ -34,7 +34,7 @@ enum class SurfaceIndex : unsigned {};
 #define CM_RTE 0
 #define CM_DENORM_RTZ 0
 #define CM_DENORM_ALLOW 0x4c0
-#define _GENX_FLOAT_CONTROL_(mode) __attribute__((annotate("float control", mode)))
+#define _GENX_FLOAT_CONTROL_(mode) __attribute__((aligned(16 + 0 * (mode))))
 
 #define CM_DETAIL_INLINE __attribute__((always_inline, nodebug)) inline
 

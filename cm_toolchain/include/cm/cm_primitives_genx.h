@@ -15,6 +15,7 @@ CM_DETAIL_DECLARE(pseudo_write_region)
 CM_DETAIL_DECLARE(pseudo_element)
 CM_DETAIL_DECLARE(pseudo_select)
 CM_DETAIL_DECLARE(pseudo_pack)
+CM_DETAIL_DECLARE(pseudo_undefined)
 CM_DETAIL_DECLARE(pseudo_simd_enter)
 CM_DETAIL_DECLARE(pseudo_simd_flip)
 CM_DETAIL_DECLARE(pseudo_simd_leave)
@@ -102,6 +103,12 @@ void writeRegion(const Place& place, const Lanes<T, N>& from) {
 template <class T, int N>
 void writeWhole(Lanes<T, N>& to, const Lanes<T, N>& from) {
   writeRegion<N>(placeOf(to), from);
+}
+
+// Otherwise a variable that is declared in a loop would carry its last value around it.
+template <class T, int N>
+void forget(Lanes<T, N>& lanes) {
+  lanes.raw = pseudo_undefined<Raw<T, N>>();
 }
 
 template <class T>
@@ -255,7 +262,7 @@ Raw<ushort, N> everyLane() {
 
 template <int Bytes, int N>
 void gather(Lanes<uint, N>& to, unsigned surface, unsigned base, const Lanes<uint, N>& offsets) {
-  to.raw = genx_gather_scaled<Raw<uint, N>>(everyLane<N>(), Bytes / 2, short(0), surface, base, offsets.raw, to.raw);
+  to.raw = genx_gather_scaled<Raw<uint, N>>(everyLane<N>(), Bytes / 2, short(0), surface, base, offsets.raw, pseudo_undefined<Raw<uint, N>>());
 }
 
 template <int Bytes, int N>
@@ -266,7 +273,7 @@ void scatter(unsigned surface, unsigned base, const Lanes<uint, N>& offsets, con
 // These name the channels that they leave out.
 template <int M, int N>
 void gatherChannels(Lanes<uint, M>& to, unsigned surface, const Lanes<uint, N>& offsets) {
-  to.raw = genx_gather4_scaled<Raw<uint, M>>(everyLane<N>(), 15 << M / N & 15, short(0), surface, 0, offsets.raw, to.raw);
+  to.raw = genx_gather4_scaled<Raw<uint, M>>(everyLane<N>(), 15 << M / N & 15, short(0), surface, 0, offsets.raw, pseudo_undefined<Raw<uint, M>>());
 }
 
 template <int M, int N>

@@ -92,6 +92,9 @@ void writeWhole(Lanes<T, N>& to, const Lanes<T, N>& from) {
   __builtin_memmove(&to.raw, &from.raw, sizeof(T) * N);
 }
 
+template <class T, int N>
+CM_DETAIL_INLINE void forget(Lanes<T, N>&) {}
+
 template <class T>
 CM_DETAIL_INLINE T& element(const Place& place) {
   return *(T*)((char*)place.root + place.offset);

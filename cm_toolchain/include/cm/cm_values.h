@@ -120,7 +120,10 @@ class Value : public Choose<IsRef, Place, Lanes<T, R * C>> {
   using Vector = Value<T, 1, M, false, false>;
 
  public:
-  CM_DETAIL_INLINE Value() { static_assert(!IsRef, "a reference must be initialised"); }
+  CM_DETAIL_INLINE Value() {
+    static_assert(!IsRef, "a reference must be initialised");
+    forget(*this);
+  }
   Value(const Value&) = default;
   CM_DETAIL_INLINE explicit Value(Place place) : Place(place) {}
 

@@ -1,0 +1,118 @@
+#include "cm_toolchain/compiler/gpu_compiler.h"
+
+#include <filesystem>
+
+#include "cm_toolchain/compiler/cisa_container.h"
+#include "cm_toolchain/compiler/genx_lowering.h"
+#include "support/files.h"
+#include "support/hash.h"
+
+namespace cl2cm::toolchain {
+namespace {
+
+using Assembly = std::map<std::string, std::string>;
+
+support::ProcessOptions optionsIn(const support::TempDirectory& directory, bool wantAssembly) {
+  support::ProcessOptions options{.workingDirectory = directory.path()};
+  if (wantAssembly) options.environment = {"IGC_ShaderDumpEnable=1", "IGC_DumpToCustomDir=" + directory.path()};
+  return options;
+}
+
+// Where the OpenCL compiler tried several widths, the last file by name is the widest, which is the one it keeps.
+Assembly collectAssembly(const support::TempDirectory& directory) {
+  std::map<std::string, std::string> files;
+  for (const auto& entry : std::filesystem::directory_iterator(directory.path())) {
+    if (entry.path().extension() == ".asm") files[entry.path()] = support::readFile(entry.path()).value_or("");
+  }
+  Assembly assembly;
+  constexpr std::string_view kTitle = "//.kernel ";
+  for (auto& [path, text] : files) {
+    if (!text.starts_with(kTitle)) continue;
+    std::string& kept = assembly[text.substr(kTitle.size(), text.find('\n') - kTitle.size())];
+    if (kept.empty() || path.find("_simd8_") == std::string::npos) kept = std::move(text);
+  }
+  return assembly;
+}
+
+void compileWithCmc(const std::string& cmc, const CmSource& source, const GpuTarget& target,
+                    const support::TempDirectory& directory, bool wantAssembly) {
+  support::writeFileAtomically(directory.file("kernel.cpp"), source.text);
+  try {
+    runToolChecked({cmc, "kernel.cpp", "-march=" + std::string(target.name), "-o", "kernel.isa"}, optionsIn(directory, wantAssembly));
+  } catch (const ToolchainError& error) {
+    throw ToolchainError(std::string(error.what()) + "\nA recent cmc cannot build for CmDevice. Without cmc on PATH, "
+                         "cl2cm uses clang-14 and ocloc.");
+  }
+}
+
+void runBackEnd(const std::string& ocloc, const GpuTarget& target, const support::TempDirectory& directory, bool wantAssembly) {
+  try {
+    runToolChecked({ocloc, "compile", "-device", std::string(target.name), "-llvm_input", "-file", "genx.bc", "-options",
+                    "-vc-codegen", "-internal_options", "-binary-format=cm", "-gen_file", "-output", "kernel",
+                    "-output_no_suffix", "-out_dir", "."},
+                   optionsIn(directory, wantAssembly));
+  } catch (const ToolchainError& error) {
+    const std::string log = error.what();
+    auto mentions = [&](const char* words) { return log.find(words) != std::string::npos; };
+    if (!mentions("binary format") && !mentions("binary-format") && !mentions("get HW Info") && !mentions("Unknown device")) throw;
+    throw ToolchainError(log + "\nThis ocloc is too new to build for CmDevice on " + std::string(target.name) +
+                         ". Put that of Debian 12 (IGC 1.0.12504) first on PATH.");
+  }
+}
+
+void compileWithClang(const CmSource& source, const GpuTarget& target, const support::TempDirectory& directory, bool wantAssembly) {
+  const GpuTools tools;
+  const std::string clang = requireTool(tools.clang);
+  const std::string opt = requireTool(tools.opt);
+  const std::string ocloc = requireTool(tools.ocloc);
+  const support::ProcessOptions options = optionsIn(directory, false);
+  support::writeFileAtomically(directory.file("kernel.cpp"), checkedText(source));
+  // CmDevice's format has 32-bit pointers.
+  runToolChecked({clang, "-cc1", "-triple", "spir-unknown-unknown", "-std=c++20", "-O2", "-disable-llvm-passes",
+                  "-fpreserve-vec3-type", "-fwrapv", "-relaxed-aliasing", "-ffp-contract=on", "-fbracket-depth", "4096",
+                  "-w", "-ferror-limit", "5", "-isystem", headerDirectory(), "-DCM_GENX=" + std::to_string(target.generation),
+                  "-emit-llvm-bc", "kernel.cpp", "-o", "kernel.bc"},
+                 options);
+  // Nothing here may move or merge the primitives' operands, which must come out as constants.
+  runToolChecked({opt, "-passes=function(sroa),cgscc(inline,function(sroa,early-cse,simplifycfg)),globaldce",
+                  "-inline-threshold=1000000000", "-enable-noalias-to-md-conversion=false", "-S", "kernel.bc", "-o", "inlined.ll"},
+                 options);
+  support::writeFileAtomically(directory.file("genx.ll"), lowerToGenX(readProduct(directory.file("inlined.ll")), source));
+  runToolChecked({opt, "-passes=function(instsimplify,dce,sroa,early-cse,simplifycfg),globaldce", "genx.ll", "-o", "genx.bc"}, options);
+  runBackEnd(ocloc, target, directory, wantAssembly);
+}
+
+}  // namespace
+
+std::string gpuCompilerIdentity() {
+  const GpuTools tools;
+  return support::hashHex({toolIdentity(tools.cmc), toolIdentity(tools.clang), toolIdentity(tools.opt),
+                           toolIdentity(tools.ocloc), headerIdentity()});
+}
+
+GpuBinary compileForGpu(const CmSource& source, const GpuTarget& target, bool wantAssembly) {
+  const support::TempDirectory directory;
+  GpuBinary binary;
+  if (const std::optional<std::string> cmc = findTool(GpuTools().cmc)) {
+    compileWithCmc(*cmc, source, target, directory, wantAssembly);
+    binary.container = readProduct(directory.file("kernel.isa"));
+  } else {
+    compileWithClang(source, target, directory, wantAssembly);
+    binary.container = readProduct(directory.file("kernel.gen"));
+  }
+  const std::vector<CisaKernel> kernels = readCisa(binary.container);
+  for (const CmContract& contract : source.contracts) checkAgainstContract(kernels, contract);
+  if (wantAssembly) binary.assembly = collectAssembly(directory);
+  return binary;
+}
+
+Assembly assembleOpenCl(const std::string& source, const std::string& options, const GpuTarget& target) {
+  const support::TempDirectory directory;
+  support::writeFileAtomically(directory.file("program.cl"), source);
+  runToolChecked({requireTool(GpuTools().ocloc), "compile", "-device", std::string(target.name), "-file", "program.cl",
+                  "-options", options, "-out_dir", "."},
+                 optionsIn(directory, true));
+  return collectAssembly(directory);
+}
+
+}  // namespace cl2cm::toolchain

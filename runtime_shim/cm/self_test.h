@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "runtime_shim/core/backend.h"
+
+namespace cl2cm::runtime::cm {
+
+// Runs a few small kernels on both back ends. Empty when they agree; otherwise it says where they do not.
+// Throws Error when a kernel cannot be run.
+std::string selfTest(Services& services, Backend& device, Backend& cpu);
+
+}  // namespace cl2cm::runtime::cm
