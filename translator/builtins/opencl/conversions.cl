@@ -94,3 +94,4 @@ FOR_EACH_INTEGER(REAL_FROM_INTEGER, double)
 HELPER int excessOf(float nearest, double x) { return (nearest > x) - (nearest < x); }
 
 WITH_CORRECTION(float, double)
+IGNORE_ROUNDING(double, convert_double, float, x)
