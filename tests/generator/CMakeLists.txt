@@ -1,0 +1,8 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(check_generated ${sources})
+set_target_properties(check_generated PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+target_compile_options(check_generated PRIVATE -O1)
+target_link_libraries(check_generated PRIVATE cl2cm_test_support)
+
+# The evaluator is the reference for the other runs, so POCL checks it in turn.
+add_test(NAME generated_pocl COMMAND check_generated pocl 0 10)

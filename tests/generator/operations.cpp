@@ -1,0 +1,82 @@
+#include "tests/generator/operations.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace cl2cm::generator {
+namespace {
+
+using Form = Operation::Form;
+using UnsignedWide = unsigned __int128;
+
+uint64_t pattern(Type type, Wide value) { return type.withKind(Type::Kind::Unsigned).wrap(value); }
+unsigned shiftCount(Type type, Wide count) { return count & (type.bits() - 1); }
+Wide saturate(Type type, Wide value) { return std::clamp(value, type.lowest(), type.highest()); }
+Wide product(Wide a, Wide b) { return static_cast<UnsignedWide>(a) * static_cast<UnsignedWide>(b); }
+bool less(Type type, Wide a, Wide b) { return type.isFloat() ? asFloat(a) < asFloat(b) : a < b; }
+bool equal(Type type, Wide a, Wide b) { return !less(type, a, b) && !less(type, b, a); }
+
+Wide shiftLeft(Type type, Wide value, Wide count) {
+  // C leaves the shift of a negative number undefined, so its result is made one that the type cannot hold.
+  return product(pattern(type, value), Wide{1} << shiftCount(type, count));
+}
+
+Wide rotateLeft(Type type, Wide value, Wide count) {
+  const UnsignedWide shifted = UnsignedWide{pattern(type, value)} << shiftCount(type, count);
+  return shifted | shifted >> type.bits();
+}
+
+#define LANE(result) \
+  []([[maybe_unused]] Type t, Wide a, [[maybe_unused]] Wide b, [[maybe_unused]] Wide c) -> Wide { return result; }
+
+constexpr Operation kOperations[] = {
+    {"+", Form::Arithmetic, 2, "(A + B)", LANE(a + b), "atomic_add"},
+    {"-", Form::Arithmetic, 2, "(A - B)", LANE(a - b), "atomic_sub"},
+    {"*", Form::Arithmetic, 2, "(A * B)", LANE(product(a, b))},
+    {"<<", Form::Arithmetic, 2, "(A << B)", LANE(shiftLeft(t, a, b))},
+    {"negate", Form::Arithmetic, 1, "(- A)", LANE(-a)},
+    {"/", Form::Division, 2, "(A / B)", LANE(a / b)},
+    {"%", Form::Division, 2, "(A % B)", LANE(a % b)},
+    {">>", Form::Total, 2, "(A >> B)", LANE(a >> shiftCount(t, b))},
+    {"&", Form::Total, 2, "(A & B)", LANE(a & b), "atomic_and"},
+    {"|", Form::Total, 2, "(A | B)", LANE(a | b), "atomic_or"},
+    {"^", Form::Total, 2, "(A ^ B)", LANE(a ^ b), "atomic_xor"},
+    {"~", Form::Total, 1, "(~A)", LANE(~a)},
+    {"<", Form::Comparison, 2, "(A < B)", LANE(less(t, a, b))},
+    {"<=", Form::Comparison, 2, "(A <= B)", LANE(!less(t, b, a))},
+    {">", Form::Comparison, 2, "(A > B)", LANE(less(t, b, a))},
+    {">=", Form::Comparison, 2, "(A >= B)", LANE(!less(t, a, b))},
+    {"==", Form::Comparison, 2, "(A == B)", LANE(equal(t, a, b))},
+    {"!=", Form::Comparison, 2, "(A != B)", LANE(!equal(t, a, b))},
+    {"min", Form::Builtin, 2, "min(A, B)", LANE(std::min(a, b)), "atomic_min"},
+    {"max", Form::Builtin, 2, "max(A, B)", LANE(std::max(a, b)), "atomic_max"},
+    {"clamp", Form::Builtin, 3, "clamp(A, B, C)", LANE(std::min(std::max(a, b), c))},
+    {"abs", Form::Builtin, 1, "as_T(abs(A))", LANE(a < 0 ? -a : a)},
+    {"abs_diff", Form::Builtin, 2, "as_T(abs_diff(A, B))", LANE(a < b ? b - a : a - b)},
+    {"add_sat", Form::Builtin, 2, "add_sat(A, B)", LANE(saturate(t, a + b))},
+    {"sub_sat", Form::Builtin, 2, "sub_sat(A, B)", LANE(saturate(t, a - b))},
+    {"hadd", Form::Builtin, 2, "hadd(A, B)", LANE((a + b) >> 1)},
+    {"rhadd", Form::Builtin, 2, "rhadd(A, B)", LANE((a + b + 1) >> 1)},
+    {"mul_hi", Form::Builtin, 2, "mul_hi(A, B)", LANE(product(a, b) >> t.bits())},
+    {"rotate", Form::Builtin, 2, "rotate(A, B)", LANE(rotateLeft(t, a, b))},
+    {"clz", Form::Builtin, 1, "clz(A)", LANE(t.bits() - std::bit_width(pattern(t, a)))},
+    {"popcount", Form::Builtin, 1, "popcount(A)", LANE(std::popcount(pattern(t, a)))},
+    {"bitselect", Form::Builtin, 3, "bitselect(A, B, C)", LANE((a & ~c) | (b & c))},
+    {"select", Form::Builtin, 3, "select(A, B, C)", LANE((t.lanes > 1 ? pattern(t, c) >> (t.bits() - 1) : c) ? b : a)},
+    {"fadd", Form::Floating, 2, "(A + B)", LANE(floatBits(asFloat(a) + asFloat(b)))},
+    {"fsub", Form::Floating, 2, "(A - B)", LANE(floatBits(asFloat(a) - asFloat(b)))},
+    {"fmul", Form::Floating, 2, "(A * B)", LANE(floatBits(asFloat(a) * asFloat(b)))},
+    {"fmin", Form::Floating, 2, "fmin(A, B)", LANE(less(t, a, b) ? a : b)},
+    {"fabs", Form::Floating, 1, "fabs(A)", LANE(floatBits(std::fabs(asFloat(a))))},
+    {"floor", Form::Floating, 1, "floor(A)", LANE(floatBits(std::floor(asFloat(a))))},
+};
+
+}  // namespace
+
+std::span<const Operation> operations() { return kOperations; }
+
+int findOperation(std::string_view name) {
+  return std::ranges::find(kOperations, name, &Operation::name) - kOperations;
+}
+
+}  // namespace cl2cm::generator

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "tests/generator/program.h"
+#include "tests/support/device.h"
+
+namespace cl2cm::generator {
+
+// Runs the kernel on buffers that lie against unmapped pages, and compares them with the evaluator's.
+// Returns what went wrong, or nothing. The first word tells the kind of fault.
+std::string runAndCompare(const test::Device& device, Program program);
+
+}  // namespace cl2cm::generator
