@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "translator/analysis/structure.h"
+#include "translator/builtins/library.h"
 #include "translator/ir/error.h"
 #include "translator/passes/passes.h"
 #include "translator/passes/rewriter.h"
@@ -17,8 +18,6 @@ namespace {
 constexpr size_t kMaxInlinedInstructions = 2'000'000;
 // A library function dearer than this stays a call, as a copy for each component would cost compile time.
 constexpr unsigned kInlineCost = 24;
-// Constant arguments fold much of a function away, which is worth this many copies.
-constexpr unsigned kCopiesWithConstants = 4;
 // A helper this small reads better in line.
 constexpr unsigned kTrivialHelperCost = 3;
 
@@ -61,13 +60,10 @@ class Callees {
   }
 
   bool staysCall(const Function& callee, const Values& arguments) {
-    if (std::ranges::all_of(arguments, &Value::isConstant) || !isPure(callee)) return false;
-    const unsigned cost = analysis::costOf(*callee.body);
-    if (!callee.sourceName.empty())
-      return context_.target.keepHelpers && cost > kTrivialHelperCost && !shapesAddresses(callee, arguments);
-    if (cost <= kInlineCost && !analysis::containsOp(*callee.body, Op::Call)) return false;
-    const bool hasConstants = std::ranges::any_of(arguments, &Value::isConstant);
-    return !hasConstants || ++copies_[&callee] > kCopiesWithConstants;
+    if (isLibraryHelper(callee) || std::ranges::all_of(arguments, &Value::isConstant) || !isPure(callee)) return false;
+    if (callee.sourceName.empty()) return inlinedCost(callee) > kInlineCost;
+    return context_.target.keepHelpers && analysis::costOf(*callee.body) > kTrivialHelperCost &&
+           !shapesAddresses(callee, arguments);
   }
 
   const Context& context_;
@@ -75,6 +71,22 @@ class Callees {
   size_t instructionCount = 0;
 
  private:
+  static bool isLibraryHelper(const Function& function) { return function.name.starts_with(builtins::kHelperPrefix); }
+
+  // Of a library function, with the callees that would be inlined along with it.
+  unsigned inlinedCost(const Function& function) {
+    if (const auto found = inlinedCosts_.find(&function); found != inlinedCosts_.end()) return found->second;
+    unsigned cost = analysis::costOf(*function.body);
+    walk(*function.body, [&](const Instruction& in) {
+      if (in.op != Op::Call) return;
+      const Function& callee = prepare(symbols.function(in));
+      const unsigned nested = inlinedCost(callee);
+      cost += isLibraryHelper(callee) || nested <= kInlineCost ? nested : 1;
+      cost -= analysis::costOf(in);
+    });
+    return inlinedCosts_[&function] = cost;
+  }
+
   // A helper that turns positions into integers likely makes an index or a guard, which analysis must see.
   static bool shapesAddresses(const Function& callee, const Values& arguments) {
     const auto isReal = [](Type type) { return isFloat(type.scalar); };
@@ -88,7 +100,7 @@ class Callees {
 
   std::unordered_map<const Function*, std::unique_ptr<Function>> prepared_;
   std::unordered_map<const Function*, bool> pure_;
-  std::unordered_map<const Function*, unsigned> copies_;
+  std::unordered_map<const Function*, unsigned> inlinedCosts_;
 };
 
 Function& copyInlined(Callees& callees, const Function& source);

@@ -9,6 +9,7 @@
 #include <string>
 #include <utility>
 
+#include "translator/builtins/library.h"
 #include "translator/frontend/frontend.h"
 #include "translator/ir/text.h"
 
@@ -29,13 +30,13 @@ ir::Module compileFile(const std::string& path) {
   return std::move(result.module);
 }
 
-// No symbol of a program starts like this, so a program can neither call a helper of the library nor replace one.
+// A program can then neither call a helper of the library nor replace one.
 void hideHelpers(ir::Module& module) {
   std::map<std::string, std::string> hidden;
   const auto hide = [&](auto& definition) {
     if (!std::exchange(definition.internal, false)) return;
     const std::string original = definition.name;
-    definition.name = hidden[original] = "library.helper." + original;
+    definition.name = hidden[original] = std::string(builtins::kHelperPrefix) + original;
   };
   for (const auto& function : module.functions) hide(*function);
   for (ir::GlobalVariable& global : module.globals) hide(global);

@@ -6,6 +6,9 @@
 #pragma OPENCL FP_CONTRACT OFF
 
 #define BUILTIN __attribute__((overloadable))
+// A large part that several built-ins share, or that keeps one small enough to inline.
+#define OUTLINED BUILTIN
+// Always inlined.
 #define HELPER static __attribute__((overloadable, unused))
 
 // The front end emits these itself.

@@ -41,9 +41,7 @@ HELPER real powerOfMagnitude(real x, real y, real error) {
 
 BUILTIN real powr(real x, real y) { return exp2OfProduct(y, fineLog2(x)); }
 
-BUILTIN real pow(real x, real y) {
-  // Programs write squares like this, and the test folds away.
-  if (y == 2) return x * x;
+OUTLINED real __pow(real x, real y) {
   real result = powr(fabs(x), y);
   if (signbit(x) | isnan(result)) {
     result = isOdd(y) ? timesSign(result, x) : result;
@@ -53,13 +51,25 @@ BUILTIN real pow(real x, real y) {
   return result;
 }
 
-BUILTIN real pown(real x, int n) {
-  if (n == 0) return 1;
-  if (n == 2) return x * x;
+// Programs write squares and cubes like this, and then the tests fold away.
+BUILTIN real pow(real x, real y) {
+  if (y == 2) return x * x;
+  if (y == 3) return x * x * x;
+  return __pow(x, y);
+}
+
+OUTLINED real __pown(real x, int n) {
   const real y = n;
   const real lost = (real)(n & ~0xff) - y + (real)(n & 0xff);
   const real magnitude = powerOfMagnitude(x, y, lost / y);
   return (n & 1) ? timesSign(magnitude, x) : magnitude;
+}
+
+BUILTIN real pown(real x, int n) {
+  if (n == 0) return 1;
+  if (n == 2) return x * x;
+  if (n == 3) return x * x * x;
+  return __pown(x, n);
 }
 
 BUILTIN real rootn(real x, int n) {

@@ -1,6 +1,7 @@
 // Sine, cosine and tangent. A reduced argument is (r, n + ROUNDER), for an angle of r plus n steps of pi or pi / 2.
 
 #define INVERSE_PI REAL(0.31830988618379067154)
+#define TURNS_PER_RADIAN BY_PRECISION(floatTurnsPerRadian, doubleTurnsPerRadian)
 #define LARGE_ANGLE BY_PRECISION(0x1p17f, 0x1p44)
 
 HELPER real minusPiTimes(real a, real n) { return fma(n, -PI_LOWEST, fma(n, -PI_LOW, fma(n, -PI_HIGH, a))); }
@@ -9,10 +10,20 @@ HELPER uword joinWords(uword high, uword low, int shift) { return high << shift 
 
 // The reduction of Payne and Hanek: only a window of the bits of 1 / (2 pi) bears on the fraction of a turn.
 // It reduces a + quarters * pi / 2 by steps of 2^-stepBits turns.
-HELPER real2 reduceLargeAngle(real a, int quarters, int stepBits) {
+OUTLINED real2 __reduce_large_angle(real a, int quarters, int stepBits) {
   const int exponent = (int)(AS_UWORD(a) >> MANTISSA_BITS) - BIAS;
   const uint position = clamp(exponent, 0, BIAS) - MANTISSA_BITS + WORD_BITS;
-  constant const uword* window = BY_PRECISION(floatTurnsPerRadian, doubleTurnsPerRadian) + position / WORD_BITS;
+  // Sliding the window along the table takes far less code than four gathers.
+  uword window[4] = {0};
+#pragma nounroll
+  for (uint i = 0; i < sizeof(TURNS_PER_RADIAN) / sizeof(uword); ++i) {
+    const uword next = TURNS_PER_RADIAN[i];
+    const bool slides = i < position / WORD_BITS + 4;
+    window[0] = slides ? window[1] : window[0];
+    window[1] = slides ? window[2] : window[1];
+    window[2] = slides ? window[3] : window[2];
+    window[3] = slides ? next : window[3];
+  }
   const int shift = position % WORD_BITS;
   const uword mantissa = (AS_UWORD(a) & MANTISSA_MASK) | (MANTISSA_MASK + 1);
   const uword middle = joinWords(window[1], window[2], shift);
@@ -32,7 +43,7 @@ HELPER real2 reduceLargeAngle(real a, int quarters, int stepBits) {
 HELPER real2 reduceByHalfPi(real a) {
   const real count = mad(a, 2 * INVERSE_PI, ROUNDER);
   real2 reduced = (real2)(minusPiTimes(a, 0.5f * (count - ROUNDER)), count);
-  if (a > LARGE_ANGLE) reduced = reduceLargeAngle(a, 0, 2);
+  if (a > LARGE_ANGLE) reduced = __reduce_large_angle(a, 0, 2);
   return reduced;
 }
 
@@ -54,7 +65,7 @@ BUILTIN real sin(real x) {
   const real a = fabs(x);
   const real count = mad(a, INVERSE_PI, ROUNDER);
   real2 reduced = (real2)(minusPiTimes(a, count - ROUNDER), count);
-  if (a > LARGE_ANGLE) reduced = reduceLargeAngle(a, 0, 1);
+  if (a > LARGE_ANGLE) reduced = __reduce_large_angle(a, 0, 1);
   return timesSign(sinOfReduced(reduced), x);
 }
 
@@ -63,7 +74,7 @@ BUILTIN real cos(real x) {
   const real a = fabs(x);
   const real count = mad(a, INVERSE_PI, REAL(0.5)) + ROUNDER;
   real2 reduced = (real2)(minusPiTimes(a, count - ROUNDER - 0.5f), count);
-  if (a > LARGE_ANGLE) reduced = reduceLargeAngle(a, 1, 1);
+  if (a > LARGE_ANGLE) reduced = __reduce_large_angle(a, 1, 1);
   const real cosine = sinOfReduced(reduced);
   // The float polynomial peaks at exactly 1 by itself.
   return BY_PRECISION(cosine, a < 0x1p-27f ? 1 : cosine);
