@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 #include <type_traits>
+#include <utility>
 
 #include "contract/compiler_protocol.h"
 
@@ -81,28 +82,34 @@ void read(const Json& json, T& value) {
   }
 }
 
-// The CBOR reader recurses and trusts stated lengths, so damaged input is stopped here.
-class BoundedBuilder : public nlohmann::detail::json_sax_dom_parser<Json> {
- public:
-  using json_sax_dom_parser::json_sax_dom_parser;
+constexpr int kMaxDepth = 16;
 
-  bool start_object(size_t count) { return enter(count) && json_sax_dom_parser::start_object(count); }
-  bool start_array(size_t count) { return enter(count) && json_sax_dom_parser::start_array(count); }
-  bool end_object() { return leave() && json_sax_dom_parser::end_object(); }
-  bool end_array() { return leave() && json_sax_dom_parser::end_array(); }
-
- private:
-  static constexpr int kMaxDepth = 16;
-  bool enter(size_t count) { return ++depth_ <= kMaxDepth && count != static_cast<size_t>(-1); }
-  bool leave() { return depth_-- > 0; }
-  int depth_ = 0;
-};
+// The library's reader recurses without a limit, so nesting is checked first. Indefinite lengths nest too, and we
+// never write them.
+void skipCborItem(std::string_view& bytes, int depth) {
+  enum Major : uint8_t { kBytes = 2, kText, kArray, kMap, kTag };
+  const auto take = [&](uint64_t count) {
+    if (count > bytes.size()) throw DecodeError("truncated CBOR");
+    return std::exchange(bytes, bytes.substr(count)).substr(0, count);
+  };
+  const auto head = static_cast<uint8_t>(take(1)[0]);
+  const unsigned major = head >> 5;
+  uint64_t count = head & 31;
+  if (depth > kMaxDepth || major == kTag || count > 27) throw DecodeError("unexpected CBOR item");
+  if (count >= 24) {
+    for (const char byte : take(1u << (std::exchange(count, 0) - 24))) count = count << 8 | static_cast<uint8_t>(byte);
+  }
+  if (major == kBytes || major == kText) take(count);
+  for (uint64_t i = 0; (major == kArray || major == kMap) && i < count; ++i) {
+    skipCborItem(bytes, depth + 1);
+    if (major == kMap) skipCborItem(bytes, depth + 1);
+  }
+}
 
 Json parseCbor(std::string_view bytes) {
-  Json json;
-  BoundedBuilder builder(json);
-  if (!Json::sax_parse(bytes, &builder, Json::input_format_t::cbor)) throw DecodeError("malformed CBOR");
-  return json;
+  std::string_view rest = bytes;
+  skipCborItem(rest, 0);
+  return Json::from_cbor(bytes);
 }
 
 Json parseText(std::string_view text) { return Json::parse(text); }

@@ -1,0 +1,3 @@
+cl2cm_test(api_test cl2cm_test_support)
+target_compile_definitions(api_test PRIVATE CL_USE_DEPRECATED_OPENCL_1_1_APIS CL_USE_DEPRECATED_OPENCL_1_2_APIS)
+add_dependencies(api_test cl2cm_icd)

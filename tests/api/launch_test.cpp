@@ -1,0 +1,106 @@
+#include <cfenv>
+
+#include "tests/api/fixture.h"
+
+namespace cl2cm::test {
+namespace {
+
+TEST_F(Api, BadLaunchesAreRefused) {
+  const Program program = device.build("kernel void k(global int* a, local int* b, int c) { *a = *b = c; }");
+  const Kernel kernel = makeKernel(program, "k");
+  Memory buffer = device.buffer(Ints(1));
+  const cl_mem handle = buffer.get();
+  const cl_long number = 0;
+  EXPECT_EQ(clSetKernelArg(kernel.get(), 3, 4, &number), CL_INVALID_ARG_INDEX);
+  EXPECT_EQ(clSetKernelArg(kernel.get(), 2, 8, &number), CL_INVALID_ARG_SIZE);
+  EXPECT_EQ(clSetKernelArg(kernel.get(), 1, 4, &number), CL_INVALID_ARG_VALUE);
+  EXPECT_EQ(clSetKernelArg(kernel.get(), 0, sizeof queue, &queue), CL_INVALID_MEM_OBJECT);
+  EXPECT_EQ(launch(kernel, 1), CL_INVALID_KERNEL_ARGS);
+
+  ASSERT_CL(clSetKernelArg(kernel.get(), 0, sizeof handle, &handle));
+  ASSERT_CL(clSetKernelArg(kernel.get(), 1, size_t{1} << 40, nullptr));
+  ASSERT_CL(clSetKernelArg(kernel.get(), 2, 4, &number));
+  EXPECT_EQ(launch(kernel, 1), CL_OUT_OF_RESOURCES);
+  ASSERT_CL(clSetKernelArg(kernel.get(), 1, 4, nullptr));
+  for (const size_t local : {0, 3, 1 << 20}) EXPECT_EQ(launch(kernel, 1 << 20, &local), CL_INVALID_WORK_GROUP_SIZE);
+  EXPECT_EQ(launch(kernel, 0), CL_SUCCESS);
+  buffer.reset();
+  EXPECT_EQ(launch(kernel, 1), CL_INVALID_MEM_OBJECT);
+}
+
+TEST_F(Api, ArgumentsAreCapturedAtEnqueue) {
+  const Memory buffer = device.buffer(Ints(5));
+  const Kernel kernel = makeKernel(device.build(kAddSource), "add", {buffer, 1});
+  const Kernel clone(clCloneKernel(kernel.get(), nullptr), clReleaseKernel);
+  for (const int n : {10, 100}) {
+    ASSERT_CL(clSetKernelArg(kernel.get(), 1, sizeof n, &n));
+    ASSERT_CL(launch(kernel, 5));
+  }
+  ASSERT_CL(launch(clone, 5));
+  EXPECT_EQ(device.read<int>(buffer), Ints(5, 111));
+}
+
+TEST_F(Api, ChosenLocalSizeDividesTheRange) {
+  const Program program = device.build(
+      "kernel void k(global int* out) { out[get_group_id(0) * get_local_size(0) + get_local_id(0)] = get_global_id(0); "
+      "}");
+  for (const size_t items : {1, 97, 1080, 10'007}) {
+    const Memory out = device.buffer(Ints(items, -1));
+    device.run(program, "k", {items}, {}, {out});
+    EXPECT_EQ(device.read<int>(out), iota(items));
+  }
+}
+
+TEST_F(Api, EveryLoopBoundOffsetAndLocalSizeGetsAFittingVariant) {
+  const Program program = device.build(R"(
+    kernel void k(global int* out, local int* scratch, int count, int last) {
+      int sum = 0;
+      for (int i = 0; i < count; ++i) sum += i + 1;
+      if (get_local_id(0) == 0) scratch[last] = sum;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      out[get_global_id(0) - get_global_offset(0)] = scratch[last] + get_global_id(0);
+    })");
+  for (int count = 0; count < 18; ++count) {
+    const size_t items = count % 3 == 2 ? 32 : 16'384;
+    const int offset = count % 4 == 1 ? 5 : 0;
+    const int last = count % 2 ? 1000 : 3;
+    const Memory out = device.buffer(Ints(items));
+    device.run(program, "k", {items}, {32}, {out, LocalMemory{(last + 1) * sizeof(int)}, count, last},
+               {size_t(offset)});
+    EXPECT_TRUE(device.read<int>(out) == iota(items, count * (count + 1) / 2 + offset)) << count;
+  }
+}
+
+TEST_F(Api, OverlappingArgumentsSeeEachOthersStores) {
+  const Program program = device.build(
+      "kernel void k(global int* a, global int* b) { int i = get_global_id(0); b[i] = 1; a[i + 32] = 2; b[i] += 10; }");
+  const Memory whole = device.buffer(Ints(64));
+  const Memory apart = device.buffer(Ints(32));
+  const Memory inside = subBuffer(whole, 128, 128);
+  device.run(program, "k", {32}, {}, {whole, apart});
+  device.run(program, "k", {32}, {}, {whole, inside});
+  EXPECT_EQ(device.read<int>(apart), Ints(32, 11));
+  EXPECT_EQ(device.read<int>(inside), Ints(32, 12));
+}
+
+TEST_F(Api, HostRoundingModeDoesNotReachKernels) {
+  const Program program = device.build("kernel void k(global float* a) { a[0] += a[1]; }");
+  const Memory values = device.buffer(std::vector{1.0f, 1e-10f});
+  std::fesetround(FE_UPWARD);
+  device.run(program, "k", {1}, {}, {values});
+  EXPECT_EQ(std::fegetround(), FE_UPWARD);
+  std::fesetround(FE_TONEAREST);
+  EXPECT_EQ(device.read<float>(values)[0], 1.0f);
+}
+
+TEST_F(Api, PrintfReachesStdout) {
+  const Program program = device.build(R"(
+    kernel void k(int n) { printf("%d|%5.2f|%-4s|%c|%#x|%v2hhd|%v2hlf|%lu|100%%\n", -n, 1.5f, "ab", 'z', 255,
+                                  (char2)(-1, 2), (float2)(1, 2), 1UL << 40); })");
+  testing::internal::CaptureStdout();
+  device.run(program, "k", {1}, {}, {3});
+  EXPECT_EQ(testing::internal::GetCapturedStdout(), "-3| 1.50|ab  |z|0xff|-1,2|1.000000,2.000000|1099511627776|100%\n");
+}
+
+}  // namespace
+}  // namespace cl2cm::test

@@ -1,0 +1,85 @@
+#include <gtest/gtest.h>
+#include <sys/stat.h>
+
+#include <thread>
+
+#include "tests/support/command.h"
+#include "tests/support/files.h"
+
+namespace cl2cm::test {
+namespace {
+
+// Returns what the host printed on stderr.
+std::string runHost(const std::string& scenario, const std::string& cache, std::vector<std::string> environment = {}) {
+  environment.push_back("CL2CM_CACHE_DIR=" + cache);
+  const CommandResult result = runCommand({buildPath("tests/bin/fault_host"), scenario}, {environment, "", 300});
+  EXPECT_EQ(result.status, 0) << scenario << ": " << result.err;
+  return result.err;
+}
+
+class Scenario : public testing::TestWithParam<const char*> {};
+
+TEST_P(Scenario, EndsWell) { runHost(GetParam(), makeScratchFolder()); }
+
+INSTANTIATE_TEST_SUITE_P(Faults, Scenario,
+                         testing::Values("otherDrivers", "forkAfterUse", "exitInFlight", "callsFromExitHandler",
+                                         "closedDescriptors", "reapedChildren", "killedCompiler", "failedAllocations",
+                                         "largePrivateArrays", "smallStack", "manyLaunches", "manyBuilds", "idle",
+                                         "affinity"),
+                         [](const auto& info) { return info.param; });
+
+TEST(Faults, DriverIsUnloadedWithWorkInFlight) {
+  const CommandResult result = runCommand({buildPath("tests/bin/unloading_host"), buildPath("lib/cl2cm/libcl2cm.so")},
+                                          {{"CL2CM_BACKEND=cpu"}, "", 120});
+  EXPECT_EQ(result.status, 0) << result.err;
+}
+
+TEST(Faults, EightProcessesFillOneCache) {
+  const std::string cache = makeScratchFolder() + "/not/yet there";
+  std::vector<std::jthread> hosts;
+  for (int i = 0; i < 8; ++i) hosts.emplace_back([&] { EXPECT_EQ(runHost("compute", cache), ""); });
+  hosts.clear();
+  runHost("warm", cache);
+}
+
+TEST(Faults, DamagedCacheHeals) {
+  const std::string cache = makeScratchFolder();
+  runHost("compute", cache);
+  const std::vector<std::string> entries = listFiles(cache, ".cl2cm");
+  ASSERT_GE(entries.size(), 2u);
+  for (const std::string& entry : entries) {
+    std::string bytes = readFile(entry);
+    bytes[bytes.size() / 2] ^= 1;
+    writeFile(entry, bytes);
+  }
+  runHost("compute", cache);
+  runHost("warm", cache);
+}
+
+TEST(Faults, UnwritableCacheCostsOnlyAWarning) {
+  const std::string file = makeScratchFolder() + "/file";
+  writeFile(file, "");
+  EXPECT_NE(runHost("compute", file + "/cache").find(file), std::string::npos);
+}
+
+TEST(Faults, CacheNeedNotBeExecutable) {
+  const std::string cache = makeScratchFolder();
+  runHost("mappedFiles", cache);
+  runHost("mappedFiles", cache);
+}
+
+TEST(Faults, CacheThatOthersCanWriteIsLeftAlone) {
+  const std::string cache = makeScratchFolder();
+  chmod(cache.c_str(), 0777);
+  EXPECT_NE(runHost("compute", cache).find("other users can write"), std::string::npos);
+  EXPECT_TRUE(listFiles(cache, ".cl2cm").empty());
+}
+
+TEST(Faults, UnknownBackEndOffersNoDevice) {
+  const CommandResult result = runCommand({buildPath("tests/bin/fault_host"), "compute"}, {{"CL2CM_BACKEND=abacus"}});
+  EXPECT_EQ(result.status, 1);
+  EXPECT_NE(result.err.find("cannot use back end 'abacus'"), std::string::npos) << result.err;
+}
+
+}  // namespace
+}  // namespace cl2cm::test

@@ -1,0 +1,326 @@
+// A host that misbehaves, or meets trouble, in the way that its argument names. It exits with 0 if all went well.
+#include <dirent.h>
+#include <fcntl.h>
+#include <malloc.h>
+#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+#include <stdexcept>
+#include <string>
+#include <thread>
+
+#include "tests/support/device.h"
+#include "tests/support/files.h"
+
+namespace cl2cm::test {
+namespace {
+
+using Ints = std::vector<int>;
+
+constexpr size_t kItems = 1 << 18;
+
+void expect(bool condition, const std::string& what) {
+  if (!condition) throw std::runtime_error("expected " + what);
+}
+
+std::string adder(int amount) {
+  return "kernel void k(global int* a) { a[get_global_id(0)] += " + std::to_string(amount) + "; }";
+}
+
+// Each amount is another program.
+void work(const Device& device, int amount) {
+  const Memory buffer = device.buffer(Ints(kItems, 1));
+  device.run(device.build(adder(amount)), "k", {kItems}, {}, {buffer});
+  expect(device.read<int>(buffer) == Ints(kItems, 1 + amount), "the right sums");
+}
+
+cl_kernel makeKernel(const Device& device, const std::string& source, const Memory& memory) {
+  cl_kernel kernel = clCreateKernel(device.build(source).get(), "k", nullptr);
+  const cl_mem handle = memory.get();
+  check(clSetKernelArg(kernel, 0, sizeof handle, &handle), "clSetKernelArg");
+  return kernel;
+}
+
+cl_int enqueue(const Device& device, cl_kernel kernel, size_t items, cl_event* event = nullptr) {
+  return clEnqueueNDRangeKernel(device.queue(), kernel, 1, nullptr, &items, nullptr, 0, nullptr, event);
+}
+
+// The compiler is nobody's child, unless this process asks for its orphaned descendants.
+void adoptOrphans() { prctl(PR_SET_CHILD_SUBREAPER, 1); }
+
+bool hasChildren() { return waitpid(-1, nullptr, WNOHANG) >= 0; }
+
+pid_t onlyChild() {
+  const std::shared_ptr<DIR> processes(opendir("/proc"), closedir);
+  while (const dirent* entry = readdir(processes.get())) {
+    const pid_t process = std::atoi(entry->d_name);
+    siginfo_t info{};
+    if (process > 0 && waitid(P_PID, process, &info, WEXITED | WNOHANG | WNOWAIT) == 0) return process;
+  }
+  throw std::runtime_error("expected a compiler process");
+}
+
+void compute() {
+  work(Device(Driver::Cl2cm), 1);
+  const std::string maps = readFile("/proc/self/maps");
+  expect(maps.find("LLVM") == std::string::npos, "no LLVM in the host");
+}
+
+void warm() {
+  adoptOrphans();
+  compute();
+  expect(!hasChildren(), "no compiler to start");
+}
+
+void mappedFiles() {
+  const Device device(Driver::Cl2cm);
+  const Memory buffer = device.buffer(Ints(1));
+  check(enqueue(device, makeKernel(device, adder(1), buffer), 1), "enqueue");
+  expect(device.read<int>(buffer) == Ints{1}, "the right sum");
+  expect(readFile("/proc/self/maps").find(std::getenv("CL2CM_CACHE_DIR")) == std::string::npos,
+         "no code mapped from the cache");
+}
+
+void otherDrivers() {
+  for (const Driver driver : {Driver::Pocl, Driver::Cl2cm, Driver::Pocl}) work(Device(driver), 1);
+  work(Device(Driver::Cl2cm), 2);
+}
+
+void forkAfterUse() {
+  const Device device(Driver::Cl2cm);
+  work(device, 1);
+  const Memory busy = device.buffer(Ints(kItems));
+  const cl_kernel kernel = makeKernel(device, adder(1), busy);
+  for (int round = 0; round < 3; ++round) {
+    for (int i = 0; i < 100 * round; ++i) enqueue(device, kernel, kItems);
+    clFlush(device.queue());
+    const pid_t child = fork();
+    work(device, 2 * round + (child ? 2 : 3));
+    if (child == 0) _exit(0);
+    int status = -1;
+    waitpid(child, &status, 0);
+    expect(status == 0, "the child to succeed");
+  }
+  expect(device.read<int>(busy) == Ints(kItems, 300), "the parent's launches to be whole");
+}
+
+void exitInFlight() {
+  constexpr size_t kBytes = 16 << 20;
+  static void* const memory = mmap(nullptr, kBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  std::atexit([] {
+    munmap(memory, kBytes);
+    usleep(50'000);
+  });
+  const Device device(Driver::Cl2cm);
+  const Memory buffer = device.buffer(memory, kBytes, CL_MEM_USE_HOST_PTR);
+  const cl_kernel kernel = makeKernel(device, adder(1), buffer);
+  for (int i = 0; i < 2000; ++i) enqueue(device, kernel, kBytes / sizeof(int));
+  clFlush(device.queue());
+  usleep(5000);
+  std::exit(0);
+}
+
+void callsFromExitHandler() {
+  static const Device* device;
+  std::atexit([] { work(*device, 2); });
+  device = new Device(Driver::Cl2cm);
+  work(*device, 1);
+}
+
+void closedDescriptors() {
+  const Device device(Driver::Cl2cm);
+  work(device, 1);
+  closefrom(3);
+  const std::string path = makeScratchFolder() + "/file";
+  std::vector<int> files;
+  for (int i = 0; i < 20; ++i) files.push_back(open(path.c_str(), O_RDWR | O_CREAT, 0600));
+  work(device, 2);
+  for (const int file : files) expect(lseek(file, 0, SEEK_END) == 0, "the host's files to stay open and empty");
+  closefrom(0);
+  work(device, 3);
+  expect(write(STDOUT_FILENO, "noise", 5) < 0, "the standard streams to stay closed");
+  work(device, 4);
+}
+
+void reapedChildren() {
+  static volatile sig_atomic_t signalled = 0;
+  std::signal(SIGCHLD, [](int) { signalled = 1; });
+  const Device device(Driver::Cl2cm);
+  work(device, 1);
+  expect(!hasChildren() && !signalled, "wait() and SIGCHLD not to show the compiler");
+  closefrom(3);
+  std::signal(SIGCHLD, SIG_IGN);
+  work(device, 2);
+}
+
+void killedCompiler() {
+  adoptOrphans();
+  const Device device(Driver::Cl2cm);
+  const Program program = device.build(adder(1));
+  const auto killAndReap = [](pid_t compiler) {
+    kill(compiler, SIGKILL);
+    waitpid(compiler, nullptr, 0);
+  };
+  killAndReap(onlyChild());
+  const Memory buffer = device.buffer(Ints(1));
+  device.run(program, "k", {1}, {}, {buffer});
+  expect(device.read<int>(buffer) == Ints{1}, "a new compiler to finish the program");
+
+  const pid_t compiler = onlyChild();
+  kill(compiler, SIGSTOP);
+  const std::jthread killer([&] {
+    usleep(100'000);
+    killAndReap(compiler);
+  });
+  work(device, 2);
+}
+
+void failedAllocations() {
+  const Device device(Driver::Cl2cm);
+  work(device, 1);
+  rlimit saved{};
+  getrlimit(RLIMIT_AS, &saved);
+  const rlimit tight{std::stoul(readFile("/proc/self/statm")) * getpagesize() + (64 << 20), saved.rlim_max};
+  setrlimit(RLIMIT_AS, &tight);
+  for (const size_t bytes : {1 << 30, 1 << 20, 1 << 12}) {
+    std::vector<cl_mem> buffers;
+    buffers.reserve(100'000);
+    cl_int error = CL_SUCCESS;
+    while (error == CL_SUCCESS) buffers.push_back(clCreateBuffer(device.context(), 0, bytes, nullptr, &error));
+    for (const cl_mem buffer : buffers) clReleaseMemObject(buffer);
+    expect(error == CL_MEM_OBJECT_ALLOCATION_FAILURE || error == CL_OUT_OF_HOST_MEMORY, "an allocation error");
+  }
+  setrlimit(RLIMIT_AS, &saved);
+  work(device, 1);
+}
+
+void largePrivateArrays() {
+  const std::string source = R"(
+    kernel void k(global int* a) {
+      int values[COUNT];
+      int i = get_global_id(0);
+      for (int j = 0; j < COUNT; j += 4096) values[j] = i + j;
+      a[i] = values[a[i]] - i;
+    })";
+  const Device device(Driver::Cl2cm);
+  const Memory buffer = device.buffer(Ints(100, 8192));
+  device.run(device.build(source, "-DCOUNT=500000"), "k", {100}, {}, {buffer});
+  expect(device.read<int>(buffer) == Ints(100, 8192), "2 MB for each work-item to work");
+  try {
+    device.run(device.build(source, "-DCOUNT=2000000000"), "k", {100}, {}, {buffer});
+  } catch (const std::runtime_error&) {
+    return work(device, 1);
+  }
+  throw std::runtime_error("expected 8 GB for each work-item to be refused");
+}
+
+void smallStack() {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, 128 << 10);
+  pthread_t thread;
+  pthread_create(&thread, &attributes, [](void*) -> void* { return compute(), nullptr; }, nullptr);
+  pthread_join(thread, nullptr);
+}
+
+size_t residentBytes() {
+  malloc_trim(0);
+  const std::string sizes = readFile("/proc/self/statm");
+  return std::stoul(sizes.substr(sizes.find(' '))) * getpagesize();
+}
+
+template <typename Step>
+void expectFlatMemory(int steps, const Step& step) {
+  for (int i = 0; i < steps / 10; ++i) step(i);
+  const size_t before = residentBytes();
+  for (int i = 0; i < steps; ++i) step(i);
+  const size_t after = residentBytes();
+  expect(after < before + (4 << 20), "flat memory, not " + std::to_string(before) + " to " + std::to_string(after));
+}
+
+void manyLaunches() {
+  const Device device(Driver::Cl2cm);
+  const Memory buffer = device.buffer(Ints(1));
+  const cl_kernel kernel = makeKernel(device, adder(1), buffer);
+  expectFlatMemory(1'000'000, [&](int) {
+    cl_event event = nullptr;
+    check(enqueue(device, kernel, 1, &event), "enqueue");
+    clReleaseEvent(event);
+  });
+  expect(device.read<int>(buffer) == Ints{1'100'000}, "every launch to run");
+}
+
+void manyBuilds() {
+  const Device device(Driver::Cl2cm);
+  const Memory buffer = device.buffer(Ints(1));
+  expectFlatMemory(10'000, [&](int i) { device.run(device.build(adder(i % 10)), "k", {1}, {}, {buffer}); });
+  expect(device.read<int>(buffer) == Ints{1100 * 45}, "each program's own code to run");
+}
+
+void idle() {
+  compute();
+  usleep(200'000);
+  const auto wakeUps = [] {
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_nvcsw;
+  };
+  const long before = wakeUps();
+  const clock_t start = clock();
+  usleep(300'000);
+  expect(wakeUps() - before < 40 && clock() - start < CLOCKS_PER_SEC / 20, "idle threads to sleep");
+}
+
+void affinity() {
+  cpu_set_t one;
+  CPU_ZERO(&one);
+  CPU_SET(sched_getcpu(), &one);
+  sched_setaffinity(0, sizeof one, &one);
+  const Device device(Driver::Cl2cm);
+  cl_uint units = 0;
+  clGetDeviceInfo(device.id(), CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, nullptr);
+  expect(units == 1, "one compute unit");
+  work(device, 1);
+}
+
+}  // namespace
+}  // namespace cl2cm::test
+
+int main(int, char** argv) {
+  using namespace cl2cm::test;
+  const std::map<std::string, void (*)()> scenarios = {
+      {"compute", compute},
+      {"warm", warm},
+      {"mappedFiles", mappedFiles},
+      {"otherDrivers", otherDrivers},
+      {"forkAfterUse", forkAfterUse},
+      {"exitInFlight", exitInFlight},
+      {"callsFromExitHandler", callsFromExitHandler},
+      {"closedDescriptors", closedDescriptors},
+      {"reapedChildren", reapedChildren},
+      {"killedCompiler", killedCompiler},
+      {"failedAllocations", failedAllocations},
+      {"largePrivateArrays", largePrivateArrays},
+      {"smallStack", smallStack},
+      {"manyLaunches", manyLaunches},
+      {"manyBuilds", manyBuilds},
+      {"idle", idle},
+      {"affinity", affinity},
+  };
+  try {
+    const auto scenario = scenarios.at(argv[1]);
+    loadDrivers(scenario == otherDrivers ? std::vector{Driver::Cl2cm, Driver::Pocl} : std::vector{Driver::Cl2cm});
+    scenario();
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
+  }
+}

@@ -1,0 +1,1 @@
+cl2cm_test(runtime_test cl2cm_runtime)
