@@ -362,9 +362,9 @@ class Structurer {
         if (hasLabels(flow)) {
           leaveOn(emitGuarded(join(flow.first), {flow.latch}, entries), state);
         } else {
-          emitLoopLevel(join(flow.first), state);
+          emitLoopLevel(flow.first, state);
         }
-        emitLoopLevel(join(flow.second), state);
+        emitLoopLevel(flow.second, state);
         return ir::Values{};
       }).attrs.flags = flow.loopFlags;
     flags_.erase(flow.target);
@@ -381,20 +381,26 @@ class Structurer {
   }
 
   // Emits statements directly in a loop's block, where `breakif` may stand.
-  void emitLoopLevel(Sequence flows, LoopState& state) {
+  void emitLoopLevel(const Flows& flows, LoopState& state) {
     const Target latch = state.loop.latch;
     const auto leaves = [&](const Flows& arm) { return !fallsThrough(arm) && !mayJumpTo(arm, latch); };
-    for (size_t i = 0; i < flows.size(); ++i) {
-      const Flow& flow = *flows[i];
-      const Sequence rest = flows.subspan(i + 1);
+    std::vector<const Flow*> remaining;  // last first
+    const auto doNext = [&](const Flows& next) {
+      for (size_t i = next.size(); i-- > 0;) remaining.push_back(&next[i]);
+    };
+    doNext(flows);
+    while (!remaining.empty()) {
+      const Flow& flow = *remaining.back();
+      remaining.pop_back();
       if (flow.kind == Kind::If && (leaves(flow.first) || leaves(flow.second))) {
         const bool firstLeaves = leaves(flow.first);
         Value* condition = conditionOf(flow);
         leaveThrough(firstLeaves ? condition : b_.negate(condition), firstLeaves ? flow.first : flow.second, state);
-        const Flows& other = firstLeaves ? flow.second : flow.first;
-        if (!other.empty()) return emitLoopLevel(join(other, rest), state);
+        doNext(firstLeaves ? flow.second : flow.first);
       } else if (contains(flow.exits, latch)) {
-        leaveOn(emitSequence(flows.subspan(i), {latch}), state);
+        remaining.push_back(&flow);
+        std::ranges::reverse(remaining);
+        leaveOn(emitSequence(remaining, {latch}), state);
         return;
       } else if (!flow.fallsThrough) {
         add(state.pending, emit(flow, state.afterwards, {}));

@@ -1,15 +1,12 @@
-// Sets Clang up for one program and hands its AST to ProgramLowering.
+// Sets Clang up for one program.
 #include "translator/frontend/frontend.h"
 
-#include <clang/AST/ASTConsumer.h>
+#include <clang/Basic/Stack.h>
 #include <clang/Frontend/CompilerInstance.h>
-#include <clang/Frontend/FrontendAction.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
-#include <clang/Lex/Preprocessor.h>
 #include <llvm/Support/thread.h>
 
-#include "translator/frontend/ast/program_lowering.h"
-#include "translator/frontend/comments.h"
+#include "translator/frontend/ast/parse_action.h"
 #include "translator/frontend/limits.h"
 #include "translator/frontend/options.h"
 #include "translator/frontend/predefined.h"
@@ -17,70 +14,6 @@
 
 namespace cl2cm::frontend {
 namespace {
-
-// Clang and the lowering both recurse over expressions. Only the pages that are touched cost memory.
-constexpr unsigned kStackBytes = 512U << 20;
-
-void reportError(clang::DiagnosticsEngine& diagnostics, clang::SourceLocation where, const std::string& message) {
-  diagnostics.Report(where, diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Error, "%0")) << message;
-}
-
-class CommentCollector : public clang::CommentHandler {
- public:
-  bool HandleComment(clang::Preprocessor& preprocessor, clang::SourceRange range) override {
-    const clang::SourceManager& sources = preprocessor.getSourceManager();
-    const auto [file, begin] = sources.getDecomposedLoc(range.getBegin());
-    ranges[file].push_back({begin, sources.getFileOffset(range.getEnd())});
-    return false;
-  }
-
-  std::map<clang::FileID, std::vector<TextRange>> ranges;
-};
-
-class Lowerer : public clang::ASTConsumer {
- public:
-  Lowerer(ProgramLowering::Settings settings, const CommentCollector& comments, Result& result)
-      : settings_(settings), comments_(comments), result_(result) {}
-
-  void HandleTranslationUnit(clang::ASTContext& context) override {
-    if (context.getDiagnostics().hasErrorOccurred()) return;
-    // No exception may pass through Clang.
-    try {
-      ProgramLowering lowering(context, result_.module, settings_);
-      lowering.run();
-      for (const auto& [file, ranges] : comments_.ranges) {
-        if (const auto index = lowering.indexOf(file)) {
-          attachComments(context.getSourceManager().getBufferData(file), *index, ranges, result_.module.comments);
-        }
-      }
-      result_.status = Status::Success;
-    } catch (const Unsupported& error) {
-      reportError(context.getDiagnostics(), error.where, error.message);
-    } catch (const std::exception& error) {
-      reportError(context.getDiagnostics(), {}, std::string("internal error in the front end: ") + error.what());
-    }
-  }
-
- private:
-  ProgramLowering::Settings settings_;
-  const CommentCollector& comments_;
-  Result& result_;
-};
-
-class LowerAction : public clang::ASTFrontendAction {
- public:
-  LowerAction(ProgramLowering::Settings settings, Result& result) : settings_(settings), result_(result) {}
-
- private:
-  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler, llvm::StringRef) override {
-    if (!settings_.library) compiler.getPreprocessor().addCommentHandler(&comments_);
-    return std::make_unique<Lowerer>(settings_, comments_, result_);
-  }
-
-  ProgramLowering::Settings settings_;
-  CommentCollector comments_;
-  Result& result_;
-};
 
 void runClang(const CompileRequest& request, const Options& options, Result& result) {
   std::string fileName = request.fileName.empty() ? "program.cl" : request.fileName;
@@ -113,13 +46,23 @@ void runClang(const CompileRequest& request, const Options& options, Result& res
     return;
   }
 
-  LowerAction action({request.library, options.relaxedMath}, result);
+  ParseAction action({request.library, options.relaxedMath}, result.module);
   clang::TextDiagnosticPrinter printer(log, invocation->getDiagnosticOpts());
   clang::CompilerInstance compiler(invocation);
   compiler.setVirtualFileSystem(files);
   compiler.createDiagnostics(&printer, false);
   compiler.setVerboseOutputStream(log);
-  if (!compiler.ExecuteAction(action)) result.status = Status::Failed;
+  if (compiler.ExecuteAction(action)) result.status = Status::Success;
+}
+
+// Clang and the lowering both recurse over the source. Only the pages that are touched cost memory.
+void runOnLargeStack(llvm::function_ref<void()> work) {
+  llvm::thread(std::optional<unsigned>(ParseAction::kStackBytes), [&] {
+    // Clang moves to a small new stack when it nears this depth, and leaves a deeper stack alone.
+    clang::noteBottomOfStack();
+    [[maybe_unused]] void* volatile skipped = __builtin_alloca(clang::DesiredStackSize);
+    work();
+  }).join();
 }
 
 }  // namespace
@@ -134,7 +77,7 @@ Result compile(const CompileRequest& request) {
                    " MiB\n"};
   }
   Result result{.log = options.warnings};
-  llvm::thread(std::optional(kStackBytes), [&] { runClang(request, options, result); }).join();
+  runOnLargeStack([&] { runClang(request, options, result); });
   if (!result.ok()) result.module = {};
   return result;
 }

@@ -23,6 +23,7 @@ constexpr const char* kFixedArguments[] = {
     "-D__CL2CM__=1",
     "-D__OPENCL_VERSION__=300",
     "-D__IMAGE_SUPPORT__=1",
+    "-Dcl_khr_image2d_from_buffer=1",
     "-include",
     kBaseHeaderPath,
 };
@@ -44,7 +45,7 @@ std::vector<std::string> languageArguments(const CompileRequest& request, const 
   std::string extensions =
       "-cl-ext=-all,+cl_khr_byte_addressable_store,+cl_khr_global_int32_base_atomics,"
       "+cl_khr_global_int32_extended_atomics,+cl_khr_local_int32_base_atomics,+cl_khr_local_int32_extended_atomics,"
-      "+cl_khr_3d_image_writes,+__opencl_c_3d_image_writes,+__opencl_c_images";
+      "+cl_khr_3d_image_writes,+__opencl_c_3d_image_writes,+__opencl_c_images,+__opencl_c_read_write_images";
   if (device.doubles) extensions += ",+cl_khr_fp64,+__opencl_c_fp64";
   if (device.int64Atomics) extensions += ",+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics";
   if (device.subGroups) {

@@ -1,0 +1,1 @@
+cl2cm_test(frontend_test cl2cm_frontend cl2cm_test_support)
