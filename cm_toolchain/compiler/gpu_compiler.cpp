@@ -10,28 +10,31 @@
 namespace cl2cm::toolchain {
 namespace {
 
-using Assembly = std::map<std::string, std::string>;
-
 support::ProcessOptions optionsIn(const support::TempDirectory& directory, bool wantAssembly) {
   support::ProcessOptions options{.workingDirectory = directory.path()};
   if (wantAssembly) options.environment = {"IGC_ShaderDumpEnable=1", "IGC_DumpToCustomDir=" + directory.path()};
   return options;
 }
 
-// Where the OpenCL compiler tried several widths, the last file by name is the widest, which is the one it keeps.
-Assembly collectAssembly(const support::TempDirectory& directory) {
-  std::map<std::string, std::string> files;
-  for (const auto& entry : std::filesystem::directory_iterator(directory.path())) {
-    if (entry.path().extension() == ".asm") files[entry.path()] = support::readFile(entry.path()).value_or("");
-  }
-  Assembly assembly;
+// Where the OpenCL compiler tried several widths, it keeps the widest that does not spill.
+Assemblies collectAssemblies(const support::TempDirectory& directory) {
   constexpr std::string_view kTitle = "//.kernel ";
-  for (auto& [path, text] : files) {
-    if (!text.starts_with(kTitle)) continue;
-    std::string& kept = assembly[text.substr(kTitle.size(), text.find('\n') - kTitle.size())];
-    if (kept.empty() || path.find("_simd8_") == std::string::npos) kept = std::move(text);
+  auto merit = [](const Assembly& assembly) {
+    const int width = static_cast<int>(assembly.simdWidth);
+    return assembly.text.find("//.spill size") == std::string::npos ? width : -width;
+  };
+  Assemblies assemblies;
+  for (const auto& entry : std::filesystem::directory_iterator(directory.path())) {
+    if (entry.path().extension() != ".asm") continue;
+    Assembly assembly{support::readFile(entry.path()).value_or("")};
+    if (!assembly.text.starts_with(kTitle)) continue;
+    for (const unsigned width : {8, 16, 32}) {
+      if (entry.path().filename().string().find("_simd" + std::to_string(width)) != std::string::npos) assembly.simdWidth = width;
+    }
+    Assembly& kept = assemblies[assembly.text.substr(kTitle.size(), assembly.text.find('\n') - kTitle.size())];
+    if (kept.text.empty() || merit(assembly) > merit(kept)) kept = std::move(assembly);
   }
-  return assembly;
+  return assemblies;
 }
 
 void compileWithCmc(const std::string& cmc, const CmSource& source, const GpuTarget& target,
@@ -102,17 +105,17 @@ GpuBinary compileForGpu(const CmSource& source, const GpuTarget& target, bool wa
   }
   const std::vector<CisaKernel> kernels = readCisa(binary.container);
   for (const CmContract& contract : source.contracts) checkAgainstContract(kernels, contract);
-  if (wantAssembly) binary.assembly = collectAssembly(directory);
+  if (wantAssembly) binary.assemblies = collectAssemblies(directory);
   return binary;
 }
 
-Assembly assembleOpenCl(const std::string& source, const std::string& options, const GpuTarget& target) {
+Assemblies assembleOpenCl(const std::string& source, const std::string& options, const GpuTarget& target) {
   const support::TempDirectory directory;
   support::writeFileAtomically(directory.file("program.cl"), source);
   runToolChecked({requireTool(GpuTools().ocloc), "compile", "-device", std::string(target.name), "-file", "program.cl",
                   "-options", options, "-out_dir", "."},
                  optionsIn(directory, true));
-  return collectAssembly(directory);
+  return collectAssemblies(directory);
 }
 
 }  // namespace cl2cm::toolchain

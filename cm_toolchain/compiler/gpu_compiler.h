@@ -3,16 +3,21 @@
 
 #include <map>
 #include <string>
-#include <vector>
 
 #include "cm_toolchain/compiler/gpu_target.h"
 #include "cm_toolchain/compiler/tools.h"
 
 namespace cl2cm::toolchain {
 
+struct Assembly {
+  std::string text;
+  unsigned simdWidth = 0;  // the work-items of a thread, for Intel's OpenCL compiler
+};
+using Assemblies = std::map<std::string, Assembly>;  // by kernel
+
 struct GpuBinary {
   std::string container;
-  std::map<std::string, std::string> assembly;  // by kernel; empty unless asked for, or where the compiler gives none
+  Assemblies assemblies;  // empty unless asked for, or where the compiler gives none
 };
 
 struct GpuTools {
@@ -29,8 +34,8 @@ std::string gpuCompilerIdentity();
 // checked against the contracts. Throws ToolchainError.
 GpuBinary compileForGpu(const CmSource& source, const GpuTarget& target, bool wantAssembly = false);
 
-// The assembly, by kernel, that Intel's OpenCL compiler makes of a program. Throws ToolchainError.
-std::map<std::string, std::string> assembleOpenCl(const std::string& source, const std::string& options,
+// What Intel's OpenCL compiler makes of a program. Throws ToolchainError.
+Assemblies assembleOpenCl(const std::string& source, const std::string& options,
                                                   const GpuTarget& target);
 
 }  // namespace cl2cm::toolchain

@@ -10,22 +10,15 @@
 namespace cl2cm::runtime::cm {
 namespace {
 
-// The driver numbers Gen12LP parts after those that cm_rt.h lists: RKL, DG1, ADL-S, ADL-P and ADL-N.
-constexpr uint32_t kFirstLaterGen12 = 18;
-constexpr uint32_t kLastLaterGen12 = 23;
-
+// The media driver's numbers for CAP_GPU_PLATFORM, of which cm_rt.h names only some.
 const toolchain::GpuTarget* targetOf(uint32_t platform) {
-  switch (platform) {
-    case PLATFORM_INTEL_SKL:
-    case PLATFORM_INTEL_BXT:
-    case PLATFORM_INTEL_KBL:
-    case PLATFORM_INTEL_GLK:
-    case PLATFORM_INTEL_CFL: return toolchain::findGpuTarget("skl");
-    case PLATFORM_INTEL_ICLLP: return toolchain::findGpuTarget("icllp");
-    case PLATFORM_INTEL_TGLLP: return toolchain::findGpuTarget("tgllp");
-    default:
-      return platform >= kFirstLaterGen12 && platform <= kLastLaterGen12 ? toolchain::findGpuTarget("tgllp") : nullptr;
-  }
+  enum : uint32_t { Skl = 7, Bxt = 8, Kbl = 11, IclLp = 13, TglLp = 15, Glk = 16, Cfl = 17, Ehl = 18 };
+  enum : uint32_t { Rkl = 19, Dg1 = 20, AdlS = 21, AdlP = 23, AdlN = 24 };
+  auto isAmong = [&](std::initializer_list<uint32_t> family) { return std::ranges::count(family, platform) != 0; };
+  if (isAmong({Skl, Bxt, Kbl, Glk, Cfl})) return toolchain::findGpuTarget("skl");
+  if (isAmong({IclLp, Ehl})) return toolchain::findGpuTarget("icllp");
+  if (isAmong({TglLp, Rkl, Dg1, AdlS, AdlP, AdlN})) return toolchain::findGpuTarget("tgllp");
+  return nullptr;
 }
 
 const char* explain(int status) {
