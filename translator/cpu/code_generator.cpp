@@ -14,7 +14,8 @@
 #include <stdexcept>
 
 #include "translator/cpu/kernel_emitter.h"
-#include "translator/cpu/register_forms.h"
+#include "translator/cpu/mask_widening.h"
+#include "translator/cpu/splat_narrowing.h"
 
 namespace cl2cm::cpu {
 namespace {
@@ -57,15 +58,18 @@ void optimize(llvm::Module& module, llvm::TargetMachine& targetMachine, const Ma
   passes.add(llvm::createCFGSimplificationPass());
   passes.add(llvm::createEarlyCSEPass(true));
   passes.add(llvm::createLICMPass());
-  passes.add(llvm::createEarlyCSEPass());
-  passes.add(llvm::createDeadCodeEliminationPass());
+  llvm::legacy::FunctionPassManager cleanUp(&module);
+  cleanUp.add(llvm::createEarlyCSEPass());
+  cleanUp.add(llvm::createDeadCodeEliminationPass());
   passes.doInitialization();
+  cleanUp.doInitialization();
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;
     passes.run(function);
-    chooseRegisterForms(function, machine);
+    if (!machine.hasMaskRegisters()) widenMasks(function);
+    cleanUp.run(function);
+    narrowSplats(function, machine.registerBytes() * 8);
   }
-  passes.doFinalization();
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 
-#include "translator/cpu/register_forms.h"
+#include "translator/cpu/mask_widening.h"
 #include "translator/cpu/row_builder.h"
 
 namespace cl2cm::cpu {

@@ -6,7 +6,7 @@
 
 #include <bit>
 
-#include "translator/cpu/register_forms.h"
+#include "translator/cpu/mask_widening.h"
 
 namespace cl2cm::cpu {
 
