@@ -1,0 +1,267 @@
+#include "translator/cm/function_printer.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "translator/cm/regions.h"
+#include "translator/cm/target.h"
+
+namespace cl2cm::cm {
+
+using ir::Instruction;
+using ir::Op;
+using ir::Scalar;
+using ir::Value;
+
+FunctionPrinter::FunctionPrinter(KernelContext& context, const ir::Function& function)
+    : context_(context),
+      kernel_(context.kernel),
+      function_(function),
+      names_(context.file.names),
+      variables_(context.kernel, function) {
+  // The edge function has no source of its own, and would only repeat the kernel's comments.
+  const bool isEdge = &function != &kernel_.simd.entry() && function.resultTypes.empty();
+  if (isEdge) return;
+  for (const ir::Comment& comment : kernel_.simd.module.comments) {
+    comments_.emplace(std::pair(comment.location.file, comment.location.line), &comment);
+  }
+}
+
+PrintedFunction FunctionPrinter::print(std::string name) {
+  names_.startFunction();
+  result_.name = std::move(name);
+  result_.comment = takeComments(function_.location);
+  for (const auto& param : function_.body->params) result_.paramTypes.push_back(introduce(param.get(), {}).type);
+  printStatements(*function_.body);
+  printReturn(function_.body->yield());
+  result_.inputs.assign(inputs_.begin(), inputs_.end());
+  context_.interface.sort(result_.inputs);
+  result_.signature = signature();
+  if (&function_ == &kernel_.simd.entry() && kernel_.slmBytes != 0) {
+    prologue_.insert(0, fmt::format("  cm_slm_init({0});\n  uint {1} = cm_slm_alloc({0});\n", kernel_.slmBytes,
+                                    context_.interface.slm()));
+  }
+  result_.body.insert(0, prologue_);
+  result_.peakBytes = variables_.peakBytes();
+  return std::move(result_);
+}
+
+// One result is returned. Several go to references, in which a scalar needs a vector around it.
+std::string FunctionPrinter::signature() {
+  const bool isKernel = &function_ == &kernel_.simd.entry();
+  std::vector<std::string> params;
+  for (const auto& param : function_.body->params) {
+    const Declared& declared = declared_.at(variables_.variableOf(param.get()));
+    params.push_back(spell(declared.type, param->type) + " " + declared.name);
+  }
+  for (const Input* input : isKernel ? context_.interface.all() : result_.inputs) {
+    params.push_back(input->declaration(isKernel));
+  }
+  if (result_.usesSlm && !isKernel) params.push_back("uint " + context_.interface.slm());
+  params.insert(params.end(), resultParams_.begin(), resultParams_.end());
+  const bool returns = function_.resultTypes.size() == 1;
+  return fmt::format("{} {} {}({})", isKernel ? "extern \"C\" _GENX_MAIN_" : "inline _GENX_",
+                     returns ? spell(result_.resultTypes[0], function_.resultTypes[0]) : "void", result_.name,
+                     fmt::join(params, ", "));
+}
+
+void FunctionPrinter::printReturn(const Instruction& yield) {
+  for (const Value* value : yield.operands) {
+    const Expression result = expression(value);
+    const bool isMask = value->type.scalar == Scalar::Bool && yield.operands.size() > 1;
+    const CType type = result_.resultTypes.emplace_back(isMask ? CType::UShort : storedType(result, value->type));
+    if (yield.operands.size() == 1) {
+      line("return " + converted(result, type) + ";");
+      return;
+    }
+    const std::string name = names_.local(value->name.empty() ? "result" : value->name + "Out");
+    const bool isScalar = value->type.isScalar();
+    resultParams_.push_back(
+        (isScalar ? fmt::format("vector_ref<{}, 1>", spell(type)) : spell(type, value->type, "_ref")) + " " + name);
+    line(fmt::format("{}{} = {};", name, isScalar ? "[0]" : "", converted(result, type)));
+  }
+}
+
+const std::string& FunctionPrinter::use(const Input& input) {
+  inputs_.insert(&input);
+  return input.param.name;
+}
+
+void FunctionPrinter::noteLine(ir::Location location) {
+  if (location.line != 0) pendingLines_.emplace(location.file, location.line);
+}
+
+std::string FunctionPrinter::takeComments(ir::Location location) {
+  std::string text;
+  const auto [first, last] = comments_.equal_range({location.file, location.line});
+  for (auto each = first; each != last; ++each) text += asComment(each->second->text);
+  comments_.erase(first, last);
+  return text;
+}
+
+void FunctionPrinter::line(const std::string& text) {
+  for (const auto& [file, number] : std::exchange(pendingLines_, {})) result_.body += takeComments({file, number});
+  result_.body += std::string(2 * constantScopes_.size(), ' ') + text + "\n";
+}
+
+void FunctionPrinter::open(const std::string& text) {
+  line(text + " {");
+  constantScopes_.emplace_back();
+}
+
+void FunctionPrinter::close(const std::string& text) {
+  constantScopes_.pop_back();
+  line(text);
+}
+
+std::string FunctionPrinter::suggestName(const Value* value) {
+  const Variable& variable = *variables_.variableOf(value);
+  if (!variable.sourceName.empty()) return variable.sourceName;
+  if (value->block != nullptr && value->block->owner != nullptr) {
+    const std::string& next = value->block->yield().operands[value->position]->name;
+    if (!next.empty()) return next;
+  }
+  if (value->type.scalar == Scalar::Bool) return value->type.isScalar() ? "holds" : "mask";
+  if (value->isOp(Op::Query)) {
+    const ir::Attributes& attrs = value->def->attrs;
+    return attrs.index == static_cast<int64_t>(ir::Query::UnitId) ? std::string("unit") + "XYZ"[attrs.offset]
+                                                                  : "thread";
+  }
+  if (value->isOp(Op::Arg)) return "scratchBase";
+  if (value->def != nullptr && value->def->isAccess() && value->operand(0)->isOp(Op::Buffer)) {
+    const auto arg = static_cast<size_t>(value->operand(0)->def->attrs.index);
+    const std::vector<ArgInfo>& args = kernel_.simd.signature().args;
+    if (arg < args.size()) return args[arg].name + (value->isOp(Op::LoadBlock) ? "Block" : "Value");
+  }
+  return value->block != nullptr && value->type == ir::Type(Scalar::I32) ? "i" : "t";
+}
+
+CType FunctionPrinter::typeFor(const Value* value, std::optional<CType> natural) const {
+  const Variable* variable = variables_.variableOf(value);
+  if (const auto known = declared_.find(variable); known != declared_.end()) return known->second.type;
+  const Scalar scalar = value->type.scalar;
+  if (variable != nullptr && variable->signedness != 0) return elementOf(value->type, variable->signedness > 0);
+  const bool fits = natural && bitsOf(*natural) == ir::bitsOf(scalar);
+  return elementOf(value->type, fits ? !isUnsigned(*natural) : scalar != Scalar::I8);
+}
+
+const FunctionPrinter::Declared& FunctionPrinter::introduce(const Value* value, std::optional<CType> natural) {
+  const CType type = typeFor(value, natural);
+  return declared_[variables_.variableOf(value)] = {names_.local(suggestName(value)), type};
+}
+
+const FunctionPrinter::Declared& FunctionPrinter::declare(const Value* value, std::optional<CType> natural) {
+  if (isDeclared(value)) return declared_.at(variables_.variableOf(value));
+  const Declared& declared = introduce(value, natural);
+  line(fmt::format("{} {};", spell(declared.type, value->type), declared.name));
+  return declared;
+}
+
+std::string FunctionPrinter::assignment(const Value* value, const Expression& source) {
+  if (!isDeclared(value)) {
+    const Declared& declared = introduce(value, source.type);
+    return fmt::format("{} {} = {}", spell(declared.type, value->type), declared.name,
+                       converted(source, declared.type));
+  }
+  const Declared& declared = declared_.at(variables_.variableOf(value));
+  const bool compounds = source.precedence >= Precedence::Sum || source.precedence == Precedence::Bitwise;
+  if (compounds && !source.symbol.empty() && source.text.substr(0, source.leftLength) == declared.name) {
+    const std::string right = source.text.substr(source.leftLength + source.symbol.size() + 2);
+    const bool steps = right == "1" && source.precedence == Precedence::Sum && value->type.isScalar();
+    return steps ? source.symbol + source.symbol + declared.name
+                 : fmt::format("{} {}= {}", declared.name, source.symbol, right);
+  }
+  return declared.name + " = " + converted(source, declared.type);
+}
+
+void FunctionPrinter::printStatement(const Instruction& instruction) {
+  noteLine(instruction.location);
+  switch (instruction.op) {
+    case Op::Yield: return;
+    case Op::If: return printIf(instruction);
+    case Op::Loop: return printLoop(instruction);
+    case Op::BreakIf: return printBreak(instruction);
+    case Op::Variable: return declareArray(instruction);
+    case Op::Barrier:
+    case Op::Fence: return printFence(instruction);
+    case Op::Call: return printCall(instruction);
+    default: break;
+  }
+  if (instruction.isAccess()) return printAccess(instruction);
+  if (instruction.op == Op::Select && !instruction.result()->type.isScalar()) return printSelect(instruction);
+  if (instruction.op == Op::Shuffle && !regionOf(instruction, "")) return printShuffle(instruction);
+  assign(instruction.result(), compute(instruction));
+}
+
+void FunctionPrinter::printSelect(const Instruction& select) {
+  const Value* result = select.result();
+  const Expression condition = expression(select.operands[0]);
+  const Expression whenTrue = expression(select.operands[1]);
+  const Expression whenFalse = expression(select.operands[2]);
+  const Declared& target = declare(result, whenFalse.literal ? whenTrue.type : whenFalse.type);
+  const auto text = [&](const Expression& source) { return converted(source, target.type); };
+  const bool keepsTrue = whenTrue.text == target.name;
+  const bool keepsFalse = whenFalse.text == target.name;
+  if (keepsTrue || keepsFalse) {
+    const Expression changes = keepsFalse ? condition : negation(condition);
+    const std::string source = text(keepsFalse ? whenTrue : whenFalse);
+    line(condition.isScalar ? fmt::format("if ({}) {} = {};", changes.text, target.name, source)
+                            : fmt::format("{}.merge({}, {});", target.name, source, changes.text));
+  } else if (condition.isScalar) {
+    line(fmt::format("if ({0}) {{ {1} = {2}; }} else {{ {1} = {3}; }}", condition.text, target.name, text(whenTrue),
+                     text(whenFalse)));
+  } else {
+    line(fmt::format("{}.merge({}, {}, {});", target.name, text(whenTrue), text(whenFalse), condition.text));
+  }
+}
+
+Expression FunctionPrinter::call(const Instruction& instruction) {
+  const auto printed = context_.printed.find(instruction.attrs.symbol);
+  if (printed == context_.printed.end()) {
+    const Value* operand = instruction.operands[0];
+    return builtin(builtinFor(instruction.attrs.symbol), CType::Float, operand->type, {expression(operand)});
+  }
+  const PrintedFunction& callee = printed->second;
+  std::vector<std::string> arguments;
+  for (size_t i = 0; i < instruction.operands.size(); ++i) {
+    arguments.push_back(argument(instruction.operands[i], callee.paramTypes[i]));
+  }
+  for (const Input* input : callee.inputs) arguments.push_back(use(*input));
+  if (callee.usesSlm) arguments.push_back(context_.interface.slm());
+  result_.usesSlm |= callee.usesSlm;
+  const bool returns = instruction.results.size() == 1;
+  return {.text = fmt::format("{}({})", callee.name, fmt::join(arguments, ", ")),
+          .type = returns ? callee.resultTypes[0] : CType::Int,
+          .isScalar = returns && instruction.result()->type.isScalar()};
+}
+
+void FunctionPrinter::printCall(const Instruction& instruction) {
+  Expression text = call(instruction);
+  if (instruction.results.size() == 1 && variables_.isUsed(instruction.result()))
+    return assign(instruction.result(), text);
+  std::vector<std::pair<const Value*, Expression>> unpacked;
+  for (size_t i = 0; instruction.results.size() > 1 && i < instruction.results.size(); ++i) {
+    const Value* result = instruction.result(i);
+    const CType type = context_.printed.at(instruction.attrs.symbol).resultTypes[i];
+    const bool isScalar = result->type.isScalar();
+    std::string name;
+    if (!isScalar && variables_.variableOf(result) != nullptr && typeFor(result, type) == type) {
+      name = declare(result, type).name;
+    } else {
+      name = names_.local("result");
+      line(fmt::format("{} {};", isScalar ? fmt::format("vector<{}, 1>", spell(type)) : spell(type, result->type),
+                       name));
+      unpacked.push_back({result, {.text = isScalar ? name + "[0]" : name, .type = type, .isScalar = isScalar}});
+    }
+    text.text.pop_back();
+    text.text += (text.text.ends_with('(') ? "" : ", ") + name + ")";
+  }
+  line(text.text + ";");
+  for (const auto& [result, source] : unpacked) {
+    if (variables_.variableOf(result) != nullptr) assign(result, source);
+  }
+}
+
+}  // namespace cl2cm::cm

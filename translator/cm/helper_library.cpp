@@ -1,0 +1,380 @@
+#include "translator/cm/helper_library.h"
+
+namespace cl2cm::cm {
+namespace {
+
+constexpr Helper kHelpers[] = {
+    {"readRow", "Reads N elements at an offset that is a multiple of 4.",
+     "template <typename T, int N> inline _GENX_ vector<T, N> readRow(SurfaceIndex buffer, int offset)", R"(
+  constexpr int kBytes = N * sizeof(T);
+  constexpr int kMessage = kBytes <= 16 ? 16 : kBytes <= 32 ? 32 : kBytes <= 64 ? 64 : 128;
+  constexpr int kPadded = (kBytes + kMessage - 1) / kMessage * kMessage;
+  vector<uchar, kPadded> bytes;
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kMessage) read(DWALIGNED(buffer), offset + i, bytes.template select<kMessage, 1>(i));
+  return bytes.template format<T>().template select<N, 1>(0);
+)"},
+    {"readUnalignedRow", "Reads N elements at any offset: from the dword below, then with a run-time select.",
+     "template <typename T, int N> inline _GENX_ vector<T, N> readUnalignedRow(SurfaceIndex buffer, int offset)", R"(
+  constexpr int kBytes = N * sizeof(T);
+  vector<uchar, kBytes + 3> around = readRow<uchar, kBytes + 3>(buffer, offset & ~3);
+  vector<uchar, kBytes> bytes = around.template select<kBytes, 1>(offset & 3);
+  return bytes.template format<T>();
+)"},
+    {"readBlock", "Reads R rows of C elements. The offset and the pitch are multiples of 4.",
+     "template <typename T, int R, int C> inline _GENX_ matrix<T, R, C> readBlock(SurfaceIndex buffer, int offset, int "
+     "pitch)",
+     R"(
+  matrix<T, R, C> block;
+#pragma unroll
+  for (int r = 0; r < R; ++r) block.row(r) = readRow<T, C>(buffer, offset + r * pitch);
+  return block;
+)"},
+    {"readUnalignedBlock", "Reads R rows of C elements at any offset and pitch.",
+     "template <typename T, int R, int C> inline _GENX_ matrix<T, R, C> readUnalignedBlock(SurfaceIndex buffer, int "
+     "offset, int pitch)",
+     R"(
+  matrix<T, R, C> block;
+#pragma unroll
+  for (int r = 0; r < R; ++r) block.row(r) = readUnalignedRow<T, C>(buffer, offset + r * pitch);
+  return block;
+)"},
+    {"writeRow", "Writes N elements. Their size and the offset are multiples of 16.",
+     "template <typename T, int N> inline _GENX_ void writeRow(SurfaceIndex buffer, int offset, vector<T, N> data)", R"(
+  constexpr int kBytes = N * sizeof(T);
+  constexpr int kMessage = kBytes % 128 == 0 ? 128 : kBytes & -kBytes;
+  vector<uchar, kBytes> bytes = data.template format<uchar>();
+#pragma unroll
+  for (int i = 0; i < kBytes; i += kMessage) write(buffer, offset + i, bytes.template select<kMessage, 1>(i));
+)"},
+    {"writeUnalignedRow", "Writes N elements at any offset. CM has no such block write, so they are scattered.",
+     "template <typename T, int N> inline _GENX_ void writeUnalignedRow(SurfaceIndex buffer, int offset, vector<T, N> "
+     "data)",
+     R"(
+  constexpr int kBytes = N * sizeof(T);
+  constexpr int kPiece = kBytes % 4 == 0 ? 4 : 1;
+  vector<uint, kBytes / kPiece> offsets;
+#pragma unroll
+  for (int i = 0; i < kBytes / kPiece; ++i) offsets[i] = i * kPiece;
+  vector<uchar, (kBytes + 3) / 4 * 4> bytes;
+  bytes.template select<kBytes, 1>(0) = data.template format<uchar>();
+  if (kPiece == 4) {
+    scatter<uint, (kBytes + 3) / 4>(buffer, offsets.template select<(kBytes + 3) / 4, 1>(0) + offset, bytes.template format<uint>());
+  } else {
+    scatter<uchar, kBytes / kPiece>(buffer, offsets + offset, bytes.template select<kBytes / kPiece, 1>(0));
+  }
+)"},
+    {"writeBlock", "Writes R rows of C elements. A row's size, the offset and the pitch are multiples of 16.",
+     "template <typename T, int R, int C> inline _GENX_ void writeBlock(SurfaceIndex buffer, int offset, int pitch, "
+     "matrix<T, R, C> block)",
+     R"(
+#pragma unroll
+  for (int r = 0; r < R; ++r) writeRow<T, C>(buffer, offset + r * pitch, block.row(r));
+)"},
+    {"writeUnalignedBlock", "Writes R rows of C elements at any offset and pitch.",
+     "template <typename T, int R, int C> inline _GENX_ void writeUnalignedBlock(SurfaceIndex buffer, int offset, int "
+     "pitch, matrix<T, R, C> block)",
+     R"(
+#pragma unroll
+  for (int r = 0; r < R; ++r) writeUnalignedRow<T, C>(buffer, offset + r * pitch, block.row(r));
+)"},
+    {"readTile", "Reads a tile at byte x of row y, in media blocks of at most 64 bytes a row and 256 in all.",
+     "template <typename T, int R, int C> inline _GENX_ matrix<T, R, C> readTile(SurfaceIndex surface, int x, int y)",
+     R"(
+  constexpr int kBytes = C * sizeof(T);
+  constexpr int kWidth = kBytes <= 8 ? 8 : kBytes <= 16 ? 16 : kBytes <= 32 ? 32 : 64;
+  constexpr int kHeight = R < 256 / kWidth ? R : 256 / kWidth;
+  constexpr int kKept = kBytes < kWidth ? kBytes : kWidth;
+  matrix<uchar, R, kBytes> bytes;
+#pragma unroll
+  for (int r = 0; r < R; r += kHeight) {
+#pragma unroll
+    for (int c = 0; c < kBytes; c += kKept) {
+      // The last block of a row or column overlaps the one before it.
+      const int top = r + kHeight <= R ? r : R - kHeight;
+      const int left = c + kKept <= kBytes ? c : kBytes - kKept;
+      matrix<uchar, kHeight, kWidth> block;
+      read(surface, x + left, y + top, block);
+      bytes.template select<kHeight, 1, kKept, 1>(top, left) = block.template select<kHeight, 1, kKept, 1>(0, 0);
+    }
+  }
+  return bytes.template format<T, R, C>();
+)"},
+    {"writeTile", "Writes a tile at byte x of row y, in media blocks. A row's size and x are multiples of 4.",
+     "template <typename T, int R, int C> inline _GENX_ void writeTile(SurfaceIndex surface, int x, int y, matrix<T, "
+     "R, "
+     "C> tile)",
+     R"(
+  constexpr int kBytes = C * sizeof(T);
+  constexpr int kWidth = kBytes <= 64 ? kBytes : kBytes % 64 == 32 ? 32 : 64;
+  constexpr int kFitting = kWidth <= 8 ? 32 : kWidth <= 16 ? 16 : kWidth <= 32 ? 8 : 4;
+  constexpr int kHeight = R < kFitting ? R : kFitting;
+  matrix<uchar, R, kBytes> bytes = tile.template format<uchar, R, kBytes>();
+#pragma unroll
+  for (int r = 0; r < R; r += kHeight) {
+#pragma unroll
+    for (int c = 0; c < kBytes; c += kWidth) {
+      // The last block of a row or column overlaps the one before it.
+      const int top = r + kHeight <= R ? r : R - kHeight;
+      const int left = c + kWidth <= kBytes ? c : kBytes - kWidth;
+      matrix<uchar, kHeight, kWidth> block = bytes.template select<kHeight, 1, kWidth, 1>(top, left);
+      write(surface, x + left, y + top, block);
+    }
+  }
+)"},
+    {"readScalar", "Reads one element at any offset.",
+     "template <typename T> inline _GENX_ T readScalar(SurfaceIndex buffer, uint offset)", R"(
+  vector<uint, 1> at = offset;
+  vector<T, 1> data;
+  read_scaled(buffer, 0, at, data);
+  return data[0];
+)"},
+    {"writeScalar", "Writes one element at any offset.",
+     "template <typename T> inline _GENX_ void writeScalar(SurfaceIndex buffer, uint offset, T value)", R"(
+  vector<uint, 1> at = offset;
+  vector<T, 1> data = value;
+  write_scaled(buffer, 0, at, data);
+)"},
+    {"padLanes", "Fills the last message of N lanes with copies of the last lane.",
+     "template <typename T, int N, int Padded> inline _GENX_ vector<T, Padded> padLanes(vector<T, N> lanes)", R"(
+  vector<T, Padded> padded = lanes[N - 1];
+  padded.template select<N, 1>(0) = lanes;
+  return padded;
+)"},
+    {"gather", "Reads an element at each byte offset. Reading outside a buffer is harmless, so no mask is needed.",
+     "template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets)", R"(
+  constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes;
+  vector<uint, kPadded> at = padLanes<uint, N, kPadded>(offsets);
+  vector<T, kPadded> data;
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kLanes) {
+    read_scaled(buffer, 0, at.template select<kLanes, 1>(i), data.template select<kLanes, 1>(i));
+  }
+  return data.template select<N, 1>(0);
+)"},
+    {"scatter", "Writes an element at each byte offset.",
+     "template <typename T, int N> inline _GENX_ void scatter(SurfaceIndex buffer, vector<uint, N> offsets, vector<T, "
+     "N> "
+     "values)",
+     R"(
+  constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes;
+  vector<uint, kPadded> at = padLanes<uint, N, kPadded>(offsets);
+  vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kLanes) {
+    write_scaled(buffer, 0, at.template select<kLanes, 1>(i), data.template select<kLanes, 1>(i));
+  }
+)"},
+    {"scatterIf", "Writes an element at each byte offset whose lane is active.",
+     "template <typename T, int N> inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, "
+     "vector<uint, N> offsets, vector<T, N> values)",
+     R"(
+  constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes;
+  vector<ushort, kPadded> mask = padLanes<ushort, N, kPadded>(active);
+  vector<uint, kPadded> at = padLanes<uint, N, kPadded>(offsets);
+  vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kLanes) {
+    vector<uint, kLanes> someAt = at.template select<kLanes, 1>(i);
+    vector<T, kLanes> someData = data.template select<kLanes, 1>(i);
+    vector<ushort, kLanes> someActive = mask.template select<kLanes, 1>(i);
+    SIMD_IF_BEGIN(someActive != 0) { write_scaled(buffer, 0, someAt, someData); }
+    SIMD_IF_END;
+  }
+)"},
+    {"atomicUpdate", "Updates the dword at each active lane's byte offset, and gives its old value.",
+     "template <CmAtomicOpType Op, typename T, int N> inline _GENX_ vector<T, N> atomicUpdate(vector<ushort, N> "
+     "active, "
+     "SurfaceIndex buffer, vector<uint, N> offsets, vector<T, N> values)",
+     R"(
+  constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes;
+  vector<ushort, kPadded> mask = 0;
+  mask.template select<N, 1>(0) = active;
+  vector<uint, kPadded> at = padLanes<uint, N, kPadded>(offsets / 4);
+  vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
+  vector<T, kPadded> old = 0;
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kLanes) {
+    write_atomic<Op, T, kLanes>(mask.template select<kLanes, 1>(i), buffer, at.template select<kLanes, 1>(i), data.template select<kLanes, 1>(i), old.template select<kLanes, 1>(i));
+  }
+  return old.template select<N, 1>(0);
+)"},
+    {"compareExchange", "Writes each active lane's dword where memory holds the expected one, and gives the old value.",
+     "template <typename T, int N> inline _GENX_ vector<T, N> compareExchange(vector<ushort, N> active, SurfaceIndex "
+     "buffer, vector<uint, N> offsets, vector<T, N> values, vector<T, N> expected)",
+     R"(
+  constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes;
+  vector<ushort, kPadded> mask = 0;
+  mask.template select<N, 1>(0) = active;
+  vector<uint, kPadded> at = padLanes<uint, N, kPadded>(offsets / 4);
+  vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
+  vector<T, kPadded> compared = padLanes<T, N, kPadded>(expected);
+  vector<T, kPadded> old = 0;
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kLanes) {
+    write_atomic<ATOMIC_CMPXCHG, T, kLanes>(mask.template select<kLanes, 1>(i), buffer, at.template select<kLanes, 1>(i), data.template select<kLanes, 1>(i), compared.template select<kLanes, 1>(i), old.template select<kLanes, 1>(i));
+  }
+  return old.template select<N, 1>(0);
+)"},
+    {"readLocal", "Reads the SLM elements with these indices.",
+     "template <typename T, int N> inline _GENX_ vector<T, N> readLocal(uint slm, vector<uint, N> indices)", R"(
+  constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes;
+  vector<uint, kPadded> at = padLanes<uint, N, kPadded>(indices);
+  vector<T, kPadded> data;
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kLanes) {
+    vector<uint, kLanes> someAt = at.template select<kLanes, 1>(i);
+    cm_slm_read(slm, someAt, data.template select<kLanes, 1>(i));
+  }
+  return data.template select<N, 1>(0);
+)"},
+    {"writeLocal", "Writes the SLM elements with these indices.",
+     "template <typename T, int N> inline _GENX_ void writeLocal(uint slm, vector<uint, N> indices, vector<T, N> "
+     "values)",
+     R"(
+  constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes;
+  vector<uint, kPadded> at = padLanes<uint, N, kPadded>(indices);
+  vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kLanes) {
+    vector<uint, kLanes> someAt = at.template select<kLanes, 1>(i);
+    vector<T, kLanes> someData = data.template select<kLanes, 1>(i);
+    cm_slm_write(slm, someAt, someData);
+  }
+)"},
+    {"orSpareSlot", "SLM messages take no mask, so idle lanes go to element 0, where writes do no harm.",
+     "template <int N> inline _GENX_ vector<uint, N> orSpareSlot(vector<ushort, N> active, vector<uint, N> indices)",
+     R"(
+  indices.merge(0, active == 0);
+  return indices;
+)"},
+    {"atomicUpdateLocal", "Updates the SLM dwords with these indices, and gives their old values.",
+     "template <CmAtomicOpType Op, typename T, int N> inline _GENX_ vector<T, N> atomicUpdateLocal(uint slm, "
+     "vector<uint, N> indices, vector<T, N> values)",
+     R"(
+  constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes;
+  vector<uint, kPadded> at = 0;
+  at.template select<N, 1>(0) = indices;
+  vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
+  vector<T, kPadded> old = 0;
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kLanes) {
+    vector<uint, kLanes> someAt = at.template select<kLanes, 1>(i);
+    vector<T, kLanes> someData = data.template select<kLanes, 1>(i);
+    cm_slm_atomic(slm, Op, someAt, old.template select<kLanes, 1>(i), someData);
+  }
+  return old.template select<N, 1>(0);
+)"},
+    {"compareExchangeLocal", "Writes each SLM dword that holds the expected value, and gives the old values.",
+     "template <typename T, int N> inline _GENX_ vector<T, N> compareExchangeLocal(uint slm, vector<uint, N> indices, "
+     "vector<T, N> values, vector<T, N> expected)",
+     R"(
+  constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes;
+  vector<uint, kPadded> at = 0;
+  at.template select<N, 1>(0) = indices;
+  vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
+  vector<T, kPadded> compared = padLanes<T, N, kPadded>(expected);
+  vector<T, kPadded> old = 0;
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kLanes) {
+    vector<uint, kLanes> someAt = at.template select<kLanes, 1>(i);
+    vector<T, kLanes> someData = data.template select<kLanes, 1>(i);
+    vector<T, kLanes> someCompared = compared.template select<kLanes, 1>(i);
+    cm_slm_atomic(slm, ATOMIC_CMPXCHG, someAt, old.template select<kLanes, 1>(i), someData, someCompared);
+  }
+  return old.template select<N, 1>(0);
+)"},
+    {"assignIndexed", "The writing counterpart of iselect, which CM lacks.",
+     "template <typename T, int Size, int N> inline _GENX_ void assignIndexed(vector<ushort, N> active, vector_ref<T, "
+     "Size> array, vector<ushort, N> indices, vector<T, N> values)",
+     R"(
+  for (int i = 0; i < N; ++i) {
+    if (active[i] != 0) array[indices[i]] = values[i];
+  }
+)"},
+    {"threadNumber", "The position of this thread among all those of the launch.", "inline _GENX_ int threadNumber()",
+     R"(
+  const int group = (cm_group_id(2) * cm_group_count(1) + cm_group_id(1)) * cm_group_count(0) + cm_group_id(0);
+  return group * cm_local_size(0) + cm_local_id(0);
+)"},
+    {"safeDivisor", "Idle lanes may hold a divisor that gives no quotient, and emulators trap on those.",
+     "template <typename T, int N> inline _GENX_ vector<T, N> safeDivisor(vector<T, N> a, vector<T, N> b)", R"(
+  constexpr T kLowest = (T)(1ULL << (8 * sizeof(T) - 1));
+  b.merge((T)1, b == (T)0);
+  if (kLowest < (T)1) b.merge((T)1, (a == kLowest) & (b == (T)-1));
+  return b;
+)"},
+    {"divide", "Integer division that never traps.",
+     "template <typename T, int N> inline _GENX_ vector<T, N> divide(vector<T, N> a, vector<T, N> b)", R"(
+  return a / safeDivisor<T, N>(a, b);
+)"},
+    {"modulo", "An integer remainder that never traps.",
+     "template <typename T, int N> inline _GENX_ vector<T, N> modulo(vector<T, N> a, vector<T, N> b)", R"(
+  return a % safeDivisor<T, N>(a, b);
+)"},
+    {"bitCast", "The bits of a scalar as another type.",
+     "template <typename To, typename From> inline _GENX_ To bitCast(From value)", R"(
+  vector<From, 1> bits = value;
+  return bits.template format<To>()[0];
+)"},
+    {"minNumber", "OpenCL's fmin, which passes over a NaN.",
+     "template <typename T, int N> inline _GENX_ vector<T, N> minNumber(vector<T, N> a, vector<T, N> b)", R"(
+#ifdef CMRT_EMU  // Intel's emulator gives the second operand if either is NaN
+  b.merge(a, b != b);
+#endif
+  return cm_min<T>(a, b);
+)"},
+    {"maxNumber", "OpenCL's fmax, which passes over a NaN.",
+     "template <typename T, int N> inline _GENX_ vector<T, N> maxNumber(vector<T, N> a, vector<T, N> b)", R"(
+#ifdef CMRT_EMU  // Intel's emulator gives the second operand if either is NaN
+  b.merge(a, b != b);
+#endif
+  return cm_max<T>(a, b);
+)"},
+    {"absolute", "OpenCL's fabs.", "template <typename T, int N> inline _GENX_ vector<T, N> absolute(vector<T, N> a)",
+     R"(
+#ifdef CMRT_EMU  // Intel's emulator keeps the sign of -0
+  for (int i = 0; i < N; ++i) a[i] = __builtin_fabs(a[i]);
+#endif
+  return cm_abs<T>(a);
+)"},
+    {"roundToEven", "OpenCL's rint.",
+     "template <typename T, int N> inline _GENX_ vector<T, N> roundToEven(vector<T, N> a)", R"(
+#ifdef CMRT_EMU  // Intel's emulator rounds negative ties wrongly
+  for (int i = 0; i < N; ++i) a[i] = __builtin_rint(a[i]);
+  return a;
+#else
+  return cm_rnde<T>(a);
+#endif
+)"},
+    {"roundToZero", "OpenCL's trunc.",
+     "template <typename T, int N> inline _GENX_ vector<T, N> roundToZero(vector<T, N> a)", R"(
+#ifdef CMRT_EMU  // Intel's emulator loses the sign of a zero result
+  for (int i = 0; i < N; ++i) a[i] = __builtin_trunc(a[i]);
+  return a;
+#else
+  return cm_rndz<T>(a);
+#endif
+)"},
+    {"fusedMultiplyAdd",
+     "OpenCL's fma. CM has no such built-in, but its compilers make one fused mad of the expression.",
+     "template <typename T, int N> inline _GENX_ vector<T, N> fusedMultiplyAdd(vector<T, N> a, vector<T, N> b, "
+     "vector<T, "
+     "N> c)",
+     R"(
+#if defined(CMRT_EMU)
+  for (int i = 0; i < N; ++i) c[i] = sizeof(T) == 4 ? __builtin_fmaf(a[i], b[i], c[i]) : __builtin_fma(a[i], b[i], c[i]);
+  return c;
+#elif defined(CM_HAS_FMA)
+  return cm_fma(a, b, c);
+#else
+  return a * b + c;
+#endif
+)"},
+};
+
+}  // namespace
+
+std::span<const Helper> helperLibrary() { return kHelpers; }
+
+}  // namespace cl2cm::cm

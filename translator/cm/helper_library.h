@@ -1,0 +1,18 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+namespace cl2cm::cm {
+
+// The CM text of a helper function. A body names the helpers that it calls with their template arguments.
+struct Helper {
+  std::string_view name;
+  std::string_view comment;
+  std::string_view signature;
+  std::string_view body;
+};
+
+std::span<const Helper> helperLibrary();
+
+}  // namespace cl2cm::cm

@@ -1,0 +1,174 @@
+#include "translator/cm/interface.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "translator/ir/error.h"
+
+namespace cl2cm::cm {
+namespace {
+
+using ir::Op;
+using Kind = CmParamKind;
+
+constexpr uint32_t kSurfaceIndexBytes = 4;
+
+bool belongsToArgument(Kind kind) {
+  return kind == Kind::Buffer || kind == Kind::View || (kind >= Kind::Value && kind <= Kind::ImageField);
+}
+
+}  // namespace
+
+std::string Input::declaration(bool ofKernel) const {
+  if (!param.isSurface()) return fmt::format("{} {}", spell(type), param.name);
+  if (!ofKernel) return "SurfaceIndex " + param.name;
+  return fmt::format("SurfaceIndex {} [[type(\"{}\")]]", param.name,
+                     param.kind == Kind::View ? "image2d_media_block_t" : "buffer_t");
+}
+
+Interface::Interface(const LoweredKernel& kernel, Names& names) : kernel_(kernel), names_(names) {
+  for (const ArgInfo& arg : kernel.simd.signature().args) {
+    argumentNames_.push_back(names.parameter(arg.name.empty() ? "arg" : arg.name));
+  }
+  if (kernel.slmBytes != 0) slm_ = names.parameter("slm");
+}
+
+const Input& Interface::find(CmParam param, CType type, const std::string& wantedName, bool isArgumentName) {
+  for (const Input& input : inputs_) {
+    param.name = input.param.name;
+    if (param == input.param && (type >= CType::Float) == (input.type >= CType::Float)) return input;
+  }
+  const bool isFree = isArgumentName &&
+                      std::ranges::none_of(inputs_, [&](const Input& other) { return other.param.name == wantedName; });
+  param.name = isFree ? wantedName : names_.parameter(wantedName);
+  return inputs_.emplace_back(Input{std::move(param), type});
+}
+
+const Input& Interface::surface(const ir::Value* object) {
+  const ir::Attributes& attrs = object->def->attrs;
+  if (object->isOp(Op::Variable)) {
+    return find({.kind = Kind::Scratch, .size = kernel_.scratchBytesPerThread * kernel_.simd.gangsPerUnit}, {},
+                "scratch");
+  }
+  if (object->isOp(Op::Global)) {
+    const ir::GlobalVariable& global = *kernel_.simd.module.findGlobal(attrs.symbol);
+    CmParam table{.kind = Kind::Table, .bytes = global.bytes};
+    table.bytes.resize(global.size);
+    return find(std::move(table), {}, global.sourceName.empty() ? "table" : global.sourceName);
+  }
+  if (attrs.index >= std::ssize(argumentNames_)) return find({.kind = Kind::Printf}, {}, "printfBuffer");
+  const uint32_t arg = kernel_.surfaceOf(static_cast<uint32_t>(attrs.index));
+  return find({.kind = Kind::Buffer, .arg = arg}, {}, argumentNames_[arg], true);
+}
+
+const Input& Interface::view(int64_t number) {
+  const CmParam& param = kernel_.views[number];
+  return find(param, {}, argumentNames_[param.arg] + "2d");
+}
+
+const Input& Interface::argument(const ir::Instruction& instruction) {
+  const ir::Attributes& attrs = instruction.attrs;
+  const auto arg = static_cast<uint32_t>(attrs.index);
+  if (attrs.symbol == kViewRowsInput) {
+    const uint32_t viewed = view(attrs.index).param.arg;
+    return find({.kind = Kind::ViewRows, .arg = viewed, .index = arg}, CType::Int, argumentNames_[viewed] + "Rows");
+  }
+  const std::string& name = argumentNames_[arg];
+  if (attrs.symbol == kBufferOffsetInput)
+    return find({.kind = Kind::BufferOffset, .arg = arg}, CType::Int, name + "Start");
+
+  const ArgInfo& info = kernel_.simd.signature().args[arg];
+  const ir::Scalar scalar = instruction.result()->type.scalar;
+  const CmParam param{
+      .kind = Kind::Value, .arg = arg, .index = static_cast<uint32_t>(attrs.offset), .size = ir::bytesOf(scalar)};
+  const CType type = cTypeOf(scalar, !info.canonicalTypeName.starts_with('u'));
+  if (info.size == param.size || info.kind == ArgKind::Sampler) return find(param, type, name, true);
+  const std::string& own = instruction.result()->name;
+  return find(param, type,
+              own.starts_with(info.name + ".") ? own : fmt::format("{}_{}", name, param.index / param.size));
+}
+
+const Input& Interface::query(const ir::Instruction& instruction) {
+  const ir::Scalar scalar = instruction.result()->type.scalar;
+  const auto dimension = static_cast<uint32_t>(instruction.attrs.offset);
+  const auto along = [&](Kind kind, const char* name) -> const Input& {
+    return find({.kind = kind, .index = dimension, .size = ir::bytesOf(scalar)}, cTypeOf(scalar, true),
+                std::string(name) + "XYZ"[dimension]);
+  };
+  switch (static_cast<ir::Query>(instruction.attrs.index)) {
+    case ir::Query::GlobalSize: return along(Kind::GlobalSize, "globalSize");
+    case ir::Query::GlobalOffset: return along(Kind::GlobalOffset, "globalOffset");
+    case ir::Query::UnitId: return along(Kind::UnitBase, "firstUnit");
+    case ir::Query::WorkDim: return find({.kind = Kind::WorkDim}, CType::Int, "workDim");
+    default: throw std::logic_error("a work-item query reached the CM printer");
+  }
+}
+
+const Input& Interface::scalar(const ir::Instruction& instruction) {
+  if (instruction.op == Op::Arg) return argument(instruction);
+  if (instruction.op == Op::Query) return query(instruction);
+  const ir::Scalar scalar = instruction.result()->type.scalar;
+  const auto field = static_cast<ir::ImageField>(instruction.attrs.index);
+  const bool isImage = instruction.op == Op::ImageInfo;
+  if (isImage && (!instruction.operands[0]->isConstant() || field > ir::ImageField::Data)) {
+    throw ir::CompileError(instruction.location, "the image must be known when the kernel is translated");
+  }
+  const auto arg = static_cast<uint32_t>(isImage ? instruction.operands[0]->asSigned() : instruction.attrs.index);
+  const std::string& name = argumentNames_.at(arg);
+  if (!isImage || field == ir::ImageField::Data) {
+    return find({.kind = Kind::BufferAddress, .arg = arg, .size = 8}, CType::Long, name + "Address");
+  }
+  constexpr const char* kFields[] = {"Width", "Height", "Depth", "Pitch", "SlicePitch"};
+  return find(
+      {.kind = Kind::ImageField, .arg = arg, .index = static_cast<uint32_t>(field), .size = ir::bytesOf(scalar)},
+      cTypeOf(scalar, true), name + kFields[instruction.attrs.index]);
+}
+
+void Interface::sort(std::vector<const Input*>& inputs) const {
+  std::ranges::sort(inputs, {}, [](const Input* input) {
+    const CmParam& param = input->param;
+    return std::tuple(!belongsToArgument(param.kind), param.arg, param.kind, param.index, std::string_view(param.name));
+  });
+}
+
+std::vector<const Input*> Interface::all() const {
+  std::vector<const Input*> inputs;
+  for (const Input& input : inputs_) inputs.push_back(&input);
+  sort(inputs);
+  return inputs;
+}
+
+CmContract Interface::contract(const std::string& kernelName) const {
+  const passes::SimdKernel& simd = kernel_.simd;
+  CmContract contract{.kernel = kernelName,
+                      .unitSize = simd.unitSize,
+                      .threadsPerGroup = simd.gangsPerUnit,
+                      .slmBytes = kernel_.slmBytes,
+                      .assumes = simd.specialization};
+  contract.assumes.extentHint = Specialization().extentHint;
+  uint32_t bytes = 0;
+  for (const Input* input : all()) {
+    contract.params.push_back(input->param);
+    bytes += input->param.isSurface() ? kSurfaceIndexBytes : std::max(input->param.size, 4U);
+  }
+  for (CmParam& rows : contract.params) {
+    if (rows.kind != Kind::ViewRows) continue;
+    const auto view = std::ranges::find_if(contract.params, [&](const CmParam& param) {
+      return param.kind == Kind::View && param.arg == rows.arg && param.pitch == kernel_.views[rows.index].pitch;
+    });
+    rows.index = static_cast<uint32_t>(view - contract.params.begin());
+    rows.arg = 0;
+  }
+  if (contract.params.size() > kCmMaxParameters || bytes > kCmMaxParameterBytes) {
+    throw ir::CompileError(
+        simd.entry().location,
+        fmt::format("the kernel reads {} scalars and surfaces of {} bytes, and CmDevice passes at most "
+                    "{} of {} bytes; put large structures into a buffer",
+                    contract.params.size(), bytes, kCmMaxParameters, kCmMaxParameterBytes));
+  }
+  return contract;
+}
+
+}  // namespace cl2cm::cm

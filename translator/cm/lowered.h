@@ -1,0 +1,63 @@
+// The SIMD IR once its memory fits CM. It departs from ops.def in these ways:
+//  - every base is a memory object, and every offset is an I32;
+//  - offsets into registers and SLM count elements, and those into SLM start from the first byte of all SLM;
+//  - block accesses to surfaces are unmasked and have a BlockForm; SLM has none, and registers only contiguous ones;
+//  - gathers from surfaces and SLM move at most 32 bits a lane;
+//  - an `arg` with a symbol reads one of the launch inputs below.
+#pragma once
+
+#include <map>
+#include <string_view>
+
+#include "contract/cm_contract.h"
+#include "translator/passes/pipeline.h"
+
+namespace cl2cm::cm {
+
+inline constexpr std::string_view kBufferOffsetInput = "buffer offset";  // of argument `index`
+inline constexpr std::string_view kViewRowsInput = "view rows";          // of view `index`
+inline constexpr std::string_view kScratchBaseInput = "scratch base";    // where this thread's scratch memory starts
+inline bool isLaunchInput(const ir::Instruction& instruction) {
+  return instruction.op == ir::Op::Arg && !instruction.attrs.symbol.empty();
+}
+
+// Held in the `index` of a block access.
+enum class BlockForm : uint8_t {
+  Unaligned,     // reads from the dword below and selects; writes are scattered
+  DwordAligned,  // reads only
+  OwordAligned,
+  Tile,  // media block I/O on view `offset`. The offset operand is x in bytes, and the pitch operand is y.
+};
+inline BlockForm formOf(const ir::Instruction& access) { return static_cast<BlockForm>(access.attrs.index); }
+
+// Where a memory object lives.
+struct Place {
+  enum class Kind : uint8_t { Buffer, Table, Scratch, Slm, Registers };
+  Kind kind = Kind::Buffer;
+  uint32_t offset = 0;  // bytes into the scratch memory or SLM
+  uint32_t size = 0;
+  ir::Scalar element = ir::Scalar::I8;  // of registers
+
+  bool isSurface() const { return kind <= Kind::Scratch; }
+};
+
+struct LoweredKernel {
+  passes::SimdKernel simd;
+  std::vector<ir::Function*> functions;  // each after those that it calls
+  std::map<std::string, Place> globals;
+  std::map<const ir::Instruction*, Place> variables;
+  std::vector<CmParam> views;
+  uint32_t slmBytes = 0;
+  uint32_t scratchBytesPerThread = 0;
+  bool fencesSurfaces = false;  // work-items may meet in a buffer, so barriers must order more than SLM
+
+  Place placeOf(const ir::Value* object) const;
+  // The argument whose surface holds this one.
+  uint32_t surfaceOf(uint32_t arg) const;
+  bool sharesSurface(uint32_t arg) const;
+};
+
+// Throws ir::CompileError for what CM cannot hold.
+LoweredKernel lowerForCm(passes::SimdKernel simd);
+
+}  // namespace cl2cm::cm

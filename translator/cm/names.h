@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <unordered_set>
+
+namespace cl2cm::cm {
+
+// Hands out identifiers that are close to the wanted ones and clash with nothing in C++, CM or the file.
+class Names {
+ public:
+  // Visible in the whole file. It also avoids the C library, as the emulators load kernels into a host process.
+  std::string global(std::string_view wanted);
+  // Visible in all functions of the current kernel.
+  std::string parameter(std::string_view wanted);
+  // Visible in the current function.
+  std::string local(std::string_view wanted);
+
+  void startKernel();
+  void startFunction();
+
+ private:
+  using Set = std::unordered_set<std::string>;
+  std::string pick(std::string_view wanted, Set& scope, const Set& alsoAvoided);
+
+  Set globals_;
+  Set parameters_;
+  Set locals_;
+  Set usedInKernel_;
+  std::unordered_map<std::string, unsigned> lastSuffix_;
+};
+
+// The word with its first letter in upper case.
+std::string capitalized(std::string_view word);
+
+// Source text as `//` lines that can neither continue onto code nor be taken for a contract.
+std::string asComment(std::string_view text);
+
+}  // namespace cl2cm::cm

@@ -1,0 +1,245 @@
+// Accesses to registers, SLM and surfaces.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "translator/cm/function_printer.h"
+
+namespace cl2cm::cm {
+
+using ir::Instruction;
+using ir::Op;
+using ir::Scalar;
+using ir::Value;
+
+namespace {
+
+constexpr unsigned kLargestBlockMessage = 128;
+constexpr unsigned kLargestMediaMessage = 256;
+constexpr unsigned kWidestMediaMessage = 64;
+
+// Whether a block is exactly one message, and so needs no helper.
+bool isOneMessage(const Instruction& access) {
+  const ir::Type data = access.dataType();
+  const unsigned rowBytes = data.cols * ir::bytesOf(data.scalar);
+  if (formOf(access) == BlockForm::Tile) {
+    return isMatrix(data) && rowBytes <= kWidestMediaMessage && rowBytes >= 4 &&
+           std::bit_ceil(rowBytes) * data.rows <= kLargestMediaMessage;
+  }
+  return formOf(access) != BlockForm::Unaligned && data.rows == 1 && std::has_single_bit(rowBytes) && rowBytes >= 16 &&
+         rowBytes <= kLargestBlockMessage;
+}
+
+std::string_view nameOf(ir::AtomicOp op) {
+  constexpr std::string_view kNames[] = {"ADD", "SUB", "XCHG", "CMPXCHG", "MINSINT", "MAXSINT",
+                                         "MIN", "MAX", "AND",  "OR",      "XOR"};
+  return kNames[static_cast<size_t>(op)];
+}
+
+}  // namespace
+
+std::string FunctionPrinter::argument(const Value* value, CType type) {
+  const Expression source = expression(value);
+  // A scalar mask may become a vector of one element: see cast().
+  return source.type == CType::Bool && type != CType::Bool ? cast(source, type, {}).text : converted(source, type);
+}
+
+std::string FunctionPrinter::mask(const Instruction& access) {
+  return access.isMasked() ? argument(access.operands[ir::kMaskOperand], CType::UShort) : "1";
+}
+
+CType FunctionPrinter::storedType(const Expression& value, ir::Type type) const {
+  const bool fits = bitsOf(value.type) == ir::bitsOf(type.scalar);
+  return elementOf(type, fits ? !isUnsigned(value.type) : type.scalar != Scalar::I8);
+}
+
+void FunctionPrinter::declareArray(const Instruction& variable) {
+  const Place place = kernel_.placeOf(variable.result());
+  if (place.kind != Place::Kind::Registers) return;
+  const std::string& wanted = variable.result()->name;
+  const Declared& array = arrays_[&variable] = {names_.local(wanted.empty() ? "array" : wanted),
+                                                cTypeOf(place.element, place.element != Scalar::I8)};
+  line(fmt::format("vector<{}, {}> {};", spell(array.type), place.size / ir::bytesOf(place.element), array.name));
+}
+
+const FunctionPrinter::Declared& FunctionPrinter::arrayOf(const Value* object) {
+  if (object->isOp(Op::Variable)) return arrays_.at(object->def);
+  const ir::GlobalVariable& global = *kernel_.simd.module.findGlobal(object->def->attrs.symbol);
+  const auto [table, isNew] = constantTables_.try_emplace(global.name);
+  if (!isNew) return table->second;
+
+  const Place place = kernel_.placeOf(object);
+  const unsigned size = ir::bytesOf(place.element);
+  std::vector<uint64_t> bits(place.size / size);
+  for (size_t i = 0; i < global.bytes.size(); ++i) bits[i / size] |= uint64_t{global.bytes[i]} << (i % size * 8);
+  Scalar scalar = place.element;
+  const auto isFinite = [&](uint64_t each) { return std::isfinite(ir::toDouble(each, scalar)); };
+  if (ir::isFloat(scalar) && !std::ranges::all_of(bits, isFinite)) scalar = ir::integerOfBytes(size);
+  const CType type = cTypeOf(scalar, scalar != Scalar::I8);
+  const std::string wanted = global.sourceName.empty() ? "table" : global.sourceName;
+  const std::string array = constantArray(scalar, type, bits, wanted);
+  table->second = {names_.local(wanted), type};
+  prologue_ += takeComments(object->def->location);
+  prologue_ += fmt::format("  vector<{}, {}> {}({});\n", spell(type), bits.size(), table->second.name, array);
+  return table->second;
+}
+
+// The registers of an access, as elements of its type.
+std::pair<std::string, CType> FunctionPrinter::arrayView(const Instruction& access) {
+  const Declared& array = arrayOf(access.operands[ir::kBaseOperand]);
+  const Scalar scalar = access.dataType().scalar;
+  const CType type = cTypeOf(scalar, scalar != Scalar::I8);
+  return {type == array.type ? array.name : fmt::format("{}.format<{}>()", array.name, spell(type)), type};
+}
+
+Expression FunctionPrinter::registerLoad(const Instruction& access) {
+  const auto [array, type] = arrayView(access);
+  const unsigned count = access.dataType().count();
+  const Expression index = expression(access.operands[ir::kOffsetOperand]);
+  if (access.op == Op::LoadBlock)
+    return {.text = fmt::format("{}.select<{}, 1>({})", array, count, index.text), .type = type};
+  if (index.isScalar) return {.text = fmt::format("{}[{}]", array, index.text), .type = type, .isScalar = true};
+  return {.text = fmt::format("{}.iselect(vector<ushort, {}>({}))", array, count, index.text), .type = type};
+}
+
+void FunctionPrinter::printRegisterStore(const Instruction& access) {
+  const auto [array, type] = arrayView(access);
+  const ir::Type data = access.dataType();
+  const std::string index = argument(access.operands[ir::kOffsetOperand], CType::Int);
+  const std::string value = argument(access.operands[ir::kValueOperand], type);
+  if (access.op == Op::Store && !data.isScalar()) {
+    const unsigned size = kernel_.placeOf(access.operands[ir::kBaseOperand]).size / ir::bytesOf(data.scalar);
+    return line(fmt::format("{}<{}, {}, {}>({}, {}, {}, {});", context_.file.helpers.use("assignIndexed"), spell(type),
+                            size, data.count(), mask(access), array, index, value));
+  }
+  const std::string target = data.isScalar() ? fmt::format("{}[{}]", array, index)
+                                             : fmt::format("{}.select<{}, 1>({})", array, data.count(), index);
+  if (!access.isMasked()) return line(fmt::format("{} = {};", target, value));
+  const Expression active = expression(access.operands[ir::kMaskOperand]);
+  line(active.isScalar ? fmt::format("if ({}) {} = {};", active.text, target, value)
+                       : fmt::format("{}.merge({}, {});", target, value, active.text));
+}
+
+void FunctionPrinter::printBlockAccess(const Instruction& access) {
+  const BlockForm form = formOf(access);
+  const ir::Type data = access.dataType();
+  const bool isTile = form == BlockForm::Tile;
+  Interface& interface = context_.interface;
+  const std::string& surface =
+      use(isTile ? interface.view(access.attrs.offset) : interface.surface(access.operands[0]));
+  std::string position = argument(access.operands[ir::kOffsetOperand], CType::Int);
+  if (data.rows > 1) position += ", " + argument(access.operands.back(), CType::Int);
+  const auto helper = [&](std::string_view verb, CType type) {
+    const std::string name = fmt::format("{}{}{}", verb, form == BlockForm::Unaligned ? "Unaligned" : "",
+                                         isTile          ? "Tile"
+                                         : data.rows > 1 ? "Block"
+                                                         : "Row");
+    const std::string rows = data.rows > 1 ? fmt::format("{}, ", data.rows) : "";
+    return fmt::format("{}<{}, {}{}>", context_.file.helpers.use(name), spell(type), rows, data.cols);
+  };
+
+  if (access.op == Op::StoreBlock) {
+    const Value* value = access.operands[ir::kValueOperand];
+    const Expression source = expression(value);
+    const CType type = storedType(source, data);
+    if (!isOneMessage(access)) {
+      return line(fmt::format("{}({}, {}, {});", helper("write", type), surface, position, converted(source, type)));
+    }
+    const bool isReady = variables_.variableOf(value) != nullptr && source.type == type;
+    const std::string block = isReady ? source.text : fmt::format("{}({})", spell(type, data), converted(source, type));
+    return line(fmt::format("write({}, {}, {});", surface, position, block));
+  }
+  const CType type = typeFor(access.result());
+  if (variables_.variableOf(access.result()) == nullptr) return;
+  if (!isOneMessage(access)) {
+    return assign(access.result(),
+                  {.text = fmt::format("{}({}, {})", helper("read", type), surface, position), .type = type});
+  }
+  const std::string& target = declare(access.result()).name;
+  line(fmt::format("read({}, {}, {});", form == BlockForm::DwordAligned ? "DWALIGNED(" + surface + ")" : surface,
+                   position, target));
+}
+
+std::string FunctionPrinter::localIndices(const Instruction& access) {
+  result_.usesSlm = true;
+  std::string indices = argument(access.operands[ir::kOffsetOperand], CType::UInt);
+  if (access.isMasked()) {
+    indices = fmt::format("{}<{}>({}, {})", context_.file.helpers.use("orSpareSlot"), access.dataType().count(),
+                          mask(access), indices);
+  }
+  return context_.interface.slm() + ", " + indices;
+}
+
+void FunctionPrinter::printScatteredAccess(const Instruction& access) {
+  const ir::Type data = access.dataType();
+  const bool isStore = access.op == Op::Store;
+  if (!isStore && variables_.variableOf(access.result()) == nullptr) return;
+  const Expression source = isStore ? expression(access.operands[ir::kValueOperand]) : Expression{};
+  const CType type = isStore ? storedType(source, data) : typeFor(access.result());
+  const bool isLocal = kernel_.placeOf(access.operands[ir::kBaseOperand]).kind == Place::Kind::Slm;
+  const bool isScalar = data.isScalar() && !isLocal;
+
+  std::string arguments = isLocal ? localIndices(access)
+                                  : use(context_.interface.surface(access.operands[ir::kBaseOperand])) + ", " +
+                                        argument(access.operands[ir::kOffsetOperand], CType::UInt);
+  std::string_view name = isLocal ? "readLocal" : isScalar ? "readScalar" : "gather";
+  std::string guard;
+  if (isStore) {
+    name = isLocal ? "writeLocal" : isScalar ? "writeScalar" : access.isMasked() ? "scatterIf" : "scatter";
+    if (name == "scatterIf") arguments.insert(0, mask(access) + ", ");
+    if (isScalar && access.isMasked()) guard = "if (" + expression(access.operands[ir::kMaskOperand]).text + ") ";
+    arguments += ", " + converted(source, type);
+  }
+  const std::string text = fmt::format("{}<{}{}>({})", context_.file.helpers.use(name), spell(type),
+                                       isScalar ? "" : fmt::format(", {}", data.count()), arguments);
+  if (isStore) return line(guard + text + ";");
+  assign(access.result(),
+         {.text = text + (data.isScalar() && isLocal ? "[0]" : ""), .type = type, .isScalar = data.isScalar()});
+}
+
+void FunctionPrinter::printAtomic(const Instruction& access) {
+  const auto op = static_cast<ir::AtomicOp>(access.attrs.index);
+  const ir::Type data = access.dataType();
+  if (ir::isFloat(data.scalar)) throw std::logic_error("an atomic operation on floats reached the CM printer");
+  const bool isLocal = kernel_.placeOf(access.operands[ir::kBaseOperand]).kind == Place::Kind::Slm;
+  const bool compares = op == ir::AtomicOp::CompareExchange;
+  const CType type = op == ir::AtomicOp::SMin || op == ir::AtomicOp::SMax ? CType::Int : CType::UInt;
+
+  std::string arguments;
+  if (isLocal) {
+    arguments = localIndices(access);
+  } else {
+    arguments = mask(access) + ", ";
+    arguments += use(context_.interface.surface(access.operands[ir::kBaseOperand])) + ", ";
+    arguments += argument(access.operands[ir::kOffsetOperand], CType::UInt);
+  }
+  arguments += ", " + argument(access.operands[ir::kValueOperand], type);
+  if (compares) arguments += ", " + argument(access.operands.back(), type);
+  const std::string name = fmt::format("{}{}", compares ? "compareExchange" : "atomicUpdate", isLocal ? "Local" : "");
+  const std::string text =
+      fmt::format("{}<{}{}, {}>({})", context_.file.helpers.use(name),
+                  compares ? "" : fmt::format("ATOMIC_{}, ", nameOf(op)), spell(type), data.count(), arguments);
+  if (variables_.variableOf(access.result()) == nullptr) return line(text + ";");
+  assign(access.result(), {.text = text + (data.isScalar() ? "[0]" : ""), .type = type, .isScalar = data.isScalar()});
+}
+
+void FunctionPrinter::printAccess(const Instruction& access) {
+  if (access.op == Op::Atomic) return printAtomic(access);
+  if (kernel_.placeOf(access.operands[ir::kBaseOperand]).kind == Place::Kind::Registers) {
+    if (access.results.empty()) return printRegisterStore(access);
+    if (variables_.variableOf(access.result()) != nullptr) assign(access.result(), registerLoad(access));
+    return;
+  }
+  if (access.op == Op::LoadBlock || access.op == Op::StoreBlock) return printBlockAccess(access);
+  printScatteredAccess(access);
+}
+
+void FunctionPrinter::printFence(const Instruction& instruction) {
+  if (kernel_.fencesSurfaces) line("cm_fence(CM_GLOBAL_COHERENT_FENCE);");
+  if (kernel_.slmBytes != 0) line("cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);");
+  if (instruction.op == Op::Barrier && kernel_.simd.gangsPerUnit > 1) line("cm_barrier();");
+}
+
+}  // namespace cl2cm::cm

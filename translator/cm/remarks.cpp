@@ -1,0 +1,65 @@
+#include "translator/cm/remarks.h"
+
+#include <fmt/format.h>
+
+namespace cl2cm::cm {
+namespace {
+
+using ir::Op;
+using Kind = passes::Remark::Kind;
+
+std::string nameOf(const LoweredKernel& kernel, const ir::Value* object) {
+  const ir::Attributes& attrs = object->def->attrs;
+  if (object->isOp(Op::Global)) return kernel.simd.module.findGlobal(attrs.symbol)->sourceName;
+  if (object->isOp(Op::Variable)) return object->name.empty() ? "a private array" : object->name;
+  const std::vector<ArgInfo>& args = kernel.simd.signature().args;
+  return attrs.index < std::ssize(args) ? args[attrs.index].name : "the printf buffer";
+}
+
+passes::Remark onBlock(const ir::Instruction& access, const std::string& name) {
+  const ir::Type data = access.dataType();
+  const bool reads = access.op == Op::LoadBlock;
+  const std::string what = fmt::format("{} x {} bytes of {} are {}", data.rows, data.cols * ir::bytesOf(data.scalar),
+                                       name, reads ? "read" : "written");
+  if (formOf(access) == BlockForm::Tile)
+    return {Kind::Block, access.location, what + " as media blocks of a 2-D surface", ""};
+  if (formOf(access) != BlockForm::Unaligned) return {Kind::Block, access.location, what + " by block messages", ""};
+  if (reads) {
+    return {Kind::Block, access.location, what + " from the dword below and shifted, as their alignment is unknown",
+            "make each row start at a multiple of 4 bytes"};
+  }
+  return {Kind::Gather, access.location, what + " by scatters whenever a row is not whole, aligned 16-byte pieces",
+          "make each row start at a multiple of 16 bytes"};
+}
+
+}  // namespace
+
+void addRemarks(const LoweredKernel& kernel, std::vector<passes::Remark>& remarks) {
+  ir::walk(*kernel.simd.entry().body, [&](const ir::Instruction& instruction) {
+    if (instruction.op == Op::Variable && kernel.variables.contains(&instruction)) {
+      const Place place = kernel.placeOf(instruction.result());
+      const std::string what =
+          fmt::format("{} takes {} bytes a thread", nameOf(kernel, instruction.result()), place.size);
+      if (place.kind == Place::Kind::Registers) {
+        remarks.push_back({Kind::Select, instruction.location, what + " and lives in registers", ""});
+      } else {
+        remarks.push_back({Kind::Gather, instruction.location,
+                           what + ", too many for registers, so it lives in a scratch buffer",
+                           "make the array smaller, or its elements narrower"});
+      }
+    }
+    if (!instruction.isAccess()) return;
+    const ir::Value* base = instruction.operands[ir::kBaseOperand];
+    const Place place = kernel.placeOf(base);
+    if (place.isSurface() && (instruction.op == Op::LoadBlock || instruction.op == Op::StoreBlock)) {
+      remarks.push_back(onBlock(instruction, nameOf(kernel, base)));
+    } else if (place.kind == Place::Kind::Registers && instruction.op == Op::Store &&
+               !instruction.dataType().isScalar()) {
+      remarks.push_back({Kind::Gather, instruction.location,
+                         nameOf(kernel, base) + " is written lane by lane, as iselect cannot be assigned to",
+                         "use an index that is the same for neighbouring work-items"});
+    }
+  });
+}
+
+}  // namespace cl2cm::cm
