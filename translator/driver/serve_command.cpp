@@ -12,6 +12,7 @@
 #include "support/files.h"
 #include "support/hash.h"
 #include "support/settings.h"
+#include "translator/driver/cm_variant.h"
 #include "translator/driver/cpu_variant.h"
 #include "translator/driver/program.h"
 #include "translator/driver/subcommands.h"
@@ -117,8 +118,11 @@ class Server {
     const ir::Module* program = programs_.find(request.programKey);
     if (program == nullptr && request.ir.empty()) return {.needsIr = true};
     if (program == nullptr) program = &programs_.add(request.programKey, ir::parse(request.ir), request.ir.size());
-    if (request.target.kind != TargetKind::Cpu) throw InputError("error: this compiler makes only CPU code");
     if (!dumpDirectory_.empty()) dump(*program, request);
+    if (request.target.kind != TargetKind::Cpu) {
+      return {.succeeded = true,
+              .code = translateToCm(*program, {{request.kernel, request.specialization}}, request.target).text};
+    }
     return {.succeeded = true, .code = cpu_.sharedObject(*program, request)};
   }
 

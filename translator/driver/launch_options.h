@@ -1,0 +1,38 @@
+// Command-line options for what a launch would otherwise tell the compiler.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "translator/driver/cm_variant.h"
+
+namespace CLI {
+class App;
+}
+
+namespace cl2cm::driver {
+
+// Takes out the options of the OpenCL compiler, whose values may stand apart and look like file names.
+std::vector<std::string> extractBuildOptions(std::vector<std::string>& words);
+
+class LaunchOptions {
+ public:
+  // Adds the options, whose values this object then receives. A malformed one is a usage error of `app`.
+  explicit LaunchOptions(CLI::App& app);
+
+  // The chosen kernels of a program with their specialisations. Throws InputError where an option does not fit them.
+  std::vector<KernelChoice> choose(const ir::Module& program, const std::string& path) const;
+  VariantTarget target() const;
+
+ private:
+  void applyLocalSize(const KernelSignature& kernel, Specialization& specialization) const;
+
+  std::vector<std::string> kernels_;
+  std::vector<uint32_t> localSize_;
+  std::vector<uint32_t> tile_;
+  std::vector<std::string> assumptions_;
+  bool globalOffset_ = false;
+  bool large_ = false;
+};
+
+}  // namespace cl2cm::driver

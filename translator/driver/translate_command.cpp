@@ -1,0 +1,85 @@
+// cl2cm translate: OpenCL C to CM.
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+#include <cerrno>
+#include <cstring>
+
+#include "support/files.h"
+#include "translator/cm/host_program.h"
+#include "translator/cm/report.h"
+#include "translator/driver/launch_options.h"
+#include "translator/driver/program.h"
+#include "translator/driver/subcommands.h"
+
+namespace cl2cm::driver {
+namespace {
+
+bool isSameFile(const std::string& a, const std::string& b) {
+  struct stat first{};
+  struct stat second{};
+  if (stat(a.c_str(), &first) != 0 || stat(b.c_str(), &second) != 0) return !a.empty() && a == b;
+  return S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+void print(int descriptor, std::string_view text) {
+  if (!support::writeAll(descriptor, text))
+    throw InputError(std::string("error: cannot write: ") + std::strerror(errno));
+}
+
+}  // namespace
+
+int translate(int argc, char** argv) {
+  std::string path;
+  std::string outputPath;
+  std::string hostPath;
+  bool report = false;
+  CLI::App app("Translates OpenCL C kernels to CM.", "cl2cm translate");
+  app.footer("-D, -U, -I, -cl-*, -w and -Werror mean what they do to clBuildProgram.");
+  app.add_option("file", path, "The OpenCL C source")->required()->type_name("FILE.cl");
+  app.add_option("-o,--output", outputPath, "Where the CM goes (default: standard output)")->type_name("OUT.cpp");
+  app.add_flag("--report", report, "Say what became of each source line; on standard error unless -o is given");
+  app.add_option("--emit-host", hostPath, "Also write a CmDevice host that launches the kernels")->type_name("FILE");
+  const LaunchOptions launch(app);
+
+  std::vector<std::string> words(argv + 1, argv + argc);
+  const std::vector<std::string> buildOptions = extractBuildOptions(words);
+  try {
+    app.parse(std::vector(words.rbegin(), words.rend()));
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  if (outputPath == "-") outputPath.clear();
+  if (isSameFile(outputPath, path) || isSameFile(hostPath, path) || isSameFile(hostPath, outputPath)) {
+    print(STDERR_FILENO, "error: the source, the output and the host must be different files\n");
+    return 2;
+  }
+
+  std::optional<std::string> source = support::readFile(path);
+  if (!source) throw InputError("error: cannot read " + path + ": " + std::strerror(errno));
+  const frontend::Result program = buildProgram(
+      {.source = *source, .fileName = path, .splitOptions = buildOptions, .features = {.int64Atomics = false}});
+  print(STDERR_FILENO, program.log);
+  if (!program.ok()) return program.status == frontend::Status::InvalidOptions ? 2 : 1;
+
+  const cm::Translation translation =
+      translateToCm(program.module, launch.choose(program.module, path), launch.target());
+  // The host goes first, so that failing to write it leaves the CM as it was.
+  if (!hostPath.empty()) support::writeFileAtomically(hostPath, cm::hostProgram(translation.kernels));
+  if (outputPath.empty()) {
+    print(STDOUT_FILENO, translation.text);
+  } else {
+    support::writeFileAtomically(outputPath, translation.text);
+  }
+  if (!report) return 0;
+  const auto readSource = [&](const std::string& name) {
+    return frontend::normalizeSource(name == path ? *source : support::readFile(name).value_or(""));
+  };
+  for (const cm::KernelSummary& kernel : translation.kernels) {
+    print(outputPath.empty() ? STDERR_FILENO : STDOUT_FILENO, cm::formatReport(kernel, readSource));
+  }
+  return 0;
+}
+
+}  // namespace cl2cm::driver
