@@ -15,6 +15,12 @@ namespace {
 // Up to this cost, computing an arm for no lane at all is cheaper than a branch that may be mispredicted.
 constexpr unsigned kUnguardedCost = 24;
 
+bool runsUnguarded(const Block& arm) {
+  // The built-in library has no locations, and branches only for rare cases, which predict well.
+  const bool isRare = arm.owner->location.line == 0 && arm.instructions.size() > 1;
+  return !isRare && !analysis::containsOp(arm, Op::Call) && analysis::isCheapAndHarmless(arm, kUnguardedCost);
+}
+
 Shape exitShapeOf(const Instruction& loop, const analysis::LaneShapes& shapes) {
   Shape shape = kUniform;
   for (const auto& exit : loop.blocks[0]->instructions) {
@@ -144,7 +150,7 @@ Values Vectorizer::runArm(const Instruction& branch, bool truth, const Values* o
     }
     return values;
   };
-  if (analysis::isCheapAndHarmless(arm, kUnguardedCost)) return body();
+  if (runsUnguarded(arm)) return body();
 
   mask_ = both(outerMask, truth ? condition : b.negate(condition));
   const auto skipped = [&] {
@@ -163,7 +169,7 @@ void Vectorizer::rewriteDivergentIf(const Instruction& old) {
   remark(Remark::Kind::Divergence, "the branch differs between work-items, so its arms run under masks",
          "a condition that is the same for neighbouring work-items stays a scalar branch");
   // An arm without effects goes first, to serve as the other's default.
-  const bool elseFirst = analysis::isCheapAndHarmless(*old.blocks[1], kUnguardedCost);
+  const bool elseFirst = runsUnguarded(*old.blocks[1]);
   const Values first = runArm(old, !elseFirst, nullptr);
   bind(old.results, runArm(old, elseFirst, &first));
 }
