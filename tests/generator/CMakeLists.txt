@@ -6,3 +6,5 @@ target_link_libraries(check_generated PRIVATE cl2cm_test_support)
 
 # The evaluator is the reference for the other runs, so POCL checks it in turn.
 add_test(NAME generated_pocl COMMAND check_generated pocl 0 10)
+add_test(NAME generated_cpu COMMAND check_generated cl2cm 0 150)
+set_tests_properties(generated_cpu PROPERTIES ENVIRONMENT CL2CM_BACKEND=cpu)
