@@ -10,7 +10,10 @@ using cl2cm::kSubGroupSize;
 
 namespace {
 
-std::shared_ptr<Executable> executableOf(const Program& program) {
+std::shared_ptr<Executable> executableOf(Program& program) {
+  // Some hosts never build a program that they loaded from an executable binary.
+  const auto state = program.state();
+  if (state->status == CL_BUILD_NONE && state->binary.type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) program.build("");
   std::shared_ptr<Executable> executable = program.state()->executable;
   require(executable != nullptr, CL_INVALID_PROGRAM_EXECUTABLE);
   return executable;
@@ -131,9 +134,10 @@ cl_int clGetKernelInfo(cl_kernel handle, cl_kernel_info name, size_t capacity, v
 cl_int clGetKernelArgInfo(cl_kernel handle, cl_uint index, cl_kernel_arg_info name, size_t capacity, void* value,
                           size_t* sizeOut) {
   return call([&] {
-    const std::vector<ArgInfo>& arguments = Kernel::from(handle).signature.args;
-    require(index < arguments.size(), CL_INVALID_ARG_INDEX);
-    const ArgInfo& argument = arguments[index];
+    const Kernel& kernel = Kernel::from(handle);
+    require(index < kernel.signature.args.size(), CL_INVALID_ARG_INDEX);
+    require(kernel.program->describesArguments, CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
+    const ArgInfo& argument = kernel.signature.args[index];
     const Info info{capacity, value, sizeOut};
     switch (name) {
       case CL_KERNEL_ARG_ADDRESS_QUALIFIER: return info.value<cl_uint>(addressQualifier(argument));

@@ -123,7 +123,10 @@ cl_int clBuildProgram(cl_program handle, cl_uint deviceCount, const cl_device_id
   return call([&] {
     const Ref<Program> program = &Program::from(handle);
     checkBuildArguments(deviceCount, devices, callback, userData);
-    finishBuild(*program, program->build(options ? options : ""), callback, userData);
+    const cl_int code = program->build(options ? options : "");
+    // The specification ties argument info to an option. Like POCL, we also give it to hosts that pass no options.
+    program->describesArguments = !options || std::strstr(options, "-cl-kernel-arg-info");
+    finishBuild(*program, code, callback, userData);
   });
 }
 

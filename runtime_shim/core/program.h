@@ -43,6 +43,7 @@ class Program : public Object<Program, cl_program, ObjectKind::Program, CL_INVAL
   const Ref<Context> context;
   const std::optional<std::string> source;
   std::atomic<unsigned> kernelCount = 0;
+  std::atomic<bool> describesArguments = true;
 
  private:
   struct FailureCodes {

@@ -119,7 +119,11 @@ TEST_F(Programs, ObjectsAndLibrariesLinkThroughBinaries) {
 }
 
 TEST_F(Programs, ArgumentsAreDescribed) {
-  const Program program = device.build("kernel void k(constant float4* weights, write_only image2d_t out) {}");
+  const char* source = "kernel void k(constant float4* weights, write_only image2d_t out) {}";
+  EXPECT_EQ(
+      clGetKernelArgInfo(makeKernel(device.build(source, "-w"), "k").get(), 0, CL_KERNEL_ARG_NAME, 0, nullptr, nullptr),
+      CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
+  const Program program = device.build(source, "-cl-kernel-arg-info");
   const Kernel kernel = makeKernel(program, "k");
   EXPECT_EQ(queryText(clGetProgramInfo, program.get(), CL_PROGRAM_KERNEL_NAMES), "k");
   EXPECT_EQ(queryText(clGetKernelArgInfo, kernel.get(), 0, CL_KERNEL_ARG_NAME), "weights");
