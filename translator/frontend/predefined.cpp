@@ -23,6 +23,7 @@ constexpr const char* kFixedArguments[] = {
     "-D__CL2CM__=1",
     "-D__OPENCL_VERSION__=300",
     "-D__IMAGE_SUPPORT__=1",
+    "-Dcl_khr_icd=1",
     "-Dcl_khr_image2d_from_buffer=1",
     "-include",
     kBaseHeaderPath,

@@ -102,7 +102,8 @@ Values FunctionLowering::lowerValue(const Expr& expr) {
     case Stmt::CallExprClass: return call(llvm::cast<clang::CallExpr>(expr));
     case Stmt::InitListExprClass: return vectorLiteral(llvm::cast<clang::InitListExpr>(expr));
     case Stmt::ExtVectorElementExprClass: return swizzle(llvm::cast<clang::ExtVectorElementExpr>(expr));
-    case Stmt::ConstantExprClass: return value(*llvm::cast<clang::ConstantExpr>(expr).getSubExpr());
+    case Stmt::ExprWithCleanupsClass:
+    case Stmt::ConstantExprClass: return value(*llvm::cast<clang::FullExpr>(expr).getSubExpr());
     case Stmt::OpaqueValueExprClass: return sharedValues_.lookup(llvm::cast<clang::OpaqueValueExpr>(&expr));
     case Stmt::CompoundLiteralExprClass:
     case Stmt::MemberExprClass:

@@ -1,4 +1,6 @@
 // Expressions that stand for memory: variables, members, elements, and whole structs and arrays.
+#include <clang/AST/ExprCXX.h>
+
 #include "translator/frontend/ast/function_lowering.h"
 
 namespace cl2cm::frontend {
@@ -98,6 +100,8 @@ FunctionLowering::LValue FunctionLowering::lowerLValue(const Expr& expr) {
     std::rotate(top.begin(), top.end() - 1, top.end());
     initialize(place, expr.getType(), *literal->getInitializer());
     return {place};
+  } else if (const auto* temporary = dyn_cast<clang::MaterializeTemporaryExpr>(&expr)) {
+    return {aggregate(*temporary->getSubExpr())};
   } else if (const auto* cast = dyn_cast<clang::CastExpr>(&expr); cast && expr.isGLValue()) {
     return lvalue(*cast->getSubExpr());
   }
@@ -123,13 +127,14 @@ Place FunctionLowering::aggregate(const Expr& outer) {
   const Expr& expr = *outer.IgnoreParens();
   const QualType type = expr.getType();
   const auto* literal = dyn_cast<clang::CompoundLiteralExpr>(&expr);
-  if (literal == nullptr && (expr.isGLValue() || llvm::isa<clang::MemberExpr, clang::ArraySubscriptExpr>(expr))) {
+  if (literal == nullptr &&
+      (expr.isGLValue() || llvm::isa<clang::MemberExpr, clang::ArraySubscriptExpr, clang::StringLiteral>(expr))) {
     return lvalue(expr).place;
   }
   const Visit visit(*this, expr);
   const auto* cast = dyn_cast<clang::CastExpr>(&expr);
   if (cast != nullptr && cast->getCastKind() != clang::CK_ToUnion) return aggregate(*cast->getSubExpr());
-  if (const auto* wrapper = dyn_cast<clang::ConstantExpr>(&expr)) return aggregate(*wrapper->getSubExpr());
+  if (const auto* wrapper = dyn_cast<clang::FullExpr>(&expr)) return aggregate(*wrapper->getSubExpr());
   if (const auto* op = dyn_cast<clang::BinaryOperator>(&expr)) {
     if (op->isCommaOp()) discard(*op->getLHS());
     const Place source = aggregate(*op->getRHS());

@@ -163,8 +163,8 @@ std::optional<std::vector<uint64_t>> ProgramLowering::evaluate(const clang::Expr
 void ProgramLowering::forEachPart(const clang::Expr& initializer, QualType type, int64_t offset,
                                   PartVisitor visit) const {
   const clang::Expr* expr = initializer.IgnoreParens();
-  if (const auto* constant = dyn_cast<clang::ConstantExpr>(expr))
-    return forEachPart(*constant->getSubExpr(), type, offset, visit);
+  if (const auto* wrapper = dyn_cast<clang::FullExpr>(expr))
+    return forEachPart(*wrapper->getSubExpr(), type, offset, visit);
   if (llvm::isa<clang::NoInitExpr>(expr)) return;
   if (llvm::isa<clang::ImplicitValueInitExpr>(expr)) return visit(nullptr, type, offset);
   if (!Types::isAggregate(type)) return visit(expr, type, offset);
