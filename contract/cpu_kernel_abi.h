@@ -35,7 +35,7 @@ struct CpuKernel {
   uint32_t abiVersion;
   uint32_t unitSize[3];
   uint64_t scratchBytes;  // per thread: local memory, private arrays and values that cross barriers
-  // Runs units [begin, end), numbered with x fastest.
+  // Runs units [begin, end), in a numbering of its own choice.
   void (*run)(const CpuLaunch* launch, uint64_t begin, uint64_t end, void* scratch);
 };
 

@@ -28,8 +28,8 @@ Shape LaneShapes::ofAccess(const Instruction& access) const {
 void LaneShapes::widen(const Value* value, Shape shape) {
   if (shape == kUniform) return;
   Shape& known = shapes_[value];
-  // Only what flows back to the top of a loop calls for another round.
-  if (value->def == nullptr && (known | shape) != known) changed_ = true;
+  // Only what flows backwards calls for another round.
+  if ((value->def == nullptr || value->isOp(Op::Variable)) && (known | shape) != known) changed_ = true;
   known |= shape;
 }
 
@@ -46,9 +46,32 @@ Shape LaneShapes::ofOperation(const Instruction& instruction) const {
   return shape;
 }
 
+void LaneShapes::noteVariableUses(const Instruction& instruction) {
+  for (size_t i = 0; i < instruction.operands.size(); ++i) {
+    const Value* variable = instruction.operands[i];
+    if (!variable->isOp(Op::Variable) || variable->def->has(kLaidOut)) continue;
+    if (i == kBaseOperand && instruction.op == Op::Load) continue;
+    bool isShared = i == kBaseOperand && instruction.op == Op::Store && ofAccess(instruction) == kUniform;
+    for (const Block* block = instruction.parent; isShared && block != variable->def->parent;
+         block = block->owner->parent) {
+      isShared = (block->owner->op == Op::If ? of(block->owner->operands[0]) : exitsOf(*block->owner)) == kUniform;
+    }
+    if (!isShared) widen(variable, gang_.axes());
+  }
+}
+
+Shape LaneShapes::exitsOf(const Instruction& loop) const {
+  Shape shape = kUniform;
+  for (const auto& exit : loop.blocks[0]->instructions) {
+    if (exit->op == Op::BreakIf) shape |= of(exit->operands[0]);
+  }
+  return shape;
+}
+
 void LaneShapes::visit(const Block& block, Shape control) {
   control_[&block] = control;
   for (const auto& instruction : block.instructions) {
+    noteVariableUses(*instruction);
     if (instruction->op == Op::Loop) {
       visitLoop(*instruction, control);
     } else if (instruction->op == Op::If) {
@@ -68,17 +91,11 @@ void LaneShapes::visit(const Block& block, Shape control) {
 
 void LaneShapes::visitLoop(const Instruction& loop, Shape control) {
   const Block& body = *loop.blocks[0];
-  const auto exitShape = [&] {
-    Shape shape = kUniform;
-    for (const auto& exit : body.instructions) {
-      if (exit->op == Op::BreakIf) shape |= of(exit->operands[0]);
-    }
-    return shape;
-  };
+
   for (const auto& param : body.params) widen(param.get(), of(loop.operands[param->position]));
-  const Shape assumedExits = exitShape();
+  const Shape assumedExits = exitsOf(loop);
   visit(body, control | assumedExits);
-  const Shape exits = exitShape();
+  const Shape exits = exitsOf(loop);
   if (exits != assumedExits) changed_ = true;
   for (const auto& param : body.params) widen(param.get(), of(body.yield().operands[param->position]));
   for (const auto& exit : body.instructions) {

@@ -26,6 +26,7 @@ struct GangShape {
   bool operator==(const GangShape&) const = default;
 };
 
+// A private variable is uniform if all lanes store the same in it, so that one copy can serve them all.
 // A value is uniform if it is the same in all the lanes that compute it, so a counter stays uniform in a loop that
 // lanes leave at different times, while the loop's results do not.
 class LaneShapes {
@@ -35,6 +36,8 @@ class LaneShapes {
   Shape of(const ir::Value* value) const;
   // The axes along which some lanes may be idle in a block.
   Shape controlOf(const ir::Block& block) const { return control_.at(&block); }
+  // The axes along which lanes may leave a loop at different times.
+  Shape exitsOf(const ir::Instruction& loop) const;
   // The shape of the data that a load, store or atomic moves.
   Shape ofAccess(const ir::Instruction& access) const;
 
@@ -42,6 +45,7 @@ class LaneShapes {
   void visit(const ir::Block& block, Shape control);
   void visitLoop(const ir::Instruction& loop, Shape control);
   Shape ofOperation(const ir::Instruction& instruction) const;
+  void noteVariableUses(const ir::Instruction& instruction);
   void widen(const ir::Value* value, Shape shape);
 
   GangShape gang_;

@@ -102,6 +102,8 @@ void FunctionEmitter::emit(const ir::Instruction& instruction) {
     case Op::Loop: return emitLoop(instruction);
     case Op::BreakIf: return emitBreak(instruction);
     case Op::Call: return emitCall(instruction);
+    case Op::LoadFields:
+    case Op::StoreFields: return emitFields(instruction);
     case Op::Yield: return;
     case Op::Barrier:
       if (suspend_) suspend_();

@@ -60,6 +60,9 @@ class FunctionEmitter {
   llvm::Value* variableAddress(uint64_t bytes, uint64_t alignment);
   llvm::Value* alignedAddress(llvm::Value* area, uint64_t offset, uint64_t alignment);
 
+  // field_access.cpp
+  void emitFields(const ir::Instruction& instruction);
+
   // matrix_operations.cpp
   Rows emitElementwiseRows(const ir::Instruction& instruction);
   Rows emitBroadcast(const ir::Instruction& instruction);

@@ -43,6 +43,8 @@ class RunEmitter {
     FunctionEmitter inputs(context_, b_, place_, false);
     Value* width = inputs.launchField(b_.getInt64Ty(), offsetof(CpuLaunch, unitCount));
     Value* height = inputs.launchField(b_.getInt64Ty(), offsetof(CpuLaunch, unitCount) + sizeof(uint64_t));
+    const bool columnMajor = context_.kernel.columnMajor;
+    if (columnMajor) std::swap(width, height);
 
     b_.SetInsertPoint(start);
     Value* rowNumber = b_.CreateUDiv(begin, width);
@@ -61,7 +63,7 @@ class RunEmitter {
 
     b_.SetInsertPoint(unit);
     PHINode* x = phi(firstX, row, "x");
-    place_.unit = {x, y, z};
+    place_.unit = {columnMajor ? y : x, columnMajor ? x : y, z};
     emitUnit();
     Value* nextX = b_.CreateAdd(x, b_.getInt64(1), "", true, true);
     x->addIncoming(nextX, b_.GetInsertBlock());

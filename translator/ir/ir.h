@@ -79,6 +79,7 @@ enum Flags : uint16_t {
   kRelaxed = 128,      // floating point: the build options or a native_ function allow fast, inexact forms
   kImageAccess = 256,  // memory: pixels of an image
   kUnchanging = 512,   // load: nothing writes this memory during the launch
+  kLaidOut = 1024,     // variable: it belongs to the gang, and accesses already tell the lanes apart
 };
 
 // Positions of the operands of memory instructions.

@@ -9,8 +9,9 @@ namespace cl2cm::ir::format {
 inline constexpr std::array<std::string_view, 7> kScalars{"bool", "i8", "i16", "i32", "i64", "f32", "f64"};
 inline constexpr std::array<std::string_view, 4> kSpaces{"private", "global", "constant", "local"};
 // In the order of their bits.
-inline constexpr std::array<std::string_view, 10> kFlags{
-    "nsw", "volatile", "pure", "maybecontiguous", "unroll", "nounroll", "interior", "relaxed", "image", "unchanging"};
+inline constexpr std::array<std::string_view, 11> kFlags{"nsw",    "volatile",   "pure",     "maybecontiguous",
+                                                         "unroll", "nounroll",   "interior", "relaxed",
+                                                         "image",  "unchanging", "laidout"};
 
 // `io` reads or writes each field, so that one list serves both directions.
 template <typename Io, typename Signature>

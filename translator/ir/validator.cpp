@@ -79,6 +79,9 @@ class Validator {
     }
     require(in.blocks.size() == (in.op == Op::If ? 2U : in.op == Op::Loop ? 1U : 0U), "wrong number of blocks");
     if (in.op >= Op::Call) return control(in);
+    if (in.op == Op::LoadFields) require(!in.results.empty(), "no results");
+    if (in.op == Op::StoreFields) require(in.results.empty() && in.operands.size() > kValueOperand, "no values");
+    if (in.op == Op::LoadFields || in.op == Op::StoreFields) return access(in);
     const bool givesNothing =
         in.op == Op::Store || in.op == Op::StoreBlock || in.op == Op::Barrier || in.op == Op::Fence;
     require(in.results.size() == (givesNothing ? 0U : 1U), "wrong number of results");

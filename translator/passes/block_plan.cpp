@@ -25,6 +25,9 @@ constexpr int64_t kMaxSharedBytes = 1536;
 constexpr int64_t kRowWindow = 64;
 // A load may read this many elements for each that it uses.
 constexpr int64_t kMaxSparseness = 4;
+// What one lane gathers at once fits the smallest vector register.
+constexpr int64_t kMaxFieldBytes = 16;
+constexpr size_t kMaxFields = 8;
 
 int64_t elementBytes(const Instruction& access) { return bytesOf(access.dataType().scalar); }
 
@@ -60,7 +63,8 @@ void BlockPlan::planBlock(const Block& block) {
     if (isPlain && shapes_.of(instruction->operands[kBaseOperand]) == kUniform &&
         shapes_.of(instruction->operands[kOffsetOperand]) != kUniform) {
       auto pattern = patterns_.patternOf(instruction->operands[kOffsetOperand], shapes_.ofAccess(*instruction));
-      if (pattern) candidate = {instruction.get(), std::move(*pattern), order++};
+      if (!pattern) pattern = {.origin = patterns_.polynomials.of(instruction->operands[kOffsetOperand])};
+      candidate = {instruction.get(), std::move(*pattern), order++};
     }
     for (Family& family : open) {
       if (candidate && join(family, *candidate)) {
@@ -90,7 +94,7 @@ bool BlockPlan::join(Family& family, Candidate& candidate) {
   }
   const bool sameLanes = pattern.rows == first.pattern.rows && pattern.bytes == first.pattern.bytes &&
                          shapes_.ofAccess(access) == shapes_.ofAccess(*first.access);
-  if (!sameLanes && !sharesOverlaps(access)) return false;
+  if (!sameLanes && (!sharesOverlaps(access) || pattern.rows.empty() || first.pattern.rows.empty())) return false;
 
   const Polynomial distance = pattern.origin.plus(first.pattern.origin, -1);
   const int64_t constantPitch = pattern.pitch.constantTerm();
@@ -105,7 +109,8 @@ bool BlockPlan::join(Family& family, Candidate& candidate) {
     const auto overlaps = [&](const Candidate& other) {
       return other.row != *rows || std::abs(other.byte - bytes) < elementBytes(access);
     };
-    const bool inLockStep = access.attrs.space == Space::Local && std::abs(bytes) >= laneDistance(pattern);
+    const bool inLockStep =
+        access.attrs.space == Space::Local && (pattern.rows.empty() || std::abs(bytes) >= laneDistance(pattern));
     if (inLockStep || std::ranges::any_of(family.members, overlaps)) return false;
   }
   if (std::ranges::any_of(family.passedWrites, [&](const Instruction* write) { return conflict(access, *write); }))
@@ -170,6 +175,8 @@ void BlockPlan::cluster(std::vector<Candidate> members) {
       if (block && block->type.count() * elementBytes(first) > kMaxSharedBytes) block.reset();
     }
     if (!block) block = formBlock(rest.first(count));
+    for (size_t fewer = std::min(count, kMaxFields); !block && fewer > 1; --fewer)
+      block = formFields(rest.first(fewer));
     if (!block && count > 1) block = formBlock(rest.first(1));
     rest = rest.subspan(block ? block->members.size() : 1);
     if (block) accept(std::move(*block));
@@ -178,6 +185,7 @@ void BlockPlan::cluster(std::vector<Candidate> members) {
 
 std::optional<BlockAccess> BlockPlan::formBlock(std::span<const Candidate> members) const {
   const Instruction& first = *members[0].access;
+  if (members[0].pattern.rows.empty()) return std::nullopt;
   const int64_t size = elementBytes(first);
   int64_t top = INT64_MAX;
   int64_t left = INT64_MAX;
@@ -230,6 +238,29 @@ std::optional<BlockAccess> BlockPlan::formBlock(std::span<const Candidate> membe
   block.anchor = anchor.access;
   block.rowShift = top - anchor.row;
   block.byteShift = left - anchor.byte;
+  return block;
+}
+
+std::optional<BlockAccess> BlockPlan::formFields(std::span<const Candidate> members) const {
+  const Instruction& first = *members[0].access;
+  const int64_t size = elementBytes(first);
+  const int64_t bytes = members.back().byte - members[0].byte + size;
+  const bool fitsWord = bytes == 2 || bytes == 4;
+  if (bytes == size || (!fitsWord && (!context_.target.gathersFields || bytes > kMaxFieldBytes))) return std::nullopt;
+  if (first.op == Op::Store && bytes != size * std::ssize(members)) return std::nullopt;
+
+  BlockAccess block{.perLane = true, .type = Type(first.dataType().scalar, 1, bytes / size)};
+  for (const Candidate& member : members) {
+    const int64_t distance = member.byte - members[0].byte;
+    if (distance % size != 0 || member.pattern.bytes != members[0].pattern.bytes ||
+        member.pattern.rows != members[0].pattern.rows || shapes_.ofAccess(*member.access) != shapes_.ofAccess(first))
+      return std::nullopt;
+    block.members.push_back({member.access, {static_cast<int32_t>(distance / size)}});
+  }
+  const auto [earliest, latest] = std::ranges::minmax_element(members, {}, &Candidate::order);
+  const Candidate& anchor = first.op == Op::Load ? *earliest : *latest;
+  block.anchor = anchor.access;
+  block.byteShift = members[0].byte - anchor.byte;
   return block;
 }
 

@@ -15,6 +15,9 @@ struct BlockAccess {
     std::vector<int32_t> cells;  // the element of the block that each lane uses
   };
 
+  // If set, this is no block after all: each lane gathers or scatters `type.cols` consecutive elements at once, and
+  // a member's only cell is its position among those.
+  bool perLane = false;
   ir::Type type;
   std::vector<Member> members;  // in program order
   // The block is read at the first member and written at the last. It starts this far from that member's first lane.
@@ -36,7 +39,7 @@ class BlockPlan {
  private:
   struct Candidate {
     const ir::Instruction* access;
-    analysis::LanePattern pattern;
+    analysis::LanePattern pattern;  // without lanes for an irregular address
     size_t order = 0;
     int64_t row = 0;  // of the first lane, from that of the family's first access
     int64_t byte = 0;
@@ -55,6 +58,7 @@ class BlockPlan {
   bool sharesOverlaps(const ir::Instruction& access) const;
   void cluster(std::vector<Candidate> members);
   std::optional<BlockAccess> formBlock(std::span<const Candidate> members) const;
+  std::optional<BlockAccess> formFields(std::span<const Candidate> members) const;
   void accept(BlockAccess block);
 
   const Context& context_;

@@ -1,17 +1,14 @@
 #include <algorithm>
 #include <bit>
-#include <cmath>
 
-#include "translator/analysis/strides.h"
-#include "translator/analysis/structure.h"
+#include "translator/analysis/profile.h"
 #include "translator/passes/passes.h"
 
 namespace cl2cm::passes {
 
 using namespace ir;
 using analysis::GangShape;
-using analysis::Stride;
-using analysis::Strides;
+using analysis::Profile;
 
 namespace {
 
@@ -19,112 +16,19 @@ namespace {
 constexpr unsigned kLockStepLanes = 32;
 // Past this cost a second version of the kernel takes longer to compile than it is likely to save.
 constexpr unsigned kMaxVersionedCost = 5000;
-// A stride beyond this many bytes leaves the row.
-constexpr double kRowBytes = 64;
-
-// What the choice depends on.
-struct Profile {
-  unsigned cost = 0;
-  bool cooperates = false;
-  bool usesSubGroups = false;
-  bool needsLockStep = false;
-  bool usesRows = false;
-  bool hasLoops = false;
-  bool callsLibrary = false;
-  bool computesReals = false;
-  bool computesWide = false;
-  unsigned carriedBytes = 0;  // the most that one lane carries round a loop
-  uint64_t privateBytes = 0;
-  unsigned narrowestData = 8;
-  unsigned widestStep = 1;  // bytes between neighbouring lanes' data
-  unsigned irregular = 0;
-  unsigned contiguous = 0;
-  unsigned transposed = 0;
-  unsigned farOnly = 0;
-  bool loopReadsByRow = false;
-  bool loopReadsByColumn = false;
-};
-
-class Profiler {
- public:
-  explicit Profiler(const Function& kernel)
-      : x_(Strides::alongDimension(kernel, 0)), y_(Strides::alongDimension(kernel, 1)) {
-    profile.cost = analysis::costOf(*kernel.body);
-    walk(*kernel.body, [&](const Instruction& instruction) { visit(instruction); });
-  }
-
-  Profile profile;
-
- private:
-  void visit(const Instruction& in) {
-    if (in.isAccess()) access(in);
-    if (in.op == Op::Loop) loop(in);
-    if (in.op == Op::Variable) profile.privateBytes += in.attrs.offset;
-    profile.cooperates |= in.op == Op::Barrier;
-    profile.callsLibrary |= in.op == Op::Call;
-    profile.usesSubGroups |=
-        in.op == Op::Permute || (in.op == Op::Query && in.attrs.index >= static_cast<int64_t>(Query::SubGroupId));
-    for (const auto& result : in.results) {
-      profile.usesRows |= !y_.of(result.get()).isZero();
-      if (x_.of(result.get()).isZero()) continue;
-      profile.computesReals |= isFloat(result->type.scalar);
-      profile.computesWide |=
-          result->type.scalar == Scalar::F64 ||
-          (result->type.scalar == Scalar::I64 && x_.of(result.get()).kind == Stride::Kind::Irregular);
-    }
-  }
-
-  void loop(const Instruction& in) {
-    profile.hasLoops = true;
-    unsigned carried = 0;
-    for (const Value* next : in.blocks[0]->yield().operands) {
-      if (x_.of(next).kind == Stride::Kind::Irregular) carried += std::max(4U, bytesOf(next->type.scalar));
-    }
-    profile.carriedBytes = std::max(profile.carriedBytes, carried);
-    bool byRow = false;
-    bool byColumn = false;
-    walk(*in.blocks[0], [&](const Instruction& load) {
-      if (load.op != Op::Load) return;
-      byRow |= x_.ofAddress(load).isZero() && !y_.ofAddress(load).isZero();
-      byColumn |= y_.ofAddress(load).isZero() && !x_.ofAddress(load).isZero();
-    });
-    profile.loopReadsByRow |= byRow && byColumn;
-    profile.loopReadsByColumn |= byColumn;
-  }
-
-  void access(const Instruction& in) {
-    if (in.attrs.space == Space::Local) {
-      profile.cooperates = true;
-      profile.needsLockStep |= in.has(kVolatile) && in.op != Op::Atomic;
-    }
-    const Stride x = x_.ofAddress(in);
-    if (x.isZero() || in.attrs.space == Space::Private) return;
-    profile.narrowestData = std::min(profile.narrowestData, bytesOf(in.dataType().scalar));
-    if (x.kind == Stride::Kind::Irregular || in.op == Op::Atomic) {
-      ++profile.irregular;
-    } else if (x.isWithin(kRowBytes)) {
-      ++profile.contiguous;
-      profile.widestStep = std::max(profile.widestStep, static_cast<unsigned>(std::abs(x.step)));
-    } else {
-      const Stride y = y_.ofAddress(in);
-      ++(!y.isZero() && y.isWithin(kRowBytes) ? profile.transposed : profile.farOnly);
-    }
-  }
-
-  Strides x_;
-  Strides y_;
-};
 
 // Wide gangs hide latency and spread the scalar work, until their values no longer fit the registers.
 GangShape shapeForProcessor(const Profile& profile, const Target& target) {
   const unsigned native = target.registerBytes / 4;
+  // One work-item at a time reads its list in order, where lanes would gather and wait for the longest.
+  if (profile.walksRaggedRows && !profile.cooperates) return {1};
   if (profile.transposed > 0 && profile.cost < 200) {
     const unsigned side = profile.narrowestData == 1 ? 16 : 8;
     return {side, side};
   }
   if (profile.loopReadsByRow && profile.carriedBytes <= 8 && profile.cost < 300) return {2 * native, 4};
   if (profile.cost > 1200 || profile.irregular + profile.farOnly > 24 || profile.privateBytes > 4096) return {native};
-  if (profile.farOnly > 0 || profile.irregular > 4 || profile.computesWide) return {2 * native};
+  if (profile.farOnly + profile.transposed > 0 || profile.irregular > 4 || profile.computesWide) return {2 * native};
 
   const unsigned registerFile = target.registerBytes * target.registerCount;
   unsigned lanes = 4 * native;
@@ -132,8 +36,11 @@ GangShape shapeForProcessor(const Profile& profile, const Target& target) {
     lanes = std::clamp(std::bit_floor(registerFile / 2 / std::max(4U, profile.carriedBytes)), native, 8 * native);
     if (profile.cost > 100 || profile.callsLibrary || !profile.loopReadsByColumn) lanes = std::min(lanes, 4 * native);
   }
-  if (profile.cost > 300 || profile.widestStep >= 12 || (profile.computesReals && profile.cost > 80))
-    lanes = std::min(lanes, 2 * native);
+  // Code that is mostly one chain has few live values, and needs lanes to keep the processor busy.
+  const bool isChain = 5 * profile.criticalPath > 2 * profile.cost && profile.criticalPath > 40;
+  const bool isBulky = profile.cost > 300 || profile.widestStep >= 12 ||
+                       (profile.computesReals && (profile.cost > 80 || (!profile.hasLoops && profile.usesRows)));
+  if (isBulky && !isChain) lanes = std::min(lanes, 2 * native);
   return {std::min(lanes, 64U)};
 }
 
@@ -150,10 +57,10 @@ GangShape shapeForGpu(const Profile& profile) {
   return profile.widestStep == 1 ? GangShape{32, 4} : GangShape{16, 4};
 }
 
-GangShape fitToRange(GangShape wanted, const Profile& profile, const Specialization& launch) {
-  GangShape shape{std::min(wanted.cols, launch.extentHint[0]), wanted.rows};
-  if (shape.cols < 8 && profile.usesRows) shape.rows = std::max(shape.rows, 8 / shape.cols);
-  shape.rows = std::min(shape.rows, launch.extentHint[1]);
+GangShape fitToRange(GangShape wanted, const Profile& profile, std::array<uint32_t, 2> extents) {
+  GangShape shape{std::min(wanted.cols, extents[0]), wanted.rows};
+  if (shape.cols < std::min(8U, wanted.cols) && profile.usesRows) shape.rows = std::max(shape.rows, 8 / shape.cols);
+  shape.rows = std::min(shape.rows, extents[1]);
   return shape;
 }
 
@@ -195,20 +102,32 @@ void fitToGroup(GangLayout& layout, const Profile& profile, const Context& conte
 }  // namespace
 
 std::array<uint32_t, 3> GangLayout::unitSize(const Specialization& specialization) const {
-  return grouped ? specialization.localSize : std::array{shape.cols, shape.rows, 1U};
+  if (grouped) return specialization.localSize;
+  return columnMajor ? std::array{shape.rows, shape.cols, 1U} : std::array{shape.cols, shape.rows, 1U};
 }
 
 std::array<uint32_t, 3> GangLayout::gangCounts(const Specialization& specialization) const {
-  const auto [x, y, z] = unitSize(specialization);
+  if (!grouped) return {1, 1, 1};
+  const auto [x, y, z] = specialization.localSize;
   if (linear) return {(x * y * z + shape.cols - 1) / shape.cols, 1, 1};
   return {(x + shape.cols - 1) / shape.cols, (y + shape.rows - 1) / shape.rows, z};
 }
 
 GangLayout chooseGang(const Context& context, const Function& kernel) {
   const Target& target = context.target;
-  const Profile profile = Profiler(kernel).profile;
+  Profile profile = analysis::profileOf(kernel, 0);
   GangLayout layout;
   layout.grouped = profile.cooperates || profile.usesSubGroups;
+  std::array<uint32_t, 2> extents = context.specialization.extentHint;
+  if (!layout.grouped && profile.usesRows && extents[1] >= 8) {
+    const Profile turned = analysis::profileOf(kernel, 1);
+    layout.columnMajor = extents[0] == 1 || (turned.contiguous > profile.contiguous &&
+                                             turned.farOnly + turned.transposed < profile.farOnly + profile.transposed);
+    if (layout.columnMajor) {
+      profile = turned;
+      std::swap(extents[0], extents[1]);
+    }
+  }
   layout.worthVersioning = profile.cost <= kMaxVersionedCost && !context.specialization.large;
   layout.shape = target.freeRegions ? shapeForGpu(profile) : shapeForProcessor(profile, target);
   if (target.forcedGangCols != 0) layout.shape = {target.forcedGangCols, std::max(1U, target.forcedGangRows)};
@@ -217,7 +136,7 @@ GangLayout chooseGang(const Context& context, const Function& kernel) {
     fitToGroup(layout, profile, context);
     layout.edgeShape = layout.shape;
   } else {
-    if (target.forcedGangCols == 0) layout.shape = fitToRange(layout.shape, profile, context.specialization);
+    if (target.forcedGangCols == 0) layout.shape = fitToRange(layout.shape, profile, extents);
     const unsigned edgeCols = target.freeRegions ? 16 : target.registerBytes / (profile.cost > 150 ? 4 : 2);
     layout.edgeShape = layout.shape.cols < 8 ? layout.shape : GangShape{std::min(layout.shape.cols, edgeCols)};
   }

@@ -84,7 +84,8 @@ class GangFormer : public Rewriter {
   Value* size(Query what, unsigned d) { return bounded(what, d, idType_, kLargeLaunchLimit); }
   Value* unitId(unsigned d) { return bounded(Query::UnitId, d, idType_, kLargeLaunchLimit / unitSize_[d] + 1); }
   Value* gangId() { return bounded(Query::GangId, 0, Scalar::I32, gangCount()); }
-  Value* lane(unsigned d) { return emitLane(b, shape_, d); }
+  unsigned axisOf(unsigned d) const { return layout_.columnMajor && d < 2 ? 1 - d : d; }
+  Value* lane(unsigned d) { return emitLane(b, shape_, axisOf(d)); }
   Value* linearId() { return add(b.binary(Op::Mul, gangId(), shape_.cols), lane(0)); }
 
   // One digit of a number whose digits count up to `extents`.
@@ -95,10 +96,10 @@ class GangFormer : public Rewriter {
 
   // Where the lanes start in the unit.
   Value* cornerInUnit(unsigned d) {
-    const unsigned extent = d == 0 ? shape_.cols : d == 1 ? shape_.rows : 1;
+    const unsigned extent = d == 2 ? 1 : axisOf(d) == 0 ? shape_.cols : shape_.rows;
     if (layout_.grouped) return b.binary(Op::Mul, digit(gangId(), gangCounts_, d), extent);
     // The mask changes nothing, but shows later passes the corner's bounds and alignment.
-    return d < 2 ? b.binary(Op::And, corner_[d], unitSize_[d] - extent) : b.integer(Scalar::I32, 0);
+    return d < 2 ? b.binary(Op::And, corner_[axisOf(d)], unitSize_[d] - extent) : b.integer(Scalar::I32, 0);
   }
 
   Value* idInUnit(unsigned d) {

@@ -1,4 +1,5 @@
 // The simplifier's rules for integers.
+#include <algorithm>
 #include <bit>
 #include <optional>
 
@@ -201,12 +202,17 @@ Value* Simplifier::simplifyResize(const Expression& e) {
     return e.op == Op::ZExt && signIsClear ? convert(Op::SExt, a, to) : nullptr;
   }
   if (isExtension(a) || a->isOp(Op::Trunc)) return resize(a->operand(0), to, a->isOp(Op::SExt));
-  if (a->type.scalar != Scalar::I64 || to != Scalar::I32 || a->def == nullptr) return nullptr;
+  if (a->def == nullptr) return nullptr;
+  const auto wasNarrow = [&](const Value* value) {
+    return value->isConstant() || (isExtension(value) && value->operand(0)->type.scalar == to);
+  };
+  if ((a->type.scalar != Scalar::I64 || to != Scalar::I32) && !std::ranges::all_of(a->def->operands, wasNarrow))
+    return nullptr;
 
   // The low half of these depends on low halves alone, which turns every address into 32-bit arithmetic.
   const auto low = [&](size_t i) { return convert(Op::Trunc, a->operand(i), to); };
   const Op op = a->def->op;
-  const bool smallShift = op == Op::Shl && range(a->operand(1)).within(0, 31);
+  const bool smallShift = op == Op::Shl && range(a->operand(1)).within(0, bitsOf(to) - 1);
   if ((op >= Op::Add && op <= Op::Mul) || (op >= Op::And && op <= Op::Xor) || smallShift) {
     Value* left = low(0);
     return binary(op, left, low(1));

@@ -46,8 +46,9 @@ void markUnchangingLoads(const Context& context, ir::Function& function);
 // How work-items map to lanes.
 struct GangLayout {
   analysis::GangShape shape;
-  bool grouped = false;  // a unit is a work-group
-  bool linear = false;   // lanes follow the linear local id rather than a tile of x and y
+  bool grouped = false;      // a unit is a work-group
+  bool linear = false;       // lanes follow the linear local id rather than a tile of x and y
+  bool columnMajor = false;  // the gang's rows run along y, as the kernel's memory does
   // The shape of the edge version, which covers a gang in several steps if it is smaller.
   analysis::GangShape edgeShape;
   bool worthVersioning = true;
@@ -62,7 +63,8 @@ GangLayout chooseGang(const Context& context, const ir::Function& kernel);
 void formGang(const Context& context, ir::Function& function, const GangLayout& layout, analysis::GangShape shape);
 
 // Gives each lane its own part of each private variable, interleaved where the accesses allow it.
-void layOutPrivateMemory(const Context& context, ir::Function& function, analysis::GangShape gang);
+void layOutPrivateMemory(const Context& context, ir::Function& function, analysis::GangShape gang,
+                         std::span<const analysis::Shape> paramShapes = {});
 
 // Rewrites a kernel for the gangs in which guards and clamps cannot matter. Returns a function that tells whether a
 // gang is one of those, or null if nothing was assumed.
@@ -82,6 +84,9 @@ void vectorize(const Context& context, ir::Function& function, analysis::GangSha
 
 // Computes interleaved channels side by side, where each gets the same treatment, rather than apart.
 void rerollChannels(const Context& context, ir::Function& function);
+
+// Sums interleaved channels side by side, and folds the total once.
+void rerollSums(const Context& context, ir::Function& function);
 
 // Makes `interior` the entry function: it tests the gang, and runs its own body or the edge version.
 void joinVersions(const Context& context, ir::Function& interior, const ir::Function& test, ir::Function& edge,

@@ -28,6 +28,7 @@ class Pipeline {
     result.gangCols = layout.shape.cols;
     result.gangRows = layout.shape.rows;
     result.grouped = layout.grouped;
+    result.columnMajor = layout.columnMajor;
     result.unitSize = layout.unitSize(context_.specialization);
     const auto gangs = layout.gangCounts(context_.specialization);
     result.gangsPerUnit = gangs[0] * gangs[1] * gangs[2];
@@ -35,11 +36,11 @@ class Pipeline {
     auto edge = std::make_unique<Function>();
     edge->name = kernel.name + "_edge";
     while (module_.findFunction(edge->name) != nullptr) edge->name += "_";
-    if (layout.worthVersioning) Rewriter(module_, *edge).runFrom(kernel);
+    const bool versioned = layout.worthVersioning && layout.shape.lanes() > 1;
+    if (versioned) Rewriter(module_, *edge).runFrom(kernel);
 
     prepareGang(kernel, layout, layout.shape);
-    const std::unique_ptr<Function> test =
-        layout.worthVersioning ? assumeInterior(context_, kernel, layout.shape) : nullptr;
+    const std::unique_ptr<Function> test = versioned ? assumeInterior(context_, kernel, layout.shape) : nullptr;
     if (test != nullptr) {
       simplify(module_, kernel);
       done("assume-interior", kernel);
@@ -115,7 +116,8 @@ class Pipeline {
     removeDeadCode(function);
     done("vectorize", function);
     rerollChannels(context_, function);
-    done("reroll-channels", function);
+    if (!context_.target.freeRegions) rerollSums(context_, function);
+    done("reroll", function);
   }
 
   const Context& context_;

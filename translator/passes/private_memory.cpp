@@ -18,12 +18,15 @@ constexpr int64_t kMaxGangBytes = int64_t{1} << 30;
 
 class PrivateLayout : public Rewriter {
  public:
-  PrivateLayout(const Context& context, Function& function, analysis::GangShape gang)
+  PrivateLayout(const Context& context, Function& function, analysis::GangShape gang,
+                std::span<const analysis::Shape> paramShapes)
       : Rewriter(context.module, function), gang_(gang) {
+    const analysis::LaneShapes shapes(function, gang, paramShapes);
     analysis::Ranges ranges;
     walk(*function.body, [&](const Instruction& instruction) {
       for (size_t i = 0; i < instruction.operands.size(); ++i) {
-        if (!instruction.operands[i]->isOp(Op::Variable)) continue;
+        if (!instruction.operands[i]->isOp(Op::Variable) || shapes.of(instruction.operands[i]) == analysis::kUniform)
+          continue;
         unsigned bytes = i == kBaseOperand && instruction.isAccess() ? bytesOf(instruction.dataType().scalar) : 0;
         if (bytes != 0 &&
             std::cmp_less(ranges.of(instruction.operands[kOffsetOperand]).zeroBits, std::countr_zero(bytes)))
@@ -54,25 +57,30 @@ class PrivateLayout : public Rewriter {
   void declare(const Instruction& old) {
     const int64_t alignment = std::max<int64_t>(1, old.attrs.index);
     const int64_t size = (old.attrs.offset + alignment - 1) / alignment * alignment;
-    if (size > kMaxGangBytes / gang_.lanes()) {
+    const auto granule = granules_.find(old.result());
+    const int64_t copies = granule != granules_.end() ? gang_.lanes() : 1;
+    if (size > kMaxGangBytes / copies) {
       throw CompileError(b.location, "a private variable of " + std::to_string(size) + " bytes is too large");
     }
-    Value* address = b.variable(size * gang_.lanes(), static_cast<unsigned>(alignment));
+    Value* address = b.variable(size * copies, static_cast<unsigned>(alignment));
     address->name = old.result()->name;
-    if (granules_[old.result()] == 0)
+    address->def->attrs.flags |= kLaidOut;
+    if (copies > 1 && granule->second == 0)
       address = b.binary(Op::PtrAdd, address, b.binary(Op::Mul, laneNumber(Scalar::I64), size));
     bind(old.result(), address);
   }
 
   analysis::GangShape gang_;
-  // The size of all a variable's accesses. It is 0 if they differ or the address escapes: lanes then lie end to end.
+  // For the variables that differ between lanes: the size of all their accesses. It is 0 if they differ or the address
+  // escapes: lanes then lie end to end.
   std::unordered_map<const Value*, unsigned> granules_;
 };
 
 }  // namespace
 
-void layOutPrivateMemory(const Context& context, Function& function, analysis::GangShape gang) {
-  if (analysis::containsOp(*function.body, Op::Variable)) PrivateLayout(context, function, gang).run();
+void layOutPrivateMemory(const Context& context, Function& function, analysis::GangShape gang,
+                         std::span<const analysis::Shape> paramShapes) {
+  if (analysis::containsOp(*function.body, Op::Variable)) PrivateLayout(context, function, gang, paramShapes).run();
 }
 
 }  // namespace cl2cm::passes

@@ -15,6 +15,8 @@ struct Target {
   // Regions of a block cost nothing, so overlapping reads should merge and gangs should be tiles. Otherwise a second
   // load is cheaper than a shuffle.
   bool freeRegions = false;
+  // The back end has loadfields and storefields.
+  bool gathersFields = false;
   // The user's pure helper functions stay functions, for a reader's sake.
   bool keepHelpers = false;
   // The most gangs that a work-group may have, or 0 for any number.

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "translator/analysis/profile.h"
 #include "translator/analysis/strides.h"
 #include "translator/analysis/structure.h"
 #include "translator/passes/expressions.h"
@@ -14,7 +15,6 @@ using analysis::Strides;
 
 namespace {
 
-constexpr double kRowBytes = 64;
 constexpr unsigned kMaxUnrolledCost = 1500;
 
 // A loop that runs while `counter` compares with a bound that does not change.
@@ -75,7 +75,8 @@ class RowWalkUnroller : public Rewriter {
     for (const auto& access : loop.blocks[0]->instructions) {
       if (access->op != Op::Load && access->op != Op::Store) continue;
       const analysis::Stride step = iterations.ofAddress(*access);
-      if (!lanes_.ofAddress(*access).isFar(kRowBytes) || !step.isWithin(16) || std::abs(step.step) < 1) continue;
+      if (!lanes_.ofAddress(*access).isFar(analysis::kRowBytes) || !step.isWithin(16) || std::abs(step.step) < 1)
+        continue;
       factor = std::max(factor, std::abs(step.step) == 1 ? 16U : std::abs(step.step) <= 4 ? 8U : 4U);
     }
     while (factor > 4 && factor * analysis::costOf(loop) > kMaxUnrolledCost) factor /= 2;

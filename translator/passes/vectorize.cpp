@@ -21,14 +21,6 @@ bool runsUnguarded(const Block& arm) {
   return !isRare && !analysis::containsOp(arm, Op::Call) && analysis::isCheapAndHarmless(arm, kUnguardedCost);
 }
 
-Shape exitShapeOf(const Instruction& loop, const analysis::LaneShapes& shapes) {
-  Shape shape = kUniform;
-  for (const auto& exit : loop.blocks[0]->instructions) {
-    if (exit->op == Op::BreakIf) shape |= shapes.of(exit->operands[0]);
-  }
-  return shape;
-}
-
 }  // namespace
 
 Vectorizer::Vectorizer(const Context& context, Function& function, analysis::GangShape gang,
@@ -77,7 +69,7 @@ void Vectorizer::rewrite(const Instruction& old) {
   switch (old.op) {
     case Op::If: return shapes_.of(old.operands[0]) == kUniform ? copy(old) : rewriteDivergentIf(old);
     case Op::Loop: {
-      const Shape exits = exitShapeOf(old, shapes_);
+      const Shape exits = shapes_.exitsOf(old);
       return exits == kUniform ? copy(old) : rewriteDivergentLoop(old, exits);
     }
     case Op::BreakIf: {
@@ -122,7 +114,7 @@ void Vectorizer::rewriteCall(const Instruction& old) {
       Function& callee = context_.module.addFunction(attrs.symbol);
       const analysis::GangShape gang{lanes.cols, lanes.rows};
       Rewriter(context_.module, callee).runFrom(*source);
-      layOutPrivateMemory(context_, callee, gang);
+      layOutPrivateMemory(context_, callee, gang, paramShapes);
       Vectorizer(context_, callee, gang, paramShapes, remarks_).run();
       removeDeadCode(callee);
     }

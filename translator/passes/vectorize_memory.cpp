@@ -20,6 +20,10 @@ std::string describe(const BlockAccess& block, const char* verb) {
              : text;
 }
 
+const std::vector<int32_t>& cellsOf(const BlockAccess& block, const Instruction& access) {
+  return std::ranges::find(block.members, &access, &BlockAccess::Member::access)->cells;
+}
+
 std::pair<std::string, std::string> explainGather(Stride stride, int64_t elementBytes) {
   if (stride.kind == Stride::Kind::Irregular) {
     return {"the address depends on data or is not linear in the work-item",
@@ -41,6 +45,7 @@ std::pair<std::string, std::string> explainGather(Stride stride, int64_t element
 void Vectorizer::rewriteAccess(const Instruction& old) {
   const Type lanes = gang_.typeOf(old.dataType().scalar, shapes_.ofAccess(old));
   if (const BlockAccess* block = plan_.blockOf(old)) {
+    if (block->perLane) return rewriteFields(old, *block, lanes);
     return old.op == Op::Load ? rewriteBlockLoad(old, *block, lanes) : rewriteBlockStore(old, *block, lanes);
   }
   if (lanes.isScalar()) {
@@ -62,33 +67,71 @@ bool Vectorizer::sumsIntoOneAddress(const Instruction& atomic) const {
          shapes_.of(atomic.operands[kOffsetOperand]) == kUniform;
 }
 
-void Vectorizer::rewriteGather(const Instruction& old, Type lanes) {
+Values Vectorizer::gatherOperands(const Instruction& old, Type lanes) {
   Values operands = map(old.operands);
-  operands[kMaskOperand] = mask_;
-  for (size_t i = 0; i < operands.size(); ++i) {
-    const bool staysScalar = (i == kBaseOperand && operands[i]->type.isScalar()) || (i == kMaskOperand && mask_->is(1));
-    if (!staysScalar) operands[i] = b.broadcast(operands[i], lanes);
+  if (!operands[kBaseOperand]->type.isScalar()) operands[kBaseOperand] = b.broadcast(operands[kBaseOperand], lanes);
+  operands[kMaskOperand] = mask_->is(1) ? b.boolean(true) : b.broadcast(mask_, lanes);
+  for (size_t i = kOffsetOperand; i < operands.size(); ++i) {
+    if (i != kMaskOperand) operands[i] = b.broadcast(operands[i], lanes);
   }
-  if (mask_->is(1)) operands[kMaskOperand] = b.boolean(true);
+  return operands;
+}
 
+Attributes Vectorizer::gatherAttributes(const Instruction& old, Type data) {
   Attributes attrs = old.attrs;
-  const Stride stride = strides_.ofAddress(old);
-  const int64_t size = bytesOf(lanes.scalar);
-  if (old.op != Op::Atomic && operands[kBaseOperand]->type.isScalar() &&
-      stride == Stride{Stride::Kind::Known, static_cast<double>(size)} && old.attrs.space != Space::Private) {
-    attrs.flags |= kMaybeContiguous;
-  }
   if (old.op == Op::Atomic) {
     remark(Remark::Kind::Gather, "an atomic update for each work-item");
-  } else {
-    auto [reason, advice] = explainGather(stride, size);
-    remark(Remark::Kind::Gather, (old.op == Op::Load ? "a gather: " : "a scatter: ") + reason, std::move(advice));
+    return attrs;
   }
+  const Stride stride = strides_.ofAddress(old);
+  const int64_t size = bytesOf(data.scalar);
+  const bool hasOneBase = shapes_.of(old.operands[kBaseOperand]) == kUniform && old.attrs.space != Space::Private;
+  if (hasOneBase && stride == Stride{Stride::Kind::Known, static_cast<double>(size)}) attrs.flags |= kMaybeContiguous;
+  auto [reason, advice] = explainGather(stride, size);
+  remark(Remark::Kind::Gather, (old.op == Op::Load ? "a gather: " : "a scatter: ") + reason, std::move(advice));
+  return attrs;
+}
+
+void Vectorizer::rewriteGather(const Instruction& old, Type lanes) {
   if (old.results.empty()) {
-    b.append(old.op, std::move(operands), {}, std::move(attrs));
+    b.append(old.op, gatherOperands(old, lanes), {}, gatherAttributes(old, lanes));
   } else {
-    bind(old.result(), b.emit(old.op, lanes, std::move(operands), std::move(attrs)));
+    bind(old.result(), b.emit(old.op, lanes, gatherOperands(old, lanes), gatherAttributes(old, lanes)));
   }
+}
+
+// Fields that fit a word travel as one.
+void Vectorizer::rewriteFields(const Instruction& old, const BlockAccess& fields, Type lanes) {
+  if (fields.anchor == &old) {
+    const unsigned count = fields.type.cols;
+    const unsigned bits = bitsOf(lanes.scalar);
+    const bool isWord = count * bits == 16 || count * bits == 32;
+    const Type data = isWord ? lanes.with(integerOfBytes(count * bits / 8)) : lanes;
+    Values operands = gatherOperands(old, lanes);
+    operands[kOffsetOperand] = b.binary(Op::Add, operands[kOffsetOperand], fields.byteShift);
+    const Attributes attrs = gatherAttributes(old, data);
+    if (old.op == Op::Store) {
+      operands.resize(kValueOperand);
+      if (isWord) operands.push_back(b.integer(data, 0));
+      for (const BlockAccess::Member& member : fields.members) {
+        Value* value = b.resize(widened(member.access->operands[kValueOperand], lanes), data.scalar, false);
+        if (isWord) {
+          operands.back() =
+              b.binary(Op::Or, operands.back(), b.binary(Op::Shl, value, int64_t{member.cells[0]} * bits));
+        } else {
+          operands.push_back(value);
+        }
+      }
+      b.append(isWord ? Op::Store : Op::StoreFields, std::move(operands), {}, attrs);
+    } else if (isWord) {
+      Value* word = b.emit(Op::Load, data, std::move(operands), attrs);
+      for (int64_t i = 0; i < count; ++i)
+        loaded_[&fields].push_back(b.resize(b.binary(Op::LShr, word, i * bits), lanes.scalar, false));
+    } else {
+      loaded_[&fields] = b.append(Op::LoadFields, std::move(operands), std::vector(count, lanes), attrs).resultValues();
+    }
+  }
+  if (old.op == Op::Load) bind(old.result(), loaded_.at(&fields)[cellsOf(fields, old)[0]]);
 }
 
 // An element follows the lane that uses it. One in a gap may be read if the lanes on both sides of it are active.
@@ -123,11 +166,10 @@ Values Vectorizer::blockOperands(const BlockAccess& block, Type lanes, Value* da
 
 void Vectorizer::rewriteBlockLoad(const Instruction& old, const BlockAccess& block, Type lanes) {
   if (block.anchor == &old)
-    loaded_[&block] = b.emit(Op::LoadBlock, block.type, blockOperands(block, lanes, nullptr), old.attrs);
-  const auto member = std::ranges::find(block.members, &old, &BlockAccess::Member::access);
-  Value* region = b.shuffle({loaded_.at(&block)}, lanes, member->cells);
+    loaded_[&block] = {b.emit(Op::LoadBlock, block.type, blockOperands(block, lanes, nullptr), old.attrs)};
+  Value* region = b.shuffle(loaded_.at(&block), lanes, cellsOf(block, old));
   if (old.attrs.space != Space::Private)
-    remark(region == loaded_.at(&block) ? Remark::Kind::Block : Remark::Kind::Select, describe(block, "read"));
+    remark(region == loaded_.at(&block)[0] ? Remark::Kind::Block : Remark::Kind::Select, describe(block, "read"));
   bind(old.result(), region);
 }
 

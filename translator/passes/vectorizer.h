@@ -40,6 +40,9 @@ class Vectorizer : public Rewriter {
   // In vectorize_memory.cpp.
   void rewriteAccess(const ir::Instruction& old);
   void rewriteGather(const ir::Instruction& old, ir::Type lanes);
+  void rewriteFields(const ir::Instruction& old, const BlockAccess& fields, ir::Type lanes);
+  ir::Values gatherOperands(const ir::Instruction& old, ir::Type lanes);
+  ir::Attributes gatherAttributes(const ir::Instruction& old, ir::Type data);
   void rewriteBlockLoad(const ir::Instruction& old, const BlockAccess& block, ir::Type lanes);
   void rewriteBlockStore(const ir::Instruction& old, const BlockAccess& block, ir::Type lanes);
   ir::Values blockOperands(const BlockAccess& block, ir::Type lanes, ir::Value* data);
@@ -56,7 +59,7 @@ class Vectorizer : public Rewriter {
   analysis::Shape resultShape_ = analysis::kUniform;
   ir::Value* mask_;
   std::unordered_map<const ir::Instruction*, DivergentLoop> loops_;
-  std::unordered_map<const BlockAccess*, ir::Value*> loaded_;
+  std::unordered_map<const BlockAccess*, ir::Values> loaded_;  // a block, or each field
 };
 
 }  // namespace cl2cm::passes

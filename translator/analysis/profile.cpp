@@ -1,0 +1,116 @@
+#include "translator/analysis/profile.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "translator/analysis/strides.h"
+#include "translator/analysis/structure.h"
+
+namespace cl2cm::analysis {
+
+using namespace ir;
+
+namespace {
+
+// A gather takes about as long as this many vector operations.
+constexpr unsigned kGatherCost = 8;
+
+class Profiler {
+ public:
+  Profiler(const Function& kernel, unsigned rowDimension)
+      : x_(Strides::alongDimension(kernel, rowDimension)), y_(Strides::alongDimension(kernel, 1 - rowDimension)) {
+    profile.cost = costOf(*kernel.body);
+    walk(*kernel.body, [&](const Instruction& instruction) { visit(instruction); });
+  }
+
+  Profile profile;
+
+ private:
+  void visit(const Instruction& in) {
+    if (in.isAccess()) access(in);
+    if (in.op == Op::Loop) loop(in);
+    if (in.op == Op::Variable) profile.privateBytes += in.attrs.offset;
+    profile.cooperates |= in.op == Op::Barrier;
+    profile.callsLibrary |= in.op == Op::Call;
+    profile.usesSubGroups |=
+        in.op == Op::Permute || (in.op == Op::Query && in.attrs.index >= static_cast<int64_t>(Query::SubGroupId));
+    for (const auto& result : in.results) {
+      profile.usesRows |= !y_.of(result.get()).isZero();
+      if (x_.of(result.get()).isZero()) continue;
+      unsigned& depth = depths_[result.get()];
+      for (const Value* operand : in.operands) depth = std::max(depth, depths_[operand]);
+      depth += in.blocks.empty() ? costOf(in) : 1;
+      profile.criticalPath = std::max(profile.criticalPath, depth);
+      profile.computesReals |= isFloat(result->type.scalar);
+      profile.computesWide |=
+          result->type.scalar == Scalar::F64 ||
+          (result->type.scalar == Scalar::I64 && x_.of(result.get()).kind == Stride::Kind::Irregular);
+    }
+  }
+
+  void loop(const Instruction& in) {
+    profile.hasLoops = true;
+    unsigned carried = 0;
+    for (const Value* next : in.blocks[0]->yield().operands) {
+      if (x_.of(next).kind == Stride::Kind::Irregular) carried += std::max(4U, bytesOf(next->type.scalar));
+    }
+    profile.carriedBytes = std::max(profile.carriedBytes, carried);
+    bool byRow = false;
+    bool byColumn = false;
+    walk(*in.blocks[0], [&](const Instruction& load) {
+      if (load.op != Op::Load) return;
+      byRow |= x_.ofAddress(load).isZero() && !y_.ofAddress(load).isZero();
+      byColumn |= y_.ofAddress(load).isZero() && !x_.ofAddress(load).isZero();
+    });
+    profile.loopReadsByRow |= byRow && byColumn;
+    profile.loopReadsByColumn |= byColumn;
+    profile.walksRaggedRows |= walksRaggedRow(in);
+  }
+
+  bool walksRaggedRow(const Instruction& loop) const {
+    const Block& body = *loop.blocks[0];
+    const auto diverges = [&](const auto& exit) {
+      return exit->op == Op::BreakIf && !x_.of(exit->operands[0]).isZero();
+    };
+    if (std::ranges::none_of(body.instructions, diverges) || containsOp(body, Op::Loop)) return false;
+    const Strides iterations = Strides::alongLoop(loop);
+    unsigned gathers = 0;
+    bool walks = false;
+    walk(body, [&](const Instruction& access) {
+      if (!access.isAccess() || x_.ofAddress(access).isWithin(kRowBytes)) return;
+      ++gathers;
+      walks |= x_.ofAddress(access).kind == Stride::Kind::Irregular && !iterations.ofAddress(access).isZero() &&
+               iterations.ofAddress(access).isWithin(16);
+    });
+    return walks && gathers * kGatherCost >= costOf(body) && 4 * costOf(body) >= profile.cost;
+  }
+
+  void access(const Instruction& in) {
+    if (in.attrs.space == Space::Local) {
+      profile.cooperates = true;
+      profile.needsLockStep |= in.has(kVolatile) && in.op != Op::Atomic;
+    }
+    const Stride x = x_.ofAddress(in);
+    if (x.isZero() || in.attrs.space == Space::Private) return;
+    profile.narrowestData = std::min(profile.narrowestData, bytesOf(in.dataType().scalar));
+    if (x.kind == Stride::Kind::Irregular || in.op == Op::Atomic) {
+      ++profile.irregular;
+    } else if (x.isWithin(kRowBytes)) {
+      ++profile.contiguous;
+      profile.widestStep = std::max(profile.widestStep, static_cast<unsigned>(std::abs(x.step)));
+    } else {
+      const Stride y = y_.ofAddress(in);
+      ++(!y.isZero() && y.isWithin(kRowBytes) ? profile.transposed : profile.farOnly);
+    }
+  }
+
+  Strides x_;
+  Strides y_;
+  std::unordered_map<const Value*, unsigned> depths_;
+};
+
+}  // namespace
+
+Profile profileOf(const Function& kernel, unsigned rowDimension) { return Profiler(kernel, rowDimension).profile; }
+
+}  // namespace cl2cm::analysis
