@@ -46,6 +46,7 @@ class Fit:
     lead: Function
     factor: Function
     ulps: float
+    weight: Function | None = None  # turns an error of P into a relative one, where `whole` is only a step
 
 
 def remez(points: list[Real], values: list[Real], weights: list[Real], count: int) -> tuple[list[Real], Real]:
@@ -70,7 +71,7 @@ def polynomial(fit: Fit, precision: Precision) -> str:
     points = [middle - radius * mp.cospi(mp.mpf(2 * i + 1) / (2 * GRID_POINTS)) for i in range(GRID_POINTS)]
     wholes = [fit.whole(x) for x in points]
     values = [(y - fit.lead(x)) / fit.factor(x) for x, y in zip(points, wholes)]
-    weights = [abs(fit.factor(x) / y) for x, y in zip(points, wholes)]
+    weights = [fit.weight(x) if fit.weight else abs(fit.factor(x) / y) for x, y in zip(points, wholes)]
     for count in range(2, 40):
         coefficients, error = remez(points, values, weights, count)
         if error * 2**precision.bits < fit.ulps:
@@ -101,6 +102,10 @@ def scaled_erfc(t: Real) -> Real:
     return mp.erfc(a) * mp.exp(a * a) * (a + 3)
 
 
+def log2_erfc(x: Real) -> Real:
+    return mp.log(mp.erfc(x + 1), 2)
+
+
 def fits(precision: Precision) -> list[Fit]:
     single = precision.name == "float"
     half_ln2 = mp.ln2 / 2 * 1.001
@@ -127,6 +132,8 @@ def fits(precision: Precision) -> list[Fit]:
         odd("asinPolynomial", mp.asin, "asin(a)", 0.5, 0.2),
         odd("atanPolynomial", mp.atan, "atan(a)", 1, 0.5),
         plain("erfPolynomial", lambda z: mp.erf(mp.sqrt(z)) / mp.sqrt(z), "erf(a) = a P(a^2)", 0, 1, 1),
+        Fit("logErfcPolynomial", "erf(x + 1) = 1 - 2^P(x)", mp.zero, mp.mpf(3 if single else 5), log2_erfc,
+            lambda x: 0, lambda x: 1, 2, lambda x: mp.erfc(x + 1) * mp.ln2 + 2.0 ** -(precision.bits - 8)),
         plain("erfcPolynomial", scaled_erfc, "erfc(a) = exp(-a^2) P((a - 3) / (a + 3)) / (a + 3)", -1,
               0.55 if single else 0.81, 1),
         near_one("inverseGammaPolynomial", lambda x: mp.rgamma(1 + x), "1 / gamma(1 + x)", 0.5, 0.2),

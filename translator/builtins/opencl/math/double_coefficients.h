@@ -256,6 +256,27 @@ HELPER double erfPolynomial(double x) {
   return p;
 }
 
+// erf(x + 1) = 1 - 2^P(x); relative error 1.5e-16
+HELPER double logErfcPolynomial(double x) {
+  double p = -0x1.00ab8b5acd97ep-35;
+  p = mad(p, x, 0x1.50d6f00ed6b12p-32);
+  p = mad(p, x, 0x1.1c6c0c73d7a27p-29);
+  p = mad(p, x, -0x1.0b48a16f463b4p-24);
+  p = mad(p, x, 0x1.4101c12e3e50dp-21);
+  p = mad(p, x, -0x1.d9c078fd13eeep-19);
+  p = mad(p, x, 0x1.e4d07643b24c4p-17);
+  p = mad(p, x, -0x1.4c74ffe770712p-15);
+  p = mad(p, x, 0x1.401ac75162b0ep-15);
+  p = mad(p, x, 0x1.66ea16a1836efp-12);
+  p = mad(p, x, -0x1.76030fe93565ep-9);
+  p = mad(p, x, 0x1.da575b6d14a41p-7);
+  p = mad(p, x, -0x1.eb31364e41332p-5);
+  p = mad(p, x, -0x1.37627e9b7468fp+0);
+  p = mad(p, x, -0x1.e75328fe78892p+1);
+  p = mad(p, x, -0x1.558eada6637f6p+1);
+  return p;
+}
+
 // erfc(a) = exp(-a^2) P((a - 3) / (a + 3)) / (a + 3); relative error 6.1e-17
 HELPER double erfcPolynomial(double x) {
   double p = -0x1.dc6d5960d41c9p-29;

@@ -23,6 +23,13 @@ BUILTIN real exp2(real x) {
   return scale(mad(r, exp2Polynomial(r), (real)1), n);
 }
 
+// For x in [-BIAS, BIAS + 1], whose ends give 0 and infinity.
+HELPER real exp2InRange(real x) {
+  const real biased = x + (ROUNDER + BIAS);
+  const real r = x - (biased - (ROUNDER + BIAS));
+  return mad(r, exp2Polynomial(r), (real)1) * AS_REAL(AS_UWORD(biased) << MANTISSA_BITS);
+}
+
 BUILTIN real exp10(real x) {
   x = limited(x, EXPONENT_LIMIT * REAL(0.3));
   const real n = nearestInteger(x, REAL(3.3219280948873623479));

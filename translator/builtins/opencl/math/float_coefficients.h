@@ -178,6 +178,17 @@ HELPER float erfPolynomial(float x) {
   return p;
 }
 
+// erf(x + 1) = 1 - 2^P(x); relative error 4.7e-08
+HELPER float logErfcPolynomial(float x) {
+  float p = -0x1.54c7b4p-10f;
+  p = mad(p, x, 0x1.8c9f6cp-7f);
+  p = mad(p, x, -0x1.deb3b8p-5f);
+  p = mad(p, x, -0x1.377ccap+0f);
+  p = mad(p, x, -0x1.e75206p+1f);
+  p = mad(p, x, -0x1.558eb2p+1f);
+  return p;
+}
+
 // erfc(a) = exp(-a^2) P((a - 3) / (a + 3)) / (a + 3); relative error 2.2e-09
 HELPER float erfcPolynomial(float x) {
   float p = -0x1.5447b2p-12f;

@@ -2,12 +2,7 @@
 // functions, but little of their accuracy. A back end may have instructions to put in the place of the native_ ones.
 
 // It overflows from 127.5 and flushes subnormal results to zero.
-BUILTIN float native_exp2(float x) {
-  x = atLeast(atMost(x, BIAS + 1), -BIAS);
-  const float biased = x + (ROUNDER + BIAS);
-  const float r = x - (biased - (ROUNDER + BIAS));
-  return mad(r, exp2Polynomial(r), 1.0f) * as_float(as_uint(biased) << MANTISSA_BITS);
-}
+BUILTIN float native_exp2(float x) { return exp2InRange(atLeast(atMost(x, BIAS + 1), -BIAS)); }
 
 BUILTIN float native_exp(float x) { return native_exp2(x * LOG2_E_HIGH); }
 BUILTIN float native_exp10(float x) { return native_exp2(x * 3.3219280949f); }

@@ -11,12 +11,18 @@ HELPER real2 divideOnce(real a, real b) {
   return (real2)(rest < 0 ? rest + b : rest, rest < 0 ? quotient - 1 : quotient);
 }
 
+// Takes multiples of b * 2^REMQUO_BITS from a until one division can finish.
+OUTLINED real __reduce_dividend(real a, real b) {
+  while (a > b * TWO_TO(QUOTIENT_BITS))
+    a = divideOnce(a, ldexp(b, max(exponentOf(a) - exponentOf(b) - QUOTIENT_BITS + 1, REMQUO_BITS))).x;
+  return a;
+}
+
 // The remainder of |x| / |y|, and a number with the low bits of the quotient.
 HELPER real2 divideMagnitudes(real x, real y) {
   const real b = fabs(y);
   real a = ((fabs(x) < INF) & (b > 0)) ? fabs(x) : NOT_A_NUMBER;
-  while (a > b * TWO_TO(QUOTIENT_BITS))
-    a = divideOnce(a, ldexp(b, max(exponentOf(a) - exponentOf(b) - QUOTIENT_BITS + 1, REMQUO_BITS))).x;
+  if (a > b * TWO_TO(QUOTIENT_BITS)) a = __reduce_dividend(a, b);
   const real2 divided = divideOnce(a, b);
   return (real2)(a < b ? a : divided.x, a >= b ? divided.y : 0);
 }

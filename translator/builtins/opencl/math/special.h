@@ -2,22 +2,18 @@
 
 #define STIRLING_START 8
 
-HELPER real erfcOfMagnitude(real x) {
+BUILTIN real erfc(real x) {
   const real a = atMost(fabs(x), BY_PRECISION(10.3f, 28.0));
   const real inverse = 1 / (a + 3);
   const real factor = erfcPolynomial(mad(2 * a, inverse, (real)-1)) * inverse;
   const real square = a * a;
-  return exp(-square) * mad(factor, fma(-a, a, square), factor);
-}
-
-BUILTIN real erfc(real x) {
-  const real tail = erfcOfMagnitude(x);
+  const real tail = exp(-square) * mad(factor, fma(-a, a, square), factor);
   return fabs(x) < 0x1p-60f ? 1 : x < 0 ? 2 - tail : tail;
 }
 
 BUILTIN real erf(real x) {
   const real small = x * erfPolynomial(x * x);
-  const real large = timesSign(1 - erfcOfMagnitude(x), x);
+  const real large = timesSign(1 - exp2InRange(logErfcPolynomial(atMost(fabs(x), BY_PRECISION(4, 6)) - 1)), x);
   return fabs(x) < 1 ? small : large;
 }
 
