@@ -33,5 +33,8 @@ struct ComparisonOptions {
 Exit run(const RunOptions& options);
 Exit diffProgram(const ComparisonOptions& options, diff::JudgeOptions judge, const std::vector<std::string>& command);
 Exit replay(const ComparisonOptions& options, const std::string& casePath);
+Exit doctor();
+// Prints the device of this process's back end, for `doctor`.
+Exit describeDevice();
 
 }  // namespace cl2cm::cli

@@ -166,6 +166,12 @@ void addReplay(CLI::App& app, Exit& exit) {
   command.callback([&, options, path] { exit = replay(*options, *path); });
 }
 
+void addDoctor(CLI::App& app, Exit& exit) {
+  CLI::App& command = *app.add_subcommand("doctor", "Show the devices, toolchains and self-test, for a bug report");
+  const CLI::Option* probe = command.add_flag("--probe")->group("");
+  command.callback([&exit, probe] { exit = probe->count() != 0 ? describeDevice() : doctor(); });
+}
+
 Exit dispatch(int argc, char** argv) {
   for (const CompilerCommand& command : kCompilerCommands) {
     if (argc > 1 && std::strcmp(argv[1], command.name) == 0) return becomeCompiler(argv);
@@ -180,6 +186,7 @@ Exit dispatch(int argc, char** argv) {
   const Words afterDashes(dashes == end ? end : dashes + 1, end);
   addRun(app, afterDashes, exit);
   addDiff(app, afterDashes, exit);
+  addDoctor(app, exit);
   addReplay(app, exit);
   try {
     app.parse(static_cast<int>(dashes - argv), argv);

@@ -29,7 +29,8 @@ void dumpKernel(const std::string& directory, const std::string& kernel, const B
   const std::string cm = cmText + "\n" + std::string(kKeyLine) + programKey + "\n";
   support::makeDirectories(directory);
   std::string stem = directory + "/" + kernel;
-  if (support::readFile(stem + ".cpp").value_or(cm) != cm || support::readFile(stem + ".cl").value_or(openCl) != openCl) {
+  if (support::readFile(stem + ".cpp").value_or(cm) != cm ||
+      support::readFile(stem + ".cl").value_or(openCl) != openCl) {
     stem += "." + support::hashHex({cm}).substr(0, 8);
   }
   if (!support::fileExists(stem + ".cl")) support::writeFileAtomically(stem + ".cl", openCl);

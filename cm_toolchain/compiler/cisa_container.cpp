@@ -67,13 +67,15 @@ void readBody(std::string_view container, uint32_t bodyOffset, uint32_t inputOff
 
 std::vector<CisaKernel> readCisa(std::string_view container) {
   if (!container.starts_with("CISA")) {
-    throw ToolchainError("the compiler made no CISA container, which CmDevice needs; it is too new for that format, so "
-                         "use the clang-14 and ocloc of Debian 12, or an older cmc");
+    throw ToolchainError(
+        "the compiler made no CISA container, which CmDevice needs; it is too new for that format, so "
+        "use the clang-14 and ocloc of Debian 12, or an older cmc");
   }
   Reader reader(container, 4);
   const uint32_t major = reader.number(1);
   const uint32_t version = 100 * major + reader.number(1);
-  if (version < kOldestVersion) throw ToolchainError("the CISA container is older than version 3.4; use a newer compiler");
+  if (version < kOldestVersion)
+    throw ToolchainError("the CISA container is older than version 3.4; use a newer compiler");
   std::vector<CisaKernel> kernels;
   for (uint32_t count = reader.number(2); count != 0; --count) {
     CisaKernel& kernel = kernels.emplace_back();
@@ -98,7 +100,8 @@ void checkAgainstContract(const std::vector<CisaKernel>& kernels, const CmContra
   const auto kernel = std::ranges::find(kernels, contract.kernel, &CisaKernel::name);
   if (kernel == kernels.end()) refuse("it has no kernel of that name");
   if (kernel->inputs.size() != contract.params.size()) {
-    refuse("it takes " + std::to_string(kernel->inputs.size()) + " parameters, not " + std::to_string(contract.params.size()));
+    refuse("it takes " + std::to_string(kernel->inputs.size()) + " parameters, not " +
+           std::to_string(contract.params.size()));
   }
   for (size_t i = 0; i < contract.params.size(); ++i) {
     const CmParam& param = contract.params[i];

@@ -60,7 +60,8 @@ constexpr Intrinsic kIntrinsics[] = {
 };
 
 // In the order of cm_detail::AtomicOp.
-constexpr const char* kAtomics[] = {"add", "sub", "inc", "dec", "min", "max", "xchg", "cmpxchg", "and", "or", "xor", "imin", "imax"};
+constexpr const char* kAtomics[] = {"add",     "sub", "inc", "dec", "min",  "max", "xchg",
+                                    "cmpxchg", "and", "or",  "xor", "imin", "imax"};
 
 // The bits of cr0 that keep denormals of all three sizes.
 constexpr int kKeepDenormals = 0x4c0;
@@ -119,7 +120,9 @@ class KernelLowering {
   }
 
  private:
-  [[noreturn]] void fail(const std::string& why) const { throw ToolchainError("kernel " + contract_.kernel + ": " + why); }
+  [[noreturn]] void fail(const std::string& why) const {
+    throw ToolchainError("kernel " + contract_.kernel + ": " + why);
+  }
 
   void splitBlocks(const Lines& body) {
     for (const std::string_view line : body) {
@@ -166,7 +169,8 @@ class KernelLowering {
   // The lanes that the SIMD_IFs leave active for an operation of this width, if they mask it.
   std::optional<LlvmValue> activeLanes(unsigned lanes) const {
     if (scopes_.empty() || lanes <= 1) return std::nullopt;
-    if (lanes != scopes_.back().active.type.lanes) fail("an operation inside SIMD_IF has another width than the condition");
+    if (lanes != scopes_.back().active.type.lanes)
+      fail("an operation inside SIMD_IF has another width than the condition");
     return scopes_.back().active;
   }
 
@@ -183,7 +187,8 @@ class KernelLowering {
     if (form.firstArgument != Intrinsic::None) arguments[0] = toPredicate(arguments[0]);
     if (form.firstArgument == Intrinsic::Predicate) arguments[0] = restrict(arguments[0]);
     std::string callee = type.text() + (name == "fma" ? " @llvm." : " @llvm.genx.") + name;
-    for (const char which : form.overloads) callee += "." + (which == 'r' ? type : arguments[which - '0'].type).mangled();
+    for (const char which : form.overloads)
+      callee += "." + (which == 'r' ? type : arguments[which - '0'].type).mangled();
     std::string types;
     std::string operands;
     for (const LlvmValue& argument : arguments) {
@@ -213,16 +218,23 @@ class KernelLowering {
   Root rootOf(const Values& place, const LlvmType& access) {
     const int code = constant(place[1]);
     const char* floatName = code == -2 ? "half" : code == -4 ? "float" : "double";
-    const LlvmType stored{code < 0 ? floatName : "i" + std::to_string(8 * code), static_cast<unsigned>(constant(place[2]))};
+    const LlvmType stored{code < 0 ? floatName : "i" + std::to_string(8 * code),
+                          static_cast<unsigned>(constant(place[2]))};
     const unsigned bytes = stored.lanes * stored.elementBytes();
-    if (bytes % access.elementBytes() != 0) fail("format needs a variable whose size is a multiple of the new element's");
+    if (bytes % access.elementBytes() != 0)
+      fail("format needs a variable whose size is a multiple of the new element's");
     LlvmValue offset{{"i16"}, place[3].name};
     if (!place[3].constant()) offset = convert("trunc", place[3], {"i16"});
-    return {convert("bitcast", place[0], {stored.text() + "*"}), stored, {access.element, bytes / access.elementBytes()}, offset};
+    return {convert("bitcast", place[0], {stored.text() + "*"}),
+            stored,
+            {access.element, bytes / access.elementBytes()},
+            offset};
   }
 
   LlvmValue load(const Root& root) {
-    return convert("bitcast", emit(root.stored, "load " + root.stored.text() + ", " + root.address.text() + ", align 1"), root.seen);
+    return convert("bitcast",
+                   emit(root.stored, "load " + root.stored.text() + ", " + root.address.text() + ", align 1"),
+                   root.seen);
   }
 
   void store(const Root& root, const LlvmValue& value) {
@@ -246,22 +258,34 @@ class KernelLowering {
   }
 
   static bool isWhole(const Root& root, const Region& region, const LlvmType& type) {
-    return type == root.seen && (type.lanes == 1 || (region.stride == 1 && region.width == static_cast<int>(type.lanes)));
+    return type == root.seen &&
+           (type.lanes == 1 || (region.stride == 1 && region.width == static_cast<int>(type.lanes)));
   }
 
   LlvmValue readRegion(const Root& root, const Region& region, const LlvmType& type) {
     const LlvmValue whole = load(root);
     if (isWhole(root, region, type)) return whole;
     return intrinsic(type.isFloat() ? "rdregionf" : "rdregioni", type,
-                     {whole, integer(region.rowStride), integer(region.width), integer(region.stride), root.offset, {{"i32"}, "undef"}});
+                     {whole,
+                      integer(region.rowStride),
+                      integer(region.width),
+                      integer(region.stride),
+                      root.offset,
+                      {{"i32"}, "undef"}});
   }
 
   void writeRegion(const Root& root, const Region& region, const LlvmValue& value) {
     const std::optional<LlvmValue> active = activeLanes(value.type.lanes);
     if (isWhole(root, region, value.type)) return store(root, active ? select(*active, value, load(root)) : value);
     store(root, intrinsic(value.type.isFloat() ? "wrregionf" : "wrregioni", root.seen,
-                          {load(root), value, integer(region.rowStride), integer(region.width), integer(region.stride),
-                           root.offset, {{"i32"}, "undef"}, active.value_or(LlvmValue{{"i1"}, "true"})}));
+                          {load(root),
+                           value,
+                           integer(region.rowStride),
+                           integer(region.width),
+                           integer(region.stride),
+                           root.offset,
+                           {{"i32"}, "undef"},
+                           active.value_or(LlvmValue{{"i1"}, "true"})}));
   }
 
   // Whether the branch that the current block ends in guards only what a predicate can mask.
@@ -291,7 +315,8 @@ class KernelLowering {
 
   LlvmValue lowerPseudo(const std::string& name, const LlvmCall& call) {
     const Values& operands = call.arguments;
-    if (name == "read_region") return readRegion(rootOf(operands, call.type), regionOf(operands, call.type.lanes), call.type);
+    if (name == "read_region")
+      return readRegion(rootOf(operands, call.type), regionOf(operands, call.type.lanes), call.type);
     if (name == "select") return select(toPredicate(operands[0]), operands[1], operands[2]);
     if (name == "undefined") return {call.type, "undef"};
     if (name == "simd_enter") return openScope(toPredicate(operands[0]));
@@ -300,13 +325,17 @@ class KernelLowering {
       return openScope(emit(condition.type, "icmp eq " + condition.text() + ", zeroinitializer"));
     }
     if (name == "pack") {
-      return convert("zext", convert("bitcast", toPredicate(operands[0]), {"i" + std::to_string(operands[0].type.lanes)}), call.type);
+      return convert("zext",
+                     convert("bitcast", toPredicate(operands[0]), {"i" + std::to_string(operands[0].type.lanes)}),
+                     call.type);
     }
     if (name == "element") {
       elements_[call.result] = operands;
-      return convert("bitcast", emit({"i8*"}, "getelementptr i8, " + operands[0].text() + ", " + operands[3].text()), call.type);
+      return convert("bitcast", emit({"i8*"}, "getelementptr i8, " + operands[0].text() + ", " + operands[3].text()),
+                     call.type);
     }
-    if (name == "write_region") writeRegion(rootOf(operands, operands[7].type), regionOf(operands, operands[7].type.lanes), operands[7]);
+    if (name == "write_region")
+      writeRegion(rootOf(operands, operands[7].type), regionOf(operands, operands[7].type.lanes), operands[7]);
     if (name == "simd_leave") closeScope();
     if (name == "slm_init" && static_cast<uint32_t>(operands[0].constant().value_or(-1)) > contract_.slmBytes) {
       fail("cm_slm_init needs a constant of at most the contract's slm=" + std::to_string(contract_.slmBytes));
@@ -377,11 +406,12 @@ std::string kernelHead(const LlvmCall& head, const CmContract& contract, bool de
   std::string text = "define dllexport spir_kernel void @" + head.callee + "(";
   for (size_t i = 0; i < head.arguments.size(); ++i) {
     const CmParam& param = contract.params.at(i);
-    const char* description = !param.isSurface()              ? ""
+    const char* description = !param.isSurface()                ? ""
                               : param.kind == CmParamKind::View ? "image2d_media_block_t read_write"
                                                                 : "buffer_t read_write";
     text += (i == 0 ? "" : ", ") + head.arguments[i].type.text() + " \"VCArgumentDesc\"=\"" + description +
-            "\" \"VCArgumentIOKind\"=\"0\" \"VCArgumentKind\"=\"" + (param.isSurface() ? "2" : "0") + "\" " + head.arguments[i].name;
+            "\" \"VCArgumentIOKind\"=\"0\" \"VCArgumentKind\"=\"" + (param.isSurface() ? "2" : "0") + "\" " +
+            head.arguments[i].name;
   }
   text += ") nounwind \"VCFunction\" \"VCSLMSize\"=\"" + std::to_string(contract.slmBytes) + "\"";
   if (denormals) text += " \"VCFloatControl\"=\"" + std::to_string(kKeepDenormals) + "\"";
@@ -392,7 +422,8 @@ std::string kernelHead(const LlvmCall& head, const CmContract& contract, bool de
 
 std::string lowerToGenX(std::string_view module, const CmSource& source) {
   Lines lines;
-  for (size_t end; (end = module.find('\n')) != npos; module.remove_prefix(end + 1)) lines.push_back(module.substr(0, end));
+  for (size_t end; (end = module.find('\n')) != npos; module.remove_prefix(end + 1))
+    lines.push_back(module.substr(0, end));
   std::string text;
   std::set<std::string> declarations;
   std::set<std::string> found;
@@ -414,7 +445,8 @@ std::string lowerToGenX(std::string_view module, const CmSource& source) {
     line = end;
   }
   for (const CmContract& contract : source.contracts) {
-    if (!found.contains(contract.kernel)) throw ToolchainError("kernel " + contract.kernel + " must be declared extern \"C\"");
+    if (!found.contains(contract.kernel))
+      throw ToolchainError("kernel " + contract.kernel + " must be declared extern \"C\"");
   }
   for (const std::string& declaration : declarations) text += declaration;
   return text;

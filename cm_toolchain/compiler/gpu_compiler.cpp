@@ -29,7 +29,8 @@ Assemblies collectAssemblies(const support::TempDirectory& directory) {
     Assembly assembly{support::readFile(entry.path()).value_or("")};
     if (!assembly.text.starts_with(kTitle)) continue;
     for (const unsigned width : {8, 16, 32}) {
-      if (entry.path().filename().string().find("_simd" + std::to_string(width)) != std::string::npos) assembly.simdWidth = width;
+      if (entry.path().filename().string().find("_simd" + std::to_string(width)) != std::string::npos)
+        assembly.simdWidth = width;
     }
     Assembly& kept = assemblies[assembly.text.substr(kTitle.size(), assembly.text.find('\n') - kTitle.size())];
     if (kept.text.empty() || merit(assembly) > merit(kept)) kept = std::move(assembly);
@@ -41,29 +42,35 @@ void compileWithCmc(const std::string& cmc, const CmSource& source, const GpuTar
                     const support::TempDirectory& directory, bool wantAssembly) {
   support::writeFileAtomically(directory.file("kernel.cpp"), source.text);
   try {
-    runToolChecked({cmc, "kernel.cpp", "-march=" + std::string(target.name), "-o", "kernel.isa"}, optionsIn(directory, wantAssembly));
+    runToolChecked({cmc, "kernel.cpp", "-march=" + std::string(target.name), "-o", "kernel.isa"},
+                   optionsIn(directory, wantAssembly));
   } catch (const ToolchainError& error) {
-    throw ToolchainError(std::string(error.what()) + "\nA recent cmc cannot build for CmDevice. Without cmc on PATH, "
+    throw ToolchainError(std::string(error.what()) +
+                         "\nA recent cmc cannot build for CmDevice. Without cmc on PATH, "
                          "cl2cm uses clang-14 and ocloc.");
   }
 }
 
-void runBackEnd(const std::string& ocloc, const GpuTarget& target, const support::TempDirectory& directory, bool wantAssembly) {
+void runBackEnd(const std::string& ocloc, const GpuTarget& target, const support::TempDirectory& directory,
+                bool wantAssembly) {
   try {
-    runToolChecked({ocloc, "compile", "-device", std::string(target.name), "-llvm_input", "-file", "genx.bc", "-options",
-                    "-vc-codegen", "-internal_options", "-binary-format=cm", "-gen_file", "-output", "kernel",
-                    "-output_no_suffix", "-out_dir", "."},
+    runToolChecked({ocloc, "compile", "-device", std::string(target.name), "-llvm_input", "-file", "genx.bc",
+                    "-options", "-vc-codegen", "-internal_options", "-binary-format=cm", "-gen_file", "-output",
+                    "kernel", "-output_no_suffix", "-out_dir", "."},
                    optionsIn(directory, wantAssembly));
   } catch (const ToolchainError& error) {
     const std::string log = error.what();
     auto mentions = [&](const char* words) { return log.find(words) != std::string::npos; };
-    if (!mentions("binary format") && !mentions("binary-format") && !mentions("get HW Info") && !mentions("Unknown device")) throw;
+    if (!mentions("binary format") && !mentions("binary-format") && !mentions("get HW Info") &&
+        !mentions("Unknown device"))
+      throw;
     throw ToolchainError(log + "\nThis ocloc is too new to build for CmDevice on " + std::string(target.name) +
                          ". Put that of Debian 12 (IGC 1.0.12504) first on PATH.");
   }
 }
 
-void compileWithClang(const CmSource& source, const GpuTarget& target, const support::TempDirectory& directory, bool wantAssembly) {
+void compileWithClang(const CmSource& source, const GpuTarget& target, const support::TempDirectory& directory,
+                      bool wantAssembly) {
   const GpuTools tools;
   const std::string clang = requireTool(tools.clang);
   const std::string opt = requireTool(tools.opt);
@@ -71,17 +78,40 @@ void compileWithClang(const CmSource& source, const GpuTarget& target, const sup
   const support::ProcessOptions options = optionsIn(directory, false);
   support::writeFileAtomically(directory.file("kernel.cpp"), checkedText(source));
   // CmDevice's format has 32-bit pointers.
-  runToolChecked({clang, "-cc1", "-triple", "spir-unknown-unknown", "-std=c++20", "-O2", "-disable-llvm-passes",
-                  "-fpreserve-vec3-type", "-fwrapv", "-relaxed-aliasing", "-ffp-contract=on", "-fbracket-depth", "4096",
-                  "-w", "-ferror-limit", "5", "-isystem", headerDirectory(), "-DCM_GENX=" + std::to_string(target.generation),
-                  "-emit-llvm-bc", "kernel.cpp", "-o", "kernel.bc"},
+  runToolChecked({clang,
+                  "-cc1",
+                  "-triple",
+                  "spir-unknown-unknown",
+                  "-std=c++20",
+                  "-O2",
+                  "-disable-llvm-passes",
+                  "-fpreserve-vec3-type",
+                  "-fwrapv",
+                  "-relaxed-aliasing",
+                  "-ffp-contract=on",
+                  "-fbracket-depth",
+                  "4096",
+                  "-w",
+                  "-ferror-limit",
+                  "5",
+                  "-isystem",
+                  headerDirectory(),
+                  "-DCM_GENX=" + std::to_string(target.generation),
+                  "-emit-llvm-bc",
+                  "kernel.cpp",
+                  "-o",
+                  "kernel.bc"},
                  options);
   // Nothing here may move or merge the primitives' operands, which must come out as constants.
-  runToolChecked({opt, "-passes=function(sroa),cgscc(inline,function(sroa,early-cse,simplifycfg)),globaldce",
-                  "-inline-threshold=1000000000", "-enable-noalias-to-md-conversion=false", "-S", "kernel.bc", "-o", "inlined.ll"},
-                 options);
-  support::writeFileAtomically(directory.file("genx.ll"), lowerToGenX(readProduct(directory.file("inlined.ll")), source));
-  runToolChecked({opt, "-passes=function(instsimplify,dce,sroa,early-cse,simplifycfg),globaldce", "genx.ll", "-o", "genx.bc"}, options);
+  runToolChecked(
+      {opt, "-passes=function(sroa),cgscc(inline,function(sroa,early-cse,simplifycfg)),globaldce",
+       "-inline-threshold=1000000000", "-enable-noalias-to-md-conversion=false", "-S", "kernel.bc", "-o", "inlined.ll"},
+      options);
+  support::writeFileAtomically(directory.file("genx.ll"),
+                               lowerToGenX(readProduct(directory.file("inlined.ll")), source));
+  runToolChecked(
+      {opt, "-passes=function(instsimplify,dce,sroa,early-cse,simplifycfg),globaldce", "genx.ll", "-o", "genx.bc"},
+      options);
   runBackEnd(ocloc, target, directory, wantAssembly);
 }
 

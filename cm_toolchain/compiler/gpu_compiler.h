@@ -35,7 +35,6 @@ std::string gpuCompilerIdentity();
 GpuBinary compileForGpu(const CmSource& source, const GpuTarget& target, bool wantAssembly = false);
 
 // What Intel's OpenCL compiler makes of a program. Throws ToolchainError.
-Assemblies assembleOpenCl(const std::string& source, const std::string& options,
-                                                  const GpuTarget& target);
+Assemblies assembleOpenCl(const std::string& source, const std::string& options, const GpuTarget& target);
 
 }  // namespace cl2cm::toolchain

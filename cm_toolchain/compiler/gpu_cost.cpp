@@ -119,7 +119,8 @@ GpuCost countAssembly(std::string_view assembly, double workItems) {
 }
 
 GpuCost cmCost(const CmSource& source, const CmContract& contract, const GpuTarget& target, const GpuBinary& whole) {
-  const double items = 1.0 * contract.unitSize[0] * contract.unitSize[1] * contract.unitSize[2] / contract.threadsPerGroup;
+  const double items =
+      1.0 * contract.unitSize[0] * contract.unitSize[1] * contract.unitSize[2] / contract.threadsPerGroup;
   const GpuCost all = countAssembly(assemblyOf(whole, contract.kernel).text, items);
   const std::optional<std::string> text = withoutEdge(source.text, contract.kernel);
   if (!text) return all;
@@ -137,16 +138,20 @@ std::string formatCostReport(const std::vector<CostRow>& rows, const GpuTarget& 
   constexpr const char* kColumns = " | items   instr    msgs regs spill";
   std::string text = "Static counts for " + std::string(target.name) +
                      ", not timings. instr and msgs are per work-item on the interior path, items per thread.\n";
-  text += format("%-*s | %-32s", width, "", "CM") + (compares ? format(" | %-32s | CM / OpenCL", "Intel's OpenCL compiler") : "");
-  text += format("\n%-*s", width, "kernel") + kColumns + (compares ? kColumns + std::string(" | instr  msgs") : "") + "\n";
+  text += format("%-*s | %-32s", width, "", "CM") +
+          (compares ? format(" | %-32s | CM / OpenCL", "Intel's OpenCL compiler") : "");
+  text +=
+      format("\n%-*s", width, "kernel") + kColumns + (compares ? kColumns + std::string(" | instr  msgs") : "") + "\n";
   double instructionLogs = 0;
   double messageLogs = 0;
   int comparable = 0;
   for (const CostRow& row : rows) {
-    text += format("%-*.60s", width, row.kernel.c_str()) + formatCost(row.cm) + (row.openCl ? formatCost(*row.openCl) : "");
+    text +=
+        format("%-*.60s", width, row.kernel.c_str()) + formatCost(row.cm) + (row.openCl ? formatCost(*row.openCl) : "");
     if (row.isComparable()) {
       const double instructions = row.cm.instructionsPerItem() / row.openCl->instructionsPerItem();
-      const double messages = row.cm.messages * row.openCl->messages == 0 ? 1 : row.cm.messagesPerItem() / row.openCl->messagesPerItem();
+      const double messages =
+          row.cm.messages * row.openCl->messages == 0 ? 1 : row.cm.messagesPerItem() / row.openCl->messagesPerItem();
       text += format(" | %5.2f %5.2f", instructions, messages);
       instructionLogs += std::log(instructions);
       messageLogs += std::log(messages);
@@ -159,8 +164,8 @@ std::string formatCostReport(const std::vector<CostRow>& rows, const GpuTarget& 
     text += "\n";
   }
   if (comparable > 1) {
-    text += format("Geometric mean over %d comparable kernels: %.2f of the instructions, %.2f of the messages\n", comparable,
-                   std::exp(instructionLogs / comparable), std::exp(messageLogs / comparable));
+    text += format("Geometric mean over %d comparable kernels: %.2f of the instructions, %.2f of the messages\n",
+                   comparable, std::exp(instructionLogs / comparable), std::exp(messageLogs / comparable));
   }
   return text;
 }

@@ -38,10 +38,13 @@ LlvmType LlvmType::parse(std::string_view text) {
   return type;
 }
 
-std::string LlvmType::text() const { return lanes == 0 ? element : "<" + std::to_string(lanes) + " x " + element + ">"; }
+std::string LlvmType::text() const {
+  return lanes == 0 ? element : "<" + std::to_string(lanes) + " x " + element + ">";
+}
 
 std::string LlvmType::mangled() const {
-  return (lanes == 0 ? "" : "v" + std::to_string(lanes)) + (isFloat() ? "f" + std::to_string(8 * elementBytes()) : element);
+  return (lanes == 0 ? "" : "v" + std::to_string(lanes)) +
+         (isFloat() ? "f" + std::to_string(8 * elementBytes()) : element);
 }
 
 unsigned LlvmType::elementBytes() const {

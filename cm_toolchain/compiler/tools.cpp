@@ -100,7 +100,7 @@ std::string requireTool(const Tool& tool) {
 
 std::string toolIdentity(const Tool& tool) {
   const std::string path = findTool(tool).value_or("");
-  struct stat status {};
+  struct stat status{};
   stat(path.c_str(), &status);
   return path + " " + std::to_string(status.st_size) + " " + std::to_string(status.st_mtime);
 }

@@ -141,7 +141,9 @@ class Buffer final : public Surface<PartialBuffer> {
   ~Buffer() override { shared_.drain(); }
 
   INT ReadSurface(unsigned char* to, CmEvent*, UINT64 size) override { return copy(to, bytes_.data(), size); }
-  INT WriteSurface(const unsigned char* from, CmEvent*, UINT64 size) override { return copy(bytes_.data(), from, size); }
+  INT WriteSurface(const unsigned char* from, CmEvent*, UINT64 size) override {
+    return copy(bytes_.data(), from, size);
+  }
 
  private:
   INT copy(void* to, const void* from, UINT64 size) {
@@ -159,7 +161,11 @@ class Buffer final : public Surface<PartialBuffer> {
 class Kernel final : public PartialKernel {
  public:
   Kernel(Shared& shared, std::string name, std::shared_ptr<Program> program, const cm_detail::KernelEntry& entry)
-      : shared_(shared), name_(std::move(name)), program_(std::move(program)), entry_(entry), values_(entry.parameterCount) {}
+      : shared_(shared),
+        name_(std::move(name)),
+        program_(std::move(program)),
+        entry_(entry),
+        values_(entry.parameterCount) {}
 
   INT SetThreadCount(UINT count) override { return count == 0 ? CM_INVALID_ARG_VALUE : CM_SUCCESS; }
 
@@ -320,7 +326,8 @@ class Device final : public PartialDevice, public PartialQueue {
     return CM_SUCCESS;
   }
 
-  INT CreateSurface2DUP(UINT width, UINT height, CM_SURFACE_FORMAT format, void* memory, CmSurface2DUP*& surface) override {
+  INT CreateSurface2DUP(UINT width, UINT height, CM_SURFACE_FORMAT format, void* memory,
+                        CmSurface2DUP*& surface) override {
     return call("CreateSurface2DUP", [&]() -> INT {
       UINT pitch = 0;
       UINT size = 0;
@@ -328,9 +335,9 @@ class Device final : public PartialDevice, public PartialQueue {
       if (!startsPage(memory)) return CM_INVALID_ARG_VALUE;
       if (surfaces_.size() == kMaxSurfaces2D) return CM_EXCEED_SURFACE_AMOUNT;
       const int bytes = static_cast<int>(pixelBytes(format));
-      surface = surfaces_.add(shared_, Binding{Binding::Kind::Surface2D, static_cast<std::byte*>(memory), size,
-                                               static_cast<int>(width) * bytes, static_cast<int>(height),
-                                               static_cast<int>(pitch), bytes});
+      surface = surfaces_.add(
+          shared_, Binding{Binding::Kind::Surface2D, static_cast<std::byte*>(memory), size,
+                           static_cast<int>(width) * bytes, static_cast<int>(height), static_cast<int>(pitch), bytes});
       return CM_SUCCESS;
     });
   }
@@ -340,7 +347,8 @@ class Device final : public PartialDevice, public PartialQueue {
       if (code == nullptr || size == 0) return CM_INVALID_COMMON_ISA;
       if (options && std::strlen(options) >= CM_MAX_OPTION_SIZE_IN_BYTE) return CM_INVALID_ARG_VALUE;
       try {
-        program = reinterpret_cast<CmProgram*>(programs_.add(std::string_view(static_cast<char*>(code), size), shared_.options.gpu()));
+        program = reinterpret_cast<CmProgram*>(
+            programs_.add(std::string_view(static_cast<char*>(code), size), shared_.options.gpu()));
       } catch (const std::runtime_error& error) {
         support::warn(std::string("software CmDevice: ") + error.what());
         return CM_INVALID_COMMON_ISA;
@@ -357,7 +365,8 @@ class Device final : public PartialDevice, public PartialQueue {
       if (entry == nullptr || std::strlen(name) >= CM_MAX_KERNEL_NAME_SIZE_IN_BYTE) return CM_FAILURE;
       if (entry->parameterCount > kCmMaxParameters) return CM_EXCEED_KERNEL_ARG_AMOUNT;
       size_t bytes = 0;
-      for (unsigned i = 0; i < entry->parameterCount; ++i) bytes += entry->parameters[i] == cm_detail::kSurfaceParameter ? 4 : entry->parameters[i];
+      for (unsigned i = 0; i < entry->parameterCount; ++i)
+        bytes += entry->parameters[i] == cm_detail::kSurfaceParameter ? 4 : entry->parameters[i];
       if (bytes > kCmMaxParameterBytes) return CM_EXCEED_KERNEL_ARG_SIZE_IN_BYTE;
       kernel = kernels_.add(shared_, name, program, *entry);
       return CM_SUCCESS;
@@ -388,7 +397,8 @@ class Device final : public PartialDevice, public PartialQueue {
           width * height * depth > capability(CAP_USER_DEFINED_THREAD_COUNT_PER_THREAD_GROUP)) {
         return CM_INVALID_THREAD_GROUP_SPACE;
       }
-      space = reinterpret_cast<CmThreadGroupSpace*>(spaces_.add(GroupSpace{{width, height, depth}, {groupsX, groupsY, groupsZ}}));
+      space = reinterpret_cast<CmThreadGroupSpace*>(
+          spaces_.add(GroupSpace{{width, height, depth}, {groupsX, groupsY, groupsZ}}));
       return CM_SUCCESS;
     });
   }

@@ -28,7 +28,8 @@ constexpr auto kTimeBeforeHelp = std::chrono::milliseconds(2);
 constexpr std::byte kUninitialised{0xcd};
 
 struct Fiber {
-  Fiber() : stack(mmap(nullptr, kStackBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)) {
+  Fiber()
+      : stack(mmap(nullptr, kStackBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)) {
     if (stack == MAP_FAILED) throw std::bad_alloc();
     mprotect(stack, kGuardBytes, PROT_NONE);
     madvise(stack, kStackBytes, MADV_NOHUGEPAGE);
@@ -183,7 +184,9 @@ class Worker {
     const Dispatch& dispatch = job_.dispatch;
     std::ranges::fill(slm_, kUninitialised);
     for (size_t i = 0; i < fibers_.size(); ++i) {
-      fibers_[i]->thread = {&dispatch, coordinates(i, dispatch.threads), coordinates(*group, dispatch.groups),
+      fibers_[i]->thread = {&dispatch,
+                            coordinates(i, dispatch.threads),
+                            coordinates(*group, dispatch.groups),
                             {.kind = Binding::Kind::Buffer, .data = slm_.data()}};
       fibers_[i]->finished = false;
     }

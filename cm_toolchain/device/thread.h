@@ -11,7 +11,7 @@ struct Thread {
   const Dispatch* dispatch = nullptr;
   std::array<uint32_t, 3> localId{};
   std::array<uint32_t, 3> groupId{};
-  Binding slm;                // empty until cm_slm_init
+  Binding slm;  // empty until cm_slm_init
   bool allocatedSlm = false;
 };
 

@@ -1,4 +1,5 @@
-// The parts of cm_rt.h that the software device does not offer: samplers, video, copies by the GPU and the media walker.
+// The parts of cm_rt.h that the software device does not offer: samplers, video, copies by the GPU and the media
+// walker.
 #pragma once
 
 #include <cm_rt.h>
@@ -20,11 +21,13 @@ class PartialDevice : public CmDevice {
   CL2CM_UNSUPPORTED(DestroySampler(CmSampler*&))
   CL2CM_UNSUPPORTED(DestroyThreadSpace(CmThreadSpace*&))
   CL2CM_UNSUPPORTED(CreateThreadSpace(UINT, UINT, CmThreadSpace*&))
-  CL2CM_UNSUPPORTED(CreateVmeSurfaceG7_5(CmSurface2D*, CmSurface2D**, CmSurface2D**, const UINT, const UINT, SurfaceIndex*&))
+  CL2CM_UNSUPPORTED(CreateVmeSurfaceG7_5(CmSurface2D*, CmSurface2D**, CmSurface2D**, const UINT, const UINT,
+                                         SurfaceIndex*&))
   CL2CM_UNSUPPORTED(DestroyVmeSurfaceG7_5(SurfaceIndex*&))
   CL2CM_UNSUPPORTED(CreateSampler8x8(const CM_SAMPLER_8X8_DESCR&, CmSampler8x8*&))
   CL2CM_UNSUPPORTED(DestroySampler8x8(CmSampler8x8*&))
-  CL2CM_UNSUPPORTED(CreateSampler8x8Surface(CmSurface2D*, SurfaceIndex*&, CM_SAMPLER8x8_SURFACE, CM_SURFACE_ADDRESS_CONTROL_MODE))
+  CL2CM_UNSUPPORTED(CreateSampler8x8Surface(CmSurface2D*, SurfaceIndex*&, CM_SAMPLER8x8_SURFACE,
+                                            CM_SURFACE_ADDRESS_CONTROL_MODE))
   CL2CM_UNSUPPORTED(DestroySampler8x8Surface(SurfaceIndex*&))
   CL2CM_UNSUPPORTED(SetL3Config(const L3ConfigRegisterValues*))
   CL2CM_UNSUPPORTED(SetSuggestedL3Config(L3_SUGGEST_CONFIG))
@@ -43,11 +46,13 @@ class PartialDevice : public CmDevice {
   CL2CM_UNSUPPORTED(CreateSamplerSurface2DUP(CmSurface2DUP*, SurfaceIndex*&))
   CL2CM_UNSUPPORTED(CloneKernel(CmKernel*&, CmKernel*))
   CL2CM_UNSUPPORTED(CreateSurface2DAlias(CmSurface2D*, SurfaceIndex*&))
-  CL2CM_UNSUPPORTED(CreateHevcVmeSurfaceG10(CmSurface2D*, CmSurface2D**, CmSurface2D**, const UINT, const UINT, SurfaceIndex*&))
+  CL2CM_UNSUPPORTED(CreateHevcVmeSurfaceG10(CmSurface2D*, CmSurface2D**, CmSurface2D**, const UINT, const UINT,
+                                            SurfaceIndex*&))
   CL2CM_UNSUPPORTED(DestroyHevcVmeSurfaceG10(SurfaceIndex*&))
   CL2CM_UNSUPPORTED(CreateSamplerEx(const CM_SAMPLER_STATE_EX&, CmSampler*&))
   CL2CM_UNSUPPORTED(FlushPrintBufferIntoFile(const char*))
-  CL2CM_UNSUPPORTED(CreateSampler8x8SurfaceEx(CmSurface2D*, SurfaceIndex*&, CM_SAMPLER8x8_SURFACE, CM_SURFACE_ADDRESS_CONTROL_MODE, CM_FLAG*))
+  CL2CM_UNSUPPORTED(CreateSampler8x8SurfaceEx(CmSurface2D*, SurfaceIndex*&, CM_SAMPLER8x8_SURFACE,
+                                              CM_SURFACE_ADDRESS_CONTROL_MODE, CM_FLAG*))
   CL2CM_UNSUPPORTED(CreateSamplerSurface2DEx(CmSurface2D*, SurfaceIndex*&, CM_FLAG*))
   CL2CM_UNSUPPORTED(CreateBufferAlias(CmBuffer*, SurfaceIndex*&))
   CL2CM_UNSUPPORTED(SetVmeSurfaceStateParam(SurfaceIndex*, CM_VME_SURFACE_STATE_PARAM*))
@@ -69,17 +74,22 @@ class PartialQueue : public CmQueue {
   CL2CM_UNSUPPORTED(EnqueueInitSurface2D(CmSurface2D*, const DWORD, CmEvent*&))
   CL2CM_UNSUPPORTED(EnqueueCopyGPUToGPU(CmSurface2D*, CmSurface2D*, UINT, CmEvent*&))
   CL2CM_UNSUPPORTED(EnqueueCopyCPUToCPU(unsigned char*, unsigned char*, UINT, UINT, CmEvent*&))
-  CL2CM_UNSUPPORTED(EnqueueCopyCPUToGPUFullStride(CmSurface2D*, const unsigned char*, const UINT, const UINT, const UINT, CmEvent*&))
-  CL2CM_UNSUPPORTED(EnqueueCopyGPUToCPUFullStride(CmSurface2D*, unsigned char*, const UINT, const UINT, const UINT, CmEvent*&))
-  CL2CM_UNSUPPORTED(EnqueueCopyCPUToGPUFullStrideDup(CmSurface2D*, const unsigned char*, const UINT, const UINT, const UINT, CmEvent*&))
-  CL2CM_UNSUPPORTED(EnqueueCopyGPUToCPUFullStrideDup(CmSurface2D*, unsigned char*, const UINT, const UINT, const UINT, CmEvent*&))
+  CL2CM_UNSUPPORTED(EnqueueCopyCPUToGPUFullStride(CmSurface2D*, const unsigned char*, const UINT, const UINT,
+                                                  const UINT, CmEvent*&))
+  CL2CM_UNSUPPORTED(EnqueueCopyGPUToCPUFullStride(CmSurface2D*, unsigned char*, const UINT, const UINT, const UINT,
+                                                  CmEvent*&))
+  CL2CM_UNSUPPORTED(EnqueueCopyCPUToGPUFullStrideDup(CmSurface2D*, const unsigned char*, const UINT, const UINT,
+                                                     const UINT, CmEvent*&))
+  CL2CM_UNSUPPORTED(EnqueueCopyGPUToCPUFullStrideDup(CmSurface2D*, unsigned char*, const UINT, const UINT, const UINT,
+                                                     CmEvent*&))
   CL2CM_UNSUPPORTED(EnqueueWithHints(CmTask*, CmEvent*&, UINT))
   CL2CM_UNSUPPORTED(EnqueueVebox(CmVebox*, CmEvent*&))
   CL2CM_UNSUPPORTED(EnqueueFast(CmTask*, CmEvent*&, const CmThreadSpace*))
   CL2CM_UNSUPPORTED(DestroyEventFast(CmEvent*&))
   CL2CM_UNSUPPORTED(EnqueueWithGroupFast(CmTask*, CmEvent*&, const CmThreadGroupSpace*))
   CL2CM_UNSUPPORTED(EnqueueReadBuffer(CmBuffer*, size_t, const unsigned char*, uint64_t, CmEvent*, CmEvent*&, unsigned))
-  CL2CM_UNSUPPORTED(EnqueueWriteBuffer(CmBuffer*, size_t, const unsigned char*, uint64_t, CmEvent*, CmEvent*&, unsigned))
+  CL2CM_UNSUPPORTED(EnqueueWriteBuffer(CmBuffer*, size_t, const unsigned char*, uint64_t, CmEvent*, CmEvent*&,
+                                       unsigned))
   CL2CM_UNSUPPORTED(SetResidentGroupAndParallelThreadNum(uint32_t, uint32_t))
 };
 

@@ -70,8 +70,9 @@ class CmBackend final : public Backend {
   void passSelfTest(Backend& cpu) {
     utsname system{};
     uname(&system);
-    const std::string key = support::hashHex({"self-test", info_.name, std::to_string(device_.platform()), system.release,
-                                              device_.flavor.compilerIdentity(), support::setting(support::Setting::CmEmu)});
+    const std::string key =
+        support::hashHex({"self-test", info_.name, std::to_string(device_.platform()), system.release,
+                          device_.flavor.compilerIdentity(), support::setting(support::Setting::CmEmu)});
     const std::string verdict = services_.cached(key, [&] { return "=" + selfTest(services_, *this, cpu); });
     if (verdict.size() > 1) throw Error{CL_DEVICE_NOT_AVAILABLE, verdict.substr(1)};
   }
@@ -83,10 +84,12 @@ class CmBackend final : public Backend {
   }
 
  private:
-  KernelText translate(const BuiltProgram& program, const KernelSignature& kernel, const Specialization& specialization) {
-    VariantResult result = services_.compile(
-        program, kernel, specialization,
-        {.kind = TargetKind::CmText, .name = std::string(device_.target().name), .maxGangsPerGroup = device_.maxThreadsPerGroup()});
+  KernelText translate(const BuiltProgram& program, const KernelSignature& kernel,
+                       const Specialization& specialization) {
+    VariantResult result = services_.compile(program, kernel, specialization,
+                                             {.kind = TargetKind::CmText,
+                                              .name = std::string(device_.target().name),
+                                              .maxGangsPerGroup = device_.maxThreadsPerGroup()});
     if (!result.succeeded) throw Error{CL_OUT_OF_RESOURCES, result.log};
     toolchain::CmSource source = toolchain::readCmSource(kernel.name + ".cpp", std::move(result.code));
     return {source, source.contracts[0]};

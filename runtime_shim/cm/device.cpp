@@ -26,7 +26,8 @@ const char* explain(int status) {
     case CM_OUT_OF_HOST_MEMORY:
     case CM_SURFACE_ALLOCATION_FAILURE: return " (out of memory)";
     case CM_INVALID_COMMON_ISA: return " (the driver cannot read the program)";
-    case CM_INVALID_GENX_BINARY: return " (the machine code is for another GPU; install libigc-dev for the driver's JIT)";
+    case CM_INVALID_GENX_BINARY:
+      return " (the machine code is for another GPU; install libigc-dev for the driver's JIT)";
     case CM_JIT_COMPILE_FAILURE: return " (the driver's JIT failed)";
     case CM_EXCEED_SURFACE_AMOUNT: return " (too many surfaces)";
     default: return "";
@@ -53,7 +54,8 @@ void waitFor(CmEvent& event) {
 
 void check(int status, const char* call) {
   if (status == CM_SUCCESS) return;
-  throw Error{CL_OUT_OF_RESOURCES, std::string(call) + " failed with CM error " + std::to_string(status) + explain(status)};
+  throw Error{CL_OUT_OF_RESOURCES,
+              std::string(call) + " failed with CM error " + std::to_string(status) + explain(status)};
 }
 
 Device::Device() {
@@ -75,15 +77,18 @@ void Device::open() {
   const int status = create != nullptr ? create(device_, version, nullptr) : CM_FAILURE;
   if (status != CM_SUCCESS || device_ == nullptr) {
     const std::string cause = "CreateCmDevice gave " + std::to_string(status);
-    throw Error{CL_DEVICE_NOT_AVAILABLE, flavor.isHardware ? "no Intel GPU that CmDevice can open (" + cause + ")" : cause};
+    throw Error{CL_DEVICE_NOT_AVAILABLE,
+                flavor.isHardware ? "no Intel GPU that CmDevice can open (" + cause + ")" : cause};
   }
   platform_ = capability(*device_, CAP_GPU_PLATFORM, PLATFORM_INTEL_UNKNOWN);
   target_ = targetOf(platform_);
   if (target_ == nullptr) {
-    throw Error{CL_DEVICE_NOT_AVAILABLE, "CM platform " + std::to_string(platform_) + " is none of Gen9, Gen11 and Gen12LP"};
+    throw Error{CL_DEVICE_NOT_AVAILABLE,
+                "CM platform " + std::to_string(platform_) + " is none of Gen9, Gen11 and Gen12LP"};
   }
-  maxThreadsPerGroup_ = std::min(capability(*device_, CAP_USER_DEFINED_THREAD_COUNT_PER_THREAD_GROUP, kCmMaxThreadsPerGroup),
-                                 kCmMaxThreadsPerGroup);
+  maxThreadsPerGroup_ =
+      std::min(capability(*device_, CAP_USER_DEFINED_THREAD_COUNT_PER_THREAD_GROUP, kCmMaxThreadsPerGroup),
+               kCmMaxThreadsPerGroup);
   hardwareThreads_ = capability(*device_, CAP_HW_THREAD_COUNT, 0);
   megahertz_ = flavor.isHardware ? capability(*device_, CAP_MAX_FREQUENCY, 0) : 0;
   check(device_->CreateQueue(queue_), "CreateQueue");

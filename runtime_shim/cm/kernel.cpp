@@ -35,7 +35,8 @@ int64_t pitchOf(const CmParam& view, const Launch& launch) {
   for (const CmPitchTerm& term : view.pitch) {
     int64_t product = term.scale;
     for (const CmScalarRef& scalar : term.scalars) {
-      const int64_t factor = readSigned(static_cast<const char*>(launch.args[scalar.arg].value) + scalar.offset, scalar.size);
+      const int64_t factor =
+          readSigned(static_cast<const char*>(launch.args[scalar.arg].value) + scalar.offset, scalar.size);
       if (__builtin_mul_overflow(product, factor, &product)) return 0;
     }
     if (term.globalSize && __builtin_mul_overflow(product, launch.globalSize[*term.globalSize], &product)) return 0;
@@ -58,7 +59,8 @@ uint64_t imageField(const CpuImage& image, CmImageField field) {
 // A program and its one kernel. The device's lock must be held to make or destroy it.
 class LoadedCode {
  public:
-  LoadedCode(Device& device, std::string code, const std::string& name) : device_(device.handle()), code_(std::move(code)) {
+  LoadedCode(Device& device, std::string code, const std::string& name)
+      : device_(device.handle()), code_(std::move(code)) {
     check(device.flavor.loadProgram(device_, code_, program_), "LoadProgram");
     const int status = device_.CreateKernel(program_, name.c_str(), kernel_);
     if (status != CM_SUCCESS) device_.DestroyProgram(program_);
@@ -96,7 +98,8 @@ class Kernel final : public Variant {
 
   std::optional<uint64_t> run(const Launch& launch) override {
     Extent units;
-    for (size_t d = 0; d < 3; ++d) units[d] = (launch.globalSize[d] + contract().unitSize[d] - 1) / contract().unitSize[d];
+    for (size_t d = 0; d < 3; ++d)
+      units[d] = (launch.globalSize[d] + contract().unitSize[d] - 1) / contract().unitSize[d];
     const Extent space = spaceFor(units);
 
     const auto lock = device_.lock();
@@ -126,7 +129,9 @@ class Kernel final : public Variant {
 
   const CmContract& contract() const { return text_.contract; }
 
-  [[noreturn]] void refuse(const std::string& why) const { throw Error{CL_OUT_OF_RESOURCES, text_.source.name + ": " + why}; }
+  [[noreturn]] void refuse(const std::string& why) const {
+    throw Error{CL_OUT_OF_RESOURCES, text_.source.name + ": " + why};
+  }
 
   bool has(CmParamKind kind, uint32_t index) const {
     return std::ranges::any_of(contract().params, [&](const CmParam& p) { return p.kind == kind && p.index == index; });
@@ -166,7 +171,8 @@ class Kernel final : public Variant {
       fixedThreads *= static_cast<double>(units[d]);
       room /= units[d];
     }
-    if (fixedThreads > kMaxThreadsPerSpace) refuse("the range needs several thread spaces, but the contract has no unit-base");
+    if (fixedThreads > kMaxThreadsPerSpace)
+      refuse("the range needs several thread spaces, but the contract has no unit-base");
     for (uint32_t d = 0; d < 3; ++d) {
       if (!has(CmParamKind::UnitBase, d)) continue;
       space[d] = std::clamp<uint64_t>(room, 1, units[d]);
@@ -257,7 +263,8 @@ class Kernel final : public Variant {
         return (uint64_t{space.placement.aliasClass(param.arg) + 1} << 32) + offset;
       }
       case CmParamKind::ViewRows: return viewFor(contract().params[param.index], space).rows;
-      case CmParamKind::ImageField: return imageField(launch.args[param.arg].image, static_cast<CmImageField>(param.index));
+      case CmParamKind::ImageField:
+        return imageField(launch.args[param.arg].image, static_cast<CmImageField>(param.index));
       case CmParamKind::GlobalSize: return launch.globalSize[param.index];
       case CmParamKind::GlobalOffset: return launch.globalOffset[param.index];
       case CmParamKind::UnitBase: return space.base[param.index];

@@ -28,7 +28,9 @@ bool holdsScalar(const ArgInfo& arg, uint64_t offset, uint32_t size) {
 }
 
 bool fits(const CmParam& param, const KernelSignature& kernel) {
-  auto isValid = [&](const CmScalarRef& scalar) { return holdsScalar(kernel.args[scalar.arg], scalar.offset, scalar.size); };
+  auto isValid = [&](const CmScalarRef& scalar) {
+    return holdsScalar(kernel.args[scalar.arg], scalar.offset, scalar.size);
+  };
   auto isValidTerm = [&](const CmPitchTerm& term) { return std::ranges::all_of(term.scalars, isValid); };
   switch (param.kind) {
     case CmParamKind::Buffer:
@@ -45,14 +47,19 @@ bool fits(const CmParam& param, const KernelSignature& kernel) {
   }
 }
 
-std::optional<std::string> argumentMisfit(const ArgInfo& arg, const ArgSpecialization& assumed, const ArgSpecialization& actual) {
+std::optional<std::string> argumentMisfit(const ArgInfo& arg, const ArgSpecialization& assumed,
+                                          const ArgSpecialization& actual) {
   auto differs = [](const char* what, const std::string& expected, const std::string& got) {
     return std::string(what) + "=" + expected + " is assumed, but the launch has " + got;
   };
-  if (assumed.channelOrder != actual.channelOrder) return differs("order", to_string(assumed.channelOrder), to_string(actual.channelOrder));
-  if (assumed.channelType != actual.channelType) return differs("type", to_string(assumed.channelType), to_string(actual.channelType));
-  if (assumed.sampler != actual.sampler) return differs("sampler", to_string(assumed.sampler), to_string(actual.sampler));
-  if (assumed.localBytes < actual.localBytes) return differs("local-bytes", to_string(assumed.localBytes), "up to " + to_string(actual.localBytes));
+  if (assumed.channelOrder != actual.channelOrder)
+    return differs("order", to_string(assumed.channelOrder), to_string(actual.channelOrder));
+  if (assumed.channelType != actual.channelType)
+    return differs("type", to_string(assumed.channelType), to_string(actual.channelType));
+  if (assumed.sampler != actual.sampler)
+    return differs("sampler", to_string(assumed.sampler), to_string(actual.sampler));
+  if (assumed.localBytes < actual.localBytes)
+    return differs("local-bytes", to_string(assumed.localBytes), "up to " + to_string(actual.localBytes));
   if (assumed.value && assumed.value != actual.value) {
     return differs("value", to_string(*assumed.value), actual.value ? to_string(*actual.value) : "another");
   }
@@ -81,15 +88,18 @@ std::optional<std::string> misfit(const CmContract& contract, const KernelSignat
                                   const Specialization& specialization) {
   const Specialization& assumes = contract.assumes;
   if (assumes.args.size() != kernel.args.size()) {
-    return "it is for " + to_string(assumes.args.size()) + " arguments, but the kernel has " + to_string(kernel.args.size());
+    return "it is for " + to_string(assumes.args.size()) + " arguments, but the kernel has " +
+           to_string(kernel.args.size());
   }
   for (const CmParam& param : contract.params) {
     if (!fits(param, kernel)) return "parameter " + param.name + " does not match the kernel's arguments";
   }
   if (kernel.observesGroup && assumes.localSize != specialization.localSize) {
-    return "local-size=" + describe(assumes.localSize) + " is assumed, but the launch has " + describe(specialization.localSize);
+    return "local-size=" + describe(assumes.localSize) + " is assumed, but the launch has " +
+           describe(specialization.localSize);
   }
-  if (specialization.hasGlobalOffset && !assumes.hasGlobalOffset) return "global-offset=none is assumed, but the launch has one";
+  if (specialization.hasGlobalOffset && !assumes.hasGlobalOffset)
+    return "global-offset=none is assumed, but the launch has one";
   if (specialization.large && !assumes.large) return "sizes=small is assumed, but a size of the launch reaches 2^30";
   for (size_t i = 0; i < kernel.args.size(); ++i) {
     if (const auto why = argumentMisfit(kernel.args[i], assumes.args[i], specialization.args[i])) {
@@ -124,7 +134,8 @@ std::optional<KernelText> findOverride(const std::string& directory, const std::
     refusals += "\n  " + path + ": " + *why;
   }
   if (refusals.empty()) return std::nullopt;
-  throw Error{CL_OUT_OF_RESOURCES, "the contract of the edited CM does not fit this launch of " + kernel.name + ":" + refusals};
+  throw Error{CL_OUT_OF_RESOURCES,
+              "the contract of the edited CM does not fit this launch of " + kernel.name + ":" + refusals};
 }
 
 }  // namespace cl2cm::runtime::cm

@@ -45,7 +45,8 @@ bool Placement::placeInPlace(const std::vector<uint32_t>& members, Region& regio
     end = std::max(end, arg.offset + arg.size);
   }
   region.data = surfaces_.residentData(allocation) + begin;
-  if (std::ranges::any_of(members, [&](uint32_t member) { return isWritten(member); })) writtenInPlace_.push_back(&allocation);
+  if (std::ranges::any_of(members, [&](uint32_t member) { return isWritten(member); }))
+    writtenInPlace_.push_back(&allocation);
   region.size = end - begin;
   for (const uint32_t member : members) region.offsets[member] = launch_.args[member].offset - begin;
   return true;

@@ -59,8 +59,14 @@ std::unique_ptr<Memory> run(Backend& backend, const BuiltProgram& program, const
   if (kernel.observesGroup) specialization.localSize = kLocalSize;
   const LaunchArg args[] = {in.arg(), out.arg(), {.value = &kWidth, .size = sizeof kWidth}};
   backend.load(program, kernel, specialization)
-      ->run({.program = &program, .signature = &kernel, .specialization = &specialization, .workDim = 2,
-             .globalSize = {kWidth, kHeight, 1}, .localSize = kLocalSize, .localSizeGiven = true, .args = args});
+      ->run({.program = &program,
+             .signature = &kernel,
+             .specialization = &specialization,
+             .workDim = 2,
+             .globalSize = {kWidth, kHeight, 1},
+             .localSize = kLocalSize,
+             .localSizeGiven = true,
+             .args = args});
   return output;
 }
 
@@ -74,7 +80,8 @@ std::string selfTest(Services& services, Backend& device, Backend& cpu) {
     const std::unique_ptr<Memory> actual = run(device, *program, kernel);
     const auto difference = std::ranges::mismatch(expected->bytes, actual->bytes).in1;
     if (difference == expected->bytes.end()) continue;
-    return "kernel " + kernel.name + " differs from the CPU at byte " + std::to_string(difference - expected->bytes.begin());
+    return "kernel " + kernel.name + " differs from the CPU at byte " +
+           std::to_string(difference - expected->bytes.begin());
   }
   return "";
 }

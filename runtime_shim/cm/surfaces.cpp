@@ -62,7 +62,8 @@ Surfaces::Entry* Surfaces::obtain(const Key& key, int& status, Create create) {
 
 void Surfaces::trim(size_t limit) {
   while (entries_.size() > limit) {
-    const auto oldest = std::ranges::min_element(entries_, {}, [](const auto& entry) { return entry.second.lastLaunch; });
+    const auto oldest =
+        std::ranges::min_element(entries_, {}, [](const auto& entry) { return entry.second.lastLaunch; });
     if (oldest->second.lastLaunch == launch_) return;
     destroy(oldest);
   }
@@ -78,7 +79,8 @@ SurfaceIndex* Surfaces::buffer(std::byte* data, size_t size) {
   size = roundUp(size, 16);
   if (size > CM_MAX_1D_SURF_WIDTH) throw Error{CL_OUT_OF_RESOURCES, "a CM surface holds at most 2 GB"};
   int status = CM_SUCCESS;
-  const Entry* entry = obtain({data, size}, status, [&](Entry& made) { return device_.CreateBufferUP(size, data, made.buffer); });
+  const Entry* entry =
+      obtain({data, size}, status, [&](Entry& made) { return device_.CreateBufferUP(size, data, made.buffer); });
   check(status, "CreateBufferUP");
   SurfaceIndex* index = nullptr;
   check(entry->buffer->GetIndex(index), "GetIndex");

@@ -79,7 +79,9 @@ bool Device::chooseBackend() {
     backend_ = loadModule(name, code_, nullptr, whyNot);
   } else if (name.empty() || name == "auto" || name == "cpu") {
     Backend* cpu = createCpuBackend(code_, *pool_).release();
-    if (name != "cpu") backend_ = loadModule("cm", code_, cpu, whyNot);
+    // With its options set, the software device stands in for the GPU.
+    const char* gpu = support::setting(support::Setting::CmEmu).empty() ? "cm" : "cm-emu";
+    if (name != "cpu") backend_ = loadModule(gpu, code_, cpu, whyNot);
     if (!backend_) backend_ = cpu;
   } else {
     whyNot = "the back ends are auto, cpu, cm, cm-emu and intel-emu";

@@ -26,6 +26,8 @@ class Tally {
   void countLaunch(std::string_view kernel);
   void countFailure() { ++failures_; }
 
+  // Why an automatic choice fell to the CPU.
+  std::string note() const { return note_; }
   uint64_t launches() const { return launches_; }
   // The line that ends a run.
   std::string summary() const;

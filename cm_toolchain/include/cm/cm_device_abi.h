@@ -46,8 +46,8 @@ struct DeviceServices {
                  unsigned alignment, unsigned* to);
   void (*scatter)(unsigned surface, unsigned base, const unsigned* offsets, int lanes, unsigned mask, unsigned bytes,
                   unsigned alignment, const unsigned* from);
-  void (*atomic)(AtomicOp op, unsigned surface, const unsigned* offsets, int lanes, unsigned mask, const unsigned* value,
-                 const unsigned* expected, unsigned* old);
+  void (*atomic)(AtomicOp op, unsigned surface, const unsigned* offsets, int lanes, unsigned mask,
+                 const unsigned* value, const unsigned* expected, unsigned* old);
 };
 
 // A program exports one of these for each kernel, as cl2cm_cm_kernel_NAME.

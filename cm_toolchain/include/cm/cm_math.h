@@ -74,14 +74,14 @@ T reduce(const Value<T, 1, N, false, false>& x, Combine combine) {
 
 }  // namespace cm_detail
 
-#define CM_DETAIL_FLOAT_FUNCTION(name, op)                                       \
-  template <class A, class... Flags>                                             \
-  auto name(const A& a, Flags... flags) {                                        \
+#define CM_DETAIL_FLOAT_FUNCTION(name, op)                                         \
+  template <class A, class... Flags>                                               \
+  auto name(const A& a, Flags... flags) {                                          \
     return cm_detail::floatFunction<cm_detail::MathOp::op, float>(a, a, flags...); \
   }
-#define CM_DETAIL_ROUNDING(name, op)                                         \
-  template <class T = float, class A, class... Flags>                        \
-  auto name(const A& a, Flags... flags) {                                    \
+#define CM_DETAIL_ROUNDING(name, op)                                           \
+  template <class T = float, class A, class... Flags>                          \
+  auto name(const A& a, Flags... flags) {                                      \
     return cm_detail::floatFunction<cm_detail::MathOp::op, T>(a, a, flags...); \
   }
 
@@ -157,18 +157,18 @@ auto cm_abs(const A& a, Flags... flags) {
   return finish<T, Shape<A>>(result, flags...);
 }
 
-#define CM_DETAIL_ARITHMETIC(name, expression)                                    \
-  template <class T, class A, class B, class... Flags>                            \
-  auto name(const A& left, const B& right, Flags... flags) {                      \
-    using namespace cm_detail;                                                    \
-    using U = Choose<sizeof...(Flags) == 0, Common<A, B>, Roomy<A, B>>;           \
-    const vector<U, Shape<A, B>::kSize> a = left;                                 \
-    const vector<U, Shape<A, B>::kSize> b = right;                                \
-    return finish<T, Shape<A, B>>(expression, flags...);                          \
+#define CM_DETAIL_ARITHMETIC(name, expression)                          \
+  template <class T, class A, class B, class... Flags>                  \
+  auto name(const A& left, const B& right, Flags... flags) {            \
+    using namespace cm_detail;                                          \
+    using U = Choose<sizeof...(Flags) == 0, Common<A, B>, Roomy<A, B>>; \
+    const vector<U, Shape<A, B>::kSize> a = left;                       \
+    const vector<U, Shape<A, B>::kSize> b = right;                      \
+    return finish<T, Shape<A, B>>(expression, flags...);                \
   }
 
 CM_DETAIL_ARITHMETIC(cm_add, a + b)
-CM_DETAIL_ARITHMETIC(cm_mul, a * b)
+CM_DETAIL_ARITHMETIC(cm_mul, a* b)
 CM_DETAIL_ARITHMETIC(cm_avg, (a | b) - ((a ^ b) >> 1))
 CM_DETAIL_ARITHMETIC(cm_shl, a << (b & 31))
 

@@ -75,7 +75,8 @@ struct MediaBlock {
   using Padded = Lanes<Element<V>, kRows * kPaddedColumns>;
   static_assert(Traits<V>::kIsMatrix, "a media block is a matrix");
   static_assert(kPitch <= 64, "a media block is at most 64 bytes wide");
-  static_assert(kPitch * kRows <= 256, "a media block, with its width rounded up to a power of two, has 256 bytes at most");
+  static_assert(kPitch * kRows <= 256,
+                "a media block, with its width rounded up to a power of two, has 256 bytes at most");
 };
 
 template <class Offsets, class V>
@@ -158,20 +159,27 @@ void writeChannels(unsigned surface, ChannelMaskType channels, const Offsets& of
 }
 
 template <AtomicOp Op>
-inline constexpr int kAtomicOperands = Op == AtomicOp::Inc || Op == AtomicOp::Dec ? 0 : Op == AtomicOp::CmpXchg ? 2 : 1;
+inline constexpr int kAtomicOperands = Op == AtomicOp::Inc || Op == AtomicOp::Dec ? 0
+                                       : Op == AtomicOp::CmpXchg                  ? 2
+                                                                                  : 1;
 
 template <int I, class First, class... Rest>
-CM_DETAIL_INLINE First& nth(First& first, Rest&...) requires(I == 0) {
+CM_DETAIL_INLINE First& nth(First& first, Rest&...)
+  requires(I == 0)
+{
   return first;
 }
 template <int I, class First, class... Rest>
-CM_DETAIL_INLINE auto& nth(First&, Rest&... rest) requires(I > 0) {
+CM_DETAIL_INLINE auto& nth(First&, Rest&... rest)
+  requires(I > 0)
+{
   return nth<I - 1>(rest...);
 }
 
 // `operands` are the operation's sources, then optionally a place for the old values.
 template <AtomicOp Op, int N, class... Operands>
-void atomicAccess(const Lanes<ushort, N>& mask, unsigned surface, const Lanes<uint, N>& offsets, Operands&... operands) {
+void atomicAccess(const Lanes<ushort, N>& mask, unsigned surface, const Lanes<uint, N>& offsets,
+                  Operands&... operands) {
   constexpr int kSources = kAtomicOperands<Op>;
   static_assert(isPowerOfTwo(N) && N <= 32, "an atomic has 1, 2, 4, 8, 16 or 32 lanes");
   static_assert(sizeof...(Operands) == kSources || sizeof...(Operands) == kSources + 1, "wrong number of operands");

@@ -18,37 +18,39 @@ struct Shape {
 template <class A, class B>
 using Common = decltype(Element<A>() + Element<B>());
 
-#define CM_DETAIL_OPERATOR(op, Type, Result, ...)           \
-  template <class A, class B>                               \
-  auto operator op(const A& left, const B& right) {         \
-    using T = Type;                                         \
-    constexpr int N = Shape<A, B>::kSize;                   \
-    const Lanes<T, N>& a = as<T, N>(left);                  \
-    const Lanes<T, N>& b = as<T, N>(right);                 \
-    typename Shape<A, B>::template Of<Result> result;       \
-    __VA_ARGS__;                                            \
-    return result;                                          \
+#define CM_DETAIL_OPERATOR(op, Type, Result, ...)     \
+  template <class A, class B>                         \
+  auto operator op(const A& left, const B& right) {   \
+    using T = Type;                                   \
+    constexpr int N = Shape<A, B>::kSize;             \
+    const Lanes<T, N>& a = as<T, N>(left);            \
+    const Lanes<T, N>& b = as<T, N>(right);           \
+    typename Shape<A, B>::template Of<Result> result; \
+    __VA_ARGS__;                                      \
+    return result;                                    \
   }
 
-#define CM_DETAIL_ASSIGNMENT(op)                                    \
-  template <class A, class B>                                       \
-  CM_DETAIL_INLINE A&& operator op##=(A && left, B && right) { \
-    left = left op static_cast<B&&>(right);                    \
-    return static_cast<A&&>(left);                                  \
+#define CM_DETAIL_ASSIGNMENT(op)                                 \
+  template <class A, class B>                                    \
+  CM_DETAIL_INLINE A&& operator op## = (A && left, B && right) { \
+    left = left op static_cast<B&&>(right);                      \
+    return static_cast<A&&>(left);                               \
   }
 
 #define CM_DETAIL_COMMON Common<A, B>
 #define CM_DETAIL_ARITHMETIC(op)                                           \
   CM_DETAIL_OPERATOR(op, CM_DETAIL_COMMON, T, result.raw = a.raw op b.raw) \
   CM_DETAIL_ASSIGNMENT(op)
-#define CM_DETAIL_DIVISION(op)                                                                                        \
-  CM_DETAIL_OPERATOR(op, CM_DETAIL_COMMON, T, if constexpr (!kIsFloat<T>) checkDivision(a, b); result.raw = a.raw op b.raw) \
+#define CM_DETAIL_DIVISION(op)                                                                 \
+  CM_DETAIL_OPERATOR(op, CM_DETAIL_COMMON, T, if constexpr (!kIsFloat<T>) checkDivision(a, b); \
+                     result.raw = a.raw op b.raw)                                              \
   CM_DETAIL_ASSIGNMENT(op)
 #define CM_DETAIL_SHIFT(op)                                                                        \
   CM_DETAIL_OPERATOR(op, decltype(+Element<A>()), T, result.raw = a.raw op(b.raw & kShiftMask<T>)) \
   CM_DETAIL_ASSIGNMENT(op)
-#define CM_DETAIL_COMPARISON(op) \
-  CM_DETAIL_OPERATOR(op, CM_DETAIL_COMMON, ushort, result.raw = __builtin_convertvector(a.raw op b.raw, Raw<ushort, N>) & 1)
+#define CM_DETAIL_COMPARISON(op)                   \
+  CM_DETAIL_OPERATOR(op, CM_DETAIL_COMMON, ushort, \
+                     result.raw = __builtin_convertvector(a.raw op b.raw, Raw<ushort, N>) & 1)
 
 CM_DETAIL_ARITHMETIC(+)
 CM_DETAIL_ARITHMETIC(-)
@@ -94,14 +96,14 @@ CM_DETAIL_ASSIGNMENT(*)
 
 #define CM_DETAIL_FUSED(op)                                                       \
   template <class V, class B>                                                     \
-  requires(__is_same(Element<V>, Common<V, B>))                                   \
+    requires(__is_same(Element<V>, Common<V, B>))                                 \
   auto operator op(Product<V>&& a, const B& b) {                                  \
     typename Shape<V, B>::template Of<Element<V>> result;                         \
     result.raw = a.left.raw * a.right.raw op as<Element<V>, V::n_elems()>(b).raw; \
     return result;                                                                \
   }                                                                               \
   template <class A, class V>                                                     \
-  requires(__is_same(Element<V>, Common<A, V>))                                   \
+    requires(__is_same(Element<V>, Common<A, V>))                                 \
   auto operator op(const A& a, Product<V>&& b) {                                  \
     typename Shape<A, V>::template Of<Element<V>> result;                         \
     result.raw = as<Element<V>, V::n_elems()>(a).raw op b.left.raw * b.right.raw; \
@@ -115,13 +117,13 @@ CM_DETAIL_ASSIGNMENT(*)
 CM_DETAIL_FUSED(+)
 CM_DETAIL_FUSED(-)
 
-#define CM_DETAIL_UNARY(op)                          \
-  template <class A>                                 \
-  auto operator op(const A& a) {                     \
-    using T = decltype(op Element<A>());             \
-    typename Shape<A>::template Of<T> result;        \
-    result.raw = op as<T, Shape<A>::kSize>(a).raw;   \
-    return result;                                   \
+#define CM_DETAIL_UNARY(op)                        \
+  template <class A>                               \
+  auto operator op(const A& a) {                   \
+    using T = decltype(op Element<A>());           \
+    typename Shape<A>::template Of<T> result;      \
+    result.raw = op as<T, Shape<A>::kSize>(a).raw; \
+    return result;                                 \
   }
 
 CM_DETAIL_UNARY(+)

@@ -262,7 +262,8 @@ Raw<ushort, N> everyLane() {
 
 template <int Bytes, int N>
 void gather(Lanes<uint, N>& to, unsigned surface, unsigned base, const Lanes<uint, N>& offsets) {
-  to.raw = genx_gather_scaled<Raw<uint, N>>(everyLane<N>(), Bytes / 2, short(0), surface, base, offsets.raw, pseudo_undefined<Raw<uint, N>>());
+  to.raw = genx_gather_scaled<Raw<uint, N>>(everyLane<N>(), Bytes / 2, short(0), surface, base, offsets.raw,
+                                            pseudo_undefined<Raw<uint, N>>());
 }
 
 template <int Bytes, int N>
@@ -273,7 +274,8 @@ void scatter(unsigned surface, unsigned base, const Lanes<uint, N>& offsets, con
 // These name the channels that they leave out.
 template <int M, int N>
 void gatherChannels(Lanes<uint, M>& to, unsigned surface, const Lanes<uint, N>& offsets) {
-  to.raw = genx_gather4_scaled<Raw<uint, M>>(everyLane<N>(), 15 << M / N & 15, short(0), surface, 0, offsets.raw, pseudo_undefined<Raw<uint, M>>());
+  to.raw = genx_gather4_scaled<Raw<uint, M>>(everyLane<N>(), 15 << M / N & 15, short(0), surface, 0, offsets.raw,
+                                             pseudo_undefined<Raw<uint, M>>());
 }
 
 template <int M, int N>

@@ -24,9 +24,7 @@ inline unsigned activeLanes(int count) {
   return simd.mask;
 }
 
-inline void requireConverged() {
-  require(simd.width == 0, "block I/O and barriers are not allowed inside SIMD_IF");
-}
+inline void requireConverged() { require(simd.width == 0, "block I/O and barriers are not allowed inside SIMD_IF"); }
 
 template <class T, int N>
 CM_DETAIL_INLINE T* elements(const Lanes<T, N>& lanes) {
@@ -297,7 +295,12 @@ struct Entry<Kernel> {
   static constexpr unsigned kParameters[] = {kParameterCode<P>..., 0};
 
   static constexpr KernelEntry describe(unsigned slmBytes, bool keepsDenormals) {
-    return {kDeviceAbiVersion, slmBytes, keepsDenormals, sizeof...(P), kParameters, &services,
+    return {kDeviceAbiVersion,
+            slmBytes,
+            keepsDenormals,
+            sizeof...(P),
+            kParameters,
+            &services,
             __make_integer_seq<Caller, int, sizeof...(P)>::run};
   }
 };

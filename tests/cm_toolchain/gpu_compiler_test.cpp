@@ -1,0 +1,125 @@
+// The route to GPU binaries: its checks, its counts, and what it says when a tool lets it down.
+#include "cm_toolchain/compiler/gpu_compiler.h"
+
+#include <gmock/gmock.h>
+#include <sys/stat.h>
+
+#include "cm_toolchain/compiler/cisa_container.h"
+#include "cm_toolchain/compiler/gpu_cost.h"
+#include "tests/cm_toolchain/cm_text.h"
+#include "tests/support/files.h"
+
+namespace cl2cm::toolchain {
+namespace {
+
+using testing::HasSubstr;
+
+const GpuTarget& kTarget = *findGpuTarget("tgllp");
+
+CmSource sourceOf(const std::string& body) { return readCmSource("edited.cpp", test::cmKernel("k", body)); }
+
+std::string failureOf(const CmSource& source) {
+  try {
+    compileForGpu(source, kTarget);
+  } catch (const ToolchainError& error) {
+    return error.what();
+  }
+  return "no failure";
+}
+
+// Puts a shell script before the real tools, or with no script, hides them all.
+class FakeTool {
+ public:
+  FakeTool(const std::string& name, const std::string& script) : path_(getenv("PATH")) {
+    const std::string folder = test::makeScratchFolder();
+    test::writeFile(folder + "/" + name, "#!/bin/sh\n" + script + "\n");
+    if (!script.empty()) chmod((folder + "/" + name).c_str(), 0755);
+    setenv("PATH", (script.empty() ? folder : folder + ":" + path_).c_str(), 1);
+  }
+  ~FakeTool() { setenv("PATH", path_.c_str(), 1); }
+
+ private:
+  std::string path_;
+};
+
+TEST(GpuCompiler, ContainerHasTheContractsParameters) {
+  const CmSource source = sourceOf("cm_slm_init(1024); write(memory, 16 * cm_local_id(0), ramp);");
+  const std::string container = compileForGpu(source, kTarget).container;
+  const std::vector<CisaKernel> kernels = readCisa(container);
+  ASSERT_EQ(kernels.size(), 1u);
+  ASSERT_EQ(kernels[0].inputs.size(), 3u);
+  EXPECT_TRUE(kernels[0].inputs[1].isSurface);
+  EXPECT_FALSE(kernels[0].inputs[2].isSurface);
+  EXPECT_EQ(kernels[0].slmBytes, 1024u);
+
+  for (const auto change : std::initializer_list<void (*)(CmContract&)>{
+           [](CmContract& c) { c.params[2].size = 8; }, [](CmContract& c) { c.params[1].kind = CmParamKind::WorkDim; },
+           [](CmContract& c) { c.params.pop_back(); }, [](CmContract& c) { c.slmBytes = 4096; }}) {
+    CmContract other = source.contracts[0];
+    change(other);
+    EXPECT_THROW(checkAgainstContract(kernels, other), ToolchainError);
+  }
+  for (size_t size = 0; size < container.size(); size += 7)
+    EXPECT_THROW(readCisa(container.substr(0, size)), ToolchainError);
+
+  const std::string file = test::makeScratchFolder() + "/k.isa";
+  test::writeFile(file, container);
+  const FakeTool cmc("cmc", "test \"$2\" = -march=tgllp && cp '" + file + "' \"$4\"");
+  EXPECT_EQ(compileForGpu(sourceOf("only cmc would take this"), kTarget).container, container);
+}
+
+TEST(GpuCompiler, CountsTheInteriorPath) {
+  std::string text =
+      test::cmKernel("k", "if (n < 0) return kEdge(memory, n); read(memory, 64 * n, ramp); write(memory, 0, ramp);");
+  text.insert(text.find("extern"),
+              "inline void kEdge(SurfaceIndex s, int n) { while (n++) write(s, 16 * n, vector<int, 4>(n)); }\n");
+  const CmSource source = readCmSource("k.cpp", text);
+  const GpuBinary binary = compileForGpu(source, kTarget, true);
+  EXPECT_TRUE(countAssembly(binary.assemblies.at("k").text, 1).hasLoop);
+  const GpuCost interior = cmCost(source, source.contracts[0], kTarget, binary);
+  EXPECT_EQ(interior.messages, 2u);
+  EXPECT_FALSE(interior.hasLoop);
+  EXPECT_EQ(interior.spillBytes, 0u);
+  EXPECT_GT(interior.instructions, interior.messages);
+}
+
+TEST(GpuCompiler, SeesSpills) {
+  const CmSource source = sourceOf(
+      "matrix<int, 48, 16> a, b;\n#pragma unroll\nfor (int i = 0; i < 48; ++i) { read(memory, 64 * i, a.row(i)); "
+      "read(memory, 64 * (i + n), b.row(i)); }\n"
+      "while (n--) { a += b; b ^= a; }\n#pragma unroll\nfor (int i = 0; i < 48; ++i) write(memory, 64 * i, b.row(i));");
+  EXPECT_GT(countAssembly(compileForGpu(source, kTarget, true).assemblies.at("k").text, 1).spillBytes, 0u);
+}
+
+TEST(GpuCompiler, RefusesFaultyText) {
+  EXPECT_THAT(failureOf(sourceOf("nonsense;")), HasSubstr("edited.cpp:12:1: error"));
+  EXPECT_THAT(failureOf(sourceOf("cm_slm_init(2048);")), HasSubstr("slm=1024"));
+  EXPECT_THAT(failureOf(sourceOf("int elsewhere(); ramp = elsewhere();")), HasSubstr("recursive or not defined"));
+  CmSource source = sourceOf("");
+  source.text.replace(source.text.find("int n)"), 3, "short");
+  EXPECT_THAT(failureOf(source),
+              HasSubstr("do not fit its contract, which has (SurfaceIndex memory, SurfaceIndex image, 4-byte n)"));
+  EXPECT_THROW(readCmSource("bare.cpp", "void k() {}"), ToolchainError);
+}
+
+TEST(GpuCompiler, NamesTheCauseAndRemedyWhenAToolFails) {
+  const char* const cases[][3] = {
+      {"clang-14", "", "install the package clang-14"},
+      {"clang-14", "kill -KILL $$", "crashed"},
+      {"ocloc", "echo 'only ze binary format is supported'; exit 1", "too new to build for CmDevice"},
+      {"ocloc", "printf '\\177ELF' > kernel.gen", "too new for that format"},
+      {"ocloc", "true", "did not write"},
+      {"cmc", "exit 1", "Without cmc on PATH"},
+  };
+  for (const auto& [name, script, message] : cases) {
+    const FakeTool tool(name, script);
+    EXPECT_THAT(failureOf(sourceOf("")), HasSubstr(message));
+  }
+  const FakeTool hanging("clang-14", "exec sleep 60");
+  setenv("CL2CM_CM_TIME_LIMIT", "1", 1);
+  EXPECT_THAT(failureOf(sourceOf("")), HasSubstr("did not finish in 1 s; raise CL2CM_CM_TIME_LIMIT"));
+  unsetenv("CL2CM_CM_TIME_LIMIT");
+}
+
+}  // namespace
+}  // namespace cl2cm::toolchain
