@@ -145,6 +145,8 @@ cl_int clFinish(cl_command_queue handle) {
   return call([&] {
     const Ref<Queue> queue = &Queue::from(handle);
     queue->device().scheduler().finish(*queue);
+    const cl_int fault = queue->takeFault();
+    require(fault == CL_SUCCESS, fault);
   });
 }
 

@@ -47,6 +47,7 @@ cl_int clWaitForEvents(cl_uint count, const cl_event* handles) {
     for (const Ref<Event>& event : eventsOfOneContext(count, handles)) {
       schedulerOf(*event).wait(*event);
       failed |= event->status() < 0;
+      failed |= event->queue && event->queue->takeFault() != CL_SUCCESS;
     }
     require(!failed, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
   });

@@ -38,6 +38,8 @@ void Submission::submit(cl_command_type type, std::unique_ptr<Command> command, 
   scheduler.enqueue(*event);
   if (blocking) {
     scheduler.wait(*event);
+    const cl_int fault = queue_.takeFault();
+    require(fault == CL_SUCCESS, fault);
     require(event->status() == CL_COMPLETE, event->status());
   }
   if (eventOut_) *eventOut_ = event->retainForHost();

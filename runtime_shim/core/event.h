@@ -27,6 +27,9 @@ class Queue : public Object<Queue, cl_command_queue, ObjectKind::Queue, CL_INVAL
 
   Device& device() const { return context->device; }
   bool isInOrder() const { return !(flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE); }
+  // A command's failure is also reported once by the next wait on its queue, since few hosts look at every event.
+  void noteFault(cl_int code) { fault_ = code; }
+  cl_int takeFault() { return fault_ == CL_SUCCESS ? CL_SUCCESS : fault_.exchange(CL_SUCCESS); }
 
   const Ref<Context> context;
   const cl_command_queue_properties flags;
@@ -35,6 +38,7 @@ class Queue : public Object<Queue, cl_command_queue, ObjectKind::Queue, CL_INVAL
 
  private:
   friend class Scheduler;
+  std::atomic<cl_int> fault_ = CL_SUCCESS;
   std::deque<Ref<Event>> unfinished_;
   Event* unfinishedBarrier_ = nullptr;  // the latest, in an out-of-order queue
 };

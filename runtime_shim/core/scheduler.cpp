@@ -180,6 +180,7 @@ cl_int Scheduler::runCommand(Event& event) {
     status = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
   } else if (event.command_) {
     status = catchFailure([&] { event.command_->run(time); });
+    if (status != CL_COMPLETE) event.queue->noteFault(status);
   }
   if (timed && time.end == 0) time.end = now();
   event.runTime_ = time;
@@ -299,6 +300,7 @@ void Scheduler::afterFork() {
     event->retain();
     retire(*event);
     event->status_ = CL_OUT_OF_RESOURCES;
+    event->queue->noteFault(CL_OUT_OF_RESOURCES);
   }
 }
 

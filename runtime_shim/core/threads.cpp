@@ -18,7 +18,7 @@ namespace cl2cm::runtime {
 namespace {
 
 constexpr size_t kThreadStackBytes = 32 << 20;
-constexpr size_t kKernelStackBytes = 4 << 20;
+constexpr size_t kKernelStackBytes = 1 << 20;
 constexpr unsigned kMaxThreads = 1024;
 
 struct StackRange {

@@ -103,11 +103,14 @@ void forkAfterUse() {
     for (int i = 0; i < 100 * round; ++i) enqueue(device, kernel, kItems);
     clFlush(device.queue());
     const pid_t child = fork();
+    // In the child this reports the launch that the fork cut short, if there was one.
+    const cl_int status = clFinish(device.queue());
+    expect(status == CL_SUCCESS || (child == 0 && status == CL_OUT_OF_RESOURCES), "the queue to finish");
     work(device, 2 * round + (child ? 2 : 3));
     if (child == 0) _exit(0);
-    int status = -1;
-    waitpid(child, &status, 0);
-    expect(status == 0, "the child to succeed");
+    int ending = -1;
+    waitpid(child, &ending, 0);
+    expect(ending == 0, "the child to succeed");
   }
   expect(device.read<int>(busy) == Ints(kItems, 300), "the parent's launches to be whole");
 }
@@ -186,10 +189,19 @@ void killedCompiler() {
 void failedAllocations() {
   const Device device(Driver::Cl2cm);
   work(device, 1);
+  const Memory index = device.buffer(Ints(1));
+  const cl_kernel hungry =
+      makeKernel(device, "kernel void k(global int* a) { int b[1 << 26]; b[a[0]] = 1; a[0] = b[a[0] / 2]; }", index);
+  const cl_event gate = clCreateUserEvent(device.context(), nullptr);
+  clEnqueueBarrierWithWaitList(device.queue(), 1, &gate, nullptr);
+  check(enqueue(device, hungry, 1), "enqueue");
   rlimit saved{};
   getrlimit(RLIMIT_AS, &saved);
   const rlimit tight{std::stoul(readFile("/proc/self/statm")) * getpagesize() + (64 << 20), saved.rlim_max};
   setrlimit(RLIMIT_AS, &tight);
+  clSetUserEventStatus(gate, CL_COMPLETE);
+  expect(clFinish(device.queue()) == CL_MEM_OBJECT_ALLOCATION_FAILURE,
+         "clFinish to report the launch without scratch memory");
   for (const size_t bytes : {1 << 30, 1 << 20, 1 << 12}) {
     std::vector<cl_mem> buffers;
     buffers.reserve(100'000);
