@@ -87,28 +87,33 @@ HELPER int3 nearestPixel(IMAGE image, int sampler, float3 at) {
   return pixel;
 }
 
-HELPER float4 filterRow(IMAGE image, int sampler, int3 xs, int y, int z) {
-  return blend(decodef(ORDER, TYPE, fetch(image, sampler, (int3)(xs.x, y, z))),
-               decodef(ORDER, TYPE, fetch(image, sampler, (int3)(xs.y, y, z))), xs);
+HELPER float4 channelsAt(IMAGE image, int sampler, int x, int y, int z) {
+  return decodeChannels(ORDER, TYPE, fetch(image, sampler, (int3)(x, y, z)));
 }
 
 HELPER float4 filterSlice(IMAGE image, int sampler, float3 at, int z) {
   const int3 xs = linearTaps(sampler, at.x, WIDTH);
 #if AXES == 1
-  return filterRow(image, sampler, xs, 0, z);
+  const float4 sum = channelsAt(image, sampler, xs.x, 0, z) * firstWeight(xs);
+  return mad(channelsAt(image, sampler, xs.y, 0, z), (float4)secondWeight(xs), sum);
 #else
   const int3 ys = linearTaps(sampler, at.y, HEIGHT);
-  return blend(filterRow(image, sampler, xs, ys.x, z), filterRow(image, sampler, xs, ys.y, z), ys);
+  float4 sum = channelsAt(image, sampler, xs.x, ys.x, z) * (firstWeight(xs) * firstWeight(ys));
+  sum = mad(channelsAt(image, sampler, xs.y, ys.x, z), (float4)(secondWeight(xs) * firstWeight(ys)), sum);
+  sum = mad(channelsAt(image, sampler, xs.x, ys.y, z), (float4)(firstWeight(xs) * secondWeight(ys)), sum);
+  return mad(channelsAt(image, sampler, xs.y, ys.y, z), (float4)(secondWeight(xs) * secondWeight(ys)), sum);
 #endif
 }
 
 HELPER float4 filter(IMAGE image, int sampler, float3 at) {
 #if AXES == 3
   const int3 zs = linearTaps(sampler, at.z, DEPTH);
-  return blend(filterSlice(image, sampler, at, zs.x), filterSlice(image, sampler, at, zs.y), zs);
+  const float4 front = filterSlice(image, sampler, at, zs.x) * firstWeight(zs);
+  const float4 sum = mad(filterSlice(image, sampler, at, zs.y), (float4)secondWeight(zs), front);
 #else
-  return filterSlice(image, sampler, at, LAYERED ? layerIndex(at.z) : 0);
+  const float4 sum = filterSlice(image, sampler, at, LAYERED ? layerIndex(at.z) : 0);
 #endif
+  return toColor(ORDER, TYPE, sum);
 }
 
 #define READ_NEAREST(suffix, sampler, pixel) decode##suffix(ORDER, TYPE, fetch(image, sampler, pixel))

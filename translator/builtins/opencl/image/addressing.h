@@ -39,9 +39,7 @@ HELPER int3 linearTaps(int sampler, float s, int size) {
   return (int3)(wrap(sampler, first, size), wrap(sampler, first + 1, size), as_int(u - floor(u)));
 }
 
-HELPER float4 blend(float4 first, float4 second, int3 taps) {
-  const float weight = as_float(taps.z);
-  return mad(second, (float4)weight, first * (1 - weight));
-}
+HELPER float secondWeight(int3 taps) { return as_float(taps.z); }
+HELPER float firstWeight(int3 taps) { return 1 - secondWeight(taps); }
 
 HELPER int layerIndex(float layer) { return (int)rint(bounded(layer)); }

@@ -104,9 +104,9 @@ HELPER float fromUnorm(uint bits, float scale) { return (float)(int)bits * (1 / 
 HELPER float fromSnorm(int value, float scale) { return fmax((float)value * (1 / scale), -1.0f); }
 HELPER uint toUnorm(float value, float scale) { return (uint)(int)rint(fmin(fmax(value, 0.0f), 1.0f) * scale); }
 
+// UNORM channels are left unscaled, so that a filter scales its sum only.
 HELPER float decodeChannel(int type, uint bits) {
-  if (type == CLK_UNORM_INT8) return fromUnorm(bits, 255);
-  if (type == CLK_UNORM_INT16) return fromUnorm(bits, 65535);
+  if ((type == CLK_UNORM_INT8) | (type == CLK_UNORM_INT16)) return (int)bits;
   if (type == CLK_SNORM_INT8) return fromSnorm((char)bits, 127);
   if (type == CLK_SNORM_INT16) return fromSnorm((short)bits, 32767);
   if (type == CLK_HALF_FLOAT) return __half_to_float((ushort)bits);
@@ -141,13 +141,21 @@ HELPER uint pack(int type, float4 color) {
          toUnorm(color.z, most.x);
 }
 
-HELPER float4 decodef(int order, int type, uint4 raw) {
+HELPER float4 decodeChannels(int order, int type, uint4 raw) {
   if (isPacked(type)) return unpack(type, raw.x);
   float4 channels = (float4)(decodeChannel(type, raw.x), 0, 0, 0);
   if (channelCount(order) >= 2) channels.y = decodeChannel(type, raw.y);
   if (channelCount(order) == 4) channels.zw = (float2)(decodeChannel(type, raw.z), decodeChannel(type, raw.w));
+  return channels;
+}
+
+HELPER float4 toColor(int order, int type, float4 channels) {
+  if (type == CLK_UNORM_INT8) channels *= 1.0f / 255;
+  if (type == CLK_UNORM_INT16) channels *= 1.0f / 65535;
   return as_float4(toRgba(order, as_uint4(channels), as_uint(1.0f)));
 }
+
+HELPER float4 decodef(int order, int type, uint4 raw) { return toColor(order, type, decodeChannels(order, type, raw)); }
 
 HELPER int4 decodei(int order, int type, uint4 raw) {
   if (type == CLK_SIGNED_INT8) raw = (uint4)((char)raw.x, (char)raw.y, (char)raw.z, (char)raw.w);
