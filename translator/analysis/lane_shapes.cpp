@@ -38,6 +38,7 @@ Shape LaneShapes::ofOperation(const Instruction& instruction) const {
   if (instruction.op == Op::Query && instruction.attrs.index == static_cast<int64_t>(Query::Lane)) {
     return gang_.axes() & (instruction.attrs.offset == 0 ? kAlongRow : kAcrossRows);
   }
+  if (instruction.op == Op::Vote) return kUniform;
   if (instruction.op == Op::Permute) {
     return of(instruction.operands[0]) == kUniform ? kUniform : of(instruction.operands[1]);
   }

@@ -64,15 +64,20 @@ class Profiler {
     });
     profile.loopReadsByRow |= byRow && byColumn;
     profile.loopReadsByColumn |= byColumn;
+    const auto diverges = [&](const auto& exit) {
+      return exit->op == Op::BreakIf && !x_.of(exit->operands[0]).isZero();
+    };
+    if (std::ranges::none_of(in.blocks[0]->instructions, diverges)) return;
     profile.walksRaggedRows |= walksRaggedRow(in);
+    profile.dividesInDivergentLoop |= contains(*in.blocks[0], [&](const Instruction& each) {
+      return each.op >= Op::SDiv && each.op <= Op::URem && !each.operands[1]->isConstant() &&
+             !x_.of(each.result()).isZero();
+    });
   }
 
   bool walksRaggedRow(const Instruction& loop) const {
     const Block& body = *loop.blocks[0];
-    const auto diverges = [&](const auto& exit) {
-      return exit->op == Op::BreakIf && !x_.of(exit->operands[0]).isZero();
-    };
-    if (std::ranges::none_of(body.instructions, diverges) || containsOp(body, Op::Loop)) return false;
+    if (containsOp(body, Op::Loop)) return false;
     const Strides iterations = Strides::alongLoop(loop);
     unsigned gathers = 0;
     bool walks = false;

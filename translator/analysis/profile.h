@@ -28,6 +28,7 @@ struct Profile {
   unsigned farOnly = 0;
   bool loopReadsByRow = false;
   bool loopReadsByColumn = false;
+  bool dividesInDivergentLoop = false;
   bool walksRaggedRows = false;  // each work-item reads a list of its own length, and does little else
   unsigned criticalPath = 0;     // the cost of the longest chain of dependent operations
 };

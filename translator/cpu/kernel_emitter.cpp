@@ -47,6 +47,8 @@ class RunEmitter {
     if (columnMajor) std::swap(width, height);
 
     b_.SetInsertPoint(start);
+    emitOnce(context_.kernel.threadStart);
+    start = b_.GetInsertBlock();
     Value* rowNumber = b_.CreateUDiv(begin, width);
     const Rows initial{b_.CreateURem(begin, width), b_.CreateURem(rowNumber, height), b_.CreateUDiv(rowNumber, height),
                        b_.CreateSub(end, begin)};
@@ -77,7 +79,12 @@ class RunEmitter {
     y->addIncoming(b_.CreateSelect(wraps, b_.getInt64(0), nextY), nextRow);
     z->addIncoming(b_.CreateAdd(z, b_.CreateZExt(wraps, b_.getInt64Ty())), nextRow);
     left->addIncoming(stillLeft, nextRow);
-    b_.CreateCondBr(b_.CreateIsNotNull(stillLeft), row, done);
+    BasicBlock* finish = b_.newBlock("finish");
+    b_.CreateCondBr(b_.CreateIsNotNull(stillLeft), row, finish);
+
+    b_.SetInsertPoint(finish);
+    emitOnce(context_.kernel.threadEnd);
+    b_.CreateBr(done);
 
     b_.SetInsertPoint(done);
     b_.CreateRetVoid();
@@ -89,6 +96,10 @@ class RunEmitter {
     PHINode* node = b_.CreatePHI(initial->getType(), 2, name);
     node->addIncoming(initial, from);
     return node;
+  }
+
+  void emitOnce(const ir::Function* function) {
+    if (function != nullptr) FunctionEmitter(context_, b_, place_, false).emitBody(*function, {});
   }
 
   void emitUnit() {

@@ -59,6 +59,7 @@ passes::Target targetFor(const Machine& machine) {
   target.registerBytes = machine.registerBytes();
   target.registerCount = machine.isa == Isa::Avx512 || machine.isa == Isa::Neon ? 32 : 16;
   target.gathersFields = true;
+  target.defersAtomics = true;
   return target;
 }
 

@@ -27,6 +27,8 @@ GangShape shapeForProcessor(const Profile& profile, const Target& target) {
     return {side, side};
   }
   if (profile.loopReadsByRow && profile.carriedBytes <= 8 && profile.cost < 300) return {2 * native, 4};
+  // Where the divider is the limit, idle lanes cost as much as busy ones.
+  if (profile.dividesInDivergentLoop) return {native};
   if (profile.cost > 1200 || profile.irregular + profile.farOnly > 24 || profile.privateBytes > 4096) return {native};
   if (profile.farOnly + profile.transposed > 0 || profile.irregular > 4 || profile.computesWide) return {2 * native};
 
@@ -41,6 +43,8 @@ GangShape shapeForProcessor(const Profile& profile, const Target& target) {
   const bool isBulky = profile.cost > 300 || profile.widestStep >= 12 ||
                        (profile.computesReals && (profile.cost > 80 || (!profile.hasLoops && profile.usesRows)));
   if (isBulky && !isChain) lanes = std::min(lanes, 2 * native);
+  // A work-item that covers a block of pixels has few neighbours in a row, and the edges would take most of them.
+  if (profile.usesRows && profile.widestStep >= 8 * profile.narrowestData) lanes = native;
   return {std::min(lanes, 64U)};
 }
 

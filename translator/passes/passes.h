@@ -73,8 +73,15 @@ std::unique_ptr<ir::Function> assumeInterior(const Context& context, ir::Functio
 // Takes the lane's share out of counters, merges and divisions, so that they become uniform and addresses affine.
 void separateLanes(const Context& context, ir::Function& function, analysis::GangShape gang);
 
-// Unrolls loops in which each lane walks along its own row, so that their accesses can form tiles.
-void unrollRowWalks(const Context& context, ir::Function& function, analysis::GangShape gang);
+// Puts a copy without masks before a counted loop, for as long as no lane leaves. Where each lane walks along its own
+// row the copy is unrolled, so that its accesses can form tiles.
+void unrollWalks(const Context& context, ir::Function& function, analysis::GangShape gang);
+
+// Takes a remainder from the quotient, where both are used. Flat indices that were taken apart then cancel out.
+void pairDivisions(const ir::Module& module, ir::Function& function);
+
+// Lets each thread collect atomic updates that nothing in the kernel can observe, and apply them when it has finished.
+void deferAtomics(const Context& context, ir::Function& function, SimdKernel& result);
 
 // Computes in 8 or 16 bits what cannot need more.
 void narrowIntegers(const ir::Module& module, ir::Function& function);

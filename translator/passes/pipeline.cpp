@@ -33,6 +33,8 @@ class Pipeline {
     const auto gangs = layout.gangCounts(context_.specialization);
     result.gangsPerUnit = gangs[0] * gangs[1] * gangs[2];
 
+    if (context_.target.defersAtomics) deferAtomics(context_, kernel, result);
+
     auto edge = std::make_unique<Function>();
     edge->name = kernel.name + "_edge";
     while (module_.findFunction(edge->name) != nullptr) edge->name += "_";
@@ -47,7 +49,7 @@ class Pipeline {
       // Clamped loop bounds have become plain ones.
       separateAndUnroll(kernel, layout.shape);
     }
-    unrollRowWalks(context_, kernel, layout.shape);
+    unrollWalks(context_, kernel, layout.shape);
     widen(kernel, layout.shape, result.remarks);
     if (test == nullptr) return;
 
@@ -110,6 +112,7 @@ class Pipeline {
   void widen(Function& function, GangShape gang, std::vector<Remark>& remarks) {
     layOutPrivateMemory(context_, function, gang);
     narrowIntegers(module_, function);
+    pairDivisions(module_, function);
     removeDeadCode(function);
     done("narrow", function);
     vectorize(context_, function, gang, remarks);
@@ -125,9 +128,16 @@ class Pipeline {
   const PassObserver& observer_;
 };
 
-void dropUnused(Module& module, const Function& entry) {
-  std::unordered_set<std::string> used{entry.name};
-  for (std::vector<const Function*> pending{&entry}; !pending.empty();) {
+void dropUnused(SimdKernel& kernel) {
+  Module& module = kernel.module;
+  std::unordered_set<std::string> used;
+  std::vector<const Function*> pending;
+  for (const Function* root : {static_cast<const Function*>(&kernel.entry()), kernel.threadStart, kernel.threadEnd}) {
+    if (root == nullptr) continue;
+    used.insert(root->name);
+    pending.push_back(root);
+  }
+  while (!pending.empty()) {
     const Function* function = pending.back();
     pending.pop_back();
     walk(*function->body, [&](const Instruction& in) {
@@ -155,7 +165,7 @@ SimdKernel lowerKernel(const Module& program, std::string_view kernelName, const
   }
   const Context context{result.module, result.signature(), result.specialization, target};
   Pipeline(context, observer).run(program, result);
-  dropUnused(result.module, result.entry());
+  dropUnused(result);
   return result;
 }
 

@@ -38,6 +38,9 @@ struct SimdKernel {
   bool grouped = false;
   std::array<uint32_t, 3> unitSize{1, 1, 1};
   unsigned gangsPerUnit = 1;
+  // With Target::defersAtomics: functions of the module, if any, that a thread runs before and after its units.
+  const ir::Function* threadStart = nullptr;
+  const ir::Function* threadEnd = nullptr;
   std::vector<Remark> remarks;
 
   const KernelSignature& signature() const { return module.kernels[0]; }

@@ -17,6 +17,8 @@ struct Target {
   bool freeRegions = false;
   // The back end has loadfields and storefields.
   bool gathersFields = false;
+  // A thread runs many units in a row and keeps its local memory between them.
+  bool defersAtomics = false;
   // The user's pure helper functions stay functions, for a reader's sake.
   bool keepHelpers = false;
   // The most gangs that a work-group may have, or 0 for any number.

@@ -90,6 +90,11 @@ void Vectorizer::rewriteOperation(const Instruction& old) {
     return bind(old.result(), b.function().constant(type, std::move(positions)));
   }
   Values operands = map(old.operands);
+  if (old.op == Op::Vote) {
+    const bool isPlain = operands[0]->type.isScalar() || mask_->is(1);
+    return bind(old.result(), isPlain ? b.emit(Op::All, type, {operands[0]})
+                                      : b.negate(b.emit(Op::Any, type, {both(mask_, b.negate(operands[0]))})));
+  }
   if (old.op == Op::Permute && operands[0]->type.isScalar()) return bind(old.result(), operands[0]);
   for (size_t i = 0; i < operands.size() && old.op != Op::Permute; ++i) {
     const bool staysScalar = old.op == Op::Select && i == 0 && operands[0]->type.isScalar();

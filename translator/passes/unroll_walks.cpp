@@ -16,24 +16,28 @@ using analysis::Strides;
 namespace {
 
 constexpr unsigned kMaxUnrolledCost = 1500;
+// A loop up to this cost spends a good part of its time on masks.
+constexpr unsigned kMaxUnmaskedCost = 60;
 
-// A loop that runs while `counter` compares with a bound that does not change.
+// A loop with one exit, where a position that moves in fixed steps reaches a bound that does not move.
 struct Walk {
   const Instruction* exit = nullptr;
-  Value* counter = nullptr;
-  Value* bound = nullptr;
-  int64_t step = 0;
+
+  int64_t step = 0;  // 0 if it is known only at run time
   unsigned factor = 0;
 };
 
-class RowWalkUnroller : public Rewriter {
+class WalkUnroller : public Rewriter {
  public:
-  RowWalkUnroller(const Context& context, Function& function, analysis::GangShape gang)
+  WalkUnroller(const Context& context, Function& function, analysis::GangShape gang)
       : Rewriter(context.module, function), shapes_(function, gang), lanes_(Strides::alongDimension(function, 0)) {
     walk(*function.body, [&](const Instruction& loop) {
       if (loop.op != Op::Loop || analysis::containsOp(*loop.blocks[0], Op::Loop)) return;
-      if (auto found = findWalk(*loop.blocks[0]); found && (found->factor = factorFor(loop)) > 1)
-        walks_[&loop] = *found;
+      std::optional<Walk> found = findWalk(*loop.blocks[0]);
+      if (!found) return;
+      if (found->step != 0) found->factor = factorFor(loop);
+      if (found->factor == 0 && paysToUnmask(loop)) found->factor = 1;
+      if (found->factor != 0) walks_[&loop] = *found;
     });
   }
 
@@ -45,18 +49,20 @@ class RowWalkUnroller : public Rewriter {
     if (std::ranges::count_if(body.instructions, isExit) != 1) return std::nullopt;
     const Instruction& exit = **std::ranges::find_if(body.instructions, isExit);
     const Value* leaves = exit.operands[0];
-    if (shapes_.of(leaves) != analysis::kUniform || leaves->def == nullptr || leaves->def->op < Op::SLt ||
-        leaves->def->op > Op::ULe)
-      return std::nullopt;
+    if (leaves->def == nullptr || leaves->def->op < Op::SLt || leaves->def->op > Op::ULe) return std::nullopt;
     for (const size_t side : {0, 1}) {
-      Value* counter = leaves->operand(side);
+      const Value* counter = leaves->operand(side);
       if (counter->isOp(Op::SExt)) counter = counter->operand(0);
+      const bool hasStart = counter->isOp(Op::Add) && isInvariant(counter->operand(0), body);
+      if (hasStart) counter = counter->operand(1);
       if (counter->block != &body || !isInvariant(leaves->operand(1 - side), body)) continue;
       const Value* next = body.yield().operands[counter->position];
-      if (!next->isOp(Op::Add) || next->operand(0) != counter || !next->operand(1)->isSplat()) continue;
-      const int64_t step = next->operand(1)->asSigned();
+      if (!next->isOp(Op::Add) || next->operand(0) != counter) continue;
+      const int64_t step = next->operand(1)->isSplat() ? next->operand(1)->asSigned() : 0;
       const bool approaches = side == 1 ? step > 0 && step <= 64 : step < 0 && step >= -64;
-      if (approaches) return Walk{&exit, counter, leaves->operand(1 - side), step};
+      // An extension would hide a wrap from the test for room.
+      const bool mayWrapUnseen = leaves->operand(side)->isOp(Op::SExt) && (!next->def->has(kNoSignedWrap) || hasStart);
+      return Walk{&exit, approaches && !mayWrapUnseen ? step : 0};
     }
     return std::nullopt;
   }
@@ -66,6 +72,18 @@ class RowWalkUnroller : public Rewriter {
     return depth > 0 && value->def != nullptr && value->def->isPure() && value->def->op != Op::Call &&
            std::ranges::all_of(value->def->operands,
                                [&](const Value* operand) { return isInvariant(operand, body, depth - 1); });
+  }
+
+  // Until the first lane leaves, a loop needs no mask. That is nearly all of a grid-stride loop.
+  bool paysToUnmask(const Instruction& loop) const {
+    const auto isBlock = [&](const Instruction& in) {
+      return in.isAccess() && !lanes_.ofAddress(in).isZero() && lanes_.ofAddress(in).isWithin(16);
+    };
+    const Block& body = *loop.blocks[0];
+    const auto* condition = (*std::ranges::find(body.instructions, Op::BreakIf, &Instruction::op))->operands[0];
+    return shapes_.of(condition) != analysis::kUniform && shapes_.controlOf(*loop.parent) == analysis::kUniform &&
+           analysis::costOf(body) <= kMaxUnmaskedCost && analysis::contains(body, isBlock) &&
+           !analysis::containsOp(body, Op::Barrier);
   }
 
   // Enough iterations for each lane to cover a useful stretch of its row.
@@ -90,7 +108,7 @@ class RowWalkUnroller : public Rewriter {
     const Block& body = *old.blocks[0];
     Instruction& unrolled = b.loop(map(old.operands), [&](Values params) {
       bind(body.params, params);
-      b.breakIf(b.negate(hasRoom(walk, body)), params);
+      b.breakIf(b.negate(b.unary(Op::Vote, hasRoom(walk, body))), params);
       for (unsigned i = 0; i < walk.factor; ++i) {
         for (const auto& instruction : body.instructions) {
           if (instruction.get() != walk.exit && instruction->op != Op::Yield) rewriteInstruction(*instruction);
@@ -107,13 +125,16 @@ class RowWalkUnroller : public Rewriter {
   // Whether the original loop would run `factor` more times.
   Value* hasRoom(const Walk& walk, const Block& body) {
     const Instruction& leaves = *walk.exit->operands[0]->def;
-    Value* bound =
-        rebuild(b, walk.bound, [&](Value* value) { return analysis::isDefinedIn(value, body) ? nullptr : map(value); });
-    Value* counter = b.resize(map(walk.counter), bound->type.scalar, true);
-    Value* low = walk.step > 0 ? counter : bound;
-    Value* high = walk.step > 0 ? bound : counter;
+    const auto now = [&](Value* old) {
+      return rebuild(b, old, [&](Value* value) {
+        return value->def != nullptr && analysis::isDefinedIn(value, body) ? nullptr : map(value);
+      });
+    };
+    if (walk.factor == 1) return b.negate(now(leaves.result()));
+    Value* low = now(leaves.operands[1]);
+    Value* high = now(leaves.operands[0]);
     Value* ordered = b.binary(leaves.op <= Op::SLe ? Op::SLt : Op::ULt, low, high);
-    Value* needed = b.integer(bound->type, (walk.factor - 1) * std::abs(walk.step));
+    Value* needed = b.integer(low->type, (walk.factor - 1) * std::abs(walk.step));
     return b.binary(Op::And, ordered, b.binary(Op::ULt, needed, b.binary(Op::Sub, high, low)));
   }
 
@@ -124,9 +145,9 @@ class RowWalkUnroller : public Rewriter {
 
 }  // namespace
 
-void unrollRowWalks(const Context& context, Function& function, analysis::GangShape gang) {
+void unrollWalks(const Context& context, Function& function, analysis::GangShape gang) {
   if (gang.cols < 4 || !analysis::containsOp(*function.body, Op::Loop)) return;
-  RowWalkUnroller unroller(context, function, gang);
+  WalkUnroller unroller(context, function, gang);
   if (unroller.hasWork()) unroller.run();
 }
 
