@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <random>
 
 #include "contract/image_formats.h"
@@ -109,6 +110,36 @@ TEST(Images, WritesSaturate) {
   EXPECT_EQ(written(CL_SNORM_INT8, floats), (Bytes{128, 64, 127, 0}));
   EXPECT_EQ(written(CL_SIGNED_INT8, "write_imagei(out, (int2)0, (int4)(-200, -1, 5, 200))"), (Bytes{128, 255, 5, 127}));
   EXPECT_EQ(written(CL_UNSIGNED_INT8, "write_imageui(out, (int2)0, (uint4)(0, 9, 256, -1))"), (Bytes{0, 9, 255, 255}));
+}
+
+// Layers are picked by rounding, and are clamped but never filtered or normalised.
+TEST(Images, RowsAndArraysFindTheirPixels) {
+  const Device device(Driver::Cl2cm);
+  std::vector<float> pixels(24);
+  std::iota(pixels.begin(), pixels.end(), 0.f);
+  const auto image = [&](cl_mem_object_type type, size_t height, size_t layers) {
+    const cl_image_format format{CL_R, CL_FLOAT};
+    const cl_image_desc shape{.image_type = type, .image_width = 4, .image_height = height, .image_array_size = layers};
+    cl_int status = CL_SUCCESS;
+    cl_mem memory = clCreateImage(device.context(), CL_MEM_COPY_HOST_PTR, &format, &shape, pixels.data(), &status);
+    check(status, "clCreateImage");
+    return Memory(memory, clReleaseMemObject);
+  };
+  const Program program = device.build(R"(
+    kernel void test(image1d_t row, image1d_array_t rows, image2d_array_t planes, global float* out) {
+      const sampler_t linear = CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_CLAMP | CLK_FILTER_LINEAR;
+      out[0] = read_imagef(row, linear, 0.5f).x;
+      out[1] = read_imagef(rows, linear, (float2)(0.5f, 1.6f)).x;
+      out[2] = read_imagef(rows, (int2)(1, 5)).x;
+      out[3] = read_imagef(planes, linear, (float4)(0.5f, 0.5f, 9, 0)).x;
+      out[4] = read_imagef(planes, linear, (float4)(1, 0.25f, -4, 0)).x;
+      out[5] = get_image_array_size(rows) * 10 + get_image_array_size(planes);
+    })");
+  const Memory out = device.buffer(std::vector<float>(6));
+  device.run(program, "test", {1}, {},
+             {image(CL_MEM_OBJECT_IMAGE1D, 0, 0), image(CL_MEM_OBJECT_IMAGE1D_ARRAY, 0, 6),
+              image(CL_MEM_OBJECT_IMAGE2D_ARRAY, 2, 3), out});
+  EXPECT_EQ(device.read<float>(out), (std::vector<float>{1.5, 9.5, 21, 19.5, 1.5, 63}));
 }
 
 struct Sampling {
