@@ -37,6 +37,9 @@ bool unrollLoops(const Context& context, ir::Function& function);
 // Makes each access's base the start of a memory object where possible, and its offset as narrow as the launch allows.
 void splitAddresses(const Context& context, ir::Function& function);
 
+// Turns private arrays that only ever receive constants into constant variables, so that no work-item fills them.
+void shareConstantTables(ir::Module& module, ir::Function& function);
+
 // Gives each field of a local or private array of structures or vectors an array of its own.
 void splitArrays(const Context& context, ir::Function& function);
 

@@ -89,6 +89,7 @@ class Pipeline {
     simplify(module_, function);
     // A pointer that walked over a private array has become an index.
     unrollAndPromote(function);
+    shareConstantTables(module_, function);
     splitArrays(context_, function);
     if (context_.target.legalize != nullptr) context_.target.legalize(module_, function);
     markUnchangingLoads(context_, function);
