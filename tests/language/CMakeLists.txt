@@ -1,0 +1,1 @@
+cl2cm_test(language_test cl2cm_test_support)

@@ -1,0 +1,40 @@
+// Each kernel of checks.cl compares what it computes with values worked out from the specification.
+#include <gtest/gtest.h>
+
+#include "tests/support/device.h"
+#include "tests/support/files.h"
+
+namespace cl2cm::test {
+namespace {
+
+constexpr size_t kWorkItems = 21;
+
+std::vector<std::string> checkNames(const std::string& source) {
+  const std::string marker = "\nCHECKS(";
+  std::vector<std::string> names;
+  for (size_t at = source.find(marker); at != std::string::npos; at = source.find(marker, at)) {
+    at += marker.size();
+    names.push_back(source.substr(at, source.find(')', at) - at));
+  }
+  return names;
+}
+
+TEST(Language, ComputesWhatTheSpecificationSays) {
+  const std::string source = readFile(sourcePath("tests/language/checks.cl"));
+  loadDrivers({Driver::Cl2cm, Driver::Oclgrind});
+  const Device device(Driver::Cl2cm);
+  const Program program = device.build(source, "-cl-std=CL3.0 -w");
+  std::vector<int> ids(kWorkItems);
+  for (size_t i = 0; i < kWorkItems; ++i) ids[i] = static_cast<int>(i);
+  ASSERT_FALSE(checkNames(source).empty());
+  for (const std::string& name : checkNames(source)) {
+    SCOPED_TRACE(name);
+    const Memory failedLines = device.buffer(std::vector<int>(kWorkItems, -1));
+    const Memory scratch = device.buffer(std::vector<int>(kWorkItems * 64));
+    EXPECT_NO_THROW(device.run(program, name, {kWorkItems}, {kWorkItems}, {failedLines, device.buffer(ids), scratch}));
+    EXPECT_EQ(device.read<int>(failedLines), std::vector<int>(kWorkItems, 0));
+  }
+}
+
+}  // namespace
+}  // namespace cl2cm::test
