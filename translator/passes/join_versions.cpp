@@ -8,6 +8,21 @@ using namespace ir;
 
 namespace {
 
+constexpr unsigned kSmallKernelCost = 600;
+constexpr unsigned kGatherPenalty = 12;
+constexpr unsigned kMaskPenalty = 3;
+constexpr double kLeastGain = 1.25;
+
+double runningCost(const Function& function) {
+  double cost = analysis::costOf(*function.body);
+  walk(*function.body, [&](const Instruction& in) {
+    if (!in.isAccess()) return;
+    if (!in.operands[kOffsetOperand]->type.isScalar()) cost += kGatherPenalty;
+    if (in.isMasked()) cost += kMaskPenalty;
+  });
+  return cost;
+}
+
 class Joiner : public Rewriter {
  public:
   Joiner(const Module& module, Function& interior, const Function& test, const Function& edge, const GangLayout& layout)
@@ -52,6 +67,11 @@ class Joiner : public Rewriter {
 };
 
 }  // namespace
+
+bool isWorthTwoVersions(const Function& interior, const Function& general) {
+  return analysis::costOf(*interior.body) <= kSmallKernelCost ||
+         runningCost(general) >= kLeastGain * runningCost(interior);
+}
 
 void joinVersions(const Context& context, Function& interior, const Function& test, Function& edge,
                   const GangLayout& layout) {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <unordered_set>
 
 #include "translator/passes/passes.h"
 #include "translator/passes/rewriter.h"
@@ -34,15 +35,25 @@ bool readsUnsigned(Op op) {
          op == Op::ULe;
 }
 
-// Narrow values spread from the widened loads. Index arithmetic never starts from those, so it keeps its form.
+// Narrow values spread from the widened loads. Offsets keep their form, in which neighbours can be recognised.
 class Narrowing : public Rewriter {
  public:
-  using Rewriter::Rewriter;
+  Narrowing(const Module& module, Function& function) : Rewriter(module, function) {
+    walk(*function.body, [&](const Instruction& in) {
+      if (in.isAccess()) markIndex(in.operands[kOffsetOperand]);
+    });
+  }
 
  private:
+  void markIndex(const Value* value) {
+    const bool isPolynomial = value->def != nullptr && (value->def->op <= Op::Mul || value->isOp(Op::Shl));
+    if (!isPolynomial || !indices_.insert(value->def).second) return;
+    for (const Value* operand : value->def->operands) markIndex(operand);
+  }
+
   void rewrite(const Instruction& old) override {
     const bool isCandidate = old.op <= Op::Abs || (old.op >= Op::Eq && old.op <= Op::ULe) || old.op == Op::Select;
-    if (isCandidate && old.operands.back()->type.scalar == Scalar::I32) {
+    if (isCandidate && old.operands.back()->type.scalar == Scalar::I32 && !indices_.contains(&old)) {
       const Values operands = map(old.operands);
       if (Value* narrow = narrowed(old.op, operands)) return bind(old.result(), narrow);
     }
@@ -84,6 +95,8 @@ class Narrowing : public Rewriter {
     if (hasTrait(op, kCompare)) return b.binary(op, operands[0], operands[1]);
     return b.resize(b.emit(op, type, std::move(operands)), Scalar::I32, isSigned);
   }
+
+  std::unordered_set<const Instruction*> indices_;
 };
 
 }  // namespace

@@ -98,6 +98,9 @@ void rerollChannels(const Context& context, ir::Function& function);
 // Sums interleaved channels side by side, and folds the total once.
 void rerollSums(const Context& context, ir::Function& function);
 
+// Whether a large interior version is enough faster than the general one, of the same shape, to repay compiling both.
+bool isWorthTwoVersions(const ir::Function& interior, const ir::Function& general);
+
 // Makes `interior` the entry function: it tests the gang, and runs its own body or the edge version.
 void joinVersions(const Context& context, ir::Function& interior, const ir::Function& test, ir::Function& edge,
                   const GangLayout& layout);

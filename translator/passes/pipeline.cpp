@@ -56,6 +56,12 @@ class Pipeline {
     std::vector<Remark> edgeRemarks;
     prepareGang(*edge, layout, layout.edgeShape);
     widen(*edge, layout.edgeShape, edgeRemarks);
+    if (layout.edgeShape == layout.shape && !isWorthTwoVersions(kernel, *edge)) {
+      kernel.body = std::make_unique<Block>();
+      Rewriter(module_, kernel).runFrom(*edge);
+      result.remarks = std::move(edgeRemarks);
+      return;
+    }
     joinVersions(context_, kernel, *test, *edge, layout);
     removeDeadCode(kernel);
     done("join-versions", kernel);

@@ -1,0 +1,1 @@
+cl2cm_test(passes_test cl2cm_passes cl2cm_frontend)

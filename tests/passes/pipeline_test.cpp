@@ -1,0 +1,151 @@
+// What the pipeline makes of ordinary kernels: which accesses are blocks, and that none is a gather by accident.
+#include "translator/passes/pipeline.h"
+
+#include <gtest/gtest.h>
+
+#include "translator/frontend/frontend.h"
+#include "translator/ir/error.h"
+#include "translator/ir/text.h"
+#include "translator/ir/validator.h"
+
+namespace cl2cm {
+namespace {
+
+using namespace ir;
+
+const passes::Target kProcessor{.gathersFields = true, .defersAtomics = true};
+
+passes::Target tiled(unsigned cols, unsigned rows) {
+  return {.registerCount = 128, .freeRegions = true, .forcedGangCols = cols, .forcedGangRows = rows};
+}
+
+Module compile(const std::string& source) {
+  frontend::Result result = frontend::compile({.source = source});
+  EXPECT_TRUE(result.ok()) << result.log;
+  passes::completeSignatures(result.module);
+  return std::move(result.module);
+}
+
+passes::SimdKernel lower(const std::string& type, const std::string& body, const passes::Target& target,
+                         const Specialization& specialization = {.localSize = {64, 1, 1}}) {
+  const Module program =
+      compile("kernel void k(global const " + type + "* in, global " + type + "* out, int w, int h, int r) {\n" +
+              "int x = get_global_id(0), y = get_global_id(1);\n" + body + "}");
+  return passes::lowerKernel(program, "k", specialization, target,
+                             [](auto, const Function& function) { validate(function); });
+}
+
+// The main path's accesses that are not scalar, in order, as in "load 1x32, gather, masked store 1x32".
+std::string accessesOf(const passes::SimdKernel& kernel) {
+  const Block* main = kernel.entry().body.get();
+  for (const auto& instruction : main->instructions) {
+    if (instruction->has(kInteriorTest)) main = instruction->blocks[0].get();
+  }
+  std::string text;
+  walk(*main, [&](const Instruction& in) {
+    if (!in.isAccess() || in.dataType().isScalar()) return;
+    text += std::string(text.empty() ? "" : ", ") + (in.isMasked() ? "masked " : "");
+    if (in.op == Op::LoadBlock || in.op == Op::StoreBlock) {
+      text += (in.op == Op::LoadBlock ? "load " : "store ") + std::to_string(in.dataType().rows) + "x" +
+              std::to_string(in.dataType().cols);
+    } else if (in.op == Op::Atomic) {
+      text += in.attrs.space == Space::Local ? "local atomic" : "atomic";
+    } else {
+      text += in.op == Op::Load ? "gather" : in.op == Op::Store ? "scatter" : std::string(infoOf(in.op).spelling);
+    }
+  });
+  return text;
+}
+
+struct Case {
+  const char* name;
+  const char* type;
+  const char* body;
+  passes::Target target;
+  const char* accesses;
+};
+
+const Case kCases[] = {
+    {"Guard", "float", "if (x < w) out[x] = in[x];", kProcessor, "load 1x32, store 1x32"},
+    {"UnsignedIndex", "int", "uint i = (uint)y * w + x - 1; if (x > 0) out[i] = in[i];", kProcessor,
+     "load 1x32, store 1x32"},
+    {"RunTimeRadius", "int", "int s = 0; for (int i = -r; i <= r; i++) s += in[clamp(x + i, 0, w - 1)]; out[x] = s;",
+     tiled(16, 1), "load 1x16, store 1x16"},
+    {"ClampedBounds", "int",
+     "int s = 0; for (int i = max(x - r, 0); i <= min(x + r, w - 1); i++) s += in[i]; out[x] = s;", tiled(16, 1),
+     "load 1x16, store 1x16"},
+    {"MirroredEdge", "int", "int i = x - r; if (i < 0) i = -i; if (i >= w) i = 2 * w - i - 2; out[x] = in[i];",
+     tiled(16, 1), "load 1x16, store 1x16"},
+    {"FlatIndex", "int", "out[x] = in[x / w * h + x % w];", tiled(16, 1), "load 1x16, store 1x16"},
+    {"WrappedEdge", "int", "out[x] = in[(x + 1) % w];", tiled(16, 1), "load 1x16, store 1x16"},
+    {"Upsampling", "uchar", "out[y * w + x] = in[y / 2 * h + x / 2];", tiled(16, 4), "load 2x8, store 4x16"},
+    {"Transposition", "uchar", "out[x * h + y] = in[y * w + x];", tiled(16, 8), "load 8x16, store 16x8"},
+    {"RgbStencil", "uchar",
+     "for (int c = 0; c < 3; c++) { int s = 0; for (int j = -1; j < 2; j++) for (int i = -1; i < 2; i++)"
+     "  s += in[(clamp(y + j, 0, h - 1) * w + clamp(x + i, 0, w - 1)) * 3 + c]; out[(y * w + x) * 3 + c] = s / 9; }",
+     tiled(16, 4), "load 6x54, store 4x48"},
+    {"ColumnMajor", "int", "out[x * w + y] = in[x * w + y];", kProcessor, "load 1x32, store 1x32"},
+    {"RowWalk", "int", "int s = 0; for (int i = 0; i < w; i++) out[x * w + i] = s += in[x * w + i];", tiled(8, 1),
+     "load 8x8, store 8x8, gather, scatter"},
+    {"GridStride", "int", "for (int i = x; i < w; i += get_global_size(0)) out[i] = in[i];", tiled(16, 1),
+     "load 1x16, store 1x16, masked load 1x16, masked store 1x16"},
+    {"DivergentStore", "int", "if (in[x] > 0) out[x] = 1;", tiled(16, 1), "load 1x16, masked store 1x16"},
+    {"GappedStore", "int", "out[2 * x] = in[2 * x];", tiled(16, 1), "load 1x31, scatter"},
+    {"PixelGather", "uchar4", "out[x] = in[in[x].x];", tiled(16, 1), "load 1x61, gather, store 1x64"},
+    {"RecordGather", "float4", "out[x] = in[x * x];", kProcessor, "loadfields, store 1x64"},
+    {"Histogram", "uint", "atomic_inc(out + (in[x] & 255));", kProcessor, "load 1x32, local atomic"},
+    {"ObservedAtomic", "uint", "if (atomic_inc(out + (in[x] & 255)) == 9) atomic_inc(out);", kProcessor,
+     "load 1x32, atomic"},
+    {"SharedPrivateArray", "int", "int t[64]; for (int i = 0; i < r; i++) t[i] = in[i]; out[x] = t[h] + x;",
+     tiled(16, 1), "store 1x16"},
+};
+
+class Accesses : public testing::TestWithParam<Case> {};
+
+TEST_P(Accesses, AreTheExpectedBlocks) {
+  const passes::SimdKernel kernel = lower(GetParam().type, GetParam().body, GetParam().target);
+  validate(kernel.module);
+  EXPECT_EQ(accessesOf(kernel), GetParam().accesses);
+}
+
+INSTANTIATE_TEST_SUITE_P(Pipeline, Accesses, testing::ValuesIn(kCases),
+                         [](const auto& each) { return each.param.name; });
+
+TEST(Pipeline, OverlappingArgumentsKeepTheOrderOfAccesses) {
+  const std::string body = "out[2 * x] = in[2 * x]; out[2 * x + 1] = in[2 * x + 1];";
+  EXPECT_EQ(accessesOf(lower("int", body, tiled(8, 1))), "load 1x16, store 1x16");
+  const Specialization overlapping{.args = {{.aliasClass = 0}, {.aliasClass = 0}}};
+  EXPECT_EQ(accessesOf(lower("int", body, tiled(8, 1), overlapping)), "load 1x15, scatter, load 1x15, scatter");
+}
+
+TEST(Pipeline, VolatileLocalMemoryGetsThirtyTwoLanesInLinearOrder) {
+  const std::string body =
+      "volatile local int t[64]; int i = get_local_id(1) * get_local_size(0) + get_local_id(0);"
+      "t[i] = in[x]; out[x] = t[i ^ 1];";
+  const passes::SimdKernel kernel = lower("int", body, tiled(8, 1), {.localSize = {12, 4, 1}});
+  EXPECT_EQ(kernel.gangCols, 32U);
+  EXPECT_EQ(kernel.gangsPerUnit, 2U);
+}
+
+TEST(Signatures, TellWhatAKernelDependsOn) {
+  const Module program = compile(R"(
+    int sum(global int* p, int count) { int s = 0; for (int i = 0; i < count; i++) s += p[i]; return s; }
+    kernel void plain(global int* p, int count, int bias) { p[get_global_id(0)] = sum(p, count) + bias; }
+    kernel void grouped(global double* p) { local double t[10]; t[get_local_id(0)] = 1; barrier(0); p[0] = t[1]; })");
+  const KernelSignature& plain = *program.findKernel("plain");
+  EXPECT_FALSE(plain.observesGroup || plain.usesDoubles);
+  EXPECT_TRUE(plain.args[1].boundsLoop);
+  EXPECT_FALSE(plain.args[2].boundsLoop);
+  const KernelSignature& grouped = *program.findKernel("grouped");
+  EXPECT_TRUE(grouped.observesGroup && grouped.usesDoubles);
+  EXPECT_EQ(grouped.localBytes, 80U);
+}
+
+TEST(Signatures, RefuseRecursionAndMissingFunctions) {
+  EXPECT_THROW(compile("int f(int n) { return n ? f(n - 1) : 0; } kernel void k(global int* p) { *p = f(*p); }"),
+               CompileError);
+  EXPECT_THROW(compile("int f(int n); kernel void k(global int* p) { *p = f(*p); }"), CompileError);
+}
+
+}  // namespace
+}  // namespace cl2cm
