@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "translator/analysis/ranges.h"
 #include "translator/cm/editor.h"
 
 namespace cl2cm::cm {
@@ -57,8 +58,29 @@ Value* sumByElements(Editor& editor, Value* a) {
   return sum;
 }
 
+// Intel's back end leaves a division by a constant to the slow maths unit. A small dividend needs only a product.
+Value* divideByConstant(Editor& editor, analysis::Ranges& ranges, Op op, Value* a, Value* b) {
+  if (a->type.isScalar() || !b->isSplat() || b->asSigned() < 2 || ir::bitsOf(a->type.scalar) > 32) return nullptr;
+  const analysis::Range range = ranges.of(a);
+  const bool isNarrowUnsigned = ir::bitsOf(a->type.scalar) < 32 && (op == Op::UDiv || op == Op::URem);
+  if (!range.isNonNegative() && !isNarrowUnsigned) return nullptr;
+  const uint64_t largest = range.isNonNegative() ? static_cast<uint64_t>(range.hi) : ir::maskOf(a->type.scalar);
+  const uint64_t divisor = b->bits[0];
+  for (int shift = 1; shift < 32; ++shift) {
+    const uint64_t scale = uint64_t{1} << shift;
+    const uint64_t factor = (scale + divisor - 1) / divisor;
+    if (largest * factor > UINT32_MAX) break;
+    if ((factor * divisor - scale) * largest >= scale) continue;
+    Value* product = editor.binary(Op::Mul, editor.resize(a, Scalar::I32, false), static_cast<int64_t>(factor));
+    Value* quotient = editor.binary(largest * factor > INT32_MAX ? Op::LShr : Op::AShr, product, shift);
+    quotient = editor.resize(quotient, a->type.scalar, false);
+    return op == Op::SDiv || op == Op::UDiv ? quotient : editor.binary(Op::Sub, a, editor.binary(Op::Mul, quotient, b));
+  }
+  return nullptr;
+}
+
 // The replacement of an instruction's result, or null if it stays.
-Value* expand(Editor& editor, ir::Instruction& instruction) {
+Value* expand(Editor& editor, analysis::Ranges& ranges, ir::Instruction& instruction) {
   if (instruction.operands.empty()) return nullptr;
   const Op op = instruction.op;
   Value* a = instruction.operands.front();
@@ -66,6 +88,10 @@ Value* expand(Editor& editor, ir::Instruction& instruction) {
   const Scalar scalar = a->type.scalar;
   switch (op) {
     case Op::PtrAdd: return editor.binary(Op::Add, a, b);
+    case Op::SDiv:
+    case Op::UDiv:
+    case Op::SRem:
+    case Op::URem: return divideByConstant(editor, ranges, op, a, b);
     case Op::SMin:
     case Op::SMax:
     case Op::UMin:
@@ -103,9 +129,19 @@ Value* expand(Editor& editor, ir::Instruction& instruction) {
 }  // namespace
 
 void expandOperations(ir::Function& function) {
+  // Ranges look at whole loops, which the editor takes apart.
+  analysis::Ranges ranges;
+  ir::walk(*function.body, [&](const ir::Instruction& instruction) {
+    for (const auto& result : instruction.results) {
+      if (ir::isInteger(result->type.scalar)) ranges.of(result.get());
+    }
+    for (const Value* operand : instruction.operands) {
+      if (ir::isInteger(operand->type.scalar)) ranges.of(operand);
+    }
+  });
   Editor editor(function);
   editor.run([&](ir::Instruction& instruction) {
-    Value* replacement = expand(editor, instruction);
+    Value* replacement = expand(editor, ranges, instruction);
     return replacement != nullptr && editor.replace(instruction.result(), replacement);
   });
 }

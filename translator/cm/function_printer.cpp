@@ -15,6 +15,21 @@ using ir::Op;
 using ir::Scalar;
 using ir::Value;
 
+namespace {
+
+std::string kernelSpecifiers(const LoweredKernel& kernel) {
+  bool computesReals = false;
+  for (const ir::Function* function : kernel.functions) {
+    ir::walk(*function->body, [&](const Instruction& instruction) {
+      if (!ir::hasTrait(instruction.op, ir::kElementwise)) return;
+      computesReals |= ir::isFloat(instruction.operands[0]->type.scalar);
+    });
+  }
+  return std::string("extern \"C\" _GENX_MAIN_") + (computesReals ? " _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW)" : "");
+}
+
+}  // namespace
+
 FunctionPrinter::FunctionPrinter(KernelContext& context, const ir::Function& function)
     : context_(context),
       kernel_(context.kernel),
@@ -62,7 +77,7 @@ std::string FunctionPrinter::signature() {
   if (result_.usesSlm && !isKernel) params.push_back("uint " + context_.interface.slm());
   params.insert(params.end(), resultParams_.begin(), resultParams_.end());
   const bool returns = function_.resultTypes.size() == 1;
-  return fmt::format("{} {} {}({})", isKernel ? "extern \"C\" _GENX_MAIN_" : "inline _GENX_",
+  return fmt::format("{} {} {}({})", isKernel ? kernelSpecifiers(kernel_) : "inline _GENX_",
                      returns ? spell(result_.resultTypes[0], function_.resultTypes[0]) : "void", result_.name,
                      fmt::join(params, ", "));
 }
