@@ -24,10 +24,15 @@ constexpr unsigned kMaxDepth = 8;
 
 unsigned rowBytes(const Instruction& access) { return access.dataType().cols * ir::bytesOf(access.dataType().scalar); }
 
+bool implies(const Value* test, const Value* condition) {
+  return test == condition ||
+         (test->isOp(Op::And) && (implies(test->operand(0), condition) || implies(test->operand(1), condition)));
+}
+
 class FormChooser {
  public:
   FormChooser(LoweredKernel& kernel, ir::Function& function)
-      : kernel_(kernel), editor_(function), residues_(function) {}
+      : kernel_(kernel), editor_(function), residues_(function), ranges_(rangesOf(function)) {}
 
   void run() {
     editor_.run([&](Instruction& instruction) {
@@ -123,6 +128,12 @@ class FormChooser {
     return editor_.binary(Op::Eq, editor_.binary(Op::And, value, of - 1), int64_t{0});
   }
 
+  bool isNonNegative(const LinearForm& form) {
+    return form.constant >= 0 && std::ranges::all_of(form.terms, [&](const auto& term) {
+             return term.second > 0 && ranges_.of(term.first).isNonNegative();
+           });
+  }
+
   Value* viewRows(const TileAddress& tile) {
     return editor_.emit(Op::Arg, Scalar::I32, {},
                         {.index = numberOf(tile.view), .symbol = std::string(kViewRowsInput)});
@@ -139,7 +150,7 @@ class FormChooser {
     Value* x = build(tile.x);
     Value* right = editor_.binary(Op::Add, x, rowBytes(access));
     Value* bottom = editor_.binary(Op::Add, build(tile.y), access.dataType().rows);
-    conditions.push_back(editor_.binary(Op::SLe, editor_.integer(Scalar::I32, 0), x));
+    if (!isNonNegative(tile.x)) conditions.push_back(editor_.binary(Op::SLe, editor_.integer(Scalar::I32, 0), x));
     conditions.push_back(editor_.binary(Op::SLe, right, here(access.operands.back())));
     conditions.push_back(editor_.binary(Op::SLe, bottom, viewRows(tile)));
     return conditions;
@@ -215,6 +226,7 @@ class FormChooser {
       conditions.insert(conditions.end(), needed->begin(), needed->end());
       proved_[access] = tileAddress(*access).has_value();
     }
+    std::erase_if(conditions, [&](const Value* condition) { return implies(test.operands[0], condition); });
     Value* fits = conjunction(conditions);
     if (!fits->isConstant()) fits->name = "blocksFit";
     test.operands[0] = editor_.binary(Op::And, test.operands[0], fits);
@@ -271,6 +283,7 @@ class FormChooser {
   LoweredKernel& kernel_;
   Editor editor_;
   Residues residues_;
+  analysis::Ranges ranges_;
   std::unordered_set<const Value*> inside_;  // while a test is extended, the values of its interior version
   std::unordered_map<const Value*, bool> invariant_;
   std::unordered_map<const Value*, Value*> hoisted_;

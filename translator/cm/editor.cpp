@@ -115,6 +115,20 @@ Value* Editor::emit(Op op, ir::Type type, ir::Values operands, ir::Attributes at
   return entry->second;
 }
 
+analysis::Ranges rangesOf(const ir::Function& function) {
+  analysis::Ranges ranges;
+  const auto find = [&](const ir::Values& values) {
+    for (const Value* value : values) {
+      if (ir::isInteger(value->type.scalar)) ranges.of(value);
+    }
+  };
+  ir::walk(*function.body, [&](const ir::Instruction& instruction) {
+    find(instruction.operands);
+    find(instruction.resultValues());
+  });
+  return ranges;
+}
+
 Value* Editor::combine(Op op, Value* a, Value* b) {
   const ir::Type shape(a->type.scalar, std::max(a->type.rows, b->type.rows), std::max(a->type.cols, b->type.cols));
   Value* left = broadcast(a, shape);

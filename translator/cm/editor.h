@@ -5,6 +5,7 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "translator/analysis/ranges.h"
 #include "translator/ir/builder.h"
 
 namespace cl2cm::cm {
@@ -45,5 +46,8 @@ class Editor : public ir::Builder {
   std::map<Key, ir::Value*> available_;
   std::vector<std::vector<std::map<Key, ir::Value*>::iterator>> scopes_{1};
 };
+
+// Ranges look at whole loops, which an editor takes apart, so they must be found before it runs.
+analysis::Ranges rangesOf(const ir::Function& function);
 
 }  // namespace cl2cm::cm

@@ -2,8 +2,8 @@
 
 #include <bit>
 
-#include "translator/analysis/ranges.h"
 #include "translator/cm/editor.h"
+#include "translator/cm/regions.h"
 
 namespace cl2cm::cm {
 namespace {
@@ -79,6 +79,18 @@ Value* divideByConstant(Editor& editor, analysis::Ranges& ranges, Op op, Value* 
   return nullptr;
 }
 
+// A repeated row or column of a matrix is one region of it.
+Value* broadcastRegion(Editor& editor, const ir::Instruction& shuffle, ir::Type to) {
+  const ir::Type from = shuffle.result()->type;
+  if (from.isScalar() || !shuffle.result()->name.empty() || !regionOf(shuffle, "")) return nullptr;
+  std::vector<int32_t> pattern(to.count());
+  for (unsigned i = 0; i < to.count(); ++i) {
+    pattern[i] = shuffle.attrs.pattern[i / to.cols % from.rows * from.cols + i % to.cols % from.cols];
+  }
+  Value* region = editor.shuffle(shuffle.operands, to, std::move(pattern));
+  return regionOf(*region->def, "") ? region : nullptr;
+}
+
 // The replacement of an instruction's result, or null if it stays.
 Value* expand(Editor& editor, analysis::Ranges& ranges, ir::Instruction& instruction) {
   if (instruction.operands.empty()) return nullptr;
@@ -87,6 +99,8 @@ Value* expand(Editor& editor, analysis::Ranges& ranges, ir::Instruction& instruc
   Value* b = instruction.operands.back();
   const Scalar scalar = a->type.scalar;
   switch (op) {
+    case Op::Broadcast:
+      return a->isOp(Op::Shuffle) ? broadcastRegion(editor, *a->def, instruction.result()->type) : nullptr;
     case Op::PtrAdd: return editor.binary(Op::Add, a, b);
     case Op::SDiv:
     case Op::UDiv:
@@ -129,16 +143,7 @@ Value* expand(Editor& editor, analysis::Ranges& ranges, ir::Instruction& instruc
 }  // namespace
 
 void expandOperations(ir::Function& function) {
-  // Ranges look at whole loops, which the editor takes apart.
-  analysis::Ranges ranges;
-  ir::walk(*function.body, [&](const ir::Instruction& instruction) {
-    for (const auto& result : instruction.results) {
-      if (ir::isInteger(result->type.scalar)) ranges.of(result.get());
-    }
-    for (const Value* operand : instruction.operands) {
-      if (ir::isInteger(operand->type.scalar)) ranges.of(operand);
-    }
-  });
+  analysis::Ranges ranges = rangesOf(function);
   Editor editor(function);
   editor.run([&](ir::Instruction& instruction) {
     Value* replacement = expand(editor, ranges, instruction);

@@ -132,7 +132,8 @@ Expression binary(const Expression& a, std::string_view symbol, const Expression
       .precedence = info.precedence,
       .isScalar = a.isScalar && b.isScalar,
       .symbol = std::string(symbol),
-      .leftLength = left.size()};
+      .left = left,
+      .right = b.text};
   const bool isFloat = result.type >= CType::Float;
   result.isProduct = isFloat && symbol == "*";
   if (!info.opposite.empty() && (!isFloat || symbol == "==" || symbol == "!=")) {
@@ -150,7 +151,7 @@ Expression unary(std::string_view symbol, const Expression& a) {
           .precedence = Precedence::Unary,
           .isScalar = a.isScalar,
           .isProduct = a.isProduct,
-          .opposite = symbol == "~" ? "" : a.at(Precedence::Product)};
+          .opposite = symbol == "!" ? a.text : ""};
 }
 
 Expression negation(const Expression& condition) {
@@ -158,7 +159,9 @@ Expression negation(const Expression& condition) {
     const bool wasNot = condition.precedence == Precedence::Unary;
     return {.text = condition.opposite,
             .type = condition.type,
-            .precedence = wasNot ? Precedence::Unary : condition.precedence,
+            .precedence = !wasNot                    ? condition.precedence
+                          : condition.text[1] == '(' ? Precedence::Conditional
+                                                     : Precedence::Primary,
             .isScalar = condition.isScalar,
             .opposite = wasNot ? "" : condition.text};
   }

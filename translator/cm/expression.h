@@ -46,8 +46,9 @@ struct Expression {
   std::optional<uint64_t> literal{};  // the bits of an integer constant
   std::string uncast{};               // of a cast: the operand, for places that convert by themselves
   std::string opposite{};             // of a comparison or a negation: the text of its own negation
-  std::string symbol{};               // of a binary operator, whose left operand ends at `leftLength`
-  size_t leftLength = 0;
+  std::string symbol{};               // of a binary operator, with its operands
+  std::string left{};
+  std::string right{};
 
   // In parentheses if it binds less tightly than `least`.
   std::string at(Precedence least) const { return precedence < least ? "(" + text + ")" : text; }

@@ -124,11 +124,17 @@ void FunctionPrinter::line(const std::string& text) {
 void FunctionPrinter::open(const std::string& text) {
   line(text + " {");
   constantScopes_.emplace_back();
+  names_.enterBlock();
 }
 
-void FunctionPrinter::close(const std::string& text) {
+void FunctionPrinter::leaveBlock() {
   constantScopes_.pop_back();
-  line(text);
+  names_.leaveBlock();
+}
+
+void FunctionPrinter::close() {
+  leaveBlock();
+  line("}");
 }
 
 std::string FunctionPrinter::suggestName(const Value* value) {
@@ -145,11 +151,16 @@ std::string FunctionPrinter::suggestName(const Value* value) {
                                                                   : "thread";
   }
   if (value->isOp(Op::Arg)) return "scratchBase";
-  if (value->def != nullptr && value->def->isAccess() && value->operand(0)->isOp(Op::Buffer)) {
-    const auto arg = static_cast<size_t>(value->operand(0)->def->attrs.index);
-    const std::vector<ArgInfo>& args = kernel_.simd.signature().args;
-    if (arg < args.size()) return args[arg].name + (value->isOp(Op::LoadBlock) ? "Block" : "Value");
+  if (value->def != nullptr && value->def->isAccess()) {
+    return kernel_.nameOf(value->operand(0)) + (value->isOp(Op::LoadBlock) ? "Block" : "Value");
   }
+  if (const Instruction* user = variables_.firstUserOf(value); user != nullptr && user->isAccess()) {
+    if (user->operands[ir::kOffsetOperand] == value) return value->type.isScalar() ? "offset" : "offsets";
+    if (user->results.empty() && user->operands[ir::kValueOperand] == value) {
+      return kernel_.nameOf(user->operands[0]) + (user->op == Op::StoreBlock ? "Block" : "Value");
+    }
+  }
+  if (value->isOp(Op::Add) && ir::bytesOf(value->type.scalar) < 4) return "sum";
   return value->block != nullptr && value->type == ir::Type(Scalar::I32) ? "i" : "t";
 }
 
@@ -157,14 +168,15 @@ CType FunctionPrinter::typeFor(const Value* value, std::optional<CType> natural)
   const Variable* variable = variables_.variableOf(value);
   if (const auto known = declared_.find(variable); known != declared_.end()) return known->second.type;
   const Scalar scalar = value->type.scalar;
-  if (variable != nullptr && variable->signedness != 0) return elementOf(value->type, variable->signedness > 0);
+  const int signedness = variable != nullptr ? variable->signedness : variables_.signednessOf(value);
+  if (signedness != 0) return elementOf(value->type, signedness > 0);
   const bool fits = natural && bitsOf(*natural) == ir::bitsOf(scalar);
   return elementOf(value->type, fits ? !isUnsigned(*natural) : scalar != Scalar::I8);
 }
 
 const FunctionPrinter::Declared& FunctionPrinter::introduce(const Value* value, std::optional<CType> natural) {
   const CType type = typeFor(value, natural);
-  return declared_[variables_.variableOf(value)] = {names_.local(suggestName(value)), type};
+  return declared_[variables_.variableOf(value)] = {names_.scoped(suggestName(value)), type};
 }
 
 const FunctionPrinter::Declared& FunctionPrinter::declare(const Value* value, std::optional<CType> natural) {
@@ -182,8 +194,8 @@ std::string FunctionPrinter::assignment(const Value* value, const Expression& so
   }
   const Declared& declared = declared_.at(variables_.variableOf(value));
   const bool compounds = source.precedence >= Precedence::Sum || source.precedence == Precedence::Bitwise;
-  if (compounds && !source.symbol.empty() && source.text.substr(0, source.leftLength) == declared.name) {
-    const std::string right = source.text.substr(source.leftLength + source.symbol.size() + 2);
+  if (compounds && !source.symbol.empty() && source.left == declared.name) {
+    const std::string& right = source.right;
     const bool steps = right == "1" && source.precedence == Precedence::Sum && value->type.isScalar();
     return steps ? source.symbol + source.symbol + declared.name
                  : fmt::format("{} {}= {}", declared.name, source.symbol, right);

@@ -47,7 +47,8 @@ class FunctionPrinter {
   // function_printer.cpp: variables and statements.
   void line(const std::string& text);
   void open(const std::string& text);
-  void close(const std::string& text = "}");
+  void leaveBlock();
+  void close();
   void noteLine(ir::Location location);
   std::string takeComments(ir::Location location);
   bool isDeclared(const ir::Value* value) const { return declared_.contains(variables_.variableOf(value)); }
@@ -81,6 +82,7 @@ class FunctionPrinter {
   Expression exactOperand(const ir::Value* value, bool isSigned);
   Expression wrappingOperand(const ir::Value* value);
   Expression constant(ir::Type type, const std::vector<uint64_t>& bits);
+  Expression constantPattern(ir::Type type, const std::vector<uint64_t>& bits);
   Expression scalarConstant(uint64_t bits, ir::Scalar scalar);
   std::string constantArray(ir::Scalar scalar, CType element, const std::vector<uint64_t>& bits, std::string_view name);
   std::string declareConstant(ir::Type type, CType element, const std::vector<uint64_t>& bits, std::string_view name);
@@ -110,7 +112,8 @@ class FunctionPrinter {
   void printRegisterStore(const ir::Instruction& access);
   void printAccess(const ir::Instruction& access);
   void printBlockAccess(const ir::Instruction& access);
-  void printScatteredAccess(const ir::Instruction& access);
+  Expression accessCall(const ir::Instruction& access);
+  Expression load(const ir::Instruction& access);
   void printAtomic(const ir::Instruction& access);
   void printFence(const ir::Instruction& instruction);
   std::string argument(const ir::Value* value, CType type);

@@ -242,6 +242,25 @@ constexpr Helper kHelpers[] = {
     cm_slm_write(slm, someAt, someData);
   }
 )"},
+    {"readLocalBlock", "Reads N elements of SLM. Their size and the byte offset are multiples of 16.",
+     "template <typename T, int N> inline _GENX_ vector<T, N> readLocalBlock(uint slm, uint offset)", R"(
+  constexpr int kWords = N * sizeof(T) / 4;
+  vector<uint, kWords> words;
+  constexpr int kMessage = kWords % 32 == 0 ? 32 : kWords & -kWords;
+#pragma unroll
+  for (int i = 0; i < kWords; i += kMessage) cm_slm_block_read(slm, offset + 4 * i, words.template select<kMessage, 1>(i));
+  return words.template format<T>();
+)"},
+    {"writeLocalBlock", "Writes N elements of SLM. Their size and the byte offset are multiples of 16.",
+     "template <typename T, int N> inline _GENX_ void writeLocalBlock(uint slm, uint offset, vector<T, N> values)", R"(
+  constexpr int kWords = N * sizeof(T) / 4;
+  constexpr int kMessage = kWords % 32 == 0 ? 32 : kWords & -kWords;
+#pragma unroll
+  for (int i = 0; i < kWords; i += kMessage) {
+    vector<uint, kMessage> words = values.template format<uint>().template select<kMessage, 1>(i);
+    cm_slm_block_write(slm, offset + 4 * i, words);
+  }
+)"},
     {"orSpareSlot", "SLM messages take no mask, so idle lanes go to element 0, where writes do no harm.",
      "template <int N> inline _GENX_ vector<uint, N> orSpareSlot(vector<ushort, N> active, vector<uint, N> indices)",
      R"(

@@ -40,7 +40,7 @@ class AccessLowering {
       access.operands.back() = narrow(access.operands.back(), 0);
       if (!staysBlock(access, place)) turnIntoGather(access);
     }
-    if (isBlock(access) && place.isSurface()) return false;
+    if (isBlock(access) && place.kind != Place::Kind::Registers) return false;
     if (!isBlock(access)) offset = editor_.broadcast(offset, access.dataType());
 
     unsigned piece = place.kind == Place::Kind::Registers ? size : std::min(size, 4U);
@@ -82,13 +82,16 @@ class AccessLowering {
   bool staysBlock(const Instruction& access, const Place& place) {
     const ir::Type data = access.dataType();
     const unsigned size = ir::bytesOf(data.scalar);
-    if (data.isScalar() || place.kind == Place::Kind::Slm) return false;
+    if (data.isScalar()) return false;
     if (place.isSurface()) return !access.isMasked() && (data.cols > 1 || access.has(ir::kImageAccess));
+    if (data.rows > 1 && !access.operands.back()->is(int64_t{data.cols} * size)) return false;
+    const unsigned alignment = residues_.alignment(access.operands[ir::kOffsetOperand]);
+    if (place.kind == Place::Kind::Slm) {
+      return !access.isMasked() && alignment == kOwordBytes && data.count() * size % kOwordBytes == 0;
+    }
     // A masked row of a private variable is one element of every lane, so it lies wholly inside or outside.
     const bool isPrivate = access.operands[ir::kBaseOperand]->isOp(Op::Variable);
-    return (isPrivate || !access.isMasked()) && data.count() * size <= place.size &&
-           (data.rows == 1 || access.operands.back()->is(int64_t{data.cols} * size)) &&
-           residues_.alignment(access.operands[ir::kOffsetOperand]) >= size;
+    return (isPrivate || !access.isMasked()) && data.count() * size <= place.size && alignment >= size;
   }
 
   Value* ramp(ir::Type type, uint64_t step) {

@@ -1,15 +1,21 @@
 #include "translator/cm/lowered.h"
 
 #include <algorithm>
+#include <bit>
 #include <set>
 
 #include "translator/cm/choose_block_forms.h"
 #include "translator/cm/expand_operations.h"
 #include "translator/cm/lower_accesses.h"
+#include "translator/cm/mark_fences.h"
 #include "translator/cm/place_objects.h"
 
 namespace cl2cm::cm {
 namespace {
+
+constexpr unsigned kLargestBlockMessage = 128;
+constexpr unsigned kLargestMediaMessage = 256;
+constexpr unsigned kWidestMediaMessage = 64;
 
 void collectFunctions(LoweredKernel& kernel, ir::Function& function, std::set<const ir::Function*>& seen) {
   if (!seen.insert(&function).second) return;
@@ -22,31 +28,34 @@ void collectFunctions(LoweredKernel& kernel, ir::Function& function, std::set<co
   kernel.functions.push_back(&function);
 }
 
-bool communicatesThroughSurfaces(const LoweredKernel& kernel) {
-  std::set<uint32_t> read;
-  std::map<uint32_t, unsigned> writes;
-  bool hasAtomic = false;
-  for (const ir::Function* function : kernel.functions) {
-    ir::walk(*function->body, [&](const ir::Instruction& access) {
-      if (!access.isAccess() || !access.operands[ir::kBaseOperand]->isOp(ir::Op::Buffer)) return;
-      const uint32_t surface = kernel.surfaceOf(static_cast<uint32_t>(access.operands[0]->def->attrs.index));
-      hasAtomic |= access.op == ir::Op::Atomic;
-      if (ir::hasTrait(access.op, ir::kReads)) read.insert(surface);
-      if (ir::hasTrait(access.op, ir::kWrites)) ++writes[surface];
-    });
-  }
-  return hasAtomic || std::ranges::any_of(writes, [&](const auto& written) {
-           return written.second > 1 || read.contains(written.first);
-         });
-}
-
 }  // namespace
+
+bool isOneMessage(const ir::Instruction& access) {
+  if (access.attrs.space == ir::Space::Local) return false;
+  const ir::Type data = access.dataType();
+  const unsigned rowBytes = data.cols * ir::bytesOf(data.scalar);
+  if (formOf(access) == BlockForm::Tile) {
+    return data.cols > 1 && rowBytes <= kWidestMediaMessage && rowBytes >= 4 &&
+           std::bit_ceil(rowBytes) * data.rows <= kLargestMediaMessage;
+  }
+  return formOf(access) != BlockForm::Unaligned && data.rows == 1 && std::has_single_bit(rowBytes) && rowBytes >= 16 &&
+         rowBytes <= kLargestBlockMessage;
+}
 
 Place LoweredKernel::placeOf(const ir::Value* object) const {
   if (object->isOp(ir::Op::Buffer)) return {};
   if (object->isOp(ir::Op::Global)) return globals.at(object->def->attrs.symbol);
   if (object->isOp(ir::Op::Variable)) return variables.at(object->def);
   throw std::logic_error("an access has no memory object as its base");
+}
+
+std::string LoweredKernel::nameOf(const ir::Value* object) const {
+  const ir::Attributes& attrs = object->def->attrs;
+  const std::vector<ArgInfo>& args = simd.signature().args;
+  if (object->isOp(ir::Op::Buffer)) return attrs.index < std::ssize(args) ? args[attrs.index].name : "printfBuffer";
+  const bool isGlobal = object->isOp(ir::Op::Global);
+  const std::string& name = isGlobal ? simd.module.findGlobal(attrs.symbol)->sourceName : object->name;
+  return !name.empty() ? name : isGlobal ? "table" : "array";
 }
 
 uint32_t LoweredKernel::surfaceOf(uint32_t arg) const {
@@ -63,7 +72,7 @@ LoweredKernel lowerForCm(passes::SimdKernel simd) {
   std::set<const ir::Function*> seen;
   collectFunctions(kernel, kernel.simd.entry(), seen);
   placeObjects(kernel);
-  kernel.fencesSurfaces = communicatesThroughSurfaces(kernel);
+  markFences(kernel);
   for (ir::Function* function : kernel.functions) {
     expandOperations(*function);
     lowerAccesses(kernel, *function);

@@ -1,7 +1,9 @@
 // The SIMD IR once its memory fits CM. It departs from ops.def in these ways:
 //  - every base is a memory object, and every offset is an I32;
 //  - offsets into registers and SLM count elements, and those into SLM start from the first byte of all SLM;
-//  - block accesses to surfaces are unmasked and have a BlockForm; SLM has none, and registers only contiguous ones;
+//  - block accesses to surfaces are unmasked and have a BlockForm; the others are contiguous, and in SLM they are
+//    whole, aligned owords whose offset counts bytes;
+//  - a barrier or fence has the space Global only if it must order accesses to buffers;
 //  - gathers from surfaces and SLM move at most 32 bits a lane;
 //  - an `arg` with a symbol reads one of the launch inputs below.
 #pragma once
@@ -30,6 +32,9 @@ enum class BlockForm : uint8_t {
 };
 inline BlockForm formOf(const ir::Instruction& access) { return static_cast<BlockForm>(access.attrs.index); }
 
+// Whether a block access to a surface is exactly one message.
+bool isOneMessage(const ir::Instruction& access);
+
 // Where a memory object lives.
 struct Place {
   enum class Kind : uint8_t { Buffer, Table, Scratch, Slm, Registers };
@@ -49,9 +54,10 @@ struct LoweredKernel {
   std::vector<CmParam> views;
   uint32_t slmBytes = 0;
   uint32_t scratchBytesPerThread = 0;
-  bool fencesSurfaces = false;  // work-items may meet in a buffer, so barriers must order more than SLM
 
   Place placeOf(const ir::Value* object) const;
+  // What the source calls a memory object.
+  std::string nameOf(const ir::Value* object) const;
   // The argument whose surface holds this one.
   uint32_t surfaceOf(uint32_t arg) const;
   bool sharesSurface(uint32_t arg) const;

@@ -76,6 +76,20 @@ std::string Names::global(std::string_view wanted) {
 std::string Names::parameter(std::string_view wanted) { return pick(wanted, parameters_, usedInKernel_); }
 std::string Names::local(std::string_view wanted) { return pick(wanted, locals_, locals_); }
 
+std::string Names::scoped(std::string_view wanted) {
+  std::string name = local(wanted);
+  if (!blocks_.empty()) blocks_.back().emplace_back(name, legalName(wanted));
+  return name;
+}
+
+void Names::leaveBlock() {
+  for (const auto& [name, stem] : blocks_.back()) {
+    locals_.erase(name);
+    if (name != stem && lastSuffix_[stem] > 0) --lastSuffix_[stem];
+  }
+  blocks_.pop_back();
+}
+
 void Names::startKernel() {
   parameters_.clear();
   usedInKernel_.clear();

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <unordered_map>
 #include <unordered_set>
+#include <vector>
 
 namespace cl2cm::cm {
 
@@ -17,6 +18,11 @@ class Names {
   // Visible in the current function.
   std::string local(std::string_view wanted);
 
+  // Visible until the current block is left.
+  std::string scoped(std::string_view wanted);
+
+  void enterBlock() { blocks_.emplace_back(); }
+  void leaveBlock();
   void startKernel();
   void startFunction();
 
@@ -24,6 +30,7 @@ class Names {
   using Set = std::unordered_set<std::string>;
   std::string pick(std::string_view wanted, Set& scope, const Set& alsoAvoided);
 
+  std::vector<std::vector<std::pair<std::string, std::string>>> blocks_;  // each name with its stem
   Set globals_;
   Set parameters_;
   Set locals_;

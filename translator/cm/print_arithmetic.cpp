@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "translator/cm/function_printer.h"
@@ -32,6 +33,13 @@ bool isFinite(uint64_t bits, Scalar scalar) {
 bool repeats(const std::vector<uint64_t>& bits, const std::function<size_t(size_t)>& original) {
   for (size_t i = 0; i < bits.size(); ++i) {
     if (bits[i] != bits[original(i)]) return false;
+  }
+  return true;
+}
+
+bool isRamp(const std::vector<uint64_t>& bits, uint64_t first, uint64_t step) {
+  for (size_t i = 0; i < bits.size(); ++i) {
+    if (bits[i] != ((first + i * step) & UINT32_MAX)) return false;
   }
   return true;
 }
@@ -113,12 +121,12 @@ std::string FunctionPrinter::declareConstant(ir::Type type, CType element, const
   std::string variable;
   if (std::ranges::all_of(bits, [&](uint64_t each) { return isFinite(each, type.scalar); })) {
     const std::string array = constantArray(type.scalar, element, bits, name);
-    variable = names_.local(name);
+    variable = names_.scoped(name);
     line(fmt::format("{} {}({});", spell(element, type), variable, array));
   } else {
     const ir::Type integers = type.with(ir::integerOfBytes(ir::bytesOf(type.scalar)));
     const std::string raw = declareConstant(integers, elementOf(integers, false), bits, "bits");
-    variable = names_.local(name);
+    variable = names_.scoped(name);
     line(fmt::format("{} {} = {}.format<{}>();", spell(element, type), variable, raw, spell(element)));
   }
   pendingLines_ = pending;
@@ -131,24 +139,31 @@ Expression FunctionPrinter::constant(ir::Type type, const std::vector<uint64_t>&
     return {.text = bits[0] != 0 ? "true" : "false", .type = CType::Bool, .isScalar = true};
   }
   if (bits.size() == 1) return scalarConstant(bits[0], type.scalar);
+  const uint64_t step = (bits[1] - bits[0]) & ir::maskOf(type.scalar);
+  if (type.scalar != Scalar::I32 || !isRamp(bits, bits[0], step)) return constantPattern(type, bits);
+  std::vector<uint64_t> lanes(bits.size());
+  std::iota(lanes.begin(), lanes.end(), 0);
+  Expression ramp = constantPattern(type, lanes);
+  if (step != 1) ramp = binary(ramp, "*", literal(step, type.scalar, true));
+  return bits[0] == 0 ? ramp : binary(literal(bits[0], type.scalar, true), "+", ramp);
+}
+
+Expression FunctionPrinter::constantPattern(ir::Type type, const std::vector<uint64_t>& bits) {
   const size_t cols = type.cols;
   if (isMatrix(type) && repeats(bits, [&](size_t i) { return i % cols; })) {
-    Expression row = constant({type.scalar, 1, type.cols}, {bits.begin(), bits.begin() + type.cols});
+    Expression row = constantPattern({type.scalar, 1, type.cols}, {bits.begin(), bits.begin() + type.cols});
     row.text += fmt::format(".replicate<{}>()", type.rows);
     return row;
   }
   if (isMatrix(type) && repeats(bits, [&](size_t i) { return i - i % cols; })) {
     std::vector<uint64_t> firsts;
     for (size_t i = 0; i < bits.size(); i += cols) firsts.push_back(bits[i]);
-    Expression column = constant({type.scalar, type.rows, 1}, firsts);
+    Expression column = constantPattern({type.scalar, type.rows, 1}, firsts);
     column.text += fmt::format(".replicate<{}, 1, {}, 0>(0)", type.rows, type.cols);
     return column;
   }
-  bool isRamp = ir::isInteger(type.scalar);
-  for (size_t i = 1; i < bits.size(); ++i) isRamp &= bits[i] - bits[i - 1] == bits[1] - bits[0];
-  const bool isLanes = isRamp && bits[0] == 0 && bits[1] == 1;
   const CType element = elementOf(type, type.scalar != Scalar::I8);
-  const char* name = isLanes ? (type.cols == 1 ? "rows" : "lanes") : isRamp ? "steps" : "pattern";
+  const char* name = !isRamp(bits, 0, 1) ? "pattern" : type.cols == 1 ? "rows" : "lanes";
   return {.text = declareConstant(type, element, bits, name), .type = element};
 }
 
@@ -254,7 +269,12 @@ Expression FunctionPrinter::comparison(const Instruction& instruction) {
   }
   if (isEquality) return binary(a, op == Op::Eq || op == Op::FEq ? "==" : "!=", b);
   const bool isStrict = op == Op::SLt || op == Op::ULt || op == Op::FLt;
-  if (instruction.operands[0]->isSplat()) return binary(b, isStrict ? ">" : ">=", a);
+  // What changes goes on the left, as in `i < count`.
+  const auto changes = [](const Value* value, const Expression& text) {
+    return value->isConstant() ? 0 : !text.isScalar ? 3 : value->block != nullptr ? 2 : value->isOp(Op::Arg) ? 0 : 1;
+  };
+  if (instruction.operands[0]->isSplat() || changes(instruction.operands[0], a) < changes(instruction.operands[1], b))
+    return binary(b, isStrict ? ">" : ">=", a);
   return binary(a, isStrict ? "<" : "<=", b);
 }
 
@@ -436,7 +456,7 @@ Expression FunctionPrinter::compute(const Instruction& instruction) {
     case Op::Global:
     case Op::Variable: throw std::logic_error("the address of a variable reached the CM printer");
     case Op::Load:
-    case Op::LoadBlock: return registerLoad(instruction);
+    case Op::LoadBlock: return load(instruction);
     case Op::Permute: return permute(instruction);
     case Op::Broadcast:
     case Op::Shuffle: return region(instruction);

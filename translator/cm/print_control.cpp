@@ -80,7 +80,7 @@ void FunctionPrinter::printIf(const Instruction& branch) {
   open("if (" + (inverted ? negation(condition) : condition).text + ")");
   printArm(inverted ? whenFalse : whenTrue);
   if (!inverted && !isEmpty(whenFalse)) {
-    constantScopes_.pop_back();
+    leaveBlock();
     open("} else");
     printArm(whenFalse);
   }

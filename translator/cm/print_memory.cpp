@@ -16,22 +16,6 @@ using ir::Value;
 
 namespace {
 
-constexpr unsigned kLargestBlockMessage = 128;
-constexpr unsigned kLargestMediaMessage = 256;
-constexpr unsigned kWidestMediaMessage = 64;
-
-// Whether a block is exactly one message, and so needs no helper.
-bool isOneMessage(const Instruction& access) {
-  const ir::Type data = access.dataType();
-  const unsigned rowBytes = data.cols * ir::bytesOf(data.scalar);
-  if (formOf(access) == BlockForm::Tile) {
-    return isMatrix(data) && rowBytes <= kWidestMediaMessage && rowBytes >= 4 &&
-           std::bit_ceil(rowBytes) * data.rows <= kLargestMediaMessage;
-  }
-  return formOf(access) != BlockForm::Unaligned && data.rows == 1 && std::has_single_bit(rowBytes) && rowBytes >= 16 &&
-         rowBytes <= kLargestBlockMessage;
-}
-
 std::string_view nameOf(ir::AtomicOp op) {
   constexpr std::string_view kNames[] = {"ADD", "SUB", "XCHG", "CMPXCHG", "MINSINT", "MAXSINT",
                                          "MIN", "MAX", "AND",  "OR",      "XOR"};
@@ -152,7 +136,6 @@ void FunctionPrinter::printBlockAccess(const Instruction& access) {
     return line(fmt::format("write({}, {}, {});", surface, position, block));
   }
   const CType type = typeFor(access.result());
-  if (variables_.variableOf(access.result()) == nullptr) return;
   if (!isOneMessage(access)) {
     return assign(access.result(),
                   {.text = fmt::format("{}({}, {})", helper("read", type), surface, position), .type = type});
@@ -172,31 +155,40 @@ std::string FunctionPrinter::localIndices(const Instruction& access) {
   return context_.interface.slm() + ", " + indices;
 }
 
-void FunctionPrinter::printScatteredAccess(const Instruction& access) {
+// The call of the helper that makes a gather, a scatter, a scalar access or a block access to SLM.
+Expression FunctionPrinter::accessCall(const Instruction& access) {
   const ir::Type data = access.dataType();
-  const bool isStore = access.op == Op::Store;
-  if (!isStore && variables_.variableOf(access.result()) == nullptr) return;
+  const bool isStore = access.results.empty();
   const Expression source = isStore ? expression(access.operands[ir::kValueOperand]) : Expression{};
   const CType type = isStore ? storedType(source, data) : typeFor(access.result());
   const bool isLocal = kernel_.placeOf(access.operands[ir::kBaseOperand]).kind == Place::Kind::Slm;
   const bool isScalar = data.isScalar() && !isLocal;
 
-  std::string arguments = isLocal ? localIndices(access)
-                                  : use(context_.interface.surface(access.operands[ir::kBaseOperand])) + ", " +
-                                        argument(access.operands[ir::kOffsetOperand], CType::UInt);
-  std::string_view name = isLocal ? "readLocal" : isScalar ? "readScalar" : "gather";
-  std::string guard;
-  if (isStore) {
-    name = isLocal ? "writeLocal" : isScalar ? "writeScalar" : access.isMasked() ? "scatterIf" : "scatter";
-    if (name == "scatterIf") arguments.insert(0, mask(access) + ", ");
-    if (isScalar && access.isMasked()) guard = "if (" + expression(access.operands[ir::kMaskOperand]).text + ") ";
-    arguments += ", " + converted(source, type);
+  std::string name = isLocal ? (isStore ? "writeLocal" : "readLocal") : isStore ? "scatter" : "gather";
+  if (isScalar) name = isStore ? "writeScalar" : "readScalar";
+  if (access.op == Op::LoadBlock || access.op == Op::StoreBlock) name += "Block";
+  std::string arguments;
+  if (name == "scatter" && access.isMasked()) {
+    name = "scatterIf";
+    arguments = mask(access) + ", ";
   }
-  const std::string text = fmt::format("{}<{}{}>({})", context_.file.helpers.use(name), spell(type),
-                                       isScalar ? "" : fmt::format(", {}", data.count()), arguments);
-  if (isStore) return line(guard + text + ";");
-  assign(access.result(),
-         {.text = text + (data.isScalar() && isLocal ? "[0]" : ""), .type = type, .isScalar = data.isScalar()});
+  if (isLocal) {
+    arguments += localIndices(access);
+  } else {
+    arguments += use(context_.interface.surface(access.operands[ir::kBaseOperand])) + ", ";
+    arguments += argument(access.operands[ir::kOffsetOperand], CType::UInt);
+  }
+  if (isStore) arguments += ", " + converted(source, type);
+  return {.text = fmt::format("{}<{}{}>({}){}", context_.file.helpers.use(name), spell(type),
+                              isScalar ? "" : fmt::format(", {}", data.count()), arguments,
+                              data.isScalar() && isLocal && !isStore ? "[0]" : ""),
+          .type = type,
+          .isScalar = data.isScalar()};
+}
+
+Expression FunctionPrinter::load(const Instruction& access) {
+  const bool inRegisters = kernel_.placeOf(access.operands[ir::kBaseOperand]).kind == Place::Kind::Registers;
+  return inRegisters ? registerLoad(access) : accessCall(access);
 }
 
 void FunctionPrinter::printAtomic(const Instruction& access) {
@@ -227,17 +219,18 @@ void FunctionPrinter::printAtomic(const Instruction& access) {
 
 void FunctionPrinter::printAccess(const Instruction& access) {
   if (access.op == Op::Atomic) return printAtomic(access);
-  if (kernel_.placeOf(access.operands[ir::kBaseOperand]).kind == Place::Kind::Registers) {
-    if (access.results.empty()) return printRegisterStore(access);
-    if (variables_.variableOf(access.result()) != nullptr) assign(access.result(), registerLoad(access));
-    return;
-  }
-  if (access.op == Op::LoadBlock || access.op == Op::StoreBlock) return printBlockAccess(access);
-  printScatteredAccess(access);
+  if (!access.results.empty() && variables_.variableOf(access.result()) == nullptr) return;
+  const Place place = kernel_.placeOf(access.operands[ir::kBaseOperand]);
+  if (place.isSurface() && (access.op == Op::LoadBlock || access.op == Op::StoreBlock)) return printBlockAccess(access);
+  if (!access.results.empty()) return assign(access.result(), load(access));
+  if (place.kind == Place::Kind::Registers) return printRegisterStore(access);
+  const bool isGuarded = place.isSurface() && access.dataType().isScalar() && access.isMasked();
+  const std::string guard = isGuarded ? "if (" + expression(access.operands[ir::kMaskOperand]).text + ") " : "";
+  line(guard + accessCall(access).text + ";");
 }
 
 void FunctionPrinter::printFence(const Instruction& instruction) {
-  if (kernel_.fencesSurfaces) line("cm_fence(CM_GLOBAL_COHERENT_FENCE);");
+  if (instruction.attrs.space == ir::Space::Global) line("cm_fence(CM_GLOBAL_COHERENT_FENCE);");
   if (kernel_.slmBytes != 0) line("cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);");
   if (instruction.op == Op::Barrier && kernel_.simd.gangsPerUnit > 1) line("cm_barrier();");
 }

@@ -45,10 +45,11 @@ void FunctionPrinter::printShuffle(const ir::Instruction& shuffle) {
   const ir::Value* result = shuffle.result();
   std::vector<Expression> sources;
   for (const ir::Value* operand : shuffle.operands) {
-    Expression source = expression(operand);
-    if (!source.isScalar && operand->isConstant() && source.text.find('.') != std::string::npos) {
-      source.text = declareConstant(operand->type, source.type, operand->bits, "pattern");
-    }
+    const bool isPattern = operand->isConstant() && !operand->isSplat();
+    const CType type = typeFor(operand);
+    const Expression source = isPattern
+                                  ? Expression{declareConstant(operand->type, type, operand->bits, "pattern"), type}
+                                  : expression(operand);
     sources.push_back(source.type == CType::Bool ? cast(source, CType::UShort, {}) : source);
   }
   const std::vector<Move> moves = movesOf(shuffle);
@@ -69,7 +70,7 @@ void FunctionPrinter::printShuffle(const ir::Instruction& shuffle) {
   const Declared& target = declare(result, sources[0].type);
   for (const Move& move : moves) {
     const Expression& source = sources[move.source];
-    if (move.iterations > 1 && counter_.empty()) counter_ = names_.local("k");
+    if (move.iterations > 1 && counter_.empty()) counter_ = names_.local("n");
     const std::string from = source.isScalar
                                  ? source.text
                                  : source.text + regionOf(shuffle.operands[move.source]->type, spell(source.type),

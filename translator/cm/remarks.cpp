@@ -8,14 +8,6 @@ namespace {
 using ir::Op;
 using Kind = passes::Remark::Kind;
 
-std::string nameOf(const LoweredKernel& kernel, const ir::Value* object) {
-  const ir::Attributes& attrs = object->def->attrs;
-  if (object->isOp(Op::Global)) return kernel.simd.module.findGlobal(attrs.symbol)->sourceName;
-  if (object->isOp(Op::Variable)) return object->name.empty() ? "a private array" : object->name;
-  const std::vector<ArgInfo>& args = kernel.simd.signature().args;
-  return attrs.index < std::ssize(args) ? args[attrs.index].name : "the printf buffer";
-}
-
 passes::Remark onBlock(const ir::Instruction& access, const std::string& name) {
   const ir::Type data = access.dataType();
   const bool reads = access.op == Op::LoadBlock;
@@ -39,7 +31,7 @@ void addRemarks(const LoweredKernel& kernel, std::vector<passes::Remark>& remark
     if (instruction.op == Op::Variable && kernel.variables.contains(&instruction)) {
       const Place place = kernel.placeOf(instruction.result());
       const std::string what =
-          fmt::format("{} takes {} bytes a thread", nameOf(kernel, instruction.result()), place.size);
+          fmt::format("{} takes {} bytes a thread", kernel.nameOf(instruction.result()), place.size);
       if (place.kind == Place::Kind::Registers) {
         remarks.push_back({Kind::Select, instruction.location, what + " and lives in registers", ""});
       } else {
@@ -52,11 +44,11 @@ void addRemarks(const LoweredKernel& kernel, std::vector<passes::Remark>& remark
     const ir::Value* base = instruction.operands[ir::kBaseOperand];
     const Place place = kernel.placeOf(base);
     if (place.isSurface() && (instruction.op == Op::LoadBlock || instruction.op == Op::StoreBlock)) {
-      remarks.push_back(onBlock(instruction, nameOf(kernel, base)));
+      remarks.push_back(onBlock(instruction, kernel.nameOf(base)));
     } else if (place.kind == Place::Kind::Registers && instruction.op == Op::Store &&
                !instruction.dataType().isScalar()) {
       remarks.push_back({Kind::Gather, instruction.location,
-                         nameOf(kernel, base) + " is written lane by lane, as iselect cannot be assigned to",
+                         kernel.nameOf(base) + " is written lane by lane, as iselect cannot be assigned to",
                          "use an index that is the same for neighbouring work-items"});
     }
   });

@@ -15,10 +15,11 @@ using ir::Scalar;
 using ir::Value;
 
 constexpr unsigned kMaxOperationsPerStatement = 12;
+constexpr unsigned kOperationsPerLoad = 3;  // as its text is long
 // Each test for interference costs the product of two variables' members.
 constexpr size_t kMaxMembers = 96;
 
-int signednessOf(Op op) {
+int signednessRead(Op op) {
   switch (op) {
     case Op::SDiv:
     case Op::SRem:
@@ -61,6 +62,18 @@ bool isFree(const Instruction& instruction) {
     case Op::SExt:
       return instruction.operands[0]->type.scalar != Scalar::Bool && instruction.result()->type.scalar != Scalar::I64;
     case Op::Shuffle: return instruction.result()->name.empty() && isRegion(instruction);
+    case Op::Add:
+    case Op::Mul:
+    case Op::Shl: {
+      // Compilers merge the repeats of a scalar step such as `x + 16`. Chains of them end at the third.
+      const auto isStep = [](const Value* value) {
+        return value->def != nullptr && value->name.empty() && value->def->operands.size() == 2 &&
+               value->operand(1)->isConstant();
+      };
+      const Value* result = instruction.result();
+      return result->type == ir::Type(Scalar::I32) && isStep(result) &&
+             !(isStep(result->operand(0)) && isStep(result->operand(0)->operand(0)));
+    }
     default: return false;
   }
 }
@@ -73,6 +86,12 @@ bool needsVariable(const Instruction& user, size_t position) {
     case Op::Broadcast:
     case Op::Bitcast: return !operand->type.isScalar();
     case Op::Permute: return position == 0;
+    // A declaration says what would otherwise be a cast around a long expression.
+    case Op::ZExt:
+    case Op::SExt:
+    case Op::UToF:
+    case Op::SToF: return !operand->type.isScalar() && ir::bytesOf(operand->type.scalar) < 4 && operand->isOp(Op::Add);
+    case Op::StoreBlock: return position == ir::kValueOperand && isOneMessage(user) && !operand->isOp(Op::Broadcast);
     case Op::FAdd:
     case Op::FSub:
     case Op::FNeg: return operand->isOp(Op::FMul) && !user.has(ir::kRelaxed);
@@ -141,9 +160,8 @@ bool Variables::isExpression(const Instruction& instruction) const {
     case Op::Shuffle: return isRegion(instruction);
     case Op::Permute: return true;
     case Op::Query: return false;
-    case Op::Load:
-    case Op::LoadBlock:
-      return !instruction.writes() && kernel_.placeOf(instruction.operands[0]).kind == Place::Kind::Registers;
+    case Op::Load: return !instruction.writes();
+    case Op::LoadBlock: return !instruction.writes() && !kernel_.placeOf(instruction.operands[0]).isSurface();
     default: return instruction.isPure();
   }
 }
@@ -163,8 +181,10 @@ bool Variables::isInlined(const Instruction& instruction) {
   if (statement->parent != instruction.parent || (!value->name.empty() && !isAssigned)) return false;
   if (instruction.reads()) {
     const auto write = std::ranges::upper_bound(writes_, spans_.at(&instruction).begin);
-    // The one store that is the user may overlap what it reads, and a loop over lanes would see its own writes.
-    if (write != writes_.end() && *write <= info.uses[0].position) return false;
+    // Even the store that is the user may overlap a region of registers.
+    const bool isArray = instruction.operands[ir::kBaseOperand]->isOp(Op::Variable);
+    if (write != writes_.end() && *write < info.uses[0].position + (isArray ? 1 : 0)) return false;
+    operationCounts_[statement] += kOperationsPerLoad;
   }
   return ++operationCounts_[statement] <= kMaxOperationsPerStatement;
 }
@@ -179,9 +199,10 @@ void Variables::useOperands(const Instruction& instruction, const std::vector<Us
       continue;
     if (instruction.op == Op::ImageInfo) continue;
     const Value* heir = keepsMeaning ? instruction.result() : destination;
-    const int signedness = heir != nullptr ? infoOf(heir).signedness : signednessOf(instruction.op);
+    const int signedness = heir != nullptr ? infoOf(heir).signedness : signednessRead(instruction.op);
     ValueInfo& info = values_[operand];
     info.uses.insert(info.uses.end(), uses.begin(), uses.end());
+    info.firstUser = &instruction;
     info.needsVariable |= needsVariable(instruction, i);
     info.signedness += std::clamp(signedness, -1, 1);
   }
@@ -241,7 +262,10 @@ void Variables::coalesce(const ir::Block& block, std::unordered_map<std::string,
           }
         }
       }
-      for (const auto& param : body.params) tryToShare(param.get(), instruction->operands[param->position]);
+      for (const auto& param : body.params) {
+        tryToShare(param.get(), instruction->operands[param->position]);
+        lastOfName[variableOf(param.get())->sourceName] = param.get();
+      }
     }
     for (const auto& nested : instruction->blocks) coalesce(*nested, lastOfName);
     if (instruction->op == Op::Select && !instruction->result()->type.isScalar()) {
@@ -262,7 +286,10 @@ void Variables::tryToShare(const Value* a, const Value* b) {
   Variable* merged = infoOf(b).variable;
   if (kept == nullptr || merged == nullptr || kept == merged) return;
   if (kept->members.size() + merged->members.size() > kMaxMembers) return;
-  if (!kept->sourceName.empty() && !merged->sourceName.empty() && kept->sourceName != merged->sourceName) return;
+  // The vectoriser calls what a loop leaves in `x` "x_final".
+  const auto stem = [](const std::string& name) { return name.substr(0, name.find("_final")); };
+  if (!kept->sourceName.empty() && !merged->sourceName.empty() && stem(kept->sourceName) != stem(merged->sourceName))
+    return;
   for (const Value* x : kept->members) {
     for (const Value* y : merged->members) {
       if (definedAt(x) == definedAt(y) || isLiveAt(x, y) || isLiveAt(y, x)) return;

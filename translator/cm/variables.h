@@ -21,6 +21,8 @@ class Variables {
   bool isUsed(const ir::Value* value) const { return !infoOf(value).uses.empty(); }
   // Whether an instruction is printed as a statement of its own.
   bool isStatement(const ir::Instruction& instruction) const;
+  const ir::Instruction* firstUserOf(const ir::Value* value) const { return infoOf(value).firstUser; }
+  int signednessOf(const ir::Value* value) const { return infoOf(value).signedness; }
   // Null for a constant and for a value that is printed where it is used.
   const Variable* variableOf(const ir::Value* value) const { return infoOf(value).variable; }
   // The variables whose scope starts at this statement.
@@ -41,6 +43,7 @@ class Variables {
   };
   struct ValueInfo {
     std::vector<Use> uses;
+    const ir::Instruction* firstUser = nullptr;
     int signedness = 0;
     bool needsVariable = false;
     Variable* variable = nullptr;
