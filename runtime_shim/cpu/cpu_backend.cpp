@@ -23,8 +23,11 @@ static_assert(kBufferAlignment % kCpuScratchAlignment == 0);
 
 class CpuVariant final : public Variant {
  public:
-  CpuVariant(ThreadPool& pool, const std::string& name, const std::string& code)
-      : pool_(pool), object_(name, code), kernel_(*static_cast<const CpuKernel*>(object_.symbol(kCpuKernelSymbol))) {
+  CpuVariant(ThreadPool& pool, const std::string& name, const std::string& code, bool mayFlushDenormals)
+      : pool_(pool),
+        object_(name, code),
+        kernel_(*static_cast<const CpuKernel*>(object_.symbol(kCpuKernelSymbol))),
+        mayFlushDenormals_(mayFlushDenormals) {
     if (kernel_.abiVersion != kCpuAbiVersion) {
       throw Error{CL_INVALID_PROGRAM_EXECUTABLE, "kernel " + name + " was compiled by an incompatible release"};
     }
@@ -55,7 +58,7 @@ class CpuVariant final : public Variant {
     const HostBlock scratch =
         scratchStride_ ? HostBlock(scratchStride_ * (alone ? 1 : pool_.threads()), false) : HostBlock();
     const auto runUnits = [&](uint64_t begin, uint64_t end, unsigned thread) {
-      const DefaultFloatEnvironment environment;
+      const DefaultFloatEnvironment environment(mayFlushDenormals_);
       kernel_.run(&call, begin, end, scratch.data() + thread * scratchStride_);
     };
     if (alone) {
@@ -75,6 +78,7 @@ class CpuVariant final : public Variant {
   ThreadPool& pool_;
   SharedObject object_;
   const CpuKernel& kernel_;
+  bool mayFlushDenormals_;
   size_t scratchStride_ = 0;
   bool fitsOnAllThreads_ = true;
   std::atomic<float> unitCost_ = kUnknownUnitCost;
@@ -102,7 +106,11 @@ class CpuBackend final : public Backend {
   std::unique_ptr<Variant> load(const BuiltProgram& program, const KernelSignature& kernel,
                                 const Specialization& specialization) override {
     const VariantResult result = services_.compile(program, kernel, specialization, {TargetKind::Cpu, level_});
-    return std::make_unique<CpuVariant>(pool_, kernel.name, result.code);
+    const bool mayFlushDenormals = std::ranges::all_of(program.request.units, [](const SourceUnit& unit) {
+      return unit.options.find("-cl-denorms-are-zero") != std::string::npos;
+    });
+    return std::make_unique<CpuVariant>(pool_, kernel.name, result.code,
+                                        mayFlushDenormals && !program.request.units.empty());
   }
 
  private:

@@ -12,8 +12,9 @@ namespace cl2cm::runtime {
 class DefaultFloatEnvironment {
  public:
 #if defined(__x86_64__)
-  DefaultFloatEnvironment() {
-    if ((saved_ & ~_MM_EXCEPT_MASK) != _MM_MASK_MASK) _mm_setcsr(_MM_MASK_MASK);
+  explicit DefaultFloatEnvironment(bool mayFlushDenormals) {
+    const unsigned wanted = _MM_MASK_MASK | (mayFlushDenormals ? _MM_FLUSH_ZERO_ON : 0);
+    if ((saved_ & ~_MM_EXCEPT_MASK) != wanted) _mm_setcsr(wanted);
   }
   ~DefaultFloatEnvironment() {
     if (_mm_getcsr() != saved_) _mm_setcsr(saved_);
@@ -22,7 +23,7 @@ class DefaultFloatEnvironment {
  private:
   unsigned saved_ = _mm_getcsr();
 #else
-  DefaultFloatEnvironment() {
+  explicit DefaultFloatEnvironment(bool /*mayFlushDenormals*/) {
     std::fegetenv(&saved_);
     std::fesetenv(FE_DFL_ENV);
   }

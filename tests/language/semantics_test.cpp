@@ -36,5 +36,19 @@ TEST(Language, ComputesWhatTheSpecificationSays) {
   }
 }
 
+TEST(Language, FlushesDenormalsOnlyWhenAllowed) {
+  loadDrivers({Driver::Cl2cm, Driver::Oclgrind});
+  const Device device(Driver::Cl2cm);
+  const auto halved = [&](const std::string& options) {
+    const Memory value = device.buffer(std::vector{0x1p-126F});
+    device.run(device.build("kernel void k(global float* x) { *x *= 0.5f; }", options), "k", {1}, {}, {value});
+    return device.read<float>(value)[0];
+  };
+#if defined(__x86_64__)
+  if (backendName() == "cpu") EXPECT_EQ(halved("-cl-denorms-are-zero"), 0);
+#endif
+  EXPECT_EQ(halved(""), 0x1p-127F);
+}
+
 }  // namespace
 }  // namespace cl2cm::test
