@@ -1,5 +1,6 @@
 """The parts of the benchmark that time whole programs."""
 
+import ctypes
 import re
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from report import Table, figure, ratio
 from session import BENCH, Session
 
 TIME_LIMIT = 60
+PR_SET_CHILD_SUBREAPER = 36
 FFMPEG = ["ffmpeg", "-nostdin", "-v", "error", "-y"]
 
 
@@ -149,20 +151,25 @@ def latency(session: Session) -> str:
 
 
 def peak_megabytes(who: Implementation, command: list[str], cold: bool) -> float | None:
-    """The largest sum of the high-water marks of a process and its living descendants."""
+    """The largest sum of the high-water marks of the processes that the command starts."""
+
+    def children(pid: str) -> set[str]:
+        return {child for path in Path(f"/proc/{pid}/task").glob("*/children") for child in path.read_text().split()}
 
     def marks(pid: str) -> int:
         try:
             own = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
-            children = " ".join(path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children")).split()
+            return (int(own[1]) if own else 0) + sum(marks(child) for child in children(pid))
         except OSError:
             return 0
-        return (int(own[1]) if own else 0) + sum(marks(child) for child in children)
 
+    # A helper process that detaches from its host then becomes a child of this one, and is counted.
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    earlier = children("self")
     peak = 0
     with subprocess.Popen(command, env=who.environment(cold), stderr=subprocess.DEVNULL) as process:
         while process.poll() is None:
-            peak = max(peak, marks(str(process.pid)))
+            peak = max(peak, sum(marks(pid) for pid in children("self") - earlier))
             time.sleep(0.005)
     return peak / 1024 if process.returncode == 0 else None
 
