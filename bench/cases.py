@@ -149,6 +149,9 @@ KERNELS = {
     "block_match": Case(
         "pixels.cl", lambda: Launch((160, 90), None, [ints(921600), ints(921600), out(28800, np.int32), 1280, 720])
     ),
+    "scale_bilinear": Case(
+        "pixels.cl", lambda: Launch((W, H), None, [ints(921600), out(PIXELS, np.uint8), 1280, 720, 0.666]), 1
+    ),
     "image_sharpen": Case("images.cl", lambda: Launch((W, H), None, [*image_pair((W, H), (W, H)), 0.4]), 1),
     "image_resize": Case("images.cl", lambda: Launch((W, H), None, image_pair((1280, 720), (W, H))), 1),
     "saxpy": Case(
@@ -174,6 +177,7 @@ KERNELS = {
         "groups.cl", lambda: Launch((MEGA,), (256,), [ints(MEGA, 0, 100, np.int32), out(MEGA, np.int32), Local(1024)])
     ),
     "histogram": Case("groups.cl", lambda: Launch((4096,), (128,), [ints(PIXELS), out(256, np.uint32), PIXELS])),
+    "histogram_global": Case("groups.cl", lambda: Launch((PIXELS,), None, [ints(PIXELS), out(256, np.uint32), PIXELS])),
     "mandelbrot": Case(
         "compute.cl", lambda: Launch((960, 640), None, [out(614400, np.int32), 960, 640, 200]), outliers=0.01
     ),

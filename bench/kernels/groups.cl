@@ -44,3 +44,8 @@ __kernel void histogram(__global const uchar* src, __global uint* bins, int coun
   barrier(CLK_LOCAL_MEM_FENCE);
   for (int i = get_local_id(0); i < 256; i += get_local_size(0)) atomic_add(&bins[i], counts[i]);
 }
+
+__kernel void histogram_global(__global const uchar* src, __global uint* bins, int count) {
+  int i = get_global_id(0);
+  if (i < count) atomic_inc(&bins[src[i]]);
+}

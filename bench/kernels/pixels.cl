@@ -59,3 +59,17 @@ __kernel void block_match(__global const uchar* current, __global const uchar* p
   }
   motion[get_global_id(1) * get_global_size(0) + get_global_id(0)] = vector;
 }
+
+__kernel void scale_bilinear(__global const uchar* src, __global uchar* dst, int srcWidth, int srcHeight, float step) {
+  int x = get_global_id(0);
+  int y = get_global_id(1);
+  float fx = x * step;
+  float fy = y * step;
+  int x0 = (int)fx;
+  int y0 = (int)fy;
+  int x1 = min(x0 + 1, srcWidth - 1);
+  int y1 = min(y0 + 1, srcHeight - 1);
+  float top = mix((float)src[y0 * srcWidth + x0], (float)src[y0 * srcWidth + x1], fx - x0);
+  float bottom = mix((float)src[y1 * srcWidth + x0], (float)src[y1 * srcWidth + x1], fx - x0);
+  dst[y * get_global_size(0) + x] = convert_uchar_sat_rte(mix(top, bottom, fy - y0));
+}

@@ -144,6 +144,56 @@ TEST_P(Level, IdleLanesOfBlocksAndGathersTouchNothing) {
   }
 }
 
+// The table ends where memory does, or well before, and is shorter than the indices' type allows.
+TEST_P(Level, SmallTablesAreLookedUpWithinTheirPages) {
+  for (const auto& [scalar, indexMask] :
+       {std::pair{Scalar::I8, 255}, {Scalar::I8, 47}, {Scalar::F32, 7}, {Scalar::I32, 31}}) {
+    const Type type(scalar, 1, 32);
+    const int64_t size = bytesOf(scalar);
+    SimdProgram p(3);
+    Value* indices =
+        p.binary(Op::And, p.convert(Op::ZExt, p.read(type.with(Scalar::I8), 1, p.word(0)), Scalar::I32), indexMask);
+    Value* offsets = p.binary(Op::Mul, p.binary(Op::Add, indices, 1), size);
+    p.write(p.emit(Op::Load, type, {p.buffer(0), offsets, p.boolean(true)}, {.space = ir::Space::Global}), 2,
+            p.word(0));
+    const GuardedPage page;
+    const int entries = indexMask - 2;
+    for (uint8_t* table : {page.begin(), page.end() - (entries + 1) * size}) {
+      Bytes picks = randomBytes(type.cols);
+      for (uint8_t& pick : picks) pick = pick % entries & indexMask;
+      Bytes out(type.cols * size);
+      if (!p.run(GetParam(), {table, picks.data(), out.data()})) continue;
+      for (int i = 0; i < type.cols; ++i)
+        ASSERT_EQ(std::memcmp(&out[i * size], table + (picks[i] + 1) * size, size), 0);
+    }
+  }
+}
+
+TEST_P(Level, ScaledRowsAreReadWithinTheirPages) {
+  constexpr unsigned kLanes = 16;
+  for (const Scalar scalar : {Scalar::I8, Scalar::I16, Scalar::F32}) {
+    const Type type(scalar, 1, kLanes);
+    const int64_t size = bytesOf(scalar);
+    SimdProgram p(3);
+    std::vector<uint64_t> lanes(kLanes);
+    std::iota(lanes.begin(), lanes.end(), 0);
+    Value* x = p.convert(Op::SToF, p.function().constant(type.with(Scalar::I32), lanes), Scalar::F32);
+    Value* scaled = p.binary(Op::FMul, x, p.broadcast(p.read(Scalar::F32, 1, p.word(0)), x->type));
+    Value* offsets = p.binary(Op::Mul, p.convert(Op::FToS, scaled, Scalar::I32), size);
+    p.write(p.emit(Op::Load, type, {p.buffer(0), offsets, p.boolean(true)}, {.space = ir::Space::Global}), 2,
+            p.word(0));
+    const GuardedPage page;
+    for (float step : {0.0F, 0.375F, 1.5F, 2.125F, 2.5F, -0.75F}) {
+      const auto at = [&](unsigned lane) { return static_cast<int>(static_cast<float>(lane) * step) * size; };
+      for (uint8_t* row : {page.begin() + 77, page.end() - size - std::max(at(0), at(kLanes - 1))}) {
+        Bytes out(kLanes * size);
+        if (!p.run(GetParam(), {row, &step, out.data()})) continue;
+        for (unsigned i = 0; i < kLanes; ++i) ASSERT_EQ(std::memcmp(&out[i * size], row + at(i), size), 0) << step;
+      }
+    }
+  }
+}
+
 template <typename T>
 void checkDivision(const std::string& level, bool uniformDivisor) {
   constexpr unsigned kLanes = 16;

@@ -10,8 +10,6 @@ namespace {
 
 using llvm::Value;
 
-constexpr uint64_t kSmallestPage = 4096;
-
 Value* advance(RowBuilder& b, Value* pointer, uint64_t bytes) {
   return bytes == 0 ? pointer : b.CreatePtrAdd(pointer, b.getInt64(bytes));
 }
@@ -96,8 +94,7 @@ void copyActive(RowBuilder& b, Value* to, Value* from, Value* bits, unsigned ele
 Value* readablePointer(RowBuilder& b, const RowAccess& access) {
   const uint64_t bytes = uint64_t{access.length} * access.elementBytes();
   const auto locate = [&](RowBuilder& h, Value* pointer, Value* bits, Value* copy) {
-    Value* inPage = h.CreateAnd(h.CreatePtrToInt(pointer, h.getInt64Ty()), kSmallestPage - 1);
-    Value* onePage = h.CreateICmpULE(inPage, h.getInt64(kSmallestPage - bytes));
+    Value* onePage = h.staysInPage(pointer, bytes);
     Value* ends = h.getInt64(1 | uint64_t{1} << (access.length - 1));
     Value* hasBothEnds = h.CreateICmpEQ(h.CreateAnd(bits, ends), ends);
     return h.choose(

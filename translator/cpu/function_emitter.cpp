@@ -158,8 +158,9 @@ void FunctionEmitter::emitLoop(const ir::Instruction& instruction) {
   b_.CreateBr(header);
   b_.SetInsertPoint(header);
   bind(body.paramValues(), asRows(params));
-  loops_.push_back({exit, makePhis(exit, instruction.resultValues())});
+  loops_.push_back({header, exit, makePhis(exit, instruction.resultValues())});
   addIncoming(params, emitBlock(body));
+  for (const auto& [phi, value] : loops_.back().remembered) phi->addIncoming(value, b_.GetInsertBlock());
   b_.CreateBr(header);
   exit->moveAfter(b_.GetInsertBlock());
   b_.SetInsertPoint(exit);
@@ -169,7 +170,7 @@ void FunctionEmitter::emitLoop(const ir::Instruction& instruction) {
 void FunctionEmitter::emitBreak(const ir::Instruction& instruction) {
   addIncoming(loops_.back().results, flatten(llvm::ArrayRef(instruction.operands).drop_front()));
   BasicBlock* rest = b_.newBlock("stay");
-  b_.CreateCondBr(rowsOf(instruction.operands[0])[0], loops_.back().block, rest);
+  b_.CreateCondBr(rowsOf(instruction.operands[0])[0], loops_.back().exit, rest);
   b_.SetInsertPoint(rest);
 }
 

@@ -2,10 +2,9 @@
 #pragma once
 
 #include "translator/cpu/kernel_context.h"
+#include "translator/cpu/row_access.h"
 
 namespace cl2cm::cpu {
-
-struct RowAccess;
 
 // What a gang's code knows of its place. The positions are i64.
 struct GangPlace {
@@ -30,9 +29,12 @@ class FunctionEmitter {
   llvm::Value* launchField(llvm::Type* type, size_t offset);
 
  private:
-  struct LoopExit {
-    llvm::BasicBlock* block;
+  struct OpenLoop {
+    llvm::BasicBlock* header;
+    llvm::BasicBlock* exit;
     llvm::SmallVector<llvm::PHINode*> results;
+    // Values that the header receives from the last round, with the phis that do so.
+    llvm::SmallVector<std::pair<llvm::PHINode*, llvm::Value*>> remembered;
   };
 
   Rows rowsOf(const ir::Value* value);
@@ -70,6 +72,7 @@ class FunctionEmitter {
   Rows emitPermute(const ir::Instruction& instruction);
   llvm::Value* emitReduction(const ir::Instruction& instruction);
   Rows emitAccess(const ir::Instruction& instruction);
+  void prefetchAhead(const ir::Instruction& instruction, const RowAccess& access);
   llvm::Value* emitAccessRow(const ir::Instruction& instruction, const RowAccess& access);
 
   KernelContext& context_;
@@ -78,7 +81,7 @@ class FunctionEmitter {
   bool compact_;
   llvm::DenseMap<const ir::Value*, Rows> values_;
   llvm::DenseSet<const ir::Value*> used_;
-  llvm::SmallVector<LoopExit> loops_;
+  llvm::SmallVector<OpenLoop> loops_;
   llvm::Value* frame_ = nullptr;
   uint64_t frameEnd_ = 0;
   std::function<void()> suspend_;

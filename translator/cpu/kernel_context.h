@@ -4,6 +4,7 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/StringMap.h>
 
+#include "translator/analysis/ranges.h"
 #include "translator/cpu/row_builder.h"
 #include "translator/passes/pipeline.h"
 
@@ -31,6 +32,7 @@ class KernelContext {
   const Machine& machine;
   llvm::Module& module;
   llvm::DenseMap<const ir::Function*, llvm::Function*> functions;
+  analysis::Ranges ranges;
 
  private:
   llvm::MDNode* tag(llvm::StringRef space, const std::string& object);

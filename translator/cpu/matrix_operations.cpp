@@ -1,8 +1,11 @@
 // Splits the operations on matrices into operations on rows.
 #include <bit>
 
+#include "translator/analysis/strides.h"
+#include "translator/analysis/structure.h"
 #include "translator/cpu/arithmetic.h"
 #include "translator/cpu/function_emitter.h"
+#include "translator/cpu/offset_parts.h"
 #include "translator/cpu/row_access.h"
 #include "translator/cpu/shuffles.h"
 
@@ -15,23 +18,11 @@ namespace {
 
 // After this many accesses that need branches of their own, a function's further ones take their compact forms.
 constexpr unsigned kMaxBranchyAccesses = 48;
-// Valid 32-bit offsets are below 2^30, so taking away less than this cannot make one wrap.
-constexpr int64_t kMaxDisplacement = int64_t{1} << 28;
-
-Value* rowAt(const Rows& rows, unsigned row) { return rows.empty() ? nullptr : rows[rows.size() == 1 ? 0 : row]; }
-
-// Takes a constant addend out of an offset, so that neighbouring accesses share the rest.
-std::pair<const ir::Value*, int64_t> splitDisplacement(const ir::Value* offset) {
-  int64_t displacement = 0;
-  while (offset->isOp(Op::Add) && offset->operand(1)->isSplat()) {
-    const int64_t addend = offset->operand(1)->asSigned();
-    if (addend <= -kMaxDisplacement || addend >= kMaxDisplacement) break;
-    if (std::abs(displacement + addend) >= kMaxDisplacement) break;
-    displacement += addend;
-    offset = offset->operand(0);
-  }
-  return {offset, displacement};
-}
+// In loop rounds. The hardware follows steps below a few cache lines by itself.
+constexpr int64_t kPrefetchDistance = 8;
+constexpr double kNearStepBytes = 256;
+constexpr size_t kMaxPrefetchStreams = 4;
+constexpr unsigned kCacheLineBytes = 64;
 
 Value* toPointer(RowBuilder& b, Value* address) {
   if (auto* cast = llvm::dyn_cast<llvm::PtrToIntOperator>(address)) return cast->getPointerOperand();
@@ -129,9 +120,11 @@ Rows FunctionEmitter::emitAccess(const ir::Instruction& instruction) {
   const ir::Type type = instruction.dataType();
   const bool isBlock = instruction.op == Op::LoadBlock || instruction.op == Op::StoreBlock;
   const bool hasValue = instruction.op != Op::Load && instruction.op != Op::LoadBlock;
-  const auto [offset, displacement] = splitDisplacement(instruction.operands[ir::kOffsetOperand]);
+  const OffsetParts offset = splitOffset(
+      b_, instruction.operands[ir::kOffsetOperand], [&](const ir::Value* value) { return rowsOf(value); },
+      context_.ranges);
   const Rows bases = rowsOf(instruction.operands[ir::kBaseOperand]);
-  const Rows offsets = rowsOf(offset);
+
   const Rows masks = instruction.isMasked() ? rowsOf(instruction.operands[ir::kMaskOperand]) : Rows();
   const Rows values = hasValue ? rowsOf(instruction.operands[ir::kValueOperand]) : Rows();
   const Rows lasts = isBlock || instruction.op == Op::Atomic ? rowsOf(instruction.operands.back()) : Rows();
@@ -141,16 +134,23 @@ Rows FunctionEmitter::emitAccess(const ir::Instruction& instruction) {
   access.inScratch = instruction.attrs.space == ir::Space::Local || instruction.attrs.space == ir::Space::Private;
   access.isVolatile = instruction.has(ir::kVolatile);
   access.maybeContiguous = instruction.has(ir::kMaybeContiguous);
+  if (!isBlock && type.cols > 1 && lengthOf(bases[0]) == 1) {
+    access.looksCoherent = looksCoherent(instruction.operands[ir::kOffsetOperand]);
+    access.tableStart = offset.lowest;
+    access.tableBytes = offset.highest - offset.lowest + access.elementBytes();
+  }
   Rows result;
   for (unsigned row = 0; row < type.rows; ++row) {
     Value* base = rowAt(bases, row);
-    access.offsets = rowAt(offsets, row);
+    access.offsets = offset.varying.empty() ? b_.getInt64(0) : rowAt(offset.varying, row);
     if (lengthOf(base) > 1) {
       Value* added = lengthOf(access.offsets) > 1 ? access.offsets : b_.splat(access.offsets, type.cols);
       access.offsets = b_.CreateAdd(base, b_.CreateSExt(added, base->getType()));
       base = b_.getInt64(0);
     }
     access.pointer = toPointer(b_, base);
+    if (offset.uniform != nullptr)
+      access.pointer = b_.CreatePtrAdd(access.pointer, b_.CreateSExt(offset.uniform, b_.getInt64Ty()));
     if (lengthOf(access.offsets) == 1) {
       access.pointer = b_.CreatePtrAdd(access.pointer, b_.CreateSExt(access.offsets, b_.getInt64Ty()));
       access.offsets = nullptr;
@@ -159,26 +159,45 @@ Rows FunctionEmitter::emitAccess(const ir::Instruction& instruction) {
       access.pointer =
           b_.CreatePtrAdd(access.pointer, b_.CreateMul(b_.CreateSExt(lasts[0], b_.getInt64Ty()), b_.getInt64(row)));
     }
-    if (displacement != 0) access.pointer = b_.CreatePtrAdd(access.pointer, b_.getInt64(displacement));
+    if (offset.constant != 0) access.pointer = b_.CreatePtrAdd(access.pointer, b_.getInt64(offset.constant));
     if (!isBlock && type.cols > 1 && access.offsets == nullptr) access.offsets = b_.splat(b_.getInt32(0), type.cols);
     access.mask = rowAt(masks, row);
     if (access.mask != nullptr && lengthOf(access.mask) == 1) access.mask = b_.splat(access.mask, type.cols);
     access.value = rowAt(values, row);
     access.expected = isBlock ? nullptr : rowAt(lasts, row);
-    if (type.cols > 1 && (access.mask != nullptr || access.maybeContiguous) && !compact_) ++branchyAccesses_;
+    if (type.cols > 1 && (access.mask != nullptr || access.maybeContiguous || access.looksCoherent) && !compact_)
+      ++branchyAccesses_;
     access.compact = compact_ || branchyAccesses_ > kMaxBranchyAccesses;
+    if (instruction.op == Op::LoadBlock && type.rows == 1) prefetchAhead(instruction, access);
     result.push_back(emitAccessRow(instruction, access));
   }
   return result;
 }
 
+// An innermost loop that strides through memory is assumed to repeat its last step.
+void FunctionEmitter::prefetchAhead(const ir::Instruction& instruction, const RowAccess& access) {
+  const ir::Instruction* loop = instruction.parent->owner;
+  if (loop == nullptr || loop->op != Op::Loop || access.inScratch || access.compact) return;
+  OpenLoop& open = loops_.back();
+  if (open.remembered.size() == kMaxPrefetchStreams || analysis::containsOp(*instruction.parent, Op::Loop)) return;
+  if (!analysis::Strides::alongLoop(*loop).ofAddress(instruction).isFar(kNearStepBytes)) return;
+  llvm::PHINode* previous = llvm::PHINode::Create(b_.getInt64Ty(), 2, "previous", open.header->begin());
+  previous->addIncoming(b_.getInt64(0), open.header->getSinglePredecessor());
+  Value* address = b_.CreatePtrToInt(access.pointer, b_.getInt64Ty());
+  open.remembered.emplace_back(previous, address);
+  Value* ahead =
+      b_.CreatePtrAdd(access.pointer, b_.CreateMul(b_.CreateSub(address, previous), b_.getInt64(kPrefetchDistance)));
+  for (unsigned offset = 0; offset < access.length * access.elementBytes(); offset += kCacheLineBytes) {
+    b_.CreateIntrinsic(llvm::Intrinsic::prefetch, {b_.getPtrTy()},
+                       {b_.CreatePtrAdd(ahead, b_.getInt64(offset)), b_.getInt32(0), b_.getInt32(3), b_.getInt32(1)});
+  }
+}
+
 Value* FunctionEmitter::emitAccessRow(const ir::Instruction& instruction, const RowAccess& access) {
   const bool isPlainBlock = access.offsets == nullptr && access.mask == nullptr;
   if (access.length <= kMaxLanes || isPlainBlock) {
-    if (instruction.op == Op::Atomic) {
-      return emitAtomic(b_, access, static_cast<ir::AtomicOp>(instruction.attrs.index),
-                        used_.contains(instruction.result()));
-    }
+    const auto op = static_cast<ir::AtomicOp>(instruction.attrs.index);
+    if (instruction.op == Op::Atomic) return emitAtomic(b_, access, op, used_.contains(instruction.result()));
     return access.offsets != nullptr ? emitScatteredAccess(b_, access) : emitBlockAccess(b_, access);
   }
   Rows pieces;

@@ -19,6 +19,10 @@ struct RowAccess {
   bool inScratch = false;
   bool isVolatile = false;
   bool maybeContiguous = false;
+  bool looksCoherent = false;
+  // Where known, all that a gather may read: so many bytes from `pointer + tableStart` on.
+  int64_t tableStart = 0;
+  uint64_t tableBytes = 0;
   bool compact = false;  // small code counts for more than speed
 
   unsigned elementBytes() const { return element->getScalarSizeInBits() / 8; }
@@ -32,6 +36,13 @@ void storeAs(RowBuilder& builder, const RowAccess& access, llvm::Value* value, l
 // These two load or store, and give null for a store. Inactive lanes never fault.
 llvm::Value* emitBlockAccess(RowBuilder& builder, const RowAccess& access);
 llvm::Value* emitScatteredAccess(RowBuilder& builder, const RowAccess& access);
+
+// Gathers by permuting registers, with `otherwise` for where that is impossible. The second asks it for a row of
+// the given type, whose elements may be wider than those of the access.
+inline constexpr uint64_t kMaxTableBytes = 256;
+llvm::Value* emitTableLookup(RowBuilder& builder, const RowAccess& access, RowBuilder::Arm otherwise);
+llvm::Value* emitWindowGather(RowBuilder& builder, const RowAccess& access,
+                              llvm::function_ref<llvm::Value*(llvm::Type*)> otherwise);
 
 // Gives null unless the old values are wanted.
 llvm::Value* emitAtomic(RowBuilder& builder, const RowAccess& access, ir::AtomicOp op, bool wantsResult);

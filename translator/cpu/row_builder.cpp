@@ -120,6 +120,12 @@ Value* RowBuilder::laneBits(Value* mask, unsigned length) {
   return lengthOf(mask) == length ? bits : CreateAnd(bits, live);
 }
 
+Value* RowBuilder::staysInPage(Value* pointer, uint64_t bytes) {
+  constexpr uint64_t kSmallestPage = 4096;
+  return CreateICmpULE(CreateAnd(CreatePtrToInt(pointer, getInt64Ty()), kSmallestPage - 1),
+                       getInt64(kSmallestPage - bytes));
+}
+
 Value* RowBuilder::choose(Value* condition, Arm usual, Arm otherwise) {
   if (auto* known = llvm::dyn_cast<llvm::ConstantInt>(condition)) return known->isOne() ? usual() : otherwise();
   const std::array blocks{newBlock("usual"), newBlock("unusual")};

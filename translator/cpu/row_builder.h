@@ -17,6 +17,11 @@ using Rows = llvm::SmallVector<llvm::Value*, 4>;
 inline constexpr unsigned kMaxLanes = 64;
 inline constexpr unsigned kMaxRowBytes = kMaxLanes * 8;
 
+// A single row stands for all. Null if there are none.
+inline llvm::Value* rowAt(const Rows& rows, size_t row) {
+  return rows.empty() ? nullptr : rows[rows.size() == 1 ? 0 : row];
+}
+
 unsigned lengthOf(const llvm::Value* row);
 inline unsigned elementBits(const llvm::Value* row) { return row->getType()->getScalarSizeInBits(); }
 
@@ -50,6 +55,9 @@ class RowBuilder : public llvm::IRBuilder<> {
   llvm::Value* all(llvm::Value* mask, unsigned length);
   // An i64 with a bit for each active lane. A null mask has all lanes active.
   llvm::Value* laneBits(llvm::Value* mask, unsigned length);
+
+  // Whether so many bytes lie in one page, so that all can be read if any can.
+  llvm::Value* staysInPage(llvm::Value* pointer, uint64_t bytes);
 
   // Branches, and merges what the two arms give, unless that is null. The first arm is laid out as the usual one.
   using Arm = llvm::function_ref<llvm::Value*()>;

@@ -45,14 +45,17 @@ Value* laneByLane(RowBuilder& b, const RowAccess& access, bool wantsResult,
     Value* result = step(pointer, value, expected.at(lane));
     if (wantsResult) b.CreateStore(result, b.CreateGEP(access.element, b.temporary(0), lane));
   };
-  if (access.mask != nullptr) {
-    b.forEachBit(b.laneBits(access.mask, access.length), body);
-  } else {
-    const unsigned unroll = access.length % 8 == 0 && !access.compact ? 8 : 1;
+  const unsigned unroll = access.length % 8 == 0 && !access.compact ? 8 : 1;
+  const auto allLanes = [&] {
     b.forRange(access.length, unroll, [&](Value* first) {
       for (unsigned i = 0; i < unroll; ++i) body(b.CreateAdd(first, b.getInt64(i)));
     });
-  }
+    return nullptr;
+  };
+  const auto activeLanes = [&] { return b.forEachBit(b.laneBits(access.mask, access.length), body), nullptr; };
+  Value* isFull = b.getInt1(access.mask == nullptr);
+  if (access.mask != nullptr && unroll > 1) isFull = b.all(access.mask, access.length);
+  b.choose(isFull, allLanes, activeLanes);
   return wantsResult ? b.CreateFreeze(b.CreateLoad(access.type(), b.temporary(0))) : nullptr;
 }
 
@@ -107,6 +110,12 @@ Value* scatter(RowBuilder& b, const RowAccess& access) {
 
 Value* emitInline(RowBuilder& b, const RowAccess& access) {
   const auto general = [&] { return access.value != nullptr ? scatter(b, access) : gather(b, access); };
+  const bool mayPermute = access.value == nullptr && !access.compact && !access.isVolatile && access.length >= 8;
+  if (mayPermute && access.tableBytes != 0 && access.tableBytes <= kMaxTableBytes)
+    return emitTableLookup(b, access, general);
+  if (mayPermute && access.looksCoherent && !access.maybeContiguous) {
+    return emitWindowGather(b, access, [&](llvm::Type* type) { return b.CreateZExt(general(), type); });
+  }
   if (!access.maybeContiguous) return general();
   Value* first = b.CreateExtractElement(access.offsets, uint64_t{0});
   Value* consecutive =

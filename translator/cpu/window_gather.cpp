@@ -1,0 +1,139 @@
+// Gathers whose elements lie close together. Whole registers of memory are read, and permuted by the offsets.
+#include <llvm/IR/IntrinsicsX86.h>
+
+#include <bit>
+
+#include "translator/cpu/row_access.h"
+
+namespace cl2cm::cpu {
+namespace {
+
+using llvm::Value;
+
+constexpr unsigned kSegmentBytes = 16;
+constexpr unsigned kWordLanes = 8;  // of an AVX2 register
+
+constexpr unsigned kMaxWordTable = 128;
+
+// Picks one of the candidates by the bits of each index from `firstBit` up.
+Value* chooseByBits(RowBuilder& b, Rows candidates, Value* indices, unsigned firstBit) {
+  for (unsigned bit = firstBit; candidates.size() > 1; ++bit) {
+    Value* isSet = b.CreateIsNeg(b.CreateShl(indices, elementBits(indices) - 1 - bit));
+    for (size_t i = 0; i < candidates.size(); i += 2) {
+      candidates[i / 2] =
+          i + 1 < candidates.size() ? b.CreateSelect(isSet, candidates[i + 1], candidates[i]) : candidates[i];
+    }
+    candidates.resize((candidates.size() + 1) / 2);
+  }
+  return candidates[0];
+}
+
+// The bytes of the 16 at `pointer` that `indices` name. An index with its top bit set gives zero.
+Value* pickBytes(RowBuilder& b, const RowAccess& access, Value* pointer, Value* indices) {
+  Value* segment = loadAs(b, access, b.rowType(b.getInt8Ty(), kSegmentBytes), pointer);
+  if (lengthOf(indices) == kSegmentBytes)
+    return b.CreateIntrinsic(llvm::Intrinsic::x86_ssse3_pshuf_b_128, {segment, indices});
+  return b.CreateIntrinsic(llvm::Intrinsic::x86_avx2_pshuf_b, {b.concat({segment, segment}), indices});
+}
+
+Value* lookUpBytes(RowBuilder& b, const RowAccess& access, Value* table, unsigned bytes, Value* indices) {
+  Value* low = b.CreateAnd(indices, kSegmentBytes - 1);
+  Rows candidates;
+  for (unsigned start = 0; start < bytes; start += kSegmentBytes) {
+    candidates.push_back(pickBytes(b, access, b.CreatePtrAdd(table, b.getInt64(start)), low));
+  }
+  return chooseByBits(b, candidates, indices, 4);
+}
+
+Value* lookUpWords(RowBuilder& b, const RowAccess& access, Value* table, unsigned bytes, Value* offsets) {
+  Value* indices = b.CreateLShr(offsets, 2);
+  Rows candidates;
+  for (unsigned start = 0; start < bytes; start += 4 * kWordLanes) {
+    Value* words = loadAs(b, access, offsets->getType(), b.CreatePtrAdd(table, b.getInt64(start)));
+    candidates.push_back(b.CreateIntrinsic(llvm::Intrinsic::x86_avx2_permd, {words, indices}));
+  }
+  return b.CreateBitCast(chooseByBits(b, candidates, offsets, 5), b.rowType(access.element, kWordLanes));
+}
+
+// Bytes or shorts, each in the low part of a word.
+Value* lookUpNarrow(RowBuilder& b, const RowAccess& access, Value* table, unsigned bytes, Value* offsets) {
+  const bool isByte = access.elementBytes() == 1;
+  Value* low = b.CreateAnd(offsets, kSegmentBytes - 1);
+  if (!isByte) low = b.CreateOr(low, b.CreateShl(low, 8));
+  Value* indices =
+      b.CreateBitCast(b.CreateOr(low, isByte ? 0x80808000 : 0x80800100), b.rowType(b.getInt8Ty(), 4 * kWordLanes));
+  Rows candidates;
+  for (unsigned start = 0; start < bytes; start += kSegmentBytes) {
+    candidates.push_back(
+        b.CreateBitCast(pickBytes(b, access, b.CreatePtrAdd(table, b.getInt64(start)), indices), offsets->getType()));
+  }
+  return chooseByBits(b, candidates, offsets, 4);
+}
+
+Value* byRegisters(RowBuilder& b, Value* row, unsigned lanes, llvm::function_ref<Value*(Value*, unsigned)> each) {
+  Rows parts;
+  for (unsigned start = 0; start < lengthOf(row); start += lanes)
+    parts.push_back(each(b.slice(row, start, lanes), start / lanes));
+  return b.slice(b.concat(parts), 0, lengthOf(row));
+}
+
+}  // namespace
+
+Value* emitTableLookup(RowBuilder& b, const RowAccess& access, RowBuilder::Arm otherwise) {
+  const bool hasByteShuffle = b.machine.isa == Isa::Sse4 || b.machine.hasGathers();
+  const bool isByteTable = hasByteShuffle && access.elementBytes() == 1 && access.tableBytes <= 16 * access.length;
+  const bool isWordTable = b.machine.hasGathers() && access.elementBytes() == 4 && access.tableBytes <= kMaxWordTable;
+  if (!isByteTable && !isWordTable) return otherwise();
+
+  const unsigned bytes = llvm::alignTo(access.tableBytes, isByteTable ? kSegmentBytes : 4 * kWordLanes);
+  Value* table = b.CreatePtrAdd(access.pointer, b.getInt64(access.tableStart));
+  Value* offsets = b.CreateSub(access.offsets, b.constantLike(access.offsets, access.tableStart));
+  offsets = b.CreateTrunc(offsets, b.like(offsets, access.elementBytes() == 1 ? b.getInt8Ty() : b.getInt32Ty()));
+  // The real table may be shorter than the offsets' range, but some element of it is read.
+  Value* usable = b.staysInPage(table, bytes);
+  if (access.mask != nullptr) usable = b.CreateAnd(usable, b.any(access.mask, access.length));
+  if (isWordTable) usable = b.CreateAnd(usable, b.all(b.CreateIsNull(b.CreateAnd(offsets, 3)), access.length));
+  const unsigned byteLanes =
+      b.machine.hasGathers() && access.length > kSegmentBytes ? 2 * kSegmentBytes : kSegmentBytes;
+  const auto lookUp = [&] {
+    return byRegisters(b, offsets, isByteTable ? byteLanes : kWordLanes, [&](Value* part, unsigned) {
+      return isByteTable ? lookUpBytes(b, access, table, bytes, part) : lookUpWords(b, access, table, bytes, part);
+    });
+  };
+  return b.choose(usable, lookUp, otherwise);
+}
+
+// Each register's window starts at its first lane's element, and allows steps of about two elements.
+Value* emitWindowGather(RowBuilder& b, const RowAccess& access, llvm::function_ref<Value*(llvm::Type*)> otherwise) {
+  const unsigned size = access.elementBytes();
+  if (!b.machine.hasGathers() || access.length % kWordLanes != 0 || !std::has_single_bit(access.length) || size > 4 ||
+      elementBits(access.offsets) != 32) {
+    return otherwise(access.type());
+  }
+  const unsigned bytes = 16 * size;
+  Rows windows;
+  Value* usable = access.mask != nullptr ? b.all(access.mask, access.length) : b.getTrue();
+  Value* offsets = byRegisters(b, access.offsets, kWordLanes, [&](Value* part, unsigned) {
+    Value* first = b.CreateExtractElement(part, uint64_t{0});
+    windows.push_back(b.CreatePtrAdd(access.pointer, first));
+    usable = b.CreateAnd(b.staysInPage(windows.back(), bytes), usable);
+    return b.CreateSub(part, b.CreateShuffleVector(part, llvm::SmallVector<int, kWordLanes>(kWordLanes, 0)));
+  });
+  Value* allBits = b.slice(offsets, 0, kWordLanes);
+  for (unsigned i = kWordLanes; i < access.length; i += kWordLanes)
+    allBits = b.CreateOr(allBits, b.slice(offsets, i, kWordLanes));
+  Value* strayBits = b.CreateAnd(allBits, b.constantLike(allBits, ~int64_t{bytes - size}));
+  usable = b.CreateAnd(usable, b.CreateIsNull(b.CreateBitCast(strayBits, b.getIntNTy(32 * kWordLanes))));
+
+  // Narrow elements meet as words, since they are mostly widened next.
+  llvm::Type* type = size == 4 ? access.type() : offsets->getType();
+  const auto lookUp = [&] {
+    return byRegisters(b, offsets, kWordLanes, [&](Value* part, unsigned index) {
+      return size == 4 ? lookUpWords(b, access, windows[index], bytes, part)
+                       : lookUpNarrow(b, access, windows[index], bytes, part);
+    });
+  };
+  return b.CreateTrunc(b.choose(usable, lookUp, [&] { return otherwise(type); }), access.type());
+}
+
+}  // namespace cl2cm::cpu
