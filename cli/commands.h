@@ -14,6 +14,7 @@ namespace cl2cm::cli {
 struct RunOptions {
   RuntimeOptions runtime;
   std::string trace;
+  std::string record;
   std::vector<std::string> command;
 };
 

@@ -42,6 +42,9 @@ void addRuntimeOptions(CLI::App& command, RuntimeOptions& options) {
       ->envname(support::settingName(support::Setting::Backend));
   command.add_option("--dump", options.dump, "Write each kernel as OpenCL and as CM")->type_name("DIR");
   command.add_option("--override", options.override, "Run edited CM in place of the translation")->type_name("DIR");
+  command.add_option("--library", options.libraries, "Take kernels from this library; may be repeated")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
 }
 
 using Words = std::vector<std::string>;
@@ -67,6 +70,8 @@ void addRun(CLI::App& app, const Words& afterDashes, Exit& exit) {
   command.add_option("--trace", options->trace, "Write a timeline for Perfetto, and print a summary")
       ->type_name("FILE")
       ->envname(support::settingName(support::Setting::Trace));
+  command.add_option("--record", options->record, "Add the programs and kernel variants in use to a file for compile")
+      ->type_name("FILE");
   takeHostCommand(command);
   command.callback([&, options] {
     options->command = hostCommand(command, afterDashes);

@@ -14,7 +14,6 @@ struct RuntimeOptions {
   std::string dump;
   std::string override;
   std::vector<std::string> libraries;
-  std::string record;
 };
 
 // Changes to the environment under which the ICD loader shows cl2cm alone. Throws for a path that cannot be used.

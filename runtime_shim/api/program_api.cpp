@@ -44,14 +44,11 @@ bool asksForLibrary(std::string_view options) {
   return library;
 }
 
-std::optional<ProgramBinary> openBinary(const Device& device, std::string_view bytes) {
+std::optional<ProgramBinary> openBinary(Device& device, std::string_view bytes) {
   if (auto binary = readProgramBinary(bytes)) return binary;
-  for (const auto& observer : device.observers()) {
-    if (auto request = observer->openBinary(bytes)) {
-      return ProgramBinary{CL_PROGRAM_BINARY_TYPE_EXECUTABLE, std::move(request->units)};
-    }
-  }
-  return std::nullopt;
+  std::optional<std::vector<cl2cm::SourceUnit>> units = device.code().openLibrary(bytes);
+  if (!units) return std::nullopt;
+  return ProgramBinary{CL_PROGRAM_BINARY_TYPE_EXECUTABLE, std::move(*units)};
 }
 
 void returnBinary(const Program& program, const Info& info) {

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstdio>
 
+#include "contract/reuse.h"
 #include "contract/serialization.h"
 #include "runtime_shim/core/host_cpu.h"
 #include "support/files.h"
@@ -55,9 +56,6 @@ std::string CodeStore::buildKey(const BuildRequest& request) const {
 }
 
 BuildResult CodeStore::findOrBuild(const BuildRequest& request) {
-  for (const auto& observer : observers_) {
-    if (std::optional<BuildResult> result = observer->findBuild(request)) return std::move(*result);
-  }
   const std::string key = buildKey(request);
   if (auto result = loadEntry<BuildResult>(cache_, key); result && includesAreUnchanged(*result))
     return std::move(*result);
@@ -69,7 +67,8 @@ BuildResult CodeStore::findOrBuild(const BuildRequest& request) {
 std::shared_ptr<const BuiltProgram> CodeStore::tryBuild(BuildRequest request) {
   const uint64_t start = now();
   auto program = std::make_shared<BuiltProgram>();
-  program->result = findOrBuild(request);
+  std::optional<BuildResult> fromLibrary = libraries_.findBuild(request);
+  program->result = fromLibrary ? std::move(*fromLibrary) : findOrBuild(request);
   program->request = std::move(request);
   program->key = programKey(program->result.ir);
   for (const auto& observer : observers_) observer->programBuilt(*program, {start, now()});
@@ -78,7 +77,7 @@ std::shared_ptr<const BuiltProgram> CodeStore::tryBuild(BuildRequest request) {
 
 void CodeStore::addEquivalent(const BuildRequest& request, const BuiltProgram& program) {
   const std::string key = buildKey(request);
-  if (cache_.load(key)) return;
+  if (KernelLibraries::isFromLibrary(program.result) || cache_.load(key)) return;
   BuildResult result = program.result;
   result.includedFiles.clear();
   result.absentFiles.clear();
@@ -91,14 +90,31 @@ std::shared_ptr<const BuiltProgram> CodeStore::build(BuildRequest request) {
   return program;
 }
 
+// A library holds no IR, so a variant that it lacks is compiled from the source.
+BuiltProgram CodeStore::rebuild(const BuiltProgram& program, const KernelSignature& kernel,
+                                const Specialization& specialization) {
+  if (!hasCompiler_) {
+    throw Error{CL_INVALID_PROGRAM_EXECUTABLE,
+                "no library has kernel " + kernel.name + " for this processor and launch (" +
+                    describeVariant(kernel, specialization) +
+                    "), and the compiler is not installed; build a library from `cl2cm run --record`"};
+  }
+  BuiltProgram rebuilt{selfContained(program.request, program.result)};
+  rebuilt.result = findOrBuild(rebuilt.request);
+  if (rebuilt.result.status != BuildStatus::Success) throw Error{CL_INVALID_PROGRAM_EXECUTABLE, rebuilt.result.log};
+  rebuilt.key = programKey(rebuilt.result.ir);
+  return rebuilt;
+}
+
 VariantResult CodeStore::compile(const BuiltProgram& program, const KernelSignature& kernel,
                                  const Specialization& specialization, VariantTarget target) {
   if (target.gangCols == 0) {
     target.gangCols = gangCols_;
     target.gangRows = gangRows_;
   }
-  for (const auto& observer : observers_) {
-    if (auto result = observer->findVariant(program, kernel, specialization, target)) return std::move(*result);
+  if (KernelLibraries::isFromLibrary(program.result)) {
+    if (auto result = libraries_.findVariant(program, kernel.name, specialization, target)) return std::move(*result);
+    return compile(rebuild(program, kernel, specialization), kernel, specialization, std::move(target));
   }
   const VariantRequest request{program.key, "", kernel.name, specialization, std::move(target)};
   const std::string key = support::hashHex({"variant", identity_, hostCpu_, encode(request)});

@@ -5,6 +5,7 @@
 #include "runtime_shim/core/backend.h"
 #include "runtime_shim/core/compiler_process.h"
 #include "runtime_shim/core/disk_cache.h"
+#include "runtime_shim/core/kernel_libraries.h"
 #include "runtime_shim/core/observer.h"
 
 namespace cl2cm::runtime {
@@ -18,6 +19,7 @@ class CodeStore final : public Services {
   std::shared_ptr<const BuiltProgram> tryBuild(BuildRequest request);
   // Notes that `request` gives the same result as `program`, which spares a program binary its first compilation.
   void addEquivalent(const BuildRequest& request, const BuiltProgram& program);
+  std::optional<std::vector<SourceUnit>> openLibrary(std::string_view bytes) { return libraries_.open(bytes); }
 
   std::shared_ptr<const BuiltProgram> build(BuildRequest request) override;
   VariantResult compile(const BuiltProgram& program, const KernelSignature& kernel,
@@ -32,8 +34,11 @@ class CodeStore final : public Services {
  private:
   std::string buildKey(const BuildRequest& request) const;
   BuildResult findOrBuild(const BuildRequest& request);
+  BuiltProgram rebuild(const BuiltProgram& program, const KernelSignature& kernel,
+                       const Specialization& specialization);
 
   std::span<const std::unique_ptr<Observer>> observers_;
+  KernelLibraries libraries_;
   DiskCache cache_ = DiskCache::fromEnvironment();
   CompilerProcess compiler_;
   bool hasCompiler_ = false;

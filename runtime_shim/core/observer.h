@@ -3,7 +3,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -58,15 +57,6 @@ class Observer {
   // Both on one thread, around the run. afterLaunch is left out when the run fails.
   virtual void beforeLaunch(const Launch&) {}
   virtual void afterLaunch(const Launch&, Interval) {}
-
-  // Asked before the cache and the compiler. A result's `ir` may be any text that tells programs apart.
-  virtual std::optional<BuildResult> findBuild(const BuildRequest&) { return std::nullopt; }
-  virtual std::optional<VariantResult> findVariant(const BuiltProgram&, const KernelSignature&, const Specialization&,
-                                                   const VariantTarget&) {
-    return std::nullopt;
-  }
-  // For bytes given to clCreateProgramWithBinary that are not a program binary: the build that they stand for.
-  virtual std::optional<BuildRequest> openBinary(std::string_view /*bytes*/) { return std::nullopt; }
 
   // The process is exiting, and no command is running. Observers are never destroyed.
   virtual void finish() {}

@@ -1,22 +1,11 @@
 #include "runtime_shim/core/program.h"
 
+#include "contract/reuse.h"
 #include "runtime_shim/core/failure.h"
 #include "runtime_shim/core/platform.h"
 #include "support/files.h"
 
 namespace cl2cm::runtime {
-namespace {
-
-// A library or a binary must not depend on files that may change or vanish.
-std::vector<SourceUnit> selfContainedUnits(const BuiltProgram& program) {
-  std::vector<SourceUnit> units = program.request.units;
-  for (SourceUnit& unit : units) {
-    unit.headers.insert(unit.headers.end(), program.result.includedFiles.begin(), program.result.includedFiles.end());
-  }
-  return units;
-}
-
-}  // namespace
 
 Program::Program(Context& context, std::string source)
     : context(&context), source(std::move(source)), state_(std::make_shared<State>()) {}
@@ -86,7 +75,7 @@ cl_int Program::produce(std::vector<SourceUnit> units, cl_program_binary_type ty
     next->log = built->result.log;
     if (built->result.status == BuildStatus::InvalidOptions) code = codes.invalidOptions;
     if (built->result.status != BuildStatus::Success) return;
-    next->binary = {type, selfContainedUnits(*built)};
+    next->binary = {type, selfContained(built->request, built->result).units};
     if (link) next->executable = std::make_shared<Executable>(std::move(built));
     next->status = CL_BUILD_SUCCESS;
     code = CL_SUCCESS;

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 
+#include "contract/reuse.h"
 #include "runtime_shim/core/platform.h"
 
 namespace cl2cm::runtime {
@@ -88,24 +89,6 @@ Specialization specialize(const Launch& launch, const DeviceInfo& device) {
   assignAliasClasses(launch, result.args);
   assignLocalSizes(launch, device.localMemoryBytes, result.args);
   return result;
-}
-
-// Whether code compiled for `have` gives the right results for a launch that is described exactly by `wanted`.
-bool serves(const Specialization& have, const Specialization& wanted) {
-  if (have.localSize != wanted.localSize || have.hasGlobalOffset < wanted.hasGlobalOffset ||
-      have.large < wanted.large) {
-    return false;
-  }
-  for (size_t i = 0; i < have.args.size(); ++i) {
-    const ArgSpecialization& a = have.args[i];
-    const ArgSpecialization& b = wanted.args[i];
-    if (a.channelOrder != b.channelOrder || a.channelType != b.channelType || a.sampler != b.sampler ||
-        a.localBytes < b.localBytes || a.aliasClass != have.args[b.aliasClass].aliasClass ||
-        (a.value && a.value != b.value)) {
-      return false;
-    }
-  }
-  return true;
 }
 
 bool fixesValues(const Specialization& specialization) {

@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "contract/message_stream.h"
+#include "contract/reuse.h"
 #include "runtime_shim/observers/observers.h"
 #include "support/settings.h"
 #include "tools/case/capture_channel.h"
@@ -107,7 +108,7 @@ class LaunchCapture : public Observer {
     std::vector<Region> regions;
     diff::LaunchCase captured = describe(launch, regions);
     captured.backend = backend_;
-    captured.program = selfContained(*launch.program);
+    captured.program = selfContained(launch.program->request, launch.program->result);
     for (const Region& region : regions) captured.blocks.push_back(region.contents());
     if (diff::sendCase(channel.get(), captured)) openChannel = channel.release();
   }

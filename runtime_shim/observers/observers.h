@@ -8,8 +8,7 @@ namespace cl2cm::runtime {
 std::unique_ptr<Observer> createLaunchCounter();
 std::unique_ptr<Observer> createLaunchCapture();
 std::unique_ptr<Observer> createTracer();
-
-// The program's request, with the files that it included among the headers.
-BuildRequest selfContained(const BuiltProgram& program);
+std::unique_ptr<Observer> createVariantRecorder();
+std::unique_ptr<Observer> createCpuDumper();
 
 }  // namespace cl2cm::runtime

@@ -2,15 +2,12 @@
 
 #include <CL/cl.h>
 
-#include <algorithm>
-#include <charconv>
-#include <cstring>
 #include <functional>
 #include <nlohmann/json.hpp>
 
 #include "contract/message_stream.h"
 #include "contract/serialization.h"
-#include "support/hash.h"
+#include "tools/session/container.h"
 
 namespace cl2cm::diff {
 namespace {
@@ -19,7 +16,7 @@ using Json = nlohmann::json;
 using PartWriter = std::function<void(std::string_view)>;
 using PartReader = std::function<std::string()>;
 
-constexpr std::string_view kMagic = "cl2cm case ";
+constexpr session::Format kFormat{"case", 1};
 
 struct StreamEnded {};
 
@@ -179,10 +176,6 @@ std::optional<T> receive(int fd, T (*decoder)(const PartReader&), std::chrono::m
   }
 }
 
-std::string firstLine(std::string_view body) {
-  return std::string(kMagic) + std::to_string(kCaseVersion) + " " + support::hashHex({body}) + "\n";
-}
-
 }  // namespace
 
 bool sendCase(int fd, const LaunchCase& launch) { return send(fd, writeCase, launch); }
@@ -197,10 +190,7 @@ std::optional<Outcome> receiveOutcome(int fd, std::chrono::milliseconds timeLimi
 
 std::string encodeCaseFile(const SavedCase& saved) {
   std::string body;
-  const PartWriter write = [&](std::string_view part) {
-    const uint64_t size = part.size();
-    body.append(reinterpret_cast<const char*>(&size), sizeof size).append(part);
-  };
+  const PartWriter write = [&](std::string_view part) { session::appendPart(body, part); };
   const Tolerance& tolerance = saved.tolerance;
   writeJson(write, {{"launch", saved.number},
                     {"reference", saved.reference},
@@ -210,33 +200,13 @@ std::string encodeCaseFile(const SavedCase& saved) {
                     {"integer", tolerance.integer}});
   writeCase(write, saved.launch);
   writeOutcome(write, saved.expected);
-  return firstLine(body) + body;
+  return kFormat.seal(body);
 }
 
-SavedCase decodeCaseFile(std::string_view bytes) {
-  require(bytes.starts_with(kMagic), "it is not a case saved by cl2cm diff");
-  unsigned version = 0;
-  std::from_chars(bytes.data() + kMagic.size(), bytes.data() + bytes.size(), version);
-  if (version > kCaseVersion) {
-    throw DecodeError("it has format version " + std::to_string(version) + ", which needs a later cl2cm");
-  }
-  const std::string_view body = bytes.substr(bytes.find('\n') + 1);
-  require(bytes.starts_with(firstLine(body)), "it is damaged or cut short");
-  return decodeCaseBody(body);
-}
+SavedCase decodeCaseFile(std::string_view bytes) { return decodeCaseBody(kFormat.unseal(bytes)); }
 
 SavedCase decodeCaseBody(std::string_view bytes) {
-  const auto take = [&](uint64_t count) {
-    require(count <= bytes.size(), "it is cut short");
-    const std::string_view taken = bytes.substr(0, count);
-    bytes.remove_prefix(count);
-    return taken;
-  };
-  return decodeParts(readSavedCase, [&] {
-    uint64_t size = 0;
-    std::memcpy(&size, take(sizeof size).data(), sizeof size);
-    return std::string(take(size));
-  });
+  return decodeParts(readSavedCase, [&] { return std::string(session::takePart(bytes)); });
 }
 
 }  // namespace cl2cm::diff

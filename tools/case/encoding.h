@@ -10,15 +10,13 @@
 
 namespace cl2cm::diff {
 
-inline constexpr unsigned kCaseVersion = 1;
-
 bool sendCase(int fd, const LaunchCase& launch);
 bool sendOutcome(int fd, const Outcome& outcome);
 // Nothing when the stream ends or the time passes, as for receiveMessage. They throw DecodeError for bad contents.
 std::optional<LaunchCase> receiveCase(int fd);
 std::optional<Outcome> receiveOutcome(int fd, std::chrono::milliseconds timeLimit = {});
 
-// A line "cl2cm case VERSION CHECKSUM", then parts that each follow their 64-bit little-endian length.
+// In the frame of tools/session/container.h.
 std::string encodeCaseFile(const SavedCase& saved);
 // Throws DecodeError.
 SavedCase decodeCaseFile(std::string_view bytes);

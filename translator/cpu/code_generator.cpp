@@ -3,10 +3,12 @@
 #include <llvm-c/Target.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Analysis/TypeBasedAliasAnalysis.h>
+#include <llvm/AsmParser/Parser.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/SourceMgr.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Scalar.h>
 
@@ -72,6 +74,23 @@ void optimize(llvm::Module& module, llvm::TargetMachine& targetMachine, const Ma
   }
 }
 
+std::string write(llvm::Module& module, llvm::TargetMachine& targetMachine, Output output) {
+  llvm::SmallString<0> bytes;
+  llvm::raw_svector_ostream stream(bytes);
+  if (output == Output::LlvmIr) {
+    module.print(stream, nullptr);
+  } else {
+    llvm::legacy::PassManager passes;
+    const auto type =
+        output == Output::Object ? llvm::CodeGenFileType::ObjectFile : llvm::CodeGenFileType::AssemblyFile;
+    if (targetMachine.addPassesToEmitFile(passes, stream, nullptr, type)) {
+      throw std::runtime_error("LLVM cannot write code for " + targetMachine.getTargetTriple().str());
+    }
+    passes.run(module);
+  }
+  return std::string(bytes);
+}
+
 }  // namespace
 
 CodeGenerator::CodeGenerator(Machine machine) : machine_(std::move(machine)) {
@@ -98,21 +117,20 @@ std::string CodeGenerator::generate(const passes::SimdKernel& kernel, Output out
   optimize(module, *targetMachine_, machine_);
   finished("optimize");
 
-  llvm::SmallString<0> bytes;
-  llvm::raw_svector_ostream stream(bytes);
-  if (output == Output::LlvmIr) {
-    module.print(stream, nullptr);
-  } else {
-    llvm::legacy::PassManager passes;
-    const auto type =
-        output == Output::Object ? llvm::CodeGenFileType::ObjectFile : llvm::CodeGenFileType::AssemblyFile;
-    if (targetMachine_->addPassesToEmitFile(passes, stream, nullptr, type)) {
-      throw std::runtime_error("LLVM cannot write code for " + machine_.triple);
-    }
-    passes.run(module);
-  }
+  std::string bytes = write(module, *targetMachine_, output);
   finished("machine code");
-  return std::string(bytes);
+  return bytes;
+}
+
+std::string CodeGenerator::assemble(const std::string& llvmIr) {
+  llvm::LLVMContext context;
+  llvm::SMDiagnostic error;
+  const std::unique_ptr<llvm::Module> module = llvm::parseAssemblyString(llvmIr, error, context);
+  if (!module) throw std::logic_error("invalid LLVM IR: " + error.getMessage().str());
+  module->setTargetTriple(targetMachine_->getTargetTriple());
+  module->setDataLayout(targetMachine_->createDataLayout());
+  verify(*module);
+  return write(*module, *targetMachine_, Output::Object);
 }
 
 }  // namespace cl2cm::cpu

@@ -32,6 +32,8 @@ class CodeGenerator {
   // The object is relocatable, and its only visible symbol is a CpuKernel of the given name.
   std::string generate(const passes::SimdKernel& kernel, Output output = Output::Object,
                        std::string_view symbol = kCpuKernelSymbol, const PhaseObserver& observer = {});
+  // A relocatable object from LLVM IR as text, not optimised.
+  std::string assemble(const std::string& llvmIr);
 
  private:
   Machine machine_;

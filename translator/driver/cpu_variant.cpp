@@ -27,8 +27,12 @@ passes::SimdKernel CpuCompiler::lowerFor(const ir::Module& program, const Varian
   return lower(program, request.kernel, request.specialization, target, observer);
 }
 
+std::string CpuCompiler::object(const ir::Module& program, const VariantRequest& request, std::string_view symbol) {
+  return generatorFor(request.target.name).generate(lowerFor(program, request), cpu::Output::Object, symbol);
+}
+
 std::string CpuCompiler::sharedObject(const ir::Module& program, const VariantRequest& request) {
-  return cpu::linkSharedObject(std::array{generatorFor(request.target.name).generate(lowerFor(program, request))});
+  return cpu::linkSharedObject(std::array{object(program, request, kCpuKernelSymbol)});
 }
 
 std::string CpuCompiler::phaseTimes(const ir::Module& program, const VariantRequest& request) {

@@ -1,5 +1,7 @@
 #include "translator/driver/launch_options.h"
 
+#include <sys/stat.h>
+
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <bit>
@@ -124,6 +126,13 @@ class Assumption {
 };
 
 }  // namespace
+
+bool isSameFile(const std::string& a, const std::string& b) {
+  struct stat first{};
+  struct stat second{};
+  if (stat(a.c_str(), &first) != 0 || stat(b.c_str(), &second) != 0) return !a.empty() && a == b;
+  return S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
 
 std::vector<std::string> extractBuildOptions(std::vector<std::string>& words) {
   std::vector<std::string> options;

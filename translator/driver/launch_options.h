@@ -12,6 +12,8 @@ class App;
 
 namespace cl2cm::driver {
 
+bool isSameFile(const std::string& a, const std::string& b);
+
 // Takes out the options of the OpenCL compiler, whose values may stand apart and look like file names.
 std::vector<std::string> extractBuildOptions(std::vector<std::string>& words);
 

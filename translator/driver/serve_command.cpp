@@ -5,13 +5,13 @@
 
 #include <algorithm>
 #include <list>
-#include <set>
 
 #include "contract/message_stream.h"
 #include "contract/serialization.h"
 #include "support/files.h"
 #include "support/hash.h"
 #include "support/settings.h"
+#include "translator/driver/build_units.h"
 #include "translator/driver/cm_variant.h"
 #include "translator/driver/cpu_variant.h"
 #include "translator/driver/program.h"
@@ -58,17 +58,6 @@ class ProgramCache {
   size_t textBytes_ = 0;
 };
 
-frontend::CompileRequest requestFor(const SourceUnit& unit, const DeviceFeatures& features) {
-  frontend::CompileRequest request{.source = unit.source, .options = unit.options};
-  request.workingDirectory = unit.workingDirectory;
-  request.features.doubles = features.doubles;
-  request.features.int64Atomics = features.int64Atomics;
-  for (const SourceFile& header : unit.headers) {
-    (header.name.starts_with('/') ? request.savedFiles : request.headers).push_back({header.name, header.text});
-  }
-  return request;
-}
-
 Reply failure(const Request& request, const std::string& log) {
   if (request.build) return {.build = BuildResult{.log = log}};
   return {.variant = VariantResult{.log = log}};
@@ -87,30 +76,11 @@ class Server {
 
  private:
   BuildResult build(const BuildRequest& request) {
-    BuildResult result;
-    std::vector<ir::Module> modules;
-    std::set<std::string> included;
-    for (const SourceUnit& unit : request.units) {
-      frontend::Result compiled = frontend::compile(requestFor(unit, request.features));
-      result.log += compiled.log;
-      if (compiled.status == frontend::Status::InvalidOptions) result.status = BuildStatus::InvalidOptions;
-      if (!compiled.ok()) return result;
-      for (frontend::SourceFile& file : compiled.includedFiles) {
-        if (included.insert(file.name).second) result.includedFiles.push_back({file.name, std::move(file.text)});
-      }
-      result.absentFiles.insert(result.absentFiles.end(), compiled.absentFiles.begin(), compiled.absentFiles.end());
-      modules.push_back(std::move(compiled.module));
-    }
-    frontend::Result linked = modules.size() == 1 ? frontend::Result{frontend::Status::Success, std::move(modules[0])}
-                                                  : frontend::link(std::move(modules));
-    if (request.link) completeProgram(linked);
-    result.log += linked.log;
-    if (!linked.ok()) return result;
-    result.status = BuildStatus::Success;
-    if (!request.link) return result;
-    result.ir = ir::print(linked.module);
-    result.kernels = linked.module.kernels;
-    programs_.add(programKey(result.ir), std::move(linked.module), result.ir.size());
+    ir::Module program;
+    BuildResult result = buildUnits(request, program);
+    if (result.status != BuildStatus::Success || !request.link) return result;
+    result.ir = ir::print(program);
+    programs_.add(programKey(result.ir), std::move(program), result.ir.size());
     return result;
   }
 

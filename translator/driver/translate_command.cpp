@@ -1,5 +1,4 @@
 // cl2cm translate: OpenCL C to CM.
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
@@ -15,13 +14,6 @@
 
 namespace cl2cm::driver {
 namespace {
-
-bool isSameFile(const std::string& a, const std::string& b) {
-  struct stat first{};
-  struct stat second{};
-  if (stat(a.c_str(), &first) != 0 || stat(b.c_str(), &second) != 0) return !a.empty() && a == b;
-  return S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
 
 void print(int descriptor, std::string_view text) {
   if (!support::writeAll(descriptor, text))

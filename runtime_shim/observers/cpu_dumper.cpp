@@ -1,0 +1,48 @@
+#include "contract/kernel_dump.h"
+#include "runtime_shim/observers/observers.h"
+#include "support/files.h"
+#include "support/settings.h"
+
+namespace cl2cm::runtime {
+namespace {
+
+// The CM back ends dump the text that they run. This gives --dump the same text while the CPU runs the kernels.
+class CpuDumper : public Observer {
+ public:
+  explicit CpuDumper(std::string directory) : directory_(std::move(directory)) {}
+
+  void deviceReady(const DeviceInfo& device, Services& services, std::string_view) override {
+    if (device.backend != "cpu") return;
+    services_ = &services;
+    if (!support::setting(support::Setting::Override).empty()) {
+      support::warn("edited CM does not run on the cpu back end; use --backend cm-emu or cm");
+    }
+  }
+
+  void variantLoaded(const BuiltProgram& program, const KernelSignature& kernel, const Specialization& specialization,
+                     Interval) override {
+    if (!services_ || directory_.empty()) return;
+    try {
+      const VariantResult cm = services_->compile(program, kernel, specialization, {TargetKind::CmText});
+      dumpKernel(directory_, kernel.name, program.request, program.key, cm.code);
+    } catch (const Error& error) {
+      support::warn("no dump: " + error.message);
+    } catch (const std::exception& error) {
+      support::warn(std::string("no dump: ") + error.what());
+    }
+  }
+
+ private:
+  std::string directory_;
+  Services* services_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<Observer> createCpuDumper() {
+  const std::string directory = support::setting(support::Setting::Dump);
+  if (directory.empty() && support::setting(support::Setting::Override).empty()) return nullptr;
+  return std::make_unique<CpuDumper>(support::absolutePath(directory));
+}
+
+}  // namespace cl2cm::runtime
