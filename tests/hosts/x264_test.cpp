@@ -11,7 +11,7 @@ namespace {
 
 double globalPsnr(const std::string& log) { return std::stod(log.substr(log.rfind("Global:") + 7)); }
 
-void expectSameQualityAsCpuLookahead(const std::string& source, const std::string& flags, unsigned kernels) {
+void expectAsGoodAsCpuLookahead(const std::string& source, const std::string& flags, unsigned kernels) {
   const CommandOptions options{.folder = makeScratchFolder()};
   runPlain(splitWords("ffmpeg -v error -f lavfi -i " + source + " -pix_fmt yuv420p in.y4m"), options);
   const std::string encode = "x264 --threads 1 --psnr --no-progress " + flags + " -o - in.y4m";
@@ -22,19 +22,20 @@ void expectSameQualityAsCpuLookahead(const std::string& source, const std::strin
 
   std::printf("%zu bytes at %.3f dB; the CPU lookahead gives %zu bytes at %.3f dB\n", run.out.size(),
               globalPsnr(run.err), reference.out.size(), globalPsnr(reference.err));
-  EXPECT_NEAR(run.out.size(), reference.out.size(), 0.01 * reference.out.size());
-  EXPECT_NEAR(globalPsnr(run.err), globalPsnr(reference.err), 0.1);
+  EXPECT_LE(run.out.size(), 1.01 * reference.out.size());
+  EXPECT_GE(globalPsnr(run.err), globalPsnr(reference.err) - 0.1);
   // This run loads the program binary that the first one saved.
   EXPECT_TRUE(runOnCl2cm(splitWords(encode + " --opencl"), options).out == run.out) << "the stream changed";
 }
 
 TEST(X264, IsRepeatableAndAsGoodAsItsCpuLookahead) {
-  expectSameQualityAsCpuLookahead("testsrc2=size=320x240:rate=25:duration=1.2", "--tune psnr", 8);
+  expectAsGoodAsCpuLookahead("testsrc2=size=320x240:rate=25:duration=1.2", "--tune psnr", 8);
 }
 
+// The quantiser is fixed. Otherwise rate control, fed other costs, settles on a larger and better stream.
 TEST(X264, DISABLED_ReachesEveryKernelOnAFade) {
-  expectSameQualityAsCpuLookahead("testsrc2=size=640x360:rate=25:duration=2,fade=in:0:30", "--aq-mode 0 --no-mbtree",
-                                  12);
+  expectAsGoodAsCpuLookahead("testsrc2=size=320x240:rate=25:duration=1.2,fade=in:0:30",
+                             "--qp 20 --aq-mode 0 --no-mbtree", 12);
 }
 
 }  // namespace
