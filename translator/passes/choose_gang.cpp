@@ -143,6 +143,7 @@ GangLayout chooseGang(const Context& context, const Function& kernel) {
     if (target.forcedGangCols == 0) layout.shape = fitToRange(layout.shape, profile, extents);
     const unsigned edgeCols = target.freeRegions ? 16 : target.registerBytes / (profile.cost > 150 ? 4 : 2);
     layout.edgeShape = layout.shape.cols < 8 ? layout.shape : GangShape{std::min(layout.shape.cols, edgeCols)};
+    layout.wantsSmallEdge = layout.edgeShape != layout.shape && (target.freeRegions || profile.cost > 500);
   }
   return layout;
 }

@@ -31,8 +31,9 @@ bool promoteVariables(const ir::Module& module, ir::Function& function);
 // functions stay calls and are copied too.
 ir::Function& instantiate(const Context& context, const ir::Module& program);
 
+enum class Unrolling : uint8_t { Freely, ForArrays };
 // Unrolls the loops that have a small constant bound. False if there were none.
-bool unrollLoops(const Context& context, ir::Function& function);
+bool unrollLoops(const Context& context, ir::Function& function, Unrolling when);
 
 // Makes each access's base the start of a memory object where possible, and its offset as narrow as the launch allows.
 void splitAddresses(const Context& context, ir::Function& function);
@@ -55,6 +56,7 @@ struct GangLayout {
   // The shape of the edge version, which covers a gang in several steps if it is smaller.
   analysis::GangShape edgeShape;
   bool worthVersioning = true;
+  bool wantsSmallEdge = false;  // its loops stay loops, which is shorter to read and to compile
 
   std::array<uint32_t, 3> unitSize(const Specialization& specialization) const;
   std::array<uint32_t, 3> gangCounts(const Specialization& specialization) const;

@@ -22,6 +22,7 @@ class Pipeline {
   void run(const Module& program, SimdKernel& result) {
     Function& kernel = instantiate(context_, program);
     done("instantiate", kernel);
+    auto edge = copyOf(kernel);
     for (const auto& function : module_.functions) prepareWorkItem(*function);
 
     GangLayout layout = chooseGang(context_, kernel);
@@ -35,11 +36,10 @@ class Pipeline {
 
     if (context_.target.defersAtomics) deferAtomics(context_, kernel, result);
 
-    auto edge = std::make_unique<Function>();
-    edge->name = kernel.name + "_edge";
-    while (module_.findFunction(edge->name) != nullptr) edge->name += "_";
     const bool versioned = layout.worthVersioning && layout.shape.lanes() > 1;
-    if (versioned) Rewriter(module_, *edge).runFrom(kernel);
+    // Both versions must agree on the layout of local memory, which depends on what was unrolled.
+    const bool keepsEdgeLoops = layout.wantsSmallEdge && result.threadStart == nullptr;
+    if (versioned && !keepsEdgeLoops) edge = copyOf(kernel);
 
     prepareGang(kernel, layout, layout.shape);
     const std::unique_ptr<Function> test = versioned ? assumeInterior(context_, kernel, layout.shape) : nullptr;
@@ -54,6 +54,12 @@ class Pipeline {
     if (test == nullptr) return;
 
     std::vector<Remark> edgeRemarks;
+    edge->name = kernel.name + "_edge";
+    while (module_.findFunction(edge->name) != nullptr) edge->name += "_";
+    if (keepsEdgeLoops) {
+      unrolling_ = Unrolling::ForArrays;
+      prepareWorkItem(*edge);
+    }
     prepareGang(*edge, layout, layout.edgeShape);
     widen(*edge, layout.edgeShape, edgeRemarks);
     if (layout.edgeShape == layout.shape && !isWorthTwoVersions(kernel, *edge)) {
@@ -75,11 +81,17 @@ class Pipeline {
     if (observer_) observer_(pass, function);
   }
 
+  std::unique_ptr<Function> copyOf(const Function& function) const {
+    auto copy = std::make_unique<Function>();
+    Rewriter(module_, *copy).runFrom(function);
+    return copy;
+  }
+
   // Unrolling makes array indices constant, and promotion may then reveal further constant bounds.
   bool unrollAndPromote(Function& function) {
     bool changed = false;
     for (bool progress = true; progress; changed |= progress) {
-      progress = unrollLoops(context_, function);
+      progress = unrollLoops(context_, function, unrolling_);
       if (progress) removeDeadCode(function);
       progress |= promoteVariables(module_, function);
       if (progress) simplify(module_, function);
@@ -133,6 +145,7 @@ class Pipeline {
   const Context& context_;
   Module& module_;
   const PassObserver& observer_;
+  Unrolling unrolling_ = Unrolling::Freely;
 };
 
 void dropUnused(SimdKernel& kernel) {

@@ -82,7 +82,8 @@ bool indexesPrivateArray(const Instruction& instruction) {
 // Unrolls innermost loops only; an outer loop is judged by its true size in the next round.
 class Unroller : public Rewriter {
  public:
-  Unroller(const Context& context, Function& function) : Rewriter(context.module, function), target_(context.target) {}
+  Unroller(const Context& context, Function& function, Unrolling when)
+      : Rewriter(context.module, function), target_(context.target), when_(when) {}
 
   // Asked of the old body, before anything is mapped.
   bool hasWork(const Block& block) {
@@ -97,7 +98,9 @@ class Unroller : public Rewriter {
     if (!trips || *trips == 1) return trips;
     if (loop.has(kNoUnroll) || (counter.leavesEarly && *trips > kMaxTripsWithEarlyExit + 1)) return std::nullopt;
     const Block& body = *loop.blocks[0];
-    const bool eager = loop.has(kUnroll) || analysis::contains(body, indexesPrivateArray);
+    const bool indexesArray = analysis::contains(body, indexesPrivateArray);
+    if (when_ == Unrolling::ForArrays && !indexesArray) return std::nullopt;
+    const bool eager = loop.has(kUnroll) || indexesArray;
     const bool hasInner = analysis::contains(body, [&](const Instruction& in) {
       return in.op == Op::Barrier || (in.op == Op::Loop && (!eager || plan(in, std::identity())));
     });
@@ -139,13 +142,14 @@ class Unroller : public Rewriter {
   }
 
   const Target& target_;
+  Unrolling when_;
   unsigned growth_ = 0;
 };
 
 }  // namespace
 
-bool unrollLoops(const Context& context, Function& function) {
-  Unroller unroller(context, function);
+bool unrollLoops(const Context& context, Function& function, Unrolling when) {
+  Unroller unroller(context, function, when);
   if (analysis::costOf(*function.body) > kGrowthBudget || !unroller.hasWork(*function.body)) return false;
   unroller.run();
   return true;
