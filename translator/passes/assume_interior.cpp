@@ -1,4 +1,5 @@
 #include <bit>
+#include <unordered_set>
 
 #include "translator/analysis/structure.h"
 #include "translator/passes/gang_test.h"
@@ -24,7 +25,13 @@ Outcome outcomeOf(bool truth) { return truth ? Outcome::True : Outcome::False; }
 
 class Guesses {
  public:
-  Guesses(const Function& function, const analysis::LaneShapes& shapes) : shapes_(shapes) { visit(*function.body); }
+  Guesses(const Function& function, const analysis::LaneShapes& shapes)
+      : shapes_(shapes), totalCost_(analysis::costOf(*function.body)) {
+    visit(*function.body);
+  }
+
+  // Whether the condition is part of a guard around most of the kernel, so that failing it leaves little to do.
+  bool guardsKernel(const Value* condition) const { return kernelGuards_.contains(condition); }
 
   std::optional<Outcome> of(const Value* condition) const {
     const auto found = outcomes_.find(condition);
@@ -38,6 +45,7 @@ class Guesses {
       const Instruction& in = **each;
       if (in.op == Op::If) {
         expect(in.operands[0], ofBranch(in));
+        if (2 * analysis::costOf(in) > totalCost_) kernelGuards_.insert(in.operands[0]);
         for (const auto& result : in.results) {
           for (const auto& arm : in.blocks) pass(result.get(), arm->yield().operands[result->position]);
         }
@@ -71,7 +79,10 @@ class Guesses {
     } else if (in.op == Op::Xor || outcome != outcomeOf(in.op == Op::And)) {
       outcome = Outcome::Uniform;
     }
-    for (const Value* operand : in.operands) expect(operand, *outcome);
+    for (const Value* operand : in.operands) {
+      expect(operand, *outcome);
+      if (guardsKernel(in.result())) kernelGuards_.insert(operand);
+    }
   }
 
   static Outcome ofBranch(const Instruction& branch) {
@@ -96,7 +107,9 @@ class Guesses {
   }
 
   const analysis::LaneShapes& shapes_;
+  unsigned totalCost_;
   std::unordered_map<const Value*, Outcome> outcomes_;
+  std::unordered_set<const Value*> kernelGuards_;
 };
 
 class Interior : public Rewriter {
@@ -158,9 +171,10 @@ class Interior : public Rewriter {
     const bool isEquality = old.op == Op::Eq || old.op == Op::Ne;
     auto slack = outcome ? test.slack(isEquality ? Op::SLt : old.op, left, right) : std::nullopt;
     if (!slack || !test.movesWithGang(slack->form)) return nullptr;
-    // A scalar branch is cheap, and only worth removing as a guard of straight-line code.
-    if (!varies(old.result()) && (outcome == Outcome::Uniform || isEquality || test.hasCounter(slack->form)))
-      return nullptr;
+    // A scalar branch is cheap, and may well choose between a few planes rather than guard an edge.
+    const bool isBoundsGuard = guesses_.guardsKernel(old.result()) && outcome != Outcome::Uniform && !isEquality &&
+                               !test.hasCounter(slack->form);
+    if (!varies(old.result()) && !isBoundsGuard) return nullptr;
 
     const Conditional opposite{slack->form.negated().plus(isEquality ? -2 : -1), slack->conditions};
     if (isEquality) {
@@ -169,7 +183,7 @@ class Interior : public Rewriter {
           isNearEdge(right) ? test.requireNonNegative(opposite) : test.requireEither(*slack, opposite.form) != nullptr;
       return differs ? b.boolean(old.op == Op::Ne) : nullptr;
     }
-    if (isNearEdge(left) || isNearEdge(right)) outcome = outcomeOf(isNearEdge(left));
+    if (varies(old.result()) && (isNearEdge(left) || isNearEdge(right))) outcome = outcomeOf(isNearEdge(left));
     if (outcome == Outcome::Uniform) return test.requireEither(*slack, opposite.form);
     return test.requireNonNegative(outcome == Outcome::True ? *slack : opposite) ? b.boolean(outcome == Outcome::True)
                                                                                  : nullptr;

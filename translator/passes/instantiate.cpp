@@ -26,6 +26,15 @@ void promoteAll(const Module& module, Function& function) {
   while (promoteVariables(module, function)) simplify(module, function);
 }
 
+// The library's own names would hide those that the user gave to its results.
+void forgetNames(const Function& function) {
+  for (const auto& param : function.body->params) param->name.clear();
+  walk(*function.body, [](const Instruction& instruction) {
+    if (instruction.op == Op::Variable) return;
+    for (const auto& result : instruction.results) result->name.clear();
+  });
+}
+
 // The functions of a program, each made ready for inlining once.
 class Callees {
  public:
@@ -38,6 +47,7 @@ class Callees {
       prepared->name = source.name;
       Rewriter(context_.module, *prepared).runFrom(source);
       promoteAll(context_.module, *prepared);
+      if (source.sourceName.empty()) forgetNames(*prepared);
     }
     return *prepared;
   }

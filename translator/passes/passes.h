@@ -100,6 +100,9 @@ void rerollChannels(const Context& context, ir::Function& function);
 // Sums interleaved channels side by side, and folds the total once.
 void rerollSums(const Context& context, ir::Function& function);
 
+// Converts a block once, where each of its overlapping regions would be converted in the same way.
+void shareConversions(const ir::Module& module, ir::Function& function);
+
 // Whether a large interior version is enough faster than the general one, of the same shape, to repay compiling both.
 bool isWorthTwoVersions(const ir::Function& interior, const ir::Function& general);
 

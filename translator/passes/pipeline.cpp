@@ -138,7 +138,11 @@ class Pipeline {
     removeDeadCode(function);
     done("vectorize", function);
     rerollChannels(context_, function);
-    if (!context_.target.freeRegions) rerollSums(context_, function);
+    if (context_.target.freeRegions) {
+      shareConversions(module_, function);
+    } else {
+      rerollSums(context_, function);
+    }
     done("reroll", function);
   }
 
