@@ -1,7 +1,12 @@
-// Random functions full of goto, switch, break, continue and return, each compared with Oclgrind.
+// Random functions full of goto, switch, break, continue and return, each compared with the host's C compiler.
 #include <gtest/gtest.h>
 
+#include <iterator>
+#include <sstream>
+
+#include "tests/support/command.h"
 #include "tests/support/device.h"
+#include "tests/support/files.h"
 #include "tests/support/random.h"
 
 namespace cl2cm::test {
@@ -12,11 +17,10 @@ class JumpGenerator {
  public:
   explicit JumpGenerator(uint64_t seed) : random_(seed), labelCount_(seed % 3 == 0 ? 0 : random_.between(1, 4)) {}
 
-  std::string kernel() {
+  std::string function() {
     std::string body = statements({}, random_.chance(10) ? 60 : 6);
     while (placedLabels_ < labelCount_) body += label() + mark();
-    return "uint walk(uint h) {\nint fuel = 40;\n" + body +
-           "return h;\n}\nkernel void k(global uint* out) { out[get_global_id(0)] = walk(get_global_id(0)); }\n";
+    return "unsigned walk(unsigned h) {\nint fuel = 40;\n" + body + "return h;\n}\n";
   }
 
  private:
@@ -90,23 +94,33 @@ class JumpGenerator {
   int64_t placedLabels_ = 0;
 };
 
-std::vector<uint32_t> pathsOn(const Device& device, const std::string& source) {
-  constexpr size_t kWorkItems = 200;
+constexpr size_t kWorkItems = 200;
+
+std::vector<uint32_t> pathsOnDevice(const Device& device, const std::string& walk) {
   const Memory out = device.buffer(std::vector<uint32_t>(kWorkItems));
-  device.run(device.build(source, "-w"), "k", {kWorkItems}, {}, {out});
+  const std::string kernel = "kernel void k(global uint* out) { out[get_global_id(0)] = walk(get_global_id(0)); }";
+  device.run(device.build(walk + kernel, "-w"), "k", {kWorkItems}, {}, {out});
   return device.read<uint32_t>(out);
+}
+
+std::vector<uint32_t> pathsInC(const std::string& walk) {
+  const std::string program = makeScratchFolder() + "/walk";
+  writeFile(program + ".c", "#include <stdio.h>\n" + walk + "int main(void) { for (unsigned i = 0; i < " +
+                                std::to_string(kWorkItems) + "; ++i) printf(\"%u \", walk(i)); }\n");
+  EXPECT_EQ(runCommand({CL2CM_C_COMPILER, "-w", program + ".c", "-o", program}).err, "");
+  std::istringstream numbers(runCommand({program}).out);
+  return {std::istream_iterator<uint32_t>(numbers), {}};
 }
 
 // For other functions, pass --gtest_random_seed=N --gtest_repeat=COUNT --gtest_shuffle.
 TEST(Language, FollowsEveryJump) {
   const uint64_t count = backendName() == "cpu" ? 12 : 3;
   const uint64_t first = GTEST_FLAG_GET(shuffle) ? testing::UnitTest::GetInstance()->random_seed() * count : 0;
-  loadDrivers({Driver::Cl2cm, Driver::Oclgrind});
+  loadDrivers({Driver::Cl2cm});
   const Device device(Driver::Cl2cm);
-  const Device reference(Driver::Oclgrind);
   for (uint64_t seed = first; seed < first + count; ++seed) {
-    const std::string source = JumpGenerator(seed).kernel();
-    ASSERT_EQ(pathsOn(device, source), pathsOn(reference, source)) << source;
+    const std::string source = JumpGenerator(seed).function();
+    ASSERT_EQ(pathsOnDevice(device, source), pathsInC(source)) << source;
   }
 }
 

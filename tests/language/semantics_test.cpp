@@ -21,7 +21,7 @@ std::vector<std::string> checkNames(const std::string& source) {
 
 TEST(Language, ComputesWhatTheSpecificationSays) {
   const std::string source = readFile(sourcePath("tests/language/checks.cl"));
-  loadDrivers({Driver::Cl2cm, Driver::Oclgrind});
+  loadDrivers({Driver::Cl2cm});
   const Device device(Driver::Cl2cm);
   const Program program = device.build(source, "-cl-std=CL3.0 -w");
   std::vector<int> ids(kWorkItems);
@@ -37,7 +37,7 @@ TEST(Language, ComputesWhatTheSpecificationSays) {
 }
 
 TEST(Language, FlushesDenormalsOnlyWhenAllowed) {
-  loadDrivers({Driver::Cl2cm, Driver::Oclgrind});
+  loadDrivers({Driver::Cl2cm});
   const Device device(Driver::Cl2cm);
   const auto halved = [&](const std::string& options) {
     const Memory value = device.buffer(std::vector{0x1p-126F});
@@ -47,7 +47,9 @@ TEST(Language, FlushesDenormalsOnlyWhenAllowed) {
 #if defined(__x86_64__)
   if (backendName() == "cpu") EXPECT_EQ(halved("-cl-denorms-are-zero"), 0);
 #endif
-  EXPECT_EQ(halved(""), 0x1p-127F);
+  cl_device_fp_config config = 0;
+  check(clGetDeviceInfo(device.id(), CL_DEVICE_SINGLE_FP_CONFIG, sizeof config, &config, nullptr), "clGetDeviceInfo");
+  if ((config & CL_FP_DENORM) != 0) EXPECT_EQ(halved(""), 0x1p-127F);
 }
 
 }  // namespace
