@@ -2,6 +2,8 @@
 """Compares cl2cm with other OpenCL implementations on this CPU. docs/performance.md describes the method."""
 
 import argparse
+import os
+import re
 import shutil
 import subprocess
 import sys
@@ -26,6 +28,15 @@ SUITES: dict[str, Callable[[Session], str]] = {
     "latency": program_suites.latency,
     "memory": program_suites.memory,
 }
+
+
+def describe_machine() -> str:
+    info = dict(re.findall(r"^(.+?)\s*: (.*)$", Path("/proc/cpuinfo").read_text(), re.MULTILINE))
+    flags = info.get("flags", "").split()
+    vectors = "AVX-512" if "avx512bw" in flags else "AVX2" if "avx2" in flags else "128-bit vectors"
+    model = f"{info.get('model name', 'unknown')} (family {info.get('cpu family', '?')}, model {info.get('model', '?')})"
+    kind = "virtual cores" if "hypervisor" in flags else "cores"
+    return f"Machine: {len(os.sched_getaffinity(0))} {kind} of {model}, with {vectors}.\n"
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -63,6 +74,8 @@ def main() -> int:
         implementations = find_implementations(build, peers, Path(folder))
         only = arguments.only.split(",") if arguments.only else []
         session = Session(build, Path(folder), results, implementations, arguments.seconds, only, arguments.reuse_peers)
+        if arguments.update_docs:
+            replace_section(docs / "performance.md", "machine", describe_machine())
         for name in arguments.suites or SUITES:
             text = SUITES[name](session)
             print(text, flush=True)

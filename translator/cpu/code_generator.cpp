@@ -8,6 +8,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Scalar.h>
@@ -44,6 +45,15 @@ const llvm::Target& findTarget(const Machine& machine) {
   const llvm::Target* target = llvm::TargetRegistry::lookupTarget(llvm::Triple(machine.triple), error);
   if (target == nullptr) throw std::runtime_error(error);
   return *target;
+}
+
+// These passes cost a tenth of the time, and an out-of-order processor gains nothing from them. Each link resets
+// LLVM's options, so they are set for each module.
+void skipNeedlessPasses() {
+  for (const char* name : {"post-RA-scheduler", "x86-machine-combiner"}) {
+    llvm::cl::Option* option = llvm::cl::getRegisteredOptions().lookup(name);
+    if (option != nullptr && option->getNumOccurrences() == 0) option->addOccurrence(0, name, "false");
+  }
 }
 
 void verify(const llvm::Module& module) {
@@ -116,6 +126,7 @@ std::string CodeGenerator::generate(const passes::SimdKernel& kernel, Output out
   finished("emit");
   optimize(module, *targetMachine_, machine_);
   finished("optimize");
+  skipNeedlessPasses();
 
   std::string bytes = write(module, *targetMachine_, output);
   finished("machine code");

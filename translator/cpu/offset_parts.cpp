@@ -28,8 +28,8 @@ int64_t factorOf(const ir::Value* value) {
 
 class Splitter {
  public:
-  Splitter(RowBuilder& builder, RowSource rowsOf, analysis::Ranges& ranges, bool separatesUniform)
-      : b_(builder), rowsOf_(rowsOf), ranges_(ranges), separatesUniform_(separatesUniform) {}
+  Splitter(RowBuilder& builder, RowSource rowsOf, analysis::Ranges& ranges)
+      : b_(builder), rowsOf_(rowsOf), ranges_(ranges) {}
 
   OffsetParts split(const ir::Value* value, unsigned depth = 0) {
     if (value->isSplat() && isSmall(value->asSigned())) return {.constant = value->asSigned()};
@@ -42,11 +42,7 @@ class Splitter {
       parts = split(value->operand(0), depth + 1);
       scale(parts, factor);
     } else if (value->isOp(Op::Broadcast) && value->operand(0)->type.isScalar()) {
-      parts = split(value->operand(0), depth + 1);
-      if (separatesUniform_ || parts.uniform == nullptr) return parts;
-      parts.varying = {b_.splat(std::exchange(parts.uniform, nullptr), value->type.cols)};
-      parts.lowest = -kUnbounded;
-      parts.highest = kUnbounded;
+      return split(value->operand(0), depth + 1);
     } else {
       return whole(value);
     }
@@ -97,15 +93,17 @@ class Splitter {
   RowBuilder& b_;
   RowSource rowsOf_;
   analysis::Ranges& ranges_;
-  bool separatesUniform_;
 };
 
 }  // namespace
 
 OffsetParts splitOffset(RowBuilder& builder, const ir::Value* offset, RowSource rowsOf, analysis::Ranges& ranges) {
-  OffsetParts parts = Splitter(builder, rowsOf, ranges, true).split(offset);
+  OffsetParts parts = Splitter(builder, rowsOf, ranges).split(offset);
   if (parts.uniform == nullptr || isSmall(parts.highest) || offset->type.scalar == ir::Scalar::I64) return parts;
-  return Splitter(builder, rowsOf, ranges, false).split(offset);
+  // The two may be large and cancel, so they must be added before they are extended.
+  Value* uniform = builder.splat(std::exchange(parts.uniform, nullptr), offset->type.cols);
+  for (Value*& row : parts.varying) row = builder.CreateAdd(row, uniform);
+  return parts;
 }
 
 bool looksCoherent(const ir::Value* offset) {

@@ -195,9 +195,12 @@ Value* lockedUpdate(RowBuilder& b, ir::AtomicOp op, Value* pointer, Value* value
 }  // namespace
 
 Value* emitScatteredAccess(RowBuilder& builder, const RowAccess& access) {
-  const bool isShort = !access.maybeContiguous && access.value == nullptr && builder.machine.hasGathers();
-  return access.compact && !isShort && !access.isVolatile ? emitOutOfLine(builder, access)
-                                                          : emitInline(builder, access);
+  if (!access.compact || access.isVolatile) return emitInline(builder, access);
+  // One gather instruction is smaller and no slower than a call.
+  const bool isOneRegister = access.elementBytes() >= 4 && access.length * 4 <= builder.machine.registerBytes();
+  const bool isShort =
+      access.value == nullptr && builder.machine.hasGathers() && (isOneRegister || !access.maybeContiguous);
+  return isShort ? gather(builder, access) : emitOutOfLine(builder, access);
 }
 
 Value* emitAtomic(RowBuilder& b, const RowAccess& access, ir::AtomicOp op, bool wantsResult) {

@@ -1,4 +1,5 @@
 // Gathers whose elements lie close together. Whole registers of memory are read, and permuted by the offsets.
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicsX86.h>
 
 #include <bit>
@@ -113,9 +114,16 @@ Value* emitWindowGather(RowBuilder& b, const RowAccess& access, llvm::function_r
   const unsigned bytes = 16 * size;
   Rows windows;
   Value* usable = access.mask != nullptr ? b.all(access.mask, access.length) : b.getTrue();
-  Value* offsets = byRegisters(b, access.offsets, kWordLanes, [&](Value* part, unsigned) {
-    Value* first = b.CreateExtractElement(part, uint64_t{0});
-    windows.push_back(b.CreatePtrAdd(access.pointer, first));
+  // Reads from several rows of a picture differ in a uniform addend alone, and can share all the rest.
+  Value* varying = access.offsets;
+  Value* uniform = b.getInt32(0);
+  if (auto* sum = llvm::dyn_cast<llvm::AddOperator>(varying);
+      sum != nullptr && llvm::getSplatValue(sum->getOperand(1)) != nullptr) {
+    varying = sum->getOperand(0);
+    uniform = llvm::getSplatValue(sum->getOperand(1));
+  }
+  Value* offsets = byRegisters(b, varying, kWordLanes, [&](Value* part, unsigned) {
+    windows.push_back(b.CreatePtrAdd(access.pointer, b.CreateAdd(b.CreateExtractElement(part, uint64_t{0}), uniform)));
     usable = b.CreateAnd(b.staysInPage(windows.back(), bytes), usable);
     return b.CreateSub(part, b.CreateShuffleVector(part, llvm::SmallVector<int, kWordLanes>(kWordLanes, 0)));
   });
@@ -123,7 +131,7 @@ Value* emitWindowGather(RowBuilder& b, const RowAccess& access, llvm::function_r
   for (unsigned i = kWordLanes; i < access.length; i += kWordLanes)
     allBits = b.CreateOr(allBits, b.slice(offsets, i, kWordLanes));
   Value* strayBits = b.CreateAnd(allBits, b.constantLike(allBits, ~int64_t{bytes - size}));
-  usable = b.CreateAnd(usable, b.CreateIsNull(b.CreateBitCast(strayBits, b.getIntNTy(32 * kWordLanes))));
+  usable = b.CreateAnd(usable, b.all(b.CreateIsNull(strayBits), kWordLanes));
 
   // Narrow elements meet as words, since they are mostly widened next.
   llvm::Type* type = size == 4 ? access.type() : offsets->getType();
