@@ -14,6 +14,7 @@ TEST(Geometry, LengthAndDirectionHoldAtEveryScale) {
                                                 {3e30f, 0, 4e30f, 5e30f, 0.6f, 0, 0.8f},
                                                 {3e-30f, 4e-30f, 0, 5e-30f, 0.6f, 0.8f, 0},
                                                 {0, 0x3p-149f, 0x4p-149f, 0x5p-149f, 0, 0.6f, 0.8f},
+                                                {0x1p70f, 0x1.234568p-50f, 0, 0x1p70f, 1, 0x1.234568p-120f, 0},
                                                 {0, 0, 0, 0, 0, 0, 0},
                                                 {5, -inf, 1e38f, inf, 0, -1, 0}};
   std::vector<float> inputs;

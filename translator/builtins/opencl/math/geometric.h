@@ -26,25 +26,27 @@ BUILTIN real length(real x) { return fabs(x); }
 BUILTIN real distance(real a, real b) { return fabs(a - b); }
 BUILTIN real normalize(real x) { return x > 0 ? 1 : x < 0 ? -1 : x; }
 
-#define DEFINE_LENGTHS(Vector)                                        \
-  BUILTIN real length(Vector v) {                                     \
-    const real square = dot(v, v);                                    \
-    real result = sqrt(square);                                       \
-    if (needsRescaling(square)) {                                     \
-      v *= rescaling(square);                                         \
-      result = sqrt(dot(v, v)) * (1 / rescaling(square));             \
-    }                                                                 \
-    return result;                                                    \
-  }                                                                   \
-  BUILTIN real distance(Vector a, Vector b) { return length(a - b); } \
-  BUILTIN Vector normalize(Vector v) {                                \
-    real square = dot(v, v);                                          \
-    if (needsRescaling(square)) {                                     \
-      v *= rescaling(square);                                         \
-      if (dot(v, v) == INF) v = infinitePart(v);                      \
-      square = dot(v, v) == 0 ? 1 : dot(v, v);                        \
-    }                                                                 \
-    return v * rsqrt(square);                                         \
+#define DEFINE_LENGTHS(Vector)                                                                               \
+  BUILTIN real length(Vector v) {                                                                            \
+    const real square = dot(v, v);                                                                           \
+    real result = sqrt(square);                                                                              \
+    if (needsRescaling(square)) {                                                                            \
+      v *= rescaling(square);                                                                                \
+      result = sqrt(dot(v, v)) * (1 / rescaling(square));                                                    \
+    }                                                                                                        \
+    return result;                                                                                           \
+  }                                                                                                          \
+  BUILTIN real distance(Vector a, Vector b) { return length(a - b); }                                        \
+  BUILTIN Vector normalize(Vector v) {                                                                       \
+    real square = dot(v, v);                                                                                 \
+    if (needsRescaling(square)) {                                                                            \
+      const Vector scaled = v * rescaling(square);                                                           \
+      const real rescaled = dot(scaled, scaled);                                                             \
+      /* Scaling down comes last, or small components would underflow. */                                    \
+      v = square < 1 ? scaled : rescaled == INF ? infinitePart(v) : v * rsqrt(rescaled) * rescaling(square); \
+      square = dot(v, v) == 0 ? 1 : dot(v, v);                                                               \
+    }                                                                                                        \
+    return v * rsqrt(square);                                                                                \
   }
 
 DEFINE_LENGTHS(real2)
