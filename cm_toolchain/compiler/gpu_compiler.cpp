@@ -142,9 +142,12 @@ GpuBinary compileForGpu(const CmSource& source, const GpuTarget& target, bool wa
 Assemblies assembleOpenCl(const std::string& source, const std::string& options, const GpuTarget& target) {
   const support::TempDirectory directory;
   support::writeFileAtomically(directory.file("program.cl"), source);
-  runToolChecked({requireTool(GpuTools().ocloc), "compile", "-device", std::string(target.name), "-file", "program.cl",
-                  "-options", options, "-out_dir", "."},
-                 optionsIn(directory, true));
+  // Relative include paths start where the user is.
+  support::ProcessOptions process = optionsIn(directory, true);
+  process.workingDirectory.clear();
+  runToolChecked({requireTool(GpuTools().ocloc), "compile", "-device", std::string(target.name), "-file",
+                  directory.file("program.cl"), "-options", options, "-out_dir", directory.path()},
+                 process);
   return collectAssemblies(directory);
 }
 

@@ -131,6 +131,12 @@ GpuCost cmCost(const CmSource& source, const CmContract& contract, const GpuTarg
   return cost;
 }
 
+std::optional<GpuCost> openClCost(const Assemblies& program, const std::string& kernel) {
+  const auto found = program.find(kernel);
+  if (found == program.end() || found->second.simdWidth == 0) return std::nullopt;
+  return countAssembly(found->second.text, found->second.simdWidth);
+}
+
 std::string formatCostReport(const std::vector<CostRow>& rows, const GpuTarget& target) {
   int width = 6;
   for (const CostRow& row : rows) width = std::max(width, static_cast<int>(std::min<size_t>(row.kernel.size(), 60)));

@@ -28,6 +28,9 @@ GpuCost countAssembly(std::string_view assembly, double workItems);
 // Registers and spills are those of `whole`, which must have its assembly. Throws ToolchainError.
 GpuCost cmCost(const CmSource& source, const CmContract& contract, const GpuTarget& target, const GpuBinary& whole);
 
+// Nothing if Intel's OpenCL compiler left no assembly of the kernel.
+std::optional<GpuCost> openClCost(const Assemblies& program, const std::string& kernel);
+
 struct CostRow {
   std::string kernel;
   GpuCost cm;

@@ -106,6 +106,14 @@ Ref<Memory> makeImageOverBuffer(Context& context, cl_mem_flags flags, ImageLayou
   return makeRef<Memory>(buffer, viewFlags(buffer, flags), 0, image.slicePitch, image);
 }
 
+ImageLayout withDevicePitches(ImageLayout image, const DeviceInfo& device) {
+  if (image.height == 1) return image;
+  image.rowPitch =
+      (image.rowPitch + device.imageRowAlignment - 1) / device.imageRowAlignment * device.imageRowAlignment;
+  image.slicePitch = image.rowPitch * image.height;
+  return image;
+}
+
 Ref<Memory> makeImage(cl_context handle, cl_mem_flags flags, const cl_image_format* format,
                       const cl_image_desc* description, void* pointer) {
   Context& context = Context::from(handle);
@@ -119,10 +127,10 @@ Ref<Memory> makeImage(cl_context handle, cl_mem_flags flags, const cl_image_form
   require(pointer || (description->image_row_pitch == 0 && (description->image_slice_pitch == 0 || !tight.hasSlices())),
           CL_INVALID_IMAGE_DESCRIPTOR);
   const ImageLayout given = withHostPitches(tight, *description);
-  const ImageLayout& layout = flags & CL_MEM_USE_HOST_PTR ? given : tight;
+  const ImageLayout layout = flags & CL_MEM_USE_HOST_PTR ? given : withDevicePitches(tight, context.device.info());
   Ref<Memory> image = makeRef<Memory>(context, flags, layout.slicePitch * layout.depth, pointer, layout);
   if (flags & CL_MEM_COPY_HOST_PTR) {
-    copyBox(context.device.pool(), {image->data(), tight.rowPitch, tight.slicePitch},
+    copyBox(context.device.pool(), {image->data(), layout.rowPitch, layout.slicePitch},
             {static_cast<std::byte*>(pointer), given.rowPitch, given.slicePitch}, tight.extent());
   }
   return image;

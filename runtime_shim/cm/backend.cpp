@@ -25,6 +25,7 @@ DeviceInfo describe(const Device& device) {
           .dedicatedLocalMemory = true,
           .computeUnits = std::max(device.hardwareThreads() / kThreadsPerExecutionUnit, 1u),
           .clockMegahertz = device.megahertz(),
+          .imageRowAlignment = 64,
           .localMemoryBytes = kCmMaxSlmBytes,
           .maxAllocationBytes = (uint64_t{2} << 30) - kPageBytes};
 }

@@ -28,6 +28,7 @@ struct DeviceInfo {
   size_t maxWorkGroupSize = 1024;
   size_t maxParameterBytes = 1024;
   size_t maxImageExtent = 16384;
+  size_t imageRowAlignment = 1;  // of the images whose layout is ours
   uint64_t localMemoryBytes = 64 << 10;
   uint64_t cacheBytes = 0;
   uint64_t maxAllocationBytes = 0;  // zero leaves it to the size of host memory

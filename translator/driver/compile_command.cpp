@@ -8,6 +8,7 @@
 #include "contract/serialization.h"
 #include "support/files.h"
 #include "translator/driver/cpu_library.h"
+#include "translator/driver/gpu_binary.h"
 #include "translator/driver/launch_options.h"
 #include "translator/driver/program.h"
 #include "translator/driver/subcommands.h"
@@ -142,7 +143,11 @@ int compile(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }
-  if (arguments.target != "cpu") throw InputError("error: this build has no GPU targets");
+  if (arguments.target != "cpu") {
+    return compileGpuBinary({arguments.path, *source, arguments.target, arguments.output, arguments.buildOptions,
+                             joinOptions(arguments.buildOptions)},
+                            launch);
+  }
   if (!library::isRecording(*source)) chooseHeader(arguments);
   return compileForCpu(arguments, launch, *source);
 }

@@ -25,6 +25,7 @@ class LaunchOptions {
   // The chosen kernels of a program with their specialisations. Throws InputError where an option does not fit them.
   std::vector<KernelChoice> choose(const ir::Module& program, const std::string& path) const;
   VariantTarget target() const;
+  const std::vector<std::string>& kernels() const { return kernels_; }
 
  private:
   void applyLocalSize(const KernelSignature& kernel, Specialization& specialization) const;

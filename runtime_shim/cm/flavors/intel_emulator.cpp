@@ -1,4 +1,5 @@
 #include <cm_rt.h>
+#include <dlfcn.h>
 #include <sched.h>
 #include <unistd.h>
 
@@ -31,6 +32,8 @@ int loadProgram(CmDevice& device, std::string& code, CmProgram*& program) {
 }  // namespace
 
 Flavor flavor() {
+  // The runtime needs this library and does not know where it lies. A failure shows when the runtime is loaded.
+  dlopen(CL2CM_INTEL_EMU_PREFIX "/lib/libcm.so", RTLD_NOW | RTLD_LOCAL);
   return {.backend = "intel-emu",
           .deviceName = "cl2cm CM on Intel's CM emulator",
           .library = CL2CM_INTEL_EMU_PREFIX "/lib/libigfxcmrt_emu.so",

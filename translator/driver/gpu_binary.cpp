@@ -1,0 +1,80 @@
+#include "translator/driver/gpu_binary.h"
+
+#include <unistd.h>
+
+#include "cm_toolchain/compiler/gpu_cost.h"
+#include "support/files.h"
+#include "support/settings.h"
+#include "translator/driver/program.h"
+
+namespace cl2cm::driver {
+namespace {
+
+bool isCm(const GpuRequest& request) { return request.path.ends_with(".cpp"); }
+
+void keepKernels(toolchain::CmSource& source, const std::vector<std::string>& names) {
+  for (const std::string& name : names) {
+    if (std::ranges::count(source.contracts, name, &CmContract::kernel) == 0) {
+      throw InputError("error: " + source.name + " has no contract for a kernel " + name);
+    }
+  }
+  std::erase_if(source.contracts, [&](const CmContract& contract) {
+    return !names.empty() && std::ranges::count(names, contract.kernel) == 0;
+  });
+}
+
+// The binary is written by now, so what goes wrong here costs only a part of the report.
+void report(const GpuRequest& request, const toolchain::CmSource& source, const std::vector<std::string>& openClNames,
+            const toolchain::GpuTarget& target, const toolchain::GpuBinary& binary) {
+  std::vector<toolchain::CostRow> rows;
+  try {
+    for (const CmContract& contract : source.contracts) {
+      rows.push_back({contract.kernel, toolchain::cmCost(source, contract, target, binary)});
+    }
+    if (!isCm(request)) {
+      const std::string path = support::absolutePath(request.path);
+      const toolchain::Assemblies peer = toolchain::assembleOpenCl(
+          frontend::normalizeSource(request.source),
+          request.joinedOptions + " -I \"" + path.substr(0, path.rfind('/') + 1) + "\"", target);
+      for (size_t i = 0; i < rows.size(); ++i) rows[i].openCl = toolchain::openClCost(peer, openClNames[i]);
+    }
+  } catch (const toolchain::ToolchainError& error) {
+    support::warn(std::string("the cost report is incomplete: ") + error.what());
+  }
+  if (rows.empty()) return;
+  support::writeAll(request.output == "/dev/stdout" ? STDERR_FILENO : STDOUT_FILENO,
+                    toolchain::formatCostReport(rows, target));
+}
+
+}  // namespace
+
+int compileGpuBinary(const GpuRequest& request, const LaunchOptions& launch) {
+  const toolchain::GpuTarget& target = *toolchain::findGpuTarget(request.target);
+  std::string text = frontend::normalizeSource(request.source);
+  std::vector<std::string> openClNames;
+  if (!isCm(request)) {
+    const frontend::Result built = buildProgram({.source = request.source,
+                                                 .fileName = request.path,
+                                                 .splitOptions = request.buildOptions,
+                                                 .features = {.doubles = target.doubles, .int64Atomics = false}});
+    support::writeAll(STDERR_FILENO, built.log);
+    if (!built.ok()) return built.status == frontend::Status::InvalidOptions ? 2 : 1;
+    const std::vector<KernelChoice> kernels = launch.choose(built.module, request.path);
+    for (const KernelChoice& kernel : kernels) openClNames.push_back(kernel.name);
+    VariantTarget variant = launch.target();
+    variant.name = request.target;
+    text = translateToCm(built.module, kernels, variant).text;
+  }
+  try {
+    toolchain::CmSource source = toolchain::readCmSource(request.path + (isCm(request) ? "" : " as CM"), text);
+    if (isCm(request)) keepKernels(source, launch.kernels());
+    const toolchain::GpuBinary binary = toolchain::compileForGpu(source, target, true);
+    support::writeFileAtomically(request.output, binary.container);
+    report(request, source, openClNames, target, binary);
+  } catch (const toolchain::ToolchainError& error) {
+    throw InputError(std::string("error: ") + error.what());
+  }
+  return 0;
+}
+
+}  // namespace cl2cm::driver
