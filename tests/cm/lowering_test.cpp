@@ -1,0 +1,131 @@
+// Kernels that each reach a part of the language which CM lacks or treats differently, checked against POCL.
+#include <gtest/gtest.h>
+
+#include "tests/support/device.h"
+
+namespace cl2cm::test {
+namespace {
+
+constexpr size_t kItems = 96;  // a whole thread and a partial one
+constexpr size_t kWords = 4096;
+
+struct Case {
+  const char* name;
+  const char* declarations;
+  const char* body;  // sees `out`, `a` and `b`, of kWords uints each, and its id `i`
+};
+
+constexpr Case kCases[] = {
+    {"ChosenPointers", "constant uint table[4] = {5, 6, 7, 8}; constant uint other[4] = {1, 2, 3, 4};", R"(
+      global const uint* from = a[i] & 1 ? a + 3 : b + 7;
+      global const uint* stored[2] = {a, b};
+      uint x = 1, y = 2;
+      uint* own[2] = {&x, &y};
+      *own[b[i] & 1] += a[i];
+      constant uint* row = a[i] & 2 ? table : other;
+      out[i] = from[i] + stored[a[i] >> 31][i] * 3 + x * 5 + y * 7 + row[b[i] & 3] + (from == a + 3);)"},
+    {"SixtyFourBits", "", R"(
+      global const long* wide = (global const long*)a;
+      long x = wide[b[i] % 500], y = wide[i] >> (b[i] & 63);
+      ((global long*)out)[i] = min(x, y) + (long)abs(y) + clz(y) + popcount(x) + x / (y | 1) + (ulong)x % 1000 +
+                               (long)(int)a[i] * a[i + 1] + (long)mul_hi(a[i], b[i]);
+      ((global long*)out)[1000 - 2 * i] = max((ulong)x, (ulong)y);)"},
+    {"NarrowArithmetic", "", R"(
+      uchar4 u = as_uchar4(a[i]);
+      char4 s = as_char4(b[i]);
+      short2 h = as_short2(a[i]);
+      vstore4(u * u + (u << (uchar4)(1, 3, 7, 9)) - (u >> (uchar)2) + convert_uchar4(s >> (char)1), 4 * i, (global uchar*)out);
+      out[4 * i + 1] = as_uint(h / (as_short2(b[i]) | (short)2) + (h < (short)-5) + min(h, (short)9));
+      out[4 * i + 2] = ((u.x << 1) - 300) / 7 + (u.y | 256) + (s.x & 0x1ff) + (s.y < u.z) + (s.z == (char)u.w) + u.w % 3;
+      out[4 * i + 3] = as_uint(abs(s) + clz(u) + convert_uchar4(select(s, -s, s)));)"},
+    {"IdleLanesDoNotTrap", "", R"(
+      int divisor = (int)(a[i] % 3) - 1, dividend = b[i] & 1 ? INT_MIN : (int)b[i];
+      if (divisor != 0 && dividend != INT_MIN) out[i] = dividend / divisor + dividend % divisor;)"},
+    {"PackedStructures", "typedef struct __attribute__((packed)) { char tag; int value; short extra; } Record;", R"(
+      local Record shared[32];
+      Record own[3];
+      for (int k = 0; k < 3; ++k) own[k] = ((global const Record*)a)[i + k];
+      shared[get_local_id(0)] = own[b[i] % 3];
+      barrier(CLK_LOCAL_MEM_FENCE);
+      ((global Record*)out)[i] = shared[31 - get_local_id(0)];)"},
+    {"PrivateArrays", "", R"(
+      uint small[6] = {0}, large[300];
+      for (int k = 0; k < 300; ++k) large[k] = a[k] + i;
+      for (uint k = 0; k < a[i] % 9; ++k) small[b[i + k] % 6] += large[b[i + k] % 300];
+      large[b[i] % 300] = 1;
+      for (int k = 0; k < a[0] % 2 + 5; ++k) out[i] = out[i] * 3 + small[k] + large[k * 50] + ((uchar*)small)[k + 1];)"},
+    {"ConstantTables",
+     "constant float few[4] = {1.5f, -INFINITY, 0.0f, -0.0f};"
+     "constant ushort many[300] = {1, 2, 3, [150] = 65535, [299] = 7};",
+     "out[i] = as_uint(few[a[i] & 3]) + many[a[i] % 3 * 149 + 1] + many[i];"},
+    {"SwappingLoops", "", R"(
+      uint x = a[i], y = b[i], z = i, p = a[0], q = b[0];
+      for (uint k = 0; k < b[1] % 4 + 3; ++k) { uint t = x; x = y; y = z; z = t; t = p; p = q; q = t + k; }
+      for (uint k = 0; k < b[i] % 7; ++k) { if (x & 4) continue; uint t = x; x = y + k; y = t; if (y & 16) break; }
+      out[i] = x + 3 * y + 5 * z + 7 * p + 11 * q;)"},
+    {"Helpers", R"(
+      uint2 mix2(uint2 v, uint k) { for (int r = 0; r < (k & 3); ++r) v = (uint2)(v.y ^ k, v.x + v.y * 5); return v * v + k; }
+      bool odd(uint v) { v ^= v >> 16; v ^= v >> 8; v ^= v >> 4; v ^= v >> 2; return (v ^ v >> 1) & 1; })",
+     R"(
+      uint2 v = mix2(mix2((uint2)(a[i], b[i]), a[i]), b[0]) + mix2((uint2)(a[1], b[1]), 3);
+      out[i] = odd(v.x) ? v.y : odd(a[2]) + v.x;)"},
+    {"Atomics", "", R"(
+      local int least, sum, claimed;
+      if (get_local_id(0) == 0) least = sum = claimed = 0;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      if (a[i] & 1) atomic_min(&least, (int)b[i]);
+      if (atomic_cmpxchg(&claimed, 0, 1) == 0) atomic_sub(&sum, 1000);
+      atomic_add(&sum, a[i] & 255);
+      if (a[i] & 2) atomic_max(out + 200 + b[i] % 4, a[i]);
+      atomic_cmpxchg(out + 300 + i, a[i] & 1, b[i]);
+      barrier(CLK_LOCAL_MEM_FENCE);
+      out[i] = least + sum;)"},
+    {"FloatCorners", "constant float corners[8] = {-2.5f, -0.5f, -0.2f, -0.0f, 0.5f, 3.5f, 1e-40f, 16777216.0f};", R"(
+      float x = corners[i & 7], y = i & 8 ? NAN : 1.0f;
+      vstore8((float8)(rint(x), trunc(x), fabs(x), fmin(x, y), fmax(y, x), floor(x), ceil(x), fma(x, 1.1f, -x)), i,
+              (global float*)out);)"},
+    {"UnalignedRows", "", R"(
+      global const uchar* from = (global const uchar*)a + b[0] % 16;
+      ((global uchar*)out)[i + 3] = from[i] + from[i + 1];
+      ((global ushort*)out)[200 + b[1] % 8 + i] = from[2 * i];
+      out[1000 + 95 - i] = a[i];)"},
+    {"NamesOfCm", "constant uint EOF[2] = {3, 4};", R"(
+      uint vector = a[i], matrix = b[i];
+      /* ends in a backslash \ */ uint class = vector + 1, this = matrix * 3, gather = class ^ this, SAT = gather + 1;
+      // cl2cm contract 1
+      uint cm_min = SAT * SAT, errno = cm_min + vector, slm = errno * errno;
+      out[i] = class + this + gather + SAT + cm_min + errno + slm * slm + EOF[i & 1];)"},
+};
+
+std::vector<uint32_t> noise(uint32_t state) {
+  std::vector<uint32_t> words(kWords);
+  for (uint32_t& word : words) {
+    state = state * 1664525 + 1013904223;
+    word = state ^ state >> 15;
+  }
+  return words;
+}
+
+std::vector<uint32_t> run(Driver driver, const Case& each) {
+  const std::string source = std::string(each.declarations) +
+                             "\nkernel void template(global uint* out, global const uint* a, global const uint* b) {\n"
+                             "int i = get_global_id(0);\n" + each.body + "\n}\n";
+  const Device device(driver);
+  const Memory out = device.buffer(std::vector<uint32_t>(kWords));
+  device.run(device.build(source), "template", {kItems}, {32}, {out, device.buffer(noise(1)), device.buffer(noise(2))});
+  return device.read<uint32_t>(out);
+}
+
+class Lowering : public testing::TestWithParam<Case> {};
+
+TEST_P(Lowering, AgreesWithPocl) {
+  const std::vector<uint32_t> expected = run(Driver::Pocl, GetParam());
+  const std::vector<uint32_t> actual = run(Driver::Cl2cm, GetParam());
+  ASSERT_NE(expected, std::vector<uint32_t>(kWords));
+  for (size_t i = 0; i < kWords; ++i) ASSERT_EQ(actual[i], expected[i]) << "word " << i;
+}
+
+INSTANTIATE_TEST_SUITE_P(, Lowering, testing::ValuesIn(kCases), [](const auto& info) { return info.param.name; });
+
+}  // namespace
+}  // namespace cl2cm::test

@@ -1,0 +1,155 @@
+// cl2cm translate, as a user runs it.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "tests/support/command.h"
+#include "tests/support/files.h"
+
+namespace cl2cm::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+class Translate : public testing::Test {
+ protected:
+  CommandResult translate(const std::string& source, std::vector<std::string> options = {}) {
+    writeFile(folder_ + "/in.cl", source);
+    options.insert(options.begin(), {"translate", "in.cl"});
+    return runCl2cm(options, {.folder = folder_});
+  }
+
+  static std::string testdata(const std::string& name) { return readFile(sourcePath("testdata/opencl/" + name + ".cl")); }
+
+  // The kernel's own function, without the edge path and the helpers.
+  std::string mainPath(const std::string& name) {
+    const std::string text = translate(testdata(name)).out;
+    const size_t first = text.find("_GENX_MAIN_");
+    return text.substr(first, text.find("\n}\n", first) - first);
+  }
+
+  static size_t count(const std::string& text, const std::string& word) {
+    size_t found = 0;
+    for (size_t at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) ++found;
+    return found;
+  }
+
+  const std::string folder_ = makeScratchFolder();
+};
+
+constexpr const char* kTwoKernels = R"(
+// Doubles each value.
+kernel void twice(global int* values) {
+  // The only step.
+  values[get_global_id(0)] *= FACTOR;
+}
+kernel void sample(read_only image2d_t image, sampler_t how, local float* tile, global float* out, global float* more, int n) {
+  tile[get_local_id(0)] = read_imagef(image, how, (float2)(get_global_id(0), n)).x;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  out[get_global_id(0)] = tile[0] + more[1];
+})";
+
+TEST_F(Translate, BoxFilterIsOneReadAndNineSelects) {
+  const std::string text = mainPath("box_filter_rgb");
+  EXPECT_EQ(count(text, "readTile<"), 1);
+  EXPECT_EQ(count(text, ".select<"), 9);
+  EXPECT_THAT(text, Not(HasSubstr("gather")));
+  EXPECT_LT(std::ranges::count(text, '\n'), 40);
+}
+
+TEST_F(Translate, RegularKernelsNeedNoGather) {
+  for (const char* name : {"transpose_bytes", "nv12_to_planar", "downsample_2x", "upsample_2x", "sobel", "dilate_image"}) {
+    const std::string text = mainPath(name);
+    EXPECT_THAT(text, Not(HasSubstr("gather"))) << name;
+    EXPECT_THAT(text, Not(HasSubstr("scatter"))) << name;
+  }
+}
+
+TEST_F(Translate, KeepsCommentsAndTakesBuildOptions) {
+  const CommandResult result = translate(kTwoKernels, {"-D", "FACTOR=77", "--kernel", "twice", "-cl-std=CL1.2"});
+  ASSERT_EQ(result.status, 0) << result.err;
+  EXPECT_THAT(result.out, HasSubstr("// Doubles each value.\nextern \"C\" _GENX_MAIN_ void twice("));
+  EXPECT_THAT(result.out, HasSubstr("// The only step."));
+  EXPECT_THAT(result.out, HasSubstr("* 77"));
+  EXPECT_EQ(count(result.out, "#include"), 1);
+  EXPECT_EQ(count(result.out, "cl2cm contract"), 1);
+}
+
+TEST_F(Translate, OptionsReachTheContract) {
+  const CommandResult result =
+      translate(kTwoKernels, {"-DFACTOR=2", "--local-size", "32", "--arg", "image=r,float", "--arg", "how=clamp,linear",
+                              "--arg", "tile=128", "--arg", "n=3", "--arg", "more=out", "--global-offset", "--tile", "16"});
+  ASSERT_EQ(result.status, 0) << result.err;
+  for (const char* fact : {"kernel twice unit=16,1,1", "kernel sample unit=32,1,1", "global-offset=any",
+                           "arg=0 order=4272 type=4318", "arg=1 sampler=36", "arg=2 local-bytes=128", "arg=4 overlaps=3",
+                           "arg=5 value=3"}) {
+    EXPECT_THAT(result.out, HasSubstr(fact));
+  }
+}
+
+TEST_F(Translate, BadInputLeavesTheOutputWhole) {
+  struct Fault {
+    std::string source;
+    std::vector<std::string> options;
+    int status;
+    const char* message;
+  };
+  const std::string good = "kernel void k(global int* p, read_only image2d_t image) { p[0] = 1; }";
+  const Fault faults[] = {
+      {"kernel void k(global int* p) {\n  p[0] = missing;\n}", {}, 1, "in.cl:2:10: error"},
+      {"kernel void k(global int* p) {\n  local int big[20000];\n  big[p[0]] = 1;\n  barrier(CLK_LOCAL_MEM_FENCE);\n"
+       "  p[1] = big[p[2]];\n}", {}, 1, "local memory"},
+      {"int f(int x) { return x; }", {}, 1, "has no kernel"},
+      {good, {"--kernel", "other"}, 1, "no kernel 'other'; it has k"},
+      {good, {"--arg", "image=rgb,float"}, 1, "no image has this format"},
+      {good, {"--arg", "q=1"}, 1, "an argument 'q'"},
+      {good, {"--emit-host", "missing/host.cpp"}, 1, "missing/host.cpp"},
+      {good, {"--emit-host", "in.cl"}, 2, "different files"},
+      {good, {"--local-size", "0,1"}, 2, "--local-size"},
+      {good, {"--tile", "12x2"}, 2, "power of two"},
+      {good, {"--frobnicate"}, 2, "--frobnicate"},
+  };
+  for (Fault fault : faults) {
+    writeFile(folder_ + "/out.cpp", "edited by hand");
+    fault.options.insert(fault.options.end(), {"-o", "out.cpp"});
+    const CommandResult result = translate(fault.source, fault.options);
+    EXPECT_EQ(result.status, fault.status) << fault.message;
+    EXPECT_THAT(result.err, HasSubstr(fault.message));
+    EXPECT_EQ(readFile(folder_ + "/out.cpp"), "edited by hand");
+  }
+}
+
+TEST_F(Translate, ReportNamesLinesCausesAndRegisters) {
+  const CommandResult result = translate(R"(kernel void k(global const int* index, global const float* in, global float* out) {
+    int i = index[get_global_id(0)];
+    out[get_global_id(0)] = in[i];
+  })", {"--report", "-o", "out.cpp"});
+  ASSERT_EQ(result.status, 0) << result.err;
+  EXPECT_THAT(result.out, HasSubstr("in.cl:2: int i = index[get_global_id(0)];\n  block: "));
+  EXPECT_THAT(result.out, testing::ContainsRegex("in.cl:3: .*gather: .*to improve: "));
+  EXPECT_THAT(result.out, testing::ContainsRegex("registers: .* of 128"));
+}
+
+TEST_F(Translate, HostBuildsAndRuns) {
+  const CommandResult result = translate(R"(kernel void flip(global const uchar* src, global uchar* dst, int width) {
+    dst[get_global_id(0) * width + get_global_id(1)] = src[get_global_id(1) * width + get_global_id(0)];
+  })", {"-o", "flip.cpp", "--emit-host", "host.cpp"});
+  ASSERT_EQ(result.status, 0) << result.err;
+  const std::string library = buildPath("lib/cl2cm");
+  const CommandResult build = runCommand({"clang++-22", "host.cpp", "-I/usr/include/igfxcmrt", "-L" + library,
+                                          "-Wl,-rpath," + library, "-lcl2cm-cmrt", "-o", "host"}, {.folder = folder_});
+  ASSERT_EQ(build.status, 0) << build.err;
+
+  // The host fills 1 MB with i % 61, launches 64 x 64 work-items and prints the FNV-1a hash of the output.
+  uint32_t hash = 2166136261;
+  for (uint32_t i = 0; i < 1 << 20; ++i) hash = (hash ^ (i < 64 * 64 ? i % 64 * 64 + i / 64 : i) % 61) * 16777619;
+  const CommandResult run = runCommand({"./host", "flip.cpp"}, {.folder = folder_});
+  ASSERT_EQ(run.status, 0) << run.err;
+  ASSERT_THAT(run.out, testing::StartsWith("flip.dst "));
+  EXPECT_EQ(std::stoul(run.out.substr(run.out.find(' ')), nullptr, 16), hash);
+}
+
+}  // namespace
+}  // namespace cl2cm::test
