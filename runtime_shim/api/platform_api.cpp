@@ -95,7 +95,7 @@ bool describeIdentity(Device& device, cl_device_info name, const Info& info) {
     case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: info.text("v0000-01-01-00"); break;
     case CL_DEVICE_REFERENCE_COUNT: info.value<cl_uint>(1); break;
     case CL_DEVICE_COMPILER_AVAILABLE:
-    case CL_DEVICE_LINKER_AVAILABLE:
+    case CL_DEVICE_LINKER_AVAILABLE: info.value<cl_bool>(device.code().canBuild()); break;
     case CL_DEVICE_AVAILABLE:
     case CL_DEVICE_ENDIAN_LITTLE: info.value<cl_bool>(CL_TRUE); break;
     default: return false;

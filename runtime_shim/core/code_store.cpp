@@ -51,6 +51,8 @@ CodeStore::CodeStore(std::span<const std::unique_ptr<Observer>> observers)
   }
 }
 
+bool CodeStore::canBuild() const { return hasCompiler_ || !support::setting(support::Setting::Libraries).empty(); }
+
 std::string CodeStore::buildKey(const BuildRequest& request) const {
   return support::hashHex({"build", identity_, encode(request)});
 }

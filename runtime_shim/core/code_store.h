@@ -26,7 +26,8 @@ class CodeStore final : public Services {
                         const Specialization& specialization, VariantTarget target) override;
   std::string cached(std::string_view key, const std::function<std::string()>& make) override;
 
-  bool hasCompiler() const { return hasCompiler_; }
+  // Whether any source can be built, if only by finding it in a library.
+  bool canBuild() const;
   // Changes whenever the compiler binary does.
   const std::string& identity() const { return identity_; }
   void afterFork() { compiler_.afterFork(); }

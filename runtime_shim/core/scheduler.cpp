@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <thread>
 
 #include "runtime_shim/core/failure.h"
 #include "runtime_shim/core/threads.h"
@@ -277,7 +278,12 @@ void Scheduler::dispatch() {
 }
 
 void Scheduler::stopForExit() {
-  Lock lock(mutex_);
+  // A signal handler may call exit on the very thread that holds the lock.
+  Lock lock(mutex_, std::defer_lock);
+  for (const auto deadline = std::chrono::steady_clock::now() + kExitPatience; !lock.try_lock();) {
+    if (std::chrono::steady_clock::now() > deadline) return;
+    std::this_thread::sleep_for(kTick);
+  }
   exiting_ = true;
   flushed_ = false;
   if (!isDispatcher) progress_.wait_for(lock, kExitPatience, [&] { return dispatcher_ != Dispatcher::Working; });

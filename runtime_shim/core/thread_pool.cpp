@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <utility>
 
 #include "runtime_shim/core/launch.h"
 #include "runtime_shim/core/threads.h"
@@ -16,6 +17,7 @@ namespace {
 // All in nanoseconds.
 constexpr float kWorthSharing = 6'000;
 constexpr float kMinChunkCost = 1'500;
+constexpr float kWorthWaking = 10'000;  // for each helper after the first
 constexpr uint64_t kSpinTime = 100'000;
 
 void relax() {
@@ -78,10 +80,17 @@ float ThreadPool::runShared(Task task, uint64_t begin, uint64_t end, float itemC
   task_ = task;
   minChunk_ = std::max<uint64_t>(1, static_cast<uint64_t>(std::min(kMinChunkCost / itemCost, shareSize / 8.0f)));
   ++job_;
-  wake(job_, sleepingHelpers_, shareCount_ - 1);
 
+  // Waking costs the caller time, so a short job wakes few. If it outlasts the guess, the rest follow.
+  const float guess = static_cast<float>(count) * itemCost;
+  const unsigned wanted = shareCount_ - 1;
+  unsigned woken = static_cast<unsigned>(std::min(1 + guess / kWorthWaking, static_cast<float>(wanted)));
+  wake(job_, sleepingHelpers_, woken);
   const uint64_t start = now();
-  const uint64_t done = work(0);
+  const uint64_t done = work(0, [&] {
+    if (woken == wanted || static_cast<float>(now() - start) < guess) return;
+    wake(job_, sleepingHelpers_, wanted - std::exchange(woken, wanted));
+  });
   if (done > 0) itemCost = static_cast<float>(now() - start) / static_cast<float>(done);
 
   ++job_;
@@ -90,7 +99,8 @@ float ThreadPool::runShared(Task task, uint64_t begin, uint64_t end, float itemC
 }
 
 // Chunks shrink towards the end of a share, so that the threads finish together.
-uint64_t ThreadPool::work(unsigned thread) {
+template <typename AfterChunk>
+uint64_t ThreadPool::work(unsigned thread, const AfterChunk& afterChunk) {
   uint64_t done = 0;
   for (unsigned i = 0; i < shareCount_; ++i) {
     Share& share = shares_[(thread + i) % shareCount_];
@@ -99,6 +109,7 @@ uint64_t ThreadPool::work(unsigned thread) {
       if (!share.next.compare_exchange_weak(begin, end, std::memory_order_relaxed)) continue;
       task_.call(task_.closure, begin, end, thread);
       done += end - begin;
+      afterChunk();
       begin = share.next.load(std::memory_order_relaxed);
     }
   }
@@ -110,7 +121,7 @@ void ThreadPool::help(unsigned thread) {
     const uint32_t job = job_;
     if (job % 2 == 1) {
       ++working_;
-      if (job_ == job) work(thread);
+      if (job_ == job) work(thread, [] {});
       if (--working_ == 0) wake(working_, sleepingCallers_, INT_MAX);
     }
     awaitChange(job_, job, sleepingHelpers_);

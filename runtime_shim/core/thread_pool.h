@@ -38,7 +38,8 @@ class ThreadPool {
 
   float run(Task task, uint64_t count, float itemCost);
   float runShared(Task task, uint64_t begin, uint64_t end, float itemCost);
-  uint64_t work(unsigned thread);
+  template <typename AfterChunk>
+  uint64_t work(unsigned thread, const AfterChunk& afterChunk);
   void help(unsigned thread);
 
   std::vector<Share> shares_;
