@@ -14,17 +14,22 @@ struct Effect {
 
 class ImageMagick : public testing::TestWithParam<Effect> {};
 
-TEST_P(ImageMagick, IsWithinOneLevelOfPocl) {
+CommandOptions makeWorkplace() {
   const std::string folder = makeScratchFolder();
   runPlain(splitWords("ffmpeg -v error -f lavfi -i testsrc2=size=320x240 -frames:v 1 in.ppm"), {.folder = folder});
-  const auto options = [&] {
-    return CommandOptions{{"MAGICK_OCL_DEVICE=CPU", "MAGICK_OPENCL_CACHE_DIR=" + makeScratchFolder()}, folder};
-  };
+  return {{"MAGICK_OCL_DEVICE=CPU", "MAGICK_OPENCL_CACHE_DIR=" + folder}, folder};
+}
+
+TEST_P(ImageMagick, IsWithinOneLevelOfPocl) {
+  static const CommandOptions ours = makeWorkplace();
+  static const CommandOptions pocl = makeWorkplace();
   const Words command = splitWords(std::string("convert in.ppm ") + GetParam().arguments + " -depth 8 rgb:-");
 
-  const HostRun run = runOnCl2cm(command, options());
+  // The first use benchmarks the device, with launches that must not be counted.
+  runOnCl2cm(command, ours);
+  const HostRun run = runOnCl2cm(command, ours);
   EXPECT_GT(run.launches, 0);
-  EXPECT_EQ(describeOutputDifference(run.out, runOnPocl(command, options()).out, "uchar", 1), "");
+  EXPECT_EQ(describeOutputDifference(run.out, runOnPocl(command, pocl).out, "uchar", 1), "");
 }
 
 INSTANTIATE_TEST_SUITE_P(DISABLED_Full, ImageMagick,
