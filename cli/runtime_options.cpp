@@ -7,9 +7,11 @@
 #include <stdexcept>
 #include <system_error>
 
+#include "contract/serialization.h"
 #include "support/files.h"
 #include "support/installation.h"
 #include "support/settings.h"
+#include "tools/library/manifest.h"
 
 namespace cl2cm::cli {
 namespace {
@@ -19,6 +21,20 @@ using support::Setting;
 
 void checkAccess(const std::string& path, int mode, const std::string& action) {
   if (access(path.c_str(), mode) != 0) throw std::system_error(errno, std::generic_category(), "cannot " + action);
+}
+
+// The runtime would only warn, and then compile.
+void checkLibrary(const std::string& path) {
+  const std::optional<std::string> bytes = support::readFile(path);
+  if (!bytes) throw std::system_error(errno, std::generic_category(), "cannot read " + path);
+  if (absolutePath(path).find(':') != std::string::npos) {
+    throw std::runtime_error("cannot use " + path + ": a library's path may hold no colon");
+  }
+  try {
+    library::decodeLibrary(*bytes);
+  } catch (const DecodeError& error) {
+    throw std::runtime_error("cannot use " + path + ": " + error.what());
+  }
 }
 
 }  // namespace
@@ -54,7 +70,7 @@ std::vector<std::string> runtimeEnvironment(const RuntimeOptions& options, const
 
   std::string libraries;
   for (const std::string& library : options.libraries) {
-    checkAccess(library, R_OK, "read " + library);
+    checkLibrary(library);
     libraries += (libraries.empty() ? "" : ":") + absolutePath(library);
   }
   set(Setting::Libraries, libraries);

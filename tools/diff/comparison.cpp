@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <map>
 
 #include "tools/session/text.h"
@@ -151,20 +150,19 @@ std::string Difference::describe() const {
 }
 
 std::vector<size_t> outputArguments(const LaunchCase& launch) {
-  const auto& infos = launch.signature.args;
-  // Of two views of the same bytes, the one that is stored through has the right type.
-  const auto hides = [&](size_t a, size_t b) {
-    const CaseArgument& outer = launch.args[a];
-    const CaseArgument& inner = launch.args[b];
-    if (a == b || !launch.mayWrite(a) || outer.block != inner.block) return false;
-    if (outer.offset != inner.offset || outer.size != inner.size) return false;
-    return infos[a].written == infos[b].written ? a < b : infos[a].written;
-  };
   std::vector<size_t> outputs;
-  for (size_t arg = 0; arg < infos.size(); ++arg) {
-    bool wanted = launch.mayWrite(arg);
-    for (size_t other = 0; wanted && other < infos.size(); ++other) wanted = !hides(other, arg);
-    if (wanted) outputs.push_back(arg);
+  for (const bool takeConst : {false, true}) {
+    for (size_t arg = 0; arg < launch.args.size(); ++arg) {
+      const bool isConst = launch.signature.args[arg].typeQualifiers & CL_KERNEL_ARG_TYPE_CONST;
+      const auto isSameMemory = [&](size_t other) {
+        const CaseArgument& a = launch.args[arg];
+        const CaseArgument& b = launch.args[other];
+        return a.block == b.block && a.offset == b.offset && a.size == b.size;
+      };
+      if (isConst == takeConst && launch.mayWrite(arg) && std::ranges::none_of(outputs, isSameMemory)) {
+        outputs.push_back(arg);
+      }
+    }
   }
   return outputs;
 }

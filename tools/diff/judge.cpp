@@ -78,6 +78,7 @@ void Judge::applyTypes(KernelSignature& signature) const {
     for (ArgInfo& arg : signature.args) {
       if (arg.kind == ArgKind::GlobalBuffer && matches(rule.kernel, signature.name) && matches(rule.arg, arg.name)) {
         arg.canonicalTypeName = rule.type + "*";
+        arg.fields.clear();
       }
     }
   }

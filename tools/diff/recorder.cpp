@@ -52,9 +52,7 @@ void Recorder::exhibit(const SavedCase& saved, const Outcome& actual, const Find
 
   const std::vector<size_t> outputs = outputArguments(launch);
   if (finding.verdict == Verdict::NotCompared || outputs.empty()) return;
-  const size_t firstWritten =
-      std::ranges::max(outputs, {}, [&](size_t arg) { return launch.signature.args[arg].written; });
-  const size_t arg = differs ? finding.differences[0].arg : firstWritten;
+  const size_t arg = differs ? finding.differences[0].arg : outputs[0];
   kernel.exhibit->pictures = draw(launch, arg, actual, saved.expected, saved.tolerance);
 }
 

@@ -68,44 +68,83 @@ class Summaries {
   std::unordered_set<const Function*> active_;
 };
 
-// The values from which some loop's exit is computed, ignoring the order of stores to variables.
-std::unordered_set<const Value*> findLoopBounds(const Module& program) {
-  std::unordered_map<std::string_view, const Function*> functions;
-  for (const auto& function : program.functions) functions[function->name] = function.get();
-  std::unordered_map<const Value*, Values> sources;
-  Values pending;
-  for (const auto& function : program.functions) {
-    walk(*function->body, [&](const Instruction& in) {
-      if (in.op == Op::BreakIf) pending.push_back(in.operands[0]);
-      if (in.op == Op::Store && in.operands[kBaseOperand]->isOp(Op::Variable))
-        sources[in.operands[kBaseOperand]].push_back(in.operands[kValueOperand]);
-      const auto callee = in.op == Op::Call ? functions.find(in.attrs.symbol) : functions.end();
-      if (callee == functions.end()) return;
-      for (const auto& param : callee->second->body->params)
-        sources[param.get()].push_back(in.operands.at(param->position));
-    });
-  }
-  std::unordered_set<const Value*> bounds;
-  while (!pending.empty()) {
-    const Value* value = pending.back();
-    pending.pop_back();
-    if (isFloat(value->type.scalar) || !bounds.insert(value).second) continue;
-    Values inputs = sources[value];
-    if (value->isOp(Op::Load)) {
-      if (value->operand(kBaseOperand)->isOp(Op::Variable)) inputs = {value->operand(kBaseOperand)};
-    } else if (value->def != nullptr && (hasTrait(value->def->op, kElementwise) || value->isOp(Op::Call))) {
-      inputs = value->def->operands;
+// Where values come from, through variables and calls, ignoring the order of stores.
+class Origins {
+ public:
+  explicit Origins(const Module& program) : program_(program) {
+    std::unordered_map<std::string_view, const Function*> functions;
+    for (const auto& function : program.functions) functions[function->name] = function.get();
+    for (const auto& function : program.functions) {
+      walk(*function->body, [&](const Instruction& in) {
+        if (in.op == Op::Store && in.operands[kBaseOperand]->isOp(Op::Variable))
+          sources_[in.operands[kBaseOperand]].push_back(in.operands[kValueOperand]);
+        const auto callee = in.op == Op::Call ? functions.find(in.attrs.symbol) : functions.end();
+        if (callee == functions.end()) return;
+        for (const auto& param : callee->second->body->params)
+          sources_[param.get()].push_back(in.operands.at(param->position));
+      });
     }
-    pending.insert(pending.end(), inputs.begin(), inputs.end());
   }
-  return bounds;
+
+  // The integers and addresses from which the first operand of some chosen instruction is computed.
+  template <typename Predicate>
+  std::unordered_set<const Value*> of(Predicate isChosen) {
+    Values pending;
+    for (const auto& function : program_.functions) {
+      walk(*function->body, [&](const Instruction& in) {
+        if (isChosen(in)) pending.push_back(in.operands[0]);
+      });
+    }
+    std::unordered_set<const Value*> found;
+    while (!pending.empty()) {
+      const Value* value = pending.back();
+      pending.pop_back();
+      if (isFloat(value->type.scalar) || !found.insert(value).second) continue;
+      Values inputs = sources_[value];
+      if (value->isOp(Op::Load)) {
+        if (value->operand(kBaseOperand)->isOp(Op::Variable)) inputs = {value->operand(kBaseOperand)};
+      } else if (value->def != nullptr && (hasTrait(value->def->op, kElementwise) || value->isOp(Op::Call))) {
+        inputs = value->def->operands;
+      }
+      pending.insert(pending.end(), inputs.begin(), inputs.end());
+    }
+    return found;
+  }
+
+ private:
+  const Module& program_;
+  std::unordered_map<const Value*, Values> sources_;
+};
+
+// Hosts such as OpenCV pass every matrix as bytes. Where only one floating-point type is stored through such a pointer,
+// that becomes its element, so that `cl2cm diff` does not take a rounding error for a wrong byte.
+void findFloatsBehindBytes(Module& program, Origins& origins) {
+  for (const Scalar scalar : {Scalar::F32, Scalar::F64}) {
+    const auto writes = [&](const Instruction& in, bool thatType) {
+      return (in.op == Op::Store || in.op == Op::Atomic) && in.attrs.space == Space::Global &&
+             (in.operands[kValueOperand]->type.scalar == scalar) == thatType;
+    };
+    const auto floats = origins.of([&](const Instruction& in) { return writes(in, true); });
+    if (floats.empty()) continue;
+    const auto others = origins.of([&](const Instruction& in) { return writes(in, false); });
+    for (KernelSignature& kernel : program.kernels) {
+      walk(*program.findFunction(kernel.name)->body, [&](const Instruction& in) {
+        if (in.op != Op::Buffer || in.attrs.index < 0) return;
+        ArgInfo& arg = kernel.args.at(in.attrs.index);
+        if (arg.size > 1 || !floats.contains(in.result()) || others.contains(in.result())) return;
+        arg.fields = {{"", scalar == Scalar::F32 ? "float" : "double", 0, 1}};
+      });
+    }
+  }
 }
 
 }  // namespace
 
 void completeSignatures(Module& program) {
   Summaries summaries(program);
-  const std::unordered_set<const Value*> loopBounds = findLoopBounds(program);
+  Origins origins(program);
+  const auto loopBounds = origins.of([](const Instruction& in) { return in.op == Op::BreakIf; });
+  findFloatsBehindBytes(program, origins);
   for (KernelSignature& kernel : program.kernels) {
     const Function& entry = *program.findFunction(kernel.name);
     const Summary& summary = summaries.of(entry);

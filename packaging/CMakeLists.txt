@@ -1,0 +1,54 @@
+include(CMakePackageConfigHelpers)
+
+# The parts find each other by relative paths, so the layout below the prefix is fixed.
+install(TARGETS cl2cm DESTINATION bin COMPONENT runtime)
+foreach(target cl2cm_icd cl2cm-worker cl2cm_backend_cm cl2cm_backend_cm_emu cl2cm_backend_intel_emu cl2cm_cmrt)
+  if(TARGET ${target})
+    install(TARGETS ${target} DESTINATION lib/cl2cm COMPONENT runtime)
+  endif()
+endforeach()
+install(SCRIPT install_icd.cmake COMPONENT runtime)
+configure_file(cl2cm.1.in cl2cm.1 @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/cl2cm.1 DESTINATION share/man/man1 COMPONENT runtime)
+install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME cl2cm COMPONENT runtime)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION share/doc/cl2cm COMPONENT runtime)
+
+install(TARGETS cl2cm-compiler DESTINATION lib/cl2cm COMPONENT compiler)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/cm_toolchain/include/cm DESTINATION include/cl2cm COMPONENT compiler)
+write_basic_package_version_file(cl2cmConfigVersion.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
+install(FILES cl2cmConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/cl2cmConfigVersion.cmake
+        DESTINATION lib/cmake/cl2cm COMPONENT compiler)
+# The compiler contains Clang, LLD and LLVM.
+install(FILES /usr/share/doc/llvm-22-dev/copyright
+        DESTINATION share/doc/cl2cm-compiler RENAME copyright.LLVM COMPONENT compiler OPTIONAL)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The cl2cm project")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "OpenCL on SIMD CPUs and on Intel C for Metal")
+set(CPACK_OUTPUT_FILE_PREFIX ${PROJECT_BINARY_DIR}/packages)
+set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+# With DESTDIR the install scripts see the final prefix, which the ICD file names.
+set(CPACK_SET_DESTDIR ON)
+set(CPACK_INSTALL_PREFIX /usr)
+set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
+    OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+set(CPACK_COMPONENTS_ALL runtime compiler)
+set(CPACK_DEB_COMPONENT_INSTALL ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+
+set(CPACK_DEBIAN_RUNTIME_PACKAGE_SECTION libs)
+set(CPACK_DEBIAN_RUNTIME_PACKAGE_PROVIDES opencl-icd)
+set(CPACK_DEBIAN_RUNTIME_PACKAGE_RECOMMENDS cl2cm-compiler)
+set(CPACK_DEBIAN_RUNTIME_PACKAGE_SUGGESTS "pocl-opencl-icd, libigfxcmrt7, intel-media-va-driver")
+set(CPACK_DEBIAN_RUNTIME_DESCRIPTION
+    "The OpenCL driver and the cl2cm command. Without cl2cm-compiler, kernels\ncome from ahead-of-time libraries.")
+
+set(CPACK_DEBIAN_COMPILER_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_COMPILER_PACKAGE_DEPENDS "cl2cm-runtime (= ${PROJECT_VERSION})")
+set(CPACK_DEBIAN_COMPILER_PACKAGE_SUGGESTS "clang-22, clang-14, llvm-14, intel-opencl-icd")
+set(CPACK_DEBIAN_COMPILER_DESCRIPTION
+    "The compiler from OpenCL C to CM and to CPU code, the CM headers and a\nCMake package.")
+include(CPack)

@@ -1,0 +1,11 @@
+# The ICD file holds an absolute path, and the prefix is known only when installing.
+get_filename_component(prefix "${CMAKE_INSTALL_PREFIX}/" ABSOLUTE)
+if(prefix STREQUAL "/usr" OR prefix STREQUAL "/")
+  set(icd_file /etc/OpenCL/vendors/cl2cm.icd)
+else()
+  set(icd_file "${prefix}/etc/OpenCL/vendors/cl2cm.icd")
+endif()
+message(STATUS "Installing: $ENV{DESTDIR}${icd_file}")
+file(WRITE "$ENV{DESTDIR}${icd_file}" "${prefix}/lib/cl2cm/libcl2cm.so\n")
+file(CHMOD "$ENV{DESTDIR}${icd_file}" PERMISSIONS OWNER_READ OWNER_WRITE GROUP_READ WORLD_READ)
+list(APPEND CMAKE_INSTALL_MANIFEST_FILES "${icd_file}")

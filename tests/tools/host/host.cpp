@@ -1,0 +1,124 @@
+// An ordinary OpenCL host that does what its arguments say, in order:
+//   options:TEXT source:FILE binary:FILE    build a program
+//   local:N                                 set the local size of the 1-D launches
+//   buffer:KERNEL                           run KERNEL(out) over 256 items, on a buffer of 4096 bytes
+//   overlap:KERNEL                          run KERNEL(out, part), with the buffer's second half as a sub-buffer
+//   rgba:KERNEL rg:KERNEL                   run KERNEL(image) over 16x8 pixels with padded rows
+//   print                                   print the buffer's second int
+//   bounce, change                          read the buffer and write it back, unchanged or not
+//   other:KERNEL                            like buffer, on a second queue that waits for the last launch
+//   fork, abort
+#include <CL/cl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+#include <vector>
+
+#include "support/files.h"
+
+namespace {
+
+constexpr size_t kBytes = 4096;
+
+void check(cl_int status, const std::string& step) {
+  if (status == CL_SUCCESS) return;
+  std::fprintf(stderr, "host: %s failed with %d\n", step.c_str(), status);
+  std::exit(3);
+}
+
+class Host {
+ public:
+  Host() {
+    cl_platform_id platform = nullptr;
+    check(clGetPlatformIDs(1, &platform, nullptr), "platform");
+    check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU, 1, &device_, nullptr), "device");
+    context_ = clCreateContext(nullptr, 1, &device_, nullptr, nullptr, nullptr);
+    queue_ = clCreateCommandQueueWithProperties(context_, device_, nullptr, nullptr);
+    buffer_ = clCreateBuffer(context_, CL_MEM_READ_WRITE, kBytes, nullptr, nullptr);
+  }
+
+  cl_int perform(const std::string& action, const std::string& value) {
+    if (action == "options") options_ = value;
+    if (action == "local") local_ = std::stoul(value);
+    if (action == "source" || action == "binary") return build(action == "binary", value);
+    if (action == "buffer") return launch(queue_, value, {buffer_}, {256});
+    if (action == "other") {
+      return launch(clCreateCommandQueueWithProperties(context_, device_, nullptr, nullptr), value, {buffer_}, {256});
+    }
+    if (action == "overlap") {
+      const cl_buffer_region half{kBytes / 2, kBytes / 2};
+      const cl_mem part = clCreateSubBuffer(buffer_, 0, CL_BUFFER_CREATE_TYPE_REGION, &half, nullptr);
+      return launch(queue_, value, {buffer_, part}, {256});
+    }
+    if (action == "rgba" || action == "rg")
+      return launch(queue_, value, {image(action == "rg" ? CL_RG : CL_RGBA)}, {16, 8});
+    if (action == "print" || action == "bounce" || action == "change") return transfer(action);
+    if (action == "abort") std::abort();
+    if (action == "fork" && fork() != 0) wait(nullptr);
+    return CL_SUCCESS;
+  }
+
+ private:
+  cl_int build(bool isBinary, const std::string& path) {
+    const std::string text = cl2cm::support::readFile(path).value();
+    const char* characters = text.data();
+    const auto* bytes = reinterpret_cast<const unsigned char*>(characters);
+    const size_t size = text.size();
+    cl_int status = CL_SUCCESS;
+    program_ = isBinary ? clCreateProgramWithBinary(context_, 1, &device_, &size, &bytes, nullptr, &status)
+                        : clCreateProgramWithSource(context_, 1, &characters, &size, &status);
+    return status ? status : clBuildProgram(program_, 0, nullptr, options_.c_str(), nullptr, nullptr);
+  }
+
+  cl_mem image(cl_channel_order order) {
+    const cl_image_format format{order, CL_UNORM_INT8};
+    const cl_image_desc shape{CL_MEM_OBJECT_IMAGE2D, 16, 8, 1, 1, 128};
+    return clCreateImage(context_, CL_MEM_USE_HOST_PTR, &format, &shape, pixels_, nullptr);
+  }
+
+  cl_int launch(cl_command_queue queue, const std::string& name, const std::vector<cl_mem>& args,
+                const std::vector<size_t>& range) {
+    const cl_kernel kernel = clCreateKernel(program_, name.c_str(), nullptr);
+    for (size_t i = 0; i < args.size(); ++i) clSetKernelArg(kernel, i, sizeof(cl_mem), &args[i]);
+    const cl_event earlier = queue == queue_ ? nullptr : last_;
+    const cl_int status = clEnqueueNDRangeKernel(queue, kernel, range.size(), nullptr, range.data(),
+                                                 range.size() == 1 ? &local_ : nullptr, earlier ? 1 : 0,
+                                                 earlier ? &earlier : nullptr, &last_);
+    return status ? status : clWaitForEvents(1, &last_);
+  }
+
+  cl_int transfer(const std::string& action) {
+    std::vector<int> values(kBytes / sizeof(int));
+    check(clEnqueueReadBuffer(queue_, buffer_, CL_TRUE, 0, kBytes, values.data(), 0, nullptr, nullptr), action);
+    if (action == "print") {
+      std::printf("%d\n", values[1]);
+      return std::fflush(stdout);
+    }
+    values[77] += action == "change";
+    return clEnqueueWriteBuffer(queue_, buffer_, CL_TRUE, 0, kBytes, values.data(), 0, nullptr, nullptr);
+  }
+
+  cl_device_id device_ = nullptr;
+  cl_context context_ = nullptr;
+  cl_command_queue queue_ = nullptr;
+  cl_program program_ = nullptr;
+  cl_mem buffer_ = nullptr;
+  cl_event last_ = nullptr;
+  std::string options_;
+  size_t local_ = 64;
+  alignas(128) char pixels_[128 * 8] = {};
+};
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  static Host host;
+  for (int i = 1; i < argc; ++i) {
+    const std::string step = argv[i];
+    const size_t colon = step.find(':');
+    check(host.perform(step.substr(0, colon), step.substr(colon + 1)), step);
+  }
+}
