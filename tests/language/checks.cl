@@ -215,3 +215,11 @@ CHECKS(work_group) {
   CHECK(shared[0] == 210 && shared[1] == 20);
   CHECK(atomic_cmpxchg(mine, 3, -1) == id && mine[0] == (id == 3 ? -1 : id));
 }
+
+CHECKS(stores_through_chosen_pointers) {
+  int first = 0, second = 0;
+  *(one ? &first : &second) = 5;
+  CHECK(first == 5 && second == 0);
+  *(id & 1 ? &first : &second) = 7;
+  CHECK(first + second == (id & 1 ? 7 : 12));
+}

@@ -147,6 +147,8 @@ Rows FunctionEmitter::emitAccess(const ir::Instruction& instruction) {
       Value* added = lengthOf(access.offsets) > 1 ? access.offsets : b_.splat(access.offsets, type.cols);
       access.offsets = b_.CreateAdd(base, b_.CreateSExt(added, base->getType()));
       base = b_.getInt64(0);
+      // LLVM would otherwise assume that an offset from null reaches no object.
+      b_.GetInsertBlock()->getParent()->addFnAttr(llvm::Attribute::NullPointerIsValid);
     }
     access.pointer = toPointer(b_, base);
     if (offset.uniform != nullptr)
