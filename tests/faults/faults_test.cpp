@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <thread>
 
 #include "tests/support/command.h"
@@ -22,10 +23,10 @@ class Scenario : public testing::TestWithParam<const char*> {};
 TEST_P(Scenario, EndsWell) { runHost(GetParam(), makeScratchFolder()); }
 
 INSTANTIATE_TEST_SUITE_P(Faults, Scenario,
-                         testing::Values("otherDrivers", "forkAfterUse", "exitInFlight", "callsFromExitHandler",
-                                         "closedDescriptors", "reapedChildren", "killedCompiler", "failedAllocations",
-                                         "largePrivateArrays", "smallStack", "manyLaunches", "manyBuilds", "idle",
-                                         "affinity"),
+                         testing::Values("otherDrivers", "intelDrivers", "forkAfterUse", "exitInFlight",
+                                         "callsFromExitHandler", "closedDescriptors", "reapedChildren",
+                                         "killedCompiler", "failedAllocations", "largePrivateArrays", "smallStack",
+                                         "manyLaunches", "manyBuilds", "idle", "affinity"),
                          [](const auto& info) { return info.param; });
 
 TEST(Faults, DriverIsUnloadedWithWorkInFlight) {
@@ -60,6 +61,21 @@ TEST(Faults, UnwritableCacheCostsOnlyAWarning) {
   const std::string file = makeScratchFolder() + "/file";
   writeFile(file, "");
   EXPECT_NE(runHost("compute", file + "/cache").find(file), std::string::npos);
+}
+
+TEST(Faults, ReadOnlyCacheServesWhatItHas) {
+  const std::string cache = makeScratchFolder();
+  runHost("compute", cache);
+  chmod(cache.c_str(), 0500);
+  runHost("warm", cache);
+  const std::string errors = runHost("unprivileged", cache);
+  chmod(cache.c_str(), 0700);
+  EXPECT_EQ(std::ranges::count(errors, '\n'), 1) << errors;
+  EXPECT_NE(errors.find("Permission denied"), std::string::npos) << errors;
+}
+
+TEST(Faults, DISABLED_MemoryIsFlatOverTenThousandDifferentPrograms) {
+  runHost("manyDifferentBuilds", makeScratchFolder());
 }
 
 TEST(Faults, CacheNeedNotBeExecutable) {

@@ -31,7 +31,12 @@ struct ScratchRoot {
 }  // namespace
 
 std::string sourcePath(std::string_view relative) { return CL2CM_SOURCE_DIR "/" + std::string(relative); }
-std::string buildPath(std::string_view relative) { return CL2CM_BUILD_DIR "/" + std::string(relative); }
+
+// The variable lets a long run use a copy of the build while the original is rebuilt.
+std::string buildPath(std::string_view relative) {
+  const char* chosen = std::getenv("CL2CM_BUILD_DIR");
+  return (chosen ? chosen : CL2CM_BUILD_DIR) + ("/" + std::string(relative));
+}
 
 std::string makeScratchFolder() {
   static const ScratchRoot root;

@@ -1,11 +1,14 @@
 // A host that misbehaves, or meets trouble, in the way that its argument names. It exits with 0 if all went well.
 #include <dirent.h>
+#include <dlfcn.h>
 #include <fcntl.h>
+#include <linux/capability.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -87,6 +90,26 @@ void mappedFiles() {
   expect(device.read<int>(buffer) == Ints{1}, "the right sum");
   expect(readFile("/proc/self/maps").find(std::getenv("CL2CM_CACHE_DIR")) == std::string::npos,
          "no code mapped from the cache");
+}
+
+// Root writes anywhere, unless it gives up its capabilities.
+void unprivileged() {
+  __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};
+  __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = {};
+  expect(syscall(SYS_capset, &header, none) == 0, "to drop the capabilities");
+  const Device device(Driver::Cl2cm);
+  work(device, 1);
+  work(device, 2);
+}
+
+// Intel's driver shows no platform without a GPU, and would then leave its compiler and that one's LLVM unloaded.
+void intelDrivers() {
+  const std::string icd = readFile("/etc/OpenCL/vendors/intel.icd");
+  for (const std::string& library : {icd.substr(0, icd.find('\n')), std::string("libigdfcl.so.1"),
+                                     std::string("libigc.so.1"), std::string("libigfxcmrt.so.7")}) {
+    expect(dlopen(library.c_str(), RTLD_LAZY | RTLD_GLOBAL) != nullptr, "to load " + library);
+  }
+  work(Device(Driver::Cl2cm), 1);
 }
 
 void otherDrivers() {
@@ -243,9 +266,9 @@ void smallStack() {
   pthread_join(thread, nullptr);
 }
 
-size_t residentBytes() {
+size_t residentBytes(pid_t process = getpid()) {
   malloc_trim(0);
-  const std::string sizes = readFile("/proc/self/statm");
+  const std::string sizes = readFile("/proc/" + std::to_string(process) + "/statm");
   return std::stoul(sizes.substr(sizes.find(' '))) * getpagesize();
 }
 
@@ -275,6 +298,27 @@ void manyBuilds() {
   const Memory buffer = device.buffer(Ints(1));
   expectFlatMemory(10'000, [&](int i) { device.run(device.build(adder(i % 10)), "k", {1}, {}, {buffer}); });
   expect(device.read<int>(buffer) == Ints{1100 * 45}, "each program's own code to run");
+}
+
+// No program repeats, so each passes through the compiler, whose memory counts too.
+void manyDifferentBuilds() {
+  adoptOrphans();
+  const Device device(Driver::Cl2cm);
+  const Memory buffer = device.buffer(Ints(1));
+  size_t before = 0;
+  int sum = 0;
+  for (int i = 1; i <= 10'000; ++i) {
+    const Program program = device.build(adder(i));
+    if (i % 5 == 0) device.run(program, "k", {1}, {}, {buffer});
+    sum += i % 5 == 0 ? i : 0;
+    if (i % 1000 != 0) continue;
+    const size_t host = residentBytes();
+    const size_t compiler = residentBytes(onlyChild());
+    std::fprintf(stderr, "%5d builds: host %zu KiB, compiler %zu KiB\n", i, host >> 10, compiler >> 10);
+    if (before == 0) before = host + compiler;
+    expect(host + compiler < before + (8 << 20), "flat memory");
+  }
+  expect(device.read<int>(buffer) == Ints{sum}, "each program's own code to run");
 }
 
 void idle() {
@@ -312,6 +356,8 @@ int main(int, char** argv) {
       {"compute", compute},
       {"warm", warm},
       {"mappedFiles", mappedFiles},
+      {"unprivileged", unprivileged},
+      {"intelDrivers", intelDrivers},
       {"otherDrivers", otherDrivers},
       {"forkAfterUse", forkAfterUse},
       {"exitInFlight", exitInFlight},
@@ -324,6 +370,7 @@ int main(int, char** argv) {
       {"smallStack", smallStack},
       {"manyLaunches", manyLaunches},
       {"manyBuilds", manyBuilds},
+      {"manyDifferentBuilds", manyDifferentBuilds},
       {"idle", idle},
       {"affinity", affinity},
   };
