@@ -1,8 +1,17 @@
 cl2cm_test(cpu_test cl2cm_cpu cl2cm_test_support ${CMAKE_DL_LIBS})
 add_dependencies(cpu_test cl2cm-compiler)
 
-# The kernels of testdata once more, without gathers, masked accesses or fused multiply-add.
+# The kernels of testdata once more: without gathers, masked accesses or fused multiply-add, and at the widest.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-  add_test(NAME kernels_test_sse4 COMMAND kernels_test --gtest_brief=1)
-  set_tests_properties(kernels_test_sse4 PROPERTIES TIMEOUT 900 ENVIRONMENT CL2CM_CPU_LEVEL=sse4)
+  set(levels sse4)
+  file(READ /proc/cpuinfo processor)
+  if(processor MATCHES " avx512bw ")
+    list(APPEND levels avx2)
+  elseif(processor MATCHES " avx2 ")
+    list(APPEND levels as_avx512)
+  endif()
+  foreach(level IN LISTS levels)
+    add_test(NAME kernels_test_${level} COMMAND kernels_test --gtest_brief=1)
+    set_tests_properties(kernels_test_${level} PROPERTIES TIMEOUT 900 ENVIRONMENT CL2CM_CPU_LEVEL=${level})
+  endforeach()
 endif()

@@ -218,6 +218,9 @@ void checkDivision(const std::string& level, bool uniformDivisor) {
       y[i] = uniformDivisor && i > 0 ? y[0] : draw();
       // Multiples and their neighbours are where rounding would show.
       x[i] = i % 2 == 0 ? draw() : static_cast<T>(static_cast<uint64_t>(y[i]) * (random() % 999) - i / 2 % 2);
+      // Dividends below 2^24 take another path, whose hardest cases are just below that.
+      if (sizeof(T) == 4 && round % 2 == 0)
+        x[i] = static_cast<T>(i % 2 == 0 ? 0xffffff - random() % 9 : x[i] & 0xffffff);
     }
     if (!p.run(level, {x.data(), y.data(), out.data()})) return;
     for (unsigned i = 0; i < kLanes; ++i) {
@@ -295,8 +298,45 @@ TEST_P(Level, AtomicsTakeActiveLanesInOrder) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(, Level, testing::Values("sse2", "sse4", "avx2", "avx512", "neon"),
-                         [](const auto& info) { return info.param; });
+TEST_P(Level, LanesOfOneCounterSeeTheSumsBeforeThem) {
+  const Type type(Scalar::I32, 1, 7);
+  SimdProgram p(3);
+  Value* amounts = p.function().constant(type, {1, 2, 3, 4, 5, 6, 7});
+  p.write(p.emit(Op::Atomic, type, {p.buffer(0), p.integer(type, 4), p.readMask(type, 1), amounts, p.integer(type, 0)},
+                 {.index = static_cast<int64_t>(ir::AtomicOp::Sub), .space = ir::Space::Global}),
+          2, p.word(0));
+  std::array counters{100, 200};
+  Bytes active{0, 1, 1, 0, 0, 1, 1};
+  std::array<int, 7> seen{};
+  if (!p.run(GetParam(), {counters.data(), active.data(), seen.data()})) return;
+  EXPECT_THAT(counters, testing::ElementsAre(100, 182));
+  EXPECT_THAT(seen, testing::ElementsAre(testing::_, 200, 198, testing::_, testing::_, 195, 189));
+}
+
+TEST_P(Level, IndicesFromMemoryPickTheirEntries) {
+  const Type words(Scalar::I32, 1, 12);
+  SimdProgram p(3);
+  Value* pairs = p.read(Type(Scalar::I16, 1, 24), 0, p.word(0));
+  pairs->def->attrs.flags |= ir::kUnchanging;
+  Value* odd = p.shuffle({pairs}, words.with(Scalar::I16), {1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23});
+  Value* offsets = p.binary(Op::Add, p.binary(Op::Mul, p.convert(Op::SExt, odd, Scalar::I32), 4), 400);
+  p.write(p.emit(Op::Load, words, {p.buffer(1), offsets, p.boolean(true)}, {.space = ir::Space::Global}), 2, p.word(0));
+  std::array<int16_t, 24> indices{};
+  for (int16_t& index : indices) index = static_cast<int16_t>(random_() % 200 - 100);
+  std::array<int, 200> table{};
+  std::iota(table.begin(), table.end(), 900);
+  std::array<int, 12> out{};
+  if (!p.run(GetParam(), {indices.data(), table.data(), out.data()})) return;
+  for (size_t i = 0; i < out.size(); ++i) EXPECT_EQ(out[i], 1000 + indices[2 * i + 1]);
+}
+
+std::vector<std::string> levels() {
+  std::vector<std::string> names{"sse2", "sse4", "avx2", "avx512", "neon", "as_avx512", "as_neon"};
+  std::erase_if(names, [](const std::string& name) { return !cpu::findMachine(name); });
+  return names;
+}
+
+INSTANTIATE_TEST_SUITE_P(, Level, testing::ValuesIn(levels()), [](const auto& info) { return info.param; });
 
 }  // namespace
 }  // namespace cl2cm::test

@@ -52,7 +52,8 @@ void* SimdProgram::library(const std::string& level) {
   const std::string image = cpu::linkSharedObject(std::array{generate(level, cpu::Output::Object)});
   const cpu::Machine wanted = cpu::findMachine(level).value();
   const cpu::Machine host = cpu::findMachine("host").value();
-  if (wanted.triple != host.triple || wanted.isa > host.isa) return (libraries_[level] = nullptr).get();
+  const bool runsHere = wanted.triple == host.triple && (wanted.isa <= host.isa || wanted.cpu == host.cpu);
+  if (!runsHere) return (libraries_[level] = nullptr).get();
   const support::TempDirectory directory;
   support::writeFileAtomically(directory.file("kernel.so"), image);
   void* handle = dlopen(directory.file("kernel.so").c_str(), RTLD_NOW);

@@ -35,17 +35,39 @@ Value* divideAsReals(RowBuilder& b, Value* dividend, Value* divisor, bool isSign
     quotient = b.CreateFDiv(numerator, toReal(divisor));
   }
   llvm::Type* words = RowBuilder::like(dividend, b.getInt32Ty());
+  if (isWide && !isSigned && b.machine.isa == Isa::Avx2) {
+    // There is no unsigned conversion, but adding 2^52 leaves a whole number in the low bits.
+    quotient = b.CreateFAdd(b.CreateUnaryIntrinsic(intrinsic::trunc, quotient),
+                            llvm::ConstantFP::get(quotient->getType(), 0x1p52));
+    return b.CreateTrunc(b.CreateBitCast(quotient, RowBuilder::like(dividend, b.getInt64Ty())), words);
+  }
   Value* whole = isWide && !isSigned ? b.CreateFPToUI(quotient, words) : b.CreateFPToSI(quotient, words);
   return b.CreateTrunc(b.CreateFreeze(whole), dividend->getType());
 }
 
-Value* divide(RowBuilder& b, const ir::Instruction& instruction, Value* dividend, Value* divisor) {
+// Most dividends are below 2^24. A float quotient of those never rounds up to the next integer, and takes a third of
+// the time.
+Value* divideWords(RowBuilder& b, Value* dividend, Value* divisor, bool isSigned) {
+  constexpr int64_t kLimit = 1 << 24;
+  const auto asFloats = [&] {
+    llvm::Type* type = RowBuilder::like(dividend, b.getFloatTy());
+    Value* positive =
+        isSigned ? divisor : b.CreateBinaryIntrinsic(intrinsic::umin, divisor, b.constantLike(divisor, kLimit));
+    Value* quotient = b.CreateFDiv(b.CreateSIToFP(dividend, type), b.CreateSIToFP(positive, type));
+    return b.CreateFreeze(b.CreateFPToSI(quotient, dividend->getType()));
+  };
+  Value* isSmall = b.CreateIsNull(b.CreateAnd(dividend, b.constantLike(dividend, -kLimit)));
+  return b.choose(b.CreateFreeze(b.all(isSmall, lengthOf(dividend))), asFloats,
+                  [&] { return divideAsReals(b, dividend, divisor, isSigned); });
+}
+
+Value* divide(RowBuilder& b, const ir::Instruction& instruction, Value* dividend, Value* divisor, bool compact) {
   const bool isSigned = instruction.op == Op::SDiv || instruction.op == Op::SRem;
   const bool isRemainder = instruction.op == Op::SRem || instruction.op == Op::URem;
   const unsigned bits = elementBits(dividend);
   if (!isSafeDivisor(*instruction.operands[1], isSigned)) {
     if (lengthOf(dividend) > 1 && bits <= 32) {
-      Value* quotient = divideAsReals(b, dividend, divisor, isSigned);
+      Value* quotient = (bits == 32 && !compact ? divideWords : divideAsReals)(b, dividend, divisor, isSigned);
       return isRemainder ? b.CreateSub(dividend, b.CreateMul(quotient, divisor)) : quotient;
     }
     dividend = b.CreateFreeze(dividend);
@@ -84,10 +106,11 @@ Value* divideReals(RowBuilder& b, const ir::Instruction& instruction, Value* div
 
 }  // namespace
 
-Value* emitElementwise(RowBuilder& b, const ir::Instruction& instruction, llvm::ArrayRef<Value*> operands) {
+Value* emitElementwise(RowBuilder& b, const ir::Instruction& instruction, llvm::ArrayRef<Value*> operands,
+                       bool compact) {
   Value* x = operands[0];
   Value* y = operands.size() > 1 ? operands[1] : nullptr;
-  llvm::Type* type = b.rowType(instruction.result()->type);
+  llvm::Type* type = RowBuilder::like(operands.back(), b.scalarType(instruction.result()->type.scalar));
   const auto call = [&](intrinsic::ID id) { return b.CreateIntrinsic(id, {type}, operands); };
   switch (instruction.op) {
     case Op::Add:
@@ -97,7 +120,7 @@ Value* emitElementwise(RowBuilder& b, const ir::Instruction& instruction, llvm::
     case Op::SDiv:
     case Op::UDiv:
     case Op::SRem:
-    case Op::URem: return divide(b, instruction, x, y);
+    case Op::URem: return divide(b, instruction, x, y, compact);
     case Op::And: return b.CreateAnd(x, y);
     case Op::Or: return b.CreateOr(x, y);
     case Op::Xor: return b.CreateXor(x, y);

@@ -5,8 +5,9 @@
 
 namespace cl2cm::cpu {
 
-// One row of an element-wise instruction. It never traps, whatever the operands hold.
+// One row of an element-wise instruction. It never traps, whatever the operands hold. The row may be a single
+// lane of the instruction's.
 llvm::Value* emitElementwise(RowBuilder& builder, const ir::Instruction& instruction,
-                             llvm::ArrayRef<llvm::Value*> operands);
+                             llvm::ArrayRef<llvm::Value*> operands, bool compact = false);
 
 }  // namespace cl2cm::cpu

@@ -26,7 +26,7 @@ namespace {
 const llvm::Target& findTarget(const Machine& machine) {
   static std::once_flag x86;
   static std::once_flag arm;
-  if (machine.isa == Isa::Neon) {
+  if (llvm::Triple(machine.triple).isAArch64()) {
     std::call_once(arm, [] {
       LLVMInitializeAArch64TargetInfo();
       LLVMInitializeAArch64Target();

@@ -65,6 +65,9 @@ class FunctionEmitter {
   // field_access.cpp
   void emitFields(const ir::Instruction& instruction);
 
+  // indexed_gather.cpp. Null if the gather is not of that kind.
+  llvm::Value* emitIndexedGather(const ir::Instruction& gather, const RowAccess& access);
+
   // matrix_operations.cpp
   Rows emitElementwiseRows(const ir::Instruction& instruction);
   Rows emitBroadcast(const ir::Instruction& instruction);
@@ -86,6 +89,8 @@ class FunctionEmitter {
   uint64_t frameEnd_ = 0;
   std::function<void()> suspend_;
   unsigned branchyAccesses_ = 0;
+  llvm::DenseMap<const ir::Value*, RowAccess> unchangingBlocks_;  // of one row, and without a mask
+  unsigned indexedLanes_ = 0;
 };
 
 }  // namespace cl2cm::cpu

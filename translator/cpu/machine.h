@@ -21,6 +21,8 @@ struct Machine {
   unsigned registerBytes() const { return isa == Isa::Avx512 ? 64 : isa == Isa::Avx2 ? 32 : 16; }
   bool hasMaskRegisters() const { return isa == Isa::Avx512; }
   bool hasGathers() const { return isa == Isa::Avx2 || isa == Isa::Avx512; }
+  // Whether a gather beats two scalar loads for each lane.
+  bool hasFastGathers() const { return isa == Isa::Avx512 && !cpu.starts_with("znver"); }
   bool hasFma() const { return isa != Isa::Sse2 && isa != Isa::Sse4; }
   bool hasMaskedAccess(unsigned elementBytes) const {
     return isa == Isa::Avx512 || (isa == Isa::Avx2 && elementBytes >= 4);
@@ -28,6 +30,7 @@ struct Machine {
 };
 
 // "host" (or empty), "sse2", "sse4", "avx2", "avx512" or "neon". The x86 levels are x86-64-v1 to v4.
+// For tests, "as_avx512" and "as_neon" give the code of those levels in a form that the host can run.
 std::optional<Machine> findMachine(std::string_view level);
 
 passes::Target targetFor(const Machine& machine);

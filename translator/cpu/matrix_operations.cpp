@@ -24,11 +24,6 @@ constexpr double kNearStepBytes = 256;
 constexpr size_t kMaxPrefetchStreams = 4;
 constexpr unsigned kCacheLineBytes = 64;
 
-Value* toPointer(RowBuilder& b, Value* address) {
-  if (auto* cast = llvm::dyn_cast<llvm::PtrToIntOperator>(address)) return cast->getPointerOperand();
-  return b.CreateIntToPtr(address, b.getPtrTy());
-}
-
 }  // namespace
 
 Rows FunctionEmitter::emitElementwiseRows(const ir::Instruction& instruction) {
@@ -39,7 +34,7 @@ Rows FunctionEmitter::emitElementwiseRows(const ir::Instruction& instruction) {
   for (unsigned row = 0; row < instruction.result()->type.rows; ++row) {
     Rows current;
     for (const Rows& rows : operands) current.push_back(rowAt(rows, row));
-    result.push_back(current == previous ? result.back() : emitElementwise(b_, instruction, current));
+    result.push_back(current == previous ? result.back() : emitElementwise(b_, instruction, current, compact_));
     previous = std::move(current);
   }
   return result;
@@ -150,7 +145,7 @@ Rows FunctionEmitter::emitAccess(const ir::Instruction& instruction) {
       // LLVM would otherwise assume that an offset from null reaches no object.
       b_.GetInsertBlock()->getParent()->addFnAttr(llvm::Attribute::NullPointerIsValid);
     }
-    access.pointer = toPointer(b_, base);
+    access.pointer = b_.toPointer(base);
     if (offset.uniform != nullptr)
       access.pointer = b_.CreatePtrAdd(access.pointer, b_.CreateSExt(offset.uniform, b_.getInt64Ty()));
     if (lengthOf(access.offsets) == 1) {
@@ -170,8 +165,12 @@ Rows FunctionEmitter::emitAccess(const ir::Instruction& instruction) {
     if (type.cols > 1 && (access.mask != nullptr || access.maybeContiguous || access.looksCoherent) && !compact_)
       ++branchyAccesses_;
     access.compact = compact_ || branchyAccesses_ > kMaxBranchyAccesses;
-    if (instruction.op == Op::LoadBlock && type.rows == 1) prefetchAhead(instruction, access);
-    result.push_back(emitAccessRow(instruction, access));
+    if (instruction.op == Op::LoadBlock && type.rows == 1) {
+      prefetchAhead(instruction, access);
+      if (instruction.has(ir::kUnchanging) && access.mask == nullptr) unchangingBlocks_[instruction.result()] = access;
+    }
+    Value* indexed = emitIndexedGather(instruction, access);
+    result.push_back(indexed != nullptr ? indexed : emitAccessRow(instruction, access));
   }
   return result;
 }

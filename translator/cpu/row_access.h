@@ -39,7 +39,7 @@ llvm::Value* emitScatteredAccess(RowBuilder& builder, const RowAccess& access);
 
 // Gathers by permuting registers, with `otherwise` for where that is impossible. The second asks it for a row of
 // the given type, whose elements may be wider than those of the access.
-inline constexpr uint64_t kMaxTableBytes = 256;
+bool fitsRegisterTable(const Machine& machine, const RowAccess& access);
 llvm::Value* emitTableLookup(RowBuilder& builder, const RowAccess& access, RowBuilder::Arm otherwise);
 llvm::Value* emitWindowGather(RowBuilder& builder, const RowAccess& access,
                               llvm::function_ref<llvm::Value*(llvm::Type*)> otherwise);

@@ -120,6 +120,11 @@ Value* RowBuilder::laneBits(Value* mask, unsigned length) {
   return lengthOf(mask) == length ? bits : CreateAnd(bits, live);
 }
 
+Value* RowBuilder::toPointer(Value* address) {
+  if (auto* cast = llvm::dyn_cast<llvm::PtrToIntOperator>(address)) return cast->getPointerOperand();
+  return CreateIntToPtr(address, getPtrTy());
+}
+
 Value* RowBuilder::staysInPage(Value* pointer, uint64_t bytes) {
   constexpr uint64_t kSmallestPage = 4096;
   return CreateICmpULE(CreateAnd(CreatePtrToInt(pointer, getInt64Ty()), kSmallestPage - 1),

@@ -56,6 +56,7 @@ class RowBuilder : public llvm::IRBuilder<> {
   // An i64 with a bit for each active lane. A null mask has all lanes active.
   llvm::Value* laneBits(llvm::Value* mask, unsigned length);
 
+  llvm::Value* toPointer(llvm::Value* address);
   // Whether so many bytes lie in one page, so that all can be read if any can.
   llvm::Value* staysInPage(llvm::Value* pointer, uint64_t bytes);
 

@@ -56,7 +56,8 @@ Value* laneByLane(RowBuilder& b, const RowAccess& access, bool wantsResult,
   Value* isFull = b.getInt1(access.mask == nullptr);
   if (access.mask != nullptr && unroll > 1) isFull = b.all(access.mask, access.length);
   b.choose(isFull, allLanes, activeLanes);
-  return wantsResult ? b.CreateFreeze(b.CreateLoad(access.type(), b.temporary(0))) : nullptr;
+  if (!wantsResult) return nullptr;
+  return b.CreateFreeze(b.CreateAlignedLoad(access.type(), b.temporary(0), llvm::Align(b.machine.registerBytes())));
 }
 
 Value* activeLanes(RowBuilder& b, const RowAccess& access) {
@@ -111,8 +112,7 @@ Value* scatter(RowBuilder& b, const RowAccess& access) {
 Value* emitInline(RowBuilder& b, const RowAccess& access) {
   const auto general = [&] { return access.value != nullptr ? scatter(b, access) : gather(b, access); };
   const bool mayPermute = access.value == nullptr && !access.compact && !access.isVolatile && access.length >= 8;
-  if (mayPermute && access.tableBytes != 0 && access.tableBytes <= kMaxTableBytes)
-    return emitTableLookup(b, access, general);
+  if (mayPermute && fitsRegisterTable(b.machine, access)) return emitTableLookup(b, access, general);
   if (mayPermute && access.looksCoherent && !access.maybeContiguous) {
     return emitWindowGather(b, access, [&](llvm::Type* type) { return b.CreateZExt(general(), type); });
   }
@@ -192,6 +192,23 @@ Value* lockedUpdate(RowBuilder& b, ir::AtomicOp op, Value* pointer, Value* value
   return b.CreateAtomicRMW(kOps[static_cast<size_t>(op)], pointer, value, {}, kOrder);
 }
 
+// One update serves all lanes of a counter. Each lane sees what the lanes before it have added.
+Value* addToCounter(RowBuilder& b, const RowAccess& access, ir::AtomicOp op, Value* offset) {
+  Value* zeros = llvm::Constant::getNullValue(access.type());
+  Value* own = b.CreateSelect(activeLanes(b, access), access.value, zeros);
+  Value* sums = own;
+  const unsigned length = lengthOf(own);
+  for (unsigned step = 1; step < length; step *= 2)
+    sums = b.CreateAdd(sums, b.CreateShuffleVector(zeros, sums, llvm::createSequentialMask(length - step, length, 0)));
+  RowAccess total = access;
+  total.length = 1;
+  total.pointer = b.CreatePtrAdd(access.pointer, offset);
+  total.offsets = total.expected = nullptr;
+  total.mask = access.mask != nullptr ? b.any(access.mask, access.length) : nullptr;
+  total.value = b.CreateExtractElement(sums, length - 1);
+  return combine(b, op, b.splat(emitAtomic(b, total, op, true), length), b.CreateSub(sums, own), nullptr);
+}
+
 }  // namespace
 
 Value* emitScatteredAccess(RowBuilder& builder, const RowAccess& access) {
@@ -204,6 +221,9 @@ Value* emitScatteredAccess(RowBuilder& builder, const RowAccess& access) {
 }
 
 Value* emitAtomic(RowBuilder& b, const RowAccess& access, ir::AtomicOp op, bool wantsResult) {
+  if (access.length > 1 && wantsResult && (op == ir::AtomicOp::Add || op == ir::AtomicOp::Sub)) {
+    if (Value* offset = llvm::getSplatValue(access.offsets)) return addToCounter(b, access, op, offset);
+  }
   return laneByLane(b, access, wantsResult, [&](Value* pointer, Value* value, Value* expected) -> Value* {
     if (!access.inScratch) return lockedUpdate(b, op, pointer, value, expected);
     // One thread runs the whole work-group, so its local memory needs no lock.

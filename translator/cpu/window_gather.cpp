@@ -14,6 +14,7 @@ using llvm::Value;
 constexpr unsigned kSegmentBytes = 16;
 constexpr unsigned kWordLanes = 8;  // of an AVX2 register
 
+constexpr unsigned kMaxByteTable = 256;
 constexpr unsigned kMaxWordTable = 128;
 
 // Picks one of the candidates by the bits of each index from `firstBit` up.
@@ -38,10 +39,17 @@ Value* pickBytes(RowBuilder& b, const RowAccess& access, Value* pointer, Value* 
 }
 
 Value* lookUpBytes(RowBuilder& b, const RowAccess& access, Value* table, unsigned bytes, Value* indices) {
-  Value* low = b.CreateAnd(indices, kSegmentBytes - 1);
+  // The top bit chooses a half of the table by zeroing the other's byte, which is cheaper than a blend.
+  constexpr unsigned kHalf = kMaxByteTable / 2;
+  Value* low = b.CreateAnd(indices, kHalf + kSegmentBytes - 1);
+  const auto pick = [&](unsigned start, Value* which) {
+    return pickBytes(b, access, b.CreatePtrAdd(table, b.getInt64(start)), which);
+  };
   Rows candidates;
-  for (unsigned start = 0; start < bytes; start += kSegmentBytes) {
-    candidates.push_back(pickBytes(b, access, b.CreatePtrAdd(table, b.getInt64(start)), low));
+  for (unsigned start = 0; start < std::min(bytes, kHalf); start += kSegmentBytes) {
+    candidates.push_back(pick(start, low));
+    if (start + kHalf < bytes)
+      candidates.back() = b.CreateOr(candidates.back(), pick(start + kHalf, b.CreateXor(low, kHalf)));
   }
   return chooseByBits(b, candidates, indices, 4);
 }
@@ -80,11 +88,15 @@ Value* byRegisters(RowBuilder& b, Value* row, unsigned lanes, llvm::function_ref
 
 }  // namespace
 
+bool fitsRegisterTable(const Machine& machine, const RowAccess& access) {
+  if (access.tableBytes == 0 || access.length < kWordLanes) return false;
+  if (access.elementBytes() == 4) return machine.hasGathers() && access.tableBytes <= kMaxWordTable;
+  return access.elementBytes() == 1 && (machine.isa == Isa::Sse4 || machine.hasGathers()) &&
+         access.tableBytes <= std::min(kMaxByteTable, 16 * access.length);
+}
+
 Value* emitTableLookup(RowBuilder& b, const RowAccess& access, RowBuilder::Arm otherwise) {
-  const bool hasByteShuffle = b.machine.isa == Isa::Sse4 || b.machine.hasGathers();
-  const bool isByteTable = hasByteShuffle && access.elementBytes() == 1 && access.tableBytes <= 16 * access.length;
-  const bool isWordTable = b.machine.hasGathers() && access.elementBytes() == 4 && access.tableBytes <= kMaxWordTable;
-  if (!isByteTable && !isWordTable) return otherwise();
+  const bool isByteTable = access.elementBytes() == 1;
 
   const unsigned bytes = llvm::alignTo(access.tableBytes, isByteTable ? kSegmentBytes : 4 * kWordLanes);
   Value* table = b.CreatePtrAdd(access.pointer, b.getInt64(access.tableStart));
@@ -93,7 +105,7 @@ Value* emitTableLookup(RowBuilder& b, const RowAccess& access, RowBuilder::Arm o
   // The real table may be shorter than the offsets' range, but some element of it is read.
   Value* usable = b.staysInPage(table, bytes);
   if (access.mask != nullptr) usable = b.CreateAnd(usable, b.any(access.mask, access.length));
-  if (isWordTable) usable = b.CreateAnd(usable, b.all(b.CreateIsNull(b.CreateAnd(offsets, 3)), access.length));
+  if (!isByteTable) usable = b.CreateAnd(usable, b.all(b.CreateIsNull(b.CreateAnd(offsets, 3)), access.length));
   const unsigned byteLanes =
       b.machine.hasGathers() && access.length > kSegmentBytes ? 2 * kSegmentBytes : kSegmentBytes;
   const auto lookUp = [&] {
