@@ -184,7 +184,7 @@ TEST(CmBackendDeathTest, DeviceFailuresAndTheAutomaticChoice) {
       {"cm-emu", "fail=CreateThreadGroupSpaceEx", ": failed ok"},
       {"cm-emu", "fail=EnqueueWithGroup:2", "EnqueueWithGroup failed.*: ok failed"},
       {"auto", "gpu=skl", "software CmDevice.*: ok ok"},
-      {"auto", "fail=Result:2", "cl2cm [^C].*: ok ok"},
+      {"auto", "fail=Result:2", "cl2cm CPU.*: ok ok"},
   };
   for (const auto& [backend, options, expected] : cases) {
     EXPECT_EXIT(reportLaunches(backend, options), testing::ExitedWithCode(0), expected) << options;

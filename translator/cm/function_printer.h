@@ -118,7 +118,7 @@ class FunctionPrinter {
   void printFence(const ir::Instruction& instruction);
   std::string argument(const ir::Value* value, CType type);
   std::string mask(const ir::Instruction& access);
-  std::string localIndices(const ir::Instruction& access);
+  std::string destination(const ir::Instruction& access);
   CType storedType(const Expression& value, ir::Type type) const;
 
   KernelContext& context_;

@@ -59,9 +59,9 @@ constexpr Helper kHelpers[] = {
   vector<uchar, (kBytes + 3) / 4 * 4> bytes;
   bytes.template select<kBytes, 1>(0) = data.template format<uchar>();
   if (kPiece == 4) {
-    scatter<uint, (kBytes + 3) / 4>(buffer, offsets.template select<(kBytes + 3) / 4, 1>(0) + offset, bytes.template format<uint>());
+    scatterInParts<uint, (kBytes + 3) / 4>(buffer, offsets.template select<(kBytes + 3) / 4, 1>(0) + offset, bytes.template format<uint>());
   } else {
-    scatter<uchar, kBytes / kPiece>(buffer, offsets + offset, bytes.template select<kBytes / kPiece, 1>(0));
+    scatterInParts<uchar, kBytes / kPiece>(buffer, offsets + offset, bytes.template select<kBytes / kPiece, 1>(0));
   }
 )"},
     {"writeBlock", "Writes R rows of C elements. A row's size, the offset and the pitch are multiples of 16.",
@@ -143,30 +143,50 @@ constexpr Helper kHelpers[] = {
 )"},
     {"gather", "Reads an element at each byte offset. Reading outside a buffer is harmless, so no mask is needed.",
      "template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets)", R"(
+  vector<T, N> values;
+  read_scaled(buffer, 0, offsets, values);
+  return values;
+)"},
+    {"gatherInParts", "A gather of any number of lanes.",
+     "template <typename T, int N> inline _GENX_ vector<T, N> gatherInParts(SurfaceIndex buffer, vector<uint, N> "
+     "offsets)",
+     R"(
   constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes;
   vector<uint, kPadded> at = padLanes<uint, N, kPadded>(offsets);
   vector<T, kPadded> data;
 #pragma unroll
   for (int i = 0; i < kPadded; i += kLanes) {
-    read_scaled(buffer, 0, at.template select<kLanes, 1>(i), data.template select<kLanes, 1>(i));
+    data.template select<kLanes, 1>(i) = gather<T, kLanes>(buffer, at.template select<kLanes, 1>(i));
   }
   return data.template select<N, 1>(0);
 )"},
     {"scatter", "Writes an element at each byte offset.",
-     "template <typename T, int N> inline _GENX_ void scatter(SurfaceIndex buffer, vector<uint, N> offsets, vector<T, "
-     "N> "
-     "values)",
+     "template <typename T, int N> inline _GENX_ void scatter(SurfaceIndex buffer, vector<uint, N> offsets, "
+     "vector<T, N> values)",
+     R"(
+  write_scaled(buffer, 0, offsets, values);
+)"},
+    {"scatterInParts", "A scatter of any number of lanes.",
+     "template <typename T, int N> inline _GENX_ void scatterInParts(SurfaceIndex buffer, vector<uint, N> offsets, "
+     "vector<T, N> values)",
      R"(
   constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes;
   vector<uint, kPadded> at = padLanes<uint, N, kPadded>(offsets);
   vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
 #pragma unroll
   for (int i = 0; i < kPadded; i += kLanes) {
-    write_scaled(buffer, 0, at.template select<kLanes, 1>(i), data.template select<kLanes, 1>(i));
+    scatter<T, kLanes>(buffer, at.template select<kLanes, 1>(i), data.template select<kLanes, 1>(i));
   }
 )"},
     {"scatterIf", "Writes an element at each byte offset whose lane is active.",
      "template <typename T, int N> inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, "
+     "vector<uint, N> offsets, vector<T, N> values)",
+     R"(
+  SIMD_IF_BEGIN(active != 0) { write_scaled(buffer, 0, offsets, values); }
+  SIMD_IF_END;
+)"},
+    {"scatterIfInParts", "A masked scatter of any number of lanes.",
+     "template <typename T, int N> inline _GENX_ void scatterIfInParts(vector<ushort, N> active, SurfaceIndex buffer, "
      "vector<uint, N> offsets, vector<T, N> values)",
      R"(
   constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes;
@@ -175,11 +195,7 @@ constexpr Helper kHelpers[] = {
   vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
 #pragma unroll
   for (int i = 0; i < kPadded; i += kLanes) {
-    vector<uint, kLanes> someAt = at.template select<kLanes, 1>(i);
-    vector<T, kLanes> someData = data.template select<kLanes, 1>(i);
-    vector<ushort, kLanes> someActive = mask.template select<kLanes, 1>(i);
-    SIMD_IF_BEGIN(someActive != 0) { write_scaled(buffer, 0, someAt, someData); }
-    SIMD_IF_END;
+    scatterIf<T, kLanes>(mask.template select<kLanes, 1>(i), buffer, at.template select<kLanes, 1>(i), data.template select<kLanes, 1>(i));
   }
 )"},
     {"atomicUpdate", "Updates the dword at each active lane's byte offset, and gives its old value.",
@@ -218,28 +234,77 @@ constexpr Helper kHelpers[] = {
 )"},
     {"readLocal", "Reads the SLM elements with these indices.",
      "template <typename T, int N> inline _GENX_ vector<T, N> readLocal(uint slm, vector<uint, N> indices)", R"(
+  vector<T, N> values;
+  cm_slm_read(slm, indices, values);
+  return values;
+)"},
+    {"readLocalInParts", "Reads any number of SLM elements.",
+     "template <typename T, int N> inline _GENX_ vector<T, N> readLocalInParts(uint slm, vector<uint, N> indices)", R"(
   constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes;
   vector<uint, kPadded> at = padLanes<uint, N, kPadded>(indices);
   vector<T, kPadded> data;
 #pragma unroll
   for (int i = 0; i < kPadded; i += kLanes) {
-    vector<uint, kLanes> someAt = at.template select<kLanes, 1>(i);
-    cm_slm_read(slm, someAt, data.template select<kLanes, 1>(i));
+    data.template select<kLanes, 1>(i) = readLocal<T, kLanes>(slm, at.template select<kLanes, 1>(i));
   }
   return data.template select<N, 1>(0);
+)"},
+    {"readLocalIf", "Reads the active lanes' SLM elements. The others may hold any index, and read the first element.",
+     "template <typename T, int N> inline _GENX_ vector<T, N> readLocalIf(vector<ushort, N> active, uint slm, "
+     "vector<uint, N> indices)",
+     R"(
+  indices.merge(0, active == 0);
+  return readLocal<T, N>(slm, indices);
+)"},
+    {"readLocalIfInParts", "Reads any number of SLM elements under a mask.",
+     "template <typename T, int N> inline _GENX_ vector<T, N> readLocalIfInParts(vector<ushort, N> active, uint slm, "
+     "vector<uint, N> indices)",
+     R"(
+  indices.merge(0, active == 0);
+  return readLocalInParts<T, N>(slm, indices);
 )"},
     {"writeLocal", "Writes the SLM elements with these indices.",
      "template <typename T, int N> inline _GENX_ void writeLocal(uint slm, vector<uint, N> indices, vector<T, N> "
      "values)",
+     R"(
+  cm_slm_write(slm, indices, values);
+)"},
+    {"writeLocalInParts", "Writes any number of SLM elements.",
+     "template <typename T, int N> inline _GENX_ void writeLocalInParts(uint slm, vector<uint, N> indices, "
+     "vector<T, N> values)",
      R"(
   constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes;
   vector<uint, kPadded> at = padLanes<uint, N, kPadded>(indices);
   vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
 #pragma unroll
   for (int i = 0; i < kPadded; i += kLanes) {
-    vector<uint, kLanes> someAt = at.template select<kLanes, 1>(i);
-    vector<T, kLanes> someData = data.template select<kLanes, 1>(i);
-    cm_slm_write(slm, someAt, someData);
+    writeLocal<T, kLanes>(slm, at.template select<kLanes, 1>(i), data.template select<kLanes, 1>(i));
+  }
+)"},
+    {"writeLocalIf", "Writes the active lanes' SLM elements.",
+     "template <typename T, int N> inline _GENX_ void writeLocalIf(vector<ushort, N> active, uint slm, "
+     "vector<uint, N> indices, vector<T, N> values)",
+     R"(
+#ifdef CMRT_EMU  // Intel's emulator ignores SIMD_IF around SLM messages
+  for (int i = 0; i < N; ++i) {
+    if (active[i] != 0) ((T*)(__cm_emu_get_slm() + slm))[indices[i]] = values[i];
+  }
+#else
+  SIMD_IF_BEGIN(active != 0) { cm_slm_write(slm, indices, values); }
+  SIMD_IF_END;
+#endif
+)"},
+    {"writeLocalIfInParts", "Writes any number of SLM elements under a mask.",
+     "template <typename T, int N> inline _GENX_ void writeLocalIfInParts(vector<ushort, N> active, uint slm, "
+     "vector<uint, N> indices, vector<T, N> values)",
+     R"(
+  constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes;
+  vector<ushort, kPadded> mask = padLanes<ushort, N, kPadded>(active);
+  vector<uint, kPadded> at = padLanes<uint, N, kPadded>(indices);
+  vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kLanes) {
+    writeLocalIf<T, kLanes>(mask.template select<kLanes, 1>(i), slm, at.template select<kLanes, 1>(i), data.template select<kLanes, 1>(i));
   }
 )"},
     {"readLocalBlock", "Reads N elements of SLM. Their size and the byte offset are multiples of 16.",
@@ -261,46 +326,65 @@ constexpr Helper kHelpers[] = {
     cm_slm_block_write(slm, offset + 4 * i, words);
   }
 )"},
-    {"orSpareSlot", "SLM messages take no mask, so idle lanes go to element 0, where writes do no harm.",
-     "template <int N> inline _GENX_ vector<uint, N> orSpareSlot(vector<ushort, N> active, vector<uint, N> indices)",
-     R"(
-  indices.merge(0, active == 0);
-  return indices;
-)"},
-    {"atomicUpdateLocal", "Updates the SLM dwords with these indices, and gives their old values.",
-     "template <CmAtomicOpType Op, typename T, int N> inline _GENX_ vector<T, N> atomicUpdateLocal(uint slm, "
-     "vector<uint, N> indices, vector<T, N> values)",
+    {"atomicUpdateLocal", "Updates the active lanes' SLM dwords, and gives their old values.",
+     "template <CmAtomicOpType Op, typename T, int N> inline _GENX_ vector<T, N> atomicUpdateLocal(vector<ushort, N> "
+     "active, uint slm, vector<uint, N> indices, vector<T, N> values)",
      R"(
   constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes;
-  vector<uint, kPadded> at = 0;
-  at.template select<N, 1>(0) = indices;
-  vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
   vector<T, kPadded> old = 0;
+#ifdef CMRT_EMU  // Intel's emulator loses SLM updates and their old values
+  for (int i = 0; i < N; ++i) {
+    if (active[i] == 0) continue;
+    T *word = (T*)(__cm_emu_get_slm() + slm) + indices[i], a, b = values[i], next;
+    do {
+      old[i] = a = __atomic_load_n(word, __ATOMIC_SEQ_CST);
+      next = Op == ATOMIC_ADD ? a + b : Op == ATOMIC_SUB ? a - b : Op == ATOMIC_AND ? a & b : Op == ATOMIC_OR ? a | b : Op == ATOMIC_XOR ? a ^ b : b;
+      if ((Op == ATOMIC_MIN || Op == ATOMIC_MINSINT) && a < b) next = a;
+      if ((Op == ATOMIC_MAX || Op == ATOMIC_MAXSINT) && a > b) next = a;
+    } while (!__sync_bool_compare_and_swap(word, a, next));
+  }
+#else
+  vector<ushort, kPadded> mask = 0;
+  mask.template select<N, 1>(0) = active;
+  vector<uint, kPadded> at = padLanes<uint, N, kPadded>(indices);
+  vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
 #pragma unroll
   for (int i = 0; i < kPadded; i += kLanes) {
     vector<uint, kLanes> someAt = at.template select<kLanes, 1>(i);
     vector<T, kLanes> someData = data.template select<kLanes, 1>(i);
-    cm_slm_atomic(slm, Op, someAt, old.template select<kLanes, 1>(i), someData);
+    SIMD_IF_BEGIN(mask.template select<kLanes, 1>(i) != 0) { cm_slm_atomic(slm, Op, someAt, old.template select<kLanes, 1>(i), someData); }
+    SIMD_IF_END;
   }
+#endif
   return old.template select<N, 1>(0);
 )"},
-    {"compareExchangeLocal", "Writes each SLM dword that holds the expected value, and gives the old values.",
-     "template <typename T, int N> inline _GENX_ vector<T, N> compareExchangeLocal(uint slm, vector<uint, N> indices, "
-     "vector<T, N> values, vector<T, N> expected)",
+    {"compareExchangeLocal",
+     "Writes each active lane's SLM dword if it holds the expected value, and gives the old one.",
+     "template <typename T, int N> inline _GENX_ vector<T, N> compareExchangeLocal(vector<ushort, N> active, uint slm, "
+     "vector<uint, N> indices, vector<T, N> values, vector<T, N> expected)",
      R"(
   constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes;
-  vector<uint, kPadded> at = 0;
-  at.template select<N, 1>(0) = indices;
+  vector<T, kPadded> old = 0;
+#ifdef CMRT_EMU  // Intel's emulator loses SLM updates and their old values
+  T* words = (T*)(__cm_emu_get_slm() + slm);
+  for (int i = 0; i < N; ++i) {
+    if (active[i] != 0) old[i] = __sync_val_compare_and_swap(words + indices[i], expected[i], values[i]);
+  }
+#else
+  vector<ushort, kPadded> mask = 0;
+  mask.template select<N, 1>(0) = active;
+  vector<uint, kPadded> at = padLanes<uint, N, kPadded>(indices);
   vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
   vector<T, kPadded> compared = padLanes<T, N, kPadded>(expected);
-  vector<T, kPadded> old = 0;
 #pragma unroll
   for (int i = 0; i < kPadded; i += kLanes) {
     vector<uint, kLanes> someAt = at.template select<kLanes, 1>(i);
     vector<T, kLanes> someData = data.template select<kLanes, 1>(i);
     vector<T, kLanes> someCompared = compared.template select<kLanes, 1>(i);
-    cm_slm_atomic(slm, ATOMIC_CMPXCHG, someAt, old.template select<kLanes, 1>(i), someData, someCompared);
+    SIMD_IF_BEGIN(mask.template select<kLanes, 1>(i) != 0) { cm_slm_atomic(slm, ATOMIC_CMPXCHG, someAt, old.template select<kLanes, 1>(i), someData, someCompared); }
+    SIMD_IF_END;
   }
+#endif
   return old.template select<N, 1>(0);
 )"},
     {"assignIndexed", "The writing counterpart of iselect, which CM lacks.",

@@ -12,6 +12,8 @@ namespace {
 
 using Kind = CmParamKind;
 
+constexpr uint32_t kConstQualifier = 1;  // CL_KERNEL_ARG_TYPE_CONST
+
 constexpr std::string_view kOpening =
     R"(// A CmDevice host to start from. It launches each kernel once on sample data and prints a checksum of what was written.
 //
@@ -95,7 +97,11 @@ void launch(CmKernel* kernel, unsigned threadsPerGroup, const unsigned groups[3]
   CHECK(device->CreateThreadGroupSpaceEx(threadsPerGroup, 1, 1, groups[0], groups[1], groups[2], space));
   CHECK(queue->EnqueueWithGroup(task, event, space));
   int status = CM_EXCEED_MAX_TIMEOUT;
-  while (status == CM_EXCEED_MAX_TIMEOUT) status = event->WaitForTaskFinished();
+  // A wait ends after two seconds, and a task that the driver has reset would time out for ever.
+  for (CM_STATUS state = CM_STATUS_QUEUED; status == CM_EXCEED_MAX_TIMEOUT && state != CM_STATUS_RESET;) {
+    status = event->WaitForTaskFinished();
+    CHECK(event->GetStatus(state));
+  }
   CHECK(status);
   CHECK(queue->DestroyEvent(event));
   CHECK(device->DestroyThreadGroupSpace(space));
@@ -198,7 +204,7 @@ class LaunchWriter {
     const std::string name = (buffer != contract_.params.end() ? buffer->name : fmt::format("arg{}", arg)) + "Memory";
     if (!declared_.insert(arg).second) return name;
     objects_ += fmt::format("Memory {0}(kBufferBytes);\n{0}.fill<{1}>();\n", name, elementType(info));
-    if (info.written)
+    if (info.written && (info.typeQualifiers & kConstQualifier) == 0)
       checksums_ +=
           fmt::format("{}.printChecksum(\"{}.{}\");\n", name, contract_.kernel, name.substr(0, name.size() - 6));
     return name;

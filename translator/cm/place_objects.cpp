@@ -33,7 +33,6 @@ void placeObjects(LoweredKernel& kernel) {
   const ir::Location where = kernel.simd.entry().location;
   std::map<std::string, std::vector<ir::Scalar>> globalTypes;
   std::map<const ir::Instruction*, std::vector<ir::Scalar>> variableTypes;
-  bool needsSpareSlot = false;
   uint64_t scratchBytes = 0;
 
   for (const ir::Function* function : kernel.functions) {
@@ -43,7 +42,6 @@ void placeObjects(LoweredKernel& kernel) {
       const ir::Value* base = access.operands[ir::kBaseOperand];
       if (base->isOp(Op::Global)) {
         globalTypes[base->def->attrs.symbol].push_back(access.dataType().scalar);
-        needsSpareSlot |= access.op == Op::Atomic || (access.isMasked() && ir::hasTrait(access.op, ir::kWrites));
       } else if (base->isOp(Op::Variable)) {
         if (!variableTypes.contains(base->def)) bySize.emplace(base->def->attrs.offset, base->def);
         variableTypes[base->def].push_back(access.dataType().scalar);
@@ -74,7 +72,6 @@ void placeObjects(LoweredKernel& kernel) {
     if (accessed == globalTypes.end()) continue;
     Place place{.kind = Place::Kind::Table, .size = static_cast<uint32_t>(global.size)};
     if (global.space == ir::Space::Local) {
-      if (slmBytes == 0 && needsSpareSlot) slmBytes = kOwordBytes;
       place.kind = Place::Kind::Slm;
       place.offset = static_cast<uint32_t>(slmBytes);
       slmBytes += padded(global.size);

@@ -22,6 +22,8 @@ std::string_view nameOf(ir::AtomicOp op) {
   return kNames[static_cast<size_t>(op)];
 }
 
+bool fitsOneMessage(unsigned lanes) { return lanes == 8 || lanes == 16 || lanes == 32; }
+
 }  // namespace
 
 std::string FunctionPrinter::argument(const Value* value, CType type) {
@@ -145,14 +147,13 @@ void FunctionPrinter::printBlockAccess(const Instruction& access) {
                    position, target));
 }
 
-std::string FunctionPrinter::localIndices(const Instruction& access) {
-  result_.usesSlm = true;
-  std::string indices = argument(access.operands[ir::kOffsetOperand], CType::UInt);
-  if (access.isMasked()) {
-    indices = fmt::format("{}<{}>({}, {})", context_.file.helpers.use("orSpareSlot"), access.dataType().count(),
-                          mask(access), indices);
-  }
-  return context_.interface.slm() + ", " + indices;
+// The two arguments that tell a helper which memory to reach, and where.
+std::string FunctionPrinter::destination(const Instruction& access) {
+  const Value* base = access.operands[ir::kBaseOperand];
+  const bool isLocal = kernel_.placeOf(base).kind == Place::Kind::Slm;
+  result_.usesSlm |= isLocal;
+  const std::string memory = isLocal ? context_.interface.slm() : use(context_.interface.surface(base));
+  return memory + ", " + argument(access.operands[ir::kOffsetOperand], CType::UInt);
 }
 
 // The call of the helper that makes a gather, a scatter, a scalar access or a block access to SLM.
@@ -165,19 +166,19 @@ Expression FunctionPrinter::accessCall(const Instruction& access) {
   const bool isScalar = data.isScalar() && !isLocal;
 
   std::string name = isLocal ? (isStore ? "writeLocal" : "readLocal") : isStore ? "scatter" : "gather";
-  if (isScalar) name = isStore ? "writeScalar" : "readScalar";
-  if (access.op == Op::LoadBlock || access.op == Op::StoreBlock) name += "Block";
   std::string arguments;
-  if (name == "scatter" && access.isMasked()) {
-    name = "scatterIf";
-    arguments = mask(access) + ", ";
-  }
-  if (isLocal) {
-    arguments += localIndices(access);
+  if (isScalar) {
+    name = isStore ? "writeScalar" : "readScalar";
+  } else if (access.op == Op::LoadBlock || access.op == Op::StoreBlock) {
+    name += "Block";
   } else {
-    arguments += use(context_.interface.surface(access.operands[ir::kBaseOperand])) + ", ";
-    arguments += argument(access.operands[ir::kOffsetOperand], CType::UInt);
+    if (access.isMasked() && (isStore || isLocal)) {
+      name += "If";
+      arguments = mask(access) + ", ";
+    }
+    if (!fitsOneMessage(data.count())) name += "InParts";
   }
+  arguments += destination(access);
   if (isStore) arguments += ", " + converted(source, type);
   return {.text = fmt::format("{}<{}{}>({}){}", context_.file.helpers.use(name), spell(type),
                               isScalar ? "" : fmt::format(", {}", data.count()), arguments,
@@ -199,14 +200,8 @@ void FunctionPrinter::printAtomic(const Instruction& access) {
   const bool compares = op == ir::AtomicOp::CompareExchange;
   const CType type = op == ir::AtomicOp::SMin || op == ir::AtomicOp::SMax ? CType::Int : CType::UInt;
 
-  std::string arguments;
-  if (isLocal) {
-    arguments = localIndices(access);
-  } else {
-    arguments = mask(access) + ", ";
-    arguments += use(context_.interface.surface(access.operands[ir::kBaseOperand])) + ", ";
-    arguments += argument(access.operands[ir::kOffsetOperand], CType::UInt);
-  }
+  std::string arguments = mask(access) + ", ";
+  arguments += destination(access);
   arguments += ", " + argument(access.operands[ir::kValueOperand], type);
   if (compares) arguments += ", " + argument(access.operands.back(), type);
   const std::string name = fmt::format("{}{}", compares ? "compareExchange" : "atomicUpdate", isLocal ? "Local" : "");
