@@ -109,7 +109,8 @@ std::vector<uint32_t> noise(uint32_t state) {
 std::vector<uint32_t> run(Driver driver, const Case& each) {
   const std::string source = std::string(each.declarations) +
                              "\nkernel void template(global uint* out, global const uint* a, global const uint* b) {\n"
-                             "int i = get_global_id(0);\n" + each.body + "\n}\n";
+                             "int i = get_global_id(0);\n" +
+                             each.body + "\n}\n";
   const Device device(driver);
   const Memory out = device.buffer(std::vector<uint32_t>(kWords));
   device.run(device.build(source), "template", {kItems}, {32}, {out, device.buffer(noise(1)), device.buffer(noise(2))});

@@ -21,7 +21,9 @@ class Translate : public testing::Test {
     return runCl2cm(options, {.folder = folder_});
   }
 
-  static std::string testdata(const std::string& name) { return readFile(sourcePath("testdata/opencl/" + name + ".cl")); }
+  static std::string testdata(const std::string& name) {
+    return readFile(sourcePath("testdata/opencl/" + name + ".cl"));
+  }
 
   // The kernel's own function, without the edge path and the helpers.
   std::string mainPath(const std::string& name) {
@@ -60,7 +62,8 @@ TEST_F(Translate, BoxFilterIsOneReadAndNineSelects) {
 }
 
 TEST_F(Translate, RegularKernelsNeedNoGather) {
-  for (const char* name : {"transpose_bytes", "nv12_to_planar", "downsample_2x", "upsample_2x", "sobel", "dilate_image"}) {
+  for (const char* name :
+       {"transpose_bytes", "nv12_to_planar", "downsample_2x", "upsample_2x", "sobel", "dilate_image"}) {
     const std::string text = mainPath(name);
     EXPECT_THAT(text, Not(HasSubstr("gather"))) << name;
     EXPECT_THAT(text, Not(HasSubstr("scatter"))) << name;
@@ -78,13 +81,13 @@ TEST_F(Translate, KeepsCommentsAndTakesBuildOptions) {
 }
 
 TEST_F(Translate, OptionsReachTheContract) {
-  const CommandResult result =
-      translate(kTwoKernels, {"-DFACTOR=2", "--local-size", "32", "--arg", "image=r,float", "--arg", "how=clamp,linear",
-                              "--arg", "tile=128", "--arg", "n=3", "--arg", "more=out", "--global-offset", "--tile", "16"});
+  const CommandResult result = translate(
+      kTwoKernels, {"-DFACTOR=2", "--local-size", "32", "--arg", "image=r,float", "--arg", "how=clamp,linear", "--arg",
+                    "tile=128", "--arg", "n=3", "--arg", "more=out", "--global-offset", "--tile", "16"});
   ASSERT_EQ(result.status, 0) << result.err;
-  for (const char* fact : {"kernel twice unit=16,1,1", "kernel sample unit=32,1,1", "global-offset=any",
-                           "arg=0 order=4272 type=4318", "arg=1 sampler=36", "arg=2 local-bytes=128", "arg=4 overlaps=3",
-                           "arg=5 value=3"}) {
+  for (const char* fact :
+       {"kernel twice unit=16,1,1", "kernel sample unit=32,1,1", "global-offset=any", "arg=0 order=4272 type=4318",
+        "arg=1 sampler=36", "arg=2 local-bytes=128", "arg=4 overlaps=3", "arg=5 value=3"}) {
     EXPECT_THAT(result.out, HasSubstr(fact));
   }
 }
@@ -100,7 +103,10 @@ TEST_F(Translate, BadInputLeavesTheOutputWhole) {
   const Fault faults[] = {
       {"kernel void k(global int* p) {\n  p[0] = missing;\n}", {}, 1, "in.cl:2:10: error"},
       {"kernel void k(global int* p) {\n  local int big[20000];\n  big[p[0]] = 1;\n  barrier(CLK_LOCAL_MEM_FENCE);\n"
-       "  p[1] = big[p[2]];\n}", {}, 1, "local memory"},
+       "  p[1] = big[p[2]];\n}",
+       {},
+       1,
+       "local memory"},
       {"int f(int x) { return x; }", {}, 1, "has no kernel"},
       {good, {"--kernel", "other"}, 1, "no kernel 'other'; it has k"},
       {good, {"--arg", "image=rgb,float"}, 1, "no image has this format"},
@@ -122,10 +128,12 @@ TEST_F(Translate, BadInputLeavesTheOutputWhole) {
 }
 
 TEST_F(Translate, ReportNamesLinesCausesAndRegisters) {
-  const CommandResult result = translate(R"(kernel void k(global const int* index, global const float* in, global float* out) {
+  const CommandResult result =
+      translate(R"(kernel void k(global const int* index, global const float* in, global float* out) {
     int i = index[get_global_id(0)];
     out[get_global_id(0)] = in[i];
-  })", {"--report", "-o", "out.cpp"});
+  })",
+                {"--report", "-o", "out.cpp"});
   ASSERT_EQ(result.status, 0) << result.err;
   EXPECT_THAT(result.out, HasSubstr("in.cl:2: int i = index[get_global_id(0)];\n  block: "));
   EXPECT_THAT(result.out, testing::ContainsRegex("in.cl:3: .*gather: .*to improve: "));
@@ -135,11 +143,13 @@ TEST_F(Translate, ReportNamesLinesCausesAndRegisters) {
 TEST_F(Translate, HostBuildsAndRuns) {
   const CommandResult result = translate(R"(kernel void flip(global const uchar* src, global uchar* dst, int width) {
     dst[get_global_id(0) * width + get_global_id(1)] = src[get_global_id(1) * width + get_global_id(0)];
-  })", {"-o", "flip.cpp", "--emit-host", "host.cpp"});
+  })",
+                                         {"-o", "flip.cpp", "--emit-host", "host.cpp"});
   ASSERT_EQ(result.status, 0) << result.err;
   const std::string library = buildPath("lib/cl2cm");
   const CommandResult build = runCommand({"clang++-22", "host.cpp", "-I/usr/include/igfxcmrt", "-L" + library,
-                                          "-Wl,-rpath," + library, "-lcl2cm-cmrt", "-o", "host"}, {.folder = folder_});
+                                          "-Wl,-rpath," + library, "-lcl2cm-cmrt", "-o", "host"},
+                                         {.folder = folder_});
   ASSERT_EQ(build.status, 0) << build.err;
 
   // The host fills 1 MB with i % 61, launches 64 x 64 work-items and prints the FNV-1a hash of the output.

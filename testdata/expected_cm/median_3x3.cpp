@@ -1,0 +1,238 @@
+// median_3x3: each thread runs a tile of 32 x 4 work-items. Thread space: one group of 1 per unit, rounded up.
+// cl2cm contract 1
+//   kernel median_3x3 unit=32,4,1 threads=1 slm=0 args=4
+//   assume global-offset=none sizes=small
+//   param src         buffer arg=0
+//   param src2d       view arg=0 pitch=1*arg2
+//   param srcRows     view-rows view=src2d
+//   param dst         buffer arg=1
+//   param dst2d       view arg=1 pitch=1*arg2
+//   param dstRows     view-rows view=dst2d
+//   param width       value arg=2
+//   param height      value arg=3
+//   param globalSizeX global-size dim=0
+//   param globalSizeY global-size dim=1
+//   param firstUnitX  unit-base dim=0
+//   param firstUnitY  unit-base dim=1
+// end of contract
+
+#include <cm/cm.h>
+
+const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+
+// Defined at the end of the file.
+template <typename T, int R, int C> inline _GENX_ matrix<T, R, C> readTile(SurfaceIndex surface, int x, int y);
+template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets);
+template <typename T, int N>
+inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
+                             vector<T, N> values);
+
+inline _GENX_ void median_3x3Edge(int column, int row, SurfaceIndex src, SurfaceIndex dst, int width, int height,
+                                  int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY);
+
+// Removes speckles. Five rounds of bubble sort are enough to settle the middle of nine values.
+extern "C" _GENX_MAIN_ void median_3x3(SurfaceIndex src [[type("buffer_t")]],
+                                       SurfaceIndex src2d [[type("image2d_media_block_t")]], int srcRows,
+                                       SurfaceIndex dst [[type("buffer_t")]],
+                                       SurfaceIndex dst2d [[type("image2d_media_block_t")]], int dstRows, int width,
+                                       int height, int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
+  int unitX = firstUnitX + cm_group_id(0);
+  int x = unitX * 32;
+  int unitY = firstUnitY + cm_group_id(1);
+  int y = unitY * 4;
+  bool interior =
+      x + 32 <= globalSizeX && y + 4 <= globalSizeY && y >= 1 && y + 5 <= height && x >= 1 && x + 33 <= width;
+  bool blocksFit = x - 1 >= 0 && x - 1 + 34 <= width && y - 1 + 6 <= srcRows && x + 32 <= width && y + 4 <= dstRows;
+  if (!(interior && blocksFit)) {
+    for (int row = 0; row < 4; ++row) {
+      for (int column = 0; column < 32; column += 16) {
+        median_3x3Edge(column, row, src, dst, width, height, globalSizeX, globalSizeY, firstUnitX, firstUnitY);
+      }
+    }
+    return;
+  }
+  matrix<uchar, 6, 34> srcBlock = readTile<uchar, 6, 34>(src2d, x - 1, y - 1);
+  matrix<uchar, 4, 32> window_0 = srcBlock.select<4, 1, 32, 1>(0, 0);
+  matrix<uchar, 4, 32> window_1 = srcBlock.select<4, 1, 32, 1>(0, 1);
+  matrix<uchar, 4, 32> window_2 = srcBlock.select<4, 1, 32, 1>(0, 2);
+  matrix<uchar, 4, 32> window_3 = srcBlock.select<4, 1, 32, 1>(1, 0);
+  matrix<uchar, 4, 32> window_4 = srcBlock.select<4, 1, 32, 1>(1, 1);
+  matrix<uchar, 4, 32> window_5 = srcBlock.select<4, 1, 32, 1>(1, 2);
+  matrix<uchar, 4, 32> window_6 = srcBlock.select<4, 1, 32, 1>(2, 0);
+  matrix<uchar, 4, 32> window_7 = srcBlock.select<4, 1, 32, 1>(2, 1);
+  matrix<uchar, 4, 32> window_8 = srcBlock.select<4, 1, 32, 1>(2, 2);
+  matrix<uchar, 4, 32> smaller = cm_min<uchar>(window_0, window_1);
+  window_1 = cm_max<uchar>(window_0, window_1);
+  matrix<uchar, 4, 32> smaller2 = cm_min<uchar>(window_1, window_2);
+  window_2 = cm_max<uchar>(window_1, window_2);
+  matrix<uchar, 4, 32> smaller3 = cm_min<uchar>(window_2, window_3);
+  window_3 = cm_max<uchar>(window_2, window_3);
+  matrix<uchar, 4, 32> smaller4 = cm_min<uchar>(window_3, window_4);
+  window_4 = cm_max<uchar>(window_3, window_4);
+  matrix<uchar, 4, 32> smaller5 = cm_min<uchar>(window_4, window_5);
+  window_5 = cm_max<uchar>(window_4, window_5);
+  matrix<uchar, 4, 32> smaller6 = cm_min<uchar>(window_5, window_6);
+  window_6 = cm_max<uchar>(window_5, window_6);
+  matrix<uchar, 4, 32> smaller7 = cm_min<uchar>(window_6, window_7);
+  window_7 = cm_max<uchar>(window_6, window_7);
+  matrix<uchar, 4, 32> smaller8 = cm_min<uchar>(window_7, window_8);
+  matrix<uchar, 4, 32> smaller9 = cm_min<uchar>(smaller, smaller2);
+  window_1 = cm_max<uchar>(smaller, smaller2);
+  matrix<uchar, 4, 32> smaller10 = cm_min<uchar>(window_1, smaller3);
+  window_2 = cm_max<uchar>(window_1, smaller3);
+  matrix<uchar, 4, 32> smaller11 = cm_min<uchar>(window_2, smaller4);
+  window_3 = cm_max<uchar>(window_2, smaller4);
+  matrix<uchar, 4, 32> smaller12 = cm_min<uchar>(window_3, smaller5);
+  window_4 = cm_max<uchar>(window_3, smaller5);
+  matrix<uchar, 4, 32> smaller13 = cm_min<uchar>(window_4, smaller6);
+  window_5 = cm_max<uchar>(window_4, smaller6);
+  matrix<uchar, 4, 32> smaller14 = cm_min<uchar>(window_5, smaller7);
+  window_6 = cm_max<uchar>(window_5, smaller7);
+  matrix<uchar, 4, 32> smaller15 = cm_min<uchar>(window_6, smaller8);
+  matrix<uchar, 4, 32> smaller16 = cm_min<uchar>(smaller9, smaller10);
+  window_1 = cm_max<uchar>(smaller9, smaller10);
+  matrix<uchar, 4, 32> smaller17 = cm_min<uchar>(window_1, smaller11);
+  window_2 = cm_max<uchar>(window_1, smaller11);
+  matrix<uchar, 4, 32> smaller18 = cm_min<uchar>(window_2, smaller12);
+  window_3 = cm_max<uchar>(window_2, smaller12);
+  matrix<uchar, 4, 32> smaller19 = cm_min<uchar>(window_3, smaller13);
+  window_4 = cm_max<uchar>(window_3, smaller13);
+  matrix<uchar, 4, 32> smaller20 = cm_min<uchar>(window_4, smaller14);
+  window_5 = cm_max<uchar>(window_4, smaller14);
+  matrix<uchar, 4, 32> smaller21 = cm_min<uchar>(window_5, smaller15);
+  matrix<uchar, 4, 32> smaller22 = cm_min<uchar>(smaller16, smaller17);
+  window_1 = cm_max<uchar>(smaller16, smaller17);
+  matrix<uchar, 4, 32> smaller23 = cm_min<uchar>(window_1, smaller18);
+  window_2 = cm_max<uchar>(window_1, smaller18);
+  matrix<uchar, 4, 32> smaller24 = cm_min<uchar>(window_2, smaller19);
+  window_3 = cm_max<uchar>(window_2, smaller19);
+  matrix<uchar, 4, 32> smaller25 = cm_min<uchar>(window_3, smaller20);
+  window_4 = cm_max<uchar>(window_3, smaller20);
+  matrix<uchar, 4, 32> smaller26 = cm_min<uchar>(window_4, smaller21);
+  window_1 = cm_max<uchar>(smaller22, smaller23);
+  window_2 = cm_max<uchar>(window_1, smaller24);
+  window_3 = cm_max<uchar>(window_2, smaller25);
+  window_4 = cm_max<uchar>(window_3, smaller26);
+  write(dst2d, x, y, window_4);
+}
+
+// The same under masks, for threads at an edge and for rows that block messages cannot reach.
+inline _GENX_ void median_3x3Edge(int column, int row, SurfaceIndex src, SurfaceIndex dst, int width, int height,
+                                  int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
+  int unitX = firstUnitX + cm_group_id(0);
+  int x = unitX * 32 + (column & 16);
+  vector<int, 16> lanes(kLanes);
+  vector<int, 16> x2 = x + lanes;
+  int unitY = firstUnitY + cm_group_id(1);
+  int y = unitY * 4 + (row & 3);
+  vector<ushort, 16> mask = (x2 < globalSizeX) & (ushort)(y < globalSizeY);
+  if (mask.any()) {
+    int t = cm_min<int>(cm_max<int>(y - 1, 0), height - 1) * width;
+    vector<int, 16> t2 = cm_min<int>(cm_max<int>(x2 - 1, 0), width - 1);
+    vector<uchar, 16> window_0 = gather<uchar, 16>(src, t + t2);
+    vector<int, 16> t3 = cm_min<int>(x2, width - 1);
+    vector<uchar, 16> window_1 = gather<uchar, 16>(src, t + t3);
+    vector<int, 16> t4 = cm_min<int>(x2 + 1, width - 1);
+    vector<uchar, 16> window_2 = gather<uchar, 16>(src, t + t4);
+    int t5 = cm_min<int>(y, height - 1) * width;
+    vector<uchar, 16> window_3 = gather<uchar, 16>(src, t5 + t2);
+    vector<uchar, 16> window_4 = gather<uchar, 16>(src, t5 + t3);
+    vector<uchar, 16> window_5 = gather<uchar, 16>(src, t5 + t4);
+    int t6 = cm_min<int>(y + 1, height - 1) * width;
+    vector<uchar, 16> window_6 = gather<uchar, 16>(src, t6 + t2);
+    vector<uchar, 16> window_7 = gather<uchar, 16>(src, t6 + t3);
+    vector<uchar, 16> window_8 = gather<uchar, 16>(src, t6 + t4);
+    vector<uchar, 16> smaller = cm_min<uchar>(window_0, window_1);
+    window_1 = cm_max<uchar>(window_0, window_1);
+    vector<uchar, 16> smaller2 = cm_min<uchar>(window_1, window_2);
+    window_2 = cm_max<uchar>(window_1, window_2);
+    vector<uchar, 16> smaller3 = cm_min<uchar>(window_2, window_3);
+    window_3 = cm_max<uchar>(window_2, window_3);
+    vector<uchar, 16> smaller4 = cm_min<uchar>(window_3, window_4);
+    window_4 = cm_max<uchar>(window_3, window_4);
+    vector<uchar, 16> smaller5 = cm_min<uchar>(window_4, window_5);
+    window_5 = cm_max<uchar>(window_4, window_5);
+    vector<uchar, 16> smaller6 = cm_min<uchar>(window_5, window_6);
+    window_6 = cm_max<uchar>(window_5, window_6);
+    vector<uchar, 16> smaller7 = cm_min<uchar>(window_6, window_7);
+    window_7 = cm_max<uchar>(window_6, window_7);
+    vector<uchar, 16> smaller8 = cm_min<uchar>(window_7, window_8);
+    vector<uchar, 16> smaller9 = cm_min<uchar>(smaller, smaller2);
+    window_1 = cm_max<uchar>(smaller, smaller2);
+    vector<uchar, 16> smaller10 = cm_min<uchar>(window_1, smaller3);
+    window_2 = cm_max<uchar>(window_1, smaller3);
+    vector<uchar, 16> smaller11 = cm_min<uchar>(window_2, smaller4);
+    window_3 = cm_max<uchar>(window_2, smaller4);
+    vector<uchar, 16> smaller12 = cm_min<uchar>(window_3, smaller5);
+    window_4 = cm_max<uchar>(window_3, smaller5);
+    vector<uchar, 16> smaller13 = cm_min<uchar>(window_4, smaller6);
+    window_5 = cm_max<uchar>(window_4, smaller6);
+    vector<uchar, 16> smaller14 = cm_min<uchar>(window_5, smaller7);
+    window_6 = cm_max<uchar>(window_5, smaller7);
+    vector<uchar, 16> smaller15 = cm_min<uchar>(window_6, smaller8);
+    vector<uchar, 16> smaller16 = cm_min<uchar>(smaller9, smaller10);
+    window_1 = cm_max<uchar>(smaller9, smaller10);
+    vector<uchar, 16> smaller17 = cm_min<uchar>(window_1, smaller11);
+    window_2 = cm_max<uchar>(window_1, smaller11);
+    vector<uchar, 16> smaller18 = cm_min<uchar>(window_2, smaller12);
+    window_3 = cm_max<uchar>(window_2, smaller12);
+    vector<uchar, 16> smaller19 = cm_min<uchar>(window_3, smaller13);
+    window_4 = cm_max<uchar>(window_3, smaller13);
+    vector<uchar, 16> smaller20 = cm_min<uchar>(window_4, smaller14);
+    window_5 = cm_max<uchar>(window_4, smaller14);
+    vector<uchar, 16> smaller21 = cm_min<uchar>(window_5, smaller15);
+    vector<uchar, 16> smaller22 = cm_min<uchar>(smaller16, smaller17);
+    window_1 = cm_max<uchar>(smaller16, smaller17);
+    vector<uchar, 16> smaller23 = cm_min<uchar>(window_1, smaller18);
+    window_2 = cm_max<uchar>(window_1, smaller18);
+    vector<uchar, 16> smaller24 = cm_min<uchar>(window_2, smaller19);
+    window_3 = cm_max<uchar>(window_2, smaller19);
+    vector<uchar, 16> smaller25 = cm_min<uchar>(window_3, smaller20);
+    window_4 = cm_max<uchar>(window_3, smaller20);
+    vector<uchar, 16> smaller26 = cm_min<uchar>(window_4, smaller21);
+    window_1 = cm_max<uchar>(smaller22, smaller23);
+    window_2 = cm_max<uchar>(window_1, smaller24);
+    window_3 = cm_max<uchar>(window_2, smaller25);
+    window_4 = cm_max<uchar>(window_3, smaller26);
+    scatterIf<uchar, 16>(mask, dst, y * width + x + lanes, window_4);
+  }
+}
+
+// Reads a tile at byte x of row y, in media blocks of at most 64 bytes a row and 256 in all.
+template <typename T, int R, int C> inline _GENX_ matrix<T, R, C> readTile(SurfaceIndex surface, int x, int y) {
+  constexpr int kBytes = C * sizeof(T);
+  constexpr int kWidth = kBytes <= 8 ? 8 : kBytes <= 16 ? 16 : kBytes <= 32 ? 32 : 64;
+  constexpr int kHeight = R < 256 / kWidth ? R : 256 / kWidth;
+  constexpr int kKept = kBytes < kWidth ? kBytes : kWidth;
+  matrix<uchar, R, kBytes> bytes;
+#pragma unroll
+  for (int r = 0; r < R; r += kHeight) {
+#pragma unroll
+    for (int c = 0; c < kBytes; c += kKept) {
+      // The last block of a row or column overlaps the one before it.
+      const int top = r + kHeight <= R ? r : R - kHeight;
+      const int left = c + kKept <= kBytes ? c : kBytes - kKept;
+      matrix<uchar, kHeight, kWidth> block;
+      read(surface, x + left, y + top, block);
+      bytes.template select<kHeight, 1, kKept, 1>(top, left) = block.template select<kHeight, 1, kKept, 1>(0, 0);
+    }
+  }
+  return bytes.template format<T, R, C>();
+}
+
+// Reads an element at each byte offset. Reading outside a buffer is harmless, so no mask is needed.
+template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets) {
+  vector<T, N> values;
+  read_scaled(buffer, 0, offsets, values);
+  return values;
+}
+
+// Writes an element at each byte offset whose lane is active.
+template <typename T, int N>
+inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
+                             vector<T, N> values) {
+  SIMD_IF_BEGIN(active != 0) {
+    write_scaled(buffer, 0, offsets, values);
+  }
+  SIMD_IF_END;
+}

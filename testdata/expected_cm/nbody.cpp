@@ -1,0 +1,211 @@
+// nbody: each thread runs a row of 32 work-items. Thread space: one group of 1 per unit, rounded up.
+// cl2cm contract 1
+//   kernel nbody unit=32,1,1 threads=1 slm=0 args=4
+//   assume global-offset=none sizes=small
+//   param bodies        buffer arg=0
+//   param accelerations buffer arg=1
+//   param count         value arg=2
+//   param softening     value arg=3
+//   param globalSizeX   global-size dim=0
+//   param firstUnitX    unit-base dim=0
+// end of contract
+
+#include <cm/cm.h>
+
+const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+const int kLanes2[63] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20,
+                         21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41,
+                         42, 43, 44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62};
+const int kLanes3[64] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
+                         22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43,
+                         44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63};
+
+// Defined at the end of the file.
+template <typename T, int N> inline _GENX_ vector<T, N> readRow(SurfaceIndex buffer, int offset);
+template <typename T, int N> inline _GENX_ void writeRow(SurfaceIndex buffer, int offset, vector<T, N> data);
+template <typename T> inline _GENX_ T readScalar(SurfaceIndex buffer, uint offset);
+template <typename T, int N, int Padded> inline _GENX_ vector<T, Padded> padLanes(vector<T, N> lanes);
+template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets);
+template <typename T, int N> inline _GENX_ vector<T, N> gatherInParts(SurfaceIndex buffer, vector<uint, N> offsets);
+template <typename T, int N>
+inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
+                             vector<T, N> values);
+template <typename T, int N>
+inline _GENX_ void scatterIfInParts(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
+                                    vector<T, N> values);
+
+inline _GENX_ void nbodyEdge(int column, int row, SurfaceIndex bodies, SurfaceIndex accelerations, int count,
+                             float softening, int globalSizeX, int firstUnitX);
+
+// The acceleration of each body by all the others. The w component is the mass.
+extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void nbody(SurfaceIndex bodies [[type("buffer_t")]],
+                                                                        SurfaceIndex accelerations [[type("buffer_t")]],
+                                                                        int count, float softening, int globalSizeX,
+                                                                        int firstUnitX) {
+  int unitX = firstUnitX + cm_group_id(0);
+  bool interior = unitX * 32 + 32 <= globalSizeX;
+  if (!interior) {
+    for (int column = 0; column < 32; column += 16) {
+      nbodyEdge(column, 0, bodies, accelerations, count, softening, globalSizeX, firstUnitX);
+    }
+    return;
+  }
+  vector<float, 127> bodiesBlock = readRow<float, 127>(bodies, unitX * 512);
+  vector<float, 32> position_0 = bodiesBlock.select<32, 4>(0);
+  vector<float, 32> position_1 = bodiesBlock.select<32, 4>(1);
+  vector<float, 32> position_2 = bodiesBlock.select<32, 4>(2);
+  vector<float, 32> acceleration_0 = 0.0f;
+  vector<float, 32> acceleration_1 = 0.0f;
+  vector<float, 32> acceleration_2 = 0.0f;
+  for (int j = 0; j < count; ++j) {
+    float other_0 = readScalar<float>(bodies, j * 16);
+    float other_1 = readScalar<float>(bodies, j * 16 + 4);
+    float other_2 = readScalar<float>(bodies, j * 16 + 8);
+    float other_3 = readScalar<float>(bodies, j * 16 + 12);
+    vector<float, 32> towards_0 = other_0 - position_0;
+    vector<float, 32> towards_1 = other_1 - position_1;
+    vector<float, 32> towards_2 = other_2 - position_2;
+    vector<float, 32> inverse =
+        1.0f / cm_sqrt(towards_1 * towards_1 + towards_0 * towards_0 + towards_2 * towards_2 + softening);
+    vector<float, 32> t = other_3 * inverse * inverse * inverse;
+    acceleration_0 += towards_0 * t;
+    acceleration_1 += towards_1 * t;
+    acceleration_2 += towards_2 * t;
+  }
+  vector<float, 128> accelerationsBlock;
+  accelerationsBlock.select<32, 4>(0) = acceleration_0;
+  accelerationsBlock.select<32, 4>(1) = acceleration_1;
+  accelerationsBlock.select<32, 4>(2) = acceleration_2;
+  accelerationsBlock.select<32, 4>(3) = 0.0f;
+  writeRow<float, 128>(accelerations, unitX * 512, accelerationsBlock);
+}
+
+// The same under masks, for threads at an edge and for rows that block messages cannot reach.
+inline _GENX_ void nbodyEdge(int column, int row, SurfaceIndex bodies, SurfaceIndex accelerations, int count,
+                             float softening, int globalSizeX, int firstUnitX) {
+  int unitX = firstUnitX + cm_group_id(0);
+  int i = unitX * 32 + (column & 16);
+  vector<int, 16> lanes(kLanes);
+  vector<int, 16> i2 = i + lanes;
+  vector<ushort, 16> mask = i2 < globalSizeX;
+  if (mask.any()) {
+    vector<ushort, 63> mask2;
+#pragma unroll
+    for (int n = 0; n < 3; ++n) mask2.select<16, 4>(n) = mask;
+    mask2.select<15, 4>(3) = mask.select<15, 1>(0);
+    vector<ushort, 63> mask3;
+#pragma unroll
+    for (int n = 0; n < 3; ++n) mask3.select<16, 4>(n) = mask;
+    mask3.select<15, 4>(3) = mask.select<15, 1>(1);
+    vector<int, 63> lanes2(kLanes2);
+    vector<float, 63> bodiesValue = gatherInParts<float, 63>(bodies, i * 16 + lanes2 * 4);
+    vector<float, 16> position_0 = bodiesValue.select<16, 4>(0);
+    vector<float, 16> position_1 = bodiesValue.select<16, 4>(1);
+    vector<float, 16> position_2 = bodiesValue.select<16, 4>(2);
+    vector<float, 16> acceleration_0 = 0.0f;
+    vector<float, 16> acceleration_1 = 0.0f;
+    vector<float, 16> acceleration_2 = 0.0f;
+    for (int j = 0; j < count; ++j) {
+      float other_0 = readScalar<float>(bodies, j * 16);
+      float other_1 = readScalar<float>(bodies, j * 16 + 4);
+      float other_2 = readScalar<float>(bodies, j * 16 + 8);
+      float other_3 = readScalar<float>(bodies, j * 16 + 12);
+      vector<float, 16> towards_0 = other_0 - position_0;
+      vector<float, 16> towards_1 = other_1 - position_1;
+      vector<float, 16> towards_2 = other_2 - position_2;
+      vector<float, 16> inverse =
+          1.0f / cm_sqrt(towards_1 * towards_1 + towards_0 * towards_0 + towards_2 * towards_2 + softening);
+      vector<float, 16> t = other_3 * inverse * inverse * inverse;
+      acceleration_0 += towards_0 * t;
+      acceleration_1 += towards_1 * t;
+      acceleration_2 += towards_2 * t;
+    }
+    vector<float, 64> accelerationsValue;
+    accelerationsValue.select<16, 4>(0) = acceleration_0;
+    accelerationsValue.select<16, 4>(1) = acceleration_1;
+    accelerationsValue.select<16, 4>(2) = acceleration_2;
+    accelerationsValue.select<16, 4>(3) = 0.0f;
+    vector<int, 64> lanes3(kLanes3);
+    scatterIfInParts<float, 64>(mask.replicate<16, 1, 4, 0>(0), accelerations, i * 16 + lanes3 * 4, accelerationsValue);
+  }
+}
+
+// Reads N elements at an offset that is a multiple of 4.
+template <typename T, int N> inline _GENX_ vector<T, N> readRow(SurfaceIndex buffer, int offset) {
+  constexpr int kBytes = N * sizeof(T);
+  constexpr int kMessage = kBytes <= 16 ? 16 : kBytes <= 32 ? 32 : kBytes <= 64 ? 64 : 128;
+  constexpr int kPadded = (kBytes + kMessage - 1) / kMessage * kMessage;
+  vector<uchar, kPadded> bytes;
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kMessage)
+    read(DWALIGNED(buffer), offset + i, bytes.template select<kMessage, 1>(i));
+  return bytes.template format<T>().template select<N, 1>(0);
+}
+
+// Writes N elements. Their size and the offset are multiples of 16.
+template <typename T, int N> inline _GENX_ void writeRow(SurfaceIndex buffer, int offset, vector<T, N> data) {
+  constexpr int kBytes = N * sizeof(T);
+  constexpr int kMessage = kBytes % 128 == 0 ? 128 : kBytes & -kBytes;
+  vector<uchar, kBytes> bytes = data.template format<uchar>();
+#pragma unroll
+  for (int i = 0; i < kBytes; i += kMessage) write(buffer, offset + i, bytes.template select<kMessage, 1>(i));
+}
+
+// Reads one element at any offset.
+template <typename T> inline _GENX_ T readScalar(SurfaceIndex buffer, uint offset) {
+  vector<uint, 1> at = offset;
+  vector<T, 1> data;
+  read_scaled(buffer, 0, at, data);
+  return data[0];
+}
+
+// Fills the last message of N lanes with copies of the last lane.
+template <typename T, int N, int Padded> inline _GENX_ vector<T, Padded> padLanes(vector<T, N> lanes) {
+  vector<T, Padded> padded = lanes[N - 1];
+  padded.template select<N, 1>(0) = lanes;
+  return padded;
+}
+
+// Reads an element at each byte offset. Reading outside a buffer is harmless, so no mask is needed.
+template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets) {
+  vector<T, N> values;
+  read_scaled(buffer, 0, offsets, values);
+  return values;
+}
+
+// A gather of any number of lanes.
+template <typename T, int N> inline _GENX_ vector<T, N> gatherInParts(SurfaceIndex buffer, vector<uint, N> offsets) {
+  constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes;
+  vector<uint, kPadded> at = padLanes<uint, N, kPadded>(offsets);
+  vector<T, kPadded> data;
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kLanes) {
+    data.template select<kLanes, 1>(i) = gather<T, kLanes>(buffer, at.template select<kLanes, 1>(i));
+  }
+  return data.template select<N, 1>(0);
+}
+
+// Writes an element at each byte offset whose lane is active.
+template <typename T, int N>
+inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
+                             vector<T, N> values) {
+  SIMD_IF_BEGIN(active != 0) {
+    write_scaled(buffer, 0, offsets, values);
+  }
+  SIMD_IF_END;
+}
+
+// A masked scatter of any number of lanes.
+template <typename T, int N>
+inline _GENX_ void scatterIfInParts(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
+                                    vector<T, N> values) {
+  constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes;
+  vector<ushort, kPadded> mask = padLanes<ushort, N, kPadded>(active);
+  vector<uint, kPadded> at = padLanes<uint, N, kPadded>(offsets);
+  vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kLanes) {
+    scatterIf<T, kLanes>(mask.template select<kLanes, 1>(i), buffer, at.template select<kLanes, 1>(i),
+                         data.template select<kLanes, 1>(i));
+  }
+}

@@ -1,0 +1,232 @@
+// nearest_three: each thread runs a row of 16 work-items. Thread space: one group of 1 per unit, rounded up.
+// cl2cm contract 1
+//   kernel nearest_three unit=16,1,1 threads=1 slm=0 args=4
+//   assume global-offset=none sizes=small
+//   param queries     buffer arg=0
+//   param points      buffer arg=1
+//   param count       value arg=2
+//   param nearest     buffer arg=3
+//   param globalSizeX global-size dim=0
+//   param firstUnitX  unit-base dim=0
+// end of contract
+
+#include <cm/cm.h>
+
+const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+const int kLanes2[32] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
+                         16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
+const int kLanes3[48] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
+                         16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31,
+                         32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47};
+
+// Defined at the end of the file.
+template <typename T, int N> inline _GENX_ void writeRow(SurfaceIndex buffer, int offset, vector<T, N> data);
+template <typename T> inline _GENX_ T readScalar(SurfaceIndex buffer, uint offset);
+template <typename T, int N, int Padded> inline _GENX_ vector<T, Padded> padLanes(vector<T, N> lanes);
+template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets);
+template <typename T, int N>
+inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
+                             vector<T, N> values);
+template <typename T, int N>
+inline _GENX_ void scatterIfInParts(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
+                                    vector<T, N> values);
+template <typename T, int Size, int N>
+inline _GENX_ void assignIndexed(vector<ushort, N> active, vector_ref<T, Size> array, vector<ushort, N> indices,
+                                 vector<T, N> values);
+
+inline _GENX_ void nearest_threeEdge(SurfaceIndex queries, SurfaceIndex points, int count, SurfaceIndex nearest,
+                                     int globalSizeX, int firstUnitX);
+
+// The indices of the three points nearest to each query, by insertion into a short sorted list.
+extern "C" _GENX_MAIN_ void nearest_three(SurfaceIndex queries [[type("buffer_t")]],
+                                          SurfaceIndex points [[type("buffer_t")]], int count,
+                                          SurfaceIndex nearest [[type("buffer_t")]], int globalSizeX, int firstUnitX) {
+  int unitX = firstUnitX + cm_group_id(0);
+  bool interior = unitX * 16 + 16 <= globalSizeX;
+  if (!interior) {
+    nearest_threeEdge(queries, points, count, nearest, globalSizeX, firstUnitX);
+    return;
+  }
+  vector<int, 48> distances;
+  distances.select<16, 1>(0) = 0x7fffffff;
+  distances.select<16, 1>(16) = 0x7fffffff;
+  distances.select<16, 1>(32) = 0x7fffffff;
+  vector<int, 48> indices;
+  indices.select<16, 1>(0) = -1;
+  indices.select<16, 1>(16) = -1;
+  indices.select<16, 1>(32) = -1;
+  for (int i = 0; i < count; ++i) {
+    vector<int, 32> queriesBlock;
+    read(queries, unitX * 128, queriesBlock);
+    vector<int, 16> delta_0 = readScalar<int>(points, i * 8) - queriesBlock.select<16, 2>(0);
+    vector<int, 16> delta_1 = readScalar<int>(points, i * 8 + 4) - queriesBlock.select<16, 2>(1);
+    vector<int, 16> squared = delta_0 * delta_0 + delta_1 * delta_1;
+    vector<ushort, 16> mask = squared < distances.select<16, 1>(32);
+    if (mask.any()) {
+      int slot = 2;
+      vector<int, 16> slot2 = 0;
+      vector<ushort, 16> running = mask;
+      for (;;) {
+        vector<ushort, 16> mask2;
+        if (slot > 0) {
+          mask2 = squared < distances.select<16, 1>(cm_min<uint>((uint)((slot - 1) * 16), 32));
+        } else {
+          mask2 = 0;
+        }
+        slot2.merge(slot, running);
+        running &= mask2;
+        if (!running.any()) break;
+        int slot3 = slot - 1;
+        uint offset = cm_min<uint>((uint)(slot3 * 16), 32);
+        vector<int, 16> distancesBlock = distances.select<16, 1>(offset);
+        uint offset2 = cm_min<uint>((uint)(slot * 16), 32);
+        distances.select<16, 1>(offset2).merge(distancesBlock, running);
+        vector<int, 16> indicesBlock = indices.select<16, 1>(offset);
+        indices.select<16, 1>(offset2).merge(indicesBlock, running);
+        slot = slot3;
+      }
+      vector<int, 16> lanes(kLanes);
+      vector<uint, 16> offsets = cm_min<uint>(vector<uint, 16>(slot2 * 16 + lanes), 47);
+      assignIndexed<int, 48, 16>(mask, distances, offsets, squared);
+      assignIndexed<int, 48, 16>(mask, indices, offsets, i);
+    }
+  }
+  vector<int, 16> indicesBlock = indices.select<16, 1>(0);
+  vector<int, 16> indicesBlock2 = indices.select<16, 1>(16);
+  vector<int, 16> indicesBlock3 = indices.select<16, 1>(32);
+  vector<int, 48> nearestBlock;
+  nearestBlock.select<16, 3>(0) = indicesBlock;
+  nearestBlock.select<16, 3>(1) = indicesBlock2;
+  nearestBlock.select<16, 3>(2) = indicesBlock3;
+  writeRow<int, 48>(nearest, (unitX * 48 + 2) * 4 - 8, nearestBlock);
+}
+
+// The same under masks, for threads at an edge and for rows that block messages cannot reach.
+inline _GENX_ void nearest_threeEdge(SurfaceIndex queries, SurfaceIndex points, int count, SurfaceIndex nearest,
+                                     int globalSizeX, int firstUnitX) {
+  int unitX = firstUnitX + cm_group_id(0);
+  int id = unitX * 16;
+  vector<int, 16> lanes(kLanes);
+  vector<int, 16> id2 = id + lanes;
+  vector<ushort, 16> mask = id2 < globalSizeX;
+  if (mask.any()) {
+    vector<int, 48> distances;
+    distances.select<16, 1>(0).merge(0x7fffffff, mask);
+    distances.select<16, 1>(16).merge(0x7fffffff, mask);
+    distances.select<16, 1>(32).merge(0x7fffffff, mask);
+    vector<int, 48> indices;
+    indices.select<16, 1>(0).merge(-1, mask);
+    indices.select<16, 1>(16).merge(-1, mask);
+    indices.select<16, 1>(32).merge(-1, mask);
+    for (int i = 0; i < count; ++i) {
+      vector<int, 32> lanes2(kLanes2);
+      vector<int, 32> queriesValue = gather<int, 32>(queries, unitX * 128 + lanes2 * 4);
+      vector<int, 16> delta_0 = readScalar<int>(points, i * 8) - queriesValue.select<16, 2>(0);
+      vector<int, 16> delta_1 = readScalar<int>(points, i * 8 + 4) - queriesValue.select<16, 2>(1);
+      vector<int, 16> squared = delta_0 * delta_0 + delta_1 * delta_1;
+      vector<ushort, 16> mask2 = mask & (squared < distances.select<16, 1>(32));
+      if (mask2.any()) {
+        int slot = 2;
+        vector<int, 16> slot2 = 0;
+        vector<ushort, 16> running = mask2;
+        for (;;) {
+          vector<ushort, 16> mask3;
+          if (slot > 0) {
+            mask3 = squared < distances.select<16, 1>(cm_min<uint>((uint)((slot - 1) * 16), 32));
+          } else {
+            mask3 = 0;
+          }
+          slot2.merge(slot, running);
+          running &= mask3;
+          if (!running.any()) break;
+          int slot3 = slot - 1;
+          uint offset = cm_min<uint>((uint)(slot3 * 16), 32);
+          vector<int, 16> distancesBlock = distances.select<16, 1>(offset);
+          uint offset2 = cm_min<uint>((uint)(slot * 16), 32);
+          distances.select<16, 1>(offset2).merge(distancesBlock, running);
+          vector<int, 16> indicesBlock = indices.select<16, 1>(offset);
+          indices.select<16, 1>(offset2).merge(indicesBlock, running);
+          slot = slot3;
+        }
+        vector<uint, 16> offsets = cm_min<uint>(vector<uint, 16>(slot2 * 16 + lanes), 47);
+        assignIndexed<int, 48, 16>(mask2, distances, offsets, squared);
+        assignIndexed<int, 48, 16>(mask2, indices, offsets, i);
+      }
+    }
+    vector<int, 16> indicesBlock = indices.select<16, 1>(0);
+    vector<int, 16> indicesBlock2 = indices.select<16, 1>(16);
+    vector<int, 16> indicesBlock3 = indices.select<16, 1>(32);
+    vector<int, 48> nearestValue;
+    nearestValue.select<16, 3>(0) = indicesBlock;
+    nearestValue.select<16, 3>(1) = indicesBlock2;
+    nearestValue.select<16, 3>(2) = indicesBlock3;
+    vector<int, 48> lanes2(kLanes3);
+    scatterIfInParts<int, 48>(mask.replicate<16, 1, 3, 0>(0), nearest, (unitX * 48 + 2) * 4 - 8 + lanes2 * 4,
+                              nearestValue);
+  }
+}
+
+// Writes N elements. Their size and the offset are multiples of 16.
+template <typename T, int N> inline _GENX_ void writeRow(SurfaceIndex buffer, int offset, vector<T, N> data) {
+  constexpr int kBytes = N * sizeof(T);
+  constexpr int kMessage = kBytes % 128 == 0 ? 128 : kBytes & -kBytes;
+  vector<uchar, kBytes> bytes = data.template format<uchar>();
+#pragma unroll
+  for (int i = 0; i < kBytes; i += kMessage) write(buffer, offset + i, bytes.template select<kMessage, 1>(i));
+}
+
+// Reads one element at any offset.
+template <typename T> inline _GENX_ T readScalar(SurfaceIndex buffer, uint offset) {
+  vector<uint, 1> at = offset;
+  vector<T, 1> data;
+  read_scaled(buffer, 0, at, data);
+  return data[0];
+}
+
+// Fills the last message of N lanes with copies of the last lane.
+template <typename T, int N, int Padded> inline _GENX_ vector<T, Padded> padLanes(vector<T, N> lanes) {
+  vector<T, Padded> padded = lanes[N - 1];
+  padded.template select<N, 1>(0) = lanes;
+  return padded;
+}
+
+// Reads an element at each byte offset. Reading outside a buffer is harmless, so no mask is needed.
+template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets) {
+  vector<T, N> values;
+  read_scaled(buffer, 0, offsets, values);
+  return values;
+}
+
+// Writes an element at each byte offset whose lane is active.
+template <typename T, int N>
+inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
+                             vector<T, N> values) {
+  SIMD_IF_BEGIN(active != 0) {
+    write_scaled(buffer, 0, offsets, values);
+  }
+  SIMD_IF_END;
+}
+
+// A masked scatter of any number of lanes.
+template <typename T, int N>
+inline _GENX_ void scatterIfInParts(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
+                                    vector<T, N> values) {
+  constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes;
+  vector<ushort, kPadded> mask = padLanes<ushort, N, kPadded>(active);
+  vector<uint, kPadded> at = padLanes<uint, N, kPadded>(offsets);
+  vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kLanes) {
+    scatterIf<T, kLanes>(mask.template select<kLanes, 1>(i), buffer, at.template select<kLanes, 1>(i),
+                         data.template select<kLanes, 1>(i));
+  }
+}
+
+// The writing counterpart of iselect, which CM lacks.
+template <typename T, int Size, int N>
+inline _GENX_ void assignIndexed(vector<ushort, N> active, vector_ref<T, Size> array, vector<ushort, N> indices,
+                                 vector<T, N> values) {
+  for (int i = 0; i < N; ++i) {
+    if (active[i] != 0) array[indices[i]] = values[i];
+  }
+}

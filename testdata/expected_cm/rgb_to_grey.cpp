@@ -1,0 +1,118 @@
+// rgb_to_grey: each thread runs a row of 64 work-items. Thread space: one group of 1 per unit, rounded up.
+// cl2cm contract 1
+//   kernel rgb_to_grey unit=64,1,1 threads=1 slm=0 args=2
+//   assume global-offset=none sizes=small
+//   param rgb         buffer arg=0
+//   param grey        buffer arg=1
+//   param globalSizeX global-size dim=0
+//   param firstUnitX  unit-base dim=0
+// end of contract
+
+#include <cm/cm.h>
+
+const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+const int kLanes2[48] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
+                         16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31,
+                         32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47};
+
+// Defined at the end of the file.
+template <typename T, int N> inline _GENX_ vector<T, N> readRow(SurfaceIndex buffer, int offset);
+template <typename T, int N, int Padded> inline _GENX_ vector<T, Padded> padLanes(vector<T, N> lanes);
+template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets);
+template <typename T, int N> inline _GENX_ vector<T, N> gatherInParts(SurfaceIndex buffer, vector<uint, N> offsets);
+template <typename T, int N>
+inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
+                             vector<T, N> values);
+
+inline _GENX_ void rgb_to_greyEdge(int column, int row, SurfaceIndex rgb, SurfaceIndex grey, int globalSizeX,
+                                   int firstUnitX);
+
+// Luma from packed RGB bytes.
+extern "C" _GENX_MAIN_ void rgb_to_grey(SurfaceIndex rgb [[type("buffer_t")]], SurfaceIndex grey [[type("buffer_t")]],
+                                        int globalSizeX, int firstUnitX) {
+  int unitX = firstUnitX + cm_group_id(0);
+  bool interior = unitX * 64 + 64 <= globalSizeX;
+  if (!interior) {
+    for (int column = 0; column < 64; column += 16) {
+      rgb_to_greyEdge(column, 0, rgb, grey, globalSizeX, firstUnitX);
+    }
+    return;
+  }
+  vector<uchar, 192> rgbBlock = readRow<uchar, 192>(rgb, unitX * 192);
+  vector<uchar, 64> red = rgbBlock.select<64, 3>(0);
+  vector<uchar, 64> green = rgbBlock.select<64, 3>(1);
+  vector<uchar, 64> blue = rgbBlock.select<64, 3>(2);
+  vector<uchar, 64> greyBlock = vector<uint, 64>(vector<ushort, 64>(red * 77) + vector<ushort, 64>(green * 150) +
+                                                 vector<ushort, 64>(blue * 29) + 128) >>
+                                8;
+  write(grey, unitX * 64, greyBlock);
+}
+
+// The same under masks, for threads at an edge and for rows that block messages cannot reach.
+inline _GENX_ void rgb_to_greyEdge(int column, int row, SurfaceIndex rgb, SurfaceIndex grey, int globalSizeX,
+                                   int firstUnitX) {
+  int unitX = firstUnitX + cm_group_id(0);
+  int t = unitX * 64 + (column & 48);
+  vector<int, 16> lanes(kLanes);
+  vector<int, 16> t2 = t + lanes;
+  vector<ushort, 16> mask = t2 < globalSizeX;
+  if (mask.any()) {
+    vector<int, 48> lanes2(kLanes2);
+    vector<uchar, 48> rgbValue = gatherInParts<uchar, 48>(rgb, t * 3 + lanes2);
+    vector<uchar, 16> red = rgbValue.select<16, 3>(0);
+    vector<uchar, 16> green = rgbValue.select<16, 3>(1);
+    vector<uchar, 16> blue = rgbValue.select<16, 3>(2);
+    scatterIf<uchar, 16>(mask, grey, t2,
+                         vector<uint, 16>(vector<ushort, 16>(red * 77) + vector<ushort, 16>(green * 150) +
+                                          vector<ushort, 16>(blue * 29) + 128) >>
+                             8);
+  }
+}
+
+// Reads N elements at an offset that is a multiple of 4.
+template <typename T, int N> inline _GENX_ vector<T, N> readRow(SurfaceIndex buffer, int offset) {
+  constexpr int kBytes = N * sizeof(T);
+  constexpr int kMessage = kBytes <= 16 ? 16 : kBytes <= 32 ? 32 : kBytes <= 64 ? 64 : 128;
+  constexpr int kPadded = (kBytes + kMessage - 1) / kMessage * kMessage;
+  vector<uchar, kPadded> bytes;
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kMessage)
+    read(DWALIGNED(buffer), offset + i, bytes.template select<kMessage, 1>(i));
+  return bytes.template format<T>().template select<N, 1>(0);
+}
+
+// Fills the last message of N lanes with copies of the last lane.
+template <typename T, int N, int Padded> inline _GENX_ vector<T, Padded> padLanes(vector<T, N> lanes) {
+  vector<T, Padded> padded = lanes[N - 1];
+  padded.template select<N, 1>(0) = lanes;
+  return padded;
+}
+
+// Reads an element at each byte offset. Reading outside a buffer is harmless, so no mask is needed.
+template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets) {
+  vector<T, N> values;
+  read_scaled(buffer, 0, offsets, values);
+  return values;
+}
+
+// A gather of any number of lanes.
+template <typename T, int N> inline _GENX_ vector<T, N> gatherInParts(SurfaceIndex buffer, vector<uint, N> offsets) {
+  constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes;
+  vector<uint, kPadded> at = padLanes<uint, N, kPadded>(offsets);
+  vector<T, kPadded> data;
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kLanes) {
+    data.template select<kLanes, 1>(i) = gather<T, kLanes>(buffer, at.template select<kLanes, 1>(i));
+  }
+  return data.template select<N, 1>(0);
+}
+
+// Writes an element at each byte offset whose lane is active.
+template <typename T, int N>
+inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
+                             vector<T, N> values) {
+  SIMD_IF_BEGIN(active != 0) {
+    write_scaled(buffer, 0, offsets, values);
+  }
+  SIMD_IF_END;
+}

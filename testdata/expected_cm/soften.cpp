@@ -1,0 +1,135 @@
+// soften: each thread runs a tile of 16 x 4 work-items. Thread space: one group of 1 per unit, rounded up.
+// cl2cm contract 1
+//   kernel soften unit=16,4,1 threads=1 slm=0 args=3
+//   assume global-offset=none sizes=small
+//   assume arg=0 order=4272 type=4306
+//   assume arg=2 order=4272 type=4306
+//   param dst         buffer arg=0
+//   param dst2d       view arg=0
+//   param dstRows     view-rows view=dst2d
+//   param dstWidth    image arg=0 field=width
+//   param dstHeight   image arg=0 field=height
+//   param dstPitch    image arg=0 field=row-pitch
+//   param src         buffer arg=2
+//   param src2d       view arg=2
+//   param srcRows     view-rows view=src2d
+//   param srcWidth    image arg=2 field=width
+//   param srcHeight   image arg=2 field=height
+//   param srcPitch    image arg=2 field=row-pitch
+//   param globalSizeX global-size dim=0
+//   param globalSizeY global-size dim=1
+//   param firstUnitX  unit-base dim=0
+//   param firstUnitY  unit-base dim=1
+// end of contract
+
+#include <cm/cm.h>
+
+const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+
+// Defined at the end of the file.
+template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets);
+template <typename T, int N>
+inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
+                             vector<T, N> values);
+template <typename T, int N> inline _GENX_ vector<T, N> roundToEven(vector<T, N> a);
+
+inline _GENX_ void softenEdge(int column, int row, SurfaceIndex dst, int dstWidth, int dstHeight, int dstPitch,
+                              SurfaceIndex src, int srcWidth, int srcHeight, int srcPitch, int globalSizeX,
+                              int globalSizeY, int firstUnitX, int firstUnitY);
+
+// A 3x3 mean, with the arguments of FFmpeg's program_opencl filter.
+extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void soften(
+    SurfaceIndex dst [[type("buffer_t")]], SurfaceIndex dst2d [[type("image2d_media_block_t")]], int dstRows,
+    int dstWidth, int dstHeight, int dstPitch, SurfaceIndex src [[type("buffer_t")]],
+    SurfaceIndex src2d [[type("image2d_media_block_t")]], int srcRows, int srcWidth, int srcHeight, int srcPitch,
+    int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
+  int unitX = firstUnitX + cm_group_id(0);
+  int position_0 = unitX * 16;
+  bool holds = position_0 + 16 <= globalSizeX;
+  int unitY = firstUnitY + cm_group_id(1);
+  int position_1 = unitY * 4;
+  bool holds2 = position_1 + 4 <= globalSizeY;
+  bool interior = holds && holds2 && position_0 >= 1 && position_0 + 17 <= srcWidth && position_1 >= 1 &&
+                  position_1 + 5 <= srcHeight && position_0 + 16 <= dstWidth && position_1 + 4 <= dstHeight;
+  bool blocksFit = srcRows != 0 && dstRows != 0;
+  if (!(interior && blocksFit)) {
+    for (int row = 0; row < 4; ++row) {
+      softenEdge(0, row, dst, dstWidth, dstHeight, dstPitch, src, srcWidth, srcHeight, srcPitch, globalSizeX,
+                 globalSizeY, firstUnitX, firstUnitY);
+    }
+    return;
+  }
+  matrix<uchar, 6, 18> srcBlock;
+  read(src2d, position_0 - 1, position_1 - 1, srcBlock);
+  matrix<float, 6, 18> samples = srcBlock * 0.003921569f;
+  matrix<float, 4, 16> sum_0 = samples.select<4, 1, 16, 1>(0, 0) + 0.0f;
+  sum_0 += samples.select<4, 1, 16, 1>(0, 1);
+  sum_0 += samples.select<4, 1, 16, 1>(0, 2);
+  sum_0 += samples.select<4, 1, 16, 1>(1, 0);
+  sum_0 += samples.select<4, 1, 16, 1>(1, 1);
+  sum_0 += samples.select<4, 1, 16, 1>(1, 2);
+  sum_0 += samples.select<4, 1, 16, 1>(2, 0);
+  sum_0 += samples.select<4, 1, 16, 1>(2, 1);
+  sum_0 += samples.select<4, 1, 16, 1>(2, 2);
+  matrix<uchar, 4, 16> dstBlock = matrix<int, 4, 16>(
+      roundToEven<float, 64>(cm_min<float>(cm_max<float>(sum_0 * 0.11111111f, 0.0f), 1.0f) * 255.0f));
+  write(dst2d, position_0, position_1, dstBlock);
+}
+
+// The same under masks, for threads at an edge and for rows that block messages cannot reach.
+inline _GENX_ void softenEdge(int column, int row, SurfaceIndex dst, int dstWidth, int dstHeight, int dstPitch,
+                              SurfaceIndex src, int srcWidth, int srcHeight, int srcPitch, int globalSizeX,
+                              int globalSizeY, int firstUnitX, int firstUnitY) {
+  int unitX = firstUnitX + cm_group_id(0);
+  int position_0 = unitX * 16;
+  vector<int, 16> lanes(kLanes);
+  vector<int, 16> position_0_2 = position_0 + lanes;
+  int unitY = firstUnitY + cm_group_id(1);
+  int position_1 = unitY * 4 + (row & 3);
+  vector<ushort, 16> mask = (position_0_2 < globalSizeX) & (ushort)(position_1 < globalSizeY);
+  if (mask.any()) {
+    vector<float, 16> sum_0 = 0.0f;
+    for (int dy = -1; dy <= 1; ++dy) {
+      for (int dx = -1; dx <= 1; ++dx) {
+        vector<int, 16> t = position_0_2 + dx;
+        vector<float, 16> t2 = vector<float, 16>(gather<uchar, 16>(
+                                   src, cm_min<int>(cm_max<int>(position_1 + dy, 0), srcHeight - 1) * srcPitch +
+                                            cm_min<int>(cm_max<int>(t, 0), srcWidth - 1))) *
+                               0.003921569f;
+        sum_0 += t2;
+      }
+    }
+    vector<int, 16> t = roundToEven<float, 16>(cm_min<float>(cm_max<float>(sum_0 * 0.11111111f, 0.0f), 1.0f) * 255.0f);
+    vector<ushort, 16> mask2 = mask & ((position_0_2 < dstWidth) & (ushort)(position_1 < dstHeight));
+    if (mask2.any()) {
+      scatterIf<uchar, 16>(mask2, dst, position_1 * dstPitch + position_0 + lanes, t);
+    }
+  }
+}
+
+// Reads an element at each byte offset. Reading outside a buffer is harmless, so no mask is needed.
+template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets) {
+  vector<T, N> values;
+  read_scaled(buffer, 0, offsets, values);
+  return values;
+}
+
+// Writes an element at each byte offset whose lane is active.
+template <typename T, int N>
+inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
+                             vector<T, N> values) {
+  SIMD_IF_BEGIN(active != 0) {
+    write_scaled(buffer, 0, offsets, values);
+  }
+  SIMD_IF_END;
+}
+
+// OpenCL's rint.
+template <typename T, int N> inline _GENX_ vector<T, N> roundToEven(vector<T, N> a) {
+#ifdef CMRT_EMU  // Intel's emulator rounds negative ties wrongly
+  for (int i = 0; i < N; ++i) a[i] = __builtin_rint(a[i]);
+  return a;
+#else
+  return cm_rnde<T>(a);
+#endif
+}

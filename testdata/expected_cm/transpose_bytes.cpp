@@ -1,0 +1,92 @@
+// transpose_bytes: each thread runs a tile of 16 x 16 work-items. Thread space: one group of 1 per unit, rounded up.
+// cl2cm contract 1
+//   kernel transpose_bytes unit=16,16,1 threads=1 slm=0 args=4
+//   assume global-offset=none sizes=small
+//   param src         buffer arg=0
+//   param src2d       view arg=0 pitch=1*arg2
+//   param srcRows     view-rows view=src2d
+//   param dst         buffer arg=1
+//   param dst2d       view arg=1 pitch=1*arg3
+//   param dstRows     view-rows view=dst2d
+//   param width       value arg=2
+//   param height      value arg=3
+//   param globalSizeX global-size dim=0
+//   param globalSizeY global-size dim=1
+//   param firstUnitX  unit-base dim=0
+//   param firstUnitY  unit-base dim=1
+// end of contract
+
+#include <cm/cm.h>
+
+const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+
+// Defined at the end of the file.
+template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets);
+template <typename T, int N>
+inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
+                             vector<T, N> values);
+
+inline _GENX_ void transpose_bytesEdge(int column, int row, SurfaceIndex src, SurfaceIndex dst, int width, int height,
+                                       int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY);
+
+// Swaps the rows and columns of an 8-bit plane.
+extern "C" _GENX_MAIN_ void transpose_bytes(SurfaceIndex src [[type("buffer_t")]],
+                                            SurfaceIndex src2d [[type("image2d_media_block_t")]], int srcRows,
+                                            SurfaceIndex dst [[type("buffer_t")]],
+                                            SurfaceIndex dst2d [[type("image2d_media_block_t")]], int dstRows,
+                                            int width, int height, int globalSizeX, int globalSizeY, int firstUnitX,
+                                            int firstUnitY) {
+  int unitX = firstUnitX + cm_group_id(0);
+  int x = unitX * 16;
+  int unitY = firstUnitY + cm_group_id(1);
+  int y = unitY * 16;
+  bool interior = x + 16 <= globalSizeX && y + 16 <= globalSizeY && x + 16 <= width && y + 16 <= height;
+  bool blocksFit = y + 16 <= srcRows && x + 16 <= dstRows;
+  if (!(interior && blocksFit)) {
+    for (int row = 0; row < 16; ++row) {
+      transpose_bytesEdge(0, row, src, dst, width, height, globalSizeX, globalSizeY, firstUnitX, firstUnitY);
+    }
+    return;
+  }
+  matrix<uchar, 16, 16> srcBlock;
+  read(src2d, x, y, srcBlock);
+  matrix<uchar, 16, 16> dstBlock;
+#pragma unroll
+  for (int n = 0; n < 16; ++n) dstBlock.row(n) = srcBlock.column(n);
+  write(dst2d, y, x, dstBlock);
+}
+
+// The same under masks, for threads at an edge and for rows that block messages cannot reach.
+inline _GENX_ void transpose_bytesEdge(int column, int row, SurfaceIndex src, SurfaceIndex dst, int width, int height,
+                                       int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
+  int unitX = firstUnitX + cm_group_id(0);
+  int x = unitX * 16;
+  vector<int, 16> lanes(kLanes);
+  vector<int, 16> x2 = x + lanes;
+  int unitY = firstUnitY + cm_group_id(1);
+  int y = unitY * 16 + (row & 15);
+  vector<ushort, 16> mask = (x2 < globalSizeX) & (ushort)(y < globalSizeY);
+  if (mask.any()) {
+    vector<ushort, 16> mask2 = mask & ((x2 < width) & (ushort)(y < height));
+    if (mask2.any()) {
+      scatterIf<uchar, 16>(mask2, dst, x2 * height + y, gather<uchar, 16>(src, y * width + x + lanes));
+    }
+  }
+}
+
+// Reads an element at each byte offset. Reading outside a buffer is harmless, so no mask is needed.
+template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets) {
+  vector<T, N> values;
+  read_scaled(buffer, 0, offsets, values);
+  return values;
+}
+
+// Writes an element at each byte offset whose lane is active.
+template <typename T, int N>
+inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
+                             vector<T, N> values) {
+  SIMD_IF_BEGIN(active != 0) {
+    write_scaled(buffer, 0, offsets, values);
+  }
+  SIMD_IF_END;
+}

@@ -1,0 +1,97 @@
+// upsample_2x: each thread runs a tile of 16 x 4 work-items. Thread space: one group of 1 per unit, rounded up.
+// cl2cm contract 1
+//   kernel upsample_2x unit=16,4,1 threads=1 slm=0 args=4
+//   assume global-offset=none sizes=small
+//   param src         buffer arg=0
+//   param src2d       view arg=0 pitch=2*arg2
+//   param srcRows     view-rows view=src2d
+//   param dst         buffer arg=1
+//   param dst2d       view arg=1 pitch=2*arg3
+//   param dstRows     view-rows view=dst2d
+//   param srcPitch    value arg=2
+//   param dstPitch    value arg=3
+//   param globalSizeX global-size dim=0
+//   param globalSizeY global-size dim=1
+//   param firstUnitX  unit-base dim=0
+//   param firstUnitY  unit-base dim=1
+// end of contract
+
+#include <cm/cm.h>
+
+const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+const int kPattern[16] = {0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 7};
+
+// Defined at the end of the file.
+template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets);
+template <typename T, int N>
+inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
+                             vector<T, N> values);
+
+inline _GENX_ void upsample_2xEdge(int column, int row, SurfaceIndex src, SurfaceIndex dst, int srcPitch, int dstPitch,
+                                   int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY);
+
+// Doubles a 16-bit plane by repeating each sample.
+extern "C" _GENX_MAIN_ void upsample_2x(SurfaceIndex src [[type("buffer_t")]],
+                                        SurfaceIndex src2d [[type("image2d_media_block_t")]], int srcRows,
+                                        SurfaceIndex dst [[type("buffer_t")]],
+                                        SurfaceIndex dst2d [[type("image2d_media_block_t")]], int dstRows, int srcPitch,
+                                        int dstPitch, int globalSizeX, int globalSizeY, int firstUnitX,
+                                        int firstUnitY) {
+  int unitX = firstUnitX + cm_group_id(0);
+  int x = unitX * 16;
+  int unitY = firstUnitY + cm_group_id(1);
+  int y = unitY * 4;
+  bool interior = x + 16 <= globalSizeX && y + 4 <= globalSizeY;
+  bool blocksFit =
+      unitX * 8 * 2 + 16 <= srcPitch * 2 && unitY * 2 + 2 <= srcRows && x * 2 + 32 <= dstPitch * 2 && y + 4 <= dstRows;
+  if (!(interior && blocksFit)) {
+    for (int row = 0; row < 4; ++row) {
+      upsample_2xEdge(0, row, src, dst, srcPitch, dstPitch, globalSizeX, globalSizeY, firstUnitX, firstUnitY);
+    }
+    return;
+  }
+  matrix<short, 2, 8> srcBlock;
+  read(src2d, unitX * 8 * 2, unitY * 2, srcBlock);
+  matrix<short, 4, 16> dstBlock;
+#pragma unroll
+  for (int n = 0; n < 2; ++n) dstBlock.format<short>().select<8, 2>(n) = srcBlock.row(0);
+#pragma unroll
+  for (int n = 0; n < 2; ++n) dstBlock.format<short>().select<16, 2>(n + 16) = srcBlock;
+#pragma unroll
+  for (int n = 0; n < 2; ++n) dstBlock.format<short>().select<8, 2>(n + 48) = srcBlock.row(1);
+  write(dst2d, x * 2, y, dstBlock);
+}
+
+// The same under masks, for threads at an edge and for rows that block messages cannot reach.
+inline _GENX_ void upsample_2xEdge(int column, int row, SurfaceIndex src, SurfaceIndex dst, int srcPitch, int dstPitch,
+                                   int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
+  int unitX = firstUnitX + cm_group_id(0);
+  int x = unitX * 16;
+  vector<int, 16> lanes(kLanes);
+  vector<int, 16> x2 = x + lanes;
+  int unitY = firstUnitY + cm_group_id(1);
+  int y = unitY * 4 + (row & 3);
+  vector<ushort, 16> mask = (x2 < globalSizeX) & (ushort)(y < globalSizeY);
+  if (mask.any()) {
+    vector<int, 16> pattern(kPattern);
+    scatterIf<short, 16>(mask, dst, (y * dstPitch + x) * 2 + lanes * 2,
+                         gather<short, 16>(src, (((uint)y >> 1) * srcPitch + (unitX * 8 + pattern)) * 2));
+  }
+}
+
+// Reads an element at each byte offset. Reading outside a buffer is harmless, so no mask is needed.
+template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets) {
+  vector<T, N> values;
+  read_scaled(buffer, 0, offsets, values);
+  return values;
+}
+
+// Writes an element at each byte offset whose lane is active.
+template <typename T, int N>
+inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
+                             vector<T, N> values) {
+  SIMD_IF_BEGIN(active != 0) {
+    write_scaled(buffer, 0, offsets, values);
+  }
+  SIMD_IF_END;
+}

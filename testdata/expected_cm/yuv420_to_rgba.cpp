@@ -1,0 +1,179 @@
+// yuv420_to_rgba: each thread runs a tile of 16 x 4 work-items. Thread space: one group of 1 per unit, rounded up.
+// cl2cm contract 1
+//   kernel yuv420_to_rgba unit=16,4,1 threads=1 slm=0 args=6
+//   assume global-offset=none sizes=small
+//   param planeY      buffer arg=0
+//   param planeY2d    view arg=0 pitch=1*arg4
+//   param planeYRows  view-rows view=planeY2d
+//   param planeU      buffer arg=1
+//   param planeU2d    view arg=1 pitch=1*arg5
+//   param planeURows  view-rows view=planeU2d
+//   param planeV      buffer arg=2
+//   param planeV2d    view arg=2 pitch=1*arg5
+//   param planeVRows  view-rows view=planeV2d
+//   param rgba        buffer arg=3
+//   param rgba2d      view arg=3 pitch=4*arg4
+//   param rgbaRows    view-rows view=rgba2d
+//   param width       value arg=4
+//   param chromaPitch value arg=5
+//   param globalSizeX global-size dim=0
+//   param globalSizeY global-size dim=1
+//   param firstUnitX  unit-base dim=0
+//   param firstUnitY  unit-base dim=1
+// end of contract
+
+#include <cm/cm.h>
+
+const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+const int kPattern[16] = {0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 7};
+const int kLanes2[64] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
+                         22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43,
+                         44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63};
+
+// Defined at the end of the file.
+template <typename T, int N, int Padded> inline _GENX_ vector<T, Padded> padLanes(vector<T, N> lanes);
+template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets);
+template <typename T, int N>
+inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
+                             vector<T, N> values);
+template <typename T, int N>
+inline _GENX_ void scatterIfInParts(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
+                                    vector<T, N> values);
+
+inline _GENX_ void yuv420_to_rgbaEdge(int column, int row, SurfaceIndex planeY, SurfaceIndex planeU,
+                                      SurfaceIndex planeV, SurfaceIndex rgba, int width, int chromaPitch,
+                                      int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY);
+
+// BT.601 video range to full-range RGBA, in 8-bit fixed point.
+extern "C" _GENX_MAIN_ void yuv420_to_rgba(
+    SurfaceIndex planeY [[type("buffer_t")]], SurfaceIndex planeY2d [[type("image2d_media_block_t")]], int planeYRows,
+    SurfaceIndex planeU [[type("buffer_t")]], SurfaceIndex planeU2d [[type("image2d_media_block_t")]], int planeURows,
+    SurfaceIndex planeV [[type("buffer_t")]], SurfaceIndex planeV2d [[type("image2d_media_block_t")]], int planeVRows,
+    SurfaceIndex rgba [[type("buffer_t")]], SurfaceIndex rgba2d [[type("image2d_media_block_t")]], int rgbaRows,
+    int width, int chromaPitch, int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
+  int unitX = firstUnitX + cm_group_id(0);
+  int x = unitX * 16;
+  int unitY = firstUnitY + cm_group_id(1);
+  int y = unitY * 4;
+  bool interior = x + 16 <= globalSizeX && y + 4 <= globalSizeY;
+  bool blocksFit = x + 16 <= width && y + 4 <= planeYRows && unitX * 8 + 8 <= chromaPitch &&
+                   unitY * 2 + 2 <= planeURows && unitY * 2 + 2 <= planeVRows && x * 4 + 64 <= width * 4 &&
+                   y + 4 <= rgbaRows;
+  if (!(interior && blocksFit)) {
+    for (int row = 0; row < 4; ++row) {
+      yuv420_to_rgbaEdge(0, row, planeY, planeU, planeV, rgba, width, chromaPitch, globalSizeX, globalSizeY, firstUnitX,
+                         firstUnitY);
+    }
+    return;
+  }
+  matrix<uchar, 4, 16> planeYBlock;
+  read(planeY2d, x, y, planeYBlock);
+  matrix<short, 4, 16> sum = planeYBlock - 16;
+  matrix<int, 4, 16> luma = sum * 298 + 128;
+  matrix<uchar, 2, 8> planeUBlock;
+  read(planeU2d, unitX * 8, unitY * 2, planeUBlock);
+  matrix<short, 2, 8> samples = planeUBlock - 128;
+  matrix<short, 4, 16> u;
+#pragma unroll
+  for (int n = 0; n < 2; ++n) u.format<short>().select<8, 2>(n) = samples.row(0);
+#pragma unroll
+  for (int n = 0; n < 2; ++n) u.format<short>().select<16, 2>(n + 16) = samples;
+#pragma unroll
+  for (int n = 0; n < 2; ++n) u.format<short>().select<8, 2>(n + 48) = samples.row(1);
+  matrix<uchar, 2, 8> planeVBlock;
+  read(planeV2d, unitX * 8, unitY * 2, planeVBlock);
+  samples = planeVBlock - 128;
+  matrix<short, 4, 16> v;
+#pragma unroll
+  for (int n = 0; n < 2; ++n) v.format<short>().select<8, 2>(n) = samples.row(0);
+#pragma unroll
+  for (int n = 0; n < 2; ++n) v.format<short>().select<16, 2>(n + 16) = samples;
+#pragma unroll
+  for (int n = 0; n < 2; ++n) v.format<short>().select<8, 2>(n + 48) = samples.row(1);
+  matrix<int, 4, 16> colour_0 = luma + v * 409;
+  matrix<int, 4, 16> colour_1 = luma - matrix<short, 4, 16>(u * 100) - matrix<short, 4, 16>(v * 208);
+  matrix<int, 4, 16> colour_2 = luma + u * 516;
+  matrix<uchar, 4, 16> t = cm_min<int>(cm_max<int>(colour_0 >> 8, 0), 255);
+  matrix<uchar, 4, 16> t2 = cm_min<int>(cm_max<int>(colour_1 >> 8, 0), 255);
+  matrix<uchar, 4, 16> t3 = cm_min<int>(cm_max<int>(colour_2 >> 8, 0), 255);
+  matrix<uchar, 4, 64> rgbaBlock;
+  rgbaBlock.format<uchar>().select<64, 4>(0) = t;
+  rgbaBlock.format<uchar>().select<64, 4>(1) = t2;
+  rgbaBlock.format<uchar>().select<64, 4>(2) = t3;
+  rgbaBlock.format<uchar>().select<64, 4>(3) = -1;
+  write(rgba2d, x * 4, y, rgbaBlock);
+}
+
+// The same under masks, for threads at an edge and for rows that block messages cannot reach.
+inline _GENX_ void yuv420_to_rgbaEdge(int column, int row, SurfaceIndex planeY, SurfaceIndex planeU,
+                                      SurfaceIndex planeV, SurfaceIndex rgba, int width, int chromaPitch,
+                                      int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
+  int unitX = firstUnitX + cm_group_id(0);
+  int x = unitX * 16;
+  vector<int, 16> lanes(kLanes);
+  vector<int, 16> x2 = x + lanes;
+  int unitY = firstUnitY + cm_group_id(1);
+  int y = unitY * 4 + (row & 3);
+  vector<ushort, 16> mask = (x2 < globalSizeX) & (ushort)(y < globalSizeY);
+  if (mask.any()) {
+    int t = y * width + x;
+    vector<short, 16> sum = gather<uchar, 16>(planeY, t + lanes) - 16;
+    vector<int, 16> luma = sum * 298 + 128;
+    vector<int, 16> pattern(kPattern);
+    vector<uint, 16> offsets = ((uint)y >> 1) * chromaPitch + (unitX * 8 + pattern);
+    vector<short, 16> u = gather<uchar, 16>(planeU, offsets) - 128;
+    vector<short, 16> v = gather<uchar, 16>(planeV, offsets) - 128;
+    vector<int, 16> colour_0 = luma + v * 409;
+    vector<int, 16> colour_1 = luma - vector<short, 16>(u * 100) - vector<short, 16>(v * 208);
+    vector<int, 16> colour_2 = luma + u * 516;
+    vector<uchar, 16> t2 = cm_min<int>(cm_max<int>(colour_0 >> 8, 0), 255);
+    vector<uchar, 16> t3 = cm_min<int>(cm_max<int>(colour_1 >> 8, 0), 255);
+    vector<uchar, 16> t4 = cm_min<int>(cm_max<int>(colour_2 >> 8, 0), 255);
+    vector<uchar, 64> rgbaValue;
+    rgbaValue.select<16, 4>(0) = t2;
+    rgbaValue.select<16, 4>(1) = t3;
+    rgbaValue.select<16, 4>(2) = t4;
+    rgbaValue.select<16, 4>(3) = -1;
+    vector<int, 64> lanes2(kLanes2);
+    scatterIfInParts<uchar, 64>(mask.replicate<16, 1, 4, 0>(0), rgba, t * 4 + lanes2, rgbaValue);
+  }
+}
+
+// Fills the last message of N lanes with copies of the last lane.
+template <typename T, int N, int Padded> inline _GENX_ vector<T, Padded> padLanes(vector<T, N> lanes) {
+  vector<T, Padded> padded = lanes[N - 1];
+  padded.template select<N, 1>(0) = lanes;
+  return padded;
+}
+
+// Reads an element at each byte offset. Reading outside a buffer is harmless, so no mask is needed.
+template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets) {
+  vector<T, N> values;
+  read_scaled(buffer, 0, offsets, values);
+  return values;
+}
+
+// Writes an element at each byte offset whose lane is active.
+template <typename T, int N>
+inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
+                             vector<T, N> values) {
+  SIMD_IF_BEGIN(active != 0) {
+    write_scaled(buffer, 0, offsets, values);
+  }
+  SIMD_IF_END;
+}
+
+// A masked scatter of any number of lanes.
+template <typename T, int N>
+inline _GENX_ void scatterIfInParts(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
+                                    vector<T, N> values) {
+  constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes;
+  vector<ushort, kPadded> mask = padLanes<ushort, N, kPadded>(active);
+  vector<uint, kPadded> at = padLanes<uint, N, kPadded>(offsets);
+  vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kLanes) {
+    scatterIf<T, kLanes>(mask.template select<kLanes, 1>(i), buffer, at.template select<kLanes, 1>(i),
+                         data.template select<kLanes, 1>(i));
+  }
+}
