@@ -50,7 +50,7 @@ def install_peers(peers: Path) -> None:
 
 def find_implementations(build: Path, peers: Path, caches: Path) -> list[Implementation]:
     """Ours comes first and the reference second. The others are optional."""
-    found = []
+    found: list[Implementation] = []
 
     def add(name: str, library: str, **variables: str) -> None:
         folder = caches / str(len(found))

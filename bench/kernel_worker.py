@@ -108,7 +108,7 @@ def difference(case: Case, outputs: list[Array], references: list[Array]) -> str
 
 def main() -> None:
     references, mode, seconds, implementation, *names = sys.argv[1:]
-    runner = OpenCl() if implementation == "opencl" else Native(implementation)
+    runner: OpenCl | Native = OpenCl() if implementation == "opencl" else Native(implementation)
     for name in names:
         best, outputs = runner.measure(name, CASES[name], float(seconds))
         path = Path(references) / f"{name}.npz"

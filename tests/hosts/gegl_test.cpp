@@ -38,9 +38,9 @@ INSTANTIATE_TEST_SUITE_P(DISABLED_Full, Gegl,
                          testing::Values("bilateral-filter", "brightness-contrast contrast=1.4",
                                          "color-temperature intended-temperature=4000", "edge-laplace",
                                          "exposure exposure=0.7", "gaussian-blur filter=fir", "gaussian-blur-selective",
-                                         "invert-linear", "levels in-high=0.7", "mono-mixer", "motion-blur-linear", "noise-hurl", "noise-reduction", "oilify", "pixelize",
-                                         "posterize", "snn-mean", "stretch-contrast", "threshold", "value-invert",
-                                         "vignette"),
+                                         "invert-linear", "levels in-high=0.7", "mono-mixer", "motion-blur-linear",
+                                         "noise-hurl", "noise-reduction", "oilify", "pixelize", "posterize", "snn-mean",
+                                         "stretch-contrast", "threshold", "value-invert", "vignette"),
                          operationName);
 
 }  // namespace

@@ -7,7 +7,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from mpmath import mp  # type: ignore
+from mpmath import mp
 
 Real = Any
 Function = Callable[[Real], Real]
