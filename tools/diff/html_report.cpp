@@ -31,7 +31,10 @@ details { border-top: 1px solid var(--line); padding: 6px 0; }
 summary { cursor: pointer; font-weight: 600; }
 p, ul { margin: 6px 0; }
 .columns { display: grid; grid-auto-flow: column; grid-auto-columns: minmax(0, 1fr); gap: 12px; }
+.pictures { align-items: end; }
 figure { margin: 6px 0; }
+figure details { border: 0; padding: 0; }
+figure summary { padding: 2px 8px; font-weight: normal; background: var(--line); }
 img { width: 100%; max-height: 480px; object-fit: contain; object-position: left; image-rendering: pixelated; }
 pre, code { font: 12.5px/1.4 ui-monospace, monospace; }
 pre { margin: 0; padding: 8px; max-height: 560px; overflow: auto; background: var(--soft); tab-size: 4; }
@@ -103,6 +106,15 @@ std::string_view findKernel(std::string_view source, const std::string& name) {
   return {};
 }
 
+// The kernel comes first into view: its contract and helpers are folded away.
+std::string cmListing(std::string_view cm) {
+  const size_t kernel = cm.find("_GENX_MAIN_");
+  const size_t gap = kernel == std::string_view::npos ? kernel : cm.rfind("\n\n", kernel);
+  if (gap == std::string_view::npos) return element("pre", cm);
+  return "<details>" + element("summary", "contract and helpers") + element("pre", cm.substr(0, gap)) + "</details>" +
+         element("pre", cm.substr(gap + 2));
+}
+
 class Page {
  public:
   explicit Page(const Report& report) : report_(report), html_(kHead) {}
@@ -162,9 +174,9 @@ class Page {
   void addExhibit(const std::string& name, const Exhibit& exhibit) {
     if (const auto& pictures = exhibit.pictures) {
       html_ += element("p class=\"note\"", "Launch " + std::to_string(exhibit.launch) + ", " + pictures->caption);
-      html_ += "<div class=\"columns\">" + picture("cl2cm", pictures->actual) +
+      html_ += "<div class=\"columns pictures\">" + picture("cl2cm", pictures->actual) +
                picture("reference", pictures->expected) +
-               picture("difference: blue is tolerated, red to yellow is not", pictures->heatMap) + "</div>\n";
+               picture("difference (blue is within tolerance)", pictures->heatMap) + "</div>\n";
     }
     const std::string source = sourceOf(*exhibit.program);
     const bool isLong = std::ranges::count(source, '\n') > kMaxLinesShownWhole;
@@ -178,7 +190,7 @@ class Page {
     const std::string& options = exhibit.program->units[0].options;
     if (!options.empty()) html_ += "<p class=\"note\">Options: " + element("code", options) + "</p>";
     html_ += "<div class=\"columns\">" + figure(caption, element("pre", excerpt.empty() ? source : excerpt)) +
-             figure("CM", element("pre", exhibit.cm)) + "</div>\n";
+             figure("CM", cmListing(exhibit.cm)) + "</div>\n";
   }
 
   const Report& report_;
