@@ -47,13 +47,33 @@ const llvm::Target& findTarget(const Machine& machine) {
   return *target;
 }
 
-// These passes cost a tenth of the time, and an out-of-order processor gains nothing from them. Each link resets
-// LLVM's options, so they are set for each module.
-void skipNeedlessPasses() {
-  for (const char* name : {"post-RA-scheduler", "x86-machine-combiner"}) {
-    llvm::cl::Option* option = llvm::cl::getRegisteredOptions().lookup(name);
-    if (option != nullptr && option->getNumOccurrences() == 0) option->addOccurrence(0, name, "false");
+// Without a value the option returns to its default.
+void setOption(const char* name, const char* value) {
+  llvm::cl::Option* option = llvm::cl::getRegisteredOptions().lookup(name);
+  if (option == nullptr) return;
+  option->reset();
+  // Some passes take an option at position 0 for absent.
+  if (value != nullptr) option->addOccurrence(1, name, value);
+}
+
+// Each link resets LLVM's options, so they are set for each module.
+void skipCostlyPasses(const llvm::Module& module) {
+  // These cost a tenth of the time, and an out-of-order processor gains nothing from them.
+  setOption("post-RA-scheduler", "false");
+  setOption("x86-machine-combiner", "false");
+
+  // The time of these grows with the square of the number of blocks, or of a block's length.
+  constexpr size_t kManyBlocks = 1500;
+  constexpr size_t kLongBlock = 6000;
+  bool manyBlocks = false;
+  bool longBlock = false;
+  for (const llvm::Function& function : module) {
+    manyBlocks |= function.size() > kManyBlocks;
+    for (const llvm::BasicBlock& block : function) longBlock |= block.size() > kLongBlock;
   }
+  setOption("disable-lsr", manyBlocks ? "true" : nullptr);
+  setOption("disable-block-placement", manyBlocks ? "true" : nullptr);
+  setOption("enable-misched", longBlock ? "false" : nullptr);
 }
 
 void verify(const llvm::Module& module) {
@@ -126,7 +146,7 @@ std::string CodeGenerator::generate(const passes::SimdKernel& kernel, Output out
   finished("emit");
   optimize(module, *targetMachine_, machine_);
   finished("optimize");
-  skipNeedlessPasses();
+  skipCostlyPasses(module);
 
   std::string bytes = write(module, *targetMachine_, output);
   finished("machine code");
