@@ -18,9 +18,19 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/cm_toolchain/include/cm DESTINATION incl
 write_basic_package_version_file(cl2cmConfigVersion.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(FILES cl2cmConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/cl2cmConfigVersion.cmake
         DESTINATION lib/cmake/cl2cm COMPONENT compiler)
-# The compiler contains Clang, LLD and LLVM.
-install(FILES /usr/share/doc/llvm-22-dev/copyright
-        DESTINATION share/doc/cl2cm-compiler RENAME copyright.LLVM COMPONENT compiler OPTIONAL)
+
+# Code that is linked in or compiled from headers brings its licence along.
+function(cl2cm_install_notice component name package)
+  set(notice /usr/share/doc/${package}/copyright)
+  if(EXISTS ${notice})
+    install(FILES ${notice} DESTINATION share/doc/cl2cm-${component} RENAME copyright.${name} COMPONENT ${component})
+  else()
+    message(WARNING "${notice} is missing; add the licence of ${name} before you distribute an installation")
+  endif()
+endfunction()
+cl2cm_install_notice(runtime CLI11 libcli11-dev)
+cl2cm_install_notice(runtime nlohmann-json nlohmann-json3-dev)
+cl2cm_install_notice(compiler LLVM llvm-22-dev)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The cl2cm project")

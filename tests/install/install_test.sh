@@ -64,6 +64,7 @@ dpkg-deb --extract "$runtime" "$scratch/small"
 dpkg-deb --extract "$runtime" "$scratch/full"
 dpkg-deb --extract "$compiler" "$scratch/full"
 [[ $(<"$scratch/small/etc/OpenCL/vendors/cl2cm.icd") == /usr/lib/cl2cm/libcl2cm.so ]]
+grep -q 'LLVM Exceptions' "$scratch/full/usr/share/doc/cl2cm-compiler/copyright.LLVM"
 [[ ! -e $scratch/small/usr/lib/cl2cm/cl2cm-compiler ]]
 
 echo "FFmpeg on the runtime package alone"
