@@ -10,3 +10,6 @@ add_test(NAME generated_cpu COMMAND check_generated cl2cm 0 150)
 set_tests_properties(generated_cpu PROPERTIES ENVIRONMENT CL2CM_BACKEND=cpu)
 add_test(NAME generated_cm-emu COMMAND check_generated cl2cm 0 10)
 set_tests_properties(generated_cm-emu PROPERTIES ENVIRONMENT CL2CM_BACKEND=cm-emu)
+# This seed reads records in a tile whose block would not fit the registers.
+add_test(NAME generated_cm-emu_large_block COMMAND check_generated cl2cm 181 1)
+set_tests_properties(generated_cm-emu_large_block PROPERTIES ENVIRONMENT CL2CM_BACKEND=cm-emu)
