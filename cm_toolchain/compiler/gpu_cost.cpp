@@ -65,7 +65,7 @@ class FlowGraph {
 
 // The text with a return at the top of the edge function, or nothing if it has none.
 std::optional<std::string> withoutEdge(std::string text, const std::string& kernel) {
-  const size_t head = text.rfind("void " + kernel + "Edge(");
+  const size_t head = text.rfind("void " + kernel + "_edge(");
   const size_t body = text.find('{', head);
   if (body == npos) return std::nullopt;
   return text.insert(body + 1, " return;");

@@ -58,9 +58,9 @@ std::string compileForIntelEmulator(const CmSource& source, const std::string& p
   // Without its signature the emulator scrambles a kernel's floating-point arguments.
   std::string text = "#include <cm/cm.h>\n#include <shim_support.h>\n#line 1\n" + source.text + "\n\n";
   for (const CmContract& contract : source.contracts) text += "EXPORT_SIGNATURE(" + contract.kernel + ");\n";
-  return compileShared(text,
-                       {"-std=c++17", "-O0", "-DCMRT_EMU", "-isystem", prefix + "/include/libcm", "-isystem",
-                        prefix + "/include/libcm/cm", "-L" + prefix + "/lib", "-lcm", "-Wl,-rpath," + prefix + "/lib"});
+  return compileShared(text, {"-std=c++17", "-O0", "-DCMRT_EMU", "-isystem", prefix + "/include/libcm", "-isystem",
+                              prefix + "/include/libcm/cm", "-isystem", prefix + "/include/shim",
+                              "-L" + prefix + "/lib", "-lcm", "-Wl,-rpath," + prefix + "/lib"});
 }
 
 }  // namespace cl2cm::toolchain

@@ -32,95 +32,80 @@ inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vect
 template <typename T, int N>
 inline _GENX_ void scatterIfInParts(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                                     vector<T, N> values);
-template <typename T, int N> inline _GENX_ vector<T, N> roundToEven(vector<T, N> a);
 
-inline _GENX_ void alpha_blendEdge(int column, int row, SurfaceIndex overlay, SurfaceIndex canvas, float opacity,
-                                   int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY);
+inline _GENX_ void alpha_blend_edge(int row, SurfaceIndex overlay, SurfaceIndex canvas, float opacity, int globalSizeX,
+                                    int globalSizeY, int firstUnitX, int firstUnitY);
 
 // Lays a picture with straight alpha over an opaque one.
 extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void alpha_blend(
     SurfaceIndex overlay [[type("buffer_t")]], SurfaceIndex overlay2d [[type("image2d_media_block_t")]],
     int overlayRows, SurfaceIndex canvas [[type("buffer_t")]], SurfaceIndex canvas2d [[type("image2d_media_block_t")]],
     int canvasRows, float opacity, int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int unitY = firstUnitY + cm_group_id(1);
-  bool interior = unitX * 16 + 16 <= globalSizeX && unitY * 4 + 4 <= globalSizeY;
-  bool blocksFit =
-      unitX * 16 * 4 + 64 <= globalSizeX * 4 && unitY * 4 + 4 <= overlayRows && unitY * 4 + 4 <= canvasRows;
+  int originX = (firstUnitX + cm_group_id(0)) * 16;
+  int originY = (firstUnitY + cm_group_id(1)) * 4;
+  // No work-item of this thread is idle or meets an edge.
+  bool interior = originX + 16 <= globalSizeX && originY + 4 <= globalSizeY;
+  // The blocks are aligned, or lie inside their 2-D surfaces.
+  bool blocksFit = originY + 4 <= overlayRows && originY + 4 <= canvasRows;
   if (!(interior && blocksFit)) {
     for (int row = 0; row < 4; ++row) {
-      alpha_blendEdge(0, row, overlay, canvas, opacity, globalSizeX, globalSizeY, firstUnitX, firstUnitY);
+      alpha_blend_edge(row, overlay, canvas, opacity, globalSizeX, globalSizeY, firstUnitX, firstUnitY);
     }
     return;
   }
   matrix<uchar, 4, 64> overlayBlock;
-  read(overlay2d, unitX * 16 * 4, unitY * 4, overlayBlock);
-  matrix<float, 4, 16> top_0 = overlayBlock.select<4, 1, 16, 4>(0, 0);
-  matrix<float, 4, 16> top_1 = overlayBlock.select<4, 1, 16, 4>(0, 1);
-  matrix<float, 4, 16> top_2 = overlayBlock.select<4, 1, 16, 4>(0, 2);
-  matrix<float, 4, 16> top_3 = overlayBlock.select<4, 1, 16, 4>(0, 3);
+  read(overlay2d, originX * 4, originY, overlayBlock);
+  matrix<float, 4, 16> top_x = overlayBlock.select<4, 1, 16, 4>(0, 0);
+  matrix<float, 4, 16> top_y = overlayBlock.select<4, 1, 16, 4>(0, 1);
+  matrix<float, 4, 16> top_z = overlayBlock.select<4, 1, 16, 4>(0, 2);
+  matrix<float, 4, 16> top_w = overlayBlock.select<4, 1, 16, 4>(0, 3);
   matrix<uchar, 4, 64> canvasBlock;
-  read(canvas2d, unitX * 16 * 4, unitY * 4, canvasBlock);
-  matrix<float, 4, 16> result_0 = canvasBlock.select<4, 1, 16, 4>(0, 0);
-  matrix<float, 4, 16> result_1 = canvasBlock.select<4, 1, 16, 4>(0, 1);
-  matrix<float, 4, 16> result_2 = canvasBlock.select<4, 1, 16, 4>(0, 2);
-  matrix<float, 4, 16> result_3 = canvasBlock.select<4, 1, 16, 4>(0, 3);
-  matrix<float, 4, 16> t = opacity * top_3 / 255.0f;
-  result_0 += (top_0 - result_0) * t;
-  result_1 += (top_1 - result_1) * t;
-  result_2 += (top_2 - result_2) * t;
-  matrix<uchar, 4, 16> t2 =
-      matrix<int, 4, 16>(cm_min<float>(cm_max<float>(roundToEven<float, 64>(result_0), 0.0f), 255.0f));
-  matrix<uchar, 4, 16> t3 =
-      matrix<int, 4, 16>(cm_min<float>(cm_max<float>(roundToEven<float, 64>(result_1), 0.0f), 255.0f));
-  matrix<uchar, 4, 16> t4 =
-      matrix<int, 4, 16>(cm_min<float>(cm_max<float>(roundToEven<float, 64>(result_2), 0.0f), 255.0f));
-  matrix<uchar, 4, 16> t5 = matrix<int, 4, 16>(cm_min<float>(cm_max<float>(result_3, 0.0f), 255.0f));
+  read(canvas2d, originX * 4, originY, canvasBlock);
+  matrix<float, 4, 16> result_x = canvasBlock.select<4, 1, 16, 4>(0, 0);
+  matrix<float, 4, 16> result_y = canvasBlock.select<4, 1, 16, 4>(0, 1);
+  matrix<float, 4, 16> result_z = canvasBlock.select<4, 1, 16, 4>(0, 2);
+  matrix<float, 4, 16> result_w = canvasBlock.select<4, 1, 16, 4>(0, 3);
+  matrix<float, 4, 16> t = opacity * top_w / 255.0f;
+  result_x += (top_x - result_x) * t;
+  result_y += (top_y - result_y) * t;
+  result_z += (top_z - result_z) * t;
   matrix<uchar, 4, 64> canvasBlock2;
-  canvasBlock2.format<uchar>().select<64, 4>(0) = t2;
-  canvasBlock2.format<uchar>().select<64, 4>(1) = t3;
-  canvasBlock2.format<uchar>().select<64, 4>(2) = t4;
-  canvasBlock2.format<uchar>().select<64, 4>(3) = t5;
-  write(canvas2d, unitX * 16 * 4, unitY * 4, canvasBlock2);
+  canvasBlock2.select<4, 1, 16, 4>(0, 0) = cm_rnde<uchar>(result_x, SAT);
+  canvasBlock2.select<4, 1, 16, 4>(0, 1) = cm_rnde<uchar>(result_y, SAT);
+  canvasBlock2.select<4, 1, 16, 4>(0, 2) = cm_rnde<uchar>(result_z, SAT);
+  canvasBlock2.select<4, 1, 16, 4>(0, 3) = matrix<uchar, 4, 16>(result_w, SAT);
+  write(canvas2d, originX * 4, originY, canvasBlock2);
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void alpha_blendEdge(int column, int row, SurfaceIndex overlay, SurfaceIndex canvas, float opacity,
-                                   int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int unitY = firstUnitY + cm_group_id(1);
-  int t = unitY * 4 + (row & 3);
+inline _GENX_ void alpha_blend_edge(int row, SurfaceIndex overlay, SurfaceIndex canvas, float opacity, int globalSizeX,
+                                    int globalSizeY, int firstUnitX, int firstUnitY) {
+  int originX = (firstUnitX + cm_group_id(0)) * 16;
+  int t = (firstUnitY + cm_group_id(1)) * 4 + row;
   vector<int, 16> lanes(kLanes);
-  vector<ushort, 16> mask = (unitX * 16 + lanes < globalSizeX) & (ushort)(t < globalSizeY);
+  vector<ushort, 16> mask = (originX + lanes < globalSizeX) & (ushort)(t < globalSizeY);
   if (mask.any()) {
     vector<int, 64> lanes2(kLanes2);
-    vector<int, 64> offsets = (t * globalSizeX + unitX * 16) * 4 + lanes2;
+    vector<int, 64> offsets = (t * globalSizeX + originX) * 4 + lanes2;
     vector<uchar, 64> overlayValue = gatherInParts<uchar, 64>(overlay, offsets);
-    vector<float, 16> top_0 = overlayValue.select<16, 4>(0);
-    vector<float, 16> top_1 = overlayValue.select<16, 4>(1);
-    vector<float, 16> top_2 = overlayValue.select<16, 4>(2);
-    vector<float, 16> top_3 = overlayValue.select<16, 4>(3);
+    vector<float, 16> top_x = overlayValue.select<16, 4>(0);
+    vector<float, 16> top_y = overlayValue.select<16, 4>(1);
+    vector<float, 16> top_z = overlayValue.select<16, 4>(2);
+    vector<float, 16> top_w = overlayValue.select<16, 4>(3);
     vector<uchar, 64> canvasValue = gatherInParts<uchar, 64>(canvas, offsets);
-    vector<float, 16> result_0 = canvasValue.select<16, 4>(0);
-    vector<float, 16> result_1 = canvasValue.select<16, 4>(1);
-    vector<float, 16> result_2 = canvasValue.select<16, 4>(2);
-    vector<float, 16> result_3 = canvasValue.select<16, 4>(3);
-    vector<float, 16> t2 = opacity * top_3 / 255.0f;
-    result_0 += (top_0 - result_0) * t2;
-    result_1 += (top_1 - result_1) * t2;
-    result_2 += (top_2 - result_2) * t2;
-    vector<uchar, 16> t3 =
-        vector<int, 16>(cm_min<float>(cm_max<float>(roundToEven<float, 16>(result_0), 0.0f), 255.0f));
-    vector<uchar, 16> t4 =
-        vector<int, 16>(cm_min<float>(cm_max<float>(roundToEven<float, 16>(result_1), 0.0f), 255.0f));
-    vector<uchar, 16> t5 =
-        vector<int, 16>(cm_min<float>(cm_max<float>(roundToEven<float, 16>(result_2), 0.0f), 255.0f));
-    vector<uchar, 16> t6 = vector<int, 16>(cm_min<float>(cm_max<float>(result_3, 0.0f), 255.0f));
+    vector<float, 16> result_x = canvasValue.select<16, 4>(0);
+    vector<float, 16> result_y = canvasValue.select<16, 4>(1);
+    vector<float, 16> result_z = canvasValue.select<16, 4>(2);
+    vector<float, 16> result_w = canvasValue.select<16, 4>(3);
+    vector<float, 16> t2 = opacity * top_w / 255.0f;
+    result_x += (top_x - result_x) * t2;
+    result_y += (top_y - result_y) * t2;
+    result_z += (top_z - result_z) * t2;
     vector<uchar, 64> canvasValue2;
-    canvasValue2.select<16, 4>(0) = t3;
-    canvasValue2.select<16, 4>(1) = t4;
-    canvasValue2.select<16, 4>(2) = t5;
-    canvasValue2.select<16, 4>(3) = t6;
+    canvasValue2.select<16, 4>(0) = cm_rnde<uchar>(result_x, SAT);
+    canvasValue2.select<16, 4>(1) = cm_rnde<uchar>(result_y, SAT);
+    canvasValue2.select<16, 4>(2) = cm_rnde<uchar>(result_z, SAT);
+    canvasValue2.select<16, 4>(3) = vector<uchar, 16>(result_w, SAT);
     scatterIfInParts<uchar, 64>(mask.replicate<16, 1, 4, 0>(0), canvas, offsets, canvasValue2);
   }
 }
@@ -174,14 +159,4 @@ inline _GENX_ void scatterIfInParts(vector<ushort, N> active, SurfaceIndex buffe
     scatterIf<T, kLanes>(mask.template select<kLanes, 1>(i), buffer, at.template select<kLanes, 1>(i),
                          data.template select<kLanes, 1>(i));
   }
-}
-
-// OpenCL's rint.
-template <typename T, int N> inline _GENX_ vector<T, N> roundToEven(vector<T, N> a) {
-#ifdef CMRT_EMU  // Intel's emulator rounds negative ties wrongly
-  for (int i = 0; i < N; ++i) a[i] = __builtin_rint(a[i]);
-  return a;
-#else
-  return cm_rnde<T>(a);
-#endif
 }

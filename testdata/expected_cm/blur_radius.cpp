@@ -37,8 +37,8 @@ inline _GENX_ void scatterIfInParts(vector<ushort, N> active, SurfaceIndex buffe
 template <typename T, int N> inline _GENX_ vector<T, N> safeDivisor(vector<T, N> a, vector<T, N> b);
 template <typename T, int N> inline _GENX_ vector<T, N> divide(vector<T, N> a, vector<T, N> b);
 
-inline _GENX_ void blur_radiusEdge(int column, int row, SurfaceIndex src, SurfaceIndex dst, int width, int radius,
-                                   int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY);
+inline _GENX_ void blur_radius_edge(int row, SurfaceIndex src, SurfaceIndex dst, int width, int radius, int globalSizeX,
+                                    int globalSizeY, int firstUnitX, int firstUnitY);
 
 // The horizontal half of a box blur whose radius the user picks.
 extern "C" _GENX_MAIN_ void blur_radius(SurfaceIndex src [[type("buffer_t")]],
@@ -46,69 +46,63 @@ extern "C" _GENX_MAIN_ void blur_radius(SurfaceIndex src [[type("buffer_t")]],
                                         SurfaceIndex dst [[type("buffer_t")]],
                                         SurfaceIndex dst2d [[type("image2d_media_block_t")]], int dstRows, int width,
                                         int radius, int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int x = unitX * 16;
-  int unitY = firstUnitY + cm_group_id(1);
-  int y = unitY * 4;
-  bool interior = x + 16 <= globalSizeX && y + 4 <= globalSizeY && x >= radius &&
-                  (long long)x + (long long)radius + 16LL <= (long long)width;
-  bool blocksFit = x * 4 + 64 <= width * 4 && y + 4 <= dstRows;
+  int x = (firstUnitX + cm_group_id(0)) * 16;
+  int y = (firstUnitY + cm_group_id(1)) * 4;
+  // No work-item of this thread is idle or meets an edge.
+  bool interior = x + 16 <= globalSizeX && y + 4 <= globalSizeY && x >= radius && (long long)x + radius + 16LL <= width;
+  // The blocks are aligned, or lie inside their 2-D surfaces.
+  bool blocksFit = x + 16 <= width && y + 4 <= dstRows;
   if (!(interior && blocksFit)) {
     for (int row = 0; row < 4; ++row) {
-      blur_radiusEdge(0, row, src, dst, width, radius, globalSizeX, globalSizeY, firstUnitX, firstUnitY);
+      blur_radius_edge(row, src, dst, width, radius, globalSizeX, globalSizeY, firstUnitX, firstUnitY);
     }
     return;
   }
   matrix<uint, 4, 64> sum = 0;
   for (int dx = -radius; dx <= radius; ++dx) {
-    int t = x + dx;
-    int offset = y * width * 4 + t * 4;
-    matrix<uchar, 4, 64> t2;
-    if (t * 4 >= 0 && t * 4 + 64 <= width * 4 && y + 4 <= srcRows) {
-      read(src2d, t * 4, y, t2);
+    int offset = x + dx;
+    int offset2 = y * width * 4 + offset * 4;
+    matrix<uchar, 4, 64> srcBlock;
+    if (offset >= 0 && offset + 16 <= width && y + 4 <= srcRows) {
+      read(src2d, offset * 4, y, srcBlock);
     } else {
-      t2 = readBlock<uchar, 4, 64>(src, offset, width * 4);
+      srcBlock = readBlock<uchar, 4, 64>(src, offset2, width * 4);
     }
-    sum += t2;
+    sum += srcBlock;
   }
   matrix<uchar, 4, 64> dstBlock = divide<uint, 256>(sum, radius * 2 + 1);
   write(dst2d, x * 4, y, dstBlock);
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void blur_radiusEdge(int column, int row, SurfaceIndex src, SurfaceIndex dst, int width, int radius,
-                                   int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int x = unitX * 16;
+inline _GENX_ void blur_radius_edge(int row, SurfaceIndex src, SurfaceIndex dst, int width, int radius, int globalSizeX,
+                                    int globalSizeY, int firstUnitX, int firstUnitY) {
+  int x = (firstUnitX + cm_group_id(0)) * 16;
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> x2 = x + lanes;
-  int unitY = firstUnitY + cm_group_id(1);
-  int y = unitY * 4 + (row & 3);
-  vector<ushort, 16> mask = (x2 < globalSizeX) & (ushort)(y < globalSizeY);
+  vector<int, 16> xLanes = x + lanes;
+  int y = (firstUnitY + cm_group_id(1)) * 4 + row;
+  vector<ushort, 16> mask = (xLanes < globalSizeX) & (ushort)(y < globalSizeY);
   if (mask.any()) {
-    int t = y * width;
-    vector<uint, 16> sum_0 = 0;
-    vector<uint, 16> sum_1 = 0;
-    vector<uint, 16> sum_2 = 0;
-    vector<uint, 16> sum_3 = 0;
+    int offset = y * width;
+    vector<uint, 16> sum_x = 0;
+    vector<uint, 16> sum_y = 0;
+    vector<uint, 16> sum_z = 0;
+    vector<uint, 16> sum_w = 0;
     for (int dx = -radius; dx <= radius; ++dx) {
-      vector<uint, 16> srcValue = gather<uint, 16>(src, t * 4 + cm_min<int>(cm_max<int>(x2 + dx, 0), width - 1) * 4);
-      sum_0 += vector<uchar, 16>(srcValue);
-      sum_1 += vector<uchar, 16>(srcValue >> 8);
-      sum_2 += vector<uchar, 16>(srcValue >> 16);
-      sum_3 += srcValue >> 24;
+      vector<uint, 16> srcValue =
+          gather<uint, 16>(src, offset * 4 + cm_min<int>(cm_max<int>(xLanes + dx, 0), width - 1) * 4);
+      sum_x += vector<uchar, 16>(srcValue);
+      sum_y += vector<uchar, 16>(srcValue >> 8);
+      sum_z += vector<uchar, 16>(srcValue >> 16);
+      sum_w += srcValue >> 24;
     }
-    vector<uchar, 16> t2 = divide<uint, 16>(sum_0, radius * 2 + 1);
-    vector<uchar, 16> t3 = divide<uint, 16>(sum_1, radius * 2 + 1);
-    vector<uchar, 16> t4 = divide<uint, 16>(sum_2, radius * 2 + 1);
-    vector<uchar, 16> t5 = divide<uint, 16>(sum_3, radius * 2 + 1);
     vector<uchar, 64> dstValue;
-    dstValue.select<16, 4>(0) = t2;
-    dstValue.select<16, 4>(1) = t3;
-    dstValue.select<16, 4>(2) = t4;
-    dstValue.select<16, 4>(3) = t5;
+    dstValue.select<16, 4>(0) = divide<uint, 16>(sum_x, radius * 2 + 1);
+    dstValue.select<16, 4>(1) = divide<uint, 16>(sum_y, radius * 2 + 1);
+    dstValue.select<16, 4>(2) = divide<uint, 16>(sum_z, radius * 2 + 1);
+    dstValue.select<16, 4>(3) = divide<uint, 16>(sum_w, radius * 2 + 1);
     vector<int, 64> lanes2(kLanes2);
-    scatterIfInParts<uchar, 64>(mask.replicate<16, 1, 4, 0>(0), dst, (t + x) * 4 + lanes2, dstValue);
+    scatterIfInParts<uchar, 64>(mask.replicate<16, 1, 4, 0>(0), dst, (offset + x) * 4 + lanes2, dstValue);
   }
 }
 

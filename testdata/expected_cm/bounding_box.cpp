@@ -28,69 +28,81 @@ template <CmAtomicOpType Op, typename T, int N>
 inline _GENX_ vector<T, N> atomicUpdate(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                                         vector<T, N> values);
 
-inline _GENX_ void bounding_boxEdge(int column, int row, SurfaceIndex pixels, int width, uchar threshold,
-                                    SurfaceIndex box, int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY);
+inline _GENX_ void bounding_box_edge(int column, int row, SurfaceIndex pixels, int width, uchar threshold,
+                                     SurfaceIndex box, int globalSizeX, int globalSizeY, int firstUnitX,
+                                     int firstUnitY);
 
 // Finds the extent and the number of the pixels above a threshold. `box` holds left, top, right, bottom and count.
 extern "C" _GENX_MAIN_ void bounding_box(SurfaceIndex pixels [[type("buffer_t")]],
                                          SurfaceIndex pixels2d [[type("image2d_media_block_t")]], int pixelsRows,
                                          int width, uchar threshold, SurfaceIndex box [[type("buffer_t")]],
                                          int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int x = unitX * 32;
-  int unitY = firstUnitY + cm_group_id(1);
-  int y = unitY * 4;
+  int x = (firstUnitX + cm_group_id(0)) * 32;
+  int y = (firstUnitY + cm_group_id(1)) * 4;
+  // No work-item of this thread is idle or meets an edge.
   bool interior = x + 32 <= globalSizeX && y + 4 <= globalSizeY;
+  // The blocks are aligned, or lie inside their 2-D surfaces.
   bool blocksFit = x + 32 <= width && y + 4 <= pixelsRows;
   if (!(interior && blocksFit)) {
     for (int row = 0; row < 4; ++row) {
       for (int column = 0; column < 32; column += 16) {
-        bounding_boxEdge(column, row, pixels, width, threshold, box, globalSizeX, globalSizeY, firstUnitX, firstUnitY);
+        bounding_box_edge(column, row, pixels, width, threshold, box, globalSizeX, globalSizeY, firstUnitX, firstUnitY);
       }
     }
     return;
   }
   vector<int, 32> lanes(kLanes2);
-  vector<int, 32> x2 = x + lanes;
+  vector<int, 32> xLanes = x + lanes;
   vector<int, 4> rows(kRows);
-  vector<int, 4> y2 = y + rows;
+  vector<int, 4> yLanes = y + rows;
   matrix<uchar, 4, 32> pixelsBlock;
   read(pixels2d, x, y, pixelsBlock);
   matrix<ushort, 4, 32> mask = pixelsBlock > threshold;
   if (mask.any()) {
-    atomicUpdate<ATOMIC_MINSINT, int, 128>(mask, box, 0, x2.replicate<4>());
-    atomicUpdate<ATOMIC_MINSINT, int, 128>(mask, box, 4, y2.replicate<4, 1, 32, 0>(0));
-    atomicUpdate<ATOMIC_MAXSINT, int, 128>(mask, box, 8, x2.replicate<4>());
-    atomicUpdate<ATOMIC_MAXSINT, int, 128>(mask, box, 12, y2.replicate<4, 1, 32, 0>(0));
     matrix<int, 4, 32> t;
-    t.merge(1, 0, mask);
-    int t2 = cm_sum<int>(t);
-    atomicUpdate<ATOMIC_ADD, uint, 1>(1, box, 16, t2);
+    t.merge(xLanes.replicate<4>(), 0x7fffffff, mask);
+    atomicUpdate<ATOMIC_MINSINT, int, 1>(1, box, 0, cm_reduced_min<int>(t));
+    matrix<int, 4, 32> t2;
+    t2.merge(yLanes.replicate<4, 1, 32, 0>(0), 0x7fffffff, mask);
+    atomicUpdate<ATOMIC_MINSINT, int, 1>(1, box, 4, cm_reduced_min<int>(t2));
+    matrix<int, 4, 32> t3;
+    t3.merge(xLanes.replicate<4>(), 0x80000000u, mask);
+    atomicUpdate<ATOMIC_MAXSINT, int, 1>(1, box, 8, cm_reduced_max<int>(t3));
+    matrix<int, 4, 32> t4;
+    t4.merge(yLanes.replicate<4, 1, 32, 0>(0), 0x80000000u, mask);
+    atomicUpdate<ATOMIC_MAXSINT, int, 1>(1, box, 12, cm_reduced_max<int>(t4));
+    matrix<int, 4, 32> t5;
+    t5.merge(1, 0, mask);
+    atomicUpdate<ATOMIC_ADD, uint, 1>(1, box, 16, cm_sum<int>(t5));
   }
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void bounding_boxEdge(int column, int row, SurfaceIndex pixels, int width, uchar threshold,
-                                    SurfaceIndex box, int globalSizeX, int globalSizeY, int firstUnitX,
-                                    int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int x = unitX * 32 + (column & 16);
+inline _GENX_ void bounding_box_edge(int column, int row, SurfaceIndex pixels, int width, uchar threshold,
+                                     SurfaceIndex box, int globalSizeX, int globalSizeY, int firstUnitX,
+                                     int firstUnitY) {
+  int x = (firstUnitX + cm_group_id(0)) * 32 + column;
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> x2 = x + lanes;
-  int unitY = firstUnitY + cm_group_id(1);
-  int y = unitY * 4 + (row & 3);
-  vector<ushort, 16> mask = (x2 < globalSizeX) & (ushort)(y < globalSizeY);
+  vector<int, 16> xLanes = x + lanes;
+  int y = (firstUnitY + cm_group_id(1)) * 4 + row;
+  vector<ushort, 16> mask = (xLanes < globalSizeX) & (ushort)(y < globalSizeY);
   if (mask.any()) {
     vector<ushort, 16> mask2 = mask & (gather<uchar, 16>(pixels, y * width + x + lanes) > threshold);
     if (mask2.any()) {
-      atomicUpdate<ATOMIC_MINSINT, int, 16>(mask2, box, 0, x2);
-      atomicUpdate<ATOMIC_MINSINT, int, 16>(mask2, box, 4, y);
-      atomicUpdate<ATOMIC_MAXSINT, int, 16>(mask2, box, 8, x2);
-      atomicUpdate<ATOMIC_MAXSINT, int, 16>(mask2, box, 12, y);
       vector<int, 16> t;
-      t.merge(1, 0, mask2);
-      int t2 = cm_sum<int>(t);
-      atomicUpdate<ATOMIC_ADD, uint, 1>(1, box, 16, t2);
+      t.merge(xLanes, 0x7fffffff, mask2);
+      atomicUpdate<ATOMIC_MINSINT, int, 1>(1, box, 0, cm_reduced_min<int>(t));
+      vector<int, 16> t2;
+      t2.merge(y, 0x7fffffff, mask2);
+      atomicUpdate<ATOMIC_MINSINT, int, 1>(1, box, 4, cm_reduced_min<int>(t2));
+      xLanes.merge(0x80000000u, mask2 == 0);
+      atomicUpdate<ATOMIC_MAXSINT, int, 1>(1, box, 8, cm_reduced_max<int>(xLanes));
+      vector<int, 16> t3;
+      t3.merge(y, 0x80000000u, mask2);
+      atomicUpdate<ATOMIC_MAXSINT, int, 1>(1, box, 12, cm_reduced_max<int>(t3));
+      vector<int, 16> t4;
+      t4.merge(1, 0, mask2);
+      atomicUpdate<ATOMIC_ADD, uint, 1>(1, box, 16, cm_sum<int>(t4));
     }
   }
 }

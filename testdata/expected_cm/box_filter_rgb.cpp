@@ -27,8 +27,8 @@ template <typename T, int N>
 inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                              vector<T, N> values);
 
-inline _GENX_ void box_filter_rgbEdge(int column, int row, SurfaceIndex src, SurfaceIndex dst, int width, int height,
-                                      int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY);
+inline _GENX_ void box_filter_rgb_edge(int row, SurfaceIndex src, SurfaceIndex dst, int width, int height,
+                                       int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY);
 
 // A 3x3 box filter on packed RGB bytes. Pixels beyond the frame repeat the edge.
 extern "C" _GENX_MAIN_ void box_filter_rgb(SurfaceIndex src [[type("buffer_t")]],
@@ -37,22 +37,21 @@ extern "C" _GENX_MAIN_ void box_filter_rgb(SurfaceIndex src [[type("buffer_t")]]
                                            SurfaceIndex dst2d [[type("image2d_media_block_t")]], int dstRows, int width,
                                            int height, int globalSizeX, int globalSizeY, int firstUnitX,
                                            int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int x = unitX * 16;
-  int unitY = firstUnitY + cm_group_id(1);
-  int y = unitY * 4;
+  int x = (firstUnitX + cm_group_id(0)) * 16;
+  int y = (firstUnitY + cm_group_id(1)) * 4;
+  // No work-item of this thread is idle or meets an edge.
   bool interior =
       x + 16 <= globalSizeX && y + 4 <= globalSizeY && x + 17 <= width && y + 5 <= height && x >= 1 && y >= 1;
-  int column = x - 1;
-  int row = y - 1;
-  bool blocksFit = column * 3 >= 0 && column * 3 + 54 <= width * 3 && row + 6 <= srcRows && x * 3 + 48 <= width * 3 &&
-                   y + 4 <= dstRows;
+  // The blocks are aligned, or lie inside their 2-D surfaces.
+  bool blocksFit = y + 5 <= srcRows && y + 4 <= dstRows;
   if (!(interior && blocksFit)) {
-    for (int row2 = 0; row2 < 4; ++row2) {
-      box_filter_rgbEdge(0, row2, src, dst, width, height, globalSizeX, globalSizeY, firstUnitX, firstUnitY);
+    for (int row = 0; row < 4; ++row) {
+      box_filter_rgb_edge(row, src, dst, width, height, globalSizeX, globalSizeY, firstUnitX, firstUnitY);
     }
     return;
   }
+  int row = y - 1;
+  int column = x - 1;
   matrix<uchar, 6, 54> srcBlock = readTile<uchar, 6, 54>(src2d, column * 3, row);
   matrix<ushort, 4, 48> sum =
       srcBlock.select<4, 1, 48, 1>(0, 0) + srcBlock.select<4, 1, 48, 1>(0, 3) + srcBlock.select<4, 1, 48, 1>(0, 6) +
@@ -63,28 +62,23 @@ extern "C" _GENX_MAIN_ void box_filter_rgb(SurfaceIndex src [[type("buffer_t")]]
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void box_filter_rgbEdge(int column, int row, SurfaceIndex src, SurfaceIndex dst, int width, int height,
-                                      int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
+inline _GENX_ void box_filter_rgb_edge(int row, SurfaceIndex src, SurfaceIndex dst, int width, int height,
+                                       int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> x = unitX * 16 + lanes;
-  int unitY = firstUnitY + cm_group_id(1);
-  int y = unitY * 4 + (row & 3);
-  vector<ushort, 16> mask = (x < globalSizeX) & (ushort)(y < globalSizeY);
+  vector<int, 16> x = (firstUnitX + cm_group_id(0)) * 16 + lanes;
+  int y = (firstUnitY + cm_group_id(1)) * 4 + row;
+  vector<ushort, 16> mask = (x < globalSizeX) & (ushort)(y < globalSizeY) & (x < width) & (ushort)(y < height);
   if (mask.any()) {
-    vector<ushort, 16> mask2 = mask & (((x >= width) | (ushort)(y >= height)) == 0);
-    if (mask2.any()) {
-      for (int channel = 0; channel < 3; ++channel) {
-        vector<int, 16> sum = 0;
-        for (int dy = -1; dy <= 1; ++dy) {
-          for (int dx = -1; dx <= 1; ++dx) {
-            vector<int, 16> column2 = cm_min<int>(cm_max<int>(x + dx, 0), width - 1);
-            int row2 = cm_min<int>(cm_max<int>(y + dy, 0), height - 1);
-            sum += gather<uchar, 16>(src, (row2 * width + column2) * 3 + channel);
-          }
+    for (int channel = 0; channel < 3; ++channel) {
+      vector<int, 16> sum = 0;
+      for (int dy = -1; dy <= 1; ++dy) {
+        for (int dx = -1; dx <= 1; ++dx) {
+          vector<int, 16> column = cm_min<int>(cm_max<int>(x + dx, 0), width - 1);
+          int row2 = cm_min<int>(cm_max<int>(y + dy, 0), height - 1);
+          sum += gather<uchar, 16>(src, (row2 * width + column) * 3 + channel);
         }
-        scatterIf<uchar, 16>(mask2, dst, (y * width + x) * 3 + channel, sum / 9);
       }
+      scatterIf<uchar, 16>(mask, dst, (y * width + x) * 3 + channel, sum / 9);
     }
   }
 }

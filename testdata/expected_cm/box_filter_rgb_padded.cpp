@@ -35,29 +35,28 @@ template <typename T, int N>
 inline _GENX_ void scatterIfInParts(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                                     vector<T, N> values);
 
-inline _GENX_ void box_filter_rgb_paddedEdge(int column, int row, SurfaceIndex src, SurfaceIndex dst, int srcPitch,
-                                             int dstPitch, int globalSizeX, int globalSizeY, int firstUnitX,
-                                             int firstUnitY);
+inline _GENX_ void box_filter_rgb_padded_edge(int row, SurfaceIndex src, SurfaceIndex dst, int srcPitch, int dstPitch,
+                                              int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY);
 
 // A 3x3 box filter on packed RGB bytes, for a source that the host has padded by one pixel on each side.
 extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void box_filter_rgb_padded(
     SurfaceIndex src [[type("buffer_t")]], SurfaceIndex src2d [[type("image2d_media_block_t")]], int srcRows,
     SurfaceIndex dst [[type("buffer_t")]], SurfaceIndex dst2d [[type("image2d_media_block_t")]], int dstRows,
     int srcPitch, int dstPitch, int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int unitY = firstUnitY + cm_group_id(1);
-  int y = unitY * 4;
-  bool interior = unitX * 16 + 16 <= globalSizeX && y + 4 <= globalSizeY;
-  bool blocksFit = unitX * 48 >= 0 && unitX * 48 + 54 <= srcPitch && y + 6 <= srcRows && unitX * 48 + 48 <= dstPitch &&
-                   y + 4 <= dstRows;
+  int originX = (firstUnitX + cm_group_id(0)) * 16;
+  int y = (firstUnitY + cm_group_id(1)) * 4;
+  // No work-item of this thread is idle or meets an edge.
+  bool interior = originX + 16 <= globalSizeX && y + 4 <= globalSizeY;
+  // The blocks are aligned, or lie inside their 2-D surfaces.
+  bool blocksFit = originX * 3 + 54 <= srcPitch && y + 6 <= srcRows && originX * 3 + 48 <= dstPitch && y + 4 <= dstRows;
   if (!(interior && blocksFit)) {
     for (int row = 0; row < 4; ++row) {
-      box_filter_rgb_paddedEdge(0, row, src, dst, srcPitch, dstPitch, globalSizeX, globalSizeY, firstUnitX, firstUnitY);
+      box_filter_rgb_padded_edge(row, src, dst, srcPitch, dstPitch, globalSizeX, globalSizeY, firstUnitX, firstUnitY);
     }
     return;
   }
-  matrix<uchar, 6, 54> srcBlock = readTile<uchar, 6, 54>(src2d, unitX * 48, y);
-  matrix<float, 4, 48> sum = srcBlock.select<4, 1, 48, 1>(0, 0) + 0.0f;
+  matrix<uchar, 6, 54> srcBlock = readTile<uchar, 6, 54>(src2d, originX * 3, y);
+  matrix<float, 4, 48> sum = srcBlock.select<4, 1, 48, 1>(0, 0);
   sum += srcBlock.select<4, 1, 48, 1>(0, 3);
   sum += srcBlock.select<4, 1, 48, 1>(0, 6);
   sum += srcBlock.select<4, 1, 48, 1>(1, 0);
@@ -67,20 +66,17 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void box_filter_rgb
   sum += srcBlock.select<4, 1, 48, 1>(2, 3);
   sum += srcBlock.select<4, 1, 48, 1>(2, 6);
   matrix<uchar, 4, 48> dstBlock = matrix<int, 4, 48>(sum * 0.1111f);
-  write(dst2d, unitX * 48, y, dstBlock);
+  write(dst2d, originX * 3, y, dstBlock);
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void box_filter_rgb_paddedEdge(int column, int row, SurfaceIndex src, SurfaceIndex dst, int srcPitch,
-                                             int dstPitch, int globalSizeX, int globalSizeY, int firstUnitX,
-                                             int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int x = unitX * 16;
+inline _GENX_ void box_filter_rgb_padded_edge(int row, SurfaceIndex src, SurfaceIndex dst, int srcPitch, int dstPitch,
+                                              int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
+  int x = (firstUnitX + cm_group_id(0)) * 16;
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> x2 = x + lanes;
-  int unitY = firstUnitY + cm_group_id(1);
-  int y = unitY * 4 + (row & 3);
-  vector<ushort, 16> mask = (x2 < globalSizeX) & (ushort)(y < globalSizeY);
+  vector<int, 16> xLanes = x + lanes;
+  int y = (firstUnitY + cm_group_id(1)) * 4 + row;
+  vector<ushort, 16> mask = (xLanes < globalSizeX) & (ushort)(y < globalSizeY);
   if (mask.any()) {
     vector<float, 48> sum = 0.0f;
     for (int dy = 0; dy < 3; ++dy) {
@@ -90,7 +86,7 @@ inline _GENX_ void box_filter_rgb_paddedEdge(int column, int row, SurfaceIndex s
       }
     }
     vector<int, 48> lanes2(kLanes2);
-    scatterIfInParts<uchar, 48>(mask.replicate<16, 1, 3, 0>(0), dst, y * dstPitch + unitX * 48 + lanes2,
+    scatterIfInParts<uchar, 48>(mask.replicate<16, 1, 3, 0>(0), dst, y * dstPitch + x * 3 + lanes2,
                                 vector<int, 48>(sum * 0.1111f));
   }
 }

@@ -21,6 +21,8 @@ const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 // Defined at the end of the file.
 template <typename T, int N> inline _GENX_ vector<T, N> readRow(SurfaceIndex buffer, int offset);
 template <typename T, int N> inline _GENX_ vector<T, N> readUnalignedRow(SurfaceIndex buffer, int offset);
+template <typename T, int R, int C>
+inline _GENX_ matrix<T, R, C> readUnalignedBlock(SurfaceIndex buffer, int offset, int pitch);
 template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets);
 template <typename T, int N>
 inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
@@ -36,32 +38,34 @@ inline _GENX_ vector<uchar, 16> isCombed(vector<int, 16> above, vector<int, 16> 
   return result;
 }
 
-inline _GENX_ void deinterlaceEdge(SurfaceIndex current, SurfaceIndex previous, SurfaceIndex dst, int width, int height,
-                                   int keptField, int threshold, int globalSizeX, int firstUnitX, int firstUnitY);
+inline _GENX_ void deinterlace_edge(SurfaceIndex current, SurfaceIndex previous, SurfaceIndex dst, int width,
+                                    int height, int keptField, int threshold, int globalSizeX, int firstUnitX,
+                                    int firstUnitY);
 
 // Keeps one field, and rebuilds pixels of the other only where they both moved and comb.
 extern "C" _GENX_MAIN_ void deinterlace(SurfaceIndex current [[type("buffer_t")]],
                                         SurfaceIndex previous [[type("buffer_t")]],
                                         SurfaceIndex dst [[type("buffer_t")]], int width, int height, int keptField,
                                         int threshold, int globalSizeX, int firstUnitX, int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int x = unitX * 16;
+  int x = (firstUnitX + cm_group_id(0)) * 16;
   int y = firstUnitY + cm_group_id(1);
+  // No work-item of this thread is idle or meets an edge.
   bool interior = x + 16 <= globalSizeX && x + 16 <= width && y + 2 <= height && y >= 1;
   int i = y * width + x;
+  // The blocks are aligned, or lie inside their 2-D surfaces.
   bool blocksFit = (i & 15) == 0;
   if (!(interior && blocksFit)) {
-    deinterlaceEdge(current, previous, dst, width, height, keptField, threshold, globalSizeX, firstUnitX, firstUnitY);
+    deinterlace_edge(current, previous, dst, width, height, keptField, threshold, globalSizeX, firstUnitX, firstUnitY);
     return;
   }
   vector<uchar, 16> value = readUnalignedRow<uchar, 16>(current, i);
   vector<int, 16> value2;
   if ((y & 1) != keptField) {
-    vector<uchar, 16> above = readUnalignedRow<uchar, 16>(current, i - width);
-    vector<uchar, 16> below = readUnalignedRow<uchar, 16>(current, i + width);
+    matrix<uchar, 2, 16> currentBlock = readUnalignedBlock<uchar, 2, 16>(current, i - width, width * 2);
+    vector<uchar, 16> above = currentBlock.row(0);
+    vector<uchar, 16> below = currentBlock.row(1);
     vector<uchar, 16> previousBlock = readUnalignedRow<uchar, 16>(previous, i);
-    vector<ushort, 16> moved =
-        vector<uchar, 16>(cm_max<uchar>(value, previousBlock) - cm_min<uchar>(value, previousBlock)) > threshold;
+    vector<ushort, 16> moved = cm_abs<ushort>(value - previousBlock) > threshold;
     vector<ushort, 16> mask;
     if (moved.any()) {
       mask = moved & (isCombed(above, value, below, threshold) != 0);
@@ -69,7 +73,7 @@ extern "C" _GENX_MAIN_ void deinterlace(SurfaceIndex current [[type("buffer_t")]
       mask = 0;
     }
     vector<ushort, 16> value3;
-    value3.merge(vector<int, 16>(vector<ushort, 16>(above + below + 1)) >> 1, value, mask);
+    value3.merge((above + below + 1) >> 1, value, mask);
     value2 = value3;
   } else {
     value2 = value;
@@ -79,41 +83,36 @@ extern "C" _GENX_MAIN_ void deinterlace(SurfaceIndex current [[type("buffer_t")]
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void deinterlaceEdge(SurfaceIndex current, SurfaceIndex previous, SurfaceIndex dst, int width, int height,
-                                   int keptField, int threshold, int globalSizeX, int firstUnitX, int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int x = unitX * 16;
+inline _GENX_ void deinterlace_edge(SurfaceIndex current, SurfaceIndex previous, SurfaceIndex dst, int width,
+                                    int height, int keptField, int threshold, int globalSizeX, int firstUnitX,
+                                    int firstUnitY) {
+  int x = (firstUnitX + cm_group_id(0)) * 16;
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> x2 = x + lanes;
-  vector<ushort, 16> mask = x2 < globalSizeX;
+  vector<int, 16> xLanes = x + lanes;
+  int y = firstUnitY + cm_group_id(1);
+  vector<ushort, 16> mask = (xLanes < globalSizeX) & ((xLanes < width) & (ushort)(y < height));
   if (mask.any()) {
-    int y = firstUnitY + cm_group_id(1);
-    vector<ushort, 16> mask2 = mask & (((x2 >= width) | (ushort)(y >= height)) == 0);
-    if (mask2.any()) {
-      int i = y * width + x;
-      vector<int, 16> offsets = i + lanes;
-      vector<uchar, 16> value = gather<uchar, 16>(current, offsets);
-      vector<int, 16> value2;
-      if ((y & 1) != keptField && y > 0 && y < height - 1) {
-        vector<uchar, 16> above = gather<uchar, 16>(current, i - width + lanes);
-        vector<uchar, 16> below = gather<uchar, 16>(current, i + width + lanes);
-        vector<uchar, 16> previousValue = gather<uchar, 16>(previous, offsets);
-        vector<ushort, 16> moved =
-            vector<uchar, 16>(cm_max<uchar>(value, previousValue) - cm_min<uchar>(value, previousValue)) > threshold;
-        vector<ushort, 16> mask3;
-        if ((mask2 & moved).any()) {
-          mask3 = moved & (isCombed(above, value, below, threshold) != 0);
-        } else {
-          mask3 = 0;
-        }
-        vector<ushort, 16> value3;
-        value3.merge(vector<int, 16>(vector<ushort, 16>(above + below + 1)) >> 1, value, mask3);
-        value2 = value3;
+    int i = y * width + x;
+    vector<int, 16> offsets = i + lanes;
+    vector<uchar, 16> value = gather<uchar, 16>(current, offsets);
+    vector<int, 16> value2;
+    if ((y & 1) != keptField && y > 0 && y < height - 1) {
+      vector<uchar, 16> above = gather<uchar, 16>(current, i - width + lanes);
+      vector<uchar, 16> below = gather<uchar, 16>(current, i + width + lanes);
+      vector<ushort, 16> moved = cm_abs<ushort>(value - gather<uchar, 16>(previous, offsets)) > threshold;
+      vector<ushort, 16> mask2;
+      if ((mask & moved).any()) {
+        mask2 = moved & (isCombed(above, value, below, threshold) != 0);
       } else {
-        value2 = value;
+        mask2 = 0;
       }
-      scatterIf<uchar, 16>(mask2, dst, offsets, value2);
+      vector<ushort, 16> value3;
+      value3.merge((above + below + 1) >> 1, value, mask2);
+      value2 = value3;
+    } else {
+      value2 = value;
     }
+    scatterIf<uchar, 16>(mask, dst, offsets, value2);
   }
 }
 
@@ -135,6 +134,15 @@ template <typename T, int N> inline _GENX_ vector<T, N> readUnalignedRow(Surface
   vector<uchar, kBytes + 3> around = readRow<uchar, kBytes + 3>(buffer, offset & ~3);
   vector<uchar, kBytes> bytes = around.template select<kBytes, 1>(offset & 3);
   return bytes.template format<T>();
+}
+
+// Reads R rows of C elements at any offset and pitch.
+template <typename T, int R, int C>
+inline _GENX_ matrix<T, R, C> readUnalignedBlock(SurfaceIndex buffer, int offset, int pitch) {
+  matrix<T, R, C> block;
+#pragma unroll
+  for (int r = 0; r < R; ++r) block.row(r) = readUnalignedRow<T, C>(buffer, offset + r * pitch);
+  return block;
 }
 
 // Reads an element at each byte offset. Reading outside a buffer is harmless, so no mask is needed.

@@ -19,14 +19,23 @@
 const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 
 // Defined at the end of the file.
+template <typename T, int N> inline _GENX_ vector<T, N> readRow(SurfaceIndex buffer, int offset);
+template <typename T, int N> inline _GENX_ vector<T, N> readPartialRow(SurfaceIndex buffer, int offset);
+template <typename T, int N>
+inline _GENX_ void writePartialRow(vector<ushort, N> active, SurfaceIndex buffer, int offset, vector<T, N> data);
+template <typename T, int N> inline _GENX_ void writeRow(SurfaceIndex buffer, int offset, vector<T, N> data);
+template <typename T, int N, int Padded> inline _GENX_ vector<T, Padded> padLanes(vector<T, N> lanes);
 template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets);
 template <typename T, int N>
 inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                              vector<T, N> values);
+template <typename T, int N>
+inline _GENX_ void scatterIfInParts(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
+                                    vector<T, N> values);
 
-inline _GENX_ void denoise_columnsEdge(SurfaceIndex filtered, SurfaceIndex history, SurfaceIndex dst,
-                                       SurfaceIndex spatial, SurfaceIndex temporal, int width, int height,
-                                       int globalSizeX, int firstUnitX, int firstUnitY);
+inline _GENX_ void denoise_columns_edge(SurfaceIndex filtered, SurfaceIndex history, SurfaceIndex dst,
+                                        SurfaceIndex spatial, SurfaceIndex temporal, int width, int height,
+                                        int globalSizeX, int firstUnitX, int firstUnitY);
 
 // One work-item per column. Dimension 1 is the plane.
 extern "C" _GENX_MAIN_ void denoise_columns(SurfaceIndex filtered [[type("buffer_t")]],
@@ -35,99 +44,149 @@ extern "C" _GENX_MAIN_ void denoise_columns(SurfaceIndex filtered [[type("buffer
                                             SurfaceIndex spatial [[type("buffer_t")]],
                                             SurfaceIndex temporal [[type("buffer_t")]], int width, int height,
                                             int globalSizeX, int firstUnitX, int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int x = unitX * 16;
+  int x = (firstUnitX + cm_group_id(0)) * 16;
+  // No work-item of this thread is idle or meets an edge.
   bool interior = x + 16 <= globalSizeX;
   if (!interior) {
-    denoise_columnsEdge(filtered, history, dst, spatial, temporal, width, height, globalSizeX, firstUnitX, firstUnitY);
+    denoise_columns_edge(filtered, history, dst, spatial, temporal, width, height, globalSizeX, firstUnitX, firstUnitY);
     return;
   }
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> x2 = x + lanes;
+  vector<int, 16> xLanes = x + lanes;
   int index = firstUnitY + cm_group_id(1);
   bool holds = index > 0;
-  int plane_2;
-  int plane_1;
-  int plane_0;
+  int plane_height;
+  int plane_width;
+  int plane_offset;
   if (holds) {
-    plane_1 = (width + 1) / 2;
-    plane_2 = (height + 1) / 2;
-    plane_0 = width * height + (index - 1) * plane_1 * plane_2;
+    plane_width = (width + 1) / 2;
+    plane_height = (height + 1) / 2;
+    plane_offset = width * height + (index - 1) * plane_width * plane_height;
   } else {
-    plane_0 = 0;
-    plane_1 = width;
-    plane_2 = height;
+    plane_offset = 0;
+    plane_width = width;
+    plane_height = height;
   }
-  int plane_3 = holds ? 8192 : 0;
-  vector<ushort, 16> mask = x2 < plane_1;
+  int plane_table = holds ? 8192 : 0;
+  vector<ushort, 16> mask = xLanes < plane_width;
   if (mask.any()) {
-    vector<ushort, 16> above = gather<ushort, 16>(filtered, (plane_0 + x) * 2 + lanes * 2);
+    vector<ushort, 16> above = readPartialRow<ushort, 16>(filtered, (plane_offset + x) * 2);
     vector<int, 16> above2 = above;
-    for (int y = 0; y < plane_2; ++y) {
-      int i = plane_0 + y * plane_1 + x;
-      vector<int, 16> offsets = i * 2 + lanes * 2;
-      vector<ushort, 16> value = gather<ushort, 16>(filtered, offsets);
+    for (int y = 0; y < plane_height; ++y) {
+      int i = plane_offset + y * plane_width + x;
+      vector<ushort, 16> value = readPartialRow<ushort, 16>(filtered, i * 2);
       vector<int, 16> result = cm_min<int>(
-          cm_max<int>(value + gather<short, 16>(spatial, plane_3 * 2 + (((above2 - value) >> 4) + 4096) * 2), 0),
+          cm_max<int>(value + gather<short, 16>(spatial, plane_table * 2 + (((above2 - value) >> 4) + 4096) * 2), 0),
           65280);
-      vector<ushort, 16> neighbour = gather<ushort, 16>(history, offsets);
+      vector<ushort, 16> neighbour = readPartialRow<ushort, 16>(history, i * 2);
       vector<int, 16> result2 = cm_min<int>(
-          cm_max<int>(result + gather<short, 16>(temporal, plane_3 * 2 + (((neighbour - result) >> 4) + 4096) * 2), 0),
+          cm_max<int>(result + gather<short, 16>(temporal, plane_table * 2 + (((neighbour - result) >> 4) + 4096) * 2),
+                      0),
           65280);
-      scatterIf<short, 16>(mask, history, offsets, result2);
-      scatterIf<uchar, 16>(mask, dst, i + lanes, vector<uint, 16>(result2 + 128) >> 8);
+      writePartialRow<short, 16>(mask, history, i * 2, result2);
+      writePartialRow<uchar, 16>(mask, dst, i, (result2 + 128) >> 8);
       above2 = result;
     }
   }
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void denoise_columnsEdge(SurfaceIndex filtered, SurfaceIndex history, SurfaceIndex dst,
-                                       SurfaceIndex spatial, SurfaceIndex temporal, int width, int height,
-                                       int globalSizeX, int firstUnitX, int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int x = unitX * 16;
+inline _GENX_ void denoise_columns_edge(SurfaceIndex filtered, SurfaceIndex history, SurfaceIndex dst,
+                                        SurfaceIndex spatial, SurfaceIndex temporal, int width, int height,
+                                        int globalSizeX, int firstUnitX, int firstUnitY) {
+  int x = (firstUnitX + cm_group_id(0)) * 16;
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> x2 = x + lanes;
-  vector<ushort, 16> mask = x2 < globalSizeX;
+  vector<int, 16> xLanes = x + lanes;
+  vector<ushort, 16> mask = xLanes < globalSizeX;
   if (mask.any()) {
     int index = firstUnitY + cm_group_id(1);
     bool holds = index > 0;
-    int plane_2;
-    int plane_1;
-    int plane_0;
+    int plane_height;
+    int plane_width;
+    int plane_offset;
     if (holds) {
-      plane_1 = (width + 1) / 2;
-      plane_2 = (height + 1) / 2;
-      plane_0 = width * height + (index - 1) * plane_1 * plane_2;
+      plane_width = (width + 1) / 2;
+      plane_height = (height + 1) / 2;
+      plane_offset = width * height + (index - 1) * plane_width * plane_height;
     } else {
-      plane_0 = 0;
-      plane_1 = width;
-      plane_2 = height;
+      plane_offset = 0;
+      plane_width = width;
+      plane_height = height;
     }
-    int plane_3 = holds ? 8192 : 0;
-    vector<ushort, 16> mask2 = mask & (x2 < plane_1);
+    int plane_table = holds ? 8192 : 0;
+    vector<ushort, 16> mask2 = mask & (xLanes < plane_width);
     if (mask2.any()) {
-      vector<ushort, 16> above = gather<ushort, 16>(filtered, (plane_0 + x) * 2 + lanes * 2);
+      vector<ushort, 16> above = gather<ushort, 16>(filtered, (plane_offset + x) * 2 + lanes * 2);
       vector<int, 16> above2 = above;
-      for (int y = 0; y < plane_2; ++y) {
-        int i = plane_0 + y * plane_1 + x;
+      for (int y = 0; y < plane_height; ++y) {
+        int i = plane_offset + y * plane_width + x;
         vector<int, 16> offsets = i * 2 + lanes * 2;
         vector<ushort, 16> value = gather<ushort, 16>(filtered, offsets);
         vector<int, 16> result = cm_min<int>(
-            cm_max<int>(value + gather<short, 16>(spatial, plane_3 * 2 + (((above2 - value) >> 4) + 4096) * 2), 0),
+            cm_max<int>(value + gather<short, 16>(spatial, plane_table * 2 + (((above2 - value) >> 4) + 4096) * 2), 0),
             65280);
         vector<ushort, 16> neighbour = gather<ushort, 16>(history, offsets);
         vector<int, 16> result2 = cm_min<int>(
-            cm_max<int>(result + gather<short, 16>(temporal, plane_3 * 2 + (((neighbour - result) >> 4) + 4096) * 2),
-                        0),
+            cm_max<int>(
+                result + gather<short, 16>(temporal, plane_table * 2 + (((neighbour - result) >> 4) + 4096) * 2), 0),
             65280);
         scatterIf<short, 16>(mask2, history, offsets, result2);
-        scatterIf<uchar, 16>(mask2, dst, i + lanes, vector<uint, 16>(result2 + 128) >> 8);
+        scatterIf<uchar, 16>(mask2, dst, i + lanes, (result2 + 128) >> 8);
         above2 = result;
       }
     }
   }
+}
+
+// Reads N elements at an offset that is a multiple of 4.
+template <typename T, int N> inline _GENX_ vector<T, N> readRow(SurfaceIndex buffer, int offset) {
+  constexpr int kBytes = N * sizeof(T);
+  constexpr int kMessage = kBytes <= 16 ? 16 : kBytes <= 32 ? 32 : kBytes <= 64 ? 64 : 128;
+  constexpr int kPadded = (kBytes + kMessage - 1) / kMessage * kMessage;
+  vector<uchar, kPadded> bytes;
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kMessage)
+    read(DWALIGNED(buffer), offset + i, bytes.template select<kMessage, 1>(i));
+  return bytes.template format<T>().template select<N, 1>(0);
+}
+
+// Reads N elements, of which those of idle lanes may lie before the buffer.
+template <typename T, int N> inline _GENX_ vector<T, N> readPartialRow(SurfaceIndex buffer, int offset) {
+  constexpr int kBytes = N * sizeof(T);
+  const int start = cm_max<int>(offset, 0) & ~3;
+  vector<uchar, 2 * kBytes + 4> around;
+  around.template select<kBytes + 4, 1>(kBytes) = readRow<uchar, kBytes + 4>(buffer, start);
+  vector<uchar, kBytes> bytes = around.template select<kBytes, 1>(kBytes + cm_max<int>(offset - start, -kBytes));
+  return bytes.template format<T>();
+}
+
+// Writes the active ones of N elements: as a block if all are and it is aligned, else scattered.
+template <typename T, int N>
+inline _GENX_ void writePartialRow(vector<ushort, N> active, SurfaceIndex buffer, int offset, vector<T, N> data) {
+  if (active.all() && (offset & 15) == 0) {
+    writeRow<T, N>(buffer, offset, data);
+  } else {
+    vector<uint, N> offsets;
+#pragma unroll
+    for (int i = 0; i < N; ++i) offsets[i] = i * sizeof(T);
+    scatterIfInParts<T, N>(active, buffer, offsets + offset, data);
+  }
+}
+
+// Writes N elements. Their size and the offset are multiples of 16.
+template <typename T, int N> inline _GENX_ void writeRow(SurfaceIndex buffer, int offset, vector<T, N> data) {
+  constexpr int kBytes = N * sizeof(T);
+  constexpr int kMessage = kBytes % 128 == 0 ? 128 : kBytes & -kBytes;
+  vector<uchar, kBytes> bytes = data.template format<uchar>();
+#pragma unroll
+  for (int i = 0; i < kBytes; i += kMessage) write(buffer, offset + i, bytes.template select<kMessage, 1>(i));
+}
+
+// Fills the last message of N lanes with copies of the last lane.
+template <typename T, int N, int Padded> inline _GENX_ vector<T, Padded> padLanes(vector<T, N> lanes) {
+  vector<T, Padded> padded = lanes[N - 1];
+  padded.template select<N, 1>(0) = lanes;
+  return padded;
 }
 
 // Reads an element at each byte offset. Reading outside a buffer is harmless, so no mask is needed.
@@ -145,4 +204,19 @@ inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vect
     write_scaled(buffer, 0, offsets, values);
   }
   SIMD_IF_END;
+}
+
+// A masked scatter of any number of lanes.
+template <typename T, int N>
+inline _GENX_ void scatterIfInParts(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
+                                    vector<T, N> values) {
+  constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes;
+  vector<ushort, kPadded> mask = padLanes<ushort, N, kPadded>(active);
+  vector<uint, kPadded> at = padLanes<uint, N, kPadded>(offsets);
+  vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kLanes) {
+    scatterIf<T, kLanes>(mask.template select<kLanes, 1>(i), buffer, at.template select<kLanes, 1>(i),
+                         data.template select<kLanes, 1>(i));
+  }
 }

@@ -15,12 +15,20 @@
 #include <cm/cm.h>
 
 const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-const int kPattern[16] = {0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30};
 
 // Defined at the end of the file.
+template <typename T, int N> inline _GENX_ vector<T, N> readRow(SurfaceIndex buffer, int offset);
+template <typename T, int N> inline _GENX_ vector<T, N> readPartialRow(SurfaceIndex buffer, int offset);
+template <typename T, int R, int C>
+inline _GENX_ matrix<T, R, C> readPartialBlock(SurfaceIndex buffer, int offset, int pitch);
+template <typename T, int N>
+inline _GENX_ void writePartialRow(vector<ushort, N> active, SurfaceIndex buffer, int offset, vector<T, N> data);
+template <typename T, int R, int C>
+inline _GENX_ void writePartialBlock(matrix<ushort, R, C> active, SurfaceIndex buffer, int offset, int pitch,
+                                     matrix<T, R, C> block);
+template <typename T, int N> inline _GENX_ void writeRow(SurfaceIndex buffer, int offset, vector<T, N> data);
 template <typename T, int N, int Padded> inline _GENX_ vector<T, Padded> padLanes(vector<T, N> lanes);
 template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets);
-template <typename T, int N> inline _GENX_ vector<T, N> gatherInParts(SurfaceIndex buffer, vector<uint, N> offsets);
 template <typename T, int N>
 inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                              vector<T, N> values);
@@ -28,157 +36,72 @@ template <typename T, int N>
 inline _GENX_ void scatterIfInParts(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                                     vector<T, N> values);
 
-inline _GENX_ void denoise_rowsEdge(SurfaceIndex frame, SurfaceIndex filtered, SurfaceIndex spatial, int width,
-                                    int height, int globalSizeX, int firstUnitX, int firstUnitY);
+inline _GENX_ void denoise_rows_edge(SurfaceIndex frame, SurfaceIndex filtered, SurfaceIndex spatial, int width,
+                                     int height, int globalSizeX, int firstUnitX, int firstUnitY);
 
 // One work-item per row. Dimension 1 is the plane.
 extern "C" _GENX_MAIN_ void denoise_rows(SurfaceIndex frame [[type("buffer_t")]],
                                          SurfaceIndex filtered [[type("buffer_t")]],
                                          SurfaceIndex spatial [[type("buffer_t")]], int width, int height,
                                          int globalSizeX, int firstUnitX, int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int y = unitX * 16;
+  int y = (firstUnitX + cm_group_id(0)) * 16;
+  // No work-item of this thread is idle or meets an edge.
   bool interior = y + 16 <= globalSizeX;
   if (!interior) {
-    denoise_rowsEdge(frame, filtered, spatial, width, height, globalSizeX, firstUnitX, firstUnitY);
+    denoise_rows_edge(frame, filtered, spatial, width, height, globalSizeX, firstUnitX, firstUnitY);
     return;
   }
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> y2 = y + lanes;
+  vector<int, 16> yLanes = y + lanes;
   int index = firstUnitY + cm_group_id(1);
   bool holds = index > 0;
-  int plane_2;
-  int plane_1;
-  int plane_0;
+  int plane_height;
+  int plane_width;
+  int plane_offset;
   if (holds) {
-    plane_1 = (width + 1) / 2;
-    plane_2 = (height + 1) / 2;
-    plane_0 = width * height + (index - 1) * plane_1 * plane_2;
+    plane_width = (width + 1) / 2;
+    plane_height = (height + 1) / 2;
+    plane_offset = width * height + (index - 1) * plane_width * plane_height;
   } else {
-    plane_0 = 0;
-    plane_1 = width;
-    plane_2 = height;
+    plane_offset = 0;
+    plane_width = width;
+    plane_height = height;
   }
-  int plane_3 = holds ? 8192 : 0;
-  vector<ushort, 16> mask = y2 < plane_2;
+  int plane_table = holds ? 8192 : 0;
+  vector<ushort, 16> mask = yLanes < plane_height;
   if (mask.any()) {
-    vector<int, 16> start = plane_0 + y2 * plane_1;
-    vector<ushort, 16> left = gather<uchar, 16>(frame, start) * 256;
+    vector<int, 16> startLanes = plane_offset + yLanes * plane_width;
+    vector<ushort, 16> left = gather<uchar, 16>(frame, startLanes) * 256;
     vector<int, 16> left2 = left;
     int x = 0;
-    for (; x < plane_1 && (uint)(plane_1 - x) > 15; x += 16) {
-      int start2 = plane_0 + y * plane_1;
-      vector<int, 16> t = start2 + x + lanes * plane_1;
-      matrix<uchar, 16, 16> frameValue =
-          gatherInParts<uchar, 256>(frame, t.replicate<16, 1, 16, 0>(0) + lanes.replicate<16>());
-      vector<ushort, 16> value = frameValue.column(0) * 256;
+    for (; x < plane_width && (uint)(plane_width - x) > 15; x += 16) {
+      matrix<short, 16, 16> filteredBlock;
+      int start = plane_offset + y * plane_width;
+      int offset = start + x;
+      matrix<uchar, 16, 16> frameBlock = readPartialBlock<uchar, 16, 16>(frame, offset, plane_width);
+      vector<ushort, 16> value = frameBlock.column(0) * 256;
       vector<int, 16> result = cm_min<int>(
-          cm_max<int>(value + gather<short, 16>(spatial, plane_3 * 2 + (((left2 - value) >> 4) + 4096) * 2), 0), 65280);
-      vector<short, 16> t2 = result;
-      value = frameValue.column(1) * 256;
-      result = cm_min<int>(
-          cm_max<int>(value + gather<short, 16>(spatial, plane_3 * 2 + (((result - value) >> 4) + 4096) * 2), 0),
+          cm_max<int>(value + gather<short, 16>(spatial, plane_table * 2 + (((left2 - value) >> 4) + 4096) * 2), 0),
           65280);
-      vector<short, 16> t3 = result;
-      value = frameValue.column(2) * 256;
-      result = cm_min<int>(
-          cm_max<int>(value + gather<short, 16>(spatial, plane_3 * 2 + (((result - value) >> 4) + 4096) * 2), 0),
-          65280);
-      vector<short, 16> t4 = result;
-      value = frameValue.column(3) * 256;
-      result = cm_min<int>(
-          cm_max<int>(value + gather<short, 16>(spatial, plane_3 * 2 + (((result - value) >> 4) + 4096) * 2), 0),
-          65280);
-      vector<short, 16> t5 = result;
-      value = frameValue.column(4) * 256;
-      result = cm_min<int>(
-          cm_max<int>(value + gather<short, 16>(spatial, plane_3 * 2 + (((result - value) >> 4) + 4096) * 2), 0),
-          65280);
-      vector<short, 16> t6 = result;
-      value = frameValue.column(5) * 256;
-      result = cm_min<int>(
-          cm_max<int>(value + gather<short, 16>(spatial, plane_3 * 2 + (((result - value) >> 4) + 4096) * 2), 0),
-          65280);
-      vector<short, 16> t7 = result;
-      value = frameValue.column(6) * 256;
-      result = cm_min<int>(
-          cm_max<int>(value + gather<short, 16>(spatial, plane_3 * 2 + (((result - value) >> 4) + 4096) * 2), 0),
-          65280);
-      vector<short, 16> t8 = result;
-      value = frameValue.column(7) * 256;
-      result = cm_min<int>(
-          cm_max<int>(value + gather<short, 16>(spatial, plane_3 * 2 + (((result - value) >> 4) + 4096) * 2), 0),
-          65280);
-      vector<short, 16> t9 = result;
-      value = frameValue.column(8) * 256;
-      result = cm_min<int>(
-          cm_max<int>(value + gather<short, 16>(spatial, plane_3 * 2 + (((result - value) >> 4) + 4096) * 2), 0),
-          65280);
-      vector<short, 16> t10 = result;
-      value = frameValue.column(9) * 256;
-      result = cm_min<int>(
-          cm_max<int>(value + gather<short, 16>(spatial, plane_3 * 2 + (((result - value) >> 4) + 4096) * 2), 0),
-          65280);
-      vector<short, 16> t11 = result;
-      value = frameValue.column(10) * 256;
-      result = cm_min<int>(
-          cm_max<int>(value + gather<short, 16>(spatial, plane_3 * 2 + (((result - value) >> 4) + 4096) * 2), 0),
-          65280);
-      vector<short, 16> t12 = result;
-      value = frameValue.column(11) * 256;
-      result = cm_min<int>(
-          cm_max<int>(value + gather<short, 16>(spatial, plane_3 * 2 + (((result - value) >> 4) + 4096) * 2), 0),
-          65280);
-      vector<short, 16> t13 = result;
-      value = frameValue.column(12) * 256;
-      result = cm_min<int>(
-          cm_max<int>(value + gather<short, 16>(spatial, plane_3 * 2 + (((result - value) >> 4) + 4096) * 2), 0),
-          65280);
-      vector<short, 16> t14 = result;
-      value = frameValue.column(13) * 256;
-      result = cm_min<int>(
-          cm_max<int>(value + gather<short, 16>(spatial, plane_3 * 2 + (((result - value) >> 4) + 4096) * 2), 0),
-          65280);
-      vector<short, 16> t15 = result;
-      value = frameValue.column(14) * 256;
-      result = cm_min<int>(
-          cm_max<int>(value + gather<short, 16>(spatial, plane_3 * 2 + (((result - value) >> 4) + 4096) * 2), 0),
-          65280);
-      vector<short, 16> t16 = result;
-      int x2 = x + 15;
-      value = frameValue.column(15) * 256;
-      result = cm_min<int>(
-          cm_max<int>(value + gather<short, 16>(spatial, plane_3 * 2 + (((result - value) >> 4) + 4096) * 2), 0),
-          65280);
-      vector<short, 16> t17 = result;
-      matrix<short, 16, 16> filteredValue;
-      filteredValue.column(0) = t2;
-      filteredValue.column(1) = t3;
-      filteredValue.column(2) = t4;
-      filteredValue.column(3) = t5;
-      filteredValue.column(4) = t6;
-      filteredValue.column(5) = t7;
-      filteredValue.column(6) = t8;
-      filteredValue.column(7) = t9;
-      filteredValue.column(8) = t10;
-      filteredValue.column(9) = t11;
-      filteredValue.column(10) = t12;
-      filteredValue.column(11) = t13;
-      filteredValue.column(12) = t14;
-      filteredValue.column(13) = t15;
-      filteredValue.column(14) = t16;
-      filteredValue.column(15) = t17;
-      vector<int, 16> t18 = (start2 + x2) * 2 - 30 + lanes * (plane_1 * 2);
-      vector<int, 16> pattern(kPattern);
-      scatterIfInParts<short, 256>(mask.replicate<16, 1, 16, 0>(0), filtered,
-                                   t18.replicate<16, 1, 16, 0>(0) + pattern.replicate<16>(), filteredValue);
+      filteredBlock.column(0) = result;
+#pragma unroll
+      for (int n = 1; n < 16; ++n) {
+        value = frameBlock.column(n) * 256;
+        result = cm_min<int>(
+            cm_max<int>(value + gather<short, 16>(spatial, plane_table * 2 + (((result - value) >> 4) + 4096) * 2), 0),
+            65280);
+        filteredBlock.column(n) = result;
+      }
+      writePartialBlock<short, 16, 16>(mask.replicate<16, 1, 16, 0>(0), filtered, offset * 2, plane_width * 2,
+                                       filteredBlock);
       left2 = result;
     }
-    for (; x < plane_1; ++x) {
-      vector<int, 16> offsets = start + x;
+    for (; x < plane_width; ++x) {
+      vector<int, 16> offsets = startLanes + x;
       vector<ushort, 16> value = gather<uchar, 16>(frame, offsets) * 256;
       vector<int, 16> result = cm_min<int>(
-          cm_max<int>(value + gather<short, 16>(spatial, plane_3 * 2 + (((left2 - value) >> 4) + 4096) * 2), 0), 65280);
+          cm_max<int>(value + gather<short, 16>(spatial, plane_table * 2 + (((left2 - value) >> 4) + 4096) * 2), 0),
+          65280);
       scatterIf<short, 16>(mask, filtered, offsets * 2, result);
       left2 = result;
     }
@@ -186,44 +109,104 @@ extern "C" _GENX_MAIN_ void denoise_rows(SurfaceIndex frame [[type("buffer_t")]]
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void denoise_rowsEdge(SurfaceIndex frame, SurfaceIndex filtered, SurfaceIndex spatial, int width,
-                                    int height, int globalSizeX, int firstUnitX, int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
+inline _GENX_ void denoise_rows_edge(SurfaceIndex frame, SurfaceIndex filtered, SurfaceIndex spatial, int width,
+                                     int height, int globalSizeX, int firstUnitX, int firstUnitY) {
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> y = unitX * 16 + lanes;
+  vector<int, 16> y = (firstUnitX + cm_group_id(0)) * 16 + lanes;
   vector<ushort, 16> mask = y < globalSizeX;
   if (mask.any()) {
     int index = firstUnitY + cm_group_id(1);
     bool holds = index > 0;
-    int plane_2;
-    int plane_1;
-    int plane_0;
+    int plane_height;
+    int plane_width;
+    int plane_offset;
     if (holds) {
-      plane_1 = (width + 1) / 2;
-      plane_2 = (height + 1) / 2;
-      plane_0 = width * height + (index - 1) * plane_1 * plane_2;
+      plane_width = (width + 1) / 2;
+      plane_height = (height + 1) / 2;
+      plane_offset = width * height + (index - 1) * plane_width * plane_height;
     } else {
-      plane_0 = 0;
-      plane_1 = width;
-      plane_2 = height;
+      plane_offset = 0;
+      plane_width = width;
+      plane_height = height;
     }
-    int plane_3 = holds ? 8192 : 0;
-    vector<ushort, 16> mask2 = mask & (y < plane_2);
+    int plane_table = holds ? 8192 : 0;
+    vector<ushort, 16> mask2 = mask & (y < plane_height);
     if (mask2.any()) {
-      vector<int, 16> start = plane_0 + y * plane_1;
+      vector<int, 16> start = plane_offset + y * plane_width;
       vector<ushort, 16> left = gather<uchar, 16>(frame, start) * 256;
       vector<int, 16> left2 = left;
-      for (int x = 0; x < plane_1; ++x) {
+      for (int x = 0; x < plane_width; ++x) {
         vector<int, 16> offsets = start + x;
         vector<ushort, 16> value = gather<uchar, 16>(frame, offsets) * 256;
         vector<int, 16> result = cm_min<int>(
-            cm_max<int>(value + gather<short, 16>(spatial, plane_3 * 2 + (((left2 - value) >> 4) + 4096) * 2), 0),
+            cm_max<int>(value + gather<short, 16>(spatial, plane_table * 2 + (((left2 - value) >> 4) + 4096) * 2), 0),
             65280);
         scatterIf<short, 16>(mask2, filtered, offsets * 2, result);
         left2 = result;
       }
     }
   }
+}
+
+// Reads N elements at an offset that is a multiple of 4.
+template <typename T, int N> inline _GENX_ vector<T, N> readRow(SurfaceIndex buffer, int offset) {
+  constexpr int kBytes = N * sizeof(T);
+  constexpr int kMessage = kBytes <= 16 ? 16 : kBytes <= 32 ? 32 : kBytes <= 64 ? 64 : 128;
+  constexpr int kPadded = (kBytes + kMessage - 1) / kMessage * kMessage;
+  vector<uchar, kPadded> bytes;
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kMessage)
+    read(DWALIGNED(buffer), offset + i, bytes.template select<kMessage, 1>(i));
+  return bytes.template format<T>().template select<N, 1>(0);
+}
+
+// Reads N elements, of which those of idle lanes may lie before the buffer.
+template <typename T, int N> inline _GENX_ vector<T, N> readPartialRow(SurfaceIndex buffer, int offset) {
+  constexpr int kBytes = N * sizeof(T);
+  const int start = cm_max<int>(offset, 0) & ~3;
+  vector<uchar, 2 * kBytes + 4> around;
+  around.template select<kBytes + 4, 1>(kBytes) = readRow<uchar, kBytes + 4>(buffer, start);
+  vector<uchar, kBytes> bytes = around.template select<kBytes, 1>(kBytes + cm_max<int>(offset - start, -kBytes));
+  return bytes.template format<T>();
+}
+
+// Reads R rows of C elements, of which those of idle lanes may lie before the buffer.
+template <typename T, int R, int C>
+inline _GENX_ matrix<T, R, C> readPartialBlock(SurfaceIndex buffer, int offset, int pitch) {
+  matrix<T, R, C> block;
+#pragma unroll
+  for (int r = 0; r < R; ++r) block.row(r) = readPartialRow<T, C>(buffer, offset + r * pitch);
+  return block;
+}
+
+// Writes the active ones of N elements: as a block if all are and it is aligned, else scattered.
+template <typename T, int N>
+inline _GENX_ void writePartialRow(vector<ushort, N> active, SurfaceIndex buffer, int offset, vector<T, N> data) {
+  if (active.all() && (offset & 15) == 0) {
+    writeRow<T, N>(buffer, offset, data);
+  } else {
+    vector<uint, N> offsets;
+#pragma unroll
+    for (int i = 0; i < N; ++i) offsets[i] = i * sizeof(T);
+    scatterIfInParts<T, N>(active, buffer, offsets + offset, data);
+  }
+}
+
+// Writes the active elements of R rows.
+template <typename T, int R, int C>
+inline _GENX_ void writePartialBlock(matrix<ushort, R, C> active, SurfaceIndex buffer, int offset, int pitch,
+                                     matrix<T, R, C> block) {
+#pragma unroll
+  for (int r = 0; r < R; ++r) writePartialRow<T, C>(active.row(r), buffer, offset + r * pitch, block.row(r));
+}
+
+// Writes N elements. Their size and the offset are multiples of 16.
+template <typename T, int N> inline _GENX_ void writeRow(SurfaceIndex buffer, int offset, vector<T, N> data) {
+  constexpr int kBytes = N * sizeof(T);
+  constexpr int kMessage = kBytes % 128 == 0 ? 128 : kBytes & -kBytes;
+  vector<uchar, kBytes> bytes = data.template format<uchar>();
+#pragma unroll
+  for (int i = 0; i < kBytes; i += kMessage) write(buffer, offset + i, bytes.template select<kMessage, 1>(i));
 }
 
 // Fills the last message of N lanes with copies of the last lane.
@@ -238,18 +221,6 @@ template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buff
   vector<T, N> values;
   read_scaled(buffer, 0, offsets, values);
   return values;
-}
-
-// A gather of any number of lanes.
-template <typename T, int N> inline _GENX_ vector<T, N> gatherInParts(SurfaceIndex buffer, vector<uint, N> offsets) {
-  constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes;
-  vector<uint, kPadded> at = padLanes<uint, N, kPadded>(offsets);
-  vector<T, kPadded> data;
-#pragma unroll
-  for (int i = 0; i < kPadded; i += kLanes) {
-    data.template select<kLanes, 1>(i) = gather<T, kLanes>(buffer, at.template select<kLanes, 1>(i));
-  }
-  return data.template select<N, 1>(0);
 }
 
 // Writes an element at each byte offset whose lane is active.

@@ -33,9 +33,9 @@ template <typename T, int N>
 inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                              vector<T, N> values);
 
-inline _GENX_ void dilate_imageEdge(int column, int row, SurfaceIndex src, int srcWidth, int srcHeight, int srcPitch,
-                                    SurfaceIndex dst, int dstWidth, int dstHeight, int dstPitch, int globalSizeX,
-                                    int globalSizeY, int firstUnitX, int firstUnitY);
+inline _GENX_ void dilate_image_edge(int row, SurfaceIndex src, int srcWidth, int srcHeight, int srcPitch,
+                                     SurfaceIndex dst, int dstWidth, int dstHeight, int dstPitch, int globalSizeX,
+                                     int globalSizeY, int firstUnitX, int firstUnitY);
 
 // Each channel becomes the brightest of the pixel and its four neighbours.
 extern "C" _GENX_MAIN_ void dilate_image(SurfaceIndex src [[type("buffer_t")]],
@@ -45,101 +45,98 @@ extern "C" _GENX_MAIN_ void dilate_image(SurfaceIndex src [[type("buffer_t")]],
                                          SurfaceIndex dst2d [[type("image2d_media_block_t")]], int dstRows,
                                          int dstWidth, int dstHeight, int dstPitch, int globalSizeX, int globalSizeY,
                                          int firstUnitX, int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
-  bool holds = unitX * 16 + 16 <= globalSizeX;
-  int unitY = firstUnitY + cm_group_id(1);
-  int y = unitY * 4;
-  bool holds2 = y + 4 <= globalSizeY;
-  bool interior = holds && holds2 && unitX * 16 + 17 <= srcWidth && y + 5 <= srcHeight && unitX * 16 >= 1 && y >= 1 &&
-                  unitX * 16 + 16 <= dstWidth && y + 4 <= dstHeight;
+  int originX = (firstUnitX + cm_group_id(0)) * 16;
+  int y = (firstUnitY + cm_group_id(1)) * 4;
+  // No work-item of this thread is idle or meets an edge.
+  bool interior = originX + 16 <= globalSizeX && y + 4 <= globalSizeY && originX + 17 <= srcWidth &&
+                  y + 5 <= srcHeight && originX >= 1 && y >= 1 && originX + 16 <= dstWidth && y + 4 <= dstHeight;
+  // The blocks are aligned, or lie inside their 2-D surfaces.
   bool blocksFit = srcRows != 0 && dstRows != 0;
   if (!(interior && blocksFit)) {
     for (int row = 0; row < 4; ++row) {
-      dilate_imageEdge(0, row, src, srcWidth, srcHeight, srcPitch, dst, dstWidth, dstHeight, dstPitch, globalSizeX,
-                       globalSizeY, firstUnitX, firstUnitY);
+      dilate_image_edge(row, src, srcWidth, srcHeight, srcPitch, dst, dstWidth, dstHeight, dstPitch, globalSizeX,
+                        globalSizeY, firstUnitX, firstUnitY);
     }
     return;
   }
-  matrix<uint, 6, 18> srcBlock = readTile<uint, 6, 18>(src2d, unitX * 64 - 4, y - 1);
-  matrix<int, 4, 16> brightest_0 = srcBlock.select<4, 1, 16, 1>(1, 1) & 255;
-  matrix<int, 4, 16> brightest_1 = (srcBlock.select<4, 1, 16, 1>(1, 1) >> 8) & 255;
-  matrix<int, 4, 16> brightest_2 = (srcBlock.select<4, 1, 16, 1>(1, 1) >> 16) & 255;
-  matrix<int, 4, 16> brightest_3 = srcBlock.select<4, 1, 16, 1>(1, 1) >> 24;
-  brightest_0 = cm_max<int>(brightest_0, matrix<int, 4, 16>(srcBlock.select<4, 1, 16, 1>(1, 0) & 255));
-  brightest_1 = cm_max<int>(brightest_1, matrix<int, 4, 16>((srcBlock.select<4, 1, 16, 1>(1, 0) >> 8) & 255));
-  brightest_2 = cm_max<int>(brightest_2, matrix<int, 4, 16>((srcBlock.select<4, 1, 16, 1>(1, 0) >> 16) & 255));
-  brightest_3 = cm_max<int>(brightest_3, matrix<int, 4, 16>(srcBlock.select<4, 1, 16, 1>(1, 0) >> 24));
-  brightest_0 = cm_max<int>(brightest_0, matrix<int, 4, 16>(srcBlock.select<4, 1, 16, 1>(1, 2) & 255));
-  brightest_1 = cm_max<int>(brightest_1, matrix<int, 4, 16>((srcBlock.select<4, 1, 16, 1>(1, 2) >> 8) & 255));
-  brightest_2 = cm_max<int>(brightest_2, matrix<int, 4, 16>((srcBlock.select<4, 1, 16, 1>(1, 2) >> 16) & 255));
-  brightest_3 = cm_max<int>(brightest_3, matrix<int, 4, 16>(srcBlock.select<4, 1, 16, 1>(1, 2) >> 24));
-  brightest_0 = cm_max<int>(brightest_0, matrix<int, 4, 16>(srcBlock.select<4, 1, 16, 1>(0, 1) & 255));
-  brightest_1 = cm_max<int>(brightest_1, matrix<int, 4, 16>((srcBlock.select<4, 1, 16, 1>(0, 1) >> 8) & 255));
-  brightest_2 = cm_max<int>(brightest_2, matrix<int, 4, 16>((srcBlock.select<4, 1, 16, 1>(0, 1) >> 16) & 255));
-  brightest_3 = cm_max<int>(brightest_3, matrix<int, 4, 16>(srcBlock.select<4, 1, 16, 1>(0, 1) >> 24));
-  brightest_0 = cm_max<int>(brightest_0, matrix<int, 4, 16>(srcBlock.select<4, 1, 16, 1>(2, 1) & 255));
-  brightest_1 = cm_max<int>(brightest_1, matrix<int, 4, 16>((srcBlock.select<4, 1, 16, 1>(2, 1) >> 8) & 255));
-  brightest_2 = cm_max<int>(brightest_2, matrix<int, 4, 16>((srcBlock.select<4, 1, 16, 1>(2, 1) >> 16) & 255));
-  brightest_3 = cm_max<int>(brightest_3, matrix<int, 4, 16>(srcBlock.select<4, 1, 16, 1>(2, 1) >> 24));
-  matrix<int, 4, 16> dstBlock = brightest_0 | (brightest_1 * 256) | (brightest_2 << 16) | (brightest_3 << 24);
-  write(dst2d, unitX * 64, y, dstBlock);
+  matrix<uint, 6, 18> srcBlock = readTile<uint, 6, 18>(src2d, originX * 4 - 4, y - 1);
+  matrix<int, 4, 16> brightest_x = srcBlock.select<4, 1, 16, 1>(1, 1) & 255;
+  matrix<int, 4, 16> brightest_y = (srcBlock.select<4, 1, 16, 1>(1, 1) >> 8) & 255;
+  matrix<int, 4, 16> brightest_z = (srcBlock.select<4, 1, 16, 1>(1, 1) >> 16) & 255;
+  matrix<int, 4, 16> brightest_w = srcBlock.select<4, 1, 16, 1>(1, 1) >> 24;
+  brightest_x = cm_max<int>(brightest_x, matrix<int, 4, 16>(srcBlock.select<4, 1, 16, 1>(1, 0) & 255));
+  brightest_y = cm_max<int>(brightest_y, matrix<int, 4, 16>((srcBlock.select<4, 1, 16, 1>(1, 0) >> 8) & 255));
+  brightest_z = cm_max<int>(brightest_z, matrix<int, 4, 16>((srcBlock.select<4, 1, 16, 1>(1, 0) >> 16) & 255));
+  brightest_w = cm_max<int>(brightest_w, matrix<int, 4, 16>(srcBlock.select<4, 1, 16, 1>(1, 0) >> 24));
+  brightest_x = cm_max<int>(brightest_x, matrix<int, 4, 16>(srcBlock.select<4, 1, 16, 1>(1, 2) & 255));
+  brightest_y = cm_max<int>(brightest_y, matrix<int, 4, 16>((srcBlock.select<4, 1, 16, 1>(1, 2) >> 8) & 255));
+  brightest_z = cm_max<int>(brightest_z, matrix<int, 4, 16>((srcBlock.select<4, 1, 16, 1>(1, 2) >> 16) & 255));
+  brightest_w = cm_max<int>(brightest_w, matrix<int, 4, 16>(srcBlock.select<4, 1, 16, 1>(1, 2) >> 24));
+  brightest_x = cm_max<int>(brightest_x, matrix<int, 4, 16>(srcBlock.select<4, 1, 16, 1>(0, 1) & 255));
+  brightest_y = cm_max<int>(brightest_y, matrix<int, 4, 16>((srcBlock.select<4, 1, 16, 1>(0, 1) >> 8) & 255));
+  brightest_z = cm_max<int>(brightest_z, matrix<int, 4, 16>((srcBlock.select<4, 1, 16, 1>(0, 1) >> 16) & 255));
+  brightest_w = cm_max<int>(brightest_w, matrix<int, 4, 16>(srcBlock.select<4, 1, 16, 1>(0, 1) >> 24));
+  brightest_x = cm_max<int>(brightest_x, matrix<int, 4, 16>(srcBlock.select<4, 1, 16, 1>(2, 1) & 255));
+  brightest_y = cm_max<int>(brightest_y, matrix<int, 4, 16>((srcBlock.select<4, 1, 16, 1>(2, 1) >> 8) & 255));
+  brightest_z = cm_max<int>(brightest_z, matrix<int, 4, 16>((srcBlock.select<4, 1, 16, 1>(2, 1) >> 16) & 255));
+  brightest_w = cm_max<int>(brightest_w, matrix<int, 4, 16>(srcBlock.select<4, 1, 16, 1>(2, 1) >> 24));
+  matrix<int, 4, 16> dstBlock = brightest_x | (brightest_y * 256) | (brightest_z << 16) | (brightest_w << 24);
+  write(dst2d, originX * 4, y, dstBlock);
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void dilate_imageEdge(int column, int row, SurfaceIndex src, int srcWidth, int srcHeight, int srcPitch,
-                                    SurfaceIndex dst, int dstWidth, int dstHeight, int dstPitch, int globalSizeX,
-                                    int globalSizeY, int firstUnitX, int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int x = unitX * 16;
+inline _GENX_ void dilate_image_edge(int row, SurfaceIndex src, int srcWidth, int srcHeight, int srcPitch,
+                                     SurfaceIndex dst, int dstWidth, int dstHeight, int dstPitch, int globalSizeX,
+                                     int globalSizeY, int firstUnitX, int firstUnitY) {
+  int x = (firstUnitX + cm_group_id(0)) * 16;
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> x2 = x + lanes;
-  int unitY = firstUnitY + cm_group_id(1);
-  int y = unitY * 4 + (row & 3);
-  vector<ushort, 16> mask = (x2 < globalSizeX) & (ushort)(y < globalSizeY);
+  vector<int, 16> xLanes = x + lanes;
+  int y = (firstUnitY + cm_group_id(1)) * 4 + row;
+  vector<ushort, 16> mask = (xLanes < globalSizeX) & (ushort)(y < globalSizeY);
   if (mask.any()) {
-    vector<ushort, 16> mask2 = x2 < srcWidth;
+    vector<ushort, 16> mask2 = xLanes < srcWidth;
     bool holds = y < srcHeight;
-    int t = cm_min<int>(y, srcHeight - 1) * srcPitch;
-    vector<int, 16> t2 = cm_min<int>(x2, srcWidth - 1) * 4;
+    int offset = cm_min<int>(y, srcHeight - 1) * srcPitch;
+    vector<int, 16> offsets = cm_min<int>(xLanes, srcWidth - 1) * 4;
+    vector<uint, 16> t;
+    t.merge(gather<uint, 16>(src, offset + offsets), 0, mask2 & (ushort)holds);
+    vector<int, 16> brightest_x = t & 255;
+    vector<int, 16> brightest_y = (t >> 8) & 255;
+    vector<int, 16> brightest_z = (t >> 16) & 255;
+    vector<int, 16> brightest_w = t >> 24;
+    vector<int, 16> t2 = xLanes - 1;
     vector<uint, 16> t3;
-    t3.merge(gather<uint, 16>(src, t + t2), 0, mask2 & (ushort)holds);
-    vector<int, 16> brightest_0 = t3 & 255;
-    vector<int, 16> brightest_1 = (t3 >> 8) & 255;
-    vector<int, 16> brightest_2 = (t3 >> 16) & 255;
-    vector<int, 16> brightest_3 = t3 >> 24;
-    vector<int, 16> t4 = x2 - 1;
+    t3.merge(gather<uint, 16>(src, offset + cm_min<int>(cm_max<int>(t2, 0), srcWidth - 1) * 4), 0,
+             (t2 >= 0) & (t2 < srcWidth) & (ushort)holds);
+    brightest_x = cm_max<int>(brightest_x, vector<int, 16>(t3 & 255));
+    brightest_y = cm_max<int>(brightest_y, vector<int, 16>((t3 >> 8) & 255));
+    brightest_z = cm_max<int>(brightest_z, vector<int, 16>((t3 >> 16) & 255));
+    brightest_w = cm_max<int>(brightest_w, vector<int, 16>(t3 >> 24));
+    vector<int, 16> t4 = xLanes + 1;
     vector<uint, 16> t5;
-    t5.merge(gather<uint, 16>(src, t + cm_min<int>(cm_max<int>(t4, 0), srcWidth - 1) * 4), 0,
-             (t4 >= 0) & (t4 < srcWidth) & (ushort)holds);
-    brightest_0 = cm_max<int>(brightest_0, vector<int, 16>(t5 & 255));
-    brightest_1 = cm_max<int>(brightest_1, vector<int, 16>((t5 >> 8) & 255));
-    brightest_2 = cm_max<int>(brightest_2, vector<int, 16>((t5 >> 16) & 255));
-    brightest_3 = cm_max<int>(brightest_3, vector<int, 16>(t5 >> 24));
-    vector<int, 16> t6 = x2 + 1;
-    vector<uint, 16> t7;
-    t7.merge(gather<uint, 16>(src, t + cm_min<int>(t6, srcWidth - 1) * 4), 0, (t6 < srcWidth) & (ushort)holds);
-    brightest_0 = cm_max<int>(brightest_0, vector<int, 16>(t7 & 255));
-    brightest_1 = cm_max<int>(brightest_1, vector<int, 16>((t7 >> 8) & 255));
-    brightest_2 = cm_max<int>(brightest_2, vector<int, 16>((t7 >> 16) & 255));
-    brightest_3 = cm_max<int>(brightest_3, vector<int, 16>(t7 >> 24));
-    vector<uint, 16> t8;
-    t8.merge(gather<uint, 16>(src, cm_min<int>(cm_max<int>(y - 1, 0), srcHeight - 1) * srcPitch + t2), 0,
+    t5.merge(gather<uint, 16>(src, offset + cm_min<int>(t4, srcWidth - 1) * 4), 0, (t4 < srcWidth) & (ushort)holds);
+    brightest_x = cm_max<int>(brightest_x, vector<int, 16>(t5 & 255));
+    brightest_y = cm_max<int>(brightest_y, vector<int, 16>((t5 >> 8) & 255));
+    brightest_z = cm_max<int>(brightest_z, vector<int, 16>((t5 >> 16) & 255));
+    brightest_w = cm_max<int>(brightest_w, vector<int, 16>(t5 >> 24));
+    vector<uint, 16> t6;
+    t6.merge(gather<uint, 16>(src, cm_min<int>(cm_max<int>(y - 1, 0), srcHeight - 1) * srcPitch + offsets), 0,
              mask2 & (ushort)(y - 1 >= 0 && y - 1 < srcHeight));
-    brightest_0 = cm_max<int>(brightest_0, vector<int, 16>(t8 & 255));
-    brightest_1 = cm_max<int>(brightest_1, vector<int, 16>((t8 >> 8) & 255));
-    brightest_2 = cm_max<int>(brightest_2, vector<int, 16>((t8 >> 16) & 255));
-    brightest_3 = cm_max<int>(brightest_3, vector<int, 16>(t8 >> 24));
-    vector<uint, 16> t9;
-    t9.merge(gather<uint, 16>(src, cm_min<int>(y + 1, srcHeight - 1) * srcPitch + t2), 0,
+    brightest_x = cm_max<int>(brightest_x, vector<int, 16>(t6 & 255));
+    brightest_y = cm_max<int>(brightest_y, vector<int, 16>((t6 >> 8) & 255));
+    brightest_z = cm_max<int>(brightest_z, vector<int, 16>((t6 >> 16) & 255));
+    brightest_w = cm_max<int>(brightest_w, vector<int, 16>(t6 >> 24));
+    vector<uint, 16> t7;
+    t7.merge(gather<uint, 16>(src, cm_min<int>(y + 1, srcHeight - 1) * srcPitch + offsets), 0,
              mask2 & (ushort)(y + 1 < srcHeight));
-    brightest_0 = cm_max<int>(brightest_0, vector<int, 16>(t9 & 255));
-    brightest_1 = cm_max<int>(brightest_1, vector<int, 16>((t9 >> 8) & 255));
-    brightest_2 = cm_max<int>(brightest_2, vector<int, 16>((t9 >> 16) & 255));
-    brightest_3 = cm_max<int>(brightest_3, vector<int, 16>(t9 >> 24));
-    vector<ushort, 16> mask3 = mask & ((x2 < dstWidth) & (ushort)(y < dstHeight));
+    brightest_x = cm_max<int>(brightest_x, vector<int, 16>(t7 & 255));
+    brightest_y = cm_max<int>(brightest_y, vector<int, 16>((t7 >> 8) & 255));
+    brightest_z = cm_max<int>(brightest_z, vector<int, 16>((t7 >> 16) & 255));
+    brightest_w = cm_max<int>(brightest_w, vector<int, 16>(t7 >> 24));
+    vector<ushort, 16> mask3 = mask & ((xLanes < dstWidth) & (ushort)(y < dstHeight));
     if (mask3.any()) {
-      scatterIf<int, 16>(mask3, dst, y * dstPitch + unitX * 64 + lanes * 4,
-                         brightest_0 | (brightest_1 * 256) | (brightest_2 << 16) | (brightest_3 << 24));
+      scatterIf<int, 16>(mask3, dst, y * dstPitch + x * 4 + lanes * 4,
+                         brightest_x | (brightest_y * 256) | (brightest_z << 16) | (brightest_w << 24));
     }
   }
 }

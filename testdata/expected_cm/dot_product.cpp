@@ -27,6 +27,9 @@ template <typename T, int N>
 inline _GENX_ void writeLocalIf(vector<ushort, N> active, uint slm, vector<uint, N> indices, vector<T, N> values);
 template <typename T, int N> inline _GENX_ void writeLocalBlock(uint slm, uint offset, vector<T, N> values);
 
+inline _GENX_ void dot_product_edge(SurfaceIndex a, SurfaceIndex b, SurfaceIndex partialSums, int count, int firstUnitX,
+                                    uint slm);
+
 // A tree reduction. The host adds up the groups' results.
 extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void dot_product(SurfaceIndex a [[type("buffer_t")]],
                                                                               SurfaceIndex b [[type("buffer_t")]],
@@ -39,39 +42,14 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void dot_product(Su
   int thread = cm_local_id(0);
   int lid = thread * 32;
   int i = unitX * 64 + lid;
+  // No work-item of this thread is idle or meets an edge.
   bool interior = i + 32 <= count;
   if (!interior) {
-    vector<int, 32> lanes(kLanes);
-    vector<int, 32> lid2 = lid + lanes;
-    vector<int, 32> i2 = i + lanes;
-    vector<ushort, 32> mask = i2 < count;
-    vector<float, 32> scratchBlock;
-    if (mask.any()) {
-      vector<int, 32> offsets = i * 4 + lanes * 4;
-      scratchBlock.merge(gather<float, 32>(a, offsets) * gather<float, 32>(b, offsets), 0.0f, mask);
-    } else {
-      scratchBlock = 0.0f;
-    }
-    writeLocalBlock<float, 32>(slm, thread * 128, scratchBlock);
-    cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);
-    cm_barrier();
-    for (int stride = 32; stride > 0; stride = stride >> 1) {
-      vector<ushort, 32> mask2 = lid2 < stride;
-      if (mask2.any()) {
-        writeLocalIf<float, 32>(
-            mask2, slm, lid2,
-            readLocalIf<float, 32>(mask2, slm, lid2) + readLocalIf<float, 32>(mask2, slm, lid + stride + lanes));
-      }
-      cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);
-      cm_barrier();
-    }
-    if ((lid2 == 0).any()) {
-      writeScalar<float>(partialSums, unitX * 4, readLocalInParts<float, 1>(slm, 0)[0]);
-    }
+    dot_product_edge(a, b, partialSums, count, firstUnitX, slm);
     return;
   }
   vector<int, 32> lanes(kLanes);
-  vector<int, 32> lid2 = lid + lanes;
+  vector<int, 32> lidLanes = lid + lanes;
   vector<float, 32> aBlock;
   read(a, i * 4, aBlock);
   vector<float, 32> bBlock;
@@ -79,17 +57,53 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void dot_product(Su
   writeLocalBlock<float, 32>(slm, thread * 128, aBlock * bBlock);
   cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);
   cm_barrier();
-  for (int stride = 32; stride > 0; stride = stride >> 1) {
-    vector<ushort, 32> mask = lid2 < stride;
+  for (int stride = 32; stride > 0; stride >>= 1) {
+    vector<ushort, 32> mask = lidLanes < stride;
     if (mask.any()) {
       writeLocalIf<float, 32>(
-          mask, slm, lid2,
-          readLocalIf<float, 32>(mask, slm, lid2) + readLocalIf<float, 32>(mask, slm, lid + stride + lanes));
+          mask, slm, lidLanes,
+          readLocalIf<float, 32>(mask, slm, lidLanes) + readLocalIf<float, 32>(mask, slm, lid + stride + lanes));
     }
     cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);
     cm_barrier();
   }
-  if ((lid2 == 0).any()) {
+  if ((lidLanes == 0).any()) {
+    writeScalar<float>(partialSums, unitX * 4, readLocalInParts<float, 1>(slm, 0)[0]);
+  }
+}
+
+// The same under masks, for threads at an edge and for rows that block messages cannot reach.
+inline _GENX_ void dot_product_edge(SurfaceIndex a, SurfaceIndex b, SurfaceIndex partialSums, int count, int firstUnitX,
+                                    uint slm) {
+  int thread = cm_local_id(0);
+  int lid = thread * 32;
+  vector<int, 32> lanes(kLanes);
+  vector<int, 32> lidLanes = lid + lanes;
+  int unitX = firstUnitX + cm_group_id(0);
+  int i = unitX * 64 + lid;
+  vector<int, 32> iLanes = i + lanes;
+  vector<ushort, 32> mask = iLanes < count;
+  vector<float, 32> scratchBlock;
+  if (mask.any()) {
+    vector<int, 32> offsets = i * 4 + lanes * 4;
+    scratchBlock.merge(gather<float, 32>(a, offsets) * gather<float, 32>(b, offsets), 0.0f, mask);
+  } else {
+    scratchBlock = 0.0f;
+  }
+  writeLocalBlock<float, 32>(slm, thread * 128, scratchBlock);
+  cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);
+  cm_barrier();
+  for (int stride = 32; stride > 0; stride >>= 1) {
+    vector<ushort, 32> mask2 = lidLanes < stride;
+    if (mask2.any()) {
+      writeLocalIf<float, 32>(
+          mask2, slm, lidLanes,
+          readLocalIf<float, 32>(mask2, slm, lidLanes) + readLocalIf<float, 32>(mask2, slm, lid + stride + lanes));
+    }
+    cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);
+    cm_barrier();
+  }
+  if ((lidLanes == 0).any()) {
     writeScalar<float>(partialSums, unitX * 4, readLocalInParts<float, 1>(slm, 0)[0]);
   }
 }

@@ -27,24 +27,24 @@ template <typename T, int N>
 inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                              vector<T, N> values);
 
-inline _GENX_ void gaussian_5x5Edge(int column, int row, SurfaceIndex src, SurfaceIndex dst, int width, int height,
-                                    int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY);
+inline _GENX_ void gaussian_5x5_edge(int row, SurfaceIndex src, SurfaceIndex dst, int width, int height,
+                                     int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY);
 
 // A Gaussian blur that treats everything beyond the plane as zero.
 extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void gaussian_5x5(
     SurfaceIndex src [[type("buffer_t")]], SurfaceIndex dst [[type("buffer_t")]],
     SurfaceIndex dst2d [[type("image2d_media_block_t")]], int dstRows, int width, int height, int globalSizeX,
     int globalSizeY, int firstUnitX, int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int x = unitX * 16;
-  int unitY = firstUnitY + cm_group_id(1);
-  int y = unitY * 4;
+  int x = (firstUnitX + cm_group_id(0)) * 16;
+  int y = (firstUnitY + cm_group_id(1)) * 4;
+  // No work-item of this thread is idle or meets an edge.
   bool interior =
       x + 16 <= globalSizeX && y + 4 <= globalSizeY && x + 18 <= width && y + 6 <= height && x >= 2 && y >= 2;
-  bool blocksFit = x * 4 + 64 <= width * 4 && y + 4 <= dstRows;
+  // The blocks are aligned, or lie inside their 2-D surfaces.
+  bool blocksFit = y + 4 <= dstRows;
   if (!(interior && blocksFit)) {
     for (int row = 0; row < 4; ++row) {
-      gaussian_5x5Edge(0, row, src, dst, width, height, globalSizeX, globalSizeY, firstUnitX, firstUnitY);
+      gaussian_5x5_edge(row, src, dst, width, height, globalSizeX, globalSizeY, firstUnitX, firstUnitY);
     }
     return;
   }
@@ -80,37 +80,34 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void gaussian_5x5(
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void gaussian_5x5Edge(int column, int row, SurfaceIndex src, SurfaceIndex dst, int width, int height,
-                                    int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
+inline _GENX_ void gaussian_5x5_edge(int row, SurfaceIndex src, SurfaceIndex dst, int width, int height,
+                                     int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
   vector<float, 5> weights(kWeights);
-  int unitX = firstUnitX + cm_group_id(0);
-  int x = unitX * 16;
+  int x = (firstUnitX + cm_group_id(0)) * 16;
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> x2 = x + lanes;
-  int unitY = firstUnitY + cm_group_id(1);
-  int y = unitY * 4 + (row & 3);
-  vector<ushort, 16> mask = (x2 < globalSizeX) & (ushort)(y < globalSizeY);
+  vector<int, 16> xLanes = x + lanes;
+  int y = (firstUnitY + cm_group_id(1)) * 4 + row;
+  vector<ushort, 16> mask =
+      (xLanes < globalSizeX) & (ushort)(y < globalSizeY) & (xLanes < width) & (ushort)(y < height);
   if (mask.any()) {
-    vector<ushort, 16> mask2 = mask & (((x2 >= width) | (ushort)(y >= height)) == 0);
-    if (mask2.any()) {
-      vector<float, 16> sum = 0.0f;
-      for (int dy = -2; dy <= 2; ++dy) {
-        for (int dx = -2; dx <= 2; ++dx) {
-          vector<int, 16> column2 = x2 + dx;
-          int row2 = y + dy;
-          vector<ushort, 16> mask3 = (column2 >= 0) & (column2 < width) & (ushort)(row2 >= 0) & (ushort)(row2 < height);
-          vector<ushort, 16> mask4 = mask2 & mask3;
-          if (mask4.any()) {
-            float weightsValue = weights[dy + 2];
-            int column3 = x + dx;
-            vector<float, 16> sum2 =
-                sum + weightsValue * weights[dx + 2] * gather<float, 16>(src, (row2 * width + column3) * 4 + lanes * 4);
-            sum.merge(sum2, mask3);
-          }
+    vector<float, 16> sum = 0.0f;
+    for (int dy = -2; dy <= 2; ++dy) {
+      for (int dx = -2; dx <= 2; ++dx) {
+        vector<int, 16> columnLanes = xLanes + dx;
+        int row2 = y + dy;
+        vector<ushort, 16> mask2 =
+            (columnLanes >= 0) & (columnLanes < width) & (ushort)(row2 >= 0) & (ushort)(row2 < height);
+        vector<ushort, 16> mask3 = mask & mask2;
+        if (mask3.any()) {
+          float weightsValue = weights[dy + 2];
+          int column = x + dx;
+          vector<float, 16> sum2 =
+              sum + weightsValue * weights[dx + 2] * gather<float, 16>(src, (row2 * width + column) * 4 + lanes * 4);
+          sum.merge(sum2, mask2);
         }
       }
-      scatterIf<float, 16>(mask2, dst, (y * width + x) * 4 + lanes * 4, sum);
     }
+    scatterIf<float, 16>(mask, dst, (y * width + x) * 4 + lanes * 4, sum);
   }
 }
 

@@ -30,23 +30,23 @@ template <typename T, int N>
 inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                              vector<T, N> values);
 
-inline _GENX_ void gemm_naiveEdge(int column, int row, SurfaceIndex a, SurfaceIndex b, SurfaceIndex c, int m, int n,
-                                  int k, int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY);
+inline _GENX_ void gemm_naive_edge(int row, SurfaceIndex a, SurfaceIndex b, SurfaceIndex c, int m, int n, int k,
+                                   int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY);
 
 // C = A * B, for row-major matrices of m x k and k x n.
 extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void gemm_naive(
     SurfaceIndex a [[type("buffer_t")]], SurfaceIndex b [[type("buffer_t")]], SurfaceIndex c [[type("buffer_t")]],
     SurfaceIndex c2d [[type("image2d_media_block_t")]], int cRows, int m, int n, int k, int globalSizeX,
     int globalSizeY, int firstUnitX, int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int column = unitX * 16;
-  int unitY = firstUnitY + cm_group_id(1);
-  int row = unitY * 4;
+  int column = (firstUnitX + cm_group_id(0)) * 16;
+  int row = (firstUnitY + cm_group_id(1)) * 4;
+  // No work-item of this thread is idle or meets an edge.
   bool interior = column + 16 <= globalSizeX && row + 4 <= globalSizeY && row + 4 <= m && column + 16 <= n;
-  bool blocksFit = column * 4 + 64 <= n * 4 && row + 4 <= cRows;
+  // The blocks are aligned, or lie inside their 2-D surfaces.
+  bool blocksFit = row + 4 <= cRows;
   if (!(interior && blocksFit)) {
     for (int row2 = 0; row2 < 4; ++row2) {
-      gemm_naiveEdge(0, row2, a, b, c, m, n, k, globalSizeX, globalSizeY, firstUnitX, firstUnitY);
+      gemm_naive_edge(row2, a, b, c, m, n, k, globalSizeX, globalSizeY, firstUnitX, firstUnitY);
     }
     return;
   }
@@ -62,25 +62,21 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void gemm_naive(
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void gemm_naiveEdge(int column, int row, SurfaceIndex a, SurfaceIndex b, SurfaceIndex c, int m, int n,
-                                  int k, int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int column2 = unitX * 16;
+inline _GENX_ void gemm_naive_edge(int row, SurfaceIndex a, SurfaceIndex b, SurfaceIndex c, int m, int n, int k,
+                                   int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
+  int column = (firstUnitX + cm_group_id(0)) * 16;
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> column3 = column2 + lanes;
-  int unitY = firstUnitY + cm_group_id(1);
-  int row2 = unitY * 4 + (row & 3);
-  vector<ushort, 16> mask = (column3 < globalSizeX) & (ushort)(row2 < globalSizeY);
+  vector<int, 16> columnLanes = column + lanes;
+  int row2 = (firstUnitY + cm_group_id(1)) * 4 + row;
+  vector<ushort, 16> mask =
+      (columnLanes < globalSizeX) & (ushort)(row2 < globalSizeY) & (ushort)(row2 < m) & (columnLanes < n);
   if (mask.any()) {
-    vector<ushort, 16> mask2 = mask & (((ushort)(row2 >= m) | (column3 >= n)) == 0);
-    if (mask2.any()) {
-      vector<float, 16> sum = 0.0f;
-      for (int i = 0; i < k; ++i) {
-        float aValue = readScalar<float>(a, (row2 * k + i) * 4);
-        sum += aValue * gather<float, 16>(b, (i * n + column2) * 4 + lanes * 4);
-      }
-      scatterIf<float, 16>(mask2, c, (row2 * n + column2) * 4 + lanes * 4, sum);
+    vector<float, 16> sum = 0.0f;
+    for (int i = 0; i < k; ++i) {
+      float aValue = readScalar<float>(a, (row2 * k + i) * 4);
+      sum += aValue * gather<float, 16>(b, (i * n + column) * 4 + lanes * 4);
     }
+    scatterIf<float, 16>(mask, c, (row2 * n + column) * 4 + lanes * 4, sum);
   }
 }
 

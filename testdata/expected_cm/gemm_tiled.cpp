@@ -21,23 +21,19 @@ const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 const int kPattern[16] = {0, 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60};
 
 // Defined at the end of the file.
-template <typename T, int N> inline _GENX_ void writeRow(SurfaceIndex buffer, int offset, vector<T, N> data);
-template <typename T, int N> inline _GENX_ void writeUnalignedRow(SurfaceIndex buffer, int offset, vector<T, N> data);
+template <typename T, int N> inline _GENX_ vector<T, N> readRow(SurfaceIndex buffer, int offset);
+template <typename T, int N> inline _GENX_ vector<T, N> readPartialRow(SurfaceIndex buffer, int offset);
 template <typename T, int R, int C>
-inline _GENX_ void writeBlock(SurfaceIndex buffer, int offset, int pitch, matrix<T, R, C> block);
-template <typename T, int R, int C>
-inline _GENX_ void writeUnalignedBlock(SurfaceIndex buffer, int offset, int pitch, matrix<T, R, C> block);
-template <typename T, int N, int Padded> inline _GENX_ vector<T, Padded> padLanes(vector<T, N> lanes);
+inline _GENX_ matrix<T, R, C> readPartialBlock(SurfaceIndex buffer, int offset, int pitch);
 template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets);
-template <typename T, int N>
-inline _GENX_ void scatter(SurfaceIndex buffer, vector<uint, N> offsets, vector<T, N> values);
-template <typename T, int N>
-inline _GENX_ void scatterInParts(SurfaceIndex buffer, vector<uint, N> offsets, vector<T, N> values);
 template <typename T, int N>
 inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                              vector<T, N> values);
 template <typename T, int N> inline _GENX_ vector<T, N> readLocalBlock(uint slm, uint offset);
 template <typename T, int N> inline _GENX_ void writeLocalBlock(uint slm, uint offset, vector<T, N> values);
+
+inline _GENX_ void gemm_tiled_edge(SurfaceIndex a, SurfaceIndex b, SurfaceIndex c, int m, int n, int k, int firstUnitX,
+                                   int firstUnitY, uint slm);
 
 // C = A * B, for row-major matrices of m x k and k x n. A group shares one tile of each in local memory.
 extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void gemm_tiled(
@@ -46,116 +42,37 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void gemm_tiled(
     int firstUnitY) {
   cm_slm_init(2048);
   uint slm = cm_slm_alloc(2048);
-  int unitY = firstUnitY + cm_group_id(1);
   int thread = cm_local_id(0);
   int ly = thread * 2;
-  int row = unitY * 16 + ly;
-  int unitX = firstUnitX + cm_group_id(0);
-  int column = unitX * 16;
+  int row = (firstUnitY + cm_group_id(1)) * 16 + ly;
+  int column = (firstUnitX + cm_group_id(0)) * 16;
+  // No work-item of this thread is idle or meets an edge.
   bool interior = row + 2 <= m && column + 16 <= n;
-  if (!interior) {
-    vector<int, 2> rows(kRows);
-    vector<int, 2> ly2 = ly + rows;
-    vector<int, 16> lanes(kLanes);
-    vector<int, 16> column2 = column + lanes;
-    vector<int, 2> row2 = row + rows;
-    matrix<float, 2, 16> sum = 0.0f;
-    for (int base = 0; base < k; base += 16) {
-      vector<ushort, 2> mask = row2 < m;
-      vector<ushort, 16> mask2 = base + lanes < k;
-      matrix<ushort, 2, 16> mask3 = mask.replicate<2, 1, 16, 0>(0) & mask2.replicate<2>();
-      matrix<float, 2, 16> tileABlock;
-      if (mask3.any()) {
-        vector<int, 2> t = (row * k + base) * 4 + rows * (k * 4);
-        vector<int, 16> pattern(kPattern);
-        tileABlock.merge(gather<float, 32>(a, t.replicate<2, 1, 16, 0>(0) + pattern.replicate<2>()), 0.0f, mask3);
-      } else {
-        tileABlock = 0.0f;
-      }
-      writeLocalBlock<float, 32>(slm, thread * 128, tileABlock);
-      vector<ushort, 2> mask4 = base + ly2 < k;
-      vector<ushort, 16> mask5 = column2 < n;
-      matrix<ushort, 2, 16> mask6 = mask4.replicate<2, 1, 16, 0>(0) & mask5.replicate<2>();
-      matrix<float, 2, 16> tileBBlock;
-      if (mask6.any()) {
-        vector<int, 2> t = ((base + ly) * n + column) * 4 + rows * (n * 4);
-        vector<int, 16> pattern(kPattern);
-        tileBBlock.merge(gather<float, 32>(b, t.replicate<2, 1, 16, 0>(0) + pattern.replicate<2>()), 0.0f, mask6);
-      } else {
-        tileBBlock = 0.0f;
-      }
-      writeLocalBlock<float, 32>(slm, thread * 128 + 1024, tileBBlock);
-      cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);
-      cm_barrier();
-      matrix<float, 2, 16> tileABlock2 = readLocalBlock<float, 32>(slm, thread * 128);
-      vector<float, 16> tileBBlock2 = readLocalBlock<float, 16>(slm, 1024);
-      sum += tileABlock2.replicate<2, 16, 16, 0>(0, 0) * tileBBlock2.replicate<2>();
-      vector<float, 16> tileBBlock3 = readLocalBlock<float, 16>(slm, 1088);
-      sum += tileABlock2.replicate<2, 16, 16, 0>(0, 1) * tileBBlock3.replicate<2>();
-      vector<float, 16> tileBBlock4 = readLocalBlock<float, 16>(slm, 1152);
-      sum += tileABlock2.replicate<2, 16, 16, 0>(0, 2) * tileBBlock4.replicate<2>();
-      vector<float, 16> tileBBlock5 = readLocalBlock<float, 16>(slm, 1216);
-      sum += tileABlock2.replicate<2, 16, 16, 0>(0, 3) * tileBBlock5.replicate<2>();
-      vector<float, 16> tileBBlock6 = readLocalBlock<float, 16>(slm, 1280);
-      sum += tileABlock2.replicate<2, 16, 16, 0>(0, 4) * tileBBlock6.replicate<2>();
-      vector<float, 16> tileBBlock7 = readLocalBlock<float, 16>(slm, 1344);
-      sum += tileABlock2.replicate<2, 16, 16, 0>(0, 5) * tileBBlock7.replicate<2>();
-      vector<float, 16> tileBBlock8 = readLocalBlock<float, 16>(slm, 1408);
-      sum += tileABlock2.replicate<2, 16, 16, 0>(0, 6) * tileBBlock8.replicate<2>();
-      vector<float, 16> tileBBlock9 = readLocalBlock<float, 16>(slm, 1472);
-      sum += tileABlock2.replicate<2, 16, 16, 0>(0, 7) * tileBBlock9.replicate<2>();
-      vector<float, 16> tileBBlock10 = readLocalBlock<float, 16>(slm, 1536);
-      sum += tileABlock2.replicate<2, 16, 16, 0>(0, 8) * tileBBlock10.replicate<2>();
-      vector<float, 16> tileBBlock11 = readLocalBlock<float, 16>(slm, 1600);
-      sum += tileABlock2.replicate<2, 16, 16, 0>(0, 9) * tileBBlock11.replicate<2>();
-      vector<float, 16> tileBBlock12 = readLocalBlock<float, 16>(slm, 1664);
-      sum += tileABlock2.replicate<2, 16, 16, 0>(0, 10) * tileBBlock12.replicate<2>();
-      vector<float, 16> tileBBlock13 = readLocalBlock<float, 16>(slm, 1728);
-      sum += tileABlock2.replicate<2, 16, 16, 0>(0, 11) * tileBBlock13.replicate<2>();
-      vector<float, 16> tileBBlock14 = readLocalBlock<float, 16>(slm, 1792);
-      sum += tileABlock2.replicate<2, 16, 16, 0>(0, 12) * tileBBlock14.replicate<2>();
-      vector<float, 16> tileBBlock15 = readLocalBlock<float, 16>(slm, 1856);
-      sum += tileABlock2.replicate<2, 16, 16, 0>(0, 13) * tileBBlock15.replicate<2>();
-      vector<float, 16> tileBBlock16 = readLocalBlock<float, 16>(slm, 1920);
-      sum += tileABlock2.replicate<2, 16, 16, 0>(0, 14) * tileBBlock16.replicate<2>();
-      vector<float, 16> tileBBlock17 = readLocalBlock<float, 16>(slm, 1984);
-      cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);
-      cm_barrier();
-      sum += tileABlock2.replicate<2, 16, 16, 0>(0, 15) * tileBBlock17.replicate<2>();
-    }
-    vector<ushort, 2> mask = row2 < m;
-    vector<ushort, 16> mask2 = column2 < n;
-    matrix<ushort, 2, 16> mask3 = mask.replicate<2, 1, 16, 0>(0) & mask2.replicate<2>();
-    if (mask3.any()) {
-      vector<int, 2> t = (row * n + column) * 4 + rows * (n * 4);
-      vector<int, 16> pattern(kPattern);
-      scatterIf<float, 32>(mask3, c, t.replicate<2, 1, 16, 0>(0) + pattern.replicate<2>(), sum);
-    }
+  // The blocks are aligned, or lie inside their 2-D surfaces.
+  bool blocksFit = row + 2 <= cRows;
+  if (!(interior && blocksFit)) {
+    gemm_tiled_edge(a, b, c, m, n, k, firstUnitX, firstUnitY, slm);
     return;
   }
   vector<int, 2> rows(kRows);
-  vector<int, 2> ly2 = ly + rows;
+  vector<int, 2> lyLanes = ly + rows;
   matrix<float, 2, 16> sum = 0.0f;
   for (int base = 0; base < k; base += 16) {
     vector<int, 16> lanes(kLanes);
     vector<ushort, 16> mask = base + lanes < k;
     matrix<float, 2, 16> tileABlock;
     if (mask.any()) {
-      vector<int, 2> t = (row * k + base) * 4 + rows * (k * 4);
-      vector<int, 16> pattern(kPattern);
-      tileABlock.merge(gather<float, 32>(a, t.replicate<2, 1, 16, 0>(0) + pattern.replicate<2>()), 0.0f,
-                       mask.replicate<2>());
+      tileABlock = readPartialBlock<float, 2, 16>(a, (row * k + base) * 4, k * 4);
+      tileABlock.merge(0.0f, mask.replicate<2>() == 0);
     } else {
       tileABlock = 0.0f;
     }
     writeLocalBlock<float, 32>(slm, thread * 128, tileABlock);
-    vector<ushort, 2> mask2 = base + ly2 < k;
+    vector<ushort, 2> mask2 = base + lyLanes < k;
     matrix<float, 2, 16> tileBBlock;
     if (mask2.any()) {
-      vector<int, 2> t = ((base + ly) * n + column) * 4 + rows * (n * 4);
-      vector<int, 16> pattern(kPattern);
-      tileBBlock.merge(gather<float, 32>(b, t.replicate<2, 1, 16, 0>(0) + pattern.replicate<2>()), 0.0f,
-                       mask2.replicate<2, 1, 16, 0>(0));
+      tileBBlock = readPartialBlock<float, 2, 16>(b, ((base + ly) * n + column) * 4, n * 4);
+      tileBBlock.merge(0.0f, mask2.replicate<2, 1, 16, 0>(0) == 0);
     } else {
       tileBBlock = 0.0f;
     }
@@ -163,98 +80,105 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void gemm_tiled(
     cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);
     cm_barrier();
     matrix<float, 2, 16> tileABlock2 = readLocalBlock<float, 32>(slm, thread * 128);
-    vector<float, 16> tileBBlock2 = readLocalBlock<float, 16>(slm, 1024);
-    sum += tileABlock2.replicate<2, 16, 16, 0>(0, 0) * tileBBlock2.replicate<2>();
-    vector<float, 16> tileBBlock3 = readLocalBlock<float, 16>(slm, 1088);
-    sum += tileABlock2.replicate<2, 16, 16, 0>(0, 1) * tileBBlock3.replicate<2>();
-    vector<float, 16> tileBBlock4 = readLocalBlock<float, 16>(slm, 1152);
-    sum += tileABlock2.replicate<2, 16, 16, 0>(0, 2) * tileBBlock4.replicate<2>();
-    vector<float, 16> tileBBlock5 = readLocalBlock<float, 16>(slm, 1216);
-    sum += tileABlock2.replicate<2, 16, 16, 0>(0, 3) * tileBBlock5.replicate<2>();
-    vector<float, 16> tileBBlock6 = readLocalBlock<float, 16>(slm, 1280);
-    sum += tileABlock2.replicate<2, 16, 16, 0>(0, 4) * tileBBlock6.replicate<2>();
-    vector<float, 16> tileBBlock7 = readLocalBlock<float, 16>(slm, 1344);
-    sum += tileABlock2.replicate<2, 16, 16, 0>(0, 5) * tileBBlock7.replicate<2>();
-    vector<float, 16> tileBBlock8 = readLocalBlock<float, 16>(slm, 1408);
-    sum += tileABlock2.replicate<2, 16, 16, 0>(0, 6) * tileBBlock8.replicate<2>();
-    vector<float, 16> tileBBlock9 = readLocalBlock<float, 16>(slm, 1472);
-    sum += tileABlock2.replicate<2, 16, 16, 0>(0, 7) * tileBBlock9.replicate<2>();
-    vector<float, 16> tileBBlock10 = readLocalBlock<float, 16>(slm, 1536);
-    sum += tileABlock2.replicate<2, 16, 16, 0>(0, 8) * tileBBlock10.replicate<2>();
-    vector<float, 16> tileBBlock11 = readLocalBlock<float, 16>(slm, 1600);
-    sum += tileABlock2.replicate<2, 16, 16, 0>(0, 9) * tileBBlock11.replicate<2>();
-    vector<float, 16> tileBBlock12 = readLocalBlock<float, 16>(slm, 1664);
-    sum += tileABlock2.replicate<2, 16, 16, 0>(0, 10) * tileBBlock12.replicate<2>();
-    vector<float, 16> tileBBlock13 = readLocalBlock<float, 16>(slm, 1728);
-    sum += tileABlock2.replicate<2, 16, 16, 0>(0, 11) * tileBBlock13.replicate<2>();
-    vector<float, 16> tileBBlock14 = readLocalBlock<float, 16>(slm, 1792);
-    sum += tileABlock2.replicate<2, 16, 16, 0>(0, 12) * tileBBlock14.replicate<2>();
-    vector<float, 16> tileBBlock15 = readLocalBlock<float, 16>(slm, 1856);
-    sum += tileABlock2.replicate<2, 16, 16, 0>(0, 13) * tileBBlock15.replicate<2>();
-    vector<float, 16> tileBBlock16 = readLocalBlock<float, 16>(slm, 1920);
-    sum += tileABlock2.replicate<2, 16, 16, 0>(0, 14) * tileBBlock16.replicate<2>();
-    vector<float, 16> tileBBlock17 = readLocalBlock<float, 16>(slm, 1984);
+#pragma unroll
+    for (int j = 0; j < 16; ++j) {
+      vector<float, 16> tileBBlock2 = readLocalBlock<float, 16>(slm, j * 64 + 1024);
+      sum += tileABlock2.replicate<2, 16, 16, 0>(0, j) * tileBBlock2.replicate<2>();
+    }
     cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);
     cm_barrier();
-    sum += tileABlock2.replicate<2, 16, 16, 0>(0, 15) * tileBBlock17.replicate<2>();
   }
-  int t = row * n + column;
-  if (column * 4 + 64 <= n * 4 && row + 2 <= cRows) {
-    write(c2d, column * 4, row, sum);
-  } else {
-    if ((((t * 4) | (n * 4)) & 15) == 0) {
-      writeBlock<float, 2, 16>(c, t * 4, n * 4, sum);
+  write(c2d, column * 4, row, sum);
+}
+
+// The same under masks, for threads at an edge and for rows that block messages cannot reach.
+inline _GENX_ void gemm_tiled_edge(SurfaceIndex a, SurfaceIndex b, SurfaceIndex c, int m, int n, int k, int firstUnitX,
+                                   int firstUnitY, uint slm) {
+  int thread = cm_local_id(0);
+  int ly = thread * 2;
+  vector<int, 2> rows(kRows);
+  vector<int, 2> lyLanes = ly + rows;
+  int column = (firstUnitX + cm_group_id(0)) * 16;
+  vector<int, 16> lanes(kLanes);
+  vector<int, 16> columnLanes = column + lanes;
+  int row = (firstUnitY + cm_group_id(1)) * 16 + ly;
+  vector<int, 2> rowLanes = row + rows;
+  matrix<float, 2, 16> sum = 0.0f;
+  for (int base = 0; base < k; base += 16) {
+    vector<ushort, 2> mask = rowLanes < m;
+    vector<ushort, 16> mask2 = base + lanes < k;
+    matrix<ushort, 2, 16> mask3 = mask.replicate<2, 1, 16, 0>(0) & mask2.replicate<2>();
+    matrix<float, 2, 16> tileABlock;
+    if (mask3.any()) {
+      vector<int, 2> offsets = (row * k + base) * 4 + rows * (k * 4);
+      vector<int, 16> pattern(kPattern);
+      tileABlock.merge(gather<float, 32>(a, offsets.replicate<2, 1, 16, 0>(0) + pattern.replicate<2>()), 0.0f, mask3);
     } else {
-      writeUnalignedBlock<float, 2, 16>(c, t * 4, n * 4, sum);
+      tileABlock = 0.0f;
     }
+    writeLocalBlock<float, 32>(slm, thread * 128, tileABlock);
+    vector<ushort, 2> mask4 = base + lyLanes < k;
+    vector<ushort, 16> mask5 = columnLanes < n;
+    matrix<ushort, 2, 16> mask6 = mask4.replicate<2, 1, 16, 0>(0) & mask5.replicate<2>();
+    matrix<float, 2, 16> tileBBlock;
+    if (mask6.any()) {
+      vector<int, 2> offsets = ((base + ly) * n + column) * 4 + rows * (n * 4);
+      vector<int, 16> pattern(kPattern);
+      tileBBlock.merge(gather<float, 32>(b, offsets.replicate<2, 1, 16, 0>(0) + pattern.replicate<2>()), 0.0f, mask6);
+    } else {
+      tileBBlock = 0.0f;
+    }
+    writeLocalBlock<float, 32>(slm, thread * 128 + 1024, tileBBlock);
+    cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);
+    cm_barrier();
+    matrix<float, 2, 16> tileABlock2 = readLocalBlock<float, 32>(slm, thread * 128);
+#pragma unroll
+    for (int j = 0; j < 16; ++j) {
+      vector<float, 16> tileBBlock2 = readLocalBlock<float, 16>(slm, j * 64 + 1024);
+      sum += tileABlock2.replicate<2, 16, 16, 0>(0, j) * tileBBlock2.replicate<2>();
+    }
+    cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);
+    cm_barrier();
+  }
+  vector<ushort, 2> mask = rowLanes < m;
+  vector<ushort, 16> mask2 = columnLanes < n;
+  matrix<ushort, 2, 16> mask3 = mask.replicate<2, 1, 16, 0>(0) & mask2.replicate<2>();
+  if (mask3.any()) {
+    vector<int, 2> offsets = (row * n + column) * 4 + rows * (n * 4);
+    vector<int, 16> pattern(kPattern);
+    scatterIf<float, 32>(mask3, c, offsets.replicate<2, 1, 16, 0>(0) + pattern.replicate<2>(), sum);
   }
 }
 
-// Writes N elements. Their size and the offset are multiples of 16.
-template <typename T, int N> inline _GENX_ void writeRow(SurfaceIndex buffer, int offset, vector<T, N> data) {
+// Reads N elements at an offset that is a multiple of 4.
+template <typename T, int N> inline _GENX_ vector<T, N> readRow(SurfaceIndex buffer, int offset) {
   constexpr int kBytes = N * sizeof(T);
-  constexpr int kMessage = kBytes % 128 == 0 ? 128 : kBytes & -kBytes;
-  vector<uchar, kBytes> bytes = data.template format<uchar>();
+  constexpr int kMessage = kBytes <= 16 ? 16 : kBytes <= 32 ? 32 : kBytes <= 64 ? 64 : 128;
+  constexpr int kPadded = (kBytes + kMessage - 1) / kMessage * kMessage;
+  vector<uchar, kPadded> bytes;
 #pragma unroll
-  for (int i = 0; i < kBytes; i += kMessage) write(buffer, offset + i, bytes.template select<kMessage, 1>(i));
+  for (int i = 0; i < kPadded; i += kMessage)
+    read(DWALIGNED(buffer), offset + i, bytes.template select<kMessage, 1>(i));
+  return bytes.template format<T>().template select<N, 1>(0);
 }
 
-// Writes N elements at any offset. CM has no such block write, so they are scattered.
-template <typename T, int N> inline _GENX_ void writeUnalignedRow(SurfaceIndex buffer, int offset, vector<T, N> data) {
+// Reads N elements, of which those of idle lanes may lie before the buffer.
+template <typename T, int N> inline _GENX_ vector<T, N> readPartialRow(SurfaceIndex buffer, int offset) {
   constexpr int kBytes = N * sizeof(T);
-  constexpr int kPiece = kBytes % 4 == 0 ? 4 : 1;
-  vector<uint, kBytes / kPiece> offsets;
-#pragma unroll
-  for (int i = 0; i < kBytes / kPiece; ++i) offsets[i] = i * kPiece;
-  vector<uchar, (kBytes + 3) / 4 * 4> bytes;
-  bytes.template select<kBytes, 1>(0) = data.template format<uchar>();
-  if (kPiece == 4) {
-    scatterInParts<uint, (kBytes + 3) / 4>(buffer, offsets.template select<(kBytes + 3) / 4, 1>(0) + offset,
-                                           bytes.template format<uint>());
-  } else {
-    scatterInParts<uchar, kBytes / kPiece>(buffer, offsets + offset, bytes.template select<kBytes / kPiece, 1>(0));
-  }
+  const int start = cm_max<int>(offset, 0) & ~3;
+  vector<uchar, 2 * kBytes + 4> around;
+  around.template select<kBytes + 4, 1>(kBytes) = readRow<uchar, kBytes + 4>(buffer, start);
+  vector<uchar, kBytes> bytes = around.template select<kBytes, 1>(kBytes + cm_max<int>(offset - start, -kBytes));
+  return bytes.template format<T>();
 }
 
-// Writes R rows of C elements. A row's size, the offset and the pitch are multiples of 16.
+// Reads R rows of C elements, of which those of idle lanes may lie before the buffer.
 template <typename T, int R, int C>
-inline _GENX_ void writeBlock(SurfaceIndex buffer, int offset, int pitch, matrix<T, R, C> block) {
+inline _GENX_ matrix<T, R, C> readPartialBlock(SurfaceIndex buffer, int offset, int pitch) {
+  matrix<T, R, C> block;
 #pragma unroll
-  for (int r = 0; r < R; ++r) writeRow<T, C>(buffer, offset + r * pitch, block.row(r));
-}
-
-// Writes R rows of C elements at any offset and pitch.
-template <typename T, int R, int C>
-inline _GENX_ void writeUnalignedBlock(SurfaceIndex buffer, int offset, int pitch, matrix<T, R, C> block) {
-#pragma unroll
-  for (int r = 0; r < R; ++r) writeUnalignedRow<T, C>(buffer, offset + r * pitch, block.row(r));
-}
-
-// Fills the last message of N lanes with copies of the last lane.
-template <typename T, int N, int Padded> inline _GENX_ vector<T, Padded> padLanes(vector<T, N> lanes) {
-  vector<T, Padded> padded = lanes[N - 1];
-  padded.template select<N, 1>(0) = lanes;
-  return padded;
+  for (int r = 0; r < R; ++r) block.row(r) = readPartialRow<T, C>(buffer, offset + r * pitch);
+  return block;
 }
 
 // Reads an element at each byte offset. Reading outside a buffer is harmless, so no mask is needed.
@@ -262,24 +186,6 @@ template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buff
   vector<T, N> values;
   read_scaled(buffer, 0, offsets, values);
   return values;
-}
-
-// Writes an element at each byte offset.
-template <typename T, int N>
-inline _GENX_ void scatter(SurfaceIndex buffer, vector<uint, N> offsets, vector<T, N> values) {
-  write_scaled(buffer, 0, offsets, values);
-}
-
-// A scatter of any number of lanes.
-template <typename T, int N>
-inline _GENX_ void scatterInParts(SurfaceIndex buffer, vector<uint, N> offsets, vector<T, N> values) {
-  constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes;
-  vector<uint, kPadded> at = padLanes<uint, N, kPadded>(offsets);
-  vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
-#pragma unroll
-  for (int i = 0; i < kPadded; i += kLanes) {
-    scatter<T, kLanes>(buffer, at.template select<kLanes, 1>(i), data.template select<kLanes, 1>(i));
-  }
 }
 
 // Writes an element at each byte offset whose lane is active.

@@ -20,64 +20,67 @@ template <typename T, int N>
 inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                              vector<T, N> values);
 
-inline _GENX_ void hash_keysEdge(SurfaceIndex keys, SurfaceIndex buckets, unsigned long long seed, uint bucketCount,
-                                 int globalSizeX, int firstUnitX);
+inline _GENX_ void hash_keys_edge(SurfaceIndex keys, SurfaceIndex buckets, unsigned long long seed, uint bucketCount,
+                                  int globalSizeX, int firstUnitX);
 
 // Mixes each 64-bit key with a seed, and folds the result into a bucket number.
 extern "C" _GENX_MAIN_ void hash_keys(SurfaceIndex keys [[type("buffer_t")]], SurfaceIndex buckets [[type("buffer_t")]],
                                       unsigned long long seed, uint bucketCount, int globalSizeX, int firstUnitX) {
-  int unitX = firstUnitX + cm_group_id(0);
-  bool interior = unitX * 16 + 16 <= globalSizeX;
+  int originX = (firstUnitX + cm_group_id(0)) * 16;
+  // No work-item of this thread is idle or meets an edge.
+  bool interior = originX + 16 <= globalSizeX;
   if (!interior) {
-    hash_keysEdge(keys, buckets, seed, bucketCount, globalSizeX, firstUnitX);
+    hash_keys_edge(keys, buckets, seed, bucketCount, globalSizeX, firstUnitX);
     return;
   }
   vector<long long, 16> keysBlock;
-  read(keys, unitX * 128, keysBlock);
+  read(keys, originX * 8, keysBlock);
   vector<uint, 16> state_0 = vector<int, 16>(keysBlock) ^ (int)seed;
-  vector<uint, 16> state_1 = vector<int, 16>((keysBlock ^ seed) >> 32);
-  vector<long long, 16> t = vector<long long, 16>(state_1) << 32;
+  vector<unsigned long long, 16> t = ((keysBlock ^ seed) >> 32) << 32;
   vector<uint, 16> state_0_2 = (state_0 | vector<int, 16>(t)) * 0x7f4a7c15;
-  state_1 = vector<int, 16>(((vector<long long, 16>(state_0) | t) * 0x9e3779b97f4a7c15ULL) >> 32);
+  vector<unsigned long long, 16> t2 = ((vector<long long, 16>(state_0) | t) * 0x9e3779b97f4a7c15ULL) >> 32;
+  vector<uint, 16> state_1 = vector<int, 16>(t2);
   state_0_2 ^= (state_1 << 13) | (state_1 >> 19);
-  vector<long long, 16> t2 = vector<long long, 16>(state_1) << 32;
-  vector<uint, 16> state_0_3 = (state_0_2 | vector<int, 16>(t2)) * 0x7f4a7c15;
-  state_1 = vector<int, 16>(((vector<long long, 16>(state_0_2) | t2) * 0x9e3779b97f4a7c15ULL) >> 32);
+  vector<unsigned long long, 16> t3 = t2 << 32;
+  vector<uint, 16> state_0_3 = (state_0_2 | vector<int, 16>(t3)) * 0x7f4a7c15;
+  vector<unsigned long long, 16> t4 = ((vector<long long, 16>(state_0_2) | t3) * 0x9e3779b97f4a7c15ULL) >> 32;
+  state_1 = vector<int, 16>(t4);
   state_0_3 ^= (state_1 << 13) | (state_1 >> 19);
-  vector<long long, 16> t3 = vector<long long, 16>(state_1) << 32;
-  vector<uint, 16> state_0_4 = (state_0_3 | vector<int, 16>(t3)) * 0x7f4a7c15;
-  state_1 = vector<int, 16>(((vector<long long, 16>(state_0_3) | t3) * 0x9e3779b97f4a7c15ULL) >> 32);
+  vector<unsigned long long, 16> t5 = t4 << 32;
+  vector<uint, 16> state_0_4 = (state_0_3 | vector<int, 16>(t5)) * 0x7f4a7c15;
+  state_1 = vector<int, 16>(((vector<long long, 16>(state_0_3) | t5) * 0x9e3779b97f4a7c15ULL) >> 32);
   state_0_4 ^= (state_1 << 13) | (state_1 >> 19);
   vector<int, 16> bucketsBlock =
       vector<unsigned long long, 16>(vector<long long, 16>(state_0_4) * (long long)bucketCount) >> 32;
-  write(buckets, unitX * 64, bucketsBlock);
+  write(buckets, originX * 4, bucketsBlock);
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void hash_keysEdge(SurfaceIndex keys, SurfaceIndex buckets, unsigned long long seed, uint bucketCount,
-                                 int globalSizeX, int firstUnitX) {
-  int unitX = firstUnitX + cm_group_id(0);
+inline _GENX_ void hash_keys_edge(SurfaceIndex keys, SurfaceIndex buckets, unsigned long long seed, uint bucketCount,
+                                  int globalSizeX, int firstUnitX) {
+  int originX = (firstUnitX + cm_group_id(0)) * 16;
   vector<int, 16> lanes(kLanes);
-  vector<ushort, 16> mask = unitX * 16 + lanes < globalSizeX;
+  vector<ushort, 16> mask = originX + lanes < globalSizeX;
   if (mask.any()) {
-    vector<int, 16> offsets = unitX * 128 + lanes * 8;
+    vector<int, 16> offsets = originX * 8 + lanes * 8;
     vector<long long, 16> t = vector<long long, 16>(gather<uint, 16>(keys, offsets)) |
                               (vector<long long, 16>(gather<uint, 16>(keys, offsets + 4)) << 32);
     vector<uint, 16> state_0 = vector<int, 16>(t) ^ (int)seed;
-    vector<uint, 16> state_1 = vector<int, 16>((t ^ seed) >> 32);
-    vector<long long, 16> t2 = vector<long long, 16>(state_1) << 32;
+    vector<unsigned long long, 16> t2 = ((t ^ seed) >> 32) << 32;
     vector<uint, 16> state_0_2 = (state_0 | vector<int, 16>(t2)) * 0x7f4a7c15;
-    state_1 = vector<int, 16>(((vector<long long, 16>(state_0) | t2) * 0x9e3779b97f4a7c15ULL) >> 32);
+    vector<unsigned long long, 16> t3 = ((vector<long long, 16>(state_0) | t2) * 0x9e3779b97f4a7c15ULL) >> 32;
+    vector<uint, 16> state_1 = vector<int, 16>(t3);
     state_0_2 ^= (state_1 << 13) | (state_1 >> 19);
-    vector<long long, 16> t3 = vector<long long, 16>(state_1) << 32;
-    vector<uint, 16> state_0_3 = (state_0_2 | vector<int, 16>(t3)) * 0x7f4a7c15;
-    state_1 = vector<int, 16>(((vector<long long, 16>(state_0_2) | t3) * 0x9e3779b97f4a7c15ULL) >> 32);
+    vector<unsigned long long, 16> t4 = t3 << 32;
+    vector<uint, 16> state_0_3 = (state_0_2 | vector<int, 16>(t4)) * 0x7f4a7c15;
+    vector<unsigned long long, 16> t5 = ((vector<long long, 16>(state_0_2) | t4) * 0x9e3779b97f4a7c15ULL) >> 32;
+    state_1 = vector<int, 16>(t5);
     state_0_3 ^= (state_1 << 13) | (state_1 >> 19);
-    vector<long long, 16> t4 = vector<long long, 16>(state_1) << 32;
-    vector<uint, 16> state_0_4 = (state_0_3 | vector<int, 16>(t4)) * 0x7f4a7c15;
-    state_1 = vector<int, 16>(((vector<long long, 16>(state_0_3) | t4) * 0x9e3779b97f4a7c15ULL) >> 32);
+    vector<unsigned long long, 16> t6 = t5 << 32;
+    vector<uint, 16> state_0_4 = (state_0_3 | vector<int, 16>(t6)) * 0x7f4a7c15;
+    state_1 = vector<int, 16>(((vector<long long, 16>(state_0_3) | t6) * 0x9e3779b97f4a7c15ULL) >> 32);
     state_0_4 ^= (state_1 << 13) | (state_1 >> 19);
-    scatterIf<int, 16>(mask, buckets, unitX * 64 + lanes * 4,
+    scatterIf<int, 16>(mask, buckets, originX * 4 + lanes * 4,
                        vector<unsigned long long, 16>(vector<long long, 16>(state_0_4) * (long long)bucketCount) >> 32);
   }
 }

@@ -30,61 +30,61 @@ template <typename T, int N>
 inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                              vector<T, N> values);
 
-inline _GENX_ void heat_3dEdge(int column, int row, SurfaceIndex before, SurfaceIndex after, int nx, int ny, float rate,
-                               int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY, int firstUnitZ);
+inline _GENX_ void heat_3d_edge(int row, SurfaceIndex before, SurfaceIndex after, int nx, int ny, float rate,
+                                int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY, int firstUnitZ);
 
 // One explicit step of heat diffusion. The host launches over the inner cells with a global offset of one.
 extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void heat_3d(
     SurfaceIndex before [[type("buffer_t")]], SurfaceIndex before2d [[type("image2d_media_block_t")]], int beforeRows,
     SurfaceIndex after [[type("buffer_t")]], SurfaceIndex after2d [[type("image2d_media_block_t")]], int afterRows,
     int nx, int ny, float rate, int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY, int firstUnitZ) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int unitY = firstUnitY + cm_group_id(1);
-  bool interior = unitX * 16 + 16 <= globalSizeX && unitY * 4 + 4 <= globalSizeY;
+  int originX = (firstUnitX + cm_group_id(0)) * 16;
+  int originY = (firstUnitY + cm_group_id(1)) * 4;
+  // No work-item of this thread is idle or meets an edge.
+  bool interior = originX + 16 <= globalSizeX && originY + 4 <= globalSizeY;
   int unitZ = firstUnitZ + cm_group_id(2);
-  int t = unitZ * ny + unitY * 4;
-  int t2 = t + ny * -1;
-  int t3 = t + ny;
-  bool blocksFit = unitX * 16 * 4 + 64 <= nx * 4 && t2 + 4 <= beforeRows && t3 + 4 <= beforeRows && t + 4 <= afterRows;
+  int t = unitZ * ny + originY;
+  int t2 = t + ny;
+  // The blocks are aligned, or lie inside their 2-D surfaces.
+  bool blocksFit = originX + 16 <= nx && t + 4 <= beforeRows + ny && t2 + 4 <= beforeRows && t + 4 <= afterRows;
   if (!(interior && blocksFit)) {
     for (int row = 0; row < 4; ++row) {
-      heat_3dEdge(0, row, before, after, nx, ny, rate, globalSizeX, globalSizeY, firstUnitX, firstUnitY, firstUnitZ);
+      heat_3d_edge(row, before, after, nx, ny, rate, globalSizeX, globalSizeY, firstUnitX, firstUnitY, firstUnitZ);
     }
     return;
   }
-  matrix<float, 6, 18> beforeBlock = readBlock<float, 6, 18>(before, (t * nx + unitX * 16 - 1) * 4 - nx * 4, nx * 4);
+  matrix<float, 6, 18> beforeBlock = readBlock<float, 6, 18>(before, (t * nx + originX - 1) * 4 - nx * 4, nx * 4);
   matrix<float, 4, 16> beforeBlock2;
-  read(before2d, unitX * 16 * 4, t2, beforeBlock2);
+  read(before2d, originX * 4, t - ny, beforeBlock2);
   matrix<float, 4, 16> beforeBlock3;
-  read(before2d, unitX * 16 * 4, t3, beforeBlock3);
+  read(before2d, originX * 4, t2, beforeBlock3);
   matrix<float, 4, 16> neighbours = beforeBlock.select<4, 1, 16, 1>(1, 0) + beforeBlock.select<4, 1, 16, 1>(1, 2) +
                                     beforeBlock.select<4, 1, 16, 1>(0, 1) + beforeBlock.select<4, 1, 16, 1>(2, 1) +
                                     beforeBlock2 + beforeBlock3;
   matrix<float, 4, 16> afterBlock =
       beforeBlock.select<4, 1, 16, 1>(1, 1) + rate * (neighbours + beforeBlock.select<4, 1, 16, 1>(1, 1) * -6.0f);
-  write(after2d, unitX * 16 * 4, t, afterBlock);
+  write(after2d, originX * 4, t, afterBlock);
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void heat_3dEdge(int column, int row, SurfaceIndex before, SurfaceIndex after, int nx, int ny, float rate,
-                               int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY, int firstUnitZ) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int unitY = firstUnitY + cm_group_id(1);
-  int t = unitY * 4 + (row & 3);
+inline _GENX_ void heat_3d_edge(int row, SurfaceIndex before, SurfaceIndex after, int nx, int ny, float rate,
+                                int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY, int firstUnitZ) {
+  int originX = (firstUnitX + cm_group_id(0)) * 16;
+  int t = (firstUnitY + cm_group_id(1)) * 4 + row;
   vector<int, 16> lanes(kLanes);
-  vector<ushort, 16> mask = (unitX * 16 + lanes < globalSizeX) & (ushort)(t < globalSizeY);
+  vector<ushort, 16> mask = (originX + lanes < globalSizeX) & (ushort)(t < globalSizeY);
   if (mask.any()) {
     int unitZ = firstUnitZ + cm_group_id(2);
-    int t2 = (unitZ * ny + t) * nx + unitX * 16;
+    int t2 = (unitZ * ny + t) * nx + originX;
     vector<float, 16> t3 =
         gather<float, 16>(before, (t2 - 1) * 4 + lanes * 4) + gather<float, 16>(before, (t2 + 1) * 4 + lanes * 4);
-    int t4 = t2 - nx;
-    vector<float, 16> t5 =
-        t3 + gather<float, 16>(before, t4 * 4 + lanes * 4) + gather<float, 16>(before, (t2 + nx) * 4 + lanes * 4);
-    int t6 = nx * ny;
-    int t7 = t2 - t6;
+    int offset = t2 - nx;
+    vector<float, 16> t4 =
+        t3 + gather<float, 16>(before, offset * 4 + lanes * 4) + gather<float, 16>(before, (t2 + nx) * 4 + lanes * 4);
+    int t5 = nx * ny;
+    int offset2 = t2 - t5;
     vector<float, 16> neighbours =
-        t5 + gather<float, 16>(before, t7 * 4 + lanes * 4) + gather<float, 16>(before, (t2 + t6) * 4 + lanes * 4);
+        t4 + gather<float, 16>(before, offset2 * 4 + lanes * 4) + gather<float, 16>(before, (t2 + t5) * 4 + lanes * 4);
     vector<int, 16> offsets = t2 * 4 + lanes * 4;
     vector<float, 16> beforeValue = gather<float, 16>(before, offsets);
     scatterIf<float, 16>(mask, after, offsets, beforeValue + rate * (neighbours + beforeValue * -6.0f));

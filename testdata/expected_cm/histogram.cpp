@@ -16,8 +16,8 @@ const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 // Defined at the end of the file.
 template <typename T, int N> inline _GENX_ vector<T, N> readRow(SurfaceIndex buffer, int offset);
 template <typename T, int N> inline _GENX_ vector<T, N> readUnalignedRow(SurfaceIndex buffer, int offset);
+template <typename T, int N> inline _GENX_ vector<T, N> readPartialRow(SurfaceIndex buffer, int offset);
 template <typename T, int N, int Padded> inline _GENX_ vector<T, Padded> padLanes(vector<T, N> lanes);
-template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets);
 template <CmAtomicOpType Op, typename T, int N>
 inline _GENX_ vector<T, N> atomicUpdate(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                                         vector<T, N> values);
@@ -37,72 +37,71 @@ extern "C" _GENX_MAIN_ void histogram(SurfaceIndex pixels [[type("buffer_t")]], 
                                       SurfaceIndex bins [[type("buffer_t")]], int globalSizeX, int firstUnitX) {
   cm_slm_init(1024);
   uint slm = cm_slm_alloc(1024);
-  int thread = cm_local_id(0);
-  int i = thread * 16;
+  int i = (int)cm_local_id(0) * 16;
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> i2 = i + lanes;
+  vector<int, 16> iLanes = i + lanes;
   int i_step = 0;
   for (;;) {
-    vector<uint, 16> i3 = i2 + i_step;
-    if (!(i3 < 256).all()) break;
-    int i4 = i + i_step;
-    writeLocalBlock<int, 16>(slm, i4 * 4, 0);
+    vector<uint, 16> iLanes2 = iLanes + i_step;
+    if (!(iLanes2 < 256).all()) break;
+    int i2 = i + i_step;
+    writeLocalBlock<int, 16>(slm, i2 * 4, 0);
     i_step += 64;
   }
   vector<ushort, 16> running = 1;
   for (;;) {
-    vector<uint, 16> i3 = i2 + i_step;
-    running &= i3 < 256;
+    vector<uint, 16> iLanes2 = iLanes + i_step;
+    running &= iLanes2 < 256;
     if (!running.any()) break;
-    int i4 = i + i_step;
-    writeLocalIf<int, 16>(running, slm, i4 + lanes, 0);
+    int i2 = i + i_step;
+    writeLocalIf<int, 16>(running, slm, i2 + lanes, 0);
     i_step += 64;
   }
   cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);
   cm_barrier();
-  int unitX = firstUnitX + cm_group_id(0);
-  int i3 = unitX * 64 + i;
-  vector<int, 16> i4 = i3 + lanes;
+  int i2 = (firstUnitX + cm_group_id(0)) * 64 + i;
+  vector<int, 16> iLanes2 = i2 + lanes;
   int i_step2 = 0;
   for (;;) {
-    vector<uint, 16> i5 = i4 + i_step2;
-    if (!(i5 < count).all()) break;
-    int i6 = i3 + i_step2;
-    vector<uchar, 16> pixelsBlock = readUnalignedRow<uchar, 16>(pixels, i6);
+    vector<uint, 16> iLanes3 = iLanes2 + i_step2;
+    if (!(iLanes3 < count).all()) break;
+    int i3 = i2 + i_step2;
+    vector<uchar, 16> pixelsBlock = readUnalignedRow<uchar, 16>(pixels, i3);
     atomicUpdateLocal<ATOMIC_ADD, uint, 16>(1, slm, pixelsBlock, 1);
     i_step2 += globalSizeX;
   }
   vector<ushort, 16> running2 = 1;
   for (;;) {
-    vector<uint, 16> i5 = i4 + i_step2;
-    running2 &= i5 < count;
+    vector<uint, 16> iLanes3 = iLanes2 + i_step2;
+    running2 &= iLanes3 < count;
     if (!running2.any()) break;
-    int i6 = i3 + i_step2;
-    atomicUpdateLocal<ATOMIC_ADD, uint, 16>(running2, slm, gather<uchar, 16>(pixels, i6 + lanes), 1);
+    int i3 = i2 + i_step2;
+    vector<uchar, 16> pixelsBlock = readPartialRow<uchar, 16>(pixels, i3);
+    atomicUpdateLocal<ATOMIC_ADD, uint, 16>(running2, slm, pixelsBlock, 1);
     i_step2 += globalSizeX;
   }
   cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);
   cm_barrier();
   int i_step3 = 0;
   for (;;) {
-    vector<uint, 16> i5 = i2 + i_step3;
-    if (!(i5 < 256).all()) break;
-    vector<uint, 16> offsets = i5 * 4;
-    int i6 = i + i_step3;
-    vector<ushort, 16> mask = readLocalBlock<int, 16>(slm, i6 * 4) != 0;
+    vector<uint, 16> iLanes3 = iLanes + i_step3;
+    if (!(iLanes3 < 256).all()) break;
+    vector<uint, 16> offsets = iLanes3 * 4;
+    int i3 = i + i_step3;
+    vector<ushort, 16> mask = readLocalBlock<int, 16>(slm, i3 * 4) != 0;
     if (mask.any()) {
-      atomicUpdate<ATOMIC_ADD, uint, 16>(mask, bins, offsets, readLocalIf<int, 16>(mask, slm, i6 + lanes));
+      atomicUpdate<ATOMIC_ADD, uint, 16>(mask, bins, offsets, readLocalIf<int, 16>(mask, slm, i3 + lanes));
     }
     i_step3 += 64;
   }
   vector<ushort, 16> running3 = 1;
   for (;;) {
-    vector<uint, 16> i5 = i2 + i_step3;
-    running3 &= i5 < 256;
+    vector<uint, 16> iLanes3 = iLanes + i_step3;
+    running3 &= iLanes3 < 256;
     if (!running3.any()) break;
-    vector<uint, 16> offsets = i5 * 4;
-    int i6 = i + i_step3;
-    vector<int, 16> offsets2 = i6 + lanes;
+    vector<uint, 16> offsets = iLanes3 * 4;
+    int i3 = i + i_step3;
+    vector<int, 16> offsets2 = i3 + lanes;
     vector<ushort, 16> mask = running3 & (readLocalIf<int, 16>(running3, slm, offsets2) != 0);
     if (mask.any()) {
       atomicUpdate<ATOMIC_ADD, uint, 16>(mask, bins, offsets, readLocalIf<int, 16>(mask, slm, offsets2));
@@ -131,18 +130,21 @@ template <typename T, int N> inline _GENX_ vector<T, N> readUnalignedRow(Surface
   return bytes.template format<T>();
 }
 
+// Reads N elements, of which those of idle lanes may lie before the buffer.
+template <typename T, int N> inline _GENX_ vector<T, N> readPartialRow(SurfaceIndex buffer, int offset) {
+  constexpr int kBytes = N * sizeof(T);
+  const int start = cm_max<int>(offset, 0) & ~3;
+  vector<uchar, 2 * kBytes + 4> around;
+  around.template select<kBytes + 4, 1>(kBytes) = readRow<uchar, kBytes + 4>(buffer, start);
+  vector<uchar, kBytes> bytes = around.template select<kBytes, 1>(kBytes + cm_max<int>(offset - start, -kBytes));
+  return bytes.template format<T>();
+}
+
 // Fills the last message of N lanes with copies of the last lane.
 template <typename T, int N, int Padded> inline _GENX_ vector<T, Padded> padLanes(vector<T, N> lanes) {
   vector<T, Padded> padded = lanes[N - 1];
   padded.template select<N, 1>(0) = lanes;
   return padded;
-}
-
-// Reads an element at each byte offset. Reading outside a buffer is harmless, so no mask is needed.
-template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets) {
-  vector<T, N> values;
-  read_scaled(buffer, 0, offsets, values);
-  return values;
 }
 
 // Updates the dword at each active lane's byte offset, and gives its old value.

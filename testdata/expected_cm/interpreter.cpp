@@ -19,20 +19,21 @@ template <typename T, int N>
 inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                              vector<T, N> values);
 
-inline _GENX_ void interpreterEdge(SurfaceIndex programs, int length, SurfaceIndex results, int globalSizeX,
-                                   int firstUnitX);
+inline _GENX_ void interpreter_edge(SurfaceIndex programs, int length, SurfaceIndex results, int globalSizeX,
+                                    int firstUnitX);
 
 // Each work-item runs its own short program on an accumulator.
 extern "C" _GENX_MAIN_ void interpreter(SurfaceIndex programs [[type("buffer_t")]], int length,
                                         SurfaceIndex results [[type("buffer_t")]], int globalSizeX, int firstUnitX) {
-  int unitX = firstUnitX + cm_group_id(0);
-  bool interior = unitX * 16 + 16 <= globalSizeX;
+  int originX = (firstUnitX + cm_group_id(0)) * 16;
+  // No work-item of this thread is idle or meets an edge.
+  bool interior = originX + 16 <= globalSizeX;
   if (!interior) {
-    interpreterEdge(programs, length, results, globalSizeX, firstUnitX);
+    interpreter_edge(programs, length, results, globalSizeX, firstUnitX);
     return;
   }
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> t = unitX * 16 + lanes;
+  vector<int, 16> t = originX + lanes;
   long long t2 = length;
   vector<long long, 16> t3 = vector<long long, 16>(t) * t2 + t2;
   vector<int, 16> next = t * length;
@@ -47,47 +48,44 @@ extern "C" _GENX_MAIN_ void interpreter(SurfaceIndex programs [[type("buffer_t")
     if (!mask.any()) break;
     vector<uchar, 16> programsValue = gather<uchar, 16>(programs, next);
     vector<ushort, 16> mask2 = programsValue == 1;
-    vector<ushort, 16> mask3 = mask2 | (programsValue == 0);
-    vector<ushort, 16> mask4 = programsValue == 2;
-    vector<int, 16> accumulator3 = -accumulator;
-    vector<ushort, 16> mask5 = programsValue == 3;
+    vector<ushort, 16> mask3 = programsValue == 0;
+    vector<ushort, 16> mask4 = mask2 | mask3;
+    vector<ushort, 16> mask5 = programsValue == 2;
+    vector<ushort, 16> mask6 = programsValue == 3;
     vector<int, 16> t4 = next + 1;
     next.merge(next + 2, t4, (accumulator & 1) != 0);
-    vector<ushort, 16> mask6 = programsValue == 4;
+    vector<ushort, 16> mask7 = programsValue == 4;
     vector<ushort, 16> label2 = accumulator > 10;
-    vector<int, 16> accumulator4 = accumulator ^ 5;
-    label2 = mask6 & label2;
-    accumulator4.merge(accumulator, mask6);
+    label2 = mask7 & label2;
+    vector<int, 16> accumulator3;
+    accumulator3.merge(accumulator, accumulator ^ 5, mask7);
     label2 = (programsValue != 3) & label2;
-    next.merge(t4, mask5 == 0);
-    accumulator4.merge(accumulator, mask5);
+    next.merge(t4, mask6 == 0);
+    accumulator3.merge(accumulator, mask6);
     label2 = (programsValue != 2) & label2;
-    next.merge(t4, mask4);
-    accumulator4.merge(accumulator3, mask4);
-    vector<int, 16> accumulator5 = accumulator * 2;
-    accumulator.merge(accumulator5, mask2);
+    next.merge(t4, mask5);
+    accumulator3.merge(-accumulator, mask5);
+    accumulator.merge(accumulator * 2, mask2);
     // fall through
-    accumulator += 1;
-    label2 = (mask3 == 0) & label2;
-    next.merge(t4, mask3);
-    accumulator.merge(accumulator4, mask3 == 0);
+    label2 = (mask2 == 0) & (mask3 == 0) & label2;
+    next.merge(t4, mask4);
+    accumulator.merge(accumulator + 1, accumulator3, mask4);
     label.merge(label2, mask);
     accumulator2.merge(accumulator, mask);
     running = mask & (label2 == 0);
     if (!running.any()) break;
   }
   // marks a program that ran to its end
-  vector<int, 16> accumulator3 = accumulator2 + 1000;
-  accumulator3.merge(accumulator2, label);
-  write(results, unitX * 64, accumulator3);
+  accumulator2.merge(accumulator2 + 1000, label == 0);
+  write(results, originX * 4, accumulator2);
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void interpreterEdge(SurfaceIndex programs, int length, SurfaceIndex results, int globalSizeX,
-                                   int firstUnitX) {
-  int unitX = firstUnitX + cm_group_id(0);
+inline _GENX_ void interpreter_edge(SurfaceIndex programs, int length, SurfaceIndex results, int globalSizeX,
+                                    int firstUnitX) {
+  int originX = (firstUnitX + cm_group_id(0)) * 16;
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> t = unitX * 16 + lanes;
+  vector<int, 16> t = originX + lanes;
   vector<ushort, 16> mask = t < globalSizeX;
   if (mask.any()) {
     long long t2 = length;
@@ -104,37 +102,34 @@ inline _GENX_ void interpreterEdge(SurfaceIndex programs, int length, SurfaceInd
       if (!mask2.any()) break;
       vector<uchar, 16> programsValue = gather<uchar, 16>(programs, next);
       vector<ushort, 16> mask3 = programsValue == 1;
-      vector<ushort, 16> mask4 = mask3 | (programsValue == 0);
-      vector<ushort, 16> mask5 = programsValue == 2;
-      vector<int, 16> accumulator3 = -accumulator;
-      vector<ushort, 16> mask6 = programsValue == 3;
+      vector<ushort, 16> mask4 = programsValue == 0;
+      vector<ushort, 16> mask5 = mask3 | mask4;
+      vector<ushort, 16> mask6 = programsValue == 2;
+      vector<ushort, 16> mask7 = programsValue == 3;
       vector<int, 16> t4 = next + 1;
       next.merge(next + 2, t4, (accumulator & 1) != 0);
-      vector<ushort, 16> mask7 = programsValue == 4;
+      vector<ushort, 16> mask8 = programsValue == 4;
       vector<ushort, 16> label2 = accumulator > 10;
-      vector<int, 16> accumulator4 = accumulator ^ 5;
-      label2 = mask7 & label2;
-      accumulator4.merge(accumulator, mask7);
+      label2 = mask8 & label2;
+      vector<int, 16> accumulator3;
+      accumulator3.merge(accumulator, accumulator ^ 5, mask8);
       label2 = (programsValue != 3) & label2;
-      next.merge(t4, mask6 == 0);
-      accumulator4.merge(accumulator, mask6);
+      next.merge(t4, mask7 == 0);
+      accumulator3.merge(accumulator, mask7);
       label2 = (programsValue != 2) & label2;
+      next.merge(t4, mask6);
+      accumulator3.merge(-accumulator, mask6);
+      accumulator.merge(accumulator * 2, mask3);
+      label2 = (mask3 == 0) & (mask4 == 0) & label2;
       next.merge(t4, mask5);
-      accumulator4.merge(accumulator3, mask5);
-      vector<int, 16> accumulator5 = accumulator * 2;
-      accumulator.merge(accumulator5, mask3);
-      accumulator += 1;
-      label2 = (mask4 == 0) & label2;
-      next.merge(t4, mask4);
-      accumulator.merge(accumulator4, mask4 == 0);
+      accumulator.merge(accumulator + 1, accumulator3, mask5);
       label.merge(label2, mask2);
       accumulator2.merge(accumulator, mask2);
       running = mask2 & (label2 == 0);
       if (!running.any()) break;
     }
-    vector<int, 16> accumulator3 = accumulator2 + 1000;
-    accumulator3.merge(accumulator2, label);
-    scatterIf<int, 16>(mask, results, unitX * 64 + lanes * 4, accumulator3);
+    accumulator2.merge(accumulator2 + 1000, label == 0);
+    scatterIf<int, 16>(mask, results, originX * 4 + lanes * 4, accumulator2);
   }
 }
 

@@ -18,28 +18,28 @@ template <typename T, int N>
 inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                              vector<T, N> values);
 
-inline _GENX_ void lookup_tableEdge(SurfaceIndex pixels, SurfaceIndex curve, int globalSizeX, int firstUnitX);
+inline _GENX_ void lookup_table_edge(SurfaceIndex pixels, SurfaceIndex curve, int globalSizeX, int firstUnitX);
 
 // Applies a tone curve.
 extern "C" _GENX_MAIN_ void lookup_table(SurfaceIndex pixels [[type("buffer_t")]],
                                          SurfaceIndex curve [[type("buffer_t")]], int globalSizeX, int firstUnitX) {
-  int unitX = firstUnitX + cm_group_id(0);
-  bool interior = unitX * 16 + 16 <= globalSizeX;
+  int originX = (firstUnitX + cm_group_id(0)) * 16;
+  // No work-item of this thread is idle or meets an edge.
+  bool interior = originX + 16 <= globalSizeX;
   if (!interior) {
-    lookup_tableEdge(pixels, curve, globalSizeX, firstUnitX);
+    lookup_table_edge(pixels, curve, globalSizeX, firstUnitX);
     return;
   }
   vector<uchar, 16> pixelsBlock;
-  read(pixels, unitX * 16, pixelsBlock);
+  read(pixels, originX, pixelsBlock);
   vector<uchar, 16> curveValue = gather<uchar, 16>(curve, pixelsBlock);
-  write(pixels, unitX * 16, curveValue);
+  write(pixels, originX, curveValue);
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void lookup_tableEdge(SurfaceIndex pixels, SurfaceIndex curve, int globalSizeX, int firstUnitX) {
-  int unitX = firstUnitX + cm_group_id(0);
+inline _GENX_ void lookup_table_edge(SurfaceIndex pixels, SurfaceIndex curve, int globalSizeX, int firstUnitX) {
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> t = unitX * 16 + lanes;
+  vector<int, 16> t = (firstUnitX + cm_group_id(0)) * 16 + lanes;
   vector<ushort, 16> mask = t < globalSizeX;
   if (mask.any()) {
     scatterIf<uchar, 16>(mask, pixels, t, gather<uchar, 16>(curve, gather<uchar, 16>(pixels, t)));

@@ -5,8 +5,8 @@
 //   param steps       buffer arg=0
 //   param steps2d     view arg=0 pitch=2*global0
 //   param stepsRows   view-rows view=steps2d
-//   param corner_0    value arg=1
-//   param corner_1    value arg=1 at=4
+//   param corner_x    value arg=1
+//   param corner_y    value arg=1 at=4
 //   param scale       value arg=2
 //   param limit       value arg=3
 //   param globalSizeX global-size dim=0
@@ -25,88 +25,86 @@ template <typename T, int N>
 inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                              vector<T, N> values);
 
-inline _GENX_ void mandelbrotEdge(int column, int row, SurfaceIndex steps, float corner_0, float corner_1, float scale,
-                                  int limit, int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY);
+inline _GENX_ void mandelbrot_edge(int row, SurfaceIndex steps, float corner_x, float corner_y, float scale, int limit,
+                                   int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY);
 
 // Counts the steps until a point escapes.
 extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void mandelbrot(
     SurfaceIndex steps [[type("buffer_t")]], SurfaceIndex steps2d [[type("image2d_media_block_t")]], int stepsRows,
-    float corner_0, float corner_1, float scale, int limit, int globalSizeX, int globalSizeY, int firstUnitX,
+    float corner_x, float corner_y, float scale, int limit, int globalSizeX, int globalSizeY, int firstUnitX,
     int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int x = unitX * 16;
-  int unitY = firstUnitY + cm_group_id(1);
-  int y = unitY * 4;
+  int x = (firstUnitX + cm_group_id(0)) * 16;
+  int y = (firstUnitY + cm_group_id(1)) * 4;
+  // No work-item of this thread is idle or meets an edge.
   bool interior = x + 16 <= globalSizeX && y + 4 <= globalSizeY;
-  bool blocksFit = x * 2 + 32 <= globalSizeX * 2 && y + 4 <= stepsRows;
+  // The blocks are aligned, or lie inside their 2-D surfaces.
+  bool blocksFit = y + 4 <= stepsRows;
   if (!(interior && blocksFit)) {
     for (int row = 0; row < 4; ++row) {
-      mandelbrotEdge(0, row, steps, corner_0, corner_1, scale, limit, globalSizeX, globalSizeY, firstUnitX, firstUnitY);
+      mandelbrot_edge(row, steps, corner_x, corner_y, scale, limit, globalSizeX, globalSizeY, firstUnitX, firstUnitY);
     }
     return;
   }
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> x2 = x + lanes;
+  vector<int, 16> xLanes = x + lanes;
   vector<int, 4> rows(kRows);
-  vector<int, 4> y2 = y + rows;
-  vector<float, 16> t = scale * x2;
-  vector<float, 4> t2 = scale * y2;
-  vector<float, 16> c_0 = corner_0 + t;
-  vector<float, 4> c_1 = corner_1 + t2;
-  matrix<float, 4, 16> z_0 = 0.0f;
-  matrix<float, 4, 16> z_1 = 0.0f;
+  vector<int, 4> yLanes = y + rows;
+  vector<float, 16> t = scale * xLanes;
+  vector<float, 4> t2 = scale * yLanes;
+  vector<float, 16> c_x = corner_x + t;
+  vector<float, 4> c_y = corner_y + t2;
+  matrix<float, 4, 16> z_x = 0.0f;
+  matrix<float, 4, 16> z_y = 0.0f;
   int step = 0;
-  matrix<int, 4, 16> step2 = 0;
+  matrix<int, 4, 16> stepLanes = 0;
   matrix<ushort, 4, 16> running = 1;
   for (;;) {
-    step2.merge(step, running);
+    stepLanes.merge(step, running);
     if (step >= limit) break;
-    matrix<float, 4, 16> squared_0 = z_0 * z_0;
-    matrix<float, 4, 16> squared_1 = z_1 * z_1;
-    running &= (squared_0 + squared_1 > 4.0f) == 0;
+    matrix<float, 4, 16> squared_x = z_x * z_x;
+    matrix<float, 4, 16> squared_y = z_y * z_y;
+    running &= (squared_x + squared_y > 4.0f) == 0;
     if (!running.any()) break;
-    matrix<float, 4, 16> t3 = z_0 * 2.0f * z_1;
-    z_0 = squared_0 - squared_1 + c_0.replicate<4>();
-    z_1 = t3 + c_1.replicate<4, 1, 16, 0>(0);
+    matrix<float, 4, 16> t3 = z_x * 2.0f * z_y;
+    z_x = squared_x - squared_y + c_x.replicate<4>();
+    z_y = t3 + c_y.replicate<4, 1, 16, 0>(0);
     ++step;
   }
-  matrix<short, 4, 16> stepsBlock = step2;
+  matrix<short, 4, 16> stepsBlock = stepLanes;
   write(steps2d, x * 2, y, stepsBlock);
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void mandelbrotEdge(int column, int row, SurfaceIndex steps, float corner_0, float corner_1, float scale,
-                                  int limit, int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int x = unitX * 16;
+inline _GENX_ void mandelbrot_edge(int row, SurfaceIndex steps, float corner_x, float corner_y, float scale, int limit,
+                                   int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
+  int x = (firstUnitX + cm_group_id(0)) * 16;
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> x2 = x + lanes;
-  int unitY = firstUnitY + cm_group_id(1);
-  int y = unitY * 4 + (row & 3);
-  vector<ushort, 16> mask = (x2 < globalSizeX) & (ushort)(y < globalSizeY);
+  vector<int, 16> xLanes = x + lanes;
+  int y = (firstUnitY + cm_group_id(1)) * 4 + row;
+  vector<ushort, 16> mask = (xLanes < globalSizeX) & (ushort)(y < globalSizeY);
   if (mask.any()) {
-    vector<float, 16> t = scale * x2;
+    vector<float, 16> t = scale * xLanes;
     float t2 = scale * y;
-    vector<float, 16> c_0 = corner_0 + t;
-    float c_1 = corner_1 + t2;
-    vector<float, 16> z_0 = 0.0f;
-    vector<float, 16> z_1 = 0.0f;
+    vector<float, 16> c_x = corner_x + t;
+    float c_y = corner_y + t2;
+    vector<float, 16> z_x = 0.0f;
+    vector<float, 16> z_y = 0.0f;
     int step = 0;
-    vector<int, 16> step2 = 0;
+    vector<int, 16> stepLanes = 0;
     vector<ushort, 16> running = mask;
     for (;;) {
-      step2.merge(step, running);
+      stepLanes.merge(step, running);
       if (step >= limit) break;
-      vector<float, 16> squared_0 = z_0 * z_0;
-      vector<float, 16> squared_1 = z_1 * z_1;
-      running &= (squared_0 + squared_1 > 4.0f) == 0;
+      vector<float, 16> squared_x = z_x * z_x;
+      vector<float, 16> squared_y = z_y * z_y;
+      running &= (squared_x + squared_y > 4.0f) == 0;
       if (!running.any()) break;
-      vector<float, 16> t3 = z_0 * 2.0f * z_1;
-      z_0 = squared_0 - squared_1 + c_0;
-      z_1 = t3 + c_1;
+      vector<float, 16> t3 = z_x * 2.0f * z_y;
+      z_x = squared_x - squared_y + c_x;
+      z_y = t3 + c_y;
       ++step;
     }
-    scatterIf<short, 16>(mask, steps, (y * globalSizeX + x) * 2 + lanes * 2, step2);
+    scatterIf<short, 16>(mask, steps, (y * globalSizeX + x) * 2 + lanes * 2, stepLanes);
   }
 }
 

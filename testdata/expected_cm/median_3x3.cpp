@@ -27,8 +27,8 @@ template <typename T, int N>
 inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                              vector<T, N> values);
 
-inline _GENX_ void median_3x3Edge(int column, int row, SurfaceIndex src, SurfaceIndex dst, int width, int height,
-                                  int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY);
+inline _GENX_ void median_3x3_edge(int column, int row, SurfaceIndex src, SurfaceIndex dst, int width, int height,
+                                   int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY);
 
 // Removes speckles. Five rounds of bubble sort are enough to settle the middle of nine values.
 extern "C" _GENX_MAIN_ void median_3x3(SurfaceIndex src [[type("buffer_t")]],
@@ -36,17 +36,17 @@ extern "C" _GENX_MAIN_ void median_3x3(SurfaceIndex src [[type("buffer_t")]],
                                        SurfaceIndex dst [[type("buffer_t")]],
                                        SurfaceIndex dst2d [[type("image2d_media_block_t")]], int dstRows, int width,
                                        int height, int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int x = unitX * 32;
-  int unitY = firstUnitY + cm_group_id(1);
-  int y = unitY * 4;
+  int x = (firstUnitX + cm_group_id(0)) * 32;
+  int y = (firstUnitY + cm_group_id(1)) * 4;
+  // No work-item of this thread is idle or meets an edge.
   bool interior =
       x + 32 <= globalSizeX && y + 4 <= globalSizeY && y >= 1 && y + 5 <= height && x >= 1 && x + 33 <= width;
-  bool blocksFit = x - 1 >= 0 && x - 1 + 34 <= width && y - 1 + 6 <= srcRows && x + 32 <= width && y + 4 <= dstRows;
+  // The blocks are aligned, or lie inside their 2-D surfaces.
+  bool blocksFit = y + 5 <= srcRows && y + 4 <= dstRows;
   if (!(interior && blocksFit)) {
     for (int row = 0; row < 4; ++row) {
       for (int column = 0; column < 32; column += 16) {
-        median_3x3Edge(column, row, src, dst, width, height, globalSizeX, globalSizeY, firstUnitX, firstUnitY);
+        median_3x3_edge(column, row, src, dst, width, height, globalSizeX, globalSizeY, firstUnitX, firstUnitY);
       }
     }
     return;
@@ -117,31 +117,29 @@ extern "C" _GENX_MAIN_ void median_3x3(SurfaceIndex src [[type("buffer_t")]],
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void median_3x3Edge(int column, int row, SurfaceIndex src, SurfaceIndex dst, int width, int height,
-                                  int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int x = unitX * 32 + (column & 16);
+inline _GENX_ void median_3x3_edge(int column, int row, SurfaceIndex src, SurfaceIndex dst, int width, int height,
+                                   int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
+  int x = (firstUnitX + cm_group_id(0)) * 32 + column;
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> x2 = x + lanes;
-  int unitY = firstUnitY + cm_group_id(1);
-  int y = unitY * 4 + (row & 3);
-  vector<ushort, 16> mask = (x2 < globalSizeX) & (ushort)(y < globalSizeY);
+  vector<int, 16> xLanes = x + lanes;
+  int y = (firstUnitY + cm_group_id(1)) * 4 + row;
+  vector<ushort, 16> mask = (xLanes < globalSizeX) & (ushort)(y < globalSizeY);
   if (mask.any()) {
-    int t = cm_min<int>(cm_max<int>(y - 1, 0), height - 1) * width;
-    vector<int, 16> t2 = cm_min<int>(cm_max<int>(x2 - 1, 0), width - 1);
-    vector<uchar, 16> window_0 = gather<uchar, 16>(src, t + t2);
-    vector<int, 16> t3 = cm_min<int>(x2, width - 1);
-    vector<uchar, 16> window_1 = gather<uchar, 16>(src, t + t3);
-    vector<int, 16> t4 = cm_min<int>(x2 + 1, width - 1);
-    vector<uchar, 16> window_2 = gather<uchar, 16>(src, t + t4);
-    int t5 = cm_min<int>(y, height - 1) * width;
-    vector<uchar, 16> window_3 = gather<uchar, 16>(src, t5 + t2);
-    vector<uchar, 16> window_4 = gather<uchar, 16>(src, t5 + t3);
-    vector<uchar, 16> window_5 = gather<uchar, 16>(src, t5 + t4);
-    int t6 = cm_min<int>(y + 1, height - 1) * width;
-    vector<uchar, 16> window_6 = gather<uchar, 16>(src, t6 + t2);
-    vector<uchar, 16> window_7 = gather<uchar, 16>(src, t6 + t3);
-    vector<uchar, 16> window_8 = gather<uchar, 16>(src, t6 + t4);
+    int offset = cm_min<int>(cm_max<int>(y - 1, 0), height - 1) * width;
+    vector<int, 16> offsets = cm_min<int>(cm_max<int>(xLanes - 1, 0), width - 1);
+    vector<uchar, 16> window_0 = gather<uchar, 16>(src, offset + offsets);
+    vector<int, 16> offsets2 = cm_min<int>(xLanes, width - 1);
+    vector<uchar, 16> window_1 = gather<uchar, 16>(src, offset + offsets2);
+    vector<int, 16> offsets3 = cm_min<int>(xLanes + 1, width - 1);
+    vector<uchar, 16> window_2 = gather<uchar, 16>(src, offset + offsets3);
+    int offset2 = cm_min<int>(y, height - 1) * width;
+    vector<uchar, 16> window_3 = gather<uchar, 16>(src, offset2 + offsets);
+    vector<uchar, 16> window_4 = gather<uchar, 16>(src, offset2 + offsets2);
+    vector<uchar, 16> window_5 = gather<uchar, 16>(src, offset2 + offsets3);
+    int offset3 = cm_min<int>(y + 1, height - 1) * width;
+    vector<uchar, 16> window_6 = gather<uchar, 16>(src, offset3 + offsets);
+    vector<uchar, 16> window_7 = gather<uchar, 16>(src, offset3 + offsets2);
+    vector<uchar, 16> window_8 = gather<uchar, 16>(src, offset3 + offsets3);
     vector<uchar, 16> smaller = cm_min<uchar>(window_0, window_1);
     window_1 = cm_max<uchar>(window_0, window_1);
     vector<uchar, 16> smaller2 = cm_min<uchar>(window_1, window_2);

@@ -34,60 +34,60 @@ template <typename T, int N>
 inline _GENX_ void scatterIfInParts(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                                     vector<T, N> values);
 
-inline _GENX_ void nbodyEdge(int column, int row, SurfaceIndex bodies, SurfaceIndex accelerations, int count,
-                             float softening, int globalSizeX, int firstUnitX);
+inline _GENX_ void nbody_edge(int column, SurfaceIndex bodies, SurfaceIndex accelerations, int count, float softening,
+                              int globalSizeX, int firstUnitX);
 
 // The acceleration of each body by all the others. The w component is the mass.
 extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void nbody(SurfaceIndex bodies [[type("buffer_t")]],
                                                                         SurfaceIndex accelerations [[type("buffer_t")]],
                                                                         int count, float softening, int globalSizeX,
                                                                         int firstUnitX) {
-  int unitX = firstUnitX + cm_group_id(0);
-  bool interior = unitX * 32 + 32 <= globalSizeX;
+  int originX = (firstUnitX + cm_group_id(0)) * 32;
+  // No work-item of this thread is idle or meets an edge.
+  bool interior = originX + 32 <= globalSizeX;
   if (!interior) {
     for (int column = 0; column < 32; column += 16) {
-      nbodyEdge(column, 0, bodies, accelerations, count, softening, globalSizeX, firstUnitX);
+      nbody_edge(column, bodies, accelerations, count, softening, globalSizeX, firstUnitX);
     }
     return;
   }
-  vector<float, 127> bodiesBlock = readRow<float, 127>(bodies, unitX * 512);
-  vector<float, 32> position_0 = bodiesBlock.select<32, 4>(0);
-  vector<float, 32> position_1 = bodiesBlock.select<32, 4>(1);
-  vector<float, 32> position_2 = bodiesBlock.select<32, 4>(2);
-  vector<float, 32> acceleration_0 = 0.0f;
-  vector<float, 32> acceleration_1 = 0.0f;
-  vector<float, 32> acceleration_2 = 0.0f;
+  vector<float, 127> bodiesBlock = readRow<float, 127>(bodies, originX * 16);
+  vector<float, 32> position_x = bodiesBlock.select<32, 4>(0);
+  vector<float, 32> position_y = bodiesBlock.select<32, 4>(1);
+  vector<float, 32> position_z = bodiesBlock.select<32, 4>(2);
+  vector<float, 32> acceleration_x = 0.0f;
+  vector<float, 32> acceleration_y = 0.0f;
+  vector<float, 32> acceleration_z = 0.0f;
   for (int j = 0; j < count; ++j) {
-    float other_0 = readScalar<float>(bodies, j * 16);
-    float other_1 = readScalar<float>(bodies, j * 16 + 4);
-    float other_2 = readScalar<float>(bodies, j * 16 + 8);
-    float other_3 = readScalar<float>(bodies, j * 16 + 12);
-    vector<float, 32> towards_0 = other_0 - position_0;
-    vector<float, 32> towards_1 = other_1 - position_1;
-    vector<float, 32> towards_2 = other_2 - position_2;
+    float other_x = readScalar<float>(bodies, j * 16);
+    float other_y = readScalar<float>(bodies, j * 16 + 4);
+    float other_z = readScalar<float>(bodies, j * 16 + 8);
+    float other_w = readScalar<float>(bodies, j * 16 + 12);
+    vector<float, 32> towards_x = other_x - position_x;
+    vector<float, 32> towards_y = other_y - position_y;
+    vector<float, 32> towards_z = other_z - position_z;
     vector<float, 32> inverse =
-        1.0f / cm_sqrt(towards_1 * towards_1 + towards_0 * towards_0 + towards_2 * towards_2 + softening);
-    vector<float, 32> t = other_3 * inverse * inverse * inverse;
-    acceleration_0 += towards_0 * t;
-    acceleration_1 += towards_1 * t;
-    acceleration_2 += towards_2 * t;
+        1.0f / cm_sqrt(towards_y * towards_y + towards_x * towards_x + towards_z * towards_z + softening);
+    vector<float, 32> t = other_w * inverse * inverse * inverse;
+    acceleration_x += towards_x * t;
+    acceleration_y += towards_y * t;
+    acceleration_z += towards_z * t;
   }
   vector<float, 128> accelerationsBlock;
-  accelerationsBlock.select<32, 4>(0) = acceleration_0;
-  accelerationsBlock.select<32, 4>(1) = acceleration_1;
-  accelerationsBlock.select<32, 4>(2) = acceleration_2;
+  accelerationsBlock.select<32, 4>(0) = acceleration_x;
+  accelerationsBlock.select<32, 4>(1) = acceleration_y;
+  accelerationsBlock.select<32, 4>(2) = acceleration_z;
   accelerationsBlock.select<32, 4>(3) = 0.0f;
-  writeRow<float, 128>(accelerations, unitX * 512, accelerationsBlock);
+  writeRow<float, 128>(accelerations, originX * 16, accelerationsBlock);
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void nbodyEdge(int column, int row, SurfaceIndex bodies, SurfaceIndex accelerations, int count,
-                             float softening, int globalSizeX, int firstUnitX) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int i = unitX * 32 + (column & 16);
+inline _GENX_ void nbody_edge(int column, SurfaceIndex bodies, SurfaceIndex accelerations, int count, float softening,
+                              int globalSizeX, int firstUnitX) {
+  int i = (firstUnitX + cm_group_id(0)) * 32 + column;
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> i2 = i + lanes;
-  vector<ushort, 16> mask = i2 < globalSizeX;
+  vector<int, 16> iLanes = i + lanes;
+  vector<ushort, 16> mask = iLanes < globalSizeX;
   if (mask.any()) {
     vector<ushort, 63> mask2;
 #pragma unroll
@@ -99,31 +99,31 @@ inline _GENX_ void nbodyEdge(int column, int row, SurfaceIndex bodies, SurfaceIn
     mask3.select<15, 4>(3) = mask.select<15, 1>(1);
     vector<int, 63> lanes2(kLanes2);
     vector<float, 63> bodiesValue = gatherInParts<float, 63>(bodies, i * 16 + lanes2 * 4);
-    vector<float, 16> position_0 = bodiesValue.select<16, 4>(0);
-    vector<float, 16> position_1 = bodiesValue.select<16, 4>(1);
-    vector<float, 16> position_2 = bodiesValue.select<16, 4>(2);
-    vector<float, 16> acceleration_0 = 0.0f;
-    vector<float, 16> acceleration_1 = 0.0f;
-    vector<float, 16> acceleration_2 = 0.0f;
+    vector<float, 16> position_x = bodiesValue.select<16, 4>(0);
+    vector<float, 16> position_y = bodiesValue.select<16, 4>(1);
+    vector<float, 16> position_z = bodiesValue.select<16, 4>(2);
+    vector<float, 16> acceleration_x = 0.0f;
+    vector<float, 16> acceleration_y = 0.0f;
+    vector<float, 16> acceleration_z = 0.0f;
     for (int j = 0; j < count; ++j) {
-      float other_0 = readScalar<float>(bodies, j * 16);
-      float other_1 = readScalar<float>(bodies, j * 16 + 4);
-      float other_2 = readScalar<float>(bodies, j * 16 + 8);
-      float other_3 = readScalar<float>(bodies, j * 16 + 12);
-      vector<float, 16> towards_0 = other_0 - position_0;
-      vector<float, 16> towards_1 = other_1 - position_1;
-      vector<float, 16> towards_2 = other_2 - position_2;
+      float other_x = readScalar<float>(bodies, j * 16);
+      float other_y = readScalar<float>(bodies, j * 16 + 4);
+      float other_z = readScalar<float>(bodies, j * 16 + 8);
+      float other_w = readScalar<float>(bodies, j * 16 + 12);
+      vector<float, 16> towards_x = other_x - position_x;
+      vector<float, 16> towards_y = other_y - position_y;
+      vector<float, 16> towards_z = other_z - position_z;
       vector<float, 16> inverse =
-          1.0f / cm_sqrt(towards_1 * towards_1 + towards_0 * towards_0 + towards_2 * towards_2 + softening);
-      vector<float, 16> t = other_3 * inverse * inverse * inverse;
-      acceleration_0 += towards_0 * t;
-      acceleration_1 += towards_1 * t;
-      acceleration_2 += towards_2 * t;
+          1.0f / cm_sqrt(towards_y * towards_y + towards_x * towards_x + towards_z * towards_z + softening);
+      vector<float, 16> t = other_w * inverse * inverse * inverse;
+      acceleration_x += towards_x * t;
+      acceleration_y += towards_y * t;
+      acceleration_z += towards_z * t;
     }
     vector<float, 64> accelerationsValue;
-    accelerationsValue.select<16, 4>(0) = acceleration_0;
-    accelerationsValue.select<16, 4>(1) = acceleration_1;
-    accelerationsValue.select<16, 4>(2) = acceleration_2;
+    accelerationsValue.select<16, 4>(0) = acceleration_x;
+    accelerationsValue.select<16, 4>(1) = acceleration_y;
+    accelerationsValue.select<16, 4>(2) = acceleration_z;
     accelerationsValue.select<16, 4>(3) = 0.0f;
     vector<int, 64> lanes3(kLanes3);
     scatterIfInParts<float, 64>(mask.replicate<16, 1, 4, 0>(0), accelerations, i * 16 + lanes3 * 4, accelerationsValue);

@@ -34,135 +34,128 @@ template <typename T, int Size, int N>
 inline _GENX_ void assignIndexed(vector<ushort, N> active, vector_ref<T, Size> array, vector<ushort, N> indices,
                                  vector<T, N> values);
 
-inline _GENX_ void nearest_threeEdge(SurfaceIndex queries, SurfaceIndex points, int count, SurfaceIndex nearest,
-                                     int globalSizeX, int firstUnitX);
+inline _GENX_ void nearest_three_edge(SurfaceIndex queries, SurfaceIndex points, int count, SurfaceIndex nearest,
+                                      int globalSizeX, int firstUnitX);
 
 // The indices of the three points nearest to each query, by insertion into a short sorted list.
 extern "C" _GENX_MAIN_ void nearest_three(SurfaceIndex queries [[type("buffer_t")]],
                                           SurfaceIndex points [[type("buffer_t")]], int count,
                                           SurfaceIndex nearest [[type("buffer_t")]], int globalSizeX, int firstUnitX) {
-  int unitX = firstUnitX + cm_group_id(0);
-  bool interior = unitX * 16 + 16 <= globalSizeX;
+  int originX = (firstUnitX + cm_group_id(0)) * 16;
+  // No work-item of this thread is idle or meets an edge.
+  bool interior = originX + 16 <= globalSizeX;
   if (!interior) {
-    nearest_threeEdge(queries, points, count, nearest, globalSizeX, firstUnitX);
+    nearest_three_edge(queries, points, count, nearest, globalSizeX, firstUnitX);
     return;
   }
-  vector<int, 48> distances;
-  distances.select<16, 1>(0) = 0x7fffffff;
-  distances.select<16, 1>(16) = 0x7fffffff;
-  distances.select<16, 1>(32) = 0x7fffffff;
-  vector<int, 48> indices;
-  indices.select<16, 1>(0) = -1;
-  indices.select<16, 1>(16) = -1;
-  indices.select<16, 1>(32) = -1;
+  matrix<int, 3, 16> distances;
+  distances.row(0) = 0x7fffffff;
+  distances.row(1) = 0x7fffffff;
+  distances.row(2) = 0x7fffffff;
+  matrix<int, 3, 16> indices;
+  indices.row(0) = -1;
+  indices.row(1) = -1;
+  indices.row(2) = -1;
   for (int i = 0; i < count; ++i) {
     vector<int, 32> queriesBlock;
-    read(queries, unitX * 128, queriesBlock);
-    vector<int, 16> delta_0 = readScalar<int>(points, i * 8) - queriesBlock.select<16, 2>(0);
-    vector<int, 16> delta_1 = readScalar<int>(points, i * 8 + 4) - queriesBlock.select<16, 2>(1);
-    vector<int, 16> squared = delta_0 * delta_0 + delta_1 * delta_1;
-    vector<ushort, 16> mask = squared < distances.select<16, 1>(32);
+    read(queries, originX * 8, queriesBlock);
+    vector<int, 16> delta_x = readScalar<int>(points, i * 8) - queriesBlock.select<16, 2>(0);
+    vector<int, 16> delta_y = readScalar<int>(points, i * 8 + 4) - queriesBlock.select<16, 2>(1);
+    vector<int, 16> squared = delta_x * delta_x + delta_y * delta_y;
+    vector<ushort, 16> mask = squared < distances.row(2);
     if (mask.any()) {
       int slot = 2;
-      vector<int, 16> slot2 = 0;
+      vector<int, 16> slotLanes = 0;
       vector<ushort, 16> running = mask;
       for (;;) {
         vector<ushort, 16> mask2;
         if (slot > 0) {
-          mask2 = squared < distances.select<16, 1>(cm_min<uint>((uint)((slot - 1) * 16), 32));
+          mask2 = squared < distances.row(cm_min<uint>((uint)(slot - 1), 2));
         } else {
           mask2 = 0;
         }
-        slot2.merge(slot, running);
+        slotLanes.merge(slot, running);
         running &= mask2;
         if (!running.any()) break;
-        int slot3 = slot - 1;
-        uint offset = cm_min<uint>((uint)(slot3 * 16), 32);
-        vector<int, 16> distancesBlock = distances.select<16, 1>(offset);
-        uint offset2 = cm_min<uint>((uint)(slot * 16), 32);
-        distances.select<16, 1>(offset2).merge(distancesBlock, running);
-        vector<int, 16> indicesBlock = indices.select<16, 1>(offset);
-        indices.select<16, 1>(offset2).merge(indicesBlock, running);
-        slot = slot3;
+        uint slot2 = slot - 1;
+        int offset = cm_min<uint>(slot2, 2);
+        vector<int, 16> distancesBlock = distances.row(offset);
+        int offset2 = cm_min<uint>((uint)slot, 2);
+        distances.row(offset2).merge(distancesBlock, running);
+        vector<int, 16> indicesBlock = indices.row(offset);
+        indices.row(offset2).merge(indicesBlock, running);
+        slot = slot2;
       }
       vector<int, 16> lanes(kLanes);
-      vector<uint, 16> offsets = cm_min<uint>(vector<uint, 16>(slot2 * 16 + lanes), 47);
-      assignIndexed<int, 48, 16>(mask, distances, offsets, squared);
-      assignIndexed<int, 48, 16>(mask, indices, offsets, i);
+      vector<uint, 16> offsets = cm_min<uint>(vector<uint, 16>(slotLanes * 16 + lanes), 47);
+      assignIndexed<int, 48, 16>(mask, distances.format<int>(), offsets, squared);
+      assignIndexed<int, 48, 16>(mask, indices.format<int>(), offsets, i);
     }
   }
-  vector<int, 16> indicesBlock = indices.select<16, 1>(0);
-  vector<int, 16> indicesBlock2 = indices.select<16, 1>(16);
-  vector<int, 16> indicesBlock3 = indices.select<16, 1>(32);
   vector<int, 48> nearestBlock;
-  nearestBlock.select<16, 3>(0) = indicesBlock;
-  nearestBlock.select<16, 3>(1) = indicesBlock2;
-  nearestBlock.select<16, 3>(2) = indicesBlock3;
-  writeRow<int, 48>(nearest, (unitX * 48 + 2) * 4 - 8, nearestBlock);
+  nearestBlock.select<16, 3>(0) = indices.row(0);
+  nearestBlock.select<16, 3>(1) = indices.row(1);
+  nearestBlock.select<16, 3>(2) = indices.row(2);
+  writeRow<int, 48>(nearest, originX * 12, nearestBlock);
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void nearest_threeEdge(SurfaceIndex queries, SurfaceIndex points, int count, SurfaceIndex nearest,
-                                     int globalSizeX, int firstUnitX) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int id = unitX * 16;
+inline _GENX_ void nearest_three_edge(SurfaceIndex queries, SurfaceIndex points, int count, SurfaceIndex nearest,
+                                      int globalSizeX, int firstUnitX) {
+  int id = (firstUnitX + cm_group_id(0)) * 16;
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> id2 = id + lanes;
-  vector<ushort, 16> mask = id2 < globalSizeX;
+  vector<int, 16> idLanes = id + lanes;
+  vector<ushort, 16> mask = idLanes < globalSizeX;
   if (mask.any()) {
-    vector<int, 48> distances;
-    distances.select<16, 1>(0).merge(0x7fffffff, mask);
-    distances.select<16, 1>(16).merge(0x7fffffff, mask);
-    distances.select<16, 1>(32).merge(0x7fffffff, mask);
-    vector<int, 48> indices;
-    indices.select<16, 1>(0).merge(-1, mask);
-    indices.select<16, 1>(16).merge(-1, mask);
-    indices.select<16, 1>(32).merge(-1, mask);
+    matrix<int, 3, 16> distances;
+    distances.row(0).merge(0x7fffffff, mask);
+    distances.row(1).merge(0x7fffffff, mask);
+    distances.row(2).merge(0x7fffffff, mask);
+    matrix<int, 3, 16> indices;
+    indices.row(0).merge(-1, mask);
+    indices.row(1).merge(-1, mask);
+    indices.row(2).merge(-1, mask);
     for (int i = 0; i < count; ++i) {
       vector<int, 32> lanes2(kLanes2);
-      vector<int, 32> queriesValue = gather<int, 32>(queries, unitX * 128 + lanes2 * 4);
-      vector<int, 16> delta_0 = readScalar<int>(points, i * 8) - queriesValue.select<16, 2>(0);
-      vector<int, 16> delta_1 = readScalar<int>(points, i * 8 + 4) - queriesValue.select<16, 2>(1);
-      vector<int, 16> squared = delta_0 * delta_0 + delta_1 * delta_1;
-      vector<ushort, 16> mask2 = mask & (squared < distances.select<16, 1>(32));
+      vector<int, 32> queriesValue = gather<int, 32>(queries, id * 8 + lanes2 * 4);
+      vector<int, 16> delta_x = readScalar<int>(points, i * 8) - queriesValue.select<16, 2>(0);
+      vector<int, 16> delta_y = readScalar<int>(points, i * 8 + 4) - queriesValue.select<16, 2>(1);
+      vector<int, 16> squared = delta_x * delta_x + delta_y * delta_y;
+      vector<ushort, 16> mask2 = mask & (squared < distances.row(2));
       if (mask2.any()) {
         int slot = 2;
-        vector<int, 16> slot2 = 0;
+        vector<int, 16> slotLanes = 0;
         vector<ushort, 16> running = mask2;
         for (;;) {
           vector<ushort, 16> mask3;
           if (slot > 0) {
-            mask3 = squared < distances.select<16, 1>(cm_min<uint>((uint)((slot - 1) * 16), 32));
+            mask3 = squared < distances.row(cm_min<uint>((uint)(slot - 1), 2));
           } else {
             mask3 = 0;
           }
-          slot2.merge(slot, running);
+          slotLanes.merge(slot, running);
           running &= mask3;
           if (!running.any()) break;
-          int slot3 = slot - 1;
-          uint offset = cm_min<uint>((uint)(slot3 * 16), 32);
-          vector<int, 16> distancesBlock = distances.select<16, 1>(offset);
-          uint offset2 = cm_min<uint>((uint)(slot * 16), 32);
-          distances.select<16, 1>(offset2).merge(distancesBlock, running);
-          vector<int, 16> indicesBlock = indices.select<16, 1>(offset);
-          indices.select<16, 1>(offset2).merge(indicesBlock, running);
-          slot = slot3;
+          uint slot2 = slot - 1;
+          int offset = cm_min<uint>(slot2, 2);
+          vector<int, 16> distancesBlock = distances.row(offset);
+          int offset2 = cm_min<uint>((uint)slot, 2);
+          distances.row(offset2).merge(distancesBlock, running);
+          vector<int, 16> indicesBlock = indices.row(offset);
+          indices.row(offset2).merge(indicesBlock, running);
+          slot = slot2;
         }
-        vector<uint, 16> offsets = cm_min<uint>(vector<uint, 16>(slot2 * 16 + lanes), 47);
-        assignIndexed<int, 48, 16>(mask2, distances, offsets, squared);
-        assignIndexed<int, 48, 16>(mask2, indices, offsets, i);
+        vector<uint, 16> offsets = cm_min<uint>(vector<uint, 16>(slotLanes * 16 + lanes), 47);
+        assignIndexed<int, 48, 16>(mask2, distances.format<int>(), offsets, squared);
+        assignIndexed<int, 48, 16>(mask2, indices.format<int>(), offsets, i);
       }
     }
-    vector<int, 16> indicesBlock = indices.select<16, 1>(0);
-    vector<int, 16> indicesBlock2 = indices.select<16, 1>(16);
-    vector<int, 16> indicesBlock3 = indices.select<16, 1>(32);
     vector<int, 48> nearestValue;
-    nearestValue.select<16, 3>(0) = indicesBlock;
-    nearestValue.select<16, 3>(1) = indicesBlock2;
-    nearestValue.select<16, 3>(2) = indicesBlock3;
+    nearestValue.select<16, 3>(0) = indices.row(0);
+    nearestValue.select<16, 3>(1) = indices.row(1);
+    nearestValue.select<16, 3>(2) = indices.row(2);
     vector<int, 48> lanes2(kLanes3);
-    scatterIfInParts<int, 48>(mask.replicate<16, 1, 3, 0>(0), nearest, (unitX * 48 + 2) * 4 - 8 + lanes2 * 4,
-                              nearestValue);
+    scatterIfInParts<int, 48>(mask.replicate<16, 1, 3, 0>(0), nearest, id * 12 + lanes2 * 4, nearestValue);
   }
 }
 

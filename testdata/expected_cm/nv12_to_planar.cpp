@@ -3,9 +3,11 @@
 //   kernel nv12_to_planar unit=16,4,1 threads=1 slm=0 args=7
 //   assume global-offset=none sizes=small
 //   param nv12        buffer arg=0
-//   param nv122d      view arg=0 pitch=1*arg6
-//   param nv12Rows    view-rows view=nv122d
+//   param nv12_2d     view arg=0 pitch=1*arg6
+//   param nv12Rows    view-rows view=nv12_2d
 //   param planeY      buffer arg=1
+//   param planeY2d    view arg=1 pitch=2*arg4
+//   param planeYRows  view-rows view=planeY2d
 //   param planeU      buffer arg=2
 //   param planeV      buffer arg=3
 //   param width       value arg=4
@@ -24,10 +26,6 @@ const int kLanes2[32] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13,
                          16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
 
 // Defined at the end of the file.
-template <typename T, int N> inline _GENX_ vector<T, N> readRow(SurfaceIndex buffer, int offset);
-template <typename T, int N> inline _GENX_ vector<T, N> readUnalignedRow(SurfaceIndex buffer, int offset);
-template <typename T, int R, int C>
-inline _GENX_ matrix<T, R, C> readUnalignedBlock(SurfaceIndex buffer, int offset, int pitch);
 template <typename T, int N> inline _GENX_ void writeRow(SurfaceIndex buffer, int offset, vector<T, N> data);
 template <typename T, int R, int C>
 inline _GENX_ void writeBlock(SurfaceIndex buffer, int offset, int pitch, matrix<T, R, C> block);
@@ -36,111 +34,72 @@ template <typename T, int N>
 inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                              vector<T, N> values);
 
-inline _GENX_ void nv12_to_planarEdge(int column, int row, SurfaceIndex nv12, SurfaceIndex planeY, SurfaceIndex planeU,
-                                      SurfaceIndex planeV, int width, int height, int pitch, int globalSizeX,
-                                      int globalSizeY, int firstUnitX, int firstUnitY);
+inline _GENX_ void nv12_to_planar_edge(int row, SurfaceIndex nv12, SurfaceIndex planeY, SurfaceIndex planeU,
+                                       SurfaceIndex planeV, int width, int height, int pitch, int globalSizeX,
+                                       int globalSizeY, int firstUnitX, int firstUnitY);
 
 // Splits an NV12 frame into Y, U and V planes. A work-item takes one chroma sample and its 2x2 luma samples.
 extern "C" _GENX_MAIN_ void nv12_to_planar(SurfaceIndex nv12 [[type("buffer_t")]],
-                                           SurfaceIndex nv122d [[type("image2d_media_block_t")]], int nv12Rows,
+                                           SurfaceIndex nv12_2d [[type("image2d_media_block_t")]], int nv12Rows,
                                            SurfaceIndex planeY [[type("buffer_t")]],
+                                           SurfaceIndex planeY2d [[type("image2d_media_block_t")]], int planeYRows,
                                            SurfaceIndex planeU [[type("buffer_t")]],
                                            SurfaceIndex planeV [[type("buffer_t")]], int width, int height, int pitch,
                                            int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
-  long long t = unitX;
-  int x = unitX * 16;
-  bool holds = x + 16 <= globalSizeX;
-  int unitY = firstUnitY + cm_group_id(1);
-  int y = unitY * 4;
-  bool interior = holds && y + 4 <= globalSizeY && t * 32LL + 31LL <= (long long)width &&
-                  (long long)unitY * 8LL + 7LL <= (long long)height;
-  int row = unitY * 8;
-  int t2 = row * width + unitX * 32;
-  bool holds2 = (t2 & 15) == 0;
-  bool holds3 = ((width * 2) & 15) == 0;
-  int row2 = row + 1;
-  int t3 = row2 * width + unitX * 32;
-  bool holds4 = (t3 & 15) == 0;
-  int t4 = height + y;
-  bool holds5 = unitX * 32 >= 0;
-  int t5 = width / 2;
-  int t6 = y * t5 + x;
-  bool blocksFit = holds2 && holds3 && holds4 && holds5 && unitX * 32 + 32 <= pitch && t4 + 4 <= nv12Rows &&
-                   (t6 & 15) == 0 && (t5 & 15) == 0;
+  int x = (firstUnitX + cm_group_id(0)) * 16;
+  int y = (firstUnitY + cm_group_id(1)) * 4;
+  // No work-item of this thread is idle or meets an edge.
+  bool interior = x + 16 <= globalSizeX && y + 4 <= globalSizeY && x * 2LL + 31LL <= width && y * 2LL + 7LL <= height;
+  int row = y * 2;
+  int t = x * 2 + width;
+  int t2 = height + y;
+  int t3 = width / 2;
+  int t4 = y * t3 + x;
+  // The blocks are aligned, or lie inside their 2-D surfaces.
+  bool blocksFit = x * 2 + 32 <= pitch && row + 8 <= nv12Rows && y + 4 <= planeYRows && (t & 3) == 0 &&
+                   x * 2 + 32 <= width && t2 + 4 <= nv12Rows && (t4 & 15) == 0 && (t3 & 15) == 0;
   if (!(interior && blocksFit)) {
-    for (int row3 = 0; row3 < 4; ++row3) {
-      nv12_to_planarEdge(0, row3, nv12, planeY, planeU, planeV, width, height, pitch, globalSizeX, globalSizeY,
-                         firstUnitX, firstUnitY);
+    for (int row2 = 0; row2 < 4; ++row2) {
+      nv12_to_planar_edge(row2, nv12, planeY, planeU, planeV, width, height, pitch, globalSizeX, globalSizeY,
+                          firstUnitX, firstUnitY);
     }
     return;
   }
-  matrix<uchar, 4, 32> nv12Block = readUnalignedBlock<uchar, 4, 32>(nv12, row * pitch + unitX * 32, pitch * 2);
-  writeBlock<uchar, 4, 32>(planeY, t2, width * 2, nv12Block);
-  matrix<uchar, 4, 32> nv12Block2 = readUnalignedBlock<uchar, 4, 32>(nv12, row2 * pitch + unitX * 32, pitch * 2);
-  writeBlock<uchar, 4, 32>(planeY, t3, width * 2, nv12Block2);
-  matrix<uchar, 4, 32> nv12Block3;
-  read(nv122d, unitX * 32, t4, nv12Block3);
-  writeBlock<uchar, 4, 16>(planeU, t6, t5, nv12Block3.select<4, 1, 16, 2>(0, 0));
-  writeBlock<uchar, 4, 16>(planeV, t6, t5, nv12Block3.select<4, 1, 16, 2>(0, 1));
+  matrix<uchar, 8, 32> nv12Block;
+  read(nv12_2d, x * 2, row, nv12Block);
+  matrix<uchar, 4, 32> planeYBlock = nv12Block.select<4, 2, 32, 1>(0, 0);
+  write(planeY2d, x * 2, y, planeYBlock);
+  matrix<uchar, 4, 32> planeYBlock2 = nv12Block.select<4, 2, 32, 1>(1, 0);
+  write(planeY2d, t, y, planeYBlock2);
+  matrix<uchar, 4, 32> nv12Block2;
+  read(nv12_2d, x * 2, t2, nv12Block2);
+  writeBlock<uchar, 4, 16>(planeU, t4, t3, nv12Block2.select<4, 1, 16, 2>(0, 0));
+  writeBlock<uchar, 4, 16>(planeV, t4, t3, nv12Block2.select<4, 1, 16, 2>(0, 1));
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void nv12_to_planarEdge(int column, int row, SurfaceIndex nv12, SurfaceIndex planeY, SurfaceIndex planeU,
-                                      SurfaceIndex planeV, int width, int height, int pitch, int globalSizeX,
-                                      int globalSizeY, int firstUnitX, int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int x = unitX * 16;
+inline _GENX_ void nv12_to_planar_edge(int row, SurfaceIndex nv12, SurfaceIndex planeY, SurfaceIndex planeU,
+                                       SurfaceIndex planeV, int width, int height, int pitch, int globalSizeX,
+                                       int globalSizeY, int firstUnitX, int firstUnitY) {
+  int x = (firstUnitX + cm_group_id(0)) * 16;
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> x2 = x + lanes;
-  int unitY = firstUnitY + cm_group_id(1);
-  int y = unitY * 4 + (row & 3);
-  vector<ushort, 16> mask = (x2 < globalSizeX) & (ushort)(y < globalSizeY);
+  vector<int, 16> xLanes = x + lanes;
+  int y = (firstUnitY + cm_group_id(1)) * 4 + row;
+  int row2 = y * 2;
+  vector<ushort, 16> mask =
+      (xLanes < globalSizeX) & (ushort)(y < globalSizeY) & (xLanes * 2 < width) & (ushort)(row2 < height);
   if (mask.any()) {
-    int row2 = y * 2;
-    vector<ushort, 16> mask2 = mask & (((x2 * 2 >= width) | (ushort)(row2 >= height)) == 0);
-    if (mask2.any()) {
-      for (int row3 = row2; row3 < row2 + 2; ++row3) {
-        vector<int, 32> lanes2(kLanes2);
-        scatterIf<uchar, 32>(mask2.replicate<16, 1, 2, 0>(0), planeY, row3 * width + unitX * 32 + lanes2,
-                             gather<uchar, 32>(nv12, row3 * pitch + unitX * 32 + lanes2));
-      }
+    for (int row3 = row2; row3 < row2 + 2; ++row3) {
       vector<int, 32> lanes2(kLanes2);
-      vector<uchar, 32> nv12Value = gather<uchar, 32>(nv12, height * pitch + (y * pitch + unitX * 32) + lanes2);
-      vector<int, 16> offsets = y * (width / 2) + x + lanes;
-      scatterIf<uchar, 16>(mask2, planeU, offsets, nv12Value.select<16, 2>(0));
-      scatterIf<uchar, 16>(mask2, planeV, offsets, nv12Value.select<16, 2>(1));
+      scatterIf<uchar, 32>(mask.replicate<16, 1, 2, 0>(0), planeY, row3 * width + x * 2 + lanes2,
+                           gather<uchar, 32>(nv12, row3 * pitch + x * 2 + lanes2));
     }
+    vector<int, 32> lanes2(kLanes2);
+    vector<uchar, 32> nv12Value = gather<uchar, 32>(nv12, height * pitch + (y * pitch + x * 2) + lanes2);
+    vector<int, 16> offsets = y * (width / 2) + x + lanes;
+    scatterIf<uchar, 16>(mask, planeU, offsets, nv12Value.select<16, 2>(0));
+    scatterIf<uchar, 16>(mask, planeV, offsets, nv12Value.select<16, 2>(1));
   }
-}
-
-// Reads N elements at an offset that is a multiple of 4.
-template <typename T, int N> inline _GENX_ vector<T, N> readRow(SurfaceIndex buffer, int offset) {
-  constexpr int kBytes = N * sizeof(T);
-  constexpr int kMessage = kBytes <= 16 ? 16 : kBytes <= 32 ? 32 : kBytes <= 64 ? 64 : 128;
-  constexpr int kPadded = (kBytes + kMessage - 1) / kMessage * kMessage;
-  vector<uchar, kPadded> bytes;
-#pragma unroll
-  for (int i = 0; i < kPadded; i += kMessage)
-    read(DWALIGNED(buffer), offset + i, bytes.template select<kMessage, 1>(i));
-  return bytes.template format<T>().template select<N, 1>(0);
-}
-
-// Reads N elements at any offset: from the dword below, then with a run-time select.
-template <typename T, int N> inline _GENX_ vector<T, N> readUnalignedRow(SurfaceIndex buffer, int offset) {
-  constexpr int kBytes = N * sizeof(T);
-  vector<uchar, kBytes + 3> around = readRow<uchar, kBytes + 3>(buffer, offset & ~3);
-  vector<uchar, kBytes> bytes = around.template select<kBytes, 1>(offset & 3);
-  return bytes.template format<T>();
-}
-
-// Reads R rows of C elements at any offset and pitch.
-template <typename T, int R, int C>
-inline _GENX_ matrix<T, R, C> readUnalignedBlock(SurfaceIndex buffer, int offset, int pitch) {
-  matrix<T, R, C> block;
-#pragma unroll
-  for (int r = 0; r < R; ++r) block.row(r) = readUnalignedRow<T, C>(buffer, offset + r * pitch);
-  return block;
 }
 
 // Writes N elements. Their size and the offset are multiples of 16.

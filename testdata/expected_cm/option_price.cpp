@@ -26,7 +26,7 @@ template <typename T, int N> inline _GENX_ vector<T, N> absolute(vector<T, N> a)
 template <typename T, int N>
 inline _GENX_ vector<T, N> fusedMultiplyAdd(vector<T, N> a, vector<T, N> b, vector<T, N> c);
 
-inline _GENX_ vector<float, 16> log_float_f32x1x16(vector<float, 16> t) {
+inline _GENX_ vector<float, 16> cl_log(vector<float, 16> t) {
   vector<uint, 16> t2 = t.format<uint>();
   vector<int, 16> t3 = t2 + 0xc0cafb0du;
   vector<int, 16> t4 = (t3 & 0x7fffff) + 0x3f3504f3;
@@ -56,7 +56,7 @@ inline _GENX_ vector<float, 16> log_float_f32x1x16(vector<float, 16> t) {
          t6 * 0.6931472f;
 }
 
-inline _GENX_ vector<float, 16> exp_float_f32x1x16(vector<float, 16> t) {
+inline _GENX_ vector<float, 16> cl_exp(vector<float, 16> t) {
   t.merge(110.4f, t > 110.4f);
   t.merge(-110.4f, t < -110.4f);
   vector<float, 16> t2 = t * 1.442695f + 12582912.0f - 12582912.0f;
@@ -70,7 +70,7 @@ inline _GENX_ vector<float, 16> exp_float_f32x1x16(vector<float, 16> t) {
          t6.format<float>() * t7.format<float>();
 }
 
-inline _GENX_ vector<float, 16> erfc_float_f32x1x16(vector<float, 16> t) {
+inline _GENX_ vector<float, 16> cl_erfc(vector<float, 16> t) {
   vector<float, 16> t2 = absolute<float, 16>(t);
   vector<float, 16> t3;
   t3.merge(10.3f, t2, t2 > 10.3f);
@@ -90,19 +90,19 @@ inline _GENX_ vector<float, 16> erfc_float_f32x1x16(vector<float, 16> t) {
        1.0740069f) *
       t4;
   vector<float, 16> t7 = t3 * t3;
-  vector<float, 16> t8 = exp_float_f32x1x16(-t7) * (t6 + t6 * fusedMultiplyAdd<float, 16>(-t3, t3, t7));
+  vector<float, 16> t8 = cl_exp(-t7) * (t6 + t6 * fusedMultiplyAdd<float, 16>(-t3, t3, t7));
   t8.merge(2.0f - t8, t < 0.0f);
   t8.merge(1.0f, t2 < 8.6736174e-19f);
   return t8;
 }
 
 inline _GENX_ vector<float, 16> normalDistribution(vector<float, 16> x) {
-  vector<float, 16> result = erfc_float_f32x1x16(-x * 0.70710677f) * 0.5f;
+  vector<float, 16> result = cl_erfc(-x * 0.70710677f) * 0.5f;
   return result;
 }
 
-inline _GENX_ void option_priceEdge(SurfaceIndex spot, SurfaceIndex strike, SurfaceIndex years, SurfaceIndex price,
-                                    float rate, float volatility, int globalSizeX, int firstUnitX);
+inline _GENX_ void option_price_edge(SurfaceIndex spot, SurfaceIndex strike, SurfaceIndex years, SurfaceIndex price,
+                                     float rate, float volatility, int globalSizeX, int firstUnitX);
 
 // The Black-Scholes price of a European call.
 extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void option_price(SurfaceIndex spot [[type("buffer_t")]],
@@ -111,44 +111,45 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void option_price(S
                                                                                SurfaceIndex price [[type("buffer_t")]],
                                                                                float rate, float volatility,
                                                                                int globalSizeX, int firstUnitX) {
-  int unitX = firstUnitX + cm_group_id(0);
-  bool interior = unitX * 16 + 16 <= globalSizeX;
+  int originX = (firstUnitX + cm_group_id(0)) * 16;
+  // No work-item of this thread is idle or meets an edge.
+  bool interior = originX + 16 <= globalSizeX;
   if (!interior) {
-    option_priceEdge(spot, strike, years, price, rate, volatility, globalSizeX, firstUnitX);
+    option_price_edge(spot, strike, years, price, rate, volatility, globalSizeX, firstUnitX);
     return;
   }
   vector<float, 16> yearsBlock;
-  read(years, unitX * 64, yearsBlock);
+  read(years, originX * 4, yearsBlock);
   vector<float, 16> spread = volatility * cm_sqrt(yearsBlock);
   vector<float, 16> spotBlock;
-  read(spot, unitX * 64, spotBlock);
+  read(spot, originX * 4, spotBlock);
   vector<float, 16> strikeBlock;
-  read(strike, unitX * 64, strikeBlock);
+  read(strike, originX * 4, strikeBlock);
   vector<float, 16> d1 =
-      (log_float_f32x1x16(spotBlock / strikeBlock) + (rate + volatility * 0.5f * volatility) * yearsBlock) / spread;
-  vector<float, 16> discounted = strikeBlock * exp_float_f32x1x16(-rate * yearsBlock);
+      (cl_log(spotBlock / strikeBlock) + (rate + volatility * 0.5f * volatility) * yearsBlock) / spread;
+  vector<float, 16> discounted = strikeBlock * cl_exp(-rate * yearsBlock);
   vector<float, 16> t = discounted * normalDistribution(d1 - spread);
-  vector<float, 16> priceBlock = -t + spotBlock * normalDistribution(d1);
-  write(price, unitX * 64, priceBlock);
+  vector<float, 16> priceBlock = spotBlock * normalDistribution(d1) - t;
+  write(price, originX * 4, priceBlock);
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void option_priceEdge(SurfaceIndex spot, SurfaceIndex strike, SurfaceIndex years, SurfaceIndex price,
-                                    float rate, float volatility, int globalSizeX, int firstUnitX) {
-  int unitX = firstUnitX + cm_group_id(0);
+inline _GENX_ void option_price_edge(SurfaceIndex spot, SurfaceIndex strike, SurfaceIndex years, SurfaceIndex price,
+                                     float rate, float volatility, int globalSizeX, int firstUnitX) {
+  int originX = (firstUnitX + cm_group_id(0)) * 16;
   vector<int, 16> lanes(kLanes);
-  vector<ushort, 16> mask = unitX * 16 + lanes < globalSizeX;
+  vector<ushort, 16> mask = originX + lanes < globalSizeX;
   if (mask.any()) {
-    vector<int, 16> offsets = unitX * 64 + lanes * 4;
+    vector<int, 16> offsets = originX * 4 + lanes * 4;
     vector<float, 16> yearsValue = gather<float, 16>(years, offsets);
     vector<float, 16> spread = volatility * cm_sqrt(yearsValue);
     vector<float, 16> spotValue = gather<float, 16>(spot, offsets);
     vector<float, 16> strikeValue = gather<float, 16>(strike, offsets);
     vector<float, 16> d1 =
-        (log_float_f32x1x16(spotValue / strikeValue) + (rate + volatility * 0.5f * volatility) * yearsValue) / spread;
-    vector<float, 16> discounted = strikeValue * exp_float_f32x1x16(-rate * yearsValue);
+        (cl_log(spotValue / strikeValue) + (rate + volatility * 0.5f * volatility) * yearsValue) / spread;
+    vector<float, 16> discounted = strikeValue * cl_exp(-rate * yearsValue);
     vector<float, 16> t = discounted * normalDistribution(d1 - spread);
-    scatterIf<float, 16>(mask, price, offsets, -t + spotValue * normalDistribution(d1));
+    scatterIf<float, 16>(mask, price, offsets, spotValue * normalDistribution(d1) - t);
   }
 }
 

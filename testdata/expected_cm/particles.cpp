@@ -2,12 +2,12 @@
 // cl2cm contract 1
 //   kernel particles unit=32,1,1 threads=1 slm=0 args=2
 //   assume global-offset=none sizes=small
-//   param all         buffer arg=0
-//   param world_0     value arg=1
-//   param world_1     value arg=1 at=4
-//   param world_2     value arg=1 at=8
-//   param globalSizeX global-size dim=0
-//   param firstUnitX  unit-base dim=0
+//   param all            buffer arg=0
+//   param world_gravity  value arg=1
+//   param world_bounce   value arg=1 at=4
+//   param world_timeStep value arg=1 at=8
+//   param globalSizeX    global-size dim=0
+//   param firstUnitX     unit-base dim=0
 // end of contract
 
 #include <cm/cm.h>
@@ -31,55 +31,54 @@ template <typename T, int N>
 inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                              vector<T, N> values);
 
-inline _GENX_ void particlesEdge(int column, int row, SurfaceIndex all, float world_0, float world_1, float world_2,
-                                 int globalSizeX, int firstUnitX);
+inline _GENX_ void particles_edge(int column, SurfaceIndex all, float world_gravity, float world_bounce,
+                                  float world_timeStep, int globalSizeX, int firstUnitX);
 
 // Lets particles fall, and bounce off the floor.
 extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void particles(SurfaceIndex all [[type("buffer_t")]],
-                                                                            float world_0, float world_1, float world_2,
-                                                                            int globalSizeX, int firstUnitX) {
-  int unitX = firstUnitX + cm_group_id(0);
-  bool interior = unitX * 32 + 32 <= globalSizeX;
+                                                                            float world_gravity, float world_bounce,
+                                                                            float world_timeStep, int globalSizeX,
+                                                                            int firstUnitX) {
+  int originX = (firstUnitX + cm_group_id(0)) * 32;
+  // No work-item of this thread is idle or meets an edge.
+  bool interior = originX + 32 <= globalSizeX;
   if (!interior) {
     for (int column = 0; column < 32; column += 16) {
-      particlesEdge(column, 0, all, world_0, world_1, world_2, globalSizeX, firstUnitX);
+      particles_edge(column, all, world_gravity, world_bounce, world_timeStep, globalSizeX, firstUnitX);
     }
     return;
   }
   vector<int, 32> lanes(kLanes3);
-  vector<int, 32> t = (unitX * 32 + lanes) * 24;
-  vector<float, 191> allBlock = readRow<float, 191>(all, unitX * 768);
-  vector<float, 32> particle_0 = allBlock.select<32, 6>(0);
-  vector<float, 32> particle_1 = allBlock.select<32, 6>(1);
-  vector<float, 32> particle_2 = allBlock.select<32, 6>(2);
-  vector<float, 32> particle_3 = allBlock.select<32, 6>(3);
-  vector<float, 32> particle_4 = allBlock.select<32, 6>(4);
-  particle_3 += -world_0 * world_2;
-  particle_0 += particle_2 * world_2;
-  particle_1 += particle_3 * world_2;
-  particle_4 += world_2;
-  vector<ushort, 32> mask = particle_1 < 0.0f;
-  vector<float, 32> particle_1_2 = -particle_1;
-  vector<float, 32> particle_3_2 = particle_3 * -world_1;
-  particle_1.merge(particle_1_2, mask);
-  particle_3.merge(particle_3_2, mask);
-  scatter<float, 32>(all, t, particle_0);
-  scatter<float, 32>(all, t + 4, particle_1);
-  scatter<float, 32>(all, t + 8, particle_2);
-  scatter<float, 32>(all, t + 12, particle_3);
-  scatter<float, 32>(all, t + 16, particle_4);
+  vector<int, 32> offsets = (originX + lanes) * 24;
+  vector<float, 191> allBlock = readRow<float, 191>(all, originX * 24);
+  vector<float, 32> particle_position_x = allBlock.select<32, 6>(0);
+  vector<float, 32> particle_position_y = allBlock.select<32, 6>(1);
+  vector<float, 32> particle_velocity_x = allBlock.select<32, 6>(2);
+  vector<float, 32> particle_velocity_y = allBlock.select<32, 6>(3);
+  vector<float, 32> particle_age = allBlock.select<32, 6>(4);
+  particle_velocity_y += -world_gravity * world_timeStep;
+  particle_position_x += particle_velocity_x * world_timeStep;
+  particle_position_y += particle_velocity_y * world_timeStep;
+  particle_age += world_timeStep;
+  vector<ushort, 32> mask = particle_position_y < 0.0f;
+  particle_position_y.merge(-particle_position_y, mask);
+  particle_velocity_y.merge(particle_velocity_y * -world_bounce, mask);
+  scatter<float, 32>(all, offsets, particle_position_x);
+  scatter<float, 32>(all, offsets + 4, particle_position_y);
+  scatter<float, 32>(all, offsets + 8, particle_velocity_x);
+  scatter<float, 32>(all, offsets + 12, particle_velocity_y);
+  scatter<float, 32>(all, offsets + 16, particle_age);
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void particlesEdge(int column, int row, SurfaceIndex all, float world_0, float world_1, float world_2,
-                                 int globalSizeX, int firstUnitX) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int t = unitX * 32 + (column & 16);
+inline _GENX_ void particles_edge(int column, SurfaceIndex all, float world_gravity, float world_bounce,
+                                  float world_timeStep, int globalSizeX, int firstUnitX) {
+  int t = (firstUnitX + cm_group_id(0)) * 32 + column;
   vector<int, 16> lanes(kLanes);
   vector<int, 16> t2 = t + lanes;
   vector<ushort, 16> mask = t2 < globalSizeX;
   if (mask.any()) {
-    vector<int, 16> t3 = t2 * 24;
+    vector<int, 16> offsets = t2 * 24;
     vector<ushort, 95> mask2;
 #pragma unroll
     for (int n = 0; n < 5; ++n) mask2.select<16, 6>(n) = mask;
@@ -90,25 +89,23 @@ inline _GENX_ void particlesEdge(int column, int row, SurfaceIndex all, float wo
     mask3.select<15, 6>(5) = mask.select<15, 1>(1);
     vector<int, 95> lanes2(kLanes2);
     vector<float, 95> allValue = gatherInParts<float, 95>(all, t * 24 + lanes2 * 4);
-    vector<float, 16> particle_0 = allValue.select<16, 6>(0);
-    vector<float, 16> particle_1 = allValue.select<16, 6>(1);
-    vector<float, 16> particle_2 = allValue.select<16, 6>(2);
-    vector<float, 16> particle_3 = allValue.select<16, 6>(3);
-    vector<float, 16> particle_4 = allValue.select<16, 6>(4);
-    particle_3 += -world_0 * world_2;
-    particle_0 += particle_2 * world_2;
-    particle_1 += particle_3 * world_2;
-    particle_4 += world_2;
-    vector<ushort, 16> mask4 = particle_1 < 0.0f;
-    vector<float, 16> particle_1_2 = -particle_1;
-    vector<float, 16> particle_3_2 = particle_3 * -world_1;
-    particle_1.merge(particle_1_2, mask4);
-    particle_3.merge(particle_3_2, mask4);
-    scatterIf<float, 16>(mask, all, t3, particle_0);
-    scatterIf<float, 16>(mask, all, t3 + 4, particle_1);
-    scatterIf<float, 16>(mask, all, t3 + 8, particle_2);
-    scatterIf<float, 16>(mask, all, t3 + 12, particle_3);
-    scatterIf<float, 16>(mask, all, t3 + 16, particle_4);
+    vector<float, 16> particle_position_x = allValue.select<16, 6>(0);
+    vector<float, 16> particle_position_y = allValue.select<16, 6>(1);
+    vector<float, 16> particle_velocity_x = allValue.select<16, 6>(2);
+    vector<float, 16> particle_velocity_y = allValue.select<16, 6>(3);
+    vector<float, 16> particle_age = allValue.select<16, 6>(4);
+    particle_velocity_y += -world_gravity * world_timeStep;
+    particle_position_x += particle_velocity_x * world_timeStep;
+    particle_position_y += particle_velocity_y * world_timeStep;
+    particle_age += world_timeStep;
+    vector<ushort, 16> mask4 = particle_position_y < 0.0f;
+    particle_position_y.merge(-particle_position_y, mask4);
+    particle_velocity_y.merge(particle_velocity_y * -world_bounce, mask4);
+    scatterIf<float, 16>(mask, all, offsets, particle_position_x);
+    scatterIf<float, 16>(mask, all, offsets + 4, particle_position_y);
+    scatterIf<float, 16>(mask, all, offsets + 8, particle_velocity_x);
+    scatterIf<float, 16>(mask, all, offsets + 12, particle_velocity_y);
+    scatterIf<float, 16>(mask, all, offsets + 16, particle_age);
   }
 }
 

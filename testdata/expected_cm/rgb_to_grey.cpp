@@ -24,35 +24,31 @@ template <typename T, int N>
 inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                              vector<T, N> values);
 
-inline _GENX_ void rgb_to_greyEdge(int column, int row, SurfaceIndex rgb, SurfaceIndex grey, int globalSizeX,
-                                   int firstUnitX);
+inline _GENX_ void rgb_to_grey_edge(int column, SurfaceIndex rgb, SurfaceIndex grey, int globalSizeX, int firstUnitX);
 
 // Luma from packed RGB bytes.
 extern "C" _GENX_MAIN_ void rgb_to_grey(SurfaceIndex rgb [[type("buffer_t")]], SurfaceIndex grey [[type("buffer_t")]],
                                         int globalSizeX, int firstUnitX) {
-  int unitX = firstUnitX + cm_group_id(0);
-  bool interior = unitX * 64 + 64 <= globalSizeX;
+  int originX = (firstUnitX + cm_group_id(0)) * 64;
+  // No work-item of this thread is idle or meets an edge.
+  bool interior = originX + 64 <= globalSizeX;
   if (!interior) {
     for (int column = 0; column < 64; column += 16) {
-      rgb_to_greyEdge(column, 0, rgb, grey, globalSizeX, firstUnitX);
+      rgb_to_grey_edge(column, rgb, grey, globalSizeX, firstUnitX);
     }
     return;
   }
-  vector<uchar, 192> rgbBlock = readRow<uchar, 192>(rgb, unitX * 192);
+  vector<uchar, 192> rgbBlock = readRow<uchar, 192>(rgb, originX * 3);
   vector<uchar, 64> red = rgbBlock.select<64, 3>(0);
   vector<uchar, 64> green = rgbBlock.select<64, 3>(1);
   vector<uchar, 64> blue = rgbBlock.select<64, 3>(2);
-  vector<uchar, 64> greyBlock = vector<uint, 64>(vector<ushort, 64>(red * 77) + vector<ushort, 64>(green * 150) +
-                                                 vector<ushort, 64>(blue * 29) + 128) >>
-                                8;
-  write(grey, unitX * 64, greyBlock);
+  vector<uchar, 64> greyBlock = (red * 77 + green * 150 + blue * 29 + 128) >> 8;
+  write(grey, originX, greyBlock);
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void rgb_to_greyEdge(int column, int row, SurfaceIndex rgb, SurfaceIndex grey, int globalSizeX,
-                                   int firstUnitX) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int t = unitX * 64 + (column & 48);
+inline _GENX_ void rgb_to_grey_edge(int column, SurfaceIndex rgb, SurfaceIndex grey, int globalSizeX, int firstUnitX) {
+  int t = (firstUnitX + cm_group_id(0)) * 64 + column;
   vector<int, 16> lanes(kLanes);
   vector<int, 16> t2 = t + lanes;
   vector<ushort, 16> mask = t2 < globalSizeX;
@@ -62,10 +58,7 @@ inline _GENX_ void rgb_to_greyEdge(int column, int row, SurfaceIndex rgb, Surfac
     vector<uchar, 16> red = rgbValue.select<16, 3>(0);
     vector<uchar, 16> green = rgbValue.select<16, 3>(1);
     vector<uchar, 16> blue = rgbValue.select<16, 3>(2);
-    scatterIf<uchar, 16>(mask, grey, t2,
-                         vector<uint, 16>(vector<ushort, 16>(red * 77) + vector<ushort, 16>(green * 150) +
-                                          vector<ushort, 16>(blue * 29) + 128) >>
-                             8);
+    scatterIf<uchar, 16>(mask, grey, t2, (red * 77 + green * 150 + blue * 29 + 128) >> 8);
   }
 }
 

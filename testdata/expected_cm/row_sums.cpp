@@ -41,8 +41,8 @@ template <typename T, int N>
 inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                              vector<T, N> values);
 
-inline _GENX_ void row_sumsEdge(SurfaceIndex src, SurfaceIndex sums, int width, int height, int globalSizeX,
-                                int firstUnitX);
+inline _GENX_ void row_sums_edge(SurfaceIndex src, SurfaceIndex sums, int width, int height, int globalSizeX,
+                                 int firstUnitX);
 
 // The first pass of an integral image: each work-item accumulates along its own row.
 extern "C" _GENX_MAIN_ void row_sums(SurfaceIndex src [[type("buffer_t")]],
@@ -50,96 +50,63 @@ extern "C" _GENX_MAIN_ void row_sums(SurfaceIndex src [[type("buffer_t")]],
                                      SurfaceIndex sums [[type("buffer_t")]],
                                      SurfaceIndex sums2d [[type("image2d_media_block_t")]], int sumsRows, int width,
                                      int height, int globalSizeX, int firstUnitX) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int y = unitX * 16;
+  int y = (firstUnitX + cm_group_id(0)) * 16;
+  // No work-item of this thread is idle or meets an edge.
   bool interior = y + 16 <= globalSizeX && y + 16 <= height;
   if (!interior) {
-    row_sumsEdge(src, sums, width, height, globalSizeX, firstUnitX);
+    row_sums_edge(src, sums, width, height, globalSizeX, firstUnitX);
     return;
   }
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> y2 = y + lanes;
+  vector<int, 16> yLanes = y + lanes;
   vector<int, 16> total = 0;
   int x = 0;
   while (x < width && (uint)(width - x) > 15) {
-    int t = y * width;
-    int offset = t + x;
+    int offset = y * width + x;
     int x2 = x + 16;
-    matrix<uchar, 16, 16> t2;
-    if (x2 <= width && y + 16 <= srcRows) {
-      read(src2d, x, y, t2);
+    bool holds = x2 <= width;
+    matrix<uchar, 16, 16> srcBlock;
+    if (holds && y + 16 <= srcRows) {
+      read(src2d, x, y, srcBlock);
     } else {
-      t2 = readUnalignedBlock<uchar, 16, 16>(src, offset, width);
+      srcBlock = readUnalignedBlock<uchar, 16, 16>(src, offset, width);
     }
-    vector<int, 16> total2 = total + t2.column(0);
-    vector<int, 16> total3 = total2 + t2.column(1);
-    vector<int, 16> total4 = total3 + t2.column(2);
-    vector<int, 16> total5 = total4 + t2.column(3);
-    vector<int, 16> total6 = total5 + t2.column(4);
-    vector<int, 16> total7 = total6 + t2.column(5);
-    vector<int, 16> total8 = total7 + t2.column(6);
-    vector<int, 16> total9 = total8 + t2.column(7);
-    vector<int, 16> total10 = total9 + t2.column(8);
-    vector<int, 16> total11 = total10 + t2.column(9);
-    vector<int, 16> total12 = total11 + t2.column(10);
-    vector<int, 16> total13 = total12 + t2.column(11);
-    vector<int, 16> total14 = total13 + t2.column(12);
-    vector<int, 16> total15 = total14 + t2.column(13);
-    vector<int, 16> total16 = total15 + t2.column(14);
-    int x3 = x + 15;
-    total = total16 + t2.column(15);
     matrix<int, 16, 16> sumsBlock;
-    sumsBlock.column(0) = total2;
-    sumsBlock.column(1) = total3;
-    sumsBlock.column(2) = total4;
-    sumsBlock.column(3) = total5;
-    sumsBlock.column(4) = total6;
-    sumsBlock.column(5) = total7;
-    sumsBlock.column(6) = total8;
-    sumsBlock.column(7) = total9;
-    sumsBlock.column(8) = total10;
-    sumsBlock.column(9) = total11;
-    sumsBlock.column(10) = total12;
-    sumsBlock.column(11) = total13;
-    sumsBlock.column(12) = total14;
-    sumsBlock.column(13) = total15;
-    sumsBlock.column(14) = total16;
-    sumsBlock.column(15) = total;
-    int t3 = t + x3;
-    if (x3 * 4 - 60 >= 0 && x3 * 4 - 60 + 64 <= width * 4 && y + 16 <= sumsRows) {
-      writeTile<int, 16, 16>(sums2d, x3 * 4 - 60, y, sumsBlock);
+#pragma unroll
+    for (int n = 0; n < 16; ++n) {
+      total += srcBlock.column(n);
+      sumsBlock.column(n) = total;
+    }
+    if (holds && y + 16 <= sumsRows) {
+      writeTile<int, 16, 16>(sums2d, x * 4, y, sumsBlock);
     } else {
-      if ((((t3 * 4 - 60) | (width * 4)) & 15) == 0) {
-        writeBlock<int, 16, 16>(sums, t3 * 4 - 60, width * 4, sumsBlock);
+      if ((((offset * 4) | (width * 4)) & 15) == 0) {
+        writeBlock<int, 16, 16>(sums, offset * 4, width * 4, sumsBlock);
       } else {
-        writeUnalignedBlock<int, 16, 16>(sums, t3 * 4 - 60, width * 4, sumsBlock);
+        writeUnalignedBlock<int, 16, 16>(sums, offset * 4, width * 4, sumsBlock);
       }
     }
     x = x2;
   }
   for (; x < width; ++x) {
-    vector<int, 16> offsets = y2 * width + x;
+    vector<int, 16> offsets = yLanes * width + x;
     total += gather<uchar, 16>(src, offsets);
     scatter<int, 16>(sums, offsets * 4, total);
   }
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void row_sumsEdge(SurfaceIndex src, SurfaceIndex sums, int width, int height, int globalSizeX,
-                                int firstUnitX) {
-  int unitX = firstUnitX + cm_group_id(0);
+inline _GENX_ void row_sums_edge(SurfaceIndex src, SurfaceIndex sums, int width, int height, int globalSizeX,
+                                 int firstUnitX) {
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> y = unitX * 16 + lanes;
-  vector<ushort, 16> mask = y < globalSizeX;
+  vector<int, 16> y = (firstUnitX + cm_group_id(0)) * 16 + lanes;
+  vector<ushort, 16> mask = (y < globalSizeX) & (y < height);
   if (mask.any()) {
-    vector<ushort, 16> mask2 = mask & (y < height);
-    if (mask2.any()) {
-      vector<int, 16> total = 0;
-      for (int x = 0; x < width; ++x) {
-        vector<int, 16> offsets = y * width + x;
-        total += gather<uchar, 16>(src, offsets);
-        scatterIf<int, 16>(mask2, sums, offsets * 4, total);
-      }
+    vector<int, 16> total = 0;
+    for (int x = 0; x < width; ++x) {
+      vector<int, 16> offsets = y * width + x;
+      total += gather<uchar, 16>(src, offsets);
+      scatterIf<int, 16>(mask, sums, offsets * 4, total);
     }
   }
 }

@@ -22,40 +22,37 @@ template <typename T, int N>
 inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                              vector<T, N> values);
 
-inline _GENX_ void saxpyEdge(int column, int row, SurfaceIndex x, SurfaceIndex y, float a, int count, int globalSizeX,
-                             int firstUnitX);
+inline _GENX_ void saxpy_edge(int column, SurfaceIndex x, SurfaceIndex y, float a, int count, int globalSizeX,
+                              int firstUnitX);
 
 // y = a * x + y
 extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void saxpy(SurfaceIndex x [[type("buffer_t")]],
                                                                         SurfaceIndex y [[type("buffer_t")]], float a,
                                                                         int count, int globalSizeX, int firstUnitX) {
-  int unitX = firstUnitX + cm_group_id(0);
-  bool interior = unitX * 64 + 64 <= globalSizeX && unitX * 64 + 64 <= count;
+  int originX = (firstUnitX + cm_group_id(0)) * 64;
+  // No work-item of this thread is idle or meets an edge.
+  bool interior = originX + 64 <= globalSizeX && originX + 64 <= count;
   if (!interior) {
     for (int column = 0; column < 64; column += 16) {
-      saxpyEdge(column, 0, x, y, a, count, globalSizeX, firstUnitX);
+      saxpy_edge(column, x, y, a, count, globalSizeX, firstUnitX);
     }
     return;
   }
-  vector<float, 64> xBlock = readRow<float, 64>(x, unitX * 256);
-  vector<float, 64> yBlock = readRow<float, 64>(y, unitX * 256);
-  writeRow<float, 64>(y, unitX * 256, yBlock + a * xBlock);
+  vector<float, 64> xBlock = readRow<float, 64>(x, originX * 4);
+  vector<float, 64> yBlock = readRow<float, 64>(y, originX * 4);
+  writeRow<float, 64>(y, originX * 4, yBlock + a * xBlock);
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void saxpyEdge(int column, int row, SurfaceIndex x, SurfaceIndex y, float a, int count, int globalSizeX,
-                             int firstUnitX) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int i = unitX * 64 + (column & 48);
+inline _GENX_ void saxpy_edge(int column, SurfaceIndex x, SurfaceIndex y, float a, int count, int globalSizeX,
+                              int firstUnitX) {
+  int i = (firstUnitX + cm_group_id(0)) * 64 + column;
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> i2 = i + lanes;
-  vector<ushort, 16> mask = i2 < globalSizeX;
+  vector<int, 16> iLanes = i + lanes;
+  vector<ushort, 16> mask = (iLanes < globalSizeX) & (iLanes < count);
   if (mask.any()) {
-    vector<ushort, 16> mask2 = mask & (i2 < count);
-    if (mask2.any()) {
-      vector<int, 16> offsets = i * 4 + lanes * 4;
-      scatterIf<float, 16>(mask2, y, offsets, gather<float, 16>(y, offsets) + a * gather<float, 16>(x, offsets));
-    }
+    vector<int, 16> offsets = i * 4 + lanes * 4;
+    scatterIf<float, 16>(mask, y, offsets, gather<float, 16>(y, offsets) + a * gather<float, 16>(x, offsets));
   }
 }
 

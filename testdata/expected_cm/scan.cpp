@@ -25,6 +25,9 @@ inline _GENX_ vector<T, N> readLocalIf(vector<ushort, N> active, uint slm, vecto
 template <typename T, int N> inline _GENX_ vector<T, N> readLocalBlock(uint slm, uint offset);
 template <typename T, int N> inline _GENX_ void writeLocalBlock(uint slm, uint offset, vector<T, N> values);
 
+inline _GENX_ void scan_edge(SurfaceIndex values, SurfaceIndex sums, SurfaceIndex totals, int count, int firstUnitX,
+                             uint slm);
+
 // An inclusive prefix sum within each group, and each group's total for a second pass.
 extern "C" _GENX_MAIN_ void scan(SurfaceIndex values [[type("buffer_t")]], SurfaceIndex sums [[type("buffer_t")]],
                                  SurfaceIndex totals [[type("buffer_t")]], int count, int firstUnitX) {
@@ -34,54 +37,21 @@ extern "C" _GENX_MAIN_ void scan(SurfaceIndex values [[type("buffer_t")]], Surfa
   int thread = cm_local_id(0);
   int lid = thread * 32;
   int i = unitX * 128 + lid;
+  // No work-item of this thread is idle or meets an edge.
   bool interior = i + 32 <= count;
   if (!interior) {
-    vector<int, 32> lanes(kLanes);
-    vector<int, 32> lid2 = lid + lanes;
-    vector<int, 32> i2 = i + lanes;
-    vector<ushort, 32> mask = i2 < count;
-    bool holds = mask.any();
-    vector<int, 32> partialBlock;
-    if (holds) {
-      partialBlock.merge(gather<int, 32>(values, i * 4 + lanes * 4), 0, mask);
-    } else {
-      partialBlock = 0;
-    }
-    writeLocalBlock<int, 32>(slm, thread * 128, partialBlock);
-    cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);
-    cm_barrier();
-    for (int distance = 1; distance < 128; distance *= 2) {
-      vector<ushort, 32> mask2 = lid2 >= distance;
-      vector<int, 32> earlier;
-      if (mask2.any()) {
-        earlier.merge(readLocalIf<int, 32>(mask2, slm, lid - distance + lanes), 0, mask2);
-      } else {
-        earlier = 0;
-      }
-      cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);
-      cm_barrier();
-      writeLocalBlock<int, 32>(slm, thread * 128, readLocalBlock<int, 32>(slm, thread * 128) + earlier);
-      cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);
-      cm_barrier();
-    }
-    if (holds) {
-      scatterIf<int, 32>(mask, sums, i * 4 + lanes * 4, readLocalIf<int, 32>(mask, slm, lid2));
-    }
-    vector<ushort, 32> mask2 = lid2 == 127;
-    if (mask2.any()) {
-      scatterIf<int, 32>(mask2, totals, unitX * 4, readLocalIf<int, 32>(mask2, slm, lid2));
-    }
+    scan_edge(values, sums, totals, count, firstUnitX, slm);
     return;
   }
   vector<int, 32> lanes(kLanes);
-  vector<int, 32> lid2 = lid + lanes;
+  vector<int, 32> lidLanes = lid + lanes;
   vector<int, 32> valuesBlock;
   read(values, i * 4, valuesBlock);
   writeLocalBlock<int, 32>(slm, thread * 128, valuesBlock);
   cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);
   cm_barrier();
   for (int distance = 1; distance < 128; distance *= 2) {
-    vector<ushort, 32> mask = lid2 >= distance;
+    vector<ushort, 32> mask = lidLanes >= distance;
     vector<int, 32> earlier;
     if (mask.any()) {
       earlier.merge(readLocalIf<int, 32>(mask, slm, lid - distance + lanes), 0, mask);
@@ -96,9 +66,53 @@ extern "C" _GENX_MAIN_ void scan(SurfaceIndex values [[type("buffer_t")]], Surfa
   }
   vector<int, 32> partialBlock = readLocalBlock<int, 32>(slm, thread * 128);
   write(sums, i * 4, partialBlock);
-  vector<ushort, 32> mask = lid2 == 127;
+  vector<ushort, 32> mask = lidLanes == 127;
   if (mask.any()) {
-    scatterIf<int, 32>(mask, totals, unitX * 4, readLocalIf<int, 32>(mask, slm, lid2));
+    scatterIf<int, 32>(mask, totals, unitX * 4, readLocalIf<int, 32>(mask, slm, lidLanes));
+  }
+}
+
+// The same under masks, for threads at an edge and for rows that block messages cannot reach.
+inline _GENX_ void scan_edge(SurfaceIndex values, SurfaceIndex sums, SurfaceIndex totals, int count, int firstUnitX,
+                             uint slm) {
+  int thread = cm_local_id(0);
+  int lid = thread * 32;
+  vector<int, 32> lanes(kLanes);
+  vector<int, 32> lidLanes = lid + lanes;
+  int unitX = firstUnitX + cm_group_id(0);
+  int i = unitX * 128 + lid;
+  vector<int, 32> iLanes = i + lanes;
+  vector<ushort, 32> mask = iLanes < count;
+  bool holds = mask.any();
+  vector<int, 32> partialBlock;
+  if (holds) {
+    partialBlock.merge(gather<int, 32>(values, i * 4 + lanes * 4), 0, mask);
+  } else {
+    partialBlock = 0;
+  }
+  writeLocalBlock<int, 32>(slm, thread * 128, partialBlock);
+  cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);
+  cm_barrier();
+  for (int distance = 1; distance < 128; distance *= 2) {
+    vector<ushort, 32> mask2 = lidLanes >= distance;
+    vector<int, 32> earlier;
+    if (mask2.any()) {
+      earlier.merge(readLocalIf<int, 32>(mask2, slm, lid - distance + lanes), 0, mask2);
+    } else {
+      earlier = 0;
+    }
+    cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);
+    cm_barrier();
+    writeLocalBlock<int, 32>(slm, thread * 128, readLocalBlock<int, 32>(slm, thread * 128) + earlier);
+    cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);
+    cm_barrier();
+  }
+  if (holds) {
+    scatterIf<int, 32>(mask, sums, i * 4 + lanes * 4, readLocalIf<int, 32>(mask, slm, lidLanes));
+  }
+  vector<ushort, 32> mask2 = lidLanes == 127;
+  if (mask2.any()) {
+    scatterIf<int, 32>(mask2, totals, unitX * 4, readLocalIf<int, 32>(mask2, slm, lidLanes));
   }
 }
 

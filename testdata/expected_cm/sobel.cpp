@@ -27,8 +27,8 @@ template <typename T, int N>
 inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                              vector<T, N> values);
 
-inline _GENX_ void sobelEdge(int column, int row, SurfaceIndex src, SurfaceIndex dst, int width, int height,
-                             int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY);
+inline _GENX_ void sobel_edge(int column, int row, SurfaceIndex src, SurfaceIndex dst, int width, int height,
+                              int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY);
 
 // The gradient's magnitude. The outermost pixels have no full neighbourhood and become black.
 extern "C" _GENX_MAIN_ void sobel(SurfaceIndex src [[type("buffer_t")]],
@@ -36,79 +36,71 @@ extern "C" _GENX_MAIN_ void sobel(SurfaceIndex src [[type("buffer_t")]],
                                   SurfaceIndex dst [[type("buffer_t")]],
                                   SurfaceIndex dst2d [[type("image2d_media_block_t")]], int dstRows, int width,
                                   int height, int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int x = unitX * 32;
-  int unitY = firstUnitY + cm_group_id(1);
-  int y = unitY * 4;
-  bool holds = x + 32 <= globalSizeX && y + 4 <= globalSizeY && x + 32 <= width;
-  bool holds2 = y + 4 <= height;
-  bool interior =
-      holds && holds2 && x >= 1 && y >= 1 && (x + 33 <= width || x >= width) && (y + 5 <= height || y >= height);
-  bool blocksFit = x - 1 >= 0 && x - 1 + 34 <= width && y - 1 + 6 <= srcRows && y + 4 <= dstRows;
+  int x = (firstUnitX + cm_group_id(0)) * 32;
+  int y = (firstUnitY + cm_group_id(1)) * 4;
+  bool holds = x + 33 <= width;
+  // No work-item of this thread is idle or meets an edge.
+  bool interior = x + 32 <= globalSizeX && y + 4 <= globalSizeY && x + 32 <= width && y + 4 <= height && x >= 1 &&
+                  y >= 1 && (holds || x >= width) && (y + 5 <= height || y >= height);
+  // The blocks are aligned, or lie inside their 2-D surfaces.
+  bool blocksFit = holds && y + 5 <= srcRows && y + 4 <= dstRows;
   if (!(interior && blocksFit)) {
     for (int row = 0; row < 4; ++row) {
       for (int column = 0; column < 32; column += 16) {
-        sobelEdge(column, row, src, dst, width, height, globalSizeX, globalSizeY, firstUnitX, firstUnitY);
+        sobel_edge(column, row, src, dst, width, height, globalSizeX, globalSizeY, firstUnitX, firstUnitY);
       }
     }
     return;
   }
   matrix<uchar, 6, 34> srcBlock = readTile<uchar, 6, 34>(src2d, x - 1, y - 1);
-  matrix<short, 4, 32> sum =
+  matrix<short, 4, 32> left =
       srcBlock.select<4, 1, 32, 1>(0, 0) + srcBlock.select<4, 1, 32, 1>(1, 0) * 2 + srcBlock.select<4, 1, 32, 1>(2, 0);
-  matrix<short, 4, 32> sum2 =
+  matrix<short, 4, 32> right =
       srcBlock.select<4, 1, 32, 1>(0, 2) + srcBlock.select<4, 1, 32, 1>(1, 2) * 2 + srcBlock.select<4, 1, 32, 1>(2, 2);
-  matrix<uchar, 4, 32> dstBlock = cm_min<short>(
-      matrix<short, 4, 32>(cm_abs<ushort>(matrix<short, 4, 32>(sum2 - sum)) +
-                           cm_abs<ushort>(matrix<short, 4, 32>(
-                               srcBlock.select<4, 1, 32, 1>(2, 0) + srcBlock.select<4, 1, 32, 1>(2, 1) * 2 +
-                               srcBlock.select<4, 1, 32, 1>(2, 2) -
-                               (srcBlock.select<4, 1, 32, 1>(0, 0) + srcBlock.select<4, 1, 32, 1>(0, 1) * 2 +
-                                srcBlock.select<4, 1, 32, 1>(0, 2))))),
-      255);
+  matrix<short, 4, 32> above =
+      srcBlock.select<4, 1, 32, 1>(0, 0) + srcBlock.select<4, 1, 32, 1>(0, 1) * 2 + srcBlock.select<4, 1, 32, 1>(0, 2);
+  matrix<short, 4, 32> below =
+      srcBlock.select<4, 1, 32, 1>(2, 0) + srcBlock.select<4, 1, 32, 1>(2, 1) * 2 + srcBlock.select<4, 1, 32, 1>(2, 2);
+  matrix<uchar, 4, 32> dstBlock =
+      matrix<uchar, 4, 32>(cm_abs<ushort>(right - left) + cm_abs<ushort>(below - above), SAT);
   write(dst2d, x, y, dstBlock);
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void sobelEdge(int column, int row, SurfaceIndex src, SurfaceIndex dst, int width, int height,
-                             int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int x = unitX * 32 + (column & 16);
+inline _GENX_ void sobel_edge(int column, int row, SurfaceIndex src, SurfaceIndex dst, int width, int height,
+                              int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
+  int x = (firstUnitX + cm_group_id(0)) * 32 + column;
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> x2 = x + lanes;
-  int unitY = firstUnitY + cm_group_id(1);
-  int y = unitY * 4 + (row & 3);
-  vector<ushort, 16> mask = (x2 < globalSizeX) & (ushort)(y < globalSizeY);
+  vector<int, 16> xLanes = x + lanes;
+  int y = (firstUnitY + cm_group_id(1)) * 4 + row;
+  vector<ushort, 16> mask =
+      (xLanes < globalSizeX) & (ushort)(y < globalSizeY) & (xLanes < width) & (ushort)(y < height);
   if (mask.any()) {
-    vector<ushort, 16> mask2 = mask & (((x2 >= width) | (ushort)(y >= height)) == 0);
-    if (mask2.any()) {
-      int t = y * width;
-      vector<ushort, 16> mask3 = (x2 == 0) | (ushort)(y == 0) | (x2 == width - 1) | (ushort)(y == height - 1);
-      vector<ushort, 16> mask4 = mask2 & mask3;
-      if (mask4.any()) {
-        int i = t + x;
-        scatterIf<uchar, 16>(mask4, dst, i + lanes, 0);
-      }
-      vector<ushort, 16> mask5 = mask2 & (mask3 == 0);
-      if (mask5.any()) {
-        int i = t + x;
-        int t2 = i - width;
-        vector<uchar, 16> srcValue = gather<uchar, 16>(src, t2 - 1 + lanes);
-        int t3 = i + width;
-        vector<uchar, 16> srcValue2 = gather<uchar, 16>(src, t3 - 1 + lanes);
-        vector<short, 16> sum = srcValue + gather<uchar, 16>(src, i - 1 + lanes) * 2 + srcValue2;
-        vector<uchar, 16> srcValue3 = gather<uchar, 16>(src, t2 + 1 + lanes);
-        vector<uchar, 16> srcValue4 = gather<uchar, 16>(src, t3 + 1 + lanes);
-        vector<short, 16> sum2 = srcValue3 + gather<uchar, 16>(src, i + 1 + lanes) * 2 + srcValue4;
-        vector<short, 16> sum3 = srcValue + gather<uchar, 16>(src, t2 + lanes) * 2 + srcValue3;
-        vector<uchar, 16> srcValue5 = gather<uchar, 16>(src, t3 + lanes);
-        scatterIf<uchar, 16>(
-            mask5, dst, i + lanes,
-            cm_min<short>(
-                vector<short, 16>(cm_abs<ushort>(vector<short, 16>(sum2 - sum)) +
-                                  cm_abs<ushort>(vector<short, 16>(srcValue2 + srcValue5 * 2 + srcValue4 - sum3))),
-                255));
-      }
+    int offset = y * width;
+    vector<ushort, 16> mask2 = xLanes == 0;
+    bool holds = y == 0;
+    vector<ushort, 16> mask3 = xLanes == width - 1;
+    bool holds2 = y == height - 1;
+    vector<ushort, 16> mask4 = mask & (mask2 | (ushort)holds | mask3 | (ushort)holds2);
+    if (mask4.any()) {
+      int i = offset + x;
+      scatterIf<uchar, 16>(mask4, dst, i + lanes, 0);
+    }
+    vector<ushort, 16> mask5 = mask & ((mask2 == 0) & (ushort)!holds & (mask3 == 0) & (ushort)!holds2);
+    if (mask5.any()) {
+      int i = offset + x;
+      int offset2 = i - width;
+      vector<uchar, 16> srcValue = gather<uchar, 16>(src, offset2 - 1 + lanes);
+      int offset3 = i + width;
+      vector<uchar, 16> srcValue2 = gather<uchar, 16>(src, offset3 - 1 + lanes);
+      vector<short, 16> left = srcValue + gather<uchar, 16>(src, i - 1 + lanes) * 2 + srcValue2;
+      vector<uchar, 16> srcValue3 = gather<uchar, 16>(src, offset2 + 1 + lanes);
+      vector<uchar, 16> srcValue4 = gather<uchar, 16>(src, offset3 + 1 + lanes);
+      vector<short, 16> right = srcValue3 + gather<uchar, 16>(src, i + 1 + lanes) * 2 + srcValue4;
+      vector<short, 16> above = srcValue + gather<uchar, 16>(src, offset2 + lanes) * 2 + srcValue3;
+      vector<short, 16> below = srcValue2 + gather<uchar, 16>(src, offset3 + lanes) * 2 + srcValue4;
+      scatterIf<uchar, 16>(mask5, dst, i + lanes,
+                           vector<uchar, 16>(cm_abs<ushort>(right - left) + cm_abs<ushort>(below - above), SAT));
     }
   }
 }

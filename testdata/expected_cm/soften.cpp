@@ -31,11 +31,10 @@ template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buff
 template <typename T, int N>
 inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                              vector<T, N> values);
-template <typename T, int N> inline _GENX_ vector<T, N> roundToEven(vector<T, N> a);
 
-inline _GENX_ void softenEdge(int column, int row, SurfaceIndex dst, int dstWidth, int dstHeight, int dstPitch,
-                              SurfaceIndex src, int srcWidth, int srcHeight, int srcPitch, int globalSizeX,
-                              int globalSizeY, int firstUnitX, int firstUnitY);
+inline _GENX_ void soften_edge(int row, SurfaceIndex dst, int dstWidth, int dstHeight, int dstPitch, SurfaceIndex src,
+                               int srcWidth, int srcHeight, int srcPitch, int globalSizeX, int globalSizeY,
+                               int firstUnitX, int firstUnitY);
 
 // A 3x3 mean, with the arguments of FFmpeg's program_opencl filter.
 extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void soften(
@@ -43,66 +42,62 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void soften(
     int dstWidth, int dstHeight, int dstPitch, SurfaceIndex src [[type("buffer_t")]],
     SurfaceIndex src2d [[type("image2d_media_block_t")]], int srcRows, int srcWidth, int srcHeight, int srcPitch,
     int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int position_0 = unitX * 16;
-  bool holds = position_0 + 16 <= globalSizeX;
-  int unitY = firstUnitY + cm_group_id(1);
-  int position_1 = unitY * 4;
-  bool holds2 = position_1 + 4 <= globalSizeY;
-  bool interior = holds && holds2 && position_0 >= 1 && position_0 + 17 <= srcWidth && position_1 >= 1 &&
-                  position_1 + 5 <= srcHeight && position_0 + 16 <= dstWidth && position_1 + 4 <= dstHeight;
+  int position_x = (firstUnitX + cm_group_id(0)) * 16;
+  int position_y = (firstUnitY + cm_group_id(1)) * 4;
+  // No work-item of this thread is idle or meets an edge.
+  bool interior = position_x + 16 <= globalSizeX && position_y + 4 <= globalSizeY && position_x >= 1 &&
+                  position_x + 17 <= srcWidth && position_y >= 1 && position_y + 5 <= srcHeight &&
+                  position_x + 16 <= dstWidth && position_y + 4 <= dstHeight;
+  // The blocks are aligned, or lie inside their 2-D surfaces.
   bool blocksFit = srcRows != 0 && dstRows != 0;
   if (!(interior && blocksFit)) {
     for (int row = 0; row < 4; ++row) {
-      softenEdge(0, row, dst, dstWidth, dstHeight, dstPitch, src, srcWidth, srcHeight, srcPitch, globalSizeX,
-                 globalSizeY, firstUnitX, firstUnitY);
+      soften_edge(row, dst, dstWidth, dstHeight, dstPitch, src, srcWidth, srcHeight, srcPitch, globalSizeX, globalSizeY,
+                  firstUnitX, firstUnitY);
     }
     return;
   }
   matrix<uchar, 6, 18> srcBlock;
-  read(src2d, position_0 - 1, position_1 - 1, srcBlock);
+  read(src2d, position_x - 1, position_y - 1, srcBlock);
   matrix<float, 6, 18> samples = srcBlock * 0.003921569f;
-  matrix<float, 4, 16> sum_0 = samples.select<4, 1, 16, 1>(0, 0) + 0.0f;
-  sum_0 += samples.select<4, 1, 16, 1>(0, 1);
-  sum_0 += samples.select<4, 1, 16, 1>(0, 2);
-  sum_0 += samples.select<4, 1, 16, 1>(1, 0);
-  sum_0 += samples.select<4, 1, 16, 1>(1, 1);
-  sum_0 += samples.select<4, 1, 16, 1>(1, 2);
-  sum_0 += samples.select<4, 1, 16, 1>(2, 0);
-  sum_0 += samples.select<4, 1, 16, 1>(2, 1);
-  sum_0 += samples.select<4, 1, 16, 1>(2, 2);
-  matrix<uchar, 4, 16> dstBlock = matrix<int, 4, 16>(
-      roundToEven<float, 64>(cm_min<float>(cm_max<float>(sum_0 * 0.11111111f, 0.0f), 1.0f) * 255.0f));
-  write(dst2d, position_0, position_1, dstBlock);
+  matrix<float, 4, 16> sum_x = samples.select<4, 1, 16, 1>(0, 0);
+  sum_x += samples.select<4, 1, 16, 1>(0, 1);
+  sum_x += samples.select<4, 1, 16, 1>(0, 2);
+  sum_x += samples.select<4, 1, 16, 1>(1, 0);
+  sum_x += samples.select<4, 1, 16, 1>(1, 1);
+  sum_x += samples.select<4, 1, 16, 1>(1, 2);
+  sum_x += samples.select<4, 1, 16, 1>(2, 0);
+  sum_x += samples.select<4, 1, 16, 1>(2, 1);
+  sum_x += samples.select<4, 1, 16, 1>(2, 2);
+  matrix<uchar, 4, 16> dstBlock = cm_rnde<uchar>(sum_x * 0.11111111f * 255.0f, SAT);
+  write(dst2d, position_x, position_y, dstBlock);
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void softenEdge(int column, int row, SurfaceIndex dst, int dstWidth, int dstHeight, int dstPitch,
-                              SurfaceIndex src, int srcWidth, int srcHeight, int srcPitch, int globalSizeX,
-                              int globalSizeY, int firstUnitX, int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int position_0 = unitX * 16;
+inline _GENX_ void soften_edge(int row, SurfaceIndex dst, int dstWidth, int dstHeight, int dstPitch, SurfaceIndex src,
+                               int srcWidth, int srcHeight, int srcPitch, int globalSizeX, int globalSizeY,
+                               int firstUnitX, int firstUnitY) {
+  int position_x = (firstUnitX + cm_group_id(0)) * 16;
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> position_0_2 = position_0 + lanes;
-  int unitY = firstUnitY + cm_group_id(1);
-  int position_1 = unitY * 4 + (row & 3);
-  vector<ushort, 16> mask = (position_0_2 < globalSizeX) & (ushort)(position_1 < globalSizeY);
+  vector<int, 16> position_xLanes = position_x + lanes;
+  int position_y = (firstUnitY + cm_group_id(1)) * 4 + row;
+  vector<ushort, 16> mask = (position_xLanes < globalSizeX) & (ushort)(position_y < globalSizeY);
   if (mask.any()) {
-    vector<float, 16> sum_0 = 0.0f;
+    vector<float, 16> sum_x = 0.0f;
     for (int dy = -1; dy <= 1; ++dy) {
       for (int dx = -1; dx <= 1; ++dx) {
-        vector<int, 16> t = position_0_2 + dx;
+        vector<int, 16> t = position_xLanes + dx;
         vector<float, 16> t2 = vector<float, 16>(gather<uchar, 16>(
-                                   src, cm_min<int>(cm_max<int>(position_1 + dy, 0), srcHeight - 1) * srcPitch +
+                                   src, cm_min<int>(cm_max<int>(position_y + dy, 0), srcHeight - 1) * srcPitch +
                                             cm_min<int>(cm_max<int>(t, 0), srcWidth - 1))) *
                                0.003921569f;
-        sum_0 += t2;
+        sum_x += t2;
       }
     }
-    vector<int, 16> t = roundToEven<float, 16>(cm_min<float>(cm_max<float>(sum_0 * 0.11111111f, 0.0f), 1.0f) * 255.0f);
-    vector<ushort, 16> mask2 = mask & ((position_0_2 < dstWidth) & (ushort)(position_1 < dstHeight));
+    vector<uchar, 16> dstValue = cm_rnde<uchar>(sum_x * 0.11111111f * 255.0f, SAT);
+    vector<ushort, 16> mask2 = mask & ((position_xLanes < dstWidth) & (ushort)(position_y < dstHeight));
     if (mask2.any()) {
-      scatterIf<uchar, 16>(mask2, dst, position_1 * dstPitch + position_0 + lanes, t);
+      scatterIf<uchar, 16>(mask2, dst, position_y * dstPitch + position_x + lanes, dstValue);
     }
   }
 }
@@ -122,14 +117,4 @@ inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vect
     write_scaled(buffer, 0, offsets, values);
   }
   SIMD_IF_END;
-}
-
-// OpenCL's rint.
-template <typename T, int N> inline _GENX_ vector<T, N> roundToEven(vector<T, N> a) {
-#ifdef CMRT_EMU  // Intel's emulator rounds negative ties wrongly
-  for (int i = 0; i < N; ++i) a[i] = __builtin_rint(a[i]);
-  return a;
-#else
-  return cm_rnde<T>(a);
-#endif
 }

@@ -28,49 +28,45 @@ template <CmAtomicOpType Op, typename T, int N>
 inline _GENX_ vector<T, N> atomicUpdate(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                                         vector<T, N> values);
 
-inline _GENX_ void sub_group_sumEdge(SurfaceIndex values, int count, SurfaceIndex total, int firstUnitX);
+inline _GENX_ void sub_group_sum_edge(SurfaceIndex values, int count, SurfaceIndex total, int firstUnitX);
 
 // Adds up an array, with one atomic per sub-group on devices that have them.
 extern "C" _GENX_MAIN_ void sub_group_sum(SurfaceIndex values [[type("buffer_t")]], int count,
                                           SurfaceIndex total [[type("buffer_t")]], int firstUnitX) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int thread = cm_local_id(0);
-  int i = unitX * 64 + thread * 16;
+  int i = (firstUnitX + cm_group_id(0)) * 64 + (int)cm_local_id(0) * 16;
+  // No work-item of this thread is idle or meets an edge.
   bool interior = i + 16 <= count;
   if (!interior) {
-    sub_group_sumEdge(values, count, total, firstUnitX);
+    sub_group_sum_edge(values, count, total, firstUnitX);
     return;
   }
   vector<int, 16> value;
   read(values, i * 4, value);
   vector<ushort, 16> pattern(kPattern);
   vector<int, 16> pattern2(kPattern2);
-  value.merge(value.iselect(vector<ushort, 16>(pattern2 & 15)) + value, pattern);
+  value.merge(value.iselect(vector<ushort, 16>(pattern2)) + value, pattern);
   vector<ushort, 16> pattern3(kPattern3);
   vector<int, 16> pattern4(kPattern4);
-  value.merge(value.iselect(vector<ushort, 16>(pattern4 & 15)) + value, pattern3);
+  value.merge(value.iselect(vector<ushort, 16>(pattern4)) + value, pattern3);
   vector<ushort, 16> pattern5(kPattern5);
   vector<int, 16> pattern6(kPattern6);
-  value.merge(value.iselect(vector<ushort, 16>(pattern6 & 15)) + value, pattern5);
+  value.merge(value.iselect(vector<ushort, 16>(pattern6)) + value, pattern5);
   vector<ushort, 16> pattern7(kPattern7);
   vector<int, 16> pattern8(kPattern8);
-  value.merge(value.iselect(vector<ushort, 16>(pattern8 & 15)) + value, pattern7);
-  int sum = value[15 & 15];
+  value.merge(value.iselect(vector<ushort, 16>(pattern8)) + value, pattern7);
+  int sum = value[15];
   vector<ushort, 16> pattern9(kPattern9);
   vector<int, 16> t;
   t.merge(sum, 0, pattern9);
-  int t2 = cm_sum<int>(t);
-  atomicUpdate<ATOMIC_ADD, uint, 1>(1, total, 0, t2);
+  atomicUpdate<ATOMIC_ADD, uint, 1>(1, total, 0, cm_sum<int>(t));
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void sub_group_sumEdge(SurfaceIndex values, int count, SurfaceIndex total, int firstUnitX) {
-  int thread = cm_local_id(0);
-  int unitX = firstUnitX + cm_group_id(0);
-  int i = unitX * 64 + thread * 16;
+inline _GENX_ void sub_group_sum_edge(SurfaceIndex values, int count, SurfaceIndex total, int firstUnitX) {
+  int i = (firstUnitX + cm_group_id(0)) * 64 + (int)cm_local_id(0) * 16;
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> i2 = i + lanes;
-  vector<ushort, 16> mask = i2 < count;
+  vector<int, 16> iLanes = i + lanes;
+  vector<ushort, 16> mask = iLanes < count;
   vector<int, 16> value;
   if (mask.any()) {
     value.merge(gather<int, 16>(values, i * 4 + lanes * 4), 0, mask);
@@ -79,23 +75,22 @@ inline _GENX_ void sub_group_sumEdge(SurfaceIndex values, int count, SurfaceInde
   }
   vector<ushort, 16> pattern(kPattern);
   vector<int, 16> pattern2(kPattern2);
-  value.merge(value.iselect(vector<ushort, 16>(pattern2 & 15)) + value, pattern);
+  value.merge(value.iselect(vector<ushort, 16>(pattern2)) + value, pattern);
   vector<ushort, 16> pattern3(kPattern3);
   vector<int, 16> pattern4(kPattern4);
-  value.merge(value.iselect(vector<ushort, 16>(pattern4 & 15)) + value, pattern3);
+  value.merge(value.iselect(vector<ushort, 16>(pattern4)) + value, pattern3);
   vector<ushort, 16> pattern5(kPattern5);
   vector<int, 16> pattern6(kPattern6);
-  value.merge(value.iselect(vector<ushort, 16>(pattern6 & 15)) + value, pattern5);
+  value.merge(value.iselect(vector<ushort, 16>(pattern6)) + value, pattern5);
   vector<ushort, 16> pattern7(kPattern7);
   vector<int, 16> pattern8(kPattern8);
-  value.merge(value.iselect(vector<ushort, 16>(pattern8 & 15)) + value, pattern7);
-  int sum = value[15 & 15];
+  value.merge(value.iselect(vector<ushort, 16>(pattern8)) + value, pattern7);
+  int sum = value[15];
   if (true) {
     vector<ushort, 16> pattern9(kPattern9);
     vector<int, 16> t;
     t.merge(sum, 0, pattern9);
-    int t2 = cm_sum<int>(t);
-    atomicUpdate<ATOMIC_ADD, uint, 1>(1, total, 0, t2);
+    atomicUpdate<ATOMIC_ADD, uint, 1>(1, total, 0, cm_sum<int>(t));
   }
 }
 

@@ -26,8 +26,8 @@ template <typename T, int N>
 inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                              vector<T, N> values);
 
-inline _GENX_ void transpose_bytesEdge(int column, int row, SurfaceIndex src, SurfaceIndex dst, int width, int height,
-                                       int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY);
+inline _GENX_ void transpose_bytes_edge(int row, SurfaceIndex src, SurfaceIndex dst, int width, int height,
+                                        int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY);
 
 // Swaps the rows and columns of an 8-bit plane.
 extern "C" _GENX_MAIN_ void transpose_bytes(SurfaceIndex src [[type("buffer_t")]],
@@ -36,15 +36,15 @@ extern "C" _GENX_MAIN_ void transpose_bytes(SurfaceIndex src [[type("buffer_t")]
                                             SurfaceIndex dst2d [[type("image2d_media_block_t")]], int dstRows,
                                             int width, int height, int globalSizeX, int globalSizeY, int firstUnitX,
                                             int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int x = unitX * 16;
-  int unitY = firstUnitY + cm_group_id(1);
-  int y = unitY * 16;
+  int x = (firstUnitX + cm_group_id(0)) * 16;
+  int y = (firstUnitY + cm_group_id(1)) * 16;
+  // No work-item of this thread is idle or meets an edge.
   bool interior = x + 16 <= globalSizeX && y + 16 <= globalSizeY && x + 16 <= width && y + 16 <= height;
+  // The blocks are aligned, or lie inside their 2-D surfaces.
   bool blocksFit = y + 16 <= srcRows && x + 16 <= dstRows;
   if (!(interior && blocksFit)) {
     for (int row = 0; row < 16; ++row) {
-      transpose_bytesEdge(0, row, src, dst, width, height, globalSizeX, globalSizeY, firstUnitX, firstUnitY);
+      transpose_bytes_edge(row, src, dst, width, height, globalSizeX, globalSizeY, firstUnitX, firstUnitY);
     }
     return;
   }
@@ -57,20 +57,16 @@ extern "C" _GENX_MAIN_ void transpose_bytes(SurfaceIndex src [[type("buffer_t")]
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void transpose_bytesEdge(int column, int row, SurfaceIndex src, SurfaceIndex dst, int width, int height,
-                                       int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int x = unitX * 16;
+inline _GENX_ void transpose_bytes_edge(int row, SurfaceIndex src, SurfaceIndex dst, int width, int height,
+                                        int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
+  int x = (firstUnitX + cm_group_id(0)) * 16;
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> x2 = x + lanes;
-  int unitY = firstUnitY + cm_group_id(1);
-  int y = unitY * 16 + (row & 15);
-  vector<ushort, 16> mask = (x2 < globalSizeX) & (ushort)(y < globalSizeY);
+  vector<int, 16> xLanes = x + lanes;
+  int y = (firstUnitY + cm_group_id(1)) * 16 + row;
+  vector<ushort, 16> mask =
+      (xLanes < globalSizeX) & (ushort)(y < globalSizeY) & (xLanes < width) & (ushort)(y < height);
   if (mask.any()) {
-    vector<ushort, 16> mask2 = mask & ((x2 < width) & (ushort)(y < height));
-    if (mask2.any()) {
-      scatterIf<uchar, 16>(mask2, dst, x2 * height + y, gather<uchar, 16>(src, y * width + x + lanes));
-    }
+    scatterIf<uchar, 16>(mask, dst, xLanes * height + y, gather<uchar, 16>(src, y * width + x + lanes));
   }
 }
 

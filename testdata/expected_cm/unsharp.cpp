@@ -32,11 +32,10 @@ template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buff
 template <typename T, int N>
 inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                              vector<T, N> values);
-template <typename T, int N> inline _GENX_ vector<T, N> roundToEven(vector<T, N> a);
 
-inline _GENX_ void unsharpEdge(int column, int row, SurfaceIndex src, int srcWidth, int srcHeight, int srcPitch,
-                               SurfaceIndex dst, int dstWidth, int dstHeight, int dstPitch, float amount,
-                               int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY);
+inline _GENX_ void unsharp_edge(int row, SurfaceIndex src, int srcWidth, int srcHeight, int srcPitch, SurfaceIndex dst,
+                                int dstWidth, int dstHeight, int dstPitch, float amount, int globalSizeX,
+                                int globalSizeY, int firstUnitX, int firstUnitY);
 
 // Sharpens a plane by adding back its difference from a 5x5 blur.
 extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void unsharp(
@@ -44,30 +43,29 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void unsharp(
     int srcWidth, int srcHeight, int srcPitch, SurfaceIndex dst [[type("buffer_t")]],
     SurfaceIndex dst2d [[type("image2d_media_block_t")]], int dstRows, int dstWidth, int dstHeight, int dstPitch,
     float amount, int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int position_0 = unitX * 16;
-  bool holds = position_0 + 16 <= globalSizeX;
-  int unitY = firstUnitY + cm_group_id(1);
-  int position_1 = unitY * 4;
-  bool holds2 = position_1 + 4 <= globalSizeY;
-  bool interior = holds && holds2 && position_0 >= 2 && position_0 + 18 <= srcWidth && position_1 >= 2 &&
-                  position_1 + 6 <= srcHeight && position_0 + 16 <= dstWidth && position_1 + 4 <= dstHeight;
+  int position_x = (firstUnitX + cm_group_id(0)) * 16;
+  int position_y = (firstUnitY + cm_group_id(1)) * 4;
+  // No work-item of this thread is idle or meets an edge.
+  bool interior = position_x + 16 <= globalSizeX && position_y + 4 <= globalSizeY && position_x >= 2 &&
+                  position_x + 18 <= srcWidth && position_y >= 2 && position_y + 6 <= srcHeight &&
+                  position_x + 16 <= dstWidth && position_y + 4 <= dstHeight;
+  // The blocks are aligned, or lie inside their 2-D surfaces.
   bool blocksFit = srcRows != 0 && dstRows != 0;
   if (!(interior && blocksFit)) {
     for (int row = 0; row < 4; ++row) {
-      unsharpEdge(0, row, src, srcWidth, srcHeight, srcPitch, dst, dstWidth, dstHeight, dstPitch, amount, globalSizeX,
-                  globalSizeY, firstUnitX, firstUnitY);
+      unsharp_edge(row, src, srcWidth, srcHeight, srcPitch, dst, dstWidth, dstHeight, dstPitch, amount, globalSizeX,
+                   globalSizeY, firstUnitX, firstUnitY);
     }
     return;
   }
   matrix<uchar, 8, 20> srcBlock;
-  read(src2d, position_0 - 2, position_1 - 2, srcBlock);
+  read(src2d, position_x - 2, position_y - 2, srcBlock);
   matrix<float, 8, 20> samples = srcBlock * 0.003921569f;
-  matrix<float, 4, 16> blurred = samples.select<4, 1, 16, 1>(0, 0) + 0.0f;
+  matrix<float, 4, 16> blurred = samples.select<4, 1, 16, 1>(0, 0);
   blurred += samples.select<4, 1, 16, 1>(0, 1) * 4.0f;
   blurred += samples.select<4, 1, 16, 1>(0, 2) * 6.0f;
   blurred += samples.select<4, 1, 16, 1>(0, 3) * 4.0f;
-  blurred = samples.select<4, 1, 16, 1>(0, 4) + blurred;
+  blurred += samples.select<4, 1, 16, 1>(0, 4);
   blurred += samples.select<4, 1, 16, 1>(1, 0) * 4.0f;
   blurred += samples.select<4, 1, 16, 1>(1, 1) * 16.0f;
   blurred += samples.select<4, 1, 16, 1>(1, 2) * 24.0f;
@@ -84,76 +82,72 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void unsharp(
   blurred += samples.select<4, 1, 16, 1>(3, 2) * 24.0f;
   blurred += samples.select<4, 1, 16, 1>(3, 3) * 16.0f;
   blurred += samples.select<4, 1, 16, 1>(3, 4) * 4.0f;
-  blurred = samples.select<4, 1, 16, 1>(4, 0) + blurred;
+  blurred += samples.select<4, 1, 16, 1>(4, 0);
   blurred += samples.select<4, 1, 16, 1>(4, 1) * 4.0f;
   blurred += samples.select<4, 1, 16, 1>(4, 2) * 6.0f;
   blurred += samples.select<4, 1, 16, 1>(4, 3) * 4.0f;
-  blurred = samples.select<4, 1, 16, 1>(4, 4) + blurred;
+  blurred += samples.select<4, 1, 16, 1>(4, 4);
   matrix<float, 4, 16> t = blurred * 0.00390625f;
   matrix<float, 4, 16> sharpened = centre + amount * (centre - t);
-  matrix<uchar, 4, 16> dstBlock =
-      matrix<int, 4, 16>(roundToEven<float, 64>(cm_min<float>(cm_max<float>(sharpened, 0.0f), 1.0f) * 255.0f));
-  write(dst2d, position_0, position_1, dstBlock);
+  matrix<uchar, 4, 16> dstBlock = cm_rnde<uchar>(sharpened * 255.0f, SAT);
+  write(dst2d, position_x, position_y, dstBlock);
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void unsharpEdge(int column, int row, SurfaceIndex src, int srcWidth, int srcHeight, int srcPitch,
-                               SurfaceIndex dst, int dstWidth, int dstHeight, int dstPitch, float amount,
-                               int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int position_0 = unitX * 16;
+inline _GENX_ void unsharp_edge(int row, SurfaceIndex src, int srcWidth, int srcHeight, int srcPitch, SurfaceIndex dst,
+                                int dstWidth, int dstHeight, int dstPitch, float amount, int globalSizeX,
+                                int globalSizeY, int firstUnitX, int firstUnitY) {
+  int position_x = (firstUnitX + cm_group_id(0)) * 16;
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> position_0_2 = position_0 + lanes;
-  int unitY = firstUnitY + cm_group_id(1);
-  int position_1 = unitY * 4 + (row & 3);
-  vector<ushort, 16> mask = (position_0_2 < globalSizeX) & (ushort)(position_1 < globalSizeY);
+  vector<int, 16> position_xLanes = position_x + lanes;
+  int position_y = (firstUnitY + cm_group_id(1)) * 4 + row;
+  vector<ushort, 16> mask = (position_xLanes < globalSizeX) & (ushort)(position_y < globalSizeY);
   if (mask.any()) {
-    vector<int, 16> t = cm_min<int>(cm_max<int>(position_0_2 - 2, 0), srcWidth - 1);
-    int t2 = cm_min<int>(cm_max<int>(position_1 - 2, 0), srcHeight - 1) * srcPitch;
-    vector<float, 16> t3 = vector<float, 16>(gather<uchar, 16>(src, t2 + t)) * 0.003921569f;
-    vector<float, 16> blurred = t3 + 0.0f;
-    vector<int, 16> t4 = cm_min<int>(cm_max<int>(position_0_2 - 1, 0), srcWidth - 1);
-    blurred += vector<float, 16>(gather<uchar, 16>(src, t2 + t4)) * 0.003921569f * 4.0f;
-    vector<int, 16> t5 = cm_min<int>(position_0_2, srcWidth - 1);
-    blurred += vector<float, 16>(gather<uchar, 16>(src, t2 + t5)) * 0.003921569f * 6.0f;
-    vector<int, 16> t6 = cm_min<int>(position_0_2 + 1, srcWidth - 1);
-    blurred += vector<float, 16>(gather<uchar, 16>(src, t2 + t6)) * 0.003921569f * 4.0f;
-    vector<int, 16> t7 = cm_min<int>(position_0_2 + 2, srcWidth - 1);
-    vector<float, 16> t8 = vector<float, 16>(gather<uchar, 16>(src, t2 + t7)) * 0.003921569f;
-    blurred = t8 + blurred;
-    int t9 = cm_min<int>(cm_max<int>(position_1 - 1, 0), srcHeight - 1) * srcPitch;
-    blurred += vector<float, 16>(gather<uchar, 16>(src, t9 + t)) * 0.003921569f * 4.0f;
-    blurred += vector<float, 16>(gather<uchar, 16>(src, t9 + t4)) * 0.003921569f * 16.0f;
-    blurred += vector<float, 16>(gather<uchar, 16>(src, t9 + t5)) * 0.003921569f * 24.0f;
-    blurred += vector<float, 16>(gather<uchar, 16>(src, t9 + t6)) * 0.003921569f * 16.0f;
-    blurred += vector<float, 16>(gather<uchar, 16>(src, t9 + t7)) * 0.003921569f * 4.0f;
-    int t10 = cm_min<int>(position_1, srcHeight - 1) * srcPitch;
-    blurred += vector<float, 16>(gather<uchar, 16>(src, t10 + t)) * 0.003921569f * 6.0f;
-    blurred += vector<float, 16>(gather<uchar, 16>(src, t10 + t4)) * 0.003921569f * 24.0f;
-    vector<float, 16> centre = vector<float, 16>(gather<uchar, 16>(src, t10 + t5)) * 0.003921569f;
+    vector<int, 16> offsets = cm_min<int>(cm_max<int>(position_xLanes - 2, 0), srcWidth - 1);
+    int offset = cm_min<int>(cm_max<int>(position_y - 2, 0), srcHeight - 1) * srcPitch;
+    vector<float, 16> blurred = vector<float, 16>(gather<uchar, 16>(src, offset + offsets)) * 0.003921569f;
+    vector<int, 16> offsets2 = cm_min<int>(cm_max<int>(position_xLanes - 1, 0), srcWidth - 1);
+    blurred += vector<float, 16>(gather<uchar, 16>(src, offset + offsets2)) * 0.003921569f * 4.0f;
+    vector<int, 16> offsets3 = cm_min<int>(position_xLanes, srcWidth - 1);
+    blurred += vector<float, 16>(gather<uchar, 16>(src, offset + offsets3)) * 0.003921569f * 6.0f;
+    vector<int, 16> offsets4 = cm_min<int>(position_xLanes + 1, srcWidth - 1);
+    blurred += vector<float, 16>(gather<uchar, 16>(src, offset + offsets4)) * 0.003921569f * 4.0f;
+    vector<int, 16> offsets5 = cm_min<int>(position_xLanes + 2, srcWidth - 1);
+    vector<float, 16> t = vector<float, 16>(gather<uchar, 16>(src, offset + offsets5)) * 0.003921569f;
+    blurred += t;
+    int offset2 = cm_min<int>(cm_max<int>(position_y - 1, 0), srcHeight - 1) * srcPitch;
+    blurred += vector<float, 16>(gather<uchar, 16>(src, offset2 + offsets)) * 0.003921569f * 4.0f;
+    blurred += vector<float, 16>(gather<uchar, 16>(src, offset2 + offsets2)) * 0.003921569f * 16.0f;
+    blurred += vector<float, 16>(gather<uchar, 16>(src, offset2 + offsets3)) * 0.003921569f * 24.0f;
+    blurred += vector<float, 16>(gather<uchar, 16>(src, offset2 + offsets4)) * 0.003921569f * 16.0f;
+    blurred += vector<float, 16>(gather<uchar, 16>(src, offset2 + offsets5)) * 0.003921569f * 4.0f;
+    int offset3 = cm_min<int>(position_y, srcHeight - 1) * srcPitch;
+    blurred += vector<float, 16>(gather<uchar, 16>(src, offset3 + offsets)) * 0.003921569f * 6.0f;
+    blurred += vector<float, 16>(gather<uchar, 16>(src, offset3 + offsets2)) * 0.003921569f * 24.0f;
+    vector<float, 16> centre = vector<float, 16>(gather<uchar, 16>(src, offset3 + offsets3)) * 0.003921569f;
     blurred += centre * 36.0f;
-    blurred += vector<float, 16>(gather<uchar, 16>(src, t10 + t6)) * 0.003921569f * 24.0f;
-    blurred += vector<float, 16>(gather<uchar, 16>(src, t10 + t7)) * 0.003921569f * 6.0f;
-    int t11 = cm_min<int>(position_1 + 1, srcHeight - 1) * srcPitch;
-    blurred += vector<float, 16>(gather<uchar, 16>(src, t11 + t)) * 0.003921569f * 4.0f;
-    blurred += vector<float, 16>(gather<uchar, 16>(src, t11 + t4)) * 0.003921569f * 16.0f;
-    blurred += vector<float, 16>(gather<uchar, 16>(src, t11 + t5)) * 0.003921569f * 24.0f;
-    blurred += vector<float, 16>(gather<uchar, 16>(src, t11 + t6)) * 0.003921569f * 16.0f;
-    blurred += vector<float, 16>(gather<uchar, 16>(src, t11 + t7)) * 0.003921569f * 4.0f;
-    int t12 = cm_min<int>(position_1 + 2, srcHeight - 1) * srcPitch;
-    vector<float, 16> t13 = vector<float, 16>(gather<uchar, 16>(src, t12 + t)) * 0.003921569f;
-    blurred = t13 + blurred;
-    blurred += vector<float, 16>(gather<uchar, 16>(src, t12 + t4)) * 0.003921569f * 4.0f;
-    blurred += vector<float, 16>(gather<uchar, 16>(src, t12 + t5)) * 0.003921569f * 6.0f;
-    blurred += vector<float, 16>(gather<uchar, 16>(src, t12 + t6)) * 0.003921569f * 4.0f;
-    vector<float, 16> t14 = vector<float, 16>(gather<uchar, 16>(src, t12 + t7)) * 0.003921569f;
-    blurred = t14 + blurred;
-    vector<float, 16> t15 = blurred * 0.00390625f;
-    vector<float, 16> sharpened = centre + amount * (centre - t15);
-    vector<int, 16> t16 = roundToEven<float, 16>(cm_min<float>(cm_max<float>(sharpened, 0.0f), 1.0f) * 255.0f);
-    vector<ushort, 16> mask2 = mask & ((position_0_2 < dstWidth) & (ushort)(position_1 < dstHeight));
+    blurred += vector<float, 16>(gather<uchar, 16>(src, offset3 + offsets4)) * 0.003921569f * 24.0f;
+    blurred += vector<float, 16>(gather<uchar, 16>(src, offset3 + offsets5)) * 0.003921569f * 6.0f;
+    int offset4 = cm_min<int>(position_y + 1, srcHeight - 1) * srcPitch;
+    blurred += vector<float, 16>(gather<uchar, 16>(src, offset4 + offsets)) * 0.003921569f * 4.0f;
+    blurred += vector<float, 16>(gather<uchar, 16>(src, offset4 + offsets2)) * 0.003921569f * 16.0f;
+    blurred += vector<float, 16>(gather<uchar, 16>(src, offset4 + offsets3)) * 0.003921569f * 24.0f;
+    blurred += vector<float, 16>(gather<uchar, 16>(src, offset4 + offsets4)) * 0.003921569f * 16.0f;
+    blurred += vector<float, 16>(gather<uchar, 16>(src, offset4 + offsets5)) * 0.003921569f * 4.0f;
+    int offset5 = cm_min<int>(position_y + 2, srcHeight - 1) * srcPitch;
+    vector<float, 16> t2 = vector<float, 16>(gather<uchar, 16>(src, offset5 + offsets)) * 0.003921569f;
+    blurred += t2;
+    blurred += vector<float, 16>(gather<uchar, 16>(src, offset5 + offsets2)) * 0.003921569f * 4.0f;
+    blurred += vector<float, 16>(gather<uchar, 16>(src, offset5 + offsets3)) * 0.003921569f * 6.0f;
+    blurred += vector<float, 16>(gather<uchar, 16>(src, offset5 + offsets4)) * 0.003921569f * 4.0f;
+    vector<float, 16> t3 = vector<float, 16>(gather<uchar, 16>(src, offset5 + offsets5)) * 0.003921569f;
+    blurred += t3;
+    vector<float, 16> t4 = blurred * 0.00390625f;
+    vector<float, 16> sharpened = centre + amount * (centre - t4);
+    vector<uchar, 16> dstValue = cm_rnde<uchar>(sharpened * 255.0f, SAT);
+    vector<ushort, 16> mask2 = mask & ((position_xLanes < dstWidth) & (ushort)(position_y < dstHeight));
     if (mask2.any()) {
-      scatterIf<uchar, 16>(mask2, dst, position_1 * dstPitch + position_0 + lanes, t16);
+      scatterIf<uchar, 16>(mask2, dst, position_y * dstPitch + position_x + lanes, dstValue);
     }
   }
 }
@@ -173,14 +167,4 @@ inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vect
     write_scaled(buffer, 0, offsets, values);
   }
   SIMD_IF_END;
-}
-
-// OpenCL's rint.
-template <typename T, int N> inline _GENX_ vector<T, N> roundToEven(vector<T, N> a) {
-#ifdef CMRT_EMU  // Intel's emulator rounds negative ties wrongly
-  for (int i = 0; i < N; ++i) a[i] = __builtin_rint(a[i]);
-  return a;
-#else
-  return cm_rnde<T>(a);
-#endif
 }

@@ -27,8 +27,8 @@ template <typename T, int N>
 inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                              vector<T, N> values);
 
-inline _GENX_ void upsample_2xEdge(int column, int row, SurfaceIndex src, SurfaceIndex dst, int srcPitch, int dstPitch,
-                                   int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY);
+inline _GENX_ void upsample_2x_edge(int row, SurfaceIndex src, SurfaceIndex dst, int srcPitch, int dstPitch,
+                                    int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY);
 
 // Doubles a 16-bit plane by repeating each sample.
 extern "C" _GENX_MAIN_ void upsample_2x(SurfaceIndex src [[type("buffer_t")]],
@@ -41,41 +41,39 @@ extern "C" _GENX_MAIN_ void upsample_2x(SurfaceIndex src [[type("buffer_t")]],
   int x = unitX * 16;
   int unitY = firstUnitY + cm_group_id(1);
   int y = unitY * 4;
+  // No work-item of this thread is idle or meets an edge.
   bool interior = x + 16 <= globalSizeX && y + 4 <= globalSizeY;
-  bool blocksFit =
-      unitX * 8 * 2 + 16 <= srcPitch * 2 && unitY * 2 + 2 <= srcRows && x * 2 + 32 <= dstPitch * 2 && y + 4 <= dstRows;
+  int originY = unitY * 2;
+  // The blocks are aligned, or lie inside their 2-D surfaces.
+  bool blocksFit = unitX * 8 + 8 <= srcPitch && originY + 2 <= srcRows && x + 16 <= dstPitch && y + 4 <= dstRows;
   if (!(interior && blocksFit)) {
     for (int row = 0; row < 4; ++row) {
-      upsample_2xEdge(0, row, src, dst, srcPitch, dstPitch, globalSizeX, globalSizeY, firstUnitX, firstUnitY);
+      upsample_2x_edge(row, src, dst, srcPitch, dstPitch, globalSizeX, globalSizeY, firstUnitX, firstUnitY);
     }
     return;
   }
   matrix<short, 2, 8> srcBlock;
-  read(src2d, unitX * 8 * 2, unitY * 2, srcBlock);
+  read(src2d, x, originY, srcBlock);
   matrix<short, 4, 16> dstBlock;
 #pragma unroll
-  for (int n = 0; n < 2; ++n) dstBlock.format<short>().select<8, 2>(n) = srcBlock.row(0);
-#pragma unroll
-  for (int n = 0; n < 2; ++n) dstBlock.format<short>().select<16, 2>(n + 16) = srcBlock;
-#pragma unroll
-  for (int n = 0; n < 2; ++n) dstBlock.format<short>().select<8, 2>(n + 48) = srcBlock.row(1);
+  for (int n = 0; n < 4; ++n) dstBlock.row(n) = srcBlock.replicate<8, 1, 2, 0>(n / 2, 0);
   write(dst2d, x * 2, y, dstBlock);
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void upsample_2xEdge(int column, int row, SurfaceIndex src, SurfaceIndex dst, int srcPitch, int dstPitch,
-                                   int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
+inline _GENX_ void upsample_2x_edge(int row, SurfaceIndex src, SurfaceIndex dst, int srcPitch, int dstPitch,
+                                    int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
   int unitX = firstUnitX + cm_group_id(0);
   int x = unitX * 16;
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> x2 = x + lanes;
-  int unitY = firstUnitY + cm_group_id(1);
-  int y = unitY * 4 + (row & 3);
-  vector<ushort, 16> mask = (x2 < globalSizeX) & (ushort)(y < globalSizeY);
+  vector<int, 16> xLanes = x + lanes;
+  int y = (firstUnitY + cm_group_id(1)) * 4 + row;
+  vector<ushort, 16> mask = (xLanes < globalSizeX) & (ushort)(y < globalSizeY);
   if (mask.any()) {
+    int t = y >> 1;
     vector<int, 16> pattern(kPattern);
     scatterIf<short, 16>(mask, dst, (y * dstPitch + x) * 2 + lanes * 2,
-                         gather<short, 16>(src, (((uint)y >> 1) * srcPitch + (unitX * 8 + pattern)) * 2));
+                         gather<short, 16>(src, (t * srcPitch + (unitX * 8 + pattern)) * 2));
   }
 }
 

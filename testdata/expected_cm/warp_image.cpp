@@ -37,47 +37,87 @@ template <typename T, int N> inline _GENX_ vector<T, N> roundToEven(vector<T, N>
 template <typename T, int N>
 inline _GENX_ vector<T, N> fusedMultiplyAdd(vector<T, N> a, vector<T, N> b, vector<T, N> c);
 
-inline _GENX_ void reduce_large_angle_float_int_int_f32_i32_i32(float t, int i, int i2, vector_ref<float, 1> result,
-                                                                vector_ref<float, 1> result2) {
+inline _GENX_ void cl_reduce_large_angle(float t, int i, int i2, vector_ref<float, 1> result,
+                                         vector_ref<float, 1> result2) {
   vector<int, 8> floatTurnsPerRadian(kFloatTurnsPerRadian);
   uint t2 = bitCast<uint, float>(t);
-  uint t3 = cm_min<int>(cm_max<int>((int)((t2 >> 23) - 127), 0), 127) + 9;
+  int t3 = cm_min<int>(cm_max<int>((int)((t2 >> 23) - 127), 0), 127) + 9;
   int window_0 = 0;
   uint window_1 = 0;
   uint window_2 = 0;
   uint window_3 = 0;
-  for (uint i3 = 0; (long long)i3 < 8LL; ++i3) {
-    bool holds = i3 < (t3 >> 5) + 4;
+  for (uint i3 = 0; i3 < 8LL; ++i3) {
+    bool holds = i3 < (uint)((t3 >> 5) + 4);
     window_0 = holds ? window_1 : window_0;
     window_1 = holds ? window_2 : window_1;
     window_2 = holds ? window_3 : window_2;
     window_3 = holds ? floatTurnsPerRadian[i3] : window_3;
   }
-  uint t4 = t3 & 31;
+  int t4 = t3 & 31;
   int t5 = (t2 & 0x7fffff) | 0x800000;
-  uint t6 = 31 - t4;
-  uint t7 = (window_1 << t4) | (window_2 >> 1 >> t6);
+  int t6 = 31 - t4;
+  uint t7 = (window_1 << (uint)t4) | ((int)(window_2 >> 1) >> t6);
   uint t8 = t5 * t7;
   long long t9 = t5;
-  uint t10 = t8 + (int)((unsigned long long)(t9 * (long long)((window_2 << t4) | (window_3 >> 1 >> t6))) >> 32);
-  int t11 = window_0 << (int)t4;
-  uint t12 = window_1 >> 1 >> t6;
-  uint t13 = t5 * (t11 | t12) + (int)((unsigned long long)(t9 * (long long)t7) >> 32) + (int)(t10 < t8) +
-             ((t10 >> 31) + (i << 30));
+  uint t10 = t8 + (int)((t9 * ((window_2 << (uint)t4) | ((int)(window_3 >> 1) >> t6))) >> 32);
+  int t11 = window_0 << t4;
+  int t12 = (int)(window_1 >> 1) >> t6;
+  int t13 = t5 * (t11 | t12) + (int)((t9 * t7) >> 32) + (int)(t10 < t8) + ((t10 >> 31) + (i << 30));
   int t14 = i2 & 31;
-  int t15 = (int)(t13 << (uint)t14) >> t14;
+  int t15 = (t13 << t14) >> t14;
   float t16 = t15;
   float t17 = fusedMultiplyAdd<float, 1>(
                   t16, 3.1415927f,
                   ((float)(t15 - (int)t16) + (int)t10 * 2.3283064e-10f) * 3.1415927f + t16 * -8.742278e-08f)[0] *
               4.656613e-10f;
   result[0] = t17 + (t - t);
-  result2[0] = bitCast<float, uint>(((t13 - t15) >> (uint)((32 - i2) & 31)) | 0x4b400000);
+  result2[0] = bitCast<float, uint>(((uint)(t13 - t15) >> (uint)((32 - i2) & 31)) | 0x4b400000);
 }
 
-inline _GENX_ void warp_imageEdge(SurfaceIndex src, int srcWidth, int srcHeight, int srcPitch, SurfaceIndex dst,
-                                  int dstWidth, int dstHeight, int dstPitch, float angle, float zoom, int globalSizeX,
-                                  int firstUnitX, int firstUnitY);
+inline _GENX_ float cl_cos(float t) {
+  float t2 = absolute<float, 1>(t)[0];
+  float t3 = t2 * 0.31830987f + 0.5f + 12582912.0f;
+  float t4 = t3 - 12582912.0f - 0.5f;
+  float t5 = fusedMultiplyAdd<float, 1>(
+      t4, 3.430249e-15f,
+      fusedMultiplyAdd<float, 1>(t4, 8.742278e-08f, fusedMultiplyAdd<float, 1>(t4, -3.1415927f, t2)[0])[0])[0];
+  if (t2 > 131072.0f) {
+    vector<float, 1> result;
+    vector<float, 1> result2;
+    cl_reduce_large_angle(t2, 1, 1, result, result2);
+    t5 = result[0];
+    t3 = result2[0];
+  }
+  float t6 = t5 * t5;
+  float t7 = t5 + t5 * t6 * (((t6 * 2.6000166e-06f - 0.0001980709f) * t6 + 0.008333034f) * t6 - 0.16666658f);
+  float t8 = t7 > 1.0f ? 1.0f : t7;
+  return bitCast<float, int>(bitCast<int, float>(t8 < -1.0f ? -1.0f : t8) ^ (bitCast<int, float>(t3) << 31));
+}
+
+inline _GENX_ float cl_sin(float t) {
+  float t2 = absolute<float, 1>(t)[0];
+  float t3 = t2 * 0.31830987f + 12582912.0f;
+  float t4 = t3 - 12582912.0f;
+  float t5 = fusedMultiplyAdd<float, 1>(
+      t4, 3.430249e-15f,
+      fusedMultiplyAdd<float, 1>(t4, 8.742278e-08f, fusedMultiplyAdd<float, 1>(t4, -3.1415927f, t2)[0])[0])[0];
+  if (t2 > 131072.0f) {
+    vector<float, 1> result;
+    vector<float, 1> result2;
+    cl_reduce_large_angle(t2, 0, 1, result, result2);
+    t5 = result[0];
+    t3 = result2[0];
+  }
+  float t6 = t5 * t5;
+  float t7 = t5 + t5 * t6 * (((t6 * 2.6000166e-06f - 0.0001980709f) * t6 + 0.008333034f) * t6 - 0.16666658f);
+  float t8 = t7 > 1.0f ? 1.0f : t7;
+  return bitCast<float, uint>(bitCast<int, float>(t8 < -1.0f ? -1.0f : t8) ^ (bitCast<int, float>(t3) << 31) ^
+                              (bitCast<int, float>(t) & 0x80000000u));
+}
+
+inline _GENX_ void warp_image_edge(SurfaceIndex src, int srcWidth, int srcHeight, int srcPitch, SurfaceIndex dst,
+                                   int dstWidth, int dstHeight, int dstPitch, float angle, float zoom, int globalSizeX,
+                                   int firstUnitX, int firstUnitY);
 
 // Rotates and zooms a picture about its centre. The host's sampler decides on filtering and on the edges.
 extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void warp_image(SurfaceIndex src [[type("buffer_t")]],
@@ -86,320 +126,160 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void warp_image(Sur
                                                                              int dstWidth, int dstHeight, int dstPitch,
                                                                              float angle, float zoom, int globalSizeX,
                                                                              int firstUnitX, int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int position_0 = unitX * 16;
-  bool interior = position_0 + 16 <= globalSizeX && position_0 + 16 <= dstWidth;
-  int position_1 = firstUnitY + cm_group_id(1);
-  int t = position_1 * dstPitch + unitX * 64;
+  int position_x = (firstUnitX + cm_group_id(0)) * 16;
+  // No work-item of this thread is idle or meets an edge.
+  bool interior = position_x + 16 <= globalSizeX && position_x + 16 <= dstWidth;
+  int position_y = firstUnitY + cm_group_id(1);
+  int t = position_y * dstPitch + position_x * 4;
+  // The blocks are aligned, or lie inside their 2-D surfaces.
   bool blocksFit = (t & 15) == 0;
   if (!(interior && blocksFit)) {
-    warp_imageEdge(src, srcWidth, srcHeight, srcPitch, dst, dstWidth, dstHeight, dstPitch, angle, zoom, globalSizeX,
-                   firstUnitX, firstUnitY);
+    warp_image_edge(src, srcWidth, srcHeight, srcPitch, dst, dstWidth, dstHeight, dstPitch, angle, zoom, globalSizeX,
+                    firstUnitX, firstUnitY);
     return;
   }
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> position_0_2 = position_0 + lanes;
-  vector<float, 16> offset_0 = (position_0_2 + 0.5f) / (float)dstWidth - 0.5f;
-  float offset_1 = (position_1 + 0.5f) / dstHeight - 0.5f;
-  float t2 = absolute<float, 1>(angle)[0];
-  float t3 = t2 * 0.31830987f + 0.5f + 12582912.0f;
-  float t4 = t3 - 12582912.0f - 0.5f;
-  float t5 = fusedMultiplyAdd<float, 1>(
-      t4, 3.430249e-15f,
-      fusedMultiplyAdd<float, 1>(t4, 8.742278e-08f, fusedMultiplyAdd<float, 1>(t4, -3.1415927f, t2)[0])[0])[0];
-  bool holds = t2 > 131072.0f;
-  float t6;
-  float t7;
-  if (holds) {
-    vector<float, 1> result;
-    vector<float, 1> result2;
-    reduce_large_angle_float_int_int_f32_i32_i32(t2, 1, 1, result, result2);
-    t7 = result[0];
-    t6 = result2[0];
-  } else {
-    t7 = t5;
-    t6 = t3;
-  }
-  float t8 = t7 * t7;
-  float t9 = t7 + t7 * t8 * (((t8 * 2.6000166e-06f - 0.0001980709f) * t8 + 0.008333034f) * t8 - 0.16666658f);
-  float t10 = t9 > 1.0f ? 1.0f : t9;
-  float t11 = t2 * 0.31830987f + 12582912.0f;
-  float t12 = t11 - 12582912.0f;
-  float t13 = fusedMultiplyAdd<float, 1>(
-      t12, 3.430249e-15f,
-      fusedMultiplyAdd<float, 1>(t12, 8.742278e-08f, fusedMultiplyAdd<float, 1>(t12, -3.1415927f, t2)[0])[0])[0];
-  float t14;
-  float t15;
-  if (holds) {
-    vector<float, 1> result3;
-    vector<float, 1> result4;
-    reduce_large_angle_float_int_int_f32_i32_i32(t2, 0, 1, result3, result4);
-    t15 = result3[0];
-    t14 = result4[0];
-  } else {
-    t15 = t13;
-    t14 = t11;
-  }
-  float t16 = t15 * t15;
-  float t17 = t15 + t15 * t16 * (((t16 * 2.6000166e-06f - 0.0001980709f) * t16 + 0.008333034f) * t16 - 0.16666658f);
-  float t18 = t17 > 1.0f ? 1.0f : t17;
-  uint t19 = bitCast<uint, float>(angle) & 0x80000000u;
-  float t20 = offset_1 * bitCast<float, uint>(bitCast<uint, float>(t18 < -1.0f ? -1.0f : t18) ^
-                                              (bitCast<uint, float>(t14) << 31) ^ t19);
-  vector<float, 16> turned_0 = -t20 + offset_0 * bitCast<float, uint>(bitCast<uint, float>(t10 < -1.0f ? -1.0f : t10) ^
-                                                                      (bitCast<uint, float>(t6) << 31));
-  if (holds) {
-    vector<float, 1> result5;
-    vector<float, 1> result6;
-    reduce_large_angle_float_int_int_f32_i32_i32(t2, 0, 1, result5, result6);
-    t13 = result5[0];
-    t11 = result6[0];
-  }
-  float t21 = t13 * t13;
-  float t22 = t13 + t13 * t21 * (((t21 * 2.6000166e-06f - 0.0001980709f) * t21 + 0.008333034f) * t21 - 0.16666658f);
-  float t23 = t22 > 1.0f ? 1.0f : t22;
-  float t24 = t23 < -1.0f ? -1.0f : t23;
-  if (holds) {
-    vector<float, 1> result7;
-    vector<float, 1> result8;
-    reduce_large_angle_float_int_int_f32_i32_i32(t2, 1, 1, result7, result8);
-    t5 = result7[0];
-    t3 = result8[0];
-  }
-  float t25 = t5 * t5;
-  float t26 = t5 + t5 * t25 * (((t25 * 2.6000166e-06f - 0.0001980709f) * t25 + 0.008333034f) * t25 - 0.16666658f);
-  float t27 = t26 > 1.0f ? 1.0f : t26;
-  vector<float, 16> turned_1 =
-      offset_0 * bitCast<float, uint>(bitCast<uint, float>(t24) ^ (bitCast<uint, float>(t11) << 31) ^ t19) +
-      offset_1 *
-          bitCast<float, uint>(bitCast<uint, float>(t27 < -1.0f ? -1.0f : t27) ^ (bitCast<uint, float>(t3) << 31));
-  vector<float, 16> t28 = turned_0 / zoom + 0.5f;
-  vector<float, 16> t29 = turned_1 / zoom + 0.5f;
-  vector<float, 16> t30 = roundToEven<float, 16>(t28 * 0.5f) * 2.0f;
-  vector<float, 16> t31 = absolute<float, 16>(t28 - t30) * (float)srcWidth;
-  vector<float, 16> t32 = t31 - 0.5f;
-  vector<float, 16> t33 = cm_rndd<float>(t32);
-  vector<int, 16> t34 = t33;
-  vector<float, 16> t35 = t32 - t33;
-  vector<float, 16> t36 = roundToEven<float, 16>(t29 * 0.5f) * 2.0f;
-  vector<float, 16> t37 = absolute<float, 16>(t29 - t36) * (float)srcHeight;
-  vector<float, 16> t38 = t37 - 0.5f;
-  vector<float, 16> t39 = cm_rndd<float>(t38);
-  vector<int, 16> t40 = t39;
-  vector<float, 16> t41 = t38 - t39;
-  vector<int, 16> t42 = cm_min<int>(cm_max<int>(t40, 0), srcHeight - 1) * srcPitch;
-  vector<int, 16> t43 = cm_min<int>(cm_max<int>(t34, 0), srcWidth - 1) * 4;
-  vector<uint, 16> srcValue = gather<uint, 16>(src, t42 + t43);
-  vector<float, 16> t44 = 1.0f - t35;
-  vector<float, 16> t45 = 1.0f - t41;
-  vector<float, 16> t46 = t44 * t45;
-  vector<float, 16> t47 = vector<float, 16>(vector<int, 16>(srcValue & 255)) * t46;
-  vector<float, 16> t48 = vector<float, 16>(vector<int, 16>(srcValue >> 24)) * t46;
-  vector<int, 16> t49 = cm_min<int>(cm_max<int>(t34 + 1, 0), srcWidth - 1) * 4;
-  vector<uint, 16> srcValue2 = gather<uint, 16>(src, t42 + t49);
-  vector<float, 16> t50 = vector<int, 16>(srcValue2 & 255);
-  vector<float, 16> t51 = vector<int, 16>(srcValue2 >> 24);
-  vector<float, 16> t52 = t35 * t45;
-  vector<float, 16> t53 = vector<float, 16>(vector<int, 16>((srcValue2 >> 8) & 255)) * t52 +
-                          vector<float, 16>(vector<int, 16>((srcValue >> 8) & 255)) * t46;
-  vector<float, 16> t54 = vector<float, 16>(vector<int, 16>((srcValue2 >> 16) & 255)) * t52 +
-                          vector<float, 16>(vector<int, 16>((srcValue >> 16) & 255)) * t46;
-  vector<int, 16> t55 = cm_min<int>(cm_max<int>(t40 + 1, 0), srcHeight - 1) * srcPitch;
-  vector<uint, 16> srcValue3 = gather<uint, 16>(src, t55 + t43);
-  vector<uint, 16> t56 = srcValue3 >> 16;
-  vector<uint, 16> t57 = srcValue3 >> 8;
-  vector<float, 16> t58 = t44 * t41;
-  vector<uint, 16> srcValue4 = gather<uint, 16>(src, t55 + t49);
-  vector<float, 16> t59 = t35 * t41;
-  vector<int, 16> t60 = roundToEven<float, 16>(
-      cm_min<float>(cm_max<float>((t47 + t50 * t52 + vector<float, 16>(vector<int, 16>(srcValue3 & 255)) * t58 +
-                                   vector<float, 16>(vector<int, 16>(srcValue4 & 255)) * t59) *
-                                      0.003921569f,
-                                  0.0f),
-                    1.0f) *
-      255.0f);
-  vector<int, 16> t61 = roundToEven<float, 16>(
-      cm_min<float>(cm_max<float>((t53 + vector<float, 16>(vector<int, 16>(t57 & 255)) * t58 +
-                                   vector<float, 16>(vector<int, 16>((srcValue4 >> 8) & 255)) * t59) *
-                                      0.003921569f,
-                                  0.0f),
-                    1.0f) *
-      255.0f);
-  vector<int, 16> t62 = roundToEven<float, 16>(
-      cm_min<float>(cm_max<float>((t54 + vector<float, 16>(vector<int, 16>(t56 & 255)) * t58 +
-                                   vector<float, 16>(vector<int, 16>((srcValue4 >> 16) & 255)) * t59) *
-                                      0.003921569f,
-                                  0.0f),
-                    1.0f) *
-      255.0f);
-  vector<int, 16> t63 = roundToEven<float, 16>(
-      cm_min<float>(cm_max<float>((t48 + t51 * t52 + vector<float, 16>(vector<int, 16>(srcValue3 >> 24)) * t58 +
-                                   vector<float, 16>(vector<int, 16>(srcValue4 >> 24)) * t59) *
-                                      0.003921569f,
-                                  0.0f),
-                    1.0f) *
-      255.0f);
-  if (position_1 < dstHeight) {
-    vector<int, 16> dstBlock = t60 | (t61 * 256) | (t62 << 16) | (t63 << 24);
+  vector<int, 16> position_xLanes = position_x + lanes;
+  vector<float, 16> offset_x = (position_xLanes + 0.5f) / (float)dstWidth - 0.5f;
+  float offset_y = (position_y + 0.5f) / dstHeight - 0.5f;
+  float t2 = cl_cos(angle);
+  float t3 = cl_sin(angle);
+  float t4 = offset_y * t3;
+  vector<float, 16> turned_x = offset_x * t2 - t4;
+  vector<float, 16> turned_y = offset_x * t3 + offset_y * t2;
+  vector<float, 16> t5 = turned_x / zoom + 0.5f;
+  vector<float, 16> t6 = turned_y / zoom + 0.5f;
+  vector<float, 16> t7 = roundToEven<float, 16>(t5 * 0.5f) * 2.0f;
+  vector<float, 16> t8 = absolute<float, 16>(t5 - t7) * (float)srcWidth;
+  vector<float, 16> t9 = t8 - 0.5f;
+  vector<float, 16> t10 = cm_rndd<float>(t9);
+  vector<int, 16> t11 = t10;
+  vector<float, 16> t12 = t9 - t10;
+  vector<float, 16> t13 = roundToEven<float, 16>(t6 * 0.5f) * 2.0f;
+  vector<float, 16> t14 = absolute<float, 16>(t6 - t13) * (float)srcHeight;
+  vector<float, 16> t15 = t14 - 0.5f;
+  vector<float, 16> t16 = cm_rndd<float>(t15);
+  vector<int, 16> t17 = t16;
+  vector<float, 16> t18 = t15 - t16;
+  vector<int, 16> offsets = cm_min<int>(cm_max<int>(t17, 0), srcHeight - 1) * srcPitch;
+  vector<int, 16> offsets2 = cm_min<int>(cm_max<int>(t11, 0), srcWidth - 1) * 4;
+  vector<uint, 16> srcValue = gather<uint, 16>(src, offsets + offsets2);
+  vector<float, 16> t19 = srcValue & 255;
+  vector<float, 16> t20 = srcValue >> 24;
+  vector<float, 16> t21 = 1.0f - t12;
+  vector<float, 16> t22 = 1.0f - t18;
+  vector<float, 16> t23 = t21 * t22;
+  vector<float, 16> t24 = vector<float, 16>((srcValue >> 8) & 255) * t23;
+  vector<float, 16> t25 = vector<float, 16>((srcValue >> 16) & 255) * t23;
+  vector<int, 16> offsets3 = cm_min<int>(cm_max<int>(t11 + 1, 0), srcWidth - 1) * 4;
+  vector<uint, 16> srcValue2 = gather<uint, 16>(src, offsets + offsets3);
+  vector<int, 16> t26 = (srcValue2 >> 8) & 255;
+  vector<int, 16> t27 = (srcValue2 >> 16) & 255;
+  vector<float, 16> t28 = t12 * t22;
+  vector<int, 16> offsets4 = cm_min<int>(cm_max<int>(t17 + 1, 0), srcHeight - 1) * srcPitch;
+  vector<uint, 16> srcValue3 = gather<uint, 16>(src, offsets4 + offsets2);
+  vector<float, 16> t29 = t21 * t18;
+  vector<uint, 16> srcValue4 = gather<uint, 16>(src, offsets4 + offsets3);
+  vector<float, 16> t30 = t12 * t18;
+  vector<uchar, 16> t31 =
+      cm_rnde<uchar>((vector<float, 16>(srcValue2 & 255) * t28 + t19 * t23 + vector<float, 16>(srcValue3 & 255) * t29 +
+                      vector<float, 16>(srcValue4 & 255) * t30) *
+                         0.003921569f * 255.0f,
+                     SAT);
+  vector<uchar, 16> t32 = cm_rnde<uchar>((t24 + t26 * t28 + vector<float, 16>((srcValue3 >> 8) & 255) * t29 +
+                                          vector<float, 16>((srcValue4 >> 8) & 255) * t30) *
+                                             0.003921569f * 255.0f,
+                                         SAT);
+  vector<uchar, 16> t33 = cm_rnde<uchar>((t25 + t27 * t28 + vector<float, 16>((srcValue3 >> 16) & 255) * t29 +
+                                          vector<float, 16>((srcValue4 >> 16) & 255) * t30) *
+                                             0.003921569f * 255.0f,
+                                         SAT);
+  vector<uchar, 16> t34 =
+      cm_rnde<uchar>((vector<float, 16>(srcValue2 >> 24) * t28 + t20 * t23 + vector<float, 16>(srcValue3 >> 24) * t29 +
+                      vector<float, 16>(srcValue4 >> 24) * t30) *
+                         0.003921569f * 255.0f,
+                     SAT);
+  if (position_y < dstHeight) {
+    vector<int, 16> dstBlock =
+        vector<int, 16>(t31) | (t32 * 256) | (vector<int, 16>(t33) << 16) | (vector<int, 16>(t34) << 24);
     write(dst, t, dstBlock);
   }
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void warp_imageEdge(SurfaceIndex src, int srcWidth, int srcHeight, int srcPitch, SurfaceIndex dst,
-                                  int dstWidth, int dstHeight, int dstPitch, float angle, float zoom, int globalSizeX,
-                                  int firstUnitX, int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
-  int position_0 = unitX * 16;
+inline _GENX_ void warp_image_edge(SurfaceIndex src, int srcWidth, int srcHeight, int srcPitch, SurfaceIndex dst,
+                                   int dstWidth, int dstHeight, int dstPitch, float angle, float zoom, int globalSizeX,
+                                   int firstUnitX, int firstUnitY) {
+  int position_x = (firstUnitX + cm_group_id(0)) * 16;
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> position_0_2 = position_0 + lanes;
-  vector<ushort, 16> mask = position_0_2 < globalSizeX;
+  vector<int, 16> position_xLanes = position_x + lanes;
+  vector<ushort, 16> mask = position_xLanes < globalSizeX;
   if (mask.any()) {
-    int position_1 = firstUnitY + cm_group_id(1);
-    vector<float, 16> offset_0 = (position_0_2 + 0.5f) / (float)dstWidth - 0.5f;
-    float offset_1 = (position_1 + 0.5f) / dstHeight - 0.5f;
-    float t = absolute<float, 1>(angle)[0];
-    float t2 = t * 0.31830987f + 0.5f + 12582912.0f;
-    float t3 = t2 - 12582912.0f - 0.5f;
-    float t4 = fusedMultiplyAdd<float, 1>(
-        t3, 3.430249e-15f,
-        fusedMultiplyAdd<float, 1>(t3, 8.742278e-08f, fusedMultiplyAdd<float, 1>(t3, -3.1415927f, t)[0])[0])[0];
-    bool holds = t > 131072.0f;
-    float t5;
-    float t6;
-    if (holds) {
-      vector<float, 1> result;
-      vector<float, 1> result2;
-      reduce_large_angle_float_int_int_f32_i32_i32(t, 1, 1, result, result2);
-      t6 = result[0];
-      t5 = result2[0];
-    } else {
-      t6 = t4;
-      t5 = t2;
-    }
-    float t7 = t6 * t6;
-    float t8 = t6 + t6 * t7 * (((t7 * 2.6000166e-06f - 0.0001980709f) * t7 + 0.008333034f) * t7 - 0.16666658f);
-    float t9 = t8 > 1.0f ? 1.0f : t8;
-    float t10 = t * 0.31830987f + 12582912.0f;
-    float t11 = t10 - 12582912.0f;
-    float t12 = fusedMultiplyAdd<float, 1>(
-        t11, 3.430249e-15f,
-        fusedMultiplyAdd<float, 1>(t11, 8.742278e-08f, fusedMultiplyAdd<float, 1>(t11, -3.1415927f, t)[0])[0])[0];
-    float t13;
-    float t14;
-    if (holds) {
-      vector<float, 1> result3;
-      vector<float, 1> result4;
-      reduce_large_angle_float_int_int_f32_i32_i32(t, 0, 1, result3, result4);
-      t14 = result3[0];
-      t13 = result4[0];
-    } else {
-      t14 = t12;
-      t13 = t10;
-    }
-    float t15 = t14 * t14;
-    float t16 = t14 + t14 * t15 * (((t15 * 2.6000166e-06f - 0.0001980709f) * t15 + 0.008333034f) * t15 - 0.16666658f);
-    float t17 = t16 > 1.0f ? 1.0f : t16;
-    uint t18 = bitCast<uint, float>(angle) & 0x80000000u;
-    float t19 = offset_1 * bitCast<float, uint>(bitCast<uint, float>(t17 < -1.0f ? -1.0f : t17) ^
-                                                (bitCast<uint, float>(t13) << 31) ^ t18);
-    vector<float, 16> turned_0 = -t19 + offset_0 * bitCast<float, uint>(bitCast<uint, float>(t9 < -1.0f ? -1.0f : t9) ^
-                                                                        (bitCast<uint, float>(t5) << 31));
-    if (holds) {
-      vector<float, 1> result5;
-      vector<float, 1> result6;
-      reduce_large_angle_float_int_int_f32_i32_i32(t, 0, 1, result5, result6);
-      t12 = result5[0];
-      t10 = result6[0];
-    }
-    float t20 = t12 * t12;
-    float t21 = t12 + t12 * t20 * (((t20 * 2.6000166e-06f - 0.0001980709f) * t20 + 0.008333034f) * t20 - 0.16666658f);
-    float t22 = t21 > 1.0f ? 1.0f : t21;
-    float t23 = t22 < -1.0f ? -1.0f : t22;
-    if (holds) {
-      vector<float, 1> result7;
-      vector<float, 1> result8;
-      reduce_large_angle_float_int_int_f32_i32_i32(t, 1, 1, result7, result8);
-      t4 = result7[0];
-      t2 = result8[0];
-    }
-    float t24 = t4 * t4;
-    float t25 = t4 + t4 * t24 * (((t24 * 2.6000166e-06f - 0.0001980709f) * t24 + 0.008333034f) * t24 - 0.16666658f);
-    float t26 = t25 > 1.0f ? 1.0f : t25;
-    vector<float, 16> turned_1 =
-        offset_0 * bitCast<float, uint>(bitCast<uint, float>(t23) ^ (bitCast<uint, float>(t10) << 31) ^ t18) +
-        offset_1 *
-            bitCast<float, uint>(bitCast<uint, float>(t26 < -1.0f ? -1.0f : t26) ^ (bitCast<uint, float>(t2) << 31));
-    vector<float, 16> t27 = turned_0 / zoom + 0.5f;
-    vector<float, 16> t28 = turned_1 / zoom + 0.5f;
-    vector<float, 16> t29 = roundToEven<float, 16>(t27 * 0.5f) * 2.0f;
-    vector<float, 16> t30 = absolute<float, 16>(t27 - t29) * (float)srcWidth;
-    vector<float, 16> t31 = t30 - 0.5f;
-    vector<float, 16> t32 = cm_rndd<float>(t31);
-    vector<int, 16> t33 = t32;
-    vector<float, 16> t34 = t31 - t32;
-    vector<float, 16> t35 = roundToEven<float, 16>(t28 * 0.5f) * 2.0f;
-    vector<float, 16> t36 = absolute<float, 16>(t28 - t35) * (float)srcHeight;
-    vector<float, 16> t37 = t36 - 0.5f;
-    vector<float, 16> t38 = cm_rndd<float>(t37);
-    vector<int, 16> t39 = t38;
-    vector<float, 16> t40 = t37 - t38;
-    vector<int, 16> t41 = cm_min<int>(cm_max<int>(t39, 0), srcHeight - 1) * srcPitch;
-    vector<int, 16> t42 = cm_min<int>(cm_max<int>(t33, 0), srcWidth - 1) * 4;
-    vector<uint, 16> srcValue = gather<uint, 16>(src, t41 + t42);
-    vector<float, 16> t43 = 1.0f - t34;
-    vector<float, 16> t44 = 1.0f - t40;
-    vector<float, 16> t45 = t43 * t44;
-    vector<float, 16> t46 = vector<float, 16>(vector<int, 16>(srcValue & 255)) * t45;
-    vector<float, 16> t47 = vector<float, 16>(vector<int, 16>(srcValue >> 24)) * t45;
-    vector<int, 16> t48 = cm_min<int>(cm_max<int>(t33 + 1, 0), srcWidth - 1) * 4;
-    vector<uint, 16> srcValue2 = gather<uint, 16>(src, t41 + t48);
-    vector<float, 16> t49 = vector<int, 16>(srcValue2 & 255);
-    vector<float, 16> t50 = vector<int, 16>(srcValue2 >> 24);
-    vector<float, 16> t51 = t34 * t44;
-    vector<float, 16> t52 = vector<float, 16>(vector<int, 16>((srcValue2 >> 8) & 255)) * t51 +
-                            vector<float, 16>(vector<int, 16>((srcValue >> 8) & 255)) * t45;
-    vector<float, 16> t53 = vector<float, 16>(vector<int, 16>((srcValue2 >> 16) & 255)) * t51 +
-                            vector<float, 16>(vector<int, 16>((srcValue >> 16) & 255)) * t45;
-    vector<int, 16> t54 = cm_min<int>(cm_max<int>(t39 + 1, 0), srcHeight - 1) * srcPitch;
-    vector<uint, 16> srcValue3 = gather<uint, 16>(src, t54 + t42);
-    vector<uint, 16> t55 = srcValue3 >> 16;
-    vector<uint, 16> t56 = srcValue3 >> 8;
-    vector<float, 16> t57 = t43 * t40;
-    vector<uint, 16> srcValue4 = gather<uint, 16>(src, t54 + t48);
-    vector<float, 16> t58 = t34 * t40;
-    vector<int, 16> t59 = roundToEven<float, 16>(
-        cm_min<float>(cm_max<float>((t46 + t49 * t51 + vector<float, 16>(vector<int, 16>(srcValue3 & 255)) * t57 +
-                                     vector<float, 16>(vector<int, 16>(srcValue4 & 255)) * t58) *
-                                        0.003921569f,
-                                    0.0f),
-                      1.0f) *
-        255.0f);
-    vector<int, 16> t60 = roundToEven<float, 16>(
-        cm_min<float>(cm_max<float>((t52 + vector<float, 16>(vector<int, 16>(t56 & 255)) * t57 +
-                                     vector<float, 16>(vector<int, 16>((srcValue4 >> 8) & 255)) * t58) *
-                                        0.003921569f,
-                                    0.0f),
-                      1.0f) *
-        255.0f);
-    vector<int, 16> t61 = roundToEven<float, 16>(
-        cm_min<float>(cm_max<float>((t53 + vector<float, 16>(vector<int, 16>(t55 & 255)) * t57 +
-                                     vector<float, 16>(vector<int, 16>((srcValue4 >> 16) & 255)) * t58) *
-                                        0.003921569f,
-                                    0.0f),
-                      1.0f) *
-        255.0f);
-    vector<int, 16> t62 = roundToEven<float, 16>(
-        cm_min<float>(cm_max<float>((t47 + t50 * t51 + vector<float, 16>(vector<int, 16>(srcValue3 >> 24)) * t57 +
-                                     vector<float, 16>(vector<int, 16>(srcValue4 >> 24)) * t58) *
-                                        0.003921569f,
-                                    0.0f),
-                      1.0f) *
-        255.0f);
-    vector<ushort, 16> mask2 = mask & ((position_0_2 < dstWidth) & (ushort)(position_1 < dstHeight));
+    int position_y = firstUnitY + cm_group_id(1);
+    vector<float, 16> offset_x = (position_xLanes + 0.5f) / (float)dstWidth - 0.5f;
+    float offset_y = (position_y + 0.5f) / dstHeight - 0.5f;
+    float t = cl_cos(angle);
+    float t2 = cl_sin(angle);
+    float t3 = offset_y * t2;
+    vector<float, 16> turned_x = offset_x * t - t3;
+    vector<float, 16> turned_y = offset_x * t2 + offset_y * t;
+    vector<float, 16> t4 = turned_x / zoom + 0.5f;
+    vector<float, 16> t5 = turned_y / zoom + 0.5f;
+    vector<float, 16> t6 = roundToEven<float, 16>(t4 * 0.5f) * 2.0f;
+    vector<float, 16> t7 = absolute<float, 16>(t4 - t6) * (float)srcWidth;
+    vector<float, 16> t8 = t7 - 0.5f;
+    vector<float, 16> t9 = cm_rndd<float>(t8);
+    vector<int, 16> t10 = t9;
+    vector<float, 16> t11 = t8 - t9;
+    vector<float, 16> t12 = roundToEven<float, 16>(t5 * 0.5f) * 2.0f;
+    vector<float, 16> t13 = absolute<float, 16>(t5 - t12) * (float)srcHeight;
+    vector<float, 16> t14 = t13 - 0.5f;
+    vector<float, 16> t15 = cm_rndd<float>(t14);
+    vector<int, 16> t16 = t15;
+    vector<float, 16> t17 = t14 - t15;
+    vector<int, 16> offsets = cm_min<int>(cm_max<int>(t16, 0), srcHeight - 1) * srcPitch;
+    vector<int, 16> offsets2 = cm_min<int>(cm_max<int>(t10, 0), srcWidth - 1) * 4;
+    vector<uint, 16> srcValue = gather<uint, 16>(src, offsets + offsets2);
+    vector<float, 16> t18 = srcValue & 255;
+    vector<float, 16> t19 = srcValue >> 24;
+    vector<float, 16> t20 = 1.0f - t11;
+    vector<float, 16> t21 = 1.0f - t17;
+    vector<float, 16> t22 = t20 * t21;
+    vector<float, 16> t23 = vector<float, 16>((srcValue >> 8) & 255) * t22;
+    vector<float, 16> t24 = vector<float, 16>((srcValue >> 16) & 255) * t22;
+    vector<int, 16> offsets3 = cm_min<int>(cm_max<int>(t10 + 1, 0), srcWidth - 1) * 4;
+    vector<uint, 16> srcValue2 = gather<uint, 16>(src, offsets + offsets3);
+    vector<int, 16> t25 = (srcValue2 >> 8) & 255;
+    vector<int, 16> t26 = (srcValue2 >> 16) & 255;
+    vector<float, 16> t27 = t11 * t21;
+    vector<int, 16> offsets4 = cm_min<int>(cm_max<int>(t16 + 1, 0), srcHeight - 1) * srcPitch;
+    vector<uint, 16> srcValue3 = gather<uint, 16>(src, offsets4 + offsets2);
+    vector<float, 16> t28 = t20 * t17;
+    vector<uint, 16> srcValue4 = gather<uint, 16>(src, offsets4 + offsets3);
+    vector<float, 16> t29 = t11 * t17;
+    vector<uchar, 16> t30 =
+        cm_rnde<uchar>((vector<float, 16>(srcValue2 & 255) * t27 + t18 * t22 +
+                        vector<float, 16>(srcValue3 & 255) * t28 + vector<float, 16>(srcValue4 & 255) * t29) *
+                           0.003921569f * 255.0f,
+                       SAT);
+    vector<uchar, 16> t31 = cm_rnde<uchar>((t23 + t25 * t27 + vector<float, 16>((srcValue3 >> 8) & 255) * t28 +
+                                            vector<float, 16>((srcValue4 >> 8) & 255) * t29) *
+                                               0.003921569f * 255.0f,
+                                           SAT);
+    vector<uchar, 16> t32 = cm_rnde<uchar>((t24 + t26 * t27 + vector<float, 16>((srcValue3 >> 16) & 255) * t28 +
+                                            vector<float, 16>((srcValue4 >> 16) & 255) * t29) *
+                                               0.003921569f * 255.0f,
+                                           SAT);
+    vector<uchar, 16> t33 =
+        cm_rnde<uchar>((vector<float, 16>(srcValue2 >> 24) * t27 + t19 * t22 +
+                        vector<float, 16>(srcValue3 >> 24) * t28 + vector<float, 16>(srcValue4 >> 24) * t29) *
+                           0.003921569f * 255.0f,
+                       SAT);
+    vector<ushort, 16> mask2 = mask & ((position_xLanes < dstWidth) & (ushort)(position_y < dstHeight));
     if (mask2.any()) {
-      scatterIf<int, 16>(mask2, dst, position_1 * dstPitch + unitX * 64 + lanes * 4,
-                         t59 | (t60 * 256) | (t61 << 16) | (t62 << 24));
+      scatterIf<int, 16>(
+          mask2, dst, position_y * dstPitch + position_x * 4 + lanes * 4,
+          vector<int, 16>(t30) | (t31 * 256) | (vector<int, 16>(t32) << 16) | (vector<int, 16>(t33) << 24));
     }
   }
 }

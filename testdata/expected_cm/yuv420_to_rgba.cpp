@@ -40,9 +40,9 @@ template <typename T, int N>
 inline _GENX_ void scatterIfInParts(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                                     vector<T, N> values);
 
-inline _GENX_ void yuv420_to_rgbaEdge(int column, int row, SurfaceIndex planeY, SurfaceIndex planeU,
-                                      SurfaceIndex planeV, SurfaceIndex rgba, int width, int chromaPitch,
-                                      int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY);
+inline _GENX_ void yuv420_to_rgba_edge(int row, SurfaceIndex planeY, SurfaceIndex planeU, SurfaceIndex planeV,
+                                       SurfaceIndex rgba, int width, int chromaPitch, int globalSizeX, int globalSizeY,
+                                       int firstUnitX, int firstUnitY);
 
 // BT.601 video range to full-range RGBA, in 8-bit fixed point.
 extern "C" _GENX_MAIN_ void yuv420_to_rgba(
@@ -55,14 +55,17 @@ extern "C" _GENX_MAIN_ void yuv420_to_rgba(
   int x = unitX * 16;
   int unitY = firstUnitY + cm_group_id(1);
   int y = unitY * 4;
+  // No work-item of this thread is idle or meets an edge.
   bool interior = x + 16 <= globalSizeX && y + 4 <= globalSizeY;
-  bool blocksFit = x + 16 <= width && y + 4 <= planeYRows && unitX * 8 + 8 <= chromaPitch &&
-                   unitY * 2 + 2 <= planeURows && unitY * 2 + 2 <= planeVRows && x * 4 + 64 <= width * 4 &&
-                   y + 4 <= rgbaRows;
+  int originX = unitX * 8;
+  int originY = unitY * 2;
+  // The blocks are aligned, or lie inside their 2-D surfaces.
+  bool blocksFit = x + 16 <= width && y + 4 <= planeYRows && originX + 8 <= chromaPitch && originY + 2 <= planeURows &&
+                   originY + 2 <= planeVRows && y + 4 <= rgbaRows;
   if (!(interior && blocksFit)) {
     for (int row = 0; row < 4; ++row) {
-      yuv420_to_rgbaEdge(0, row, planeY, planeU, planeV, rgba, width, chromaPitch, globalSizeX, globalSizeY, firstUnitX,
-                         firstUnitY);
+      yuv420_to_rgba_edge(row, planeY, planeU, planeV, rgba, width, chromaPitch, globalSizeX, globalSizeY, firstUnitX,
+                          firstUnitY);
     }
     return;
   }
@@ -71,71 +74,56 @@ extern "C" _GENX_MAIN_ void yuv420_to_rgba(
   matrix<short, 4, 16> sum = planeYBlock - 16;
   matrix<int, 4, 16> luma = sum * 298 + 128;
   matrix<uchar, 2, 8> planeUBlock;
-  read(planeU2d, unitX * 8, unitY * 2, planeUBlock);
+  read(planeU2d, originX, originY, planeUBlock);
   matrix<short, 2, 8> samples = planeUBlock - 128;
   matrix<short, 4, 16> u;
 #pragma unroll
-  for (int n = 0; n < 2; ++n) u.format<short>().select<8, 2>(n) = samples.row(0);
-#pragma unroll
-  for (int n = 0; n < 2; ++n) u.format<short>().select<16, 2>(n + 16) = samples;
-#pragma unroll
-  for (int n = 0; n < 2; ++n) u.format<short>().select<8, 2>(n + 48) = samples.row(1);
+  for (int n = 0; n < 4; ++n) u.row(n) = samples.replicate<8, 1, 2, 0>(n / 2, 0);
   matrix<uchar, 2, 8> planeVBlock;
-  read(planeV2d, unitX * 8, unitY * 2, planeVBlock);
+  read(planeV2d, originX, originY, planeVBlock);
   samples = planeVBlock - 128;
   matrix<short, 4, 16> v;
 #pragma unroll
-  for (int n = 0; n < 2; ++n) v.format<short>().select<8, 2>(n) = samples.row(0);
-#pragma unroll
-  for (int n = 0; n < 2; ++n) v.format<short>().select<16, 2>(n + 16) = samples;
-#pragma unroll
-  for (int n = 0; n < 2; ++n) v.format<short>().select<8, 2>(n + 48) = samples.row(1);
-  matrix<int, 4, 16> colour_0 = luma + v * 409;
-  matrix<int, 4, 16> colour_1 = luma - matrix<short, 4, 16>(u * 100) - matrix<short, 4, 16>(v * 208);
-  matrix<int, 4, 16> colour_2 = luma + u * 516;
-  matrix<uchar, 4, 16> t = cm_min<int>(cm_max<int>(colour_0 >> 8, 0), 255);
-  matrix<uchar, 4, 16> t2 = cm_min<int>(cm_max<int>(colour_1 >> 8, 0), 255);
-  matrix<uchar, 4, 16> t3 = cm_min<int>(cm_max<int>(colour_2 >> 8, 0), 255);
+  for (int n = 0; n < 4; ++n) v.row(n) = samples.replicate<8, 1, 2, 0>(n / 2, 0);
+  matrix<int, 4, 16> colour_x = luma + v * 409;
+  matrix<int, 4, 16> colour_y = luma - u * 100 - v * 208;
+  matrix<int, 4, 16> colour_z = luma + u * 516;
   matrix<uchar, 4, 64> rgbaBlock;
-  rgbaBlock.format<uchar>().select<64, 4>(0) = t;
-  rgbaBlock.format<uchar>().select<64, 4>(1) = t2;
-  rgbaBlock.format<uchar>().select<64, 4>(2) = t3;
-  rgbaBlock.format<uchar>().select<64, 4>(3) = -1;
+  rgbaBlock.select<4, 1, 16, 4>(0, 0) = matrix<uchar, 4, 16>(colour_x >> 8, SAT);
+  rgbaBlock.select<4, 1, 16, 4>(0, 1) = matrix<uchar, 4, 16>(colour_y >> 8, SAT);
+  rgbaBlock.select<4, 1, 16, 4>(0, 2) = matrix<uchar, 4, 16>(colour_z >> 8, SAT);
+  rgbaBlock.select<4, 1, 16, 4>(0, 3) = 255;
   write(rgba2d, x * 4, y, rgbaBlock);
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void yuv420_to_rgbaEdge(int column, int row, SurfaceIndex planeY, SurfaceIndex planeU,
-                                      SurfaceIndex planeV, SurfaceIndex rgba, int width, int chromaPitch,
-                                      int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
+inline _GENX_ void yuv420_to_rgba_edge(int row, SurfaceIndex planeY, SurfaceIndex planeU, SurfaceIndex planeV,
+                                       SurfaceIndex rgba, int width, int chromaPitch, int globalSizeX, int globalSizeY,
+                                       int firstUnitX, int firstUnitY) {
   int unitX = firstUnitX + cm_group_id(0);
   int x = unitX * 16;
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> x2 = x + lanes;
-  int unitY = firstUnitY + cm_group_id(1);
-  int y = unitY * 4 + (row & 3);
-  vector<ushort, 16> mask = (x2 < globalSizeX) & (ushort)(y < globalSizeY);
+  vector<int, 16> xLanes = x + lanes;
+  int y = (firstUnitY + cm_group_id(1)) * 4 + row;
+  vector<ushort, 16> mask = (xLanes < globalSizeX) & (ushort)(y < globalSizeY);
   if (mask.any()) {
-    int t = y * width + x;
-    vector<short, 16> sum = gather<uchar, 16>(planeY, t + lanes) - 16;
+    int offset = y * width + x;
+    vector<short, 16> sum = gather<uchar, 16>(planeY, offset + lanes) - 16;
     vector<int, 16> luma = sum * 298 + 128;
     vector<int, 16> pattern(kPattern);
-    vector<uint, 16> offsets = ((uint)y >> 1) * chromaPitch + (unitX * 8 + pattern);
+    vector<int, 16> offsets = (y >> 1) * chromaPitch + (unitX * 8 + pattern);
     vector<short, 16> u = gather<uchar, 16>(planeU, offsets) - 128;
     vector<short, 16> v = gather<uchar, 16>(planeV, offsets) - 128;
-    vector<int, 16> colour_0 = luma + v * 409;
-    vector<int, 16> colour_1 = luma - vector<short, 16>(u * 100) - vector<short, 16>(v * 208);
-    vector<int, 16> colour_2 = luma + u * 516;
-    vector<uchar, 16> t2 = cm_min<int>(cm_max<int>(colour_0 >> 8, 0), 255);
-    vector<uchar, 16> t3 = cm_min<int>(cm_max<int>(colour_1 >> 8, 0), 255);
-    vector<uchar, 16> t4 = cm_min<int>(cm_max<int>(colour_2 >> 8, 0), 255);
+    vector<int, 16> colour_x = luma + v * 409;
+    vector<int, 16> colour_y = luma - u * 100 - v * 208;
+    vector<int, 16> colour_z = luma + u * 516;
     vector<uchar, 64> rgbaValue;
-    rgbaValue.select<16, 4>(0) = t2;
-    rgbaValue.select<16, 4>(1) = t3;
-    rgbaValue.select<16, 4>(2) = t4;
-    rgbaValue.select<16, 4>(3) = -1;
+    rgbaValue.select<16, 4>(0) = vector<uchar, 16>(colour_x >> 8, SAT);
+    rgbaValue.select<16, 4>(1) = vector<uchar, 16>(colour_y >> 8, SAT);
+    rgbaValue.select<16, 4>(2) = vector<uchar, 16>(colour_z >> 8, SAT);
+    rgbaValue.select<16, 4>(3) = 255;
     vector<int, 64> lanes2(kLanes2);
-    scatterIfInParts<uchar, 64>(mask.replicate<16, 1, 4, 0>(0), rgba, t * 4 + lanes2, rgbaValue);
+    scatterIfInParts<uchar, 64>(mask.replicate<16, 1, 4, 0>(0), rgba, offset * 4 + lanes2, rgbaValue);
   }
 }
 

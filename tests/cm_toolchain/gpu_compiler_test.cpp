@@ -70,9 +70,9 @@ TEST(GpuCompiler, ContainerHasTheContractsParameters) {
 
 TEST(GpuCompiler, CountsTheInteriorPath) {
   std::string text =
-      test::cmKernel("k", "if (n < 0) return kEdge(memory, n); read(memory, 64 * n, ramp); write(memory, 0, ramp);");
+      test::cmKernel("k", "if (n < 0) return k_edge(memory, n); read(memory, 64 * n, ramp); write(memory, 0, ramp);");
   text.insert(text.find("extern"),
-              "inline void kEdge(SurfaceIndex s, int n) { while (n++) write(s, 16 * n, vector<int, 4>(n)); }\n");
+              "inline void k_edge(SurfaceIndex s, int n) { while (n++) write(s, 16 * n, vector<int, 4>(n)); }\n");
   const CmSource source = readCmSource("k.cpp", text);
   const GpuBinary binary = compileForGpu(source, kTarget, true);
   EXPECT_TRUE(countAssembly(binary.assemblies.at("k").text, 1).hasLoop);

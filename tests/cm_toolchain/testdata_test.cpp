@@ -24,6 +24,7 @@ TEST_P(Container, TakesWhatTheBackEndBinds) {
     const GpuBinary binary = compileForGpu(source, *findGpuTarget(target), true);
     const CisaKernel kernel = readCisa(binary.container).at(0);
     EXPECT_GT(kernel.machineCodeBytes, 0u);
+    EXPECT_EQ(countAssembly(binary.assemblies.at(contract.kernel).text, 1).spillBytes, 0u);
     EXPECT_GE(kernel.slmBytes, contract.slmBytes);
     ASSERT_EQ(kernel.inputs.size(), contract.params.size());
     for (size_t i = 0; i < contract.params.size(); ++i) {

@@ -24,9 +24,10 @@ constexpr unsigned kMaxDepth = 8;
 
 unsigned rowBytes(const Instruction& access) { return access.dataType().cols * ir::bytesOf(access.dataType().scalar); }
 
-bool implies(const Value* test, const Value* condition) {
-  return test == condition ||
-         (test->isOp(Op::And) && (implies(test->operand(0), condition) || implies(test->operand(1), condition)));
+bool isInInterior(const Instruction& instruction) {
+  const ir::Block* block = instruction.parent;
+  while (block->owner != nullptr && !block->owner->has(ir::kInteriorTest)) block = block->owner->parent;
+  return block->owner != nullptr && block == block->owner->blocks[0].get();
 }
 
 class FormChooser {
@@ -123,15 +124,24 @@ class FormChooser {
     return editor_.binary(Op::Add, sum, form.constant);
   }
 
+  // The comparison that says that a form is at least zero, in its shortest terms.
+  Value* isNonNegative(const LinearForm& whole) {
+    // A step such as `y - 1` is not worth moving before the test.
+    const auto opens = [&](const Value* value) {
+      return value->name.empty() || (inside_.contains(value) && value->isOp(Op::Add) && value->operand(1)->isSplat());
+    };
+    const LinearForm form = whole.expanded(opens).reduced();
+    LinearForm low{.constant = std::max<int64_t>(-form.constant, 0)};
+    for (const auto& [value, factor] : form.terms) {
+      if (factor < 0) low.terms.emplace_back(value, -factor);
+    }
+    Value* left = build(low);
+    return editor_.binary(Op::SLe, left, build(form.plus(low)));
+  }
+
   Value* isMultiple(Value* value, unsigned of) {
     if (residues_.alignment(value) >= of) return editor_.boolean(true);
     return editor_.binary(Op::Eq, editor_.binary(Op::And, value, of - 1), int64_t{0});
-  }
-
-  bool isNonNegative(const LinearForm& form) {
-    return form.constant >= 0 && std::ranges::all_of(form.terms, [&](const auto& term) {
-             return term.second > 0 && ranges_.of(term.first).isNonNegative();
-           });
   }
 
   Value* viewRows(const TileAddress& tile) {
@@ -147,12 +157,10 @@ class FormChooser {
       conditions.push_back(editor_.binary(Op::Ne, viewRows(tile), int64_t{0}));
       return conditions;
     }
-    Value* x = build(tile.x);
-    Value* right = editor_.binary(Op::Add, x, rowBytes(access));
-    Value* bottom = editor_.binary(Op::Add, build(tile.y), access.dataType().rows);
-    if (!isNonNegative(tile.x)) conditions.push_back(editor_.binary(Op::SLe, editor_.integer(Scalar::I32, 0), x));
-    conditions.push_back(editor_.binary(Op::SLe, right, here(access.operands.back())));
-    conditions.push_back(editor_.binary(Op::SLe, bottom, viewRows(tile)));
+    conditions.push_back(isNonNegative(tile.x));
+    const LinearForm right = tile.x.plus(rowBytes(access));
+    conditions.push_back(isNonNegative(LinearForm::of(access.operands.back()).plus(right, -1)));
+    conditions.push_back(isNonNegative(LinearForm::of(viewRows(tile)).plus(tile.y.plus(access.dataType().rows), -1)));
     return conditions;
   }
 
@@ -200,25 +208,19 @@ class FormChooser {
 
   Value* conjunction(const ir::Values& conditions) {
     Value* all = editor_.boolean(true);
-    for (auto each = conditions.begin(); each != conditions.end(); ++each) {
-      if (std::find(conditions.begin(), each, *each) == each) all = editor_.binary(Op::And, all, *each);
-    }
+    for (Value* each : conditions) all = editor_.binary(Op::And, all, each);
     return all;
   }
 
   void extendInteriorTest(Instruction& test) {
     std::vector<const Instruction*> blocks;
-    bool hasBarrier = false;
     ir::walk(*test.blocks[0], [&](const Instruction& instruction) {
       for (const auto& result : instruction.results) inside_.insert(result.get());
       for (const auto& nested : instruction.blocks) {
         for (const auto& param : nested->params) inside_.insert(param.get());
       }
-      hasBarrier |= instruction.op == Op::Barrier;
-      if (isSurfaceBlock(instruction)) blocks.push_back(&instruction);
+      if (isSurfaceBlock(instruction) && !instruction.isMasked()) blocks.push_back(&instruction);
     });
-    // The threads of a group must take the same side of a test that has barriers under it.
-    if (hasBarrier) blocks.clear();
     ir::Values conditions;
     for (const Instruction* access : blocks) {
       const auto needed = invariantConditions(*access);
@@ -226,10 +228,13 @@ class FormChooser {
       conditions.insert(conditions.end(), needed->begin(), needed->end());
       proved_[access] = tileAddress(*access).has_value();
     }
-    std::erase_if(conditions, [&](const Value* condition) { return implies(test.operands[0], condition); });
+    known_ = conjunctsOf(test.operands[0]);
+    dropImplied(known_, conditions, ranges_);
+    Value* interior = conjunction(known_);
     Value* fits = conjunction(conditions);
-    if (!fits->isConstant()) fits->name = "blocksFit";
-    test.operands[0] = editor_.binary(Op::And, test.operands[0], fits);
+    if (!interior->isConstant()) interior->name = kInteriorName;
+    if (!fits->isConstant()) fits->name = kBlocksFitName;
+    test.operands[0] = editor_.binary(Op::And, interior, fits);
     inside_.clear();
   }
 
@@ -237,6 +242,7 @@ class FormChooser {
     ir::Values operands = access.operands;
     ir::Attributes attrs = access.attrs;
     attrs.index = static_cast<int64_t>(form);
+    if (access.op == Op::LoadBlock) operands[ir::kMaskOperand] = editor_.boolean(true);
     if (tile != nullptr) {
       attrs.offset = numberOf(tile->view);
       operands[ir::kOffsetOperand] = build(tile->x);
@@ -265,6 +271,10 @@ class FormChooser {
   }
 
   bool choose(const Instruction& access) {
+    if (access.isMasked()) {
+      const ir::Values results = emit(access, BlockForm::Partial);
+      return results.empty() || editor_.replace(access.result(), results[0]);
+    }
     const auto tile = tileAddress(access);
     const auto asTile = [&] { return emit(access, BlockForm::Tile, &*tile); };
     const auto byRows = [&] { return emitByRows(access); };
@@ -275,7 +285,13 @@ class FormChooser {
     } else if (proof != proved_.end()) {
       results = asTile();
     } else {
-      results = editor_.ifElse(conjunction(tileConditions(access, *tile)), asTile, byRows).resultValues();
+      ir::Values facts = isInInterior(access) ? known_ : ir::Values{};
+      ir::Values conditions = tileConditions(access, *tile);
+      dropImplied(facts, conditions, ranges_);
+      results = editor_.ifElse(conjunction(conditions), asTile, byRows).resultValues();
+      if (!results.empty() && access.result()->name.empty()) {
+        results[0]->name = kernel_.nameOf(access.operands[ir::kBaseOperand]) + "Block";
+      }
     }
     return results.empty() || editor_.replace(access.result(), results[0]);
   }
@@ -284,6 +300,7 @@ class FormChooser {
   Editor editor_;
   Residues residues_;
   analysis::Ranges ranges_;
+  ir::Values known_;                         // what holds in the interior version
   std::unordered_set<const Value*> inside_;  // while a test is extended, the values of its interior version
   std::unordered_map<const Value*, bool> invariant_;
   std::unordered_map<const Value*, Value*> hoisted_;

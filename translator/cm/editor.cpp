@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "translator/ir/constant_folding.h"
+
 namespace cl2cm::cm {
 
 using ir::Op;
@@ -83,10 +85,10 @@ Value* Editor::fold(Op op, ir::Type type, const ir::Values& operands) {
   if (operands.size() != 2 || !ir::hasTrait(op, ir::kElementwise)) return nullptr;
   Value* a = operands[0];
   Value* b = operands[1];
-  if (a->isConstant() && b->isConstant() && (op == Op::Add || op == Op::Mul)) {
+  if (a->isConstant() && b->isConstant() && (op == Op::Add || op == Op::Mul || op == Op::And)) {
     std::vector<uint64_t> elements(type.count());
     for (unsigned i = 0; i < type.count(); ++i) {
-      elements[i] = op == Op::Add ? a->element(i) + b->element(i) : a->element(i) * b->element(i);
+      elements[i] = ir::foldElement(op, type.scalar, type.scalar, std::array{a->element(i), b->element(i)});
     }
     return function().constant(type, std::move(elements));
   }

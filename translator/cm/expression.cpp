@@ -53,6 +53,33 @@ Expression number(std::string text, CType type, std::optional<uint64_t> bits) {
   return {.text = std::move(text), .type = type, .precedence = precedence, .isScalar = true, .literal = bits};
 }
 
+Bounds limitsOf(CType type) {
+  const int64_t count = int64_t{1} << bitsOf(type);
+  return isUnsigned(type) ? Bounds{0, count - 1} : Bounds{-count / 2, count / 2 - 1};
+}
+
+bool fits(const std::optional<Bounds>& bounds, CType type) {
+  return bounds && bounds->lo >= limitsOf(type).lo && bounds->hi <= limitsOf(type).hi;
+}
+
+std::optional<Bounds> boundsOf(const Expression& a) {
+  return a.bounds || bitsOf(a.type) > 16 ? a.bounds : limitsOf(a.type);
+}
+
+std::optional<Bounds> boundsOf(const Expression& left, std::string_view symbol, const Expression& right) {
+  const std::optional<Bounds> a = boundsOf(left);
+  const std::optional<Bounds> b = boundsOf(right);
+  if (!a || !b || commonType(left.type, right.type) != CType::Int) return {};
+  std::optional<Bounds> result;
+  if (symbol == "+") result = {a->lo + b->lo, a->hi + b->hi};
+  if (symbol == "-") result = {a->lo - b->hi, a->hi - b->lo};
+  if (symbol == "*") {
+    const auto [lo, hi] = std::minmax({a->lo * b->lo, a->lo * b->hi, a->hi * b->lo, a->hi * b->hi});
+    result = {lo, hi};
+  }
+  return fits(result, CType::Int) ? result : std::nullopt;
+}
+
 // What an operand must bind like. Readers know the order of arithmetic, but seldom that of the other operators.
 Precedence operandPrecedence(Precedence of) {
   switch (of) {
@@ -100,8 +127,11 @@ Expression literal(uint64_t bits, Scalar scalar, bool isSigned) {
   if (!isSigned && bits > static_cast<uint64_t>(isLong ? INT64_MAX : INT32_MAX)) return hexLiteral(bits, scalar);
   const std::string_view suffix = isLong ? "LL" : "";
   const bool isLowest = value == (isLong ? INT64_MIN : INT32_MIN);
-  return number(isLowest ? fmt::format("({}{} - 1)", value + 1, suffix) : fmt::format("{}{}", value, suffix),
-                isLong ? CType::Long : CType::Int, bits);
+  Expression result =
+      number(isLowest ? fmt::format("({}{} - 1)", value + 1, suffix) : fmt::format("{}{}", value, suffix),
+             isLong ? CType::Long : CType::Int, bits);
+  if (!isLong) result.bounds = {value, value};
+  return result;
 }
 
 Expression hexLiteral(uint64_t bits, Scalar scalar) {
@@ -124,13 +154,16 @@ Expression binary(const Expression& a, std::string_view symbol, const Expression
   const bool isArithmetic = info.precedence >= Precedence::Sum;
   const bool chains = a.precedence == info.precedence && info.opposite.empty() && (isArithmetic || a.symbol == symbol);
   const std::string left = chains ? a.text : a.at(least);
-  const std::string right = b.at(least);
+  const bool isAssociative = info.precedence <= Precedence::Bitwise && b.symbol == symbol &&
+                             b.precedence == info.precedence && a.type == b.type;
+  const std::string right = isAssociative ? b.text : b.at(least);
 
   Expression result{
       .text = fmt::format("{} {} {}", left, symbol, right),
       .type = info.precedence == Precedence::Shift ? commonType(a.type, a.type) : commonType(a.type, b.type),
       .precedence = info.precedence,
       .isScalar = a.isScalar && b.isScalar,
+      .bounds = boundsOf(a, symbol, b),
       .symbol = std::string(symbol),
       .left = left,
       .right = b.text};
@@ -192,7 +225,7 @@ Expression exact(const Expression& a, ir::Type type, bool isSigned) {
   const CType wanted = cTypeOf(type.scalar, isSigned);
   // C promotes to int by itself, but not to 64 bits.
   const bool promotes = bitsOf(a.type) < bitsOf(wanted) && bitsOf(wanted) <= 32 && (isSigned || isUnsigned(a.type));
-  if (a.type == wanted || promotes) return a;
+  if (a.type == wanted || promotes || (bitsOf(wanted) < 32 && fits(a.bounds, wanted))) return a;
   return cast(a, wanted, type);
 }
 

@@ -36,6 +36,11 @@ enum class Precedence : uint8_t {
   Primary,
 };
 
+struct Bounds {
+  int64_t lo = 0;
+  int64_t hi = 0;
+};
+
 // The text of an integer agrees with its IR value in the low bits. Its C type may be wider or narrower than that.
 struct Expression {
   std::string text;
@@ -44,6 +49,7 @@ struct Expression {
   bool isScalar = false;              // the text is, even if the value is a matrix
   bool isProduct = false;             // of floats, which a compiler may fuse with an addition
   std::optional<uint64_t> literal{};  // the bits of an integer constant
+  std::optional<Bounds> bounds{};     // of the text's value, where they are tighter than its type's
   std::string uncast{};               // of a cast: the operand, for places that convert by themselves
   std::string opposite{};             // of a comparison or a negation: the text of its own negation
   std::string symbol{};               // of a binary operator, with its operands

@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "translator/cm/regions.h"
+#include "translator/cm/roll_statements.h"
+#include "translator/cm/suggest_name.h"
 #include "translator/cm/target.h"
 
 namespace cl2cm::cm {
@@ -37,8 +39,7 @@ FunctionPrinter::FunctionPrinter(KernelContext& context, const ir::Function& fun
       names_(context.file.names),
       variables_(context.kernel, function) {
   // The edge function has no source of its own, and would only repeat the kernel's comments.
-  const bool isEdge = &function != &kernel_.simd.entry() && function.resultTypes.empty();
-  if (isEdge) return;
+  if (kernel_.isEdge(function)) return;
   for (const ir::Comment& comment : kernel_.simd.module.comments) {
     comments_.emplace(std::pair(comment.location.file, comment.location.line), &comment);
   }
@@ -51,6 +52,7 @@ PrintedFunction FunctionPrinter::print(std::string name) {
   for (const auto& param : function_.body->params) result_.paramTypes.push_back(introduce(param.get(), {}).type);
   printStatements(*function_.body);
   printReturn(function_.body->yield());
+  result_.body = rollStatements(result_.body, [&](unsigned depth) { return counterAt(depth); });
   result_.inputs.assign(inputs_.begin(), inputs_.end());
   context_.interface.sort(result_.inputs);
   result_.signature = signature();
@@ -137,31 +139,9 @@ void FunctionPrinter::close() {
   line("}");
 }
 
-std::string FunctionPrinter::suggestName(const Value* value) {
-  const Variable& variable = *variables_.variableOf(value);
-  if (!variable.sourceName.empty()) return variable.sourceName;
-  if (value->block != nullptr && value->block->owner != nullptr) {
-    const std::string& next = value->block->yield().operands[value->position]->name;
-    if (!next.empty()) return next;
-  }
-  if (value->type.scalar == Scalar::Bool) return value->type.isScalar() ? "holds" : "mask";
-  if (value->isOp(Op::Query)) {
-    const ir::Attributes& attrs = value->def->attrs;
-    return attrs.index == static_cast<int64_t>(ir::Query::UnitId) ? std::string("unit") + "XYZ"[attrs.offset]
-                                                                  : "thread";
-  }
-  if (value->isOp(Op::Arg)) return "scratchBase";
-  if (value->def != nullptr && value->def->isAccess()) {
-    return kernel_.nameOf(value->operand(0)) + (value->isOp(Op::LoadBlock) ? "Block" : "Value");
-  }
-  if (const Instruction* user = variables_.firstUserOf(value); user != nullptr && user->isAccess()) {
-    if (user->operands[ir::kOffsetOperand] == value) return value->type.isScalar() ? "offset" : "offsets";
-    if (user->results.empty() && user->operands[ir::kValueOperand] == value) {
-      return kernel_.nameOf(user->operands[0]) + (user->op == Op::StoreBlock ? "Block" : "Value");
-    }
-  }
-  if (value->isOp(Op::Add) && ir::bytesOf(value->type.scalar) < 4) return "sum";
-  return value->block != nullptr && value->type == ir::Type(Scalar::I32) ? "i" : "t";
+std::string FunctionPrinter::counterAt(unsigned depth) {
+  while (counters_.size() <= depth) counters_.push_back(names_.counter());
+  return counters_[depth];
 }
 
 CType FunctionPrinter::typeFor(const Value* value, std::optional<CType> natural) const {
@@ -170,13 +150,14 @@ CType FunctionPrinter::typeFor(const Value* value, std::optional<CType> natural)
   const Scalar scalar = value->type.scalar;
   const int signedness = variable != nullptr ? variable->signedness : variables_.signednessOf(value);
   if (signedness != 0) return elementOf(value->type, signedness > 0);
-  const bool fits = natural && bitsOf(*natural) == ir::bitsOf(scalar);
+  // Thread ids are unsigned in CM, but positions are not.
+  const bool fits = natural && bitsOf(*natural) == ir::bitsOf(scalar) && value->type != ir::Type(Scalar::I32);
   return elementOf(value->type, fits ? !isUnsigned(*natural) : scalar != Scalar::I8);
 }
 
 const FunctionPrinter::Declared& FunctionPrinter::introduce(const Value* value, std::optional<CType> natural) {
   const CType type = typeFor(value, natural);
-  return declared_[variables_.variableOf(value)] = {names_.scoped(suggestName(value)), type};
+  return declared_[variables_.variableOf(value)] = {names_.scoped(suggestName(kernel_, variables_, value)), type};
 }
 
 const FunctionPrinter::Declared& FunctionPrinter::declare(const Value* value, std::optional<CType> natural) {
@@ -193,9 +174,10 @@ std::string FunctionPrinter::assignment(const Value* value, const Expression& so
                        converted(source, declared.type));
   }
   const Declared& declared = declared_.at(variables_.variableOf(value));
-  const bool compounds = source.precedence >= Precedence::Sum || source.precedence == Precedence::Bitwise;
-  if (compounds && !source.symbol.empty() && source.left == declared.name) {
-    const std::string& right = source.right;
+  const bool compounds = source.precedence >= Precedence::Shift || source.precedence == Precedence::Bitwise;
+  const bool isSwapped = source.symbol == "+" && source.right == declared.name;
+  if (compounds && !source.symbol.empty() && (source.left == declared.name || isSwapped)) {
+    const std::string& right = isSwapped ? source.left : source.right;
     const bool steps = right == "1" && source.precedence == Precedence::Sum && value->type.isScalar();
     return steps ? source.symbol + source.symbol + declared.name
                  : fmt::format("{} {}= {}", declared.name, source.symbol, right);
@@ -213,13 +195,19 @@ void FunctionPrinter::printStatement(const Instruction& instruction) {
     case Op::Variable: return declareArray(instruction);
     case Op::Barrier:
     case Op::Fence: return printFence(instruction);
-    case Op::Call: return printCall(instruction);
+    case Op::Call:
+      if (!isIdiom(instruction)) return printCall(instruction);
+      break;
     default: break;
   }
   if (instruction.isAccess()) return printAccess(instruction);
   if (instruction.op == Op::Select && !instruction.result()->type.isScalar()) return printSelect(instruction);
   if (instruction.op == Op::Shuffle && !regionOf(instruction, "")) return printShuffle(instruction);
-  assign(instruction.result(), compute(instruction));
+  const Expression source = compute(instruction);
+  if (instruction.result()->name == kInteriorName) line("// No work-item of this thread is idle or meets an edge.");
+  if (instruction.result()->name == kBlocksFitName)
+    line("// The blocks are aligned, or lie inside their 2-D surfaces.");
+  assign(instruction.result(), source);
 }
 
 void FunctionPrinter::printSelect(const Instruction& select) {

@@ -3,6 +3,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "translator/analysis/ranges.h"
 #include "translator/cm/interface.h"
 #include "translator/cm/variables.h"
 
@@ -52,7 +53,6 @@ class FunctionPrinter {
   void noteLine(ir::Location location);
   std::string takeComments(ir::Location location);
   bool isDeclared(const ir::Value* value) const { return declared_.contains(variables_.variableOf(value)); }
-  std::string suggestName(const ir::Value* value);
   const Declared& introduce(const ir::Value* value, std::optional<CType> natural);
   const Declared& declare(const ir::Value* value, std::optional<CType> natural = {});
   CType typeFor(const ir::Value* value, std::optional<CType> natural = {}) const;
@@ -63,6 +63,7 @@ class FunctionPrinter {
   void printCall(const ir::Instruction& call);
   void printReturn(const ir::Instruction& yield);
   std::string signature();
+  std::string counterAt(unsigned depth);
   const std::string& use(const Input& input);
 
   // print_control.cpp
@@ -79,6 +80,10 @@ class FunctionPrinter {
   // print_arithmetic.cpp
   Expression expression(const ir::Value* value);
   Expression compute(const ir::Instruction& instruction);
+  std::optional<Bounds> boundsOf(const ir::Value* value, CType type);
+  bool isStoredAtOnce(const ir::Value* value) const;
+  std::pair<Expression, Expression> wrappingOperands(const ir::Instruction& instruction);
+  Expression idiom(const ir::Instruction& call);
   Expression exactOperand(const ir::Value* value, bool isSigned);
   Expression wrappingOperand(const ir::Value* value);
   Expression constant(ir::Type type, const std::vector<uint64_t>& bits);
@@ -102,6 +107,7 @@ class FunctionPrinter {
   // print_regions.cpp
   Expression region(const ir::Instruction& shuffle);
   Expression permute(const ir::Instruction& instruction);
+  bool printEnlargement(const ir::Instruction& shuffle, const Expression& source);
   void printShuffle(const ir::Instruction& shuffle);
 
   // print_memory.cpp
@@ -126,6 +132,7 @@ class FunctionPrinter {
   const ir::Function& function_;
   Names& names_;
   Variables variables_;
+  analysis::Ranges ranges_;
   PrintedFunction result_;
   std::set<const Input*> inputs_;
   std::unordered_map<const Variable*, Declared> declared_;
@@ -136,7 +143,7 @@ class FunctionPrinter {
   std::set<std::pair<uint32_t, uint32_t>> pendingLines_;
   std::vector<std::string> resultParams_;
   std::string prologue_;
-  std::string counter_;  // of the loops that shuffles become
+  std::vector<std::string> counters_;  // of unrolled loops, by depth
 };
 
 }  // namespace cl2cm::cm

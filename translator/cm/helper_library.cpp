@@ -39,6 +39,45 @@ constexpr Helper kHelpers[] = {
   for (int r = 0; r < R; ++r) block.row(r) = readUnalignedRow<T, C>(buffer, offset + r * pitch);
   return block;
 )"},
+    {"readPartialRow", "Reads N elements, of which those of idle lanes may lie before the buffer.",
+     "template <typename T, int N> inline _GENX_ vector<T, N> readPartialRow(SurfaceIndex buffer, int offset)", R"(
+  constexpr int kBytes = N * sizeof(T);
+  const int start = cm_max<int>(offset, 0) & ~3;
+  vector<uchar, 2 * kBytes + 4> around;
+  around.template select<kBytes + 4, 1>(kBytes) = readRow<uchar, kBytes + 4>(buffer, start);
+  vector<uchar, kBytes> bytes = around.template select<kBytes, 1>(kBytes + cm_max<int>(offset - start, -kBytes));
+  return bytes.template format<T>();
+)"},
+    {"readPartialBlock", "Reads R rows of C elements, of which those of idle lanes may lie before the buffer.",
+     "template <typename T, int R, int C> inline _GENX_ matrix<T, R, C> readPartialBlock(SurfaceIndex buffer, "
+     "int offset, int pitch)",
+     R"(
+  matrix<T, R, C> block;
+#pragma unroll
+  for (int r = 0; r < R; ++r) block.row(r) = readPartialRow<T, C>(buffer, offset + r * pitch);
+  return block;
+)"},
+    {"writePartialRow",
+     "Writes the active ones of N elements: as a block if all are and it is aligned, else scattered.",
+     "template <typename T, int N> inline _GENX_ void writePartialRow(vector<ushort, N> active, SurfaceIndex buffer, "
+     "int offset, vector<T, N> data)",
+     R"(
+  if (active.all() && (offset & 15) == 0) {
+    writeRow<T, N>(buffer, offset, data);
+  } else {
+    vector<uint, N> offsets;
+#pragma unroll
+    for (int i = 0; i < N; ++i) offsets[i] = i * sizeof(T);
+    scatterIfInParts<T, N>(active, buffer, offsets + offset, data);
+  }
+)"},
+    {"writePartialBlock", "Writes the active elements of R rows.",
+     "template <typename T, int R, int C> inline _GENX_ void writePartialBlock(matrix<ushort, R, C> active, "
+     "SurfaceIndex buffer, int offset, int pitch, matrix<T, R, C> block)",
+     R"(
+#pragma unroll
+  for (int r = 0; r < R; ++r) writePartialRow<T, C>(active.row(r), buffer, offset + r * pitch, block.row(r));
+)"},
     {"writeRow", "Writes N elements. Their size and the offset are multiples of 16.",
      "template <typename T, int N> inline _GENX_ void writeRow(SurfaceIndex buffer, int offset, vector<T, N> data)", R"(
   constexpr int kBytes = N * sizeof(T);

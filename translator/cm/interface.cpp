@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <tuple>
 
 #include "translator/ir/error.h"
@@ -65,7 +66,8 @@ const Input& Interface::surface(const ir::Value* object) {
 
 const Input& Interface::view(int64_t number) {
   const CmParam& param = kernel_.views[number];
-  return find(param, {}, argumentNames_[param.arg] + "2d");
+  const std::string& name = argumentNames_[param.arg];
+  return find(param, {}, name + (std::isdigit(name.back()) != 0 ? "_2d" : "2d"));
 }
 
 const Input& Interface::argument(const ir::Instruction& instruction) {

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "translator/cm/editor.h"
+#include "translator/cm/linear_form.h"
 #include "translator/cm/residues.h"
 #include "translator/ir/error.h"
 
@@ -17,6 +18,8 @@ using ir::Value;
 
 // How far the rewriting of an offset follows its operands.
 constexpr unsigned kMaxDepth = 8;
+// Reading part of a row takes registers for twice its size.
+constexpr unsigned kWidestPartialRow = 128;
 
 bool isBlock(const Instruction& access) { return access.op == Op::LoadBlock || access.op == Op::StoreBlock; }
 
@@ -47,6 +50,7 @@ class AccessLowering {
     if (!place.isSurface() && access.op != Op::Atomic) piece = std::min(piece, residues_.alignment(offset));
     if (piece != size) return split(access, place, piece);
     offset = addressFor(access, place, offset, size);
+    if (isBlock(access)) countRows(access, place);
     return false;
   }
 
@@ -79,11 +83,20 @@ class AccessLowering {
     return shared ? input(kBufferOffsetInput, arg) : start;
   }
 
+  // The edge version should be short rather than fast.
+  bool suitsPartialBlock(const Instruction& access) const {
+    const unsigned rowBytes = access.dataType().cols * ir::bytesOf(access.dataType().scalar);
+    const bool isWritable = rowBytes % kOwordBytes == 0 && ir::bytesOf(access.dataType().scalar) <= 4;
+    return !kernel_.isEdge(editor_.function()) && rowBytes >= kOwordBytes && rowBytes <= kWidestPartialRow &&
+           (access.op == Op::LoadBlock || isWritable);
+  }
+
   bool staysBlock(const Instruction& access, const Place& place) {
     const ir::Type data = access.dataType();
     const unsigned size = ir::bytesOf(data.scalar);
     if (data.isScalar()) return false;
-    if (place.isSurface()) return !access.isMasked() && (data.cols > 1 || access.has(ir::kImageAccess));
+    if (place.isSurface() && access.isMasked()) return suitsPartialBlock(access);
+    if (place.isSurface()) return data.cols > 1 || access.has(ir::kImageAccess);
     if (data.rows > 1 && !access.operands.back()->is(int64_t{data.cols} * size)) return false;
     const unsigned alignment = residues_.alignment(access.operands[ir::kOffsetOperand]);
     if (place.kind == Place::Kind::Slm) {
@@ -147,6 +160,27 @@ class AccessLowering {
     std::vector<uint64_t> elements = index->bits;
     for (uint64_t& each : elements) each = std::min(each, last);
     return editor_.function().constant(index->type, std::move(elements));
+  }
+
+  // The quotient of an index that is plainly a multiple of `count`, or null.
+  Value* rowOf(Value* index, int64_t count, unsigned depth) {
+    if (index->isSplat())
+      return index->asSigned() % count == 0 ? editor_.integer(index->type, index->asSigned() / count) : nullptr;
+    if (const auto scaling = asScaling(index)) {
+      return scaling->second % count == 0 ? editor_.binary(Op::Mul, scaling->first, scaling->second / count) : nullptr;
+    }
+    if (depth == kMaxDepth || (!index->isOp(Op::Add) && !index->isOp(Op::UMin))) return nullptr;
+    Value* left = rowOf(index->operand(0), count, depth + 1);
+    Value* right = rowOf(index->operand(1), count, depth + 1);
+    return left != nullptr && right != nullptr ? editor_.binary(index->def->op, left, right) : nullptr;
+  }
+
+  void countRows(Instruction& access, const Place& place) {
+    if (access.dataType().count() != place.rowElements || access.dataType().scalar != place.element) return;
+    if (Value* row = rowOf(access.operands[ir::kOffsetOperand], place.rowElements, 0)) {
+      access.operands[ir::kOffsetOperand] = row;
+      access.attrs.index = 1;
+    }
   }
 
   // Moves each element as several smaller integers.

@@ -6,9 +6,12 @@
 
 #include "translator/cm/choose_block_forms.h"
 #include "translator/cm/expand_operations.h"
+#include "translator/cm/find_idioms.h"
 #include "translator/cm/lower_accesses.h"
 #include "translator/cm/mark_fences.h"
 #include "translator/cm/place_objects.h"
+#include "translator/cm/spread_shuffles.h"
+#include "translator/cm/tidy_indices.h"
 
 namespace cl2cm::cm {
 namespace {
@@ -38,7 +41,8 @@ bool isOneMessage(const ir::Instruction& access) {
     return data.cols > 1 && rowBytes <= kWidestMediaMessage && rowBytes >= 4 &&
            std::bit_ceil(rowBytes) * data.rows <= kLargestMediaMessage;
   }
-  return formOf(access) != BlockForm::Unaligned && data.rows == 1 && std::has_single_bit(rowBytes) && rowBytes >= 16 &&
+  const bool isAligned = formOf(access) == BlockForm::DwordAligned || formOf(access) == BlockForm::OwordAligned;
+  return isAligned && data.rows == 1 && std::has_single_bit(rowBytes) && rowBytes >= 16 &&
          rowBytes <= kLargestBlockMessage;
 }
 
@@ -74,10 +78,14 @@ LoweredKernel lowerForCm(passes::SimdKernel simd) {
   placeObjects(kernel);
   markFences(kernel);
   for (ir::Function* function : kernel.functions) {
+    findIdioms(*function);
     expandOperations(*function);
     lowerAccesses(kernel, *function);
     chooseBlockForms(kernel, *function);
+    tidyIndices(kernel, *function);
+    spreadShuffles(*function);
   }
+  dropIdleCorners(kernel);
   return kernel;
 }
 

@@ -1,11 +1,14 @@
 // The SIMD IR once its memory fits CM. It departs from ops.def in these ways:
 //  - every base is a memory object, and every offset is an I32;
 //  - offsets into registers and SLM count elements, and those into SLM start from the first byte of all SLM;
-//  - block accesses to surfaces are unmasked and have a BlockForm; the others are contiguous, and in SLM they are
+//  - a block access to registers whose `index` is 1 takes one row of a matrix, and its offset counts rows;
+//  - block accesses to surfaces have a BlockForm, and only a partial write has a mask; the others are contiguous, and
+//  in SLM they are
 //    whole, aligned owords whose offset counts bytes;
 //  - a barrier or fence has the space Global only if it must order accesses to buffers;
 //  - gathers from surfaces and SLM move at most 32 bits a lane;
-//  - an `arg` with a symbol reads one of the launch inputs below.
+//  - an `arg` with a symbol reads one of the launch inputs below;
+//  - a call may be one of the idioms below, and a shuffle may be an insertion.
 #pragma once
 
 #include <map>
@@ -23,12 +26,29 @@ inline bool isLaunchInput(const ir::Instruction& instruction) {
   return instruction.op == ir::Op::Arg && !instruction.attrs.symbol.empty();
 }
 
+// CM operations that the IR lacks, as the symbols of pure calls. `index` is 1 where the result is signed.
+inline constexpr std::string_view kSaturate = "cm saturate";  // to a narrow integer, from a signed one or a float
+inline constexpr std::string_view kRoundSaturate = "cm round and saturate";
+inline constexpr std::string_view kReducedMin = "cm reduced min";
+inline constexpr std::string_view kReducedMax = "cm reduced max";
+inline bool isIdiom(const ir::Instruction& call) { return call.attrs.symbol.starts_with("cm "); }
+
+// A shuffle that puts its second operand into its first. Where the pattern holds -1, the first keeps its elements.
+inline bool isInsertion(const ir::Instruction& instruction) {
+  return instruction.op == ir::Op::Shuffle && instruction.attrs.index == 1;
+}
+
+// The two halves of the test before the interior version. The dots keep them apart from the source's names.
+inline constexpr std::string_view kInteriorName = "interior.";
+inline constexpr std::string_view kBlocksFitName = "blocksFit.";
+
 // Held in the `index` of a block access.
 enum class BlockForm : uint8_t {
   Unaligned,     // reads from the dword below and selects; writes are scattered
   DwordAligned,  // reads only
   OwordAligned,
-  Tile,  // media block I/O on view `offset`. The offset operand is x in bytes, and the pitch operand is y.
+  Partial,  // some lanes are idle, so the block may start before its buffer
+  Tile,     // media block I/O on view `offset`. The offset operand is x in bytes, and the pitch operand is y.
 };
 inline BlockForm formOf(const ir::Instruction& access) { return static_cast<BlockForm>(access.attrs.index); }
 
@@ -42,6 +62,7 @@ struct Place {
   uint32_t offset = 0;  // bytes into the scratch memory or SLM
   uint32_t size = 0;
   ir::Scalar element = ir::Scalar::I8;  // of registers
+  uint32_t rowElements = 0;  // if the registers are a matrix, with a row for each element of the source's array
 
   bool isSurface() const { return kind <= Kind::Scratch; }
 };
@@ -55,6 +76,7 @@ struct LoweredKernel {
   uint32_t slmBytes = 0;
   uint32_t scratchBytesPerThread = 0;
 
+  bool isEdge(const ir::Function& function) const { return &function != &simd.entry() && function.resultTypes.empty(); }
   Place placeOf(const ir::Value* object) const;
   // What the source calls a memory object.
   std::string nameOf(const ir::Value* object) const;

@@ -64,6 +64,7 @@ std::string Names::pick(std::string_view wanted, Set& scope, const Set& alsoAvoi
     name = stem + (std::isdigit(stem.back()) != 0 ? "_" : "") + std::to_string(++lastSuffix_[stem] + 1);
   }
   scope.insert(name);
+  usedInFunction_.insert(name);
   usedInKernel_.insert(name);
   return name;
 }
@@ -73,8 +74,19 @@ std::string Names::global(std::string_view wanted) {
               usedInKernel_);
 }
 
+std::string Names::function(const std::string& wanted) {
+  std::string name = wanted;
+  for (unsigned number = 2; globals_.contains(legalName(name)); ++number) name = wanted + "_" + std::to_string(number);
+  return global(name);
+}
+
 std::string Names::parameter(std::string_view wanted) { return pick(wanted, parameters_, usedInKernel_); }
 std::string Names::local(std::string_view wanted) { return pick(wanted, locals_, locals_); }
+
+std::string Names::counter() {
+  const auto isFree = [&](const char* name) { return !parameters_.contains(name) && !usedInFunction_.contains(name); };
+  return pick(isFree("n") ? "n" : isFree("k") ? "k" : "j", locals_, usedInFunction_);
+}
 
 std::string Names::scoped(std::string_view wanted) {
   std::string name = local(wanted);
@@ -98,6 +110,7 @@ void Names::startKernel() {
 
 void Names::startFunction() {
   locals_.clear();
+  usedInFunction_.clear();
   lastSuffix_.clear();
 }
 

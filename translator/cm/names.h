@@ -13,11 +13,14 @@ class Names {
  public:
   // Visible in the whole file. It also avoids the C library, as the emulators load kernels into a host process.
   std::string global(std::string_view wanted);
+  // A global name. Its variants are numbered after an underscore, so that the second `log` is no `log2`.
+  std::string function(const std::string& wanted);
   // Visible in all functions of the current kernel.
   std::string parameter(std::string_view wanted);
   // Visible in the current function.
   std::string local(std::string_view wanted);
-
+  // For a loop that may enclose any code of the current function.
+  std::string counter();
   // Visible until the current block is left.
   std::string scoped(std::string_view wanted);
 
@@ -34,6 +37,7 @@ class Names {
   Set globals_;
   Set parameters_;
   Set locals_;
+  Set usedInFunction_;
   Set usedInKernel_;
   std::unordered_map<std::string, unsigned> lastSuffix_;
 };

@@ -27,12 +27,19 @@ Place inRegisters(uint64_t size, const std::vector<ir::Scalar>& accessed) {
           .element = accessed[0]};
 }
 
+void divideIntoRows(Place& place, ir::Type row) {
+  const unsigned rowBytes = row.count() * ir::bytesOf(row.scalar);
+  if (row.scalar == place.element && row.count() > 1 && place.size % rowBytes == 0 && place.size > rowBytes)
+    place.rowElements = row.count();
+}
+
 }  // namespace
 
 void placeObjects(LoweredKernel& kernel) {
   const ir::Location where = kernel.simd.entry().location;
   std::map<std::string, std::vector<ir::Scalar>> globalTypes;
   std::map<const ir::Instruction*, std::vector<ir::Scalar>> variableTypes;
+  std::map<const ir::Instruction*, ir::Type> rowTypes;
   uint64_t scratchBytes = 0;
 
   for (const ir::Function* function : kernel.functions) {
@@ -45,6 +52,7 @@ void placeObjects(LoweredKernel& kernel) {
       } else if (base->isOp(Op::Variable)) {
         if (!variableTypes.contains(base->def)) bySize.emplace(base->def->attrs.offset, base->def);
         variableTypes[base->def].push_back(access.dataType().scalar);
+        if (access.op == Op::LoadBlock || access.op == Op::StoreBlock) rowTypes.emplace(base->def, access.dataType());
       }
     });
     uint64_t registerBytes = 0;
@@ -52,7 +60,8 @@ void placeObjects(LoweredKernel& kernel) {
       const auto size = static_cast<uint64_t>(bytes);
       registerBytes += size;
       if (registerBytes <= kPrivateRegisterBytes) {
-        kernel.variables[variable] = inRegisters(size, variableTypes[variable]);
+        Place& place = kernel.variables[variable] = inRegisters(size, variableTypes[variable]);
+        if (rowTypes.contains(variable)) divideIntoRows(place, rowTypes.at(variable));
       } else {
         kernel.variables[variable] = {.kind = Place::Kind::Scratch,
                                       .offset = static_cast<uint32_t>(scratchBytes),

@@ -44,6 +44,8 @@ bool isRamp(const std::vector<uint64_t>& bits, uint64_t first, uint64_t step) {
   return true;
 }
 
+bool isNegated(const Expression& a) { return a.text.starts_with('-') && a.precedence == Precedence::Unary; }
+
 // An int that meets a float is converted without a cast.
 Expression besideFloat(const Value* value, const Expression& own, const Expression& other) {
   const bool isConverted = value->isOp(Op::SToF) || value->isOp(Op::UToF);
@@ -60,13 +62,39 @@ Expression FunctionPrinter::expression(const Value* value) {
   if (value->isConstant()) return constant(value->type, value->bits);
   if (const Variable* variable = variables_.variableOf(value)) {
     const Declared& declared = declared_.at(variable);
-    return {.text = declared.name, .type = declared.type, .isScalar = value->type.isScalar()};
+    return {.text = declared.name,
+            .type = declared.type,
+            .isScalar = value->type.isScalar(),
+            .bounds = boundsOf(value, declared.type)};
   }
   noteLine(value->def->location);
   Expression result = compute(*value->def);
   // A scalar that stands for a matrix must not be a bool: see cast().
   const bool needsCast = result.type == CType::Bool && !value->type.isScalar();
   return needsCast ? cast(result, CType::UShort, value->type) : result;
+}
+
+// Known bounds spare the casts that 16-bit arithmetic would otherwise need.
+std::optional<Bounds> FunctionPrinter::boundsOf(const Value* value, CType type) {
+  if (value->type.scalar != Scalar::I16) return {};
+  while (value->isOp(Op::Shuffle) && value->def->operands.size() == 1) value = value->operand(0);
+  const analysis::Range range = ranges_.of(value);
+  if (isUnsigned(type) && !range.isNonNegative()) return {};
+  return Bounds{range.lo, range.hi};
+}
+
+// C widens the other operand of a 64-bit scalar by itself.
+std::pair<Expression, Expression> FunctionPrinter::wrappingOperands(const Instruction& instruction) {
+  const Value* first = instruction.operands[0];
+  const Value* second = instruction.operands[1];
+  if (first->type != ir::Type(Scalar::I64)) {
+    Expression a = wrappingOperand(first);
+    return {std::move(a), wrappingOperand(second)};
+  }
+  Expression a = expression(first);
+  Expression b = expression(second);
+  if (bitsOf(a.type) < 64 && bitsOf(b.type) < 64) a = cast(a, CType::Long, first->type);
+  return {std::move(a), std::move(b)};
 }
 
 Expression FunctionPrinter::exactOperand(const Value* value, bool isSigned) {
@@ -184,15 +212,13 @@ Expression FunctionPrinter::input(const Instruction& instruction) {
   Expression value = named(use(found), found.type);
   if (instruction.op == Op::Query && query == ir::Query::UnitId) {
     value = binary(value, "+", named(fmt::format("cm_group_id({})", instruction.attrs.offset), CType::UInt));
-    return cast(value, found.type, {});
   }
   return value;
 }
 
 Expression FunctionPrinter::integerArithmetic(const Instruction& instruction) {
   const Value* b = instruction.operands[1];
-  const Expression left = wrappingOperand(instruction.operands[0]);
-  const Expression right = wrappingOperand(b);
+  const auto [left, right] = wrappingOperands(instruction);
   if (instruction.op == Op::Mul) return binary(left, "*", right);
   if (instruction.op == Op::Sub && left.literal == 0 && bitsOf(right.type) >= 32) return unary("-", right);
   const bool adds = instruction.op == Op::Add;
@@ -227,6 +253,13 @@ Expression FunctionPrinter::bitwise(const Instruction& instruction) {
   return binary(a, symbol, operand(instruction.operands[1]));
 }
 
+// Whether a value goes straight into a variable, so that the sign of its text's type cannot matter.
+bool FunctionPrinter::isStoredAtOnce(const Value* value) const {
+  if (variables_.variableOf(value) != nullptr) return true;
+  const Instruction* user = variables_.firstUserOf(value);
+  return user != nullptr && user->op == Op::Trunc && isStoredAtOnce(user->result());
+}
+
 Expression FunctionPrinter::shift(const Instruction& instruction) {
   const Value* a = instruction.operands[0];
   const Value* b = instruction.operands[1];
@@ -236,7 +269,8 @@ Expression FunctionPrinter::shift(const Instruction& instruction) {
     return binary(left, "*", literal(uint64_t{1} << b->bits[0], Scalar::I32, true));
   }
   // Dialects differ on narrow vectors, and on whether the count's type has a say in the result's.
-  if (!left.isScalar && bitsOf(left.type) < 32) left = cast(left, CType::Int, a->type);
+  if (!left.isScalar && bitsOf(left.type) < 32 && !(b->isSplat() && isStoredAtOnce(instruction.result())))
+    left = cast(left, CType::Int, a->type);
   Expression count =
       b->isSplat() ? literal(b->bits[0] & 63, Scalar::I32, true) : exactOperand(b, !isUnsigned(left.type));
   if (left.isScalar && !count.isScalar)
@@ -259,10 +293,11 @@ Expression FunctionPrinter::division(const Instruction& instruction) {
 Expression FunctionPrinter::comparison(const Instruction& instruction) {
   const Op op = instruction.op;
   const ir::Type type = instruction.operands[0]->type;
-  Expression a = wrappingOperand(instruction.operands[0]);
-  Expression b = wrappingOperand(instruction.operands[1]);
+  auto [a, b] = wrappingOperands(instruction);
   const bool isEquality = op == Op::Eq || op == Op::Ne || op == Op::FEq || op == Op::FNe;
-  if (ir::isInteger(type.scalar) && (!isEquality || ir::bitsOf(type.scalar) < 32)) {
+  const bool widensAsSigned = isSignedOp(op) && commonType(a.type, b.type) == CType::Long;
+  if (ir::isInteger(type.scalar) && !(widensAsSigned && type.scalar == Scalar::I64) &&
+      (!isEquality || ir::bitsOf(type.scalar) < 32)) {
     const bool isSigned = isEquality ? !isUnsigned((a.literal ? b : a).type) : isSignedOp(op);
     a = exact(a, type, isSigned);
     b = exact(b, type, isSigned);
@@ -297,7 +332,11 @@ Expression FunctionPrinter::conversion(const Instruction& instruction) {
       return source;
     case Op::Trunc: source.literal.reset(); return bitsOf(source.type) == 64 ? cast(source, CType::Int, to) : source;
     case Op::SToF:
-    case Op::UToF: return cast(exact(source, operand->type, isSigned), cTypeOf(to.scalar, true), to);
+    case Op::UToF: {
+      const bool signIsClear =
+          operand->type.scalar == Scalar::I32 && bitsOf(source.type) == 32 && ranges_.of(operand).isNonNegative();
+      return cast(signIsClear ? source : exact(source, operand->type, isSigned), cTypeOf(to.scalar, true), to);
+    }
     case Op::Bitcast: {
       if (ir::isFloat(to.scalar) == ir::isFloat(operand->type.scalar)) return source;
       const CType type = typeFor(instruction.result(), CType::UInt);
@@ -319,7 +358,7 @@ Expression FunctionPrinter::floatArithmetic(const Instruction& instruction) {
   const Expression a = besideFloat(instruction.operands[0], first, second);
   const Expression b = besideFloat(instruction.operands[1], second, first);
   const auto add = [](const Expression& left, const Expression& right) {
-    if (!right.text.starts_with('-') || right.precedence != Precedence::Unary) return binary(left, "+", right);
+    if (!isNegated(right)) return binary(left, "+", right);
     Expression positive = right;
     positive.text.erase(0, 1);
     return binary(left, "-", positive);
@@ -334,7 +373,7 @@ Expression FunctionPrinter::floatArithmetic(const Instruction& instruction) {
   // Of two products in a sum, compilers fuse the left one.
   const Expression product = binary(a, "*", b);
   const Expression addend = expression(instruction.operands[2]);
-  const bool productFirst = addend.isProduct || instruction.operands[2]->isConstant();
+  const bool productFirst = addend.isProduct || instruction.operands[2]->isConstant() || isNegated(addend);
   return productFirst ? add(product, addend) : binary(addend, "+", product);
 }
 
@@ -357,6 +396,26 @@ Expression FunctionPrinter::laneHelper(std::string_view name, CType type, ir::Ty
                               fmt::join(texts, ", "), shape.isScalar() ? "[0]" : ""),
           .type = type,
           .isScalar = shape.isScalar()};
+}
+
+Expression FunctionPrinter::idiom(const Instruction& call) {
+  const Value* operand = call.operands[0];
+  const ir::Type shape = call.result()->type;
+  const bool isSigned = call.attrs.index != 0;
+  const CType type = cTypeOf(shape.scalar, isSigned);
+  const bool reduces = call.attrs.symbol == kReducedMin || call.attrs.symbol == kReducedMax;
+  const Expression lanes =
+      ir::isFloat(operand->type.scalar) ? expression(operand) : exactOperand(operand, isSigned || !reduces);
+  const std::string source = shaped(lanes, operand->type).text;
+  if (reduces) {
+    return {.text = fmt::format("cm_reduced_{}<{}>({})", call.attrs.symbol == kReducedMin ? "min" : "max", spell(type),
+                                source),
+            .type = type,
+            .isScalar = true};
+  }
+  const std::string name =
+      call.attrs.symbol == kSaturate ? spell(type, shape) : fmt::format("cm_rnde<{}>", spell(type));
+  return {.text = fmt::format("{}({}, SAT)", name, source), .type = type};
 }
 
 Expression FunctionPrinter::floatBuiltin(const Instruction& instruction) {
@@ -424,8 +483,10 @@ Expression FunctionPrinter::compute(const Instruction& instruction) {
     }
     case Op::Abs: {
       const CType result = cTypeOf(type.scalar, type.scalar == Scalar::I32);
-      return builtin(fmt::format("cm_abs<{}>", spell(result)), result, type,
-                     {exactOperand(instruction.operands[0], true)});
+      Expression size = builtin(fmt::format("cm_abs<{}>", spell(result)), result, type,
+                                {exactOperand(instruction.operands[0], true)});
+      size.bounds = boundsOf(instruction.result(), result);
+      return size;
     }
     case Op::Clz:
     case Op::Popcount: {
@@ -473,7 +534,7 @@ Expression FunctionPrinter::compute(const Instruction& instruction) {
       return {.text = fmt::format("cm_sum<int>({})", shaped(expression(operand), operand->type).text),
               .isScalar = true};
     }
-    case Op::Call: return call(instruction);
+    case Op::Call: return isIdiom(instruction) ? idiom(instruction) : call(instruction);
     default: return floatBuiltin(instruction);
   }
 }

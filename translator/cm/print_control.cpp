@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "translator/cm/function_printer.h"
+#include "translator/cm/suggest_name.h"
 
 namespace cl2cm::cm {
 
@@ -41,7 +42,7 @@ void FunctionPrinter::printCopies(std::vector<Copy> copies) {
       next = copies.begin();
       const CType type = typeFor(next->to);
       const std::string source = argument(next->from, type);
-      const std::string name = names_.local(suggestName(next->to) + "Next");
+      const std::string name = names_.local(suggestName(kernel_, variables_, next->to) + "Next");
       line(fmt::format("{} {} = {};", spell(type, next->to->type), name, source));
       deferred.push_back({next->to, {.text = name, .type = type, .isScalar = next->to->type.isScalar()}});
     }

@@ -22,6 +22,14 @@ std::string_view nameOf(ir::AtomicOp op) {
   return kNames[static_cast<size_t>(op)];
 }
 
+bool takesRow(const Instruction& access) { return access.attrs.index == 1; }
+
+// The region of an array that a block access reaches.
+std::string blockIn(const std::string& array, const Instruction& access, const std::string& index) {
+  return takesRow(access) ? fmt::format("{}.row({})", array, index)
+                          : fmt::format("{}.select<{}, 1>({})", array, access.dataType().count(), index);
+}
+
 bool fitsOneMessage(unsigned lanes) { return lanes == 8 || lanes == 16 || lanes == 32; }
 
 }  // namespace
@@ -47,7 +55,10 @@ void FunctionPrinter::declareArray(const Instruction& variable) {
   const std::string& wanted = variable.result()->name;
   const Declared& array = arrays_[&variable] = {names_.local(wanted.empty() ? "array" : wanted),
                                                 cTypeOf(place.element, place.element != Scalar::I8)};
-  line(fmt::format("vector<{}, {}> {};", spell(array.type), place.size / ir::bytesOf(place.element), array.name));
+  const unsigned count = place.size / ir::bytesOf(place.element);
+  line(place.rowElements == 0 ? fmt::format("vector<{}, {}> {};", spell(array.type), count, array.name)
+                              : fmt::format("matrix<{}, {}, {}> {};", spell(array.type), count / place.rowElements,
+                                            place.rowElements, array.name));
 }
 
 const FunctionPrinter::Declared& FunctionPrinter::arrayOf(const Value* object) {
@@ -77,15 +88,15 @@ std::pair<std::string, CType> FunctionPrinter::arrayView(const Instruction& acce
   const Declared& array = arrayOf(access.operands[ir::kBaseOperand]);
   const Scalar scalar = access.dataType().scalar;
   const CType type = cTypeOf(scalar, scalar != Scalar::I8);
-  return {type == array.type ? array.name : fmt::format("{}.format<{}>()", array.name, spell(type)), type};
+  const bool fits = kernel_.placeOf(access.operands[ir::kBaseOperand]).rowElements == 0 || takesRow(access);
+  return {type == array.type && fits ? array.name : fmt::format("{}.format<{}>()", array.name, spell(type)), type};
 }
 
 Expression FunctionPrinter::registerLoad(const Instruction& access) {
   const auto [array, type] = arrayView(access);
   const unsigned count = access.dataType().count();
   const Expression index = expression(access.operands[ir::kOffsetOperand]);
-  if (access.op == Op::LoadBlock)
-    return {.text = fmt::format("{}.select<{}, 1>({})", array, count, index.text), .type = type};
+  if (access.op == Op::LoadBlock) return {.text = blockIn(array, access, index.text), .type = type};
   if (index.isScalar) return {.text = fmt::format("{}[{}]", array, index.text), .type = type, .isScalar = true};
   return {.text = fmt::format("{}.iselect(vector<ushort, {}>({}))", array, count, index.text), .type = type};
 }
@@ -100,8 +111,7 @@ void FunctionPrinter::printRegisterStore(const Instruction& access) {
     return line(fmt::format("{}<{}, {}, {}>({}, {}, {}, {});", context_.file.helpers.use("assignIndexed"), spell(type),
                             size, data.count(), mask(access), array, index, value));
   }
-  const std::string target = data.isScalar() ? fmt::format("{}[{}]", array, index)
-                                             : fmt::format("{}.select<{}, 1>({})", array, data.count(), index);
+  const std::string target = data.isScalar() ? fmt::format("{}[{}]", array, index) : blockIn(array, access, index);
   if (!access.isMasked()) return line(fmt::format("{} = {};", target, value));
   const Expression active = expression(access.operands[ir::kMaskOperand]);
   line(active.isScalar ? fmt::format("if ({}) {} = {};", active.text, target, value)
@@ -118,7 +128,10 @@ void FunctionPrinter::printBlockAccess(const Instruction& access) {
   std::string position = argument(access.operands[ir::kOffsetOperand], CType::Int);
   if (data.rows > 1) position += ", " + argument(access.operands.back(), CType::Int);
   const auto helper = [&](std::string_view verb, CType type) {
-    const std::string name = fmt::format("{}{}{}", verb, form == BlockForm::Unaligned ? "Unaligned" : "",
+    const std::string name = fmt::format("{}{}{}", verb,
+                                         form == BlockForm::Unaligned ? "Unaligned"
+                                         : form == BlockForm::Partial ? "Partial"
+                                                                      : "",
                                          isTile          ? "Tile"
                                          : data.rows > 1 ? "Block"
                                                          : "Row");
@@ -131,7 +144,9 @@ void FunctionPrinter::printBlockAccess(const Instruction& access) {
     const Expression source = expression(value);
     const CType type = storedType(source, data);
     if (!isOneMessage(access)) {
-      return line(fmt::format("{}({}, {}, {});", helper("write", type), surface, position, converted(source, type)));
+      const std::string active = form == BlockForm::Partial ? mask(access) + ", " : "";
+      return line(
+          fmt::format("{}({}{}, {}, {});", helper("write", type), active, surface, position, converted(source, type)));
     }
     const bool isReady = variables_.variableOf(value) != nullptr && source.type == type;
     const std::string block = isReady ? source.text : fmt::format("{}({})", spell(type, data), converted(source, type));

@@ -27,7 +27,8 @@ Expression FunctionPrinter::region(const ir::Instruction& shuffle) {
   }
   return {.text = source.at(Precedence::Primary) + regionOf(shuffle, spell(source.type)).value(),
           .type = source.type,
-          .isScalar = type.isScalar()};
+          .isScalar = type.isScalar(),
+          .bounds = source.bounds};
 }
 
 Expression FunctionPrinter::permute(const ir::Instruction& instruction) {
@@ -41,44 +42,62 @@ Expression FunctionPrinter::permute(const ir::Instruction& instruction) {
           .type = source.type};
 }
 
+// Each element repeated along its row, and each row repeated.
+bool FunctionPrinter::printEnlargement(const ir::Instruction& shuffle, const Expression& source) {
+  const ir::Type from = shuffle.operands[0]->type;
+  const ir::Type to = shuffle.result()->type;
+  if (!isMatrix(from) || to.rows % from.rows != 0 || to.cols % from.cols != 0) return false;
+  const int down = to.rows / from.rows;
+  const int across = to.cols / from.cols;
+  for (int i = 0; i < static_cast<int>(to.count()); ++i) {
+    if (shuffle.attrs.pattern[i] != i / to.cols / down * from.cols + i % to.cols / across) return false;
+  }
+  const std::string& target = declare(shuffle.result(), source.type).name;
+  line("#pragma unroll");
+  line(fmt::format("for (int {0} = 0; {0} < {1}; ++{0}) {2}.row({0}) = {3}.replicate<{4}, 1, {5}, 0>({0} / {6}, 0);",
+                   counterAt(0), to.rows, target, source.text, from.cols, across, down));
+  return true;
+}
+
 void FunctionPrinter::printShuffle(const ir::Instruction& shuffle) {
   const ir::Value* result = shuffle.result();
-  std::vector<Expression> sources;
-  for (const ir::Value* operand : shuffle.operands) {
-    const bool isPattern = operand->isConstant() && !operand->isSplat();
-    const CType type = typeFor(operand);
-    const Expression source = isPattern
-                                  ? Expression{declareConstant(operand->type, type, operand->bits, "pattern"), type}
-                                  : expression(operand);
-    sources.push_back(source.type == CType::Bool ? cast(source, CType::UShort, {}) : source);
+  const ir::Value* operand = shuffle.operands.back();
+  const bool isPattern = operand->isConstant() && !operand->isSplat();
+  Expression source = isPattern ? Expression{declareConstant(operand->type, typeFor(operand), operand->bits, "pattern"),
+                                             typeFor(operand)}
+                                : expression(operand);
+  if (source.type == CType::Bool) source = cast(source, CType::UShort, {});
+  if (isInsertion(shuffle)) {
+    const ir::Value* before = shuffle.operands[0];
+    if (!before->isConstant() && variables_.variableOf(before) != variables_.variableOf(result))
+      assign(result, expression(before));
+  } else if (printEnlargement(shuffle, source)) {
+    return;
   }
   const std::vector<Move> moves = movesOf(shuffle);
   int moveCount = 0;
   for (const Move& move : moves) moveCount += move.iterations;
 
   const int count = static_cast<int>(result->type.count());
-  if (sources.size() == 1 && !sources[0].isScalar && moveCount > std::max(kFewMoves, count / kShortestUsefulMove)) {
+  if (!isInsertion(shuffle) && !source.isScalar && moveCount > std::max(kFewMoves, count / kShortestUsefulMove)) {
     std::vector<uint64_t> indices;
     for (const int32_t index : shuffle.attrs.pattern) indices.push_back(std::max(index, 0));
     const std::string order =
         declareConstant({ir::Scalar::I16, 1, result->type.count()}, CType::UShort, indices, "order");
-    return assign(result,
-                  {.text = fmt::format("{}.iselect({})", flattened(sources[0], shuffle.operands[0]->type), order),
-                   .type = sources[0].type});
+    return assign(result, {.text = fmt::format("{}.iselect({})", flattened(source, shuffle.operands[0]->type), order),
+                           .type = source.type});
   }
 
-  const Declared& target = declare(result, sources[0].type);
+  const Declared& target = declare(result, source.type);
   for (const Move& move : moves) {
-    const Expression& source = sources[move.source];
-    if (move.iterations > 1 && counter_.empty()) counter_ = names_.local("n");
-    const std::string from = source.isScalar
-                                 ? source.text
-                                 : source.text + regionOf(shuffle.operands[move.source]->type, spell(source.type),
-                                                          move.from, move.count, counter_);
-    const std::string copy = fmt::format(
-        "{}{} = {};", target.name, regionOf(result->type, spell(target.type), move.to, move.count, counter_), from);
+    const std::string counter = move.iterations > 1 ? counterAt(0) : "";
+    const std::string region =
+        source.isScalar ? "" : regionOf(operand->type, spell(source.type), move.from, move.count, counter);
+    const std::string copy =
+        fmt::format("{}{} = {};", target.name, regionOf(result->type, spell(target.type), move.to, move.count, counter),
+                    region.empty() ? converted(source, target.type) : source.text + region);
     if (move.iterations > 1) line("#pragma unroll");
-    line(move.iterations > 1 ? fmt::format("for (int {0} = 0; {0} < {1}; ++{0}) {2}", counter_, move.iterations, copy)
+    line(move.iterations > 1 ? fmt::format("for (int {0} = 0; {0} < {1}; ++{0}) {2}", counter, move.iterations, copy)
                              : copy);
   }
 }

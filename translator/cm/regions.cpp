@@ -179,6 +179,10 @@ std::string regionOf(ir::Type shape, std::string_view elementType, const Run& ru
     if (count == shape.rows && run.stride == shape.cols) {
       return fmt::format(".column({})", position(run.start, run.step, counter));
     }
+    if (!isElement && run.step == 0 && run.start < run.stride && shape.cols % run.stride == 0 &&
+        count * run.stride == static_cast<int>(shape.count())) {
+      return fmt::format(".select<{}, 1, {}, {}>(0, {})", shape.rows, shape.cols / run.stride, run.stride, run.start);
+    }
     flat = fmt::format(".format<{}>()", elementType);
   }
   const std::string start = position(run.start, run.step, counter);

@@ -15,6 +15,12 @@ passes::Remark onBlock(const ir::Instruction& access, const std::string& name) {
                                        name, reads ? "read" : "written");
   if (formOf(access) == BlockForm::Tile)
     return {Kind::Block, access.location, what + " as media blocks of a 2-D surface", ""};
+  if (formOf(access) == BlockForm::Partial) {
+    return {Kind::Block, access.location,
+            what + (reads ? " by block messages, for idle lanes too"
+                          : " by scatters whenever a lane is idle or a row is unaligned"),
+            "compare the position with an argument, so that one test per thread can rule out idle lanes"};
+  }
   if (formOf(access) != BlockForm::Unaligned) return {Kind::Block, access.location, what + " by block messages", ""};
   if (reads) {
     return {Kind::Block, access.location, what + " from the dword below and shifted, as their alignment is unknown",

@@ -12,25 +12,10 @@ using ir::Value;
 
 constexpr unsigned kMaxDepth = 10;
 
-void addScaled(LinearForm& sum, const LinearForm& other, int64_t scale) {
-  sum.constant = static_cast<int32_t>(sum.constant + other.constant * scale);
-  for (const auto& [value, factor] : other.terms) {
-    auto term = std::ranges::find(sum.terms, value, &std::pair<Value*, int32_t>::first);
-    if (term == sum.terms.end()) term = sum.terms.insert(term, {value, 0});
-    term->second = static_cast<int32_t>(term->second + factor * scale);
-    if (term->second == 0) sum.terms.erase(term);
-  }
-}
-
-bool isZero(const LinearForm& form) { return form.terms.empty() && form.constant == 0; }
-
-// The operand and the factor of a multiplication by a constant.
-std::optional<std::pair<Value*, int64_t>> asScaling(const Value* value) {
-  if (value->isOp(Op::Mul) && value->operand(1)->isSplat()) return {{value->operand(0), value->operand(1)->asSigned()}};
-  if (value->isOp(Op::Shl) && value->operand(1)->isSplat() && value->operand(1)->bits[0] < 31) {
-    return {{value->operand(0), int64_t{1} << value->operand(1)->bits[0]}};
-  }
-  return {};
+LinearForm wrapped(LinearForm form) {
+  form.constant = static_cast<int32_t>(form.constant);
+  for (auto& term : form.terms) term.second = static_cast<int32_t>(term.second);
+  return form;
 }
 
 // A value as quotient * unit + rest.
@@ -44,10 +29,10 @@ Division divideBy(Value* value, const Value* unit, unsigned depth) {
   if (value->isConstant()) return {.rest = {.constant = static_cast<int32_t>(value->asSigned())}};
   Division result;
   const auto add = [&](const Division& part, int64_t scale) {
-    addScaled(result.quotient, part.quotient, scale);
-    addScaled(result.rest, part.rest, scale);
+    result.quotient = wrapped(result.quotient.plus(part.quotient, scale));
+    result.rest = wrapped(result.rest.plus(part.rest, scale));
   };
-  if (depth >= kMaxDepth) return {.rest = {.terms = {{value, 1}}}};
+  if (depth >= kMaxDepth) return {.rest = LinearForm::of(value)};
   if (value->isOp(Op::Add) || value->isOp(Op::Sub)) {
     add(divideBy(value->operand(0), unit, depth + 1), 1);
     add(divideBy(value->operand(1), unit, depth + 1), value->isOp(Op::Add) ? 1 : -1);
@@ -56,13 +41,13 @@ Division divideBy(Value* value, const Value* unit, unsigned depth) {
   } else if (value->isOp(Op::Mul)) {
     for (const size_t side : {0, 1}) {
       const Division factor = divideBy(value->operand(side), unit, depth + 1);
-      if (!isZero(factor.rest) || !factor.quotient.terms.empty()) continue;
-      addScaled(result.quotient, {.terms = {{value->operand(1 - side), 1}}}, factor.quotient.constant);
+      if (!factor.rest.isZero() || !factor.quotient.terms.empty()) continue;
+      result.quotient = LinearForm().plus(LinearForm::of(value->operand(1 - side)), factor.quotient.constant);
       break;
     }
   }
   // What does not involve the unit stays whole, and so keeps its name.
-  return isZero(result.quotient) ? Division{.rest = {.terms = {{value, 1}}}} : result;
+  return result.quotient.isZero() ? Division{.rest = LinearForm::of(value)} : result;
 }
 
 }  // namespace
@@ -94,12 +79,17 @@ std::optional<TileAddress> findTileAddress(const ir::Instruction& access) {
   }
 
   Division offset = divideBy(access.operands[ir::kOffsetOperand], unit, 0);
-  if (isZero(offset.quotient) || offset.quotient.constant % scale != 0) return {};
-  offset.quotient.constant /= static_cast<int32_t>(scale);
-  for (auto& [value, factor] : offset.quotient.terms) {
-    if (factor % scale != 0) return {};
-    factor /= static_cast<int32_t>(scale);
-  }
+  if (offset.quotient.isZero()) return {};
+  const auto dividesEvenly = [&] {
+    return std::ranges::all_of(offset.quotient.terms, [&](const auto& term) { return term.second % scale == 0; });
+  };
+  if (!dividesEvenly()) offset.quotient = offset.quotient.expanded([](const Value*) { return true; });
+  if (!dividesEvenly()) return {};
+  for (auto& term : offset.quotient.terms) term.second /= scale;
+  // Where a block takes every other row, a row of its view holds two of the picture's.
+  const int64_t within = (offset.quotient.constant % scale + scale) % scale;
+  offset.quotient.constant = (offset.quotient.constant - within) / scale;
+  offset.rest = offset.rest.plus(LinearForm::of(unit), within);
   return TileAddress{.x = std::move(offset.rest), .y = std::move(offset.quotient), .view = std::move(view)};
 }
 

@@ -3,17 +3,11 @@
 #include <optional>
 
 #include "contract/cm_contract.h"
-#include "translator/ir/ir.h"
+#include "translator/cm/linear_form.h"
 
 namespace cl2cm::cm {
 
-// A constant plus multiples of values, modulo 2^32.
-struct LinearForm {
-  std::vector<std::pair<ir::Value*, int32_t>> terms;
-  int32_t constant = 0;
-};
-
-// The offset of a block as y * pitch + x.
+// The offset of a block as y * pitch + x, modulo 2^32.
 struct TileAddress {
   LinearForm x;
   LinearForm y;

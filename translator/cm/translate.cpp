@@ -15,6 +15,11 @@ std::string definition(const PrintedFunction& function) {
   return fmt::format("\n{}{} {{\n{}}}\n", function.comment, function.signature, function.body);
 }
 
+// A built-in's name in the IR goes on with its types.
+std::string nameOf(const ir::Function& function) {
+  return function.sourceName.empty() ? "cl_" + function.name.substr(0, function.name.find('.')) : function.sourceName;
+}
+
 // The contract's first lines in words.
 std::string describe(const passes::SimdKernel& simd) {
   const std::string gang = simd.gangRows == 1 ? fmt::format("a row of {}", simd.gangCols)
@@ -43,11 +48,10 @@ class FileAssembler {
     std::string edges;
     for (const ir::Function* function : kernel.functions) {
       const bool isEntry = function == &kernel.simd.entry();
-      const bool isEdge = !isEntry && function->resultTypes.empty();
-      const std::string wanted = isEdge                         ? name + "Edge"
-                                 : function->sourceName.empty() ? function->name
-                                                                : function->sourceName;
-      PrintedFunction printed = FunctionPrinter(context, *function).print(isEntry ? name : file_.names.global(wanted));
+      const bool isEdge = kernel.isEdge(*function);
+      const std::string wanted = isEdge ? name + "_edge" : nameOf(*function);
+      PrintedFunction printed =
+          FunctionPrinter(context, *function).print(isEntry ? name : file_.names.function(wanted));
       summary.peakBytes = std::max(summary.peakBytes, printed.peakBytes);
       if (isEdge) {
         printed.comment =

@@ -4,6 +4,7 @@
 #include <ranges>
 #include <utility>
 
+#include "translator/analysis/structure.h"
 #include "translator/cm/regions.h"
 
 namespace cl2cm::cm {
@@ -72,17 +73,35 @@ bool isFree(const Instruction& instruction) {
       };
       const Value* result = instruction.result();
       return result->type == ir::Type(Scalar::I32) && isStep(result) &&
+             !analysis::isQuery(result->operand(0), ir::Query::UnitId) &&
              !(isStep(result->operand(0)) && isStep(result->operand(0)->operand(0)));
     }
     default: return false;
   }
 }
 
+bool insertsWhole(const Instruction& insertion) {
+  const std::vector<Move> moves = movesOf(insertion);
+  const ir::Type source = insertion.operands[1]->type;
+  return moves.size() == 1 && moves[0].iterations == 1 &&
+         (source.isScalar() || (moves[0].count == static_cast<int>(source.count()) && moves[0].from.stride == 1));
+}
+
+// Whether a value only passes through its name on the way to another value of that name.
+bool isInterim(const Value* value, const Instruction& user) {
+  if (user.results.size() != 1 || user.result()->name != value->name) return false;
+  if (user.op == Op::Select) return true;
+  const auto isTap = [](const Value* operand) {
+    return operand->isOp(Op::ZExt) && operand->operand(0)->isOp(Op::Shuffle);
+  };
+  return user.op == Op::Add && value->isOp(Op::Add) && isTap(value->operand(1));
+}
+
 // Whether the operand is printed with a member call, or more than once, or must not fuse with its user.
 bool needsVariable(const Instruction& user, size_t position) {
   const Value* operand = user.operands[position];
   switch (user.op) {
-    case Op::Shuffle: return !operand->type.isScalar() || user.operands.size() > 1;
+    case Op::Shuffle: return isInsertion(user) ? position == 0 || !insertsWhole(user) : !operand->type.isScalar();
     case Op::Broadcast:
     case Op::Bitcast: return !operand->type.isScalar();
     case Op::Permute: return position == 0;
@@ -128,7 +147,9 @@ Variables::Variables(const LoweredKernel& kernel, const ir::Function& function) 
   std::unordered_map<std::string, Value*> lastOfName;
   coalesce(*function.body, lastOfName);
   for (const Variable& variable : variables_ | std::views::reverse) {
-    if (!variable.members.empty()) homes_[homeOf(variable)].push_back(&variable);
+    if (variable.members.empty()) continue;
+    homes_[homeOf(variable)].push_back(&variable);
+    if (variable.members[0]->type.isScalar()) scalarNames_.insert(variable.sourceName);
   }
 }
 
@@ -159,7 +180,10 @@ bool Variables::isExpression(const Instruction& instruction) const {
     case Op::Select: return instruction.result()->type.isScalar();
     case Op::Shuffle: return isRegion(instruction);
     case Op::Permute: return true;
-    case Op::Query: return false;
+    case Op::Query: {
+      const Instruction* user = firstUserOf(instruction.result());
+      return user->op == Op::Mul && user->operands[1]->isConstant();
+    }
     case Op::Load: return !instruction.writes();
     case Op::LoadBlock: return !instruction.writes() && !kernel_.placeOf(instruction.operands[0]).isSurface();
     default: return instruction.isPure();
@@ -178,9 +202,19 @@ bool Variables::isInlined(const Instruction& instruction) {
   const auto operand = std::ranges::find(statement->operands, value);
   const bool isAssigned = operand != statement->operands.end() &&
                           destinationOf(*statement, operand - statement->operands.begin()) != nullptr;
-  if (statement->parent != instruction.parent || (!value->name.empty() && !isAssigned)) return false;
+  const Instruction* user =
+      info.firstUser->op == Op::Broadcast ? firstUserOf(info.firstUser->result()) : info.firstUser;
+  const auto write = std::ranges::upper_bound(writes_, spans_.at(&instruction).begin);
+  // A statement of the source should stay on its side of a store or barrier.
+  const bool staysInPlace = value->type.isScalar() || write == writes_.end() || *write >= info.uses[0].position;
+  if (statement->parent != instruction.parent ||
+      (!value->name.empty() && !(isAssigned && staysInPlace) && !isInterim(value, *user)))
+    return false;
+  // A long test still reads best in one piece.
+  if (statement->results.size() == 1 &&
+      (statement->result()->name == kInteriorName || statement->result()->name == kBlocksFitName))
+    return true;
   if (instruction.reads()) {
-    const auto write = std::ranges::upper_bound(writes_, spans_.at(&instruction).begin);
     // Even the store that is the user may overlap a region of registers.
     const bool isArray = instruction.operands[ir::kBaseOperand]->isOp(Op::Variable);
     if (write != writes_.end() && *write < info.uses[0].position + (isArray ? 1 : 0)) return false;
@@ -197,7 +231,9 @@ void Variables::useOperands(const Instruction& instruction, const std::vector<Us
     const Value* destination = destinationOf(instruction, i);
     if (operand->isConstant() || (destination != nullptr && destination->def != nullptr && !isUsed(destination)))
       continue;
-    if (instruction.op == Op::ImageInfo) continue;
+    const bool compares = instruction.attrs.index == static_cast<int64_t>(ir::AtomicOp::CompareExchange);
+    if (instruction.op == Op::ImageInfo || (instruction.op == Op::Atomic && i > ir::kValueOperand && !compares))
+      continue;
     const Value* heir = keepsMeaning ? instruction.result() : destination;
     const int signedness = heir != nullptr ? infoOf(heir).signedness : signednessRead(instruction.op);
     ValueInfo& info = values_[operand];
@@ -235,6 +271,11 @@ void Variables::findUses(const ir::Block& block) {
         instruction.op == Op::Shuffle || (instruction.op == Op::Call && instruction.results.size() > 1);
     const Span span = spans_.at(&instruction);
     useOperands(instruction, {{&instruction, overlaps ? span.end : span.begin}});
+    if (isInsertion(instruction) && !instruction.operands[0]->isConstant()) {
+      for (Use& use : values_[instruction.operands[0]].uses) {
+        if (use.statement == &instruction) use.position = span.begin;
+      }
+    }
   }
 }
 
@@ -272,6 +313,7 @@ void Variables::coalesce(const ir::Block& block, std::unordered_map<std::string,
       tryToShare(instruction->result(), instruction->operands[2]);
       tryToShare(instruction->result(), instruction->operands[1]);
     }
+    if (isInsertion(*instruction)) tryToShare(instruction->result(), instruction->operands[0]);
     for (const auto& result : instruction->results) {
       if (result->name.empty() || variableOf(result.get()) == nullptr) continue;
       const Value* earlier = std::exchange(lastOfName[result->name], result.get());

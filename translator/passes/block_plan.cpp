@@ -40,6 +40,45 @@ int64_t laneDistance(const analysis::LanePattern& pattern) {
   return distance;
 }
 
+// Blocks of a 2-D surface have a positive pitch.
+void turnDownwards(analysis::LanePattern& pattern) {
+  if (pattern.pitch.isConstant() ||
+      std::ranges::any_of(pattern.pitch.terms, [](const auto& term) { return term.second > 0; }))
+    return;
+  pattern.pitch = Polynomial().plus(pattern.pitch, -1);
+  for (int64_t& row : pattern.rows) row = -row;
+}
+
+bool isOneRow(const analysis::LanePattern& pattern) {
+  return !pattern.rows.empty() && std::ranges::all_of(pattern.rows, [](int64_t row) { return row == 0; });
+}
+
+// The pitch that two accesses share, if their lanes do not show it: they lie in one row each, or in every other row.
+std::optional<Polynomial> hiddenPitch(const analysis::LanePattern& first, const analysis::LanePattern& second) {
+  const Polynomial distance = second.origin.plus(first.origin, -1).withoutConstant();
+  if (distance.terms.size() != 1 || first.rows.empty() || second.rows.empty()) return std::nullopt;
+  const auto& [monomial, factor] = *distance.terms.begin();
+  Polynomial pitch;
+  pitch.add(monomial, std::abs(factor));
+  if (first.pitch == pitch.plus(pitch)) return pitch;
+  // A pitch is multiplied by a row's number somewhere, which a mere offset is not.
+  const auto isRowTerm = [&](const auto& term) {
+    return term.first.size() > monomial.size() && std::ranges::includes(term.first, monomial);
+  };
+  return first.pitch.terms.empty() && std::ranges::any_of(first.origin.terms, isRowTerm) ? std::optional(pitch)
+                                                                                         : std::nullopt;
+}
+
+// Describes the same addresses with another pitch, if that can be done.
+bool changePitch(analysis::LanePattern& pattern, const Polynomial& pitch) {
+  if (pattern.pitch == pitch) return true;
+  if (pitch.isConstant() || (!isOneRow(pattern) && (pattern.rows.empty() || pattern.pitch != pitch.plus(pitch))))
+    return false;
+  for (int64_t& row : pattern.rows) row *= 2;
+  pattern.pitch = pitch;
+  return true;
+}
+
 }  // namespace
 
 BlockPlan::BlockPlan(const Context& context, const Function& function, const analysis::LaneShapes& shapes,
@@ -64,6 +103,7 @@ void BlockPlan::planBlock(const Block& block) {
         shapes_.of(instruction->operands[kOffsetOperand]) != kUniform) {
       auto pattern = patterns_.patternOf(instruction->operands[kOffsetOperand], shapes_.ofAccess(*instruction));
       if (!pattern) pattern = {.origin = patterns_.polynomials.of(instruction->operands[kOffsetOperand])};
+      if (context_.target.freeRegions) turnDownwards(*pattern);
       candidate = {instruction.get(), std::move(*pattern), order++};
     }
     for (Family& family : open) {
@@ -84,6 +124,26 @@ void BlockPlan::planBlock(const Block& block) {
 }
 
 bool BlockPlan::join(Family& family, Candidate& candidate) {
+  if (joinAsItIs(family, candidate)) return true;
+  const Candidate& first = family.members.front();
+  if (!sharesOverlaps(*candidate.access) ||
+      candidate.access->operands[kBaseOperand] != first.access->operands[kBaseOperand])
+    return false;
+  const std::optional<Polynomial> hidden = hiddenPitch(first.pattern, candidate.pattern);
+  Candidate changed = candidate;
+  if (!changePitch(changed.pattern, hidden.value_or(first.pattern.pitch))) return false;
+  if (!hidden) return joinAsItIs(family, changed);
+  Family finer = family;
+  for (Candidate& member : finer.members) {
+    member.row *= 2;
+    if (!changePitch(member.pattern, *hidden)) return false;
+  }
+  if (!joinAsItIs(finer, changed)) return false;
+  family = std::move(finer);
+  return true;
+}
+
+bool BlockPlan::joinAsItIs(Family& family, Candidate& candidate) {
   const Candidate& first = family.members.front();
   const Instruction& access = *candidate.access;
   const analysis::LanePattern& pattern = candidate.pattern;
@@ -239,8 +299,11 @@ std::optional<BlockAccess> BlockPlan::formBlock(std::span<const Candidate> membe
 
   const Candidate& anchor = first.op == Op::Load ? *ordered.front() : *ordered.back();
   block.anchor = anchor.access;
-  block.rowShift = top - anchor.row;
-  block.byteShift = left - anchor.byte;
+  // A reader expects the address of a block's first element.
+  const Candidate& reference = first.op == Op::Store && context_.target.freeRegions ? members[0] : anchor;
+  block.reference = reference.access;
+  block.rowShift = top - reference.row;
+  block.byteShift = left - reference.byte;
   return block;
 }
 
@@ -262,7 +325,7 @@ std::optional<BlockAccess> BlockPlan::formFields(std::span<const Candidate> memb
   }
   const auto [earliest, latest] = std::ranges::minmax_element(members, {}, &Candidate::order);
   const Candidate& anchor = first.op == Op::Load ? *earliest : *latest;
-  block.anchor = anchor.access;
+  block.anchor = block.reference = anchor.access;
   block.byteShift = members[0].byte - anchor.byte;
   return block;
 }

@@ -20,8 +20,10 @@ struct BlockAccess {
   bool perLane = false;
   ir::Type type;
   std::vector<Member> members;  // in program order
-  // The block is read at the first member and written at the last. It starts this far from that member's first lane.
+  // The block is read at the first member and written at the last.
   const ir::Instruction* anchor = nullptr;
+  // It starts this far from the first lane of this member, which is the anchor or an earlier one.
+  const ir::Instruction* reference = nullptr;
   int64_t rowShift = 0;
   int64_t byteShift = 0;
   analysis::Polynomial pitch;
@@ -53,6 +55,7 @@ class BlockPlan {
 
   void planBlock(const ir::Block& block);
   bool join(Family& family, Candidate& candidate);
+  bool joinAsItIs(Family& family, Candidate& candidate);
   void pass(Family& family, const ir::Instruction& instruction);
   bool conflict(const ir::Instruction& a, const ir::Instruction& b);
   bool sharesOverlaps(const ir::Instruction& access) const;

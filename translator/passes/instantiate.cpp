@@ -71,7 +71,7 @@ class Callees {
 
   bool staysCall(const Function& callee, const Values& arguments) {
     if (isLibraryHelper(callee) || std::ranges::all_of(arguments, &Value::isConstant) || !isPure(callee)) return false;
-    if (callee.sourceName.empty()) return inlinedCost(callee) > kInlineCost;
+    if (callee.sourceName.empty()) return inlinedCost(callee) > kInlineCost || readsBetterAsCall(callee);
     return context_.target.keepHelpers && analysis::costOf(*callee.body) > kTrivialHelperCost &&
            !shapesAddresses(callee, arguments);
   }
@@ -82,6 +82,13 @@ class Callees {
 
  private:
   static bool isLibraryHelper(const Function& function) { return function.name.starts_with(builtins::kHelperPrefix); }
+
+  // Such as sin, which is short but for its rare case.
+  bool readsBetterAsCall(const Function& function) {
+    return context_.target.keepHelpers &&
+           std::ranges::all_of(function.resultTypes, [](Type type) { return isFloat(type.scalar); }) &&
+           inlinedCost(function) > kInlineCost / 2;
+  }
 
   // Of a library function, with the callees that would be inlined along with it.
   unsigned inlinedCost(const Function& function) {

@@ -25,8 +25,13 @@ double runningCost(const Function& function) {
 
 class Joiner : public Rewriter {
  public:
-  Joiner(const Module& module, Function& interior, const Function& test, const Function& edge, const GangLayout& layout)
-      : Rewriter(module, interior), test_(test), edge_(edge), layout_(layout) {}
+  Joiner(const Context& context, Function& interior, const Function& test, const Function& edge,
+         const GangLayout& layout)
+      : Rewriter(context.module, interior),
+        test_(test),
+        edge_(edge),
+        layout_(layout),
+        callsWithBarriers_(context.target.keepHelpers) {}
 
  private:
   Values rewriteBody(const Block& interior) override {
@@ -38,7 +43,7 @@ class Joiner : public Rewriter {
 
   Values runEdge() {
     b.location = {};
-    if (analysis::containsOp(*edge_.body, Op::Barrier)) return rewriteBlock(*edge_.body);
+    if (!callsWithBarriers_ && analysis::containsOp(*edge_.body, Op::Barrier)) return rewriteBlock(*edge_.body);
     const auto call = [&](Values corner) { b.append(Op::Call, std::move(corner), {}, {.symbol = edge_.name}); };
     if (layout_.edgeShape == layout_.shape) {
       call({});
@@ -64,6 +69,7 @@ class Joiner : public Rewriter {
   const Function& test_;
   const Function& edge_;
   const GangLayout& layout_;
+  bool callsWithBarriers_;  // a CPU resumes gangs in the entry function alone
 };
 
 }  // namespace
@@ -75,7 +81,7 @@ bool isWorthTwoVersions(const Function& interior, const Function& general) {
 
 void joinVersions(const Context& context, Function& interior, const Function& test, Function& edge,
                   const GangLayout& layout) {
-  Joiner(context.module, interior, test, edge, layout).run();
+  Joiner(context, interior, test, edge, layout).run();
 }
 
 }  // namespace cl2cm::passes

@@ -55,7 +55,11 @@ class Narrowing : public Rewriter {
     const bool isCandidate = old.op <= Op::Abs || (old.op >= Op::Eq && old.op <= Op::ULe) || old.op == Op::Select;
     if (isCandidate && old.operands.back()->type.scalar == Scalar::I32 && !indices_.contains(&old)) {
       const Values operands = map(old.operands);
-      if (Value* narrow = narrowed(old.op, operands)) return bind(old.result(), narrow);
+      if (Value* narrow = narrowed(old.op, operands)) {
+        // Narrow users look through the extension, so the name would be lost with it.
+        if (isWidenedData(narrow) && narrow->operand(0)->name.empty()) narrow->operand(0)->name = old.result()->name;
+        return bind(old.result(), narrow);
+      }
     }
     copy(old);
   }

@@ -32,6 +32,14 @@ bool isTruthValue(const Value* value) {
   return isInteger(value->type.scalar) && (value->is(0) || value->is(1));
 }
 
+std::string partName(const Instruction& variable, const Slice& slice) {
+  const std::string& parts = variable.attrs.symbol;
+  const std::string key = " " + std::to_string(slice.offset) + "=";
+  const size_t at = parts.find(key);
+  if (at == parts.npos) return std::to_string(std::abs(slice.offset) / slice.bytes);
+  return parts.substr(at + key.size(), parts.find(' ', at + 1) - at - key.size());
+}
+
 class Promotion : public Rewriter {
  public:
   Promotion(const Module& module, Function& function) : Rewriter(module, function) {
@@ -101,7 +109,7 @@ class Promotion : public Rewriter {
     for (Slice& slice : slicesOf(ranges_[variable.def])) {
       if (slice.holdsOnlyTruth) slice.type = Scalar::Bool;
       const bool isPart = variable.def->attrs.offset > slice.bytes && !variable.name.empty();
-      slice.name = isPart ? variable.name + "_" + std::to_string(std::abs(slice.offset) / slice.bytes) : variable.name;
+      slice.name = isPart ? variable.name + "_" + partName(*variable.def, slice) : variable.name;
     }
   }
 

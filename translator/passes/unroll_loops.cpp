@@ -104,7 +104,9 @@ class Unroller : public Rewriter {
     const bool hasInner = analysis::contains(body, [&](const Instruction& in) {
       return in.op == Op::Barrier || (in.op == Op::Loop && (!eager || plan(in, std::identity())));
     });
-    const unsigned budget = eager ? kEagerBudget : target_.freeRegions ? 2 * kPlainBudget : kPlainBudget;
+    // Where registers can be indexed, an array does not need constant indices.
+    const bool isWorthMore = target_.freeRegions ? loop.has(kUnroll) : eager;
+    const unsigned budget = isWorthMore ? kEagerBudget : target_.freeRegions ? 2 * kPlainBudget : kPlainBudget;
     const unsigned cost = (*trips - 1) * analysis::costOf(body);
     return !hasInner && cost <= budget && growth_ + cost <= kGrowthBudget ? trips : std::nullopt;
   }

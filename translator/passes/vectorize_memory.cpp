@@ -152,7 +152,7 @@ Value* Vectorizer::blockMask(const BlockAccess& block, Type lanes) {
 }
 
 Values Vectorizer::blockOperands(const BlockAccess& block, Type lanes, Value* data) {
-  Value* oldOffset = block.anchor->operands[kOffsetOperand];
+  Value* oldOffset = block.reference->operands[kOffsetOperand];
   const Scalar type = oldOffset->type.scalar;
   Value* pitch = materialize(b, block.pitch, type, [&](uint32_t atom) { return map(plan_.atom(atom)); });
   Value* offset = rebuildAtFirstLane(b, oldOffset, shapes_, [&](Value* uniform) { return map(uniform); });

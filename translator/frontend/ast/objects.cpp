@@ -2,6 +2,7 @@
 #include <clang/AST/ExprCXX.h>
 
 #include "translator/frontend/ast/function_lowering.h"
+#include "translator/frontend/ast/part_names.h"
 
 namespace cl2cm::frontend {
 namespace {
@@ -34,6 +35,7 @@ void FunctionLowering::declare(const clang::VarDecl& declaration) {
   const auto alignment = static_cast<unsigned>(program_.context.getDeclAlign(&declaration).getQuantity());
   variables_[&declaration] =
       b_.allocate(types_.sizeOf(declaration.getType()), alignment, declaration.getNameAsString());
+  nameParts(types_, declaration.getType(), *variables_[&declaration].base);
 }
 
 Place FunctionLowering::variable(const clang::VarDecl& declaration) {

@@ -4,6 +4,7 @@
 #include <clang/Basic/SourceManager.h>
 
 #include "translator/frontend/ast/function_lowering.h"
+#include "translator/frontend/ast/part_names.h"
 #include "translator/frontend/limits.h"
 #include "translator/frontend/symbols.h"
 
@@ -136,10 +137,13 @@ void ProgramLowering::defineEntry(const clang::FunctionDecl& kernel, const ir::F
       Place copy;
       if (Types::isAggregate(type)) {
         copy = b.allocate(types.sizeOf(type), types.alignmentOf(type), parameter.getNameAsString());
+        nameParts(types, type, *copy.base);
         arguments.push_back(copy.base);
       }
+      const auto parts = partNames(types, type);
       for (const Leaf& leaf : *leaves) {
         ir::Value* value = input(ir::Op::Arg, leaf.scalar, {.offset = leaf.offset});
+        if (parts.contains(leaf.offset)) value->name += "." + parts.at(leaf.offset);
         if (copy.base != nullptr) {
           b.write(copy.at(leaf.offset), value);
         } else {

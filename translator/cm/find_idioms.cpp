@@ -1,0 +1,232 @@
+#include "translator/cm/find_idioms.h"
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+
+#include "translator/analysis/structure.h"
+#include "translator/cm/editor.h"
+#include "translator/cm/lowered.h"
+
+namespace cl2cm::cm {
+namespace {
+
+using ir::Instruction;
+using ir::Op;
+using ir::Scalar;
+using ir::Value;
+
+bool isReal(const Value* value, double number) {
+  return value->isSplat() && value->bits[0] == ir::fromDouble(number, value->type.scalar);
+}
+
+// The x of fmin(fmax(x, 0), high), which turns a NaN into 0 as saturation does.
+Value* clampedFromZero(const Value* value, double high) {
+  if (!value->isOp(Op::FMin) || !isReal(value->operand(1), high)) return nullptr;
+  const Value* inner = value->operand(0);
+  return inner->isOp(Op::FMax) && isReal(inner->operand(1), 0) ? inner->operand(0) : nullptr;
+}
+
+// The narrow integers that were scaled to give a value, if scaling by `high` and rounding gives each of them back.
+Value* normalizedFrom(const Value* value, Scalar narrow, float high) {
+  if (!value->isOp(Op::FMul) || !value->operand(1)->isSplat() || !value->operand(0)->isOp(Op::SToF)) return nullptr;
+  const Value* integers = value->operand(0)->operand(0);
+  if (!integers->isOp(Op::ZExt) || integers->operand(0)->type.scalar != narrow) return nullptr;
+  const auto scale = static_cast<float>(ir::toDouble(value->operand(1)->bits[0], Scalar::F32));
+  for (uint64_t i = 0; i <= ir::maskOf(narrow); ++i) {
+    const auto number = static_cast<float>(i);
+    if (std::rint(std::min(number * scale, 1.0F) * high) != number) return nullptr;
+  }
+  return integers->operand(0);
+}
+
+bool isNeverNegativeZero(const Value* value) {
+  constexpr double kFarFromUnderflow = 1e-20;
+  if (value->isOp(Op::Shuffle)) return value->def->operands.size() == 1 && isNeverNegativeZero(value->operand(0));
+  if (value->isOp(Op::FMul) && value->operand(1)->isSplat() &&
+      ir::toDouble(value->operand(1)->bits[0], value->type.scalar) > kFarFromUnderflow) {
+    value = value->operand(0);
+  }
+  return value->isOp(Op::SToF) || value->isOp(Op::UToF);
+}
+
+bool isChoiceOfComparisons(const Value* value) {
+  if (value->def == nullptr || !value->name.empty()) return false;
+  if (value->isOp(Op::Or) || value->isOp(Op::Broadcast))
+    return std::ranges::all_of(value->def->operands, isChoiceOfComparisons);
+  return value->def->op >= Op::Eq && value->def->op <= Op::ULe;
+}
+
+// The mask of an `if` that only skips its block when no lane is active.
+Value* guardedMask(const Instruction& branch) {
+  const bool isGuard = branch.op == Op::If && branch.results.empty() && branch.operands[0]->isOp(Op::Any) &&
+                       branch.blocks[1]->instructions.size() == 1;
+  return isGuard ? branch.operands[0]->operand(0) : nullptr;
+}
+
+// A guard is idle if all that it holds is another guard, of fewer lanes.
+bool isIdleGuard(const Instruction& outer) {
+  const Value* mask = guardedMask(outer);
+  if (mask == nullptr || outer.blocks[0]->instructions.size() < 2) return false;
+  const auto& inside = outer.blocks[0]->instructions;
+  const Value* inner = guardedMask(*inside.end()[-2]);
+  return inner != nullptr && inner->isOp(Op::And) && inner->operand(0) == mask &&
+         std::all_of(inside.begin(), inside.end() - 2, [](const auto& each) { return each->isPure(); });
+}
+
+void dropIdleGuards(ir::Block& block) {
+  auto& list = block.instructions;
+  for (auto each = list.begin(); each != list.end(); ++each) {
+    while (isIdleGuard(**each)) {
+      auto inside = std::move((*each)->blocks[0]->instructions);
+      inside.pop_back();
+      for (const auto& moved : inside) moved->parent = &block;
+      each =
+          list.insert(list.erase(each), std::make_move_iterator(inside.begin()), std::make_move_iterator(inside.end()));
+    }
+    for (const auto& nested : (*each)->blocks) dropIdleGuards(*nested);
+  }
+}
+
+class IdiomFinder {
+ public:
+  explicit IdiomFinder(ir::Function& function)
+      : editor_(function), ranges_(rangesOf(function)), uses_(analysis::countUses(function)) {}
+
+  void run() {
+    editor_.run([&](Instruction& instruction) {
+      if (instruction.op == Op::Atomic) return reduceAtomic(instruction);
+      Value* replacement = instruction.results.size() == 1 ? idiomFor(instruction) : nullptr;
+      return replacement != nullptr && editor_.replace(instruction.result(), replacement);
+    });
+  }
+
+ private:
+  Value* call(std::string_view symbol, ir::Type type, Value* operand, bool isSigned) {
+    return editor_.emit(Op::Call, type, {operand},
+                        {.index = isSigned ? 1 : 0, .flags = ir::kPure, .symbol = std::string(symbol)});
+  }
+
+  Value* idiomFor(const Instruction& instruction) {
+    if (instruction.operands.empty()) return nullptr;
+    const ir::Type type = instruction.result()->type;
+    Value* a = instruction.operands.front();
+    Value* b = instruction.operands.back();
+    switch (instruction.op) {
+      case Op::Trunc:
+        if (a->isOp(Op::ZExt) && a->operand(0)->type == type) return a->operand(0);
+        return saturatedInteger(a, type);
+      case Op::ZExt:
+        if (!a->isOp(Op::Trunc) || !ranges_.of(a->operand(0)).fitsUnsigned(a->type.scalar)) return nullptr;
+        return editor_.resize(a->operand(0), type.scalar, false);
+      case Op::FToS:
+      case Op::FToU: return saturatedReal(a, type);
+      case Op::Sub: return absoluteDifference(a, b);
+      case Op::FAdd:
+        if (isReal(a, 0)) std::swap(a, b);
+        return isReal(b, 0) && isNeverNegativeZero(a) ? a : nullptr;
+      case Op::Xor:
+        return type.scalar == Scalar::Bool && b->is(1) && a->isOp(Op::Or) && isChoiceOfComparisons(a) ? negated(a)
+                                                                                                      : nullptr;
+      default: return nullptr;
+    }
+  }
+
+  Value* saturatedInteger(Value* clamped, ir::Type type) {
+    if (type.isScalar() || ir::bitsOf(type.scalar) > 16 || clamped->type.scalar == Scalar::I64) return nullptr;
+    for (const bool isSigned : {false, true}) {
+      const auto all = static_cast<int64_t>(ir::maskOf(type.scalar));
+      const analysis::Range limits = isSigned ? analysis::Range::full(type.scalar) : analysis::Range{0, all};
+      if (!ranges_.of(clamped).within(limits.lo, limits.hi)) continue;
+      Value* source = clamped;
+      while ((source->isOp(Op::SMin) && source->operand(1)->is(limits.hi)) ||
+             (source->isOp(Op::SMax) && source->operand(1)->is(limits.lo))) {
+        source = source->operand(0);
+      }
+      if (source != clamped) return call(kSaturate, type, source, isSigned);
+    }
+    return nullptr;
+  }
+
+  // Conversions to unsigned integers only, as Intel's emulator rounds negative ties wrongly.
+  Value* saturatedReal(const Value* source, ir::Type type) {
+    if (type.isScalar() || source->type.scalar != Scalar::F32) return nullptr;
+    for (const Scalar narrow : {Scalar::I8, Scalar::I16}) {
+      if (ir::bitsOf(narrow) > ir::bitsOf(type.scalar)) break;
+      if (Value* result = saturatedReal(source, narrow)) return editor_.resize(result, type.scalar, false);
+    }
+    return nullptr;
+  }
+
+  Value* saturatedReal(const Value* source, Scalar narrow) {
+    const auto high = static_cast<float>(ir::maskOf(narrow));
+    const ir::Type type = source->type.with(narrow);
+    if (Value* inner = clampedFromZero(source, high)) {
+      return inner->isOp(Op::RoundToEven) ? call(kRoundSaturate, type, inner->operand(0), false)
+                                          : call(kSaturate, type, inner, false);
+    }
+    if (!source->isOp(Op::RoundToEven)) return nullptr;
+    source = source->operand(0);
+    if (Value* inner = clampedFromZero(source, high)) return call(kRoundSaturate, type, inner, false);
+    if (!source->isOp(Op::FMul) || !isReal(source->operand(1), high)) return nullptr;
+    Value* fraction = clampedFromZero(source->operand(0), 1);
+    if (fraction == nullptr) return nullptr;
+    if (Value* original = normalizedFrom(fraction, narrow, high)) return original;
+    return call(kRoundSaturate, type, editor_.binary(Op::FMul, fraction, source->operand(1)), false);
+  }
+
+  Value* absoluteDifference(const Value* larger, const Value* smaller) {
+    const Scalar scalar = larger->type.scalar;
+    const bool isSigned = larger->isOp(Op::SMax) && smaller->isOp(Op::SMin);
+    if (!isSigned && !(larger->isOp(Op::UMax) && smaller->isOp(Op::UMin))) return nullptr;
+    if (ir::bitsOf(scalar) > 16 || larger->def->operands != smaller->def->operands) return nullptr;
+    const Scalar wider = ir::integerOfBytes(2 * ir::bytesOf(scalar));
+    Value* left = editor_.resize(larger->operand(0), wider, isSigned);
+    Value* difference = editor_.binary(Op::Sub, left, editor_.resize(larger->operand(1), wider, isSigned));
+    return editor_.resize(editor_.unary(Op::Abs, difference), scalar, false);
+  }
+
+  Value* negated(Value* condition) {
+    if (condition->isOp(Op::Broadcast)) return editor_.broadcast(negated(condition->operand(0)), condition->type);
+    if (!condition->isOp(Op::Or)) return editor_.negate(condition);
+    Value* left = negated(condition->operand(0));
+    return editor_.binary(Op::And, left, negated(condition->operand(1)));
+  }
+
+  // Lanes that all lower or raise one word need only send their extreme.
+  bool reduceAtomic(const Instruction& atomic) {
+    const auto op = static_cast<ir::AtomicOp>(atomic.attrs.index);
+    const ir::Type data = atomic.dataType();
+    if (op < ir::AtomicOp::SMin || op > ir::AtomicOp::UMax || data.isScalar() || data.scalar != Scalar::I32)
+      return false;
+    Value* offset = atomic.operands[ir::kOffsetOperand];
+    if (offset->isSplat()) offset = editor_.integer(offset->type.scalar, offset->asSigned());
+    if (offset->isOp(Op::Broadcast)) offset = offset->operand(0);
+    Value* base = atomic.operands[ir::kBaseOperand];
+    if (!offset->type.isScalar() || !base->type.isScalar() || uses_.contains(atomic.result())) return false;
+
+    const bool isSigned = op <= ir::AtomicOp::SMax;
+    const bool lowers = op == ir::AtomicOp::SMin || op == ir::AtomicOp::UMin;
+    Value* values = atomic.operands[ir::kValueOperand];
+    if (atomic.isMasked()) {
+      const int64_t idle = isSigned ? (lowers ? INT32_MAX : INT32_MIN) : (lowers ? UINT32_MAX : 0);
+      values = editor_.select(atomic.operands[ir::kMaskOperand], values, editor_.integer(data, idle));
+    }
+    Value* extreme = call(lowers ? kReducedMin : kReducedMax, data.scalar, values, isSigned);
+    editor_.emit(Op::Atomic, data.scalar, {base, offset, editor_.boolean(true), extreme, extreme}, atomic.attrs);
+    return true;
+  }
+
+  Editor editor_;
+  analysis::Ranges ranges_;
+  std::unordered_map<const Value*, unsigned> uses_;
+};
+
+}  // namespace
+
+void findIdioms(ir::Function& function) {
+  dropIdleGuards(*function.body);
+  IdiomFinder(function).run();
+}
+
+}  // namespace cl2cm::cm
