@@ -80,8 +80,9 @@ void CompilerProcess::start() {
     socket_ = ours.release();
     socketInode_ = socketInode(socket_);
   } catch (const std::system_error& error) {
-    const bool missing = error.code() == std::errc::no_such_file_or_directory;
-    throw Error{missing ? CL_COMPILER_NOT_AVAILABLE : CL_OUT_OF_RESOURCES, error.what()};
+    if (error.code() != std::errc::no_such_file_or_directory) throw Error{CL_OUT_OF_RESOURCES, error.what()};
+    throw Error{CL_COMPILER_NOT_AVAILABLE,
+                error.what() + std::string("; install cl2cm-compiler, or name a library that holds the kernels")};
   }
 }
 
