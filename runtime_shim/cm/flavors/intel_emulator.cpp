@@ -18,9 +18,15 @@ std::string compile(const toolchain::CmSource& source, const toolchain::GpuTarge
   return toolchain::compileForIntelEmulator(source, CL2CM_INTEL_EMU_PREFIX);
 }
 
+// The emulator ends the process if a program's file is gone before it deletes it, so this must outlive the emulator.
+const support::TempDirectory& programDirectory() {
+  static const support::TempDirectory directory;
+  return directory;
+}
+
 // The emulator writes each program into the current directory, so it loads on a thread with a directory of its own.
 int loadProgram(CmDevice& device, std::string& code, CmProgram*& program) {
-  const support::TempDirectory directory;
+  const support::TempDirectory& directory = programDirectory();
   int status = CM_FAILURE;
   std::thread([&] {
     if (unshare(CLONE_FS) == 0 && chdir(directory.path().c_str()) != 0) return;
@@ -32,6 +38,7 @@ int loadProgram(CmDevice& device, std::string& code, CmProgram*& program) {
 }  // namespace
 
 Flavor flavor() {
+  programDirectory();
   // The runtime needs this library and does not know where it lies. A failure shows when the runtime is loaded.
   dlopen(CL2CM_INTEL_EMU_PREFIX "/lib/libcm.so", RTLD_NOW | RTLD_LOCAL);
   return {.backend = "intel-emu",
