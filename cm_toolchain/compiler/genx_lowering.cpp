@@ -66,6 +66,10 @@ constexpr const char* kAtomics[] = {"add",     "sub", "inc", "dec", "min",  "max
 // The bits of cr0 that keep denormals of all three sizes.
 constexpr int kKeepDenormals = 0x4c0;
 
+// The driver passes a thread's local id as three dwords. The back end's own intrinsic would read them as words.
+constexpr std::string_view kLocalId = "%genx.local.id";
+constexpr int kLocalIdKind = 0x18;
+
 LlvmValue integer(int value) { return {{"i32"}, std::to_string(value)}; }
 
 // "genx_oword_ld" from the mangled name of one of the header's primitives, or nothing.
@@ -118,6 +122,8 @@ class KernelLowering {
     for (const std::string& block : lowered) text += block;
     return text;
   }
+
+  bool readsLocalId = false;
 
  private:
   [[noreturn]] void fail(const std::string& why) const {
@@ -345,6 +351,10 @@ class KernelLowering {
 
   LlvmValue lowerPrimitive(std::string name, LlvmCall call) {
     if (name.starts_with("pseudo_")) return lowerPseudo(name.substr(7), call);
+    if (name == "genx_local_id") {
+      readsLocalId = true;
+      return {call.type, std::string(kLocalId)};
+    }
     name.erase(0, 5);
     std::ranges::replace(name, '_', '.');
     if (name == "dword.atomic") {
@@ -402,7 +412,7 @@ class KernelLowering {
   unsigned nextName_ = 0;
 };
 
-std::string kernelHead(const LlvmCall& head, const CmContract& contract, bool denormals) {
+std::string kernelHead(const LlvmCall& head, const CmContract& contract, bool denormals, bool takesLocalId) {
   std::string text = "define dllexport spir_kernel void @" + head.callee + "(";
   for (size_t i = 0; i < head.arguments.size(); ++i) {
     const CmParam& param = contract.params.at(i);
@@ -412,6 +422,10 @@ std::string kernelHead(const LlvmCall& head, const CmContract& contract, bool de
     text += (i == 0 ? "" : ", ") + head.arguments[i].type.text() + " \"VCArgumentDesc\"=\"" + description +
             "\" \"VCArgumentIOKind\"=\"0\" \"VCArgumentKind\"=\"" + (param.isSurface() ? "2" : "0") + "\" " +
             head.arguments[i].name;
+  }
+  if (takesLocalId) {
+    text += (head.arguments.empty() ? "" : ", ") + std::string("<3 x i32> \"VCArgumentKind\"=\"") +
+            std::to_string(kLocalIdKind) + "\" " + std::string(kLocalId);
   }
   text += ") nounwind \"VCFunction\" \"VCSLMSize\"=\"" + std::to_string(contract.slmBytes) + "\"";
   if (denormals) text += " \"VCFloatControl\"=\"" + std::to_string(kKeepDenormals) + "\"";
@@ -439,8 +453,9 @@ std::string lowerToGenX(std::string_view module, const CmSource& source) {
     const auto contract = std::ranges::find(source.contracts, head->callee, &CmContract::kernel);
     if (contract != source.contracts.end()) {
       found.insert(contract->kernel);
-      text += kernelHead(*head, *contract, keepsDenormals(source.text));
-      text += KernelLowering(*contract, declarations).lower({line + 1, end}) + "}\n";
+      KernelLowering lowering(*contract, declarations);
+      const std::string body = lowering.lower({line + 1, end});
+      text += kernelHead(*head, *contract, keepsDenormals(source.text), lowering.readsLocalId) + body + "}\n";
     }
     line = end;
   }

@@ -12,7 +12,8 @@ namespace {
 
 support::ProcessOptions optionsIn(const support::TempDirectory& directory, bool wantAssembly) {
   support::ProcessOptions options{.workingDirectory = directory.path()};
-  if (wantAssembly) options.environment = {"IGC_ShaderDumpEnable=1", "IGC_DumpToCustomDir=" + directory.path()};
+  // The name of the dump ends up in the container, which should not differ from run to run.
+  if (wantAssembly) options.environment = {"IGC_ShaderDumpEnable=1", "IGC_DumpToCurrentDir=1"};
   return options;
 }
 
@@ -143,8 +144,8 @@ Assemblies assembleOpenCl(const std::string& source, const std::string& options,
   const support::TempDirectory directory;
   support::writeFileAtomically(directory.file("program.cl"), source);
   // Relative include paths start where the user is.
-  support::ProcessOptions process = optionsIn(directory, true);
-  process.workingDirectory.clear();
+  const support::ProcessOptions process{
+      .environment = {"IGC_ShaderDumpEnable=1", "IGC_DumpToCustomDir=" + directory.path()}};
   runToolChecked({requireTool(GpuTools().ocloc), "compile", "-device", std::string(target.name), "-file",
                   directory.file("program.cl"), "-options", options, "-out_dir", directory.path()},
                  process);

@@ -24,7 +24,7 @@ struct GpuCost {
 
 GpuCost countAssembly(std::string_view assembly, double workItems);
 
-// Instructions and messages are those of a build without the body of the function KERNELEdge, if there is one.
+// Instructions and messages are those of a build without the body of the function KERNEL_edge, if there is one.
 // Registers and spills are those of `whole`, which must have its assembly. Throws ToolchainError.
 GpuCost cmCost(const CmSource& source, const CmContract& contract, const GpuTarget& target, const GpuBinary& whole);
 
