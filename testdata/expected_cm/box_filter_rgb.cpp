@@ -57,6 +57,7 @@ extern "C" _GENX_MAIN_ void box_filter_rgb(SurfaceIndex src [[type("buffer_t")]]
       srcBlock.select<4, 1, 48, 1>(0, 0) + srcBlock.select<4, 1, 48, 1>(0, 3) + srcBlock.select<4, 1, 48, 1>(0, 6) +
       srcBlock.select<4, 1, 48, 1>(1, 0) + srcBlock.select<4, 1, 48, 1>(1, 3) + srcBlock.select<4, 1, 48, 1>(1, 6) +
       srcBlock.select<4, 1, 48, 1>(2, 0) + srcBlock.select<4, 1, 48, 1>(2, 3) + srcBlock.select<4, 1, 48, 1>(2, 6);
+  // The product and the shift divide by 9.
   matrix<uchar, 4, 48> dstBlock = (sum * 1821) >> 14;
   write(dst2d, x * 3, y, dstBlock);
 }

@@ -75,7 +75,7 @@ extern "C" _GENX_MAIN_ void denoise_rows(SurfaceIndex frame [[type("buffer_t")]]
     vector<int, 16> left2 = left;
     int x = 0;
     for (; x < plane_width && (uint)(plane_width - x) > 15; x += 16) {
-      matrix<short, 16, 16> filteredBlock;
+      matrix<ushort, 16, 16> filteredBlock;
       int start = plane_offset + y * plane_width;
       int offset = start + x;
       matrix<uchar, 16, 16> frameBlock = readPartialBlock<uchar, 16, 16>(frame, offset, plane_width);
@@ -92,8 +92,8 @@ extern "C" _GENX_MAIN_ void denoise_rows(SurfaceIndex frame [[type("buffer_t")]]
             65280);
         filteredBlock.column(n) = result;
       }
-      writePartialBlock<short, 16, 16>(mask.replicate<16, 1, 16, 0>(0), filtered, offset * 2, plane_width * 2,
-                                       filteredBlock);
+      writePartialBlock<ushort, 16, 16>(mask.replicate<16, 1, 16, 0>(0), filtered, offset * 2, plane_width * 2,
+                                        filteredBlock);
       left2 = result;
     }
     for (; x < plane_width; ++x) {

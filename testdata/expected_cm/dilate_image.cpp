@@ -25,13 +25,20 @@
 #include <cm/cm.h>
 
 const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+const int kLanes2[64] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
+                         22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43,
+                         44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63};
 
 // Defined at the end of the file.
 template <typename T, int R, int C> inline _GENX_ matrix<T, R, C> readTile(SurfaceIndex surface, int x, int y);
+template <typename T, int N, int Padded> inline _GENX_ vector<T, Padded> padLanes(vector<T, N> lanes);
 template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets);
 template <typename T, int N>
 inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                              vector<T, N> values);
+template <typename T, int N>
+inline _GENX_ void scatterIfInParts(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
+                                    vector<T, N> values);
 
 inline _GENX_ void dilate_image_edge(int row, SurfaceIndex src, int srcWidth, int srcHeight, int srcPitch,
                                      SurfaceIndex dst, int dstWidth, int dstHeight, int dstPitch, int globalSizeX,
@@ -59,29 +66,13 @@ extern "C" _GENX_MAIN_ void dilate_image(SurfaceIndex src [[type("buffer_t")]],
     }
     return;
   }
-  matrix<uint, 6, 18> srcBlock = readTile<uint, 6, 18>(src2d, originX * 4 - 4, y - 1);
-  matrix<int, 4, 16> brightest_x = srcBlock.select<4, 1, 16, 1>(1, 1) & 255;
-  matrix<int, 4, 16> brightest_y = (srcBlock.select<4, 1, 16, 1>(1, 1) >> 8) & 255;
-  matrix<int, 4, 16> brightest_z = (srcBlock.select<4, 1, 16, 1>(1, 1) >> 16) & 255;
-  matrix<int, 4, 16> brightest_w = srcBlock.select<4, 1, 16, 1>(1, 1) >> 24;
-  brightest_x = cm_max<int>(brightest_x, matrix<int, 4, 16>(srcBlock.select<4, 1, 16, 1>(1, 0) & 255));
-  brightest_y = cm_max<int>(brightest_y, matrix<int, 4, 16>((srcBlock.select<4, 1, 16, 1>(1, 0) >> 8) & 255));
-  brightest_z = cm_max<int>(brightest_z, matrix<int, 4, 16>((srcBlock.select<4, 1, 16, 1>(1, 0) >> 16) & 255));
-  brightest_w = cm_max<int>(brightest_w, matrix<int, 4, 16>(srcBlock.select<4, 1, 16, 1>(1, 0) >> 24));
-  brightest_x = cm_max<int>(brightest_x, matrix<int, 4, 16>(srcBlock.select<4, 1, 16, 1>(1, 2) & 255));
-  brightest_y = cm_max<int>(brightest_y, matrix<int, 4, 16>((srcBlock.select<4, 1, 16, 1>(1, 2) >> 8) & 255));
-  brightest_z = cm_max<int>(brightest_z, matrix<int, 4, 16>((srcBlock.select<4, 1, 16, 1>(1, 2) >> 16) & 255));
-  brightest_w = cm_max<int>(brightest_w, matrix<int, 4, 16>(srcBlock.select<4, 1, 16, 1>(1, 2) >> 24));
-  brightest_x = cm_max<int>(brightest_x, matrix<int, 4, 16>(srcBlock.select<4, 1, 16, 1>(0, 1) & 255));
-  brightest_y = cm_max<int>(brightest_y, matrix<int, 4, 16>((srcBlock.select<4, 1, 16, 1>(0, 1) >> 8) & 255));
-  brightest_z = cm_max<int>(brightest_z, matrix<int, 4, 16>((srcBlock.select<4, 1, 16, 1>(0, 1) >> 16) & 255));
-  brightest_w = cm_max<int>(brightest_w, matrix<int, 4, 16>(srcBlock.select<4, 1, 16, 1>(0, 1) >> 24));
-  brightest_x = cm_max<int>(brightest_x, matrix<int, 4, 16>(srcBlock.select<4, 1, 16, 1>(2, 1) & 255));
-  brightest_y = cm_max<int>(brightest_y, matrix<int, 4, 16>((srcBlock.select<4, 1, 16, 1>(2, 1) >> 8) & 255));
-  brightest_z = cm_max<int>(brightest_z, matrix<int, 4, 16>((srcBlock.select<4, 1, 16, 1>(2, 1) >> 16) & 255));
-  brightest_w = cm_max<int>(brightest_w, matrix<int, 4, 16>(srcBlock.select<4, 1, 16, 1>(2, 1) >> 24));
-  matrix<int, 4, 16> dstBlock = brightest_x | (brightest_y * 256) | (brightest_z << 16) | (brightest_w << 24);
-  write(dst2d, originX * 4, y, dstBlock);
+  matrix<uchar, 6, 72> srcBlock = readTile<uchar, 6, 72>(src2d, originX * 4 - 4, y - 1);
+  matrix<uchar, 4, 64> brightest =
+      cm_max<uchar>(srcBlock.select<4, 1, 64, 1>(1, 4), srcBlock.select<4, 1, 64, 1>(1, 0));
+  brightest = cm_max<uchar>(brightest, srcBlock.select<4, 1, 64, 1>(1, 8));
+  brightest = cm_max<uchar>(brightest, srcBlock.select<4, 1, 64, 1>(0, 4));
+  brightest = cm_max<uchar>(brightest, srcBlock.select<4, 1, 64, 1>(2, 4));
+  write(dst2d, originX * 4, y, brightest);
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
@@ -96,47 +87,86 @@ inline _GENX_ void dilate_image_edge(int row, SurfaceIndex src, int srcWidth, in
   if (mask.any()) {
     vector<ushort, 16> mask2 = xLanes < srcWidth;
     bool holds = y < srcHeight;
+    vector<ushort, 16> mask3 = mask2 & (ushort)holds;
     int offset = cm_min<int>(y, srcHeight - 1) * srcPitch;
     vector<int, 16> offsets = cm_min<int>(xLanes, srcWidth - 1) * 4;
-    vector<uint, 16> t;
-    t.merge(gather<uint, 16>(src, offset + offsets), 0, mask2 & (ushort)holds);
-    vector<int, 16> brightest_x = t & 255;
-    vector<int, 16> brightest_y = (t >> 8) & 255;
-    vector<int, 16> brightest_z = (t >> 16) & 255;
-    vector<int, 16> brightest_w = t >> 24;
-    vector<int, 16> t2 = xLanes - 1;
-    vector<uint, 16> t3;
-    t3.merge(gather<uint, 16>(src, offset + cm_min<int>(cm_max<int>(t2, 0), srcWidth - 1) * 4), 0,
-             (t2 >= 0) & (t2 < srcWidth) & (ushort)holds);
-    brightest_x = cm_max<int>(brightest_x, vector<int, 16>(t3 & 255));
-    brightest_y = cm_max<int>(brightest_y, vector<int, 16>((t3 >> 8) & 255));
-    brightest_z = cm_max<int>(brightest_z, vector<int, 16>((t3 >> 16) & 255));
-    brightest_w = cm_max<int>(brightest_w, vector<int, 16>(t3 >> 24));
-    vector<int, 16> t4 = xLanes + 1;
-    vector<uint, 16> t5;
-    t5.merge(gather<uint, 16>(src, offset + cm_min<int>(t4, srcWidth - 1) * 4), 0, (t4 < srcWidth) & (ushort)holds);
-    brightest_x = cm_max<int>(brightest_x, vector<int, 16>(t5 & 255));
-    brightest_y = cm_max<int>(brightest_y, vector<int, 16>((t5 >> 8) & 255));
-    brightest_z = cm_max<int>(brightest_z, vector<int, 16>((t5 >> 16) & 255));
-    brightest_w = cm_max<int>(brightest_w, vector<int, 16>(t5 >> 24));
-    vector<uint, 16> t6;
-    t6.merge(gather<uint, 16>(src, cm_min<int>(cm_max<int>(y - 1, 0), srcHeight - 1) * srcPitch + offsets), 0,
-             mask2 & (ushort)(y - 1 >= 0 && y - 1 < srcHeight));
-    brightest_x = cm_max<int>(brightest_x, vector<int, 16>(t6 & 255));
-    brightest_y = cm_max<int>(brightest_y, vector<int, 16>((t6 >> 8) & 255));
-    brightest_z = cm_max<int>(brightest_z, vector<int, 16>((t6 >> 16) & 255));
-    brightest_w = cm_max<int>(brightest_w, vector<int, 16>(t6 >> 24));
-    vector<uint, 16> t7;
-    t7.merge(gather<uint, 16>(src, cm_min<int>(y + 1, srcHeight - 1) * srcPitch + offsets), 0,
-             mask2 & (ushort)(y + 1 < srcHeight));
-    brightest_x = cm_max<int>(brightest_x, vector<int, 16>(t7 & 255));
-    brightest_y = cm_max<int>(brightest_y, vector<int, 16>((t7 >> 8) & 255));
-    brightest_z = cm_max<int>(brightest_z, vector<int, 16>((t7 >> 16) & 255));
-    brightest_w = cm_max<int>(brightest_w, vector<int, 16>(t7 >> 24));
-    vector<ushort, 16> mask3 = mask & ((xLanes < dstWidth) & (ushort)(y < dstHeight));
-    if (mask3.any()) {
-      scatterIf<int, 16>(mask3, dst, y * dstPitch + x * 4 + lanes * 4,
-                         brightest_x | (brightest_y * 256) | (brightest_z << 16) | (brightest_w << 24));
+    vector<uint, 16> srcValue = gather<uint, 16>(src, offset + offsets);
+    vector<uchar, 16> t;
+    t.merge(srcValue, 0, mask3);
+    vector<uchar, 16> t2;
+    t2.merge(srcValue >> 8, 0, mask3);
+    vector<uchar, 16> t3;
+    t3.merge(srcValue >> 16, 0, mask3);
+    vector<uchar, 16> t4;
+    t4.merge(srcValue >> 24, 0, mask3);
+    vector<int, 16> t5 = xLanes - 1;
+    vector<ushort, 16> mask4 = (t5 >= 0) & (t5 < srcWidth) & (ushort)holds;
+    vector<uint, 16> srcValue2 = gather<uint, 16>(src, offset + cm_min<int>(cm_max<int>(t5, 0), srcWidth - 1) * 4);
+    vector<uchar, 16> t6;
+    t6.merge(srcValue2, 0, mask4);
+    vector<uchar, 16> t7;
+    t7.merge(srcValue2 >> 8, 0, mask4);
+    vector<uchar, 16> t8;
+    t8.merge(srcValue2 >> 16, 0, mask4);
+    vector<uchar, 16> t9;
+    t9.merge(srcValue2 >> 24, 0, mask4);
+    vector<uchar, 16> brightest_x = cm_max<uchar>(t, t6);
+    vector<uchar, 16> brightest_y = cm_max<uchar>(t2, t7);
+    vector<uchar, 16> brightest_z = cm_max<uchar>(t3, t8);
+    vector<uchar, 16> brightest_w = cm_max<uchar>(t4, t9);
+    vector<int, 16> t10 = xLanes + 1;
+    vector<ushort, 16> mask5 = (t10 < srcWidth) & (ushort)holds;
+    vector<uint, 16> srcValue3 = gather<uint, 16>(src, offset + cm_min<int>(t10, srcWidth - 1) * 4);
+    vector<uchar, 16> t11;
+    t11.merge(srcValue3, 0, mask5);
+    vector<uchar, 16> t12;
+    t12.merge(srcValue3 >> 8, 0, mask5);
+    vector<uchar, 16> t13;
+    t13.merge(srcValue3 >> 16, 0, mask5);
+    vector<uchar, 16> t14;
+    t14.merge(srcValue3 >> 24, 0, mask5);
+    brightest_x = cm_max<uchar>(brightest_x, t11);
+    brightest_y = cm_max<uchar>(brightest_y, t12);
+    brightest_z = cm_max<uchar>(brightest_z, t13);
+    brightest_w = cm_max<uchar>(brightest_w, t14);
+    vector<ushort, 16> mask6 = mask2 & (ushort)(y - 1 >= 0 && y - 1 < srcHeight);
+    vector<uint, 16> srcValue4 =
+        gather<uint, 16>(src, cm_min<int>(cm_max<int>(y - 1, 0), srcHeight - 1) * srcPitch + offsets);
+    vector<uchar, 16> t15;
+    t15.merge(srcValue4, 0, mask6);
+    vector<uchar, 16> t16;
+    t16.merge(srcValue4 >> 8, 0, mask6);
+    vector<uchar, 16> t17;
+    t17.merge(srcValue4 >> 16, 0, mask6);
+    vector<uchar, 16> t18;
+    t18.merge(srcValue4 >> 24, 0, mask6);
+    brightest_x = cm_max<uchar>(brightest_x, t15);
+    brightest_y = cm_max<uchar>(brightest_y, t16);
+    brightest_z = cm_max<uchar>(brightest_z, t17);
+    brightest_w = cm_max<uchar>(brightest_w, t18);
+    vector<ushort, 16> mask7 = mask2 & (ushort)(y + 1 < srcHeight);
+    vector<uint, 16> srcValue5 = gather<uint, 16>(src, cm_min<int>(y + 1, srcHeight - 1) * srcPitch + offsets);
+    vector<uchar, 16> t19;
+    t19.merge(srcValue5, 0, mask7);
+    vector<uchar, 16> t20;
+    t20.merge(srcValue5 >> 8, 0, mask7);
+    vector<uchar, 16> t21;
+    t21.merge(srcValue5 >> 16, 0, mask7);
+    vector<uchar, 16> t22;
+    t22.merge(srcValue5 >> 24, 0, mask7);
+    brightest_x = cm_max<uchar>(brightest_x, t19);
+    brightest_y = cm_max<uchar>(brightest_y, t20);
+    brightest_z = cm_max<uchar>(brightest_z, t21);
+    brightest_w = cm_max<uchar>(brightest_w, t22);
+    vector<ushort, 16> mask8 = mask & ((xLanes < dstWidth) & (ushort)(y < dstHeight));
+    if (mask8.any()) {
+      vector<uchar, 64> dstValue;
+      dstValue.select<16, 4>(0) = brightest_x;
+      dstValue.select<16, 4>(1) = brightest_y;
+      dstValue.select<16, 4>(2) = brightest_z;
+      dstValue.select<16, 4>(3) = brightest_w;
+      vector<int, 64> lanes2(kLanes2);
+      scatterIfInParts<uchar, 64>(mask8.replicate<16, 1, 4, 0>(0), dst, y * dstPitch + x * 4 + lanes2, dstValue);
     }
   }
 }
@@ -163,6 +193,13 @@ template <typename T, int R, int C> inline _GENX_ matrix<T, R, C> readTile(Surfa
   return bytes.template format<T, R, C>();
 }
 
+// Fills the last message of N lanes with copies of the last lane.
+template <typename T, int N, int Padded> inline _GENX_ vector<T, Padded> padLanes(vector<T, N> lanes) {
+  vector<T, Padded> padded = lanes[N - 1];
+  padded.template select<N, 1>(0) = lanes;
+  return padded;
+}
+
 // Reads an element at each byte offset. Reading outside a buffer is harmless, so no mask is needed.
 template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets) {
   vector<T, N> values;
@@ -178,4 +215,19 @@ inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vect
     write_scaled(buffer, 0, offsets, values);
   }
   SIMD_IF_END;
+}
+
+// A masked scatter of any number of lanes.
+template <typename T, int N>
+inline _GENX_ void scatterIfInParts(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
+                                    vector<T, N> values) {
+  constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes;
+  vector<ushort, kPadded> mask = padLanes<ushort, N, kPadded>(active);
+  vector<uint, kPadded> at = padLanes<uint, N, kPadded>(offsets);
+  vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kLanes) {
+    scatterIf<T, kLanes>(mask.template select<kLanes, 1>(i), buffer, at.template select<kLanes, 1>(i),
+                         data.template select<kLanes, 1>(i));
+  }
 }

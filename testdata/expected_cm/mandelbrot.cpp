@@ -70,7 +70,7 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void mandelbrot(
     z_y = t3 + c_y.replicate<4, 1, 16, 0>(0);
     ++step;
   }
-  matrix<short, 4, 16> stepsBlock = stepLanes;
+  matrix<ushort, 4, 16> stepsBlock = stepLanes;
   write(steps2d, x * 2, y, stepsBlock);
 }
 

@@ -59,10 +59,12 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void nbody(SurfaceI
   vector<float, 32> acceleration_y = 0.0f;
   vector<float, 32> acceleration_z = 0.0f;
   for (int j = 0; j < count; ++j) {
-    float other_x = readScalar<float>(bodies, j * 16);
-    float other_y = readScalar<float>(bodies, j * 16 + 4);
-    float other_z = readScalar<float>(bodies, j * 16 + 8);
-    float other_w = readScalar<float>(bodies, j * 16 + 12);
+    vector<float, 4> bodiesBlock2;
+    read(bodies, j * 16, bodiesBlock2);
+    float other_x = bodiesBlock2[0];
+    float other_y = bodiesBlock2[1];
+    float other_z = bodiesBlock2[2];
+    float other_w = bodiesBlock2[3];
     vector<float, 32> towards_x = other_x - position_x;
     vector<float, 32> towards_y = other_y - position_y;
     vector<float, 32> towards_z = other_z - position_z;

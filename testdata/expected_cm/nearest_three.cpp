@@ -57,10 +57,12 @@ extern "C" _GENX_MAIN_ void nearest_three(SurfaceIndex queries [[type("buffer_t"
   indices.row(1) = -1;
   indices.row(2) = -1;
   for (int i = 0; i < count; ++i) {
+    vector<int, 4> pointsBlock;
+    read(DWALIGNED(points), i * 8, pointsBlock);
     vector<int, 32> queriesBlock;
     read(queries, originX * 8, queriesBlock);
-    vector<int, 16> delta_x = readScalar<int>(points, i * 8) - queriesBlock.select<16, 2>(0);
-    vector<int, 16> delta_y = readScalar<int>(points, i * 8 + 4) - queriesBlock.select<16, 2>(1);
+    vector<int, 16> delta_x = pointsBlock[0] - queriesBlock.select<16, 2>(0);
+    vector<int, 16> delta_y = pointsBlock[1] - queriesBlock.select<16, 2>(1);
     vector<int, 16> squared = delta_x * delta_x + delta_y * delta_y;
     vector<ushort, 16> mask = squared < distances.row(2);
     if (mask.any()) {

@@ -52,9 +52,9 @@ extern "C" _GENX_MAIN_ void upsample_2x(SurfaceIndex src [[type("buffer_t")]],
     }
     return;
   }
-  matrix<short, 2, 8> srcBlock;
+  matrix<ushort, 2, 8> srcBlock;
   read(src2d, x, originY, srcBlock);
-  matrix<short, 4, 16> dstBlock;
+  matrix<ushort, 4, 16> dstBlock;
 #pragma unroll
   for (int n = 0; n < 4; ++n) dstBlock.row(n) = srcBlock.replicate<8, 1, 2, 0>(n / 2, 0);
   write(dst2d, x * 2, y, dstBlock);
@@ -72,8 +72,8 @@ inline _GENX_ void upsample_2x_edge(int row, SurfaceIndex src, SurfaceIndex dst,
   if (mask.any()) {
     int t = y >> 1;
     vector<int, 16> pattern(kPattern);
-    scatterIf<short, 16>(mask, dst, (y * dstPitch + x) * 2 + lanes * 2,
-                         gather<short, 16>(src, (t * srcPitch + (unitX * 8 + pattern)) * 2));
+    scatterIf<ushort, 16>(mask, dst, (y * dstPitch + x) * 2 + lanes * 2,
+                          gather<ushort, 16>(src, (t * srcPitch + (unitX * 8 + pattern)) * 2));
   }
 }
 

@@ -25,12 +25,19 @@
 const int kFloatTurnsPerRadian[8] = {0,          683565275, -1819212470, 2131351028,
                                      2102212464, 920167782, 1326507024,  2140428522};
 const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+const int kLanes2[64] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
+                         22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43,
+                         44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63};
 
 // Defined at the end of the file.
+template <typename T, int N, int Padded> inline _GENX_ vector<T, Padded> padLanes(vector<T, N> lanes);
 template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets);
 template <typename T, int N>
 inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                              vector<T, N> values);
+template <typename T, int N>
+inline _GENX_ void scatterIfInParts(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
+                                    vector<T, N> values);
 template <typename To, typename From> inline _GENX_ To bitCast(From value);
 template <typename T, int N> inline _GENX_ vector<T, N> absolute(vector<T, N> a);
 template <typename T, int N> inline _GENX_ vector<T, N> roundToEven(vector<T, N> a);
@@ -200,8 +207,11 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void warp_image(Sur
                          0.003921569f * 255.0f,
                      SAT);
   if (position_y < dstHeight) {
-    vector<int, 16> dstBlock =
-        vector<int, 16>(t31) | (t32 * 256) | (vector<int, 16>(t33) << 16) | (vector<int, 16>(t34) << 24);
+    vector<uchar, 64> dstBlock;
+    dstBlock.select<16, 4>(0) = t31;
+    dstBlock.select<16, 4>(1) = t32;
+    dstBlock.select<16, 4>(2) = t33;
+    dstBlock.select<16, 4>(3) = t34;
     write(dst, t, dstBlock);
   }
 }
@@ -277,11 +287,23 @@ inline _GENX_ void warp_image_edge(SurfaceIndex src, int srcWidth, int srcHeight
                        SAT);
     vector<ushort, 16> mask2 = mask & ((position_xLanes < dstWidth) & (ushort)(position_y < dstHeight));
     if (mask2.any()) {
-      scatterIf<int, 16>(
-          mask2, dst, position_y * dstPitch + position_x * 4 + lanes * 4,
-          vector<int, 16>(t30) | (t31 * 256) | (vector<int, 16>(t32) << 16) | (vector<int, 16>(t33) << 24));
+      vector<uchar, 64> dstValue;
+      dstValue.select<16, 4>(0) = t30;
+      dstValue.select<16, 4>(1) = t31;
+      dstValue.select<16, 4>(2) = t32;
+      dstValue.select<16, 4>(3) = t33;
+      vector<int, 64> lanes2(kLanes2);
+      scatterIfInParts<uchar, 64>(mask2.replicate<16, 1, 4, 0>(0), dst, position_y * dstPitch + position_x * 4 + lanes2,
+                                  dstValue);
     }
   }
+}
+
+// Fills the last message of N lanes with copies of the last lane.
+template <typename T, int N, int Padded> inline _GENX_ vector<T, Padded> padLanes(vector<T, N> lanes) {
+  vector<T, Padded> padded = lanes[N - 1];
+  padded.template select<N, 1>(0) = lanes;
+  return padded;
 }
 
 // Reads an element at each byte offset. Reading outside a buffer is harmless, so no mask is needed.
@@ -299,6 +321,21 @@ inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vect
     write_scaled(buffer, 0, offsets, values);
   }
   SIMD_IF_END;
+}
+
+// A masked scatter of any number of lanes.
+template <typename T, int N>
+inline _GENX_ void scatterIfInParts(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
+                                    vector<T, N> values) {
+  constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes;
+  vector<ushort, kPadded> mask = padLanes<ushort, N, kPadded>(active);
+  vector<uint, kPadded> at = padLanes<uint, N, kPadded>(offsets);
+  vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kLanes) {
+    scatterIf<T, kLanes>(mask.template select<kLanes, 1>(i), buffer, at.template select<kLanes, 1>(i),
+                         data.template select<kLanes, 1>(i));
+  }
 }
 
 // The bits of a scalar as another type.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 #include <unordered_set>
 #include <utility>
 
@@ -67,12 +68,20 @@ class FormChooser {
     return alignment;
   }
 
-  bool wantsAlignmentTest(const Instruction& access) {
-    return access.op == Op::StoreBlock && rowBytes(access) % kOwordBytes == 0 && alignmentOf(access) < kOwordBytes &&
-           std::ranges::all_of(rowStarts(access), [&](const Value* each) { return residues_.of(each).remainder == 0; });
+  // Whether a value is a multiple of 16 once the pitches and other unknowns in it are.
+  bool isNormallyAligned(Value* value) {
+    const LinearForm form = LinearForm::of(value).expanded([](const Value*) { return true; });
+    int64_t remainder = form.constant;
+    for (const auto& [term, factor] : form.terms) remainder += residues_.of(term).remainder * factor;
+    return remainder % kOwordBytes == 0 && residues_.of(value).remainder == 0;
   }
 
-  std::optional<TileAddress> tileAddress(const Instruction& access) const {
+  bool wantsAlignmentTest(const Instruction& access) {
+    return access.op == Op::StoreBlock && rowBytes(access) % kOwordBytes == 0 && alignmentOf(access) < kOwordBytes &&
+           std::ranges::all_of(rowStarts(access), [&](Value* each) { return isNormallyAligned(each); });
+  }
+
+  std::optional<TileAddress> tileAddress(const Instruction& access) {
     const Value* base = access.operands[ir::kBaseOperand];
     if (!base->isOp(Op::Buffer) || access.dataType().rows == 1) return {};
     const auto arg = static_cast<uint32_t>(base->def->attrs.index);
@@ -80,7 +89,20 @@ class FormChooser {
     if (arg >= args.size() || kernel_.sharesSurface(arg)) return {};
     if (access.op == Op::StoreBlock && rowBytes(access) % 4 != 0) return {};
     if (access.has(ir::kImageAccess) ? args[arg].imageType != kImage2d : rowBytes(access) > kWidestTiledRow) return {};
-    return findTileAddress(access);
+    std::optional<TileAddress> tile = findTileAddress(access);
+    return tile && access.op == Op::StoreBlock && isNeverDword(tile->x) ? std::nullopt : tile;
+  }
+
+  // As where a kernel adds 1 to its id to skip a border. A test for that would send every thread to the edge path.
+  bool isNeverDword(const LinearForm& form) {
+    unsigned modulus = 4;
+    int64_t remainder = form.constant;
+    for (const auto& [value, factor] : form.terms) {
+      const Residue residue = residues_.of(value);
+      modulus = std::gcd<int64_t>(modulus, residue.modulus * factor);
+      remainder += residue.remainder * factor;
+    }
+    return remainder % modulus != 0;
   }
 
   int64_t numberOf(const CmParam& view) {

@@ -72,7 +72,8 @@ Value* divideByConstant(Editor& editor, analysis::Ranges& ranges, Op op, Value* 
     if (largest * factor > UINT32_MAX) break;
     if ((factor * divisor - scale) * largest >= scale) continue;
     Value* product = editor.binary(Op::Mul, editor.resize(a, Scalar::I32, false), static_cast<int64_t>(factor));
-    Value* quotient = editor.binary(largest * factor > INT32_MAX ? Op::LShr : Op::AShr, product, shift);
+    Value* quotient = editor.emit(largest * factor > INT32_MAX ? Op::LShr : Op::AShr, product->type,
+                                  {product, editor.integer(product->type, shift)}, {.index = b->asSigned()});
     quotient = editor.resize(quotient, a->type.scalar, false);
     return op == Op::SDiv || op == Op::UDiv ? quotient : editor.binary(Op::Sub, a, editor.binary(Op::Mul, quotient, b));
   }

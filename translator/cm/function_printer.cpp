@@ -120,6 +120,7 @@ std::string FunctionPrinter::takeComments(ir::Location location) {
 
 void FunctionPrinter::line(const std::string& text) {
   for (const auto& [file, number] : std::exchange(pendingLines_, {})) result_.body += takeComments({file, number});
+  for (const std::string& note : std::exchange(notes_, {})) result_.body += asComment(note);
   result_.body += std::string(2 * constantScopes_.size(), ' ') + text + "\n";
 }
 
@@ -204,9 +205,10 @@ void FunctionPrinter::printStatement(const Instruction& instruction) {
   if (instruction.op == Op::Select && !instruction.result()->type.isScalar()) return printSelect(instruction);
   if (instruction.op == Op::Shuffle && !regionOf(instruction, "")) return printShuffle(instruction);
   const Expression source = compute(instruction);
-  if (instruction.result()->name == kInteriorName) line("// No work-item of this thread is idle or meets an edge.");
+  if (instruction.result()->name == kInteriorName)
+    notes_.insert("No work-item of this thread is idle or meets an edge.");
   if (instruction.result()->name == kBlocksFitName)
-    line("// The blocks are aligned, or lie inside their 2-D surfaces.");
+    notes_.insert("The blocks are aligned, or lie inside their 2-D surfaces.");
   assign(instruction.result(), source);
 }
 

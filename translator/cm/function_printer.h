@@ -141,6 +141,7 @@ class FunctionPrinter {
   std::vector<std::map<std::string, std::string>> constantScopes_{1};  // local vectors, by their initialiser
   std::multimap<std::pair<uint32_t, uint32_t>, const ir::Comment*> comments_;
   std::set<std::pair<uint32_t, uint32_t>> pendingLines_;
+  std::set<std::string> notes_;  // our own comments on the next statement
   std::vector<std::string> resultParams_;
   std::string prologue_;
   std::vector<std::string> counters_;  // of unrolled loops, by depth

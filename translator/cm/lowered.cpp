@@ -9,6 +9,7 @@
 #include "translator/cm/find_idioms.h"
 #include "translator/cm/lower_accesses.h"
 #include "translator/cm/mark_fences.h"
+#include "translator/cm/merge_scalar_loads.h"
 #include "translator/cm/place_objects.h"
 #include "translator/cm/spread_shuffles.h"
 #include "translator/cm/tidy_indices.h"
@@ -81,6 +82,7 @@ LoweredKernel lowerForCm(passes::SimdKernel simd) {
     findIdioms(*function);
     expandOperations(*function);
     lowerAccesses(kernel, *function);
+    if (!kernel.isEdge(*function)) mergeScalarLoads(kernel, *function);
     chooseBlockForms(kernel, *function);
     tidyIndices(kernel, *function);
     spreadShuffles(*function);

@@ -8,6 +8,7 @@
 //  - a barrier or fence has the space Global only if it must order accesses to buffers;
 //  - gathers from surfaces and SLM move at most 32 bits a lane;
 //  - an `arg` with a symbol reads one of the launch inputs below;
+//  - a right shift that ends a division by a constant has the divisor as its `index`;
 //  - a call may be one of the idioms below, and a shuffle may be an insertion.
 #pragma once
 

@@ -264,6 +264,8 @@ Expression FunctionPrinter::shift(const Instruction& instruction) {
   const Value* a = instruction.operands[0];
   const Value* b = instruction.operands[1];
   Expression left = instruction.op == Op::Shl ? wrappingOperand(a) : exactOperand(a, instruction.op == Op::AShr);
+  if (instruction.attrs.index != 0)
+    notes_.insert(fmt::format("The product and the shift divide by {}.", instruction.attrs.index));
   // Scaling by an element size reads better as what the source meant.
   if (instruction.op == Op::Shl && b->isSplat() && b->bits[0] <= 8) {
     return binary(left, "*", literal(uint64_t{1} << b->bits[0], Scalar::I32, true));

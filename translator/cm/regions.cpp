@@ -117,8 +117,11 @@ bool extend(Move& loop, const Move& next) {
 std::optional<std::string> regionOf(const ir::Instruction& shuffle, std::string_view elementType) {
   if (shuffle.operands.size() != 1) return {};
   const ir::Type source = shuffle.operands[0]->type;
+  return source.isScalar() ? "" : regionOf(source, patternOf(shuffle), elementType);
+}
+
+std::optional<std::string> regionOf(ir::Type source, const Pattern& pattern, std::string_view elementType) {
   if (source.isScalar()) return "";
-  const Pattern pattern = patternOf(shuffle);
   const int count = static_cast<int>(pattern.size());
   const int sourceCount = static_cast<int>(source.count());
 

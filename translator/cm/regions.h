@@ -12,6 +12,7 @@ namespace cl2cm::cm {
 // What follows a source's name to give the whole result of a shuffle or broadcast, such as ".row(2)", if one region
 // does.
 std::optional<std::string> regionOf(const ir::Instruction& shuffle, std::string_view elementType);
+std::optional<std::string> regionOf(ir::Type source, const std::vector<int32_t>& pattern, std::string_view elementType);
 
 // Evenly spaced elements, which lie `step` further on in each iteration of a loop.
 struct Run {

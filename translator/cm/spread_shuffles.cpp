@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "translator/cm/editor.h"
+#include "translator/cm/regions.h"
 
 namespace cl2cm::cm {
 namespace {
@@ -10,14 +11,72 @@ namespace {
 using ir::Instruction;
 using ir::Value;
 
+constexpr int32_t kMaxChannels = 4;
+
 struct Piece {
   const Instruction* shuffle;
   Value* source;
   std::vector<int32_t> pattern;
+  std::vector<int32_t> region;  // the part of the source that is inserted, if not all of it
+  ir::Type regionType;
 };
 
 bool hasManySources(const Instruction& instruction) {
   return instruction.op == ir::Op::Shuffle && instruction.operands.size() > 1;
+}
+
+// The source that an entry of the pattern refers to, and the entry of its first element.
+std::pair<Value*, int32_t> sourceAt(const Instruction& shuffle, int32_t index) {
+  int32_t first = 0;
+  for (Value* source : shuffle.operands) {
+    const int32_t end = first + static_cast<int32_t>(source->type.count());
+    if (index >= first && index < end) return {source, first};
+    first = end;
+  }
+  return {nullptr, 0};
+}
+
+std::vector<Piece> piecesBySource(const Instruction& shuffle) {
+  const auto size = static_cast<int32_t>(shuffle.result()->type.count());
+  std::vector<Piece> pieces;
+  for (Value* source : shuffle.operands) {
+    Piece& piece = pieces.emplace_back(Piece{&shuffle, source, shuffle.attrs.pattern});
+    for (int32_t& index : piece.pattern) {
+      const auto [own, first] = sourceAt(shuffle, index);
+      index = own == source ? size + index - first : -1;
+    }
+  }
+  return pieces;
+}
+
+// One piece for each of so many interleaved channels, if each is one region of one source.
+std::vector<Piece> piecesByChannel(const Instruction& shuffle, int32_t channels) {
+  const ir::Type type = shuffle.result()->type;
+  const auto size = static_cast<int32_t>(type.count());
+  if (type.cols % channels != 0 || type.cols == channels) return {};
+  std::vector<Piece> pieces;
+  for (int32_t channel = 0; channel < channels; ++channel) {
+    const auto [source, first] = sourceAt(shuffle, shuffle.attrs.pattern[channel]);
+    Piece piece{
+        &shuffle, source, std::vector<int32_t>(size, -1), {}, ir::Type(type.scalar, type.rows, type.cols / channels)};
+    for (int32_t i = channel; i < size; i += channels) {
+      if (source == nullptr || sourceAt(shuffle, shuffle.attrs.pattern[i]).first != source) return {};
+      piece.pattern[i] = size + i / channels;
+      piece.region.push_back(shuffle.attrs.pattern[i] - first);
+    }
+    const auto region = regionOf(source->type, piece.region, "");
+    if (!region || (source->isConstant() && !source->isSplat())) return {};
+    if (region->empty() && !source->type.isScalar()) piece.region.clear();
+    pieces.push_back(std::move(piece));
+  }
+  return pieces;
+}
+
+std::vector<Piece> piecesOf(const Instruction& shuffle) {
+  for (int32_t channels = 2; channels <= kMaxChannels; ++channels) {
+    if (auto pieces = piecesByChannel(shuffle, channels); !pieces.empty()) return pieces;
+  }
+  return piecesBySource(shuffle);
 }
 
 // The pieces of every such shuffle, by the instruction before which they are inserted.
@@ -28,15 +87,10 @@ std::unordered_map<const Instruction*, std::vector<Piece>> planPieces(const ir::
   ir::walk(*function.body, [&](const Instruction& shuffle) {
     successors[std::exchange(latest[shuffle.parent], &shuffle)] = &shuffle;
     if (!hasManySources(shuffle)) return;
-    const auto size = static_cast<int32_t>(shuffle.result()->type.count());
-    int32_t first = 0;
-    for (Value* source : shuffle.operands) {
-      const int32_t end = first + static_cast<int32_t>(source->type.count());
-      Piece piece{&shuffle, source, shuffle.attrs.pattern};
-      for (int32_t& index : piece.pattern) index = index >= first && index < end ? size + index - first : -1;
-      const bool isNearby = source->def != nullptr && source->def->parent == shuffle.parent;
-      pieces[isNearby ? successors.at(source->def) : &shuffle].push_back(std::move(piece));
-      first = end;
+    for (Piece& piece : piecesOf(shuffle)) {
+      const Instruction* def = piece.source->def;
+      pieces[def != nullptr && def->parent == shuffle.parent ? successors.at(def) : &shuffle].push_back(
+          std::move(piece));
     }
   });
   return pieces;
@@ -54,8 +108,11 @@ void spreadShuffles(ir::Function& function) {
       const ir::Type type = piece.shuffle->result()->type;
       Value*& whole = assembled.try_emplace(piece.shuffle, editor.integer(type, 0)).first->second;
       editor.location = piece.shuffle->location;
-      whole = editor.emit(ir::Op::Shuffle, type, {whole, editor.current(piece.source)},
-                          {.index = 1, .pattern = std::move(piece.pattern)});
+      Value* source = editor.current(piece.source);
+      if (!piece.region.empty())
+        source = source->isSplat() ? editor.function().constant(piece.regionType, source->bits[0])
+                                   : editor.shuffle({source}, piece.regionType, std::move(piece.region));
+      whole = editor.emit(ir::Op::Shuffle, type, {whole, source}, {.index = 1, .pattern = std::move(piece.pattern)});
       whole->name = piece.shuffle->result()->name;
     }
     return hasManySources(instruction) && editor.replace(instruction.result(), assembled.at(&instruction));

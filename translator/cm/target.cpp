@@ -4,6 +4,7 @@
 
 #include "contract/cm_contract.h"
 #include "translator/cm/resolve_pointers.h"
+#include "translator/cm/split_pixels.h"
 
 namespace cl2cm::cm {
 namespace {
@@ -14,6 +15,11 @@ constexpr std::pair<std::string_view, std::string_view> kIntrinsics[] = {
     {"native_cos.float", "cm_cos"},  {"native_rsqrt.float", "cm_rsqrt"}, {"native_recip.float", "cm_inv"},
 };
 
+void legalize(ir::Module& module, ir::Function& function) {
+  resolvePointers(module, function);
+  splitPixels(function);
+}
+
 }  // namespace
 
 passes::Target target() {
@@ -22,7 +28,7 @@ passes::Target target() {
                         .freeRegions = true,
                         .keepHelpers = true,
                         .maxGangsPerGroup = kCmMaxThreadsPerGroup,
-                        .legalize = resolvePointers};
+                        .legalize = legalize};
   for (const auto& [intrinsic, builtin] : kIntrinsics) target.intrinsics.emplace_back(intrinsic);
   return target;
 }

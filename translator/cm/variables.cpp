@@ -16,6 +16,7 @@ using ir::Scalar;
 using ir::Value;
 
 constexpr unsigned kMaxOperationsPerStatement = 12;
+constexpr unsigned kMaxTaps = 9;
 constexpr unsigned kOperationsPerLoad = 3;  // as its text is long
 // Each test for interference costs the product of two variables' members.
 constexpr size_t kMaxMembers = 96;
@@ -87,14 +88,8 @@ bool insertsWhole(const Instruction& insertion) {
          (source.isScalar() || (moves[0].count == static_cast<int>(source.count()) && moves[0].from.stride == 1));
 }
 
-// Whether a value only passes through its name on the way to another value of that name.
-bool isInterim(const Value* value, const Instruction& user) {
-  if (user.results.size() != 1 || user.result()->name != value->name) return false;
-  if (user.op == Op::Select) return true;
-  const auto isTap = [](const Value* operand) {
-    return operand->isOp(Op::ZExt) && operand->operand(0)->isOp(Op::Shuffle);
-  };
-  return user.op == Op::Add && value->isOp(Op::Add) && isTap(value->operand(1));
+bool addsTap(const Value* value) {
+  return value->isOp(Op::Add) && value->operand(1)->isOp(Op::ZExt) && value->operand(1)->operand(0)->isOp(Op::Shuffle);
 }
 
 // Whether the operand is printed with a member call, or more than once, or must not fuse with its user.
@@ -190,6 +185,28 @@ bool Variables::isExpression(const Instruction& instruction) const {
   }
 }
 
+// Whether a value only passes through its name on the way to another value of that name. A long sum does not, so that
+// its statements can fold into a loop.
+bool Variables::isInterim(const Value* value) const {
+  const Instruction* user = firstUserOf(value);
+  if (user->op == Op::Broadcast) user = firstUserOf(user->result());
+  if (user->results.size() != 1 || user->result()->name != value->name) return false;
+  if (user->op == Op::Select) return true;
+  unsigned taps = 1;
+  for (const Value* each = value; addsTap(each) && taps <= kMaxTaps; each = each->operand(0)) ++taps;
+  for (; user->op == Op::Add && addsTap(user->result()) && taps <= kMaxTaps; user = firstUserOf(user->result())) ++taps;
+  return addsTap(value) && firstUserOf(value)->op == Op::Add && taps <= kMaxTaps;
+}
+
+// Words are signed unless something says otherwise, such as the declaration of the buffer that they belong to.
+int Variables::declaredSignedness(const Instruction& access) const {
+  const Value* base = access.operands[ir::kBaseOperand];
+  const std::vector<ArgInfo>& args = kernel_.simd.signature().args;
+  if (!base->isOp(Op::Buffer) || base->def->attrs.index >= std::ssize(args) || access.dataType().scalar != Scalar::I16)
+    return 0;
+  return args[base->def->attrs.index].canonicalTypeName.starts_with("ushort") ? -1 : 0;
+}
+
 bool Variables::isInlined(const Instruction& instruction) {
   if (instruction.results.size() != 1) return false;
   const Value* value = instruction.result();
@@ -202,13 +219,11 @@ bool Variables::isInlined(const Instruction& instruction) {
   const auto operand = std::ranges::find(statement->operands, value);
   const bool isAssigned = operand != statement->operands.end() &&
                           destinationOf(*statement, operand - statement->operands.begin()) != nullptr;
-  const Instruction* user =
-      info.firstUser->op == Op::Broadcast ? firstUserOf(info.firstUser->result()) : info.firstUser;
   const auto write = std::ranges::upper_bound(writes_, spans_.at(&instruction).begin);
   // A statement of the source should stay on its side of a store or barrier.
   const bool staysInPlace = value->type.isScalar() || write == writes_.end() || *write >= info.uses[0].position;
   if (statement->parent != instruction.parent ||
-      (!value->name.empty() && !(isAssigned && staysInPlace) && !isInterim(value, *user)))
+      (!value->name.empty() && !(isAssigned && staysInPlace) && !isInterim(value)))
     return false;
   // A long test still reads best in one piece.
   if (statement->results.size() == 1 &&
@@ -240,7 +255,8 @@ void Variables::useOperands(const Instruction& instruction, const std::vector<Us
     info.uses.insert(info.uses.end(), uses.begin(), uses.end());
     info.firstUser = &instruction;
     info.needsVariable |= needsVariable(instruction, i);
-    info.signedness += std::clamp(signedness, -1, 1);
+    const bool isStored = instruction.isAccess() && instruction.results.empty() && i == ir::kValueOperand;
+    info.signedness += isStored ? declaredSignedness(instruction) : std::clamp(signedness, -1, 1);
   }
 }
 
@@ -250,6 +266,7 @@ void Variables::findUses(const ir::Block& block) {
     const Instruction& instruction = *owned;
     for (const auto& nested : instruction.blocks | std::views::reverse) findUses(*nested);
     const bool hasUses = std::ranges::any_of(instruction.results, [&](const auto& each) { return isUsed(each.get()); });
+    if (hasUses && instruction.isAccess()) values_[instruction.result()].signedness += declaredSignedness(instruction);
     if (hasUses && isInlined(instruction)) {
       Value* result = instruction.result();
       const bool isAlias = instruction.operands.size() == 1 && isFree(instruction);

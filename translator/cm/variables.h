@@ -12,7 +12,7 @@ namespace cl2cm::cm {
 struct Variable {
   ir::Values members;
   std::string sourceName;
-  int signedness = 0;  // how many more uses read it as signed than as unsigned
+  int signedness = 0;  // how many more uses take it as signed than as unsigned
 };
 
 class Variables {
@@ -55,6 +55,8 @@ class Variables {
   void number(const ir::Block& block, int& next);
   void findUses(const ir::Block& block);
   void useOperands(const ir::Instruction& instruction, const std::vector<Use>& uses);
+  bool isInterim(const ir::Value* value) const;
+  int declaredSignedness(const ir::Instruction& access) const;
   bool isInlined(const ir::Instruction& instruction);
   bool isExpression(const ir::Instruction& instruction) const;
   void addVariable(ir::Value* value);
