@@ -17,12 +17,14 @@ support::ProcessOptions optionsIn(const support::TempDirectory& directory, bool 
   return options;
 }
 
+bool spills(const Assembly& assembly) { return assembly.text.find("//.spill size") != std::string::npos; }
+
 // Where the OpenCL compiler tried several widths, it keeps the widest that does not spill.
 Assemblies collectAssemblies(const support::TempDirectory& directory) {
   constexpr std::string_view kTitle = "//.kernel ";
   auto merit = [](const Assembly& assembly) {
     const int width = static_cast<int>(assembly.simdWidth);
-    return assembly.text.find("//.spill size") == std::string::npos ? width : -width;
+    return spills(assembly) ? -width : width;
   };
   Assemblies assemblies;
   for (const auto& entry : std::filesystem::directory_iterator(directory.path())) {
@@ -106,7 +108,8 @@ void compileWithClang(const CmSource& source, const GpuTarget& target, const sup
   // Nothing here may move or merge the primitives' operands, which must come out as constants.
   runToolChecked(
       {opt, "-passes=function(sroa),cgscc(inline,function(sroa,early-cse,simplifycfg)),globaldce",
-       "-inline-threshold=1000000000", "-enable-noalias-to-md-conversion=false", "-S", "kernel.bc", "-o", "inlined.ll"},
+       "-inline-threshold=1000000000", "-inline-cold-callsite-threshold=1000000000", "-inlinecold-threshold=1000000000",
+       "-enable-noalias-to-md-conversion=false", "-S", "kernel.bc", "-o", "inlined.ll"},
       options);
   support::writeFileAtomically(directory.file("genx.ll"),
                                lowerToGenX(readProduct(directory.file("inlined.ll")), source));
@@ -138,6 +141,19 @@ GpuBinary compileForGpu(const CmSource& source, const GpuTarget& target, bool wa
   for (const CmContract& contract : source.contracts) checkAgainstContract(kernels, contract);
   if (wantAssembly) binary.assemblies = collectAssemblies(directory);
   return binary;
+}
+
+bool suitsDriverJit() { return findTool(GpuTools().cmc).has_value(); }
+
+void checkSpillSpace(const GpuBinary& binary) {
+  if (suitsDriverJit()) return;
+  for (const auto& [kernel, assembly] : binary.assemblies) {
+    if (spills(assembly)) {
+      throw SpillError("kernel " + kernel +
+                       " spills registers, and CmDevice has no spill space for a binary that ocloc made; give a "
+                       "thread fewer work-items, or install cmc");
+    }
+  }
 }
 
 Assemblies assembleOpenCl(const std::string& source, const std::string& options, const GpuTarget& target) {

@@ -34,6 +34,19 @@ std::string gpuCompilerIdentity();
 // checked against the contracts. Throws ToolchainError.
 GpuBinary compileForGpu(const CmSource& source, const GpuTarget& target, bool wantAssembly = false);
 
+// Whether the media driver's JIT can read what compileForGpu gives. Debian 12's back end writes sound machine code, but
+// cuts the portable instructions beside it short, and the JIT crashes on them.
+bool suitsDriverJit();
+
+class SpillError : public ToolchainError {
+ public:
+  using ToolchainError::ToolchainError;
+};
+
+// The driver sets spill space aside only for code from its JIT. Throws SpillError if the binary, which must have its
+// assembly, needs some and would get none.
+void checkSpillSpace(const GpuBinary& binary);
+
 // What Intel's OpenCL compiler makes of a program. Throws ToolchainError.
 Assemblies assembleOpenCl(const std::string& source, const std::string& options, const GpuTarget& target);
 

@@ -3,6 +3,7 @@
 
 #include <sys/utsname.h>
 
+#include "cm_toolchain/compiler/gpu_compiler.h"
 #include "contract/kernel_dump.h"
 #include "runtime_shim/cm/kernel.h"
 #include "runtime_shim/cm/overrides.h"
@@ -15,6 +16,7 @@ namespace cl2cm::runtime::cm {
 namespace {
 
 constexpr uint32_t kThreadsPerExecutionUnit = 7;
+constexpr uint32_t kNarrowestGang = 8;
 
 DeviceInfo describe(const Device& device) {
   return {.backend = device.flavor.backend,
@@ -39,15 +41,12 @@ class CmBackend final : public Backend {
   std::unique_ptr<Variant> load(const BuiltProgram& program, const KernelSignature& kernel,
                                 const Specialization& specialization) override {
     try {
-      KernelText text = translate(program, kernel, specialization);
-      if (!dump_.empty()) dumpKernel(dump_, kernel.name, program.request, program.key, text.source.text);
-      if (!override_.empty()) {
-        if (auto edited = findOverride(override_, text.contract.kernel, program.key, kernel, specialization)) {
-          support::warn("kernel " + kernel.name + " runs from " + edited->source.name);
-          text = std::move(*edited);
-        }
+      try {
+        return loadGang(program, kernel, specialization, 0);
+      } catch (const toolchain::SpillError&) {
+        support::warn("kernel " + kernel.name + " spills registers; trying with 8 work-items in lock-step to a thread");
+        return loadGang(program, kernel, specialization, kNarrowestGang);
       }
-      return loadKernel(device_, surfaces_, services_, std::move(text));
     } catch (const std::runtime_error& error) {
       throw Error{CL_OUT_OF_RESOURCES, error.what()};
     }
@@ -85,11 +84,26 @@ class CmBackend final : public Backend {
   }
 
  private:
-  KernelText translate(const BuiltProgram& program, const KernelSignature& kernel,
-                       const Specialization& specialization) {
+  // Zero leaves the work-items of a thread to the compiler.
+  std::unique_ptr<Variant> loadGang(const BuiltProgram& program, const KernelSignature& kernel,
+                                    const Specialization& specialization, uint32_t items) {
+    KernelText text = translate(program, kernel, specialization, items);
+    if (!dump_.empty()) dumpKernel(dump_, kernel.name, program.request, program.key, text.source.text);
+    if (!override_.empty()) {
+      if (auto edited = findOverride(override_, text.contract.kernel, program.key, kernel, specialization)) {
+        support::warn("kernel " + kernel.name + " runs from " + edited->source.name);
+        text = std::move(*edited);
+      }
+    }
+    return loadKernel(device_, surfaces_, services_, std::move(text));
+  }
+
+  KernelText translate(const BuiltProgram& program, const KernelSignature& kernel, const Specialization& specialization,
+                       uint32_t items) {
     VariantResult result = services_.compile(program, kernel, specialization,
                                              {.kind = TargetKind::CmText,
                                               .name = std::string(device_.target().name),
+                                              .gangCols = items,
                                               .maxGangsPerGroup = device_.maxThreadsPerGroup()});
     if (!result.succeeded) throw Error{CL_OUT_OF_RESOURCES, result.log};
     toolchain::CmSource source = toolchain::readCmSource(kernel.name + ".cpp", std::move(result.code));

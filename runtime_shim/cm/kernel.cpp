@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "cm_toolchain/compiler/gpu_compiler.h"
 #include "runtime_shim/cm/placement.h"
 #include "runtime_shim/core/error.h"
 #include "support/hash.h"
@@ -142,6 +143,8 @@ class Kernel final : public Variant {
       const std::string key = support::hashHex({device_.flavor.backend, device_.flavor.compilerIdentity(),
                                                 device_.target().name, optimize ? "optimised" : "", text_.source.text});
       return services_.cached(key, [&] { return device_.flavor.compile(text_.source, device_.target(), optimize); });
+    } catch (const toolchain::SpillError&) {
+      throw;
     } catch (const std::runtime_error& error) {
       refuse(std::string("the CM does not compile for the back end ") + device_.flavor.backend + ":\n" + error.what());
     }

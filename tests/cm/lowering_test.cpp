@@ -89,6 +89,34 @@ constexpr Case kCases[] = {
       ((global uchar*)out)[i + 3] = from[i] + from[i + 1];
       ((global ushort*)out)[200 + b[1] % 8 + i] = from[2 * i];
       out[1000 + 95 - i] = a[i];)"},
+    {"Saturation", "", R"(
+      int x = (int)a[i] >> 22, y = (int)b[i] >> 14;
+      float f = x * 0.75f;
+      ((global uchar*)out)[i] = clamp(x, 0, 255);
+      ((global uchar*)out)[128 + i] = min(max(x, 0), 254);
+      ((global char*)out)[256 + i] = x < -128 ? -128 : x > 127 ? 127 : x;
+      ((global uchar*)out)[384 + i] = convert_uchar_sat_rte(f);
+      ((global uchar*)out)[512 + i] = min(a[i], 255u);
+      ((global short*)out)[400 + i] = clamp(y, -32768, 32767);
+      ((global ushort*)out)[600 + i] = add_sat((ushort)a[i], (ushort)b[i]);
+      out[1000 + i] = as_uint(clamp(f / 256, 0.0f, 1.0f)) + abs(x - y);)"},
+    {"NeighboursAtTheEdges", "", R"(
+      global const uchar* from = (global const uchar*)a;
+      if (i > 0 && i < 90) ((global uchar*)out)[i + 1] = (from[i - 1] + from[i] + from[i + 1]) / 3;
+      if (i >= 3) out[100 + i] = a[i - 3];
+      ((global ushort*)out)[1001 + i] = from[max(i - 2, 0)];)"},
+    {"SumsOfTaps", "", R"(
+      global const uchar* from = (global const uchar*)a;
+      uint sum = 0, weighted = 0;
+      for (int k = 0; k < 21; ++k) sum += from[i + k];
+      for (int k = 0; k < 12; ++k) weighted += a[i + k] * b[k];
+      out[i] = sum / 21 + weighted + b[20] * b[22] + b[23];)"},
+    {"PackedPixels", "", R"(
+      uchar4 p = ((global const uchar4*)a)[i];
+      uint q = b[i];
+      ((global uchar4*)out)[i] = (uchar4)(p.z, (p.x + p.y) / 2, q >> 8, 255);
+      out[128 + i] = (q & 0xff) << 16 | (q >> 16 & 0xff) | (uint)p.w << 24 | ((int)q >> 24 & 0x1ff) << 8;
+      out[256 + i] = (char)(q >> 8) + (q >> 12 & 0xff);)"},
     {"NamesOfCm", "constant uint EOF[2] = {3, 4};", R"(
       uint vector = a[i], matrix = b[i];
       /* ends in a backslash \ */ uint class = vector + 1, this = matrix * 3, gather = class ^ this, SAT = gather + 1;

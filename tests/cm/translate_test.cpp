@@ -92,6 +92,15 @@ TEST_F(Translate, OptionsReachTheContract) {
   }
 }
 
+TEST_F(Translate, OnlyATileNarrowsLockStep) {
+  const std::string source = R"(kernel void pairs(global int* out, volatile local int* near) {
+    near[get_local_id(0)] = out[get_global_id(0)];
+    out[get_global_id(0)] = near[get_local_id(0) ^ 1];
+  })";
+  EXPECT_THAT(translate(source).out, HasSubstr("unit=64,1,1 threads=2 "));
+  EXPECT_THAT(translate(source, {"--tile", "8x1"}).out, HasSubstr("unit=64,1,1 threads=8 "));
+}
+
 TEST_F(Translate, BadInputLeavesTheOutputWhole) {
   struct Fault {
     std::string source;

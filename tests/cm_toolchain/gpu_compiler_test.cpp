@@ -51,6 +51,7 @@ TEST(GpuCompiler, ContainerHasTheContractsParameters) {
   EXPECT_TRUE(kernels[0].inputs[1].isSurface);
   EXPECT_FALSE(kernels[0].inputs[2].isSurface);
   EXPECT_EQ(kernels[0].slmBytes, 1024u);
+  EXPECT_EQ(kernels[0].inputBytes, 3 * 4 + 12u) << "the driver writes the local id as three dwords";
 
   for (const auto change : std::initializer_list<void (*)(CmContract&)>{
            [](CmContract& c) { c.params[2].size = 8; }, [](CmContract& c) { c.params[1].kind = CmParamKind::WorkDim; },
@@ -88,7 +89,26 @@ TEST(GpuCompiler, SeesSpills) {
       "matrix<int, 48, 16> a, b;\n#pragma unroll\nfor (int i = 0; i < 48; ++i) { read(memory, 64 * i, a.row(i)); "
       "read(memory, 64 * (i + n), b.row(i)); }\n"
       "while (n--) { a += b; b ^= a; }\n#pragma unroll\nfor (int i = 0; i < 48; ++i) write(memory, 64 * i, b.row(i));");
-  EXPECT_GT(countAssembly(compileForGpu(source, kTarget, true).assemblies.at("k").text, 1).spillBytes, 0u);
+  const GpuBinary binary = compileForGpu(source, kTarget, true);
+  EXPECT_GT(countAssembly(binary.assemblies.at("k").text, 1).spillBytes, 0u);
+  EXPECT_FALSE(suitsDriverJit());
+  EXPECT_THROW(checkSpillSpace(binary), SpillError);
+  const FakeTool cmc("cmc", "true");
+  EXPECT_TRUE(suitsDriverJit());
+  EXPECT_NO_THROW(checkSpillSpace(binary));
+}
+
+TEST(GpuCompiler, InlinesCallsOnRarePaths) {
+  EXPECT_EQ(failureOf(sourceOf(R"(
+    auto step = [](SurfaceIndex from, vector<int, 16>& v, int at) {
+      for (int i = 0; i < at; ++i) { read(from, 64 * i, v); write(from, 64 * at, v); read(from, 16 * i, v); write(from, 0, v); }
+    };
+    vector<int, 16> v = 0;
+    if (n & 1) if (n & 2) if (n & 4) if (n & 8) if (n & 16) if (n & 32) if (n & 64) if (n & 128) {
+      step(memory, v, n);
+      step(memory, v, n / 2);
+    })")),
+            "no failure");
 }
 
 TEST(GpuCompiler, RefusesFaultyText) {

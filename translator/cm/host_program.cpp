@@ -146,7 +146,8 @@ int main(int argc, char** argv) {{
   unsigned version = 0;
   CmProgram* program = nullptr;
   CHECK(CreateCmDevice(device, version));
-  CHECK(device->LoadProgram(code.data(), code.size(), program));
+  // The driver's JIT cannot read what ocloc makes. Drop the option for a binary from cmc that spills.
+  CHECK(device->LoadProgram(code.data(), code.size(), program, "nojitter"));
 {}  CHECK(DestroyCmDevice(device));
 }}
 )";

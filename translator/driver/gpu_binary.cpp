@@ -71,6 +71,9 @@ int compileGpuBinary(const GpuRequest& request, const LaunchOptions& launch) {
     const toolchain::GpuBinary binary = toolchain::compileForGpu(source, target, true);
     support::writeFileAtomically(request.output, binary.container);
     report(request, source, openClNames, target, binary);
+    toolchain::checkSpillSpace(binary);
+  } catch (const toolchain::SpillError& error) {
+    support::warn(error.what());
   } catch (const toolchain::ToolchainError& error) {
     throw InputError(std::string("error: ") + error.what());
   }

@@ -83,8 +83,11 @@ void fitToGroup(GangLayout& layout, const Profile& profile, const Context& conte
   const unsigned items = x * y * z;
   GangShape& shape = layout.shape;
   unsigned lanes = std::min(shape.lanes(), context.target.freeRegions ? 32U : 64U);
+  // On a GPU, a gang is forced narrow to keep it from spilling, as Intel's compiler falls back to eight lanes.
+  const bool isForced = context.target.freeRegions && context.target.forcedGangCols != 0;
+  const unsigned inStep = isForced ? std::clamp(lanes, 8U, kLockStepLanes) : kLockStepLanes;
   // Neighbours may pass data through local memory with no barrier even if it is not volatile.
-  lanes = std::max(lanes, profile.needsLockStep ? kLockStepLanes : 4U);
+  lanes = std::max(lanes, profile.needsLockStep ? inStep : 4U);
   const unsigned maxGangs = context.target.maxGangsPerGroup;
   if (maxGangs != 0) lanes = std::max(lanes, std::bit_ceil((items + maxGangs - 1) / maxGangs));
 
@@ -98,8 +101,7 @@ void fitToGroup(GangLayout& layout, const Profile& profile, const Context& conte
   shape.rows = fitToExtent(std::max(1U, lanes / shape.cols), y, 1);
   const auto counts = layout.gangCounts(context.specialization);
   const bool followsLinearOrder = x % shape.lanes() == 0 || (shape.cols == x && (y % shape.rows == 0 || z == 1));
-  const bool breaksLockStep =
-      profile.needsLockStep && (!followsLinearOrder || shape.lanes() < std::min(items, kLockStepLanes));
+  const bool breaksLockStep = profile.needsLockStep && (!followsLinearOrder || shape.lanes() < std::min(items, inStep));
   const bool tooManyGangs = maxGangs != 0 && counts[0] * counts[1] * counts[2] > maxGangs;
   if (breaksLockStep || tooManyGangs || shape.lanes() < std::min(items, 4U)) {
     shape = {std::min(lanes, std::bit_ceil(items))};

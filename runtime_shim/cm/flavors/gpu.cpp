@@ -7,13 +7,14 @@ namespace cl2cm::runtime::cm {
 namespace {
 
 std::string compile(const toolchain::CmSource& source, const toolchain::GpuTarget& target, bool) {
-  return toolchain::compileForGpu(source, target).container;
+  toolchain::GpuBinary binary = toolchain::compileForGpu(source, target, true);
+  toolchain::checkSpillSpace(binary);
+  return std::move(binary.container);
 }
 
-// The driver's JIT fits the code to the very chip and stepping. Without it, the container's own machine code serves.
+// There is no falling back from the JIT, since the code may count on it for spill space.
 int loadProgram(CmDevice& device, std::string& code, CmProgram*& program) {
-  const int status = device.LoadProgram(code.data(), code.size(), program);
-  if (status != CM_JITDLL_LOAD_FAILURE && status != CM_JITDLL_OLDER_THAN_ISA) return status;
+  if (toolchain::suitsDriverJit()) return device.LoadProgram(code.data(), code.size(), program);
   return device.LoadProgram(code.data(), code.size(), program, "nojitter");
 }
 
