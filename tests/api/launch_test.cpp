@@ -28,6 +28,24 @@ TEST_F(Api, BadLaunchesAreRefused) {
   EXPECT_EQ(launch(kernel, 1), CL_INVALID_MEM_OBJECT);
 }
 
+TEST_F(Api, ABoundIsNotReadBeforeItsOwnGuard) {
+  const Program program = device.build(R"(
+    kernel void k(global int* out, int n, global const int* first, global const int* second) {
+      int x = get_global_id(0);
+      if (x < n && x < *first && x < *second) out[x] = 1;
+    })");
+  const Memory out = device.buffer(Ints(256));
+  const Memory zero = device.buffer(Ints{0});
+  const Memory hundred = device.buffer(Ints{100});
+  const Memory null;
+  device.run(program, "k", {256}, {}, {out, 0, null, null});
+  device.run(program, "k", {256}, {}, {out, 256, zero, null});
+  device.run(program, "k", {256}, {}, {out, 256, hundred, hundred});
+  Ints expected(100, 1);
+  expected.resize(256);
+  EXPECT_EQ(device.read<int>(out), expected);
+}
+
 TEST_F(Api, ArgumentsAreCapturedAtEnqueue) {
   const Memory buffer = device.buffer(Ints(5));
   const Kernel kernel = makeKernel(device.build(kAddSource), "add", {buffer, 1});

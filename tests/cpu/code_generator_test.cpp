@@ -330,6 +330,20 @@ TEST_P(Level, IndicesFromMemoryPickTheirEntries) {
   for (size_t i = 0; i < out.size(); ++i) EXPECT_EQ(out[i], 1000 + indices[2 * i + 1]);
 }
 
+TEST_P(Level, ShortsAreGatheredFromBothEndsOfAnArray) {
+  const Type words(Scalar::I32, 1, 8);
+  SimdProgram p(3);
+  Value* offsets = p.binary(Op::Add, p.binary(Op::Mul, p.read(words, 0, p.word(0)), 2), 6);
+  p.write(
+      p.emit(Op::Load, words.with(Scalar::I16), {p.buffer(1), offsets, p.boolean(true)}, {.space = ir::Space::Global}),
+      2, p.word(0));
+  const GuardedPage page;
+  std::array<int, 8> indices{-3, -2, 0, GuardedPage::kSize / 2 - 4, -3, 1, 700, -1};
+  std::array<uint16_t, 8> out{};
+  if (!p.run(GetParam(), {indices.data(), page.begin(), out.data()})) return;
+  for (size_t i = 0; i < out.size(); ++i) EXPECT_EQ(out[i], reinterpret_cast<uint16_t*>(page.begin())[indices[i] + 3]);
+}
+
 std::vector<std::string> levels() {
   std::vector<std::string> names{"sse2", "sse4", "avx2", "avx512", "neon", "as_avx512", "as_neon"};
   std::erase_if(names, [](const std::string& name) { return !cpu::findMachine(name); });

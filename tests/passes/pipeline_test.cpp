@@ -67,6 +67,10 @@ struct Case {
 
 const Case kCases[] = {
     {"Guard", "float", "if (x < w) out[x] = in[x];", kProcessor, "load 1x32, store 1x32"},
+    {"BoundsInMemory", "int", "if (x >= in[0] || y >= in[1]) return; out[y * w + x] = in[x];", tiled(16, 1),
+     "load 1x16, store 1x16"},
+    {"BoundOfAPlane", "int", "if (y > 0) w = (w + 1) / h + r / 3; if (x < w) out[x] = in[x];", tiled(16, 1),
+     "load 1x16, store 1x16"},
     {"UnsignedIndex", "int", "uint i = (uint)y * w + x - 1; if (x > 0) out[i] = in[i];", kProcessor,
      "load 1x32, store 1x32"},
     {"RunTimeRadius", "int", "int s = 0; for (int i = -r; i <= r; i++) s += in[clamp(x + i, 0, w - 1)]; out[x] = s;",

@@ -131,6 +131,9 @@ Rows FunctionEmitter::emitAccess(const ir::Instruction& instruction) {
   access.maybeContiguous = instruction.has(ir::kMaybeContiguous);
   if (!isBlock && type.cols > 1 && lengthOf(bases[0]) == 1) {
     access.looksCoherent = looksCoherent(instruction.operands[ir::kOffsetOperand]);
+    const bool isArgument = instruction.operands[ir::kBaseOperand]->isOp(Op::Buffer);
+    if (isArgument && access.elementBytes() == 2 && isEven(instruction.operands[ir::kOffsetOperand]))
+      access.arrayStart = b_.toPointer(bases[0]);
     access.tableStart = offset.lowest;
     access.tableBytes = offset.highest - offset.lowest + access.elementBytes();
   }

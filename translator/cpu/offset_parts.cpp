@@ -26,6 +26,13 @@ int64_t factorOf(const ir::Value* value) {
   return number > -kMaxFactor && number < kMaxFactor ? number : 0;
 }
 
+bool isEvenWithin(const ir::Value* value, unsigned depth) {
+  if (value->isConstant()) return llvm::all_of(value->bits, [](uint64_t bits) { return bits % 2 == 0; });
+  if (depth > 0 && (value->isOp(Op::Add) || value->isOp(Op::Sub) || value->isOp(Op::Broadcast)))
+    return llvm::all_of(value->def->operands, [&](const ir::Value* term) { return isEvenWithin(term, depth - 1); });
+  return factorOf(value) != 0 && factorOf(value) % 2 == 0;
+}
+
 class Splitter {
  public:
   Splitter(RowBuilder& builder, RowSource rowsOf, analysis::Ranges& ranges)
@@ -105,6 +112,8 @@ OffsetParts splitOffset(RowBuilder& builder, const ir::Value* offset, RowSource 
   for (Value*& row : parts.varying) row = builder.CreateAdd(row, uniform);
   return parts;
 }
+
+bool isEven(const ir::Value* offset) { return isEvenWithin(offset, kMaxDepth); }
 
 bool looksCoherent(const ir::Value* offset) {
   constexpr int64_t kNearBytes = 4;

@@ -21,6 +21,8 @@ using RowSource = llvm::function_ref<Rows(const ir::Value*)>;
 
 OffsetParts splitOffset(RowBuilder& builder, const ir::Value* offset, RowSource rowsOf, analysis::Ranges& ranges);
 
+bool isEven(const ir::Value* offset);
+
 // A guess at whether neighbouring lanes have offsets close to each other, as they do when a picture is scaled.
 bool looksCoherent(const ir::Value* offset);
 

@@ -23,7 +23,8 @@ struct RowAccess {
   // Where known, all that a gather may read: so many bytes from `pointer + tableStart` on.
   int64_t tableStart = 0;
   uint64_t tableBytes = 0;
-  bool compact = false;  // small code counts for more than speed
+  llvm::Value* arrayStart = nullptr;  // of the object, where a gather is known to read whole elements of it
+  bool compact = false;               // small code counts for more than speed
 
   unsigned elementBytes() const { return element->getScalarSizeInBits() / 8; }
   llvm::Type* type() const { return RowBuilder::rowType(element, length); }

@@ -64,15 +64,30 @@ Value* activeLanes(RowBuilder& b, const RowAccess& access) {
   return b.trimmed(access.mask != nullptr ? access.mask : b.splat(b.getTrue(), access.length), access.length);
 }
 
-Value* hardwareGather(RowBuilder& b, const RowAccess& access, llvm::Type* type, Value* offsets) {
-  llvm::CallInst* gather = b.CreateMaskedGather(type, b.CreatePtrAdd(access.pointer, offsets), llvm::Align(1),
-                                                activeLanes(b, access), llvm::Constant::getNullValue(type));
+Value* hardwareGather(RowBuilder& b, const RowAccess& access, llvm::Type* type, Value* offsets, Value* idle = nullptr) {
+  llvm::CallInst* gather =
+      b.CreateMaskedGather(type, b.CreatePtrAdd(access.pointer, offsets), llvm::Align(1), activeLanes(b, access),
+                           idle != nullptr ? idle : llvm::Constant::getNullValue(type));
   gather->setMetadata(llvm::LLVMContext::MD_tbaa, access.aliasTag);
   return gather;
 }
 
+// Each short but the array's first is the high half of a word within the array.
+Value* gatherShorts(RowBuilder& b, RowAccess access) {
+  Value* first = b.CreateShl(b.CreateZExt(loadAs(b, access, access.element, access.arrayStart), b.getInt32Ty()), 16);
+  Value* start = b.CreateTrunc(b.CreatePtrDiff(b.getInt8Ty(), access.arrayStart, access.pointer),
+                               access.offsets->getType()->getScalarType());
+  access.mask = b.CreateICmpSGT(access.offsets, b.splat(start, access.length));
+  access.pointer = b.CreatePtrAdd(access.pointer, b.getInt64(-2));
+  Value* firsts = b.splat(first, access.length);
+  return b.CreateTrunc(b.CreateLShr(hardwareGather(b, access, firsts->getType(), access.offsets, firsts), 16),
+                       access.type());
+}
+
 // The hardware gathers nothing narrower than a word. The aligned word around an element cannot fault.
 Value* gatherNarrow(RowBuilder& b, const RowAccess& access) {
+  if (access.elementBytes() == 2 && access.arrayStart != nullptr && access.mask == nullptr)
+    return gatherShorts(b, access);
   llvm::Type* words = RowBuilder::rowType(b.getInt32Ty(), access.length);
   Value* skew = b.splat(b.CreatePtrToInt(access.pointer, b.getInt32Ty()), access.length);
   Value* inWord = b.CreateAnd(b.CreateAdd(b.CreateTrunc(access.offsets, words), skew), 3);

@@ -131,8 +131,9 @@ class Interior : public Rewriter {
     if (old.op == Op::BreakIf) boundCounters(old);
     const bool isOnIntegers = hasTrait(old.op, kElementwise) && isInteger(old.operands[0]->type.scalar);
     Value* assumed = isOnIntegers ? assume(old) : nullptr;
-    if (assumed == nullptr) return copy(old);
-    bind(old.result(), assumed);
+    if (assumed != nullptr) return bind(old.result(), assumed);
+    copy(old);
+    if (old.op == Op::Load && b.block().owner == nullptr) test.admitLoad(map(old.result()));
   }
 
   Value* assume(const Instruction& old) {

@@ -24,7 +24,11 @@ Value* rebuild(Builder& b, Value* value, const std::function<Value*(Value*)>& su
     if (old->isConstant()) return b.function().constant(old->type, old->bits);
     if (const auto found = built.find(old); found != built.end()) return found->second;
     Value* fresh = substitute(old);
-    if (fresh == nullptr) {
+    if (fresh == nullptr && old->isOp(Op::If)) {
+      Value* condition = visit(old->operand(0));
+      Value* whenTrue = visit(old->def->blocks[0]->yield().operands[old->position]);
+      fresh = b.select(condition, whenTrue, visit(old->def->blocks[1]->yield().operands[old->position]));
+    } else if (fresh == nullptr) {
       Values operands;
       for (Value* operand : old->def->operands) operands.push_back(visit(operand));
       // The promise not to wrap held only where the value was used.

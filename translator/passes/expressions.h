@@ -12,8 +12,8 @@ namespace cl2cm::passes {
 ir::Value* materialize(ir::Builder& b, const analysis::Polynomial& polynomial, ir::Scalar type,
                        const std::function<ir::Value*(uint32_t atom)>& valueOf);
 
-// Builds a tree of pure instructions at the builder's position. `substitute` answers for the leaves, and with null
-// for the values to rebuild.
+// Builds a tree of pure instructions at the builder's position, with a select for an `if`. `substitute` answers for the
+// leaves, and with null for the values to rebuild.
 ir::Value* rebuild(ir::Builder& b, ir::Value* value, const std::function<ir::Value*(ir::Value*)>& substitute);
 
 // What the gang's first lane computes for a value that varies through its lane position alone.

@@ -1,6 +1,7 @@
 #include "translator/passes/gang_test.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "translator/analysis/structure.h"
 #include "translator/passes/expressions.h"
@@ -51,17 +52,42 @@ Conditional Conditional::plus(const Conditional& other, int64_t factor) const {
   return sum;
 }
 
-unsigned GangTest::traitsOf(const Value* value) {
+unsigned GangTest::traitsOf(const Value* value) const {
   if (value->isConstant()) return 0;
   if (const auto found = traits_.find(value); found != traits_.end()) return found->second;
   const Instruction* def = value->def;
   unsigned traits = analysis::isQuery(value, Query::UnitId) ? kPosition : 0;
-  if (def == nullptr || !def->isPure() || def->op == Op::Call || analysis::isQuery(value, Query::Lane)) {
+  if (value->isOp(Op::If)) {
+    traits = traitsOf(def->operands[0]);
+    for (const auto& arm : def->blocks) traits |= traitsOf(arm->yield().operands[value->position]);
+  } else if (def == nullptr || !def->isPure() || def->op == Op::Call || analysis::isQuery(value, Query::Lane)) {
     traits = kLate;
   } else {
     for (const Value* operand : def->operands) traits |= traitsOf(operand);
   }
   return traits_[value] = traits;
+}
+
+unsigned GangTest::stageOf(const LinearForm& form) const {
+  unsigned traits = 0;
+  for (const auto& [atom, factor] : form.terms) traits |= traitsOf(atoms_[atom]);
+  return std::bit_width(traits / kSecondStage);
+}
+
+unsigned GangTest::lastStage() const {
+  unsigned stage = 0;
+  for (const LinearForm& form : required_) stage = std::max(stage, stageOf(form));
+  for (const auto& [first, second] : alternatives_) stage = std::max({stage, stageOf(first), stageOf(second)});
+  for (const uint32_t atom : moderate_) stage = std::max(stage, stageOf({{{atom, 1}}}));
+  return stage;
+}
+
+void GangTest::admitLoad(const Value* load) {
+  const unsigned stage = kSecondStage << lastStage();
+  if (!load->isOp(Op::Load) || !load->def->has(kUnchanging) || stage > kLastStage) return;
+  unsigned traits = stage;
+  for (const Value* operand : load->def->operands) traits |= traitsOf(operand);
+  traits_.emplace(load, traits);
 }
 
 bool GangTest::movesWithGang(const LinearForm& form) {
@@ -279,21 +305,32 @@ Value* GangTest::emitNonNegative(Builder& to, const LinearForm& form) const {
   return to.binary(Op::SLe, negative, emitSum(to, form, 1));
 }
 
-std::unique_ptr<Function> GangTest::build(const Module& module) const {
-  auto function = std::make_unique<Function>();
-  function->resultTypes = {Scalar::Bool};
-  Simplifier to(module, *function);
+Value* GangTest::emitStages(Builder& to, unsigned stage) const {
   Value* holds = to.boolean(true);
-  for (const LinearForm& form : required_) holds = to.binary(Op::And, holds, emitNonNegative(to, form));
+  for (const LinearForm& form : required_) {
+    if (stageOf(form) == stage) holds = to.binary(Op::And, holds, emitNonNegative(to, form));
+  }
   for (const auto& [first, second] : alternatives_) {
+    if (std::max(stageOf(first), stageOf(second)) != stage) continue;
     Value* firstHolds = emitNonNegative(to, first);
     holds = to.binary(Op::And, holds, to.binary(Op::Or, firstHolds, emitNonNegative(to, second)));
   }
   for (const uint32_t atom : moderate_) {
+    if (stageOf({{{atom, 1}}}) != stage) continue;
     holds = to.binary(Op::And, holds,
                       to.binary(Op::ULe, to.binary(Op::Add, emitAtom(to, atom), kMaxMagnitude), 2 * kMaxMagnitude));
   }
-  to.yield({holds});
+  if (stage == lastStage()) return holds;
+  return to.ifElse(
+               holds, [&] { return Values{emitStages(to, stage + 1)}; }, [&] { return Values{to.boolean(false)}; })
+      .result();
+}
+
+std::unique_ptr<Function> GangTest::build(const Module& module) const {
+  auto function = std::make_unique<Function>();
+  function->resultTypes = {Scalar::Bool};
+  Simplifier to(module, *function);
+  to.yield({emitStages(to, 0)});
   removeDeadCode(*function);
   return function;
 }

@@ -40,6 +40,9 @@ class GangTest {
   // Bounds a counter for the rest of its loop's body. `remaining` is at least zero there.
   void boundCounter(ir::Value* counter, ir::Value* initial, bool rising, const Conditional& remaining);
 
+  // Lets the test repeat a load that every gang makes once it has met the conditions so far.
+  void admitLoad(const ir::Value* load);
+
   bool isKnownAtEntry(const ir::Value* value) { return (traitsOf(value) & kLate) == 0; }
   bool movesWithGang(const LinearForm& form);
   bool hasCounter(const LinearForm& form) const;
@@ -55,18 +58,23 @@ class GangTest {
   std::unique_ptr<ir::Function> build(const ir::Module& module) const;
 
  private:
-  enum Traits : uint8_t { kLate = 1, kPosition = 2 };
+  // The test runs in stages, since a load may fault unless earlier conditions hold. Each stage after the first has a
+  // bit, from kSecondStage up, for the values that need its loads.
+  enum Traits : uint8_t { kLate = 1, kPosition = 2, kSecondStage = 4, kLastStage = 128 };
   struct CounterBounds {
     uint32_t atom;
     Conditional lower;
     Conditional upper;
   };
 
-  unsigned traitsOf(const ir::Value* value);
+  unsigned traitsOf(const ir::Value* value) const;
+  unsigned stageOf(const LinearForm& form) const;
+  ir::Value* emitStages(ir::Builder& to, unsigned stage) const;
   Conditional atomFor(ir::Value* value);
   std::optional<Conditional> decompose(ir::Value* value);
   // The least that a form can be in the gang, by values known at entry. Adds the conditions that this rests on.
   std::optional<LinearForm> minimum(LinearForm form, std::vector<LinearForm>& conditions);
+  unsigned lastStage() const;
   bool requireAll(std::vector<LinearForm> conditions);
   void requireModerate(const LinearForm& form);
   std::pair<double, double> staticBounds(const LinearForm& form);
@@ -77,7 +85,7 @@ class GangTest {
   Simplifier& b;
   ir::Values atoms_;
   std::unordered_map<const ir::Value*, std::optional<Conditional>> exact_;
-  std::unordered_map<const ir::Value*, unsigned> traits_;
+  mutable std::unordered_map<const ir::Value*, unsigned> traits_;
   std::vector<CounterBounds> counters_;
   std::vector<LinearForm> required_;
   std::vector<std::pair<LinearForm, LinearForm>> alternatives_;

@@ -79,7 +79,7 @@ std::unique_ptr<ir::Function> assumeInterior(const Context& context, ir::Functio
 void separateLanes(const Context& context, ir::Function& function, analysis::GangShape gang);
 
 // Puts a copy without masks before a counted loop, for as long as no lane leaves. Where each lane walks along its own
-// row the copy is unrolled, so that its accesses can form tiles.
+// row the copy is unrolled, so that its accesses can form tiles, and runs only where clamps and guards have no effect.
 void unrollWalks(const Context& context, ir::Function& function, analysis::GangShape gang);
 
 // Takes a remainder from the quotient, where both are used. Flat indices that were taken apart then cancel out.

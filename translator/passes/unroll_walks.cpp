@@ -19,12 +19,22 @@ constexpr unsigned kMaxUnrolledCost = 1500;
 // A loop up to this cost spends a good part of its time on masks.
 constexpr unsigned kMaxUnmaskedCost = 60;
 
+// A clamp or guard that keeps a position inside its row, and so matters only near the row's ends.
+struct EndTest {
+  const Instruction* instruction = nullptr;
+  size_t position = 0;   // which operand that is
+  Op compare = Op::SLe;  // holds between the position and the limit, away from the ends
+  bool positionIsLower = false;
+  bool outcome = false;  // of a guard, there
+};
+
 // A loop with one exit, where a position that moves in fixed steps reaches a bound that does not move.
 struct Walk {
   const Instruction* exit = nullptr;
-
+  const Value* counter = nullptr;
   int64_t step = 0;  // 0 if it is known only at run time
   unsigned factor = 0;
+  std::vector<EndTest> endTests;
 };
 
 class WalkUnroller : public Rewriter {
@@ -36,6 +46,7 @@ class WalkUnroller : public Rewriter {
       std::optional<Walk> found = findWalk(*loop.blocks[0]);
       if (!found) return;
       if (found->step != 0) found->factor = factorFor(loop);
+      if (found->factor != 0 && shapes_.exitsOf(loop) == analysis::kUniform) findEndTests(*loop.blocks[0], *found);
       if (found->factor == 0 && paysToUnmask(loop)) found->factor = 1;
       if (found->factor != 0) walks_[&loop] = *found;
     });
@@ -62,7 +73,7 @@ class WalkUnroller : public Rewriter {
       const bool approaches = side == 1 ? step > 0 && step <= 64 : step < 0 && step >= -64;
       // An extension would hide a wrap from the test for room.
       const bool mayWrapUnseen = leaves->operand(side)->isOp(Op::SExt) && (!next->def->has(kNoSignedWrap) || hasStart);
-      return Walk{&exit, approaches && !mayWrapUnseen ? step : 0};
+      return Walk{&exit, counter, approaches && !mayWrapUnseen ? step : 0};
     }
     return std::nullopt;
   }
@@ -72,6 +83,34 @@ class WalkUnroller : public Rewriter {
     return depth > 0 && value->def != nullptr && value->def->isPure() && value->def->op != Op::Call &&
            std::ranges::all_of(value->def->operands,
                                [&](const Value* operand) { return isInvariant(operand, body, depth - 1); });
+  }
+
+  // Whether the value is the counter plus something that does not move, away from the row's ends.
+  static bool isPosition(const Value* value, const Walk& walk, const Block& body) {
+    if (value == walk.counter) return true;
+    if (std::ranges::count(walk.endTests, value->def, &EndTest::instruction) != 0) return isInteger(value->type.scalar);
+    const auto moves = [&](size_t side) {
+      return isInvariant(value->operand(1 - side), body) && isPosition(value->operand(side), walk, body);
+    };
+    return value->isOp(Op::Add) ? moves(0) || moves(1) : value->isOp(Op::Sub) && moves(0);
+  }
+
+  static void findEndTests(const Block& body, Walk& walk) {
+    for (const auto& each : body.instructions) {
+      const bool isGuard = each->op == Op::If;
+      const Instruction* test = isGuard ? each->operands[0]->def : each.get();
+      if (test == nullptr || test->parent != &body || test == walk.exit->operands[0]->def) continue;
+      if (isGuard ? test->op != Op::SLt && test->op != Op::SLe : test->op != Op::SMin && test->op != Op::SMax) continue;
+      const size_t side = isInvariant(test->operands[0], body) ? 1 : 0;
+      if (!isInvariant(test->operands[1 - side], body) || !isPosition(test->operands[side], walk, body)) continue;
+      if (!isGuard) {
+        walk.endTests.push_back({test, side, Op::SLe, test->op == Op::SMin});
+        continue;
+      }
+      const bool outcome = analysis::costOf(*each->blocks[0]) > analysis::costOf(*each->blocks[1]);
+      walk.endTests.push_back(
+          {test, side, outcome == (test->op == Op::SLt) ? Op::SLt : Op::SLe, outcome == (side == 0), outcome});
+    }
   }
 
   // Until the first lane leaves, a loop needs no mask. That is nearly all of a grid-stride loop.
@@ -106,12 +145,32 @@ class WalkUnroller : public Rewriter {
     if (found == walks_.end()) return copy(old);
     const Walk& walk = found->second;
     const Block& body = *old.blocks[0];
-    Instruction& unrolled = b.loop(map(old.operands), [&](Values params) {
+    if (walk.endTests.empty()) return copyLoop(old, runUnrolled(walk, body, map(old.operands)));
+    // Single steps are needed at both ends of the row.
+    Instruction& loop = b.loop(map(old.operands), [&](const Values& params) {
+      bind(body.params, runUnrolled(walk, body, params));
+      return rewriteBlock(body);
+    });
+    loop.attrs = old.attrs;
+    bind(old.results, loop.resultValues());
+  }
+
+  Values runUnrolled(const Walk& walk, const Block& body, const Values& initial) {
+    Instruction& unrolled = b.loop(initial, [&](Values params) {
       bind(body.params, params);
-      b.breakIf(b.negate(b.unary(Op::Vote, hasRoom(walk, body))), params);
+      Value* fits = hasRoom(walk, body);
+      for (const EndTest& test : walk.endTests) fits = b.binary(Op::And, fits, staysClear(test, walk, body));
+      b.breakIf(b.negate(b.unary(Op::Vote, fits)), params);
       for (unsigned i = 0; i < walk.factor; ++i) {
         for (const auto& instruction : body.instructions) {
-          if (instruction.get() != walk.exit && instruction->op != Op::Yield) rewriteInstruction(*instruction);
+          const auto test = std::ranges::find(walk.endTests, instruction.get(), &EndTest::instruction);
+          if (test != walk.endTests.end()) {
+            const bool isGuard = hasTrait(instruction->op, kCompare);
+            bind(instruction->result(),
+                 isGuard ? b.boolean(test->outcome) : map(instruction->operands[test->position]));
+          } else if (instruction.get() != walk.exit && instruction->op != Op::Yield) {
+            rewriteInstruction(*instruction);
+          }
         }
         params = map(body.yield().operands);
         bind(body.params, params);
@@ -119,20 +178,34 @@ class WalkUnroller : public Rewriter {
       return params;
     });
     unrolled.attrs.flags = kNoUnroll;
-    copyLoop(old, unrolled.resultValues());
+    return unrolled.resultValues();
+  }
+
+  // What a value of the loop's body is in the round that starts here.
+  Value* now(Value* old, const Block& body) {
+    return rebuild(b, old, [&](Value* value) {
+      return value->def != nullptr && analysis::isDefinedIn(value, body) ? nullptr : map(value);
+    });
+  }
+
+  // Whether the test passes at the first and the last of the next steps, with no wrap between them.
+  Value* staysClear(const EndTest& test, const Walk& walk, const Block& body) {
+    Value* lowest = now(test.instruction->operands[test.position], body);
+    Value* highest = b.binary(Op::Add, lowest, (walk.factor - 1) * walk.step);
+    if (walk.step < 0) std::swap(lowest, highest);
+    Value* limit = now(test.instruction->operands[1 - test.position], body);
+    Value* passes =
+        test.positionIsLower ? b.binary(test.compare, highest, limit) : b.binary(test.compare, limit, lowest);
+    return b.binary(Op::And, passes, b.binary(Op::SLt, lowest, highest));
   }
 
   // Whether the original loop would run `factor` more times.
   Value* hasRoom(const Walk& walk, const Block& body) {
     const Instruction& leaves = *walk.exit->operands[0]->def;
-    const auto now = [&](Value* old) {
-      return rebuild(b, old, [&](Value* value) {
-        return value->def != nullptr && analysis::isDefinedIn(value, body) ? nullptr : map(value);
-      });
-    };
-    if (walk.factor == 1) return b.negate(now(leaves.result()));
-    Value* low = now(leaves.operands[1]);
-    Value* high = now(leaves.operands[0]);
+
+    if (walk.factor == 1) return b.negate(now(leaves.result(), body));
+    Value* low = now(leaves.operands[1], body);
+    Value* high = now(leaves.operands[0], body);
     Value* ordered = b.binary(leaves.op <= Op::SLe ? Op::SLt : Op::ULt, low, high);
     Value* needed = b.integer(low->type, (walk.factor - 1) * std::abs(walk.step));
     return b.binary(Op::And, ordered, b.binary(Op::ULt, needed, b.binary(Op::Sub, high, low)));
