@@ -20,18 +20,17 @@ const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 
 // Defined at the end of the file.
 template <typename T, int N> inline _GENX_ vector<T, N> readRow(SurfaceIndex buffer, int offset);
-template <typename T, int N> inline _GENX_ vector<T, N> readPartialRow(SurfaceIndex buffer, int offset);
-template <typename T, int N>
-inline _GENX_ void writePartialRow(vector<ushort, N> active, SurfaceIndex buffer, int offset, vector<T, N> data);
-template <typename T, int N> inline _GENX_ void writeRow(SurfaceIndex buffer, int offset, vector<T, N> data);
+template <typename T, int N> inline _GENX_ vector<T, N> readUnalignedRow(SurfaceIndex buffer, int offset);
+template <typename T, int N> inline _GENX_ void writeUnalignedRow(SurfaceIndex buffer, int offset, vector<T, N> data);
 template <typename T, int N, int Padded> inline _GENX_ vector<T, Padded> padLanes(vector<T, N> lanes);
 template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets);
 template <typename T, int N>
+inline _GENX_ void scatter(SurfaceIndex buffer, vector<uint, N> offsets, vector<T, N> values);
+template <typename T, int N>
+inline _GENX_ void scatterInParts(SurfaceIndex buffer, vector<uint, N> offsets, vector<T, N> values);
+template <typename T, int N>
 inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                              vector<T, N> values);
-template <typename T, int N>
-inline _GENX_ void scatterIfInParts(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
-                                    vector<T, N> values);
 
 inline _GENX_ void denoise_columns_edge(SurfaceIndex filtered, SurfaceIndex history, SurfaceIndex dst,
                                         SurfaceIndex spatial, SurfaceIndex temporal, int width, int height,
@@ -45,21 +44,18 @@ extern "C" _GENX_MAIN_ void denoise_columns(SurfaceIndex filtered [[type("buffer
                                             SurfaceIndex temporal [[type("buffer_t")]], int width, int height,
                                             int globalSizeX, int firstUnitX, int firstUnitY) {
   int x = (firstUnitX + cm_group_id(0)) * 16;
+  int index = firstUnitY + cm_group_id(1);
+  bool holds = index > 0;
+  int plane_width = (width + 1) / 2;
   // No work-item of this thread is idle or meets an edge.
-  bool interior = x + 16 <= globalSizeX;
+  bool interior = x + 16 <= globalSizeX && x + 16 <= (holds ? plane_width : width);
   if (!interior) {
     denoise_columns_edge(filtered, history, dst, spatial, temporal, width, height, globalSizeX, firstUnitX, firstUnitY);
     return;
   }
-  vector<int, 16> lanes(kLanes);
-  vector<int, 16> xLanes = x + lanes;
-  int index = firstUnitY + cm_group_id(1);
-  bool holds = index > 0;
   int plane_height;
-  int plane_width;
   int plane_offset;
   if (holds) {
-    plane_width = (width + 1) / 2;
     plane_height = (height + 1) / 2;
     plane_offset = width * height + (index - 1) * plane_width * plane_height;
   } else {
@@ -68,25 +64,32 @@ extern "C" _GENX_MAIN_ void denoise_columns(SurfaceIndex filtered [[type("buffer
     plane_height = height;
   }
   int plane_table = holds ? 8192 : 0;
-  vector<ushort, 16> mask = xLanes < plane_width;
-  if (mask.any()) {
-    vector<ushort, 16> above = readPartialRow<ushort, 16>(filtered, (plane_offset + x) * 2);
-    vector<int, 16> above2 = above;
-    for (int y = 0; y < plane_height; ++y) {
-      int i = plane_offset + y * plane_width + x;
-      vector<ushort, 16> value = readPartialRow<ushort, 16>(filtered, i * 2);
-      vector<int, 16> result = cm_min<int>(
-          cm_max<int>(value + gather<short, 16>(spatial, plane_table * 2 + (((above2 - value) >> 4) + 4096) * 2), 0),
-          65280);
-      vector<ushort, 16> neighbour = readPartialRow<ushort, 16>(history, i * 2);
-      vector<int, 16> result2 = cm_min<int>(
-          cm_max<int>(result + gather<short, 16>(temporal, plane_table * 2 + (((neighbour - result) >> 4) + 4096) * 2),
-                      0),
-          65280);
-      writePartialRow<short, 16>(mask, history, i * 2, result2);
-      writePartialRow<uchar, 16>(mask, dst, i, (result2 + 128) >> 8);
-      above2 = result;
+  vector<ushort, 16> above = readUnalignedRow<ushort, 16>(filtered, (plane_offset + x) * 2);
+  vector<int, 16> above2 = above;
+  for (int y = 0; y < plane_height; ++y) {
+    int i = plane_offset + y * plane_width + x;
+    vector<ushort, 16> value = readUnalignedRow<ushort, 16>(filtered, i * 2);
+    vector<int, 16> result = cm_min<int>(
+        cm_max<int>(value + gather<short, 16>(spatial, plane_table * 2 + (((above2 - value) >> 4) + 4096) * 2), 0),
+        65280);
+    vector<ushort, 16> neighbour = readUnalignedRow<ushort, 16>(history, i * 2);
+    vector<int, 16> result2 = cm_min<int>(
+        cm_max<int>(result + gather<short, 16>(temporal, plane_table * 2 + (((neighbour - result) >> 4) + 4096) * 2),
+                    0),
+        65280);
+    vector<ushort, 16> historyBlock = result2;
+    if (((i * 2) & 15) == 0) {
+      write(history, i * 2, historyBlock);
+    } else {
+      writeUnalignedRow<ushort, 16>(history, i * 2, historyBlock);
     }
+    vector<uchar, 16> dstBlock = (result2 + 128) >> 8;
+    if ((i & 15) == 0) {
+      write(dst, i, dstBlock);
+    } else {
+      writeUnalignedRow<uchar, 16>(dst, i, dstBlock);
+    }
+    above2 = result;
   }
 }
 
@@ -150,36 +153,29 @@ template <typename T, int N> inline _GENX_ vector<T, N> readRow(SurfaceIndex buf
   return bytes.template format<T>().template select<N, 1>(0);
 }
 
-// Reads N elements, of which those of idle lanes may lie before the buffer.
-template <typename T, int N> inline _GENX_ vector<T, N> readPartialRow(SurfaceIndex buffer, int offset) {
+// Reads N elements at any offset: from the dword below, then with a run-time select.
+template <typename T, int N> inline _GENX_ vector<T, N> readUnalignedRow(SurfaceIndex buffer, int offset) {
   constexpr int kBytes = N * sizeof(T);
-  const int start = cm_max<int>(offset, 0) & ~3;
-  vector<uchar, 2 * kBytes + 4> around;
-  around.template select<kBytes + 4, 1>(kBytes) = readRow<uchar, kBytes + 4>(buffer, start);
-  vector<uchar, kBytes> bytes = around.template select<kBytes, 1>(kBytes + cm_max<int>(offset - start, -kBytes));
+  vector<uchar, kBytes + 3> around = readRow<uchar, kBytes + 3>(buffer, offset & ~3);
+  vector<uchar, kBytes> bytes = around.template select<kBytes, 1>(offset & 3);
   return bytes.template format<T>();
 }
 
-// Writes the active ones of N elements: as a block if all are and it is aligned, else scattered.
-template <typename T, int N>
-inline _GENX_ void writePartialRow(vector<ushort, N> active, SurfaceIndex buffer, int offset, vector<T, N> data) {
-  if (active.all() && (offset & 15) == 0) {
-    writeRow<T, N>(buffer, offset, data);
-  } else {
-    vector<uint, N> offsets;
-#pragma unroll
-    for (int i = 0; i < N; ++i) offsets[i] = i * sizeof(T);
-    scatterIfInParts<T, N>(active, buffer, offsets + offset, data);
-  }
-}
-
-// Writes N elements. Their size and the offset are multiples of 16.
-template <typename T, int N> inline _GENX_ void writeRow(SurfaceIndex buffer, int offset, vector<T, N> data) {
+// Writes N elements at any offset. CM has no such block write, so they are scattered.
+template <typename T, int N> inline _GENX_ void writeUnalignedRow(SurfaceIndex buffer, int offset, vector<T, N> data) {
   constexpr int kBytes = N * sizeof(T);
-  constexpr int kMessage = kBytes % 128 == 0 ? 128 : kBytes & -kBytes;
-  vector<uchar, kBytes> bytes = data.template format<uchar>();
+  constexpr int kPiece = kBytes % 4 == 0 ? 4 : 1;
+  vector<uint, kBytes / kPiece> offsets;
 #pragma unroll
-  for (int i = 0; i < kBytes; i += kMessage) write(buffer, offset + i, bytes.template select<kMessage, 1>(i));
+  for (int i = 0; i < kBytes / kPiece; ++i) offsets[i] = i * kPiece;
+  vector<uchar, (kBytes + 3) / 4 * 4> bytes;
+  bytes.template select<kBytes, 1>(0) = data.template format<uchar>();
+  if (kPiece == 4) {
+    scatterInParts<uint, (kBytes + 3) / 4>(buffer, offsets.template select<(kBytes + 3) / 4, 1>(0) + offset,
+                                           bytes.template format<uint>());
+  } else {
+    scatterInParts<uchar, kBytes / kPiece>(buffer, offsets + offset, bytes.template select<kBytes / kPiece, 1>(0));
+  }
 }
 
 // Fills the last message of N lanes with copies of the last lane.
@@ -196,6 +192,24 @@ template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buff
   return values;
 }
 
+// Writes an element at each byte offset.
+template <typename T, int N>
+inline _GENX_ void scatter(SurfaceIndex buffer, vector<uint, N> offsets, vector<T, N> values) {
+  write_scaled(buffer, 0, offsets, values);
+}
+
+// A scatter of any number of lanes.
+template <typename T, int N>
+inline _GENX_ void scatterInParts(SurfaceIndex buffer, vector<uint, N> offsets, vector<T, N> values) {
+  constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes;
+  vector<uint, kPadded> at = padLanes<uint, N, kPadded>(offsets);
+  vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kLanes) {
+    scatter<T, kLanes>(buffer, at.template select<kLanes, 1>(i), data.template select<kLanes, 1>(i));
+  }
+}
+
 // Writes an element at each byte offset whose lane is active.
 template <typename T, int N>
 inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
@@ -204,19 +218,4 @@ inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vect
     write_scaled(buffer, 0, offsets, values);
   }
   SIMD_IF_END;
-}
-
-// A masked scatter of any number of lanes.
-template <typename T, int N>
-inline _GENX_ void scatterIfInParts(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
-                                    vector<T, N> values) {
-  constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes;
-  vector<ushort, kPadded> mask = padLanes<ushort, N, kPadded>(active);
-  vector<uint, kPadded> at = padLanes<uint, N, kPadded>(offsets);
-  vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
-#pragma unroll
-  for (int i = 0; i < kPadded; i += kLanes) {
-    scatterIf<T, kLanes>(mask.template select<kLanes, 1>(i), buffer, at.template select<kLanes, 1>(i),
-                         data.template select<kLanes, 1>(i));
-  }
 }
