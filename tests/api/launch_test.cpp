@@ -46,6 +46,18 @@ TEST_F(Api, ABoundIsNotReadBeforeItsOwnGuard) {
   EXPECT_EQ(device.read<int>(out), expected);
 }
 
+TEST_F(Api, StripsOfTilesVisitEachWorkItemOnce) {
+  constexpr int kWidth = 150, kHeight = 70, kDepth = 9, kItems = kWidth * kHeight * kDepth;
+  const Program program = device.build(R"(
+    kernel void k(global int* out, global const int* in, int w, int h) {
+      int x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);
+      out[(z * w + x) * h + y] += in[(z * h + y) * w + x];
+    })");
+  const Memory out = device.buffer(Ints(kItems));
+  device.run(program, "k", {kWidth, kHeight, kDepth}, {}, {out, device.buffer(Ints(kItems, 1)), kWidth, kHeight});
+  EXPECT_EQ(device.read<int>(out), Ints(kItems, 1));
+}
+
 TEST_F(Api, ArgumentsAreCapturedAtEnqueue) {
   const Memory buffer = device.buffer(Ints(5));
   const Kernel kernel = makeKernel(device.build(kAddSource), "add", {buffer, 1});

@@ -31,7 +31,8 @@ class RunEmitter {
   RunEmitter(KernelContext& context, llvm::Function& run)
       : context_(context), b_(run, context.machine), place_{.launch = run.getArg(0), .scratch = run.getArg(3)} {}
 
-  // The outer loop takes a row of units at a time, so that all but x is invariant in the inner one.
+  // The outer loop takes a row of units at a time, so that all but x is invariant in the inner one. The rows are
+  // those of upright strips, which may be as wide as the range.
   void emit() {
     Value* begin = b_.function().getArg(1);
     Value* end = b_.function().getArg(2);
@@ -49,9 +50,23 @@ class RunEmitter {
     b_.SetInsertPoint(start);
     emitOnce(context_.kernel.threadStart);
     start = b_.GetInsertBlock();
-    Value* rowNumber = b_.CreateUDiv(begin, width);
-    const Rows initial{b_.CreateURem(begin, width), b_.CreateURem(rowNumber, height), b_.CreateUDiv(rowNumber, height),
-                       b_.CreateSub(end, begin)};
+    const unsigned stripUnits = context_.kernel.stripUnits;
+    Value* zero = b_.getInt64(0);
+    const auto stripEnd = [&](Value* strip) {
+      return stripUnits == 0
+                 ? width
+                 : b_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, width, b_.CreateAdd(strip, b_.getInt64(stripUnits)));
+    };
+    Value* plane = b_.CreateMul(width, height);
+    Value* inPlane = b_.CreateURem(begin, plane);
+    Value* firstStrip = zero;
+    if (stripUnits != 0)
+      firstStrip =
+          b_.CreateMul(b_.CreateUDiv(inPlane, b_.CreateMul(height, b_.getInt64(stripUnits))), b_.getInt64(stripUnits));
+    Value* inStrip = b_.CreateSub(inPlane, b_.CreateMul(firstStrip, height));
+    Value* stripWidth = b_.CreateSub(stripEnd(firstStrip), firstStrip);
+    const Rows initial{b_.CreateAdd(firstStrip, b_.CreateURem(inStrip, stripWidth)), b_.CreateUDiv(inStrip, stripWidth),
+                       b_.CreateUDiv(begin, plane), b_.CreateSub(end, begin)};
     b_.CreateBr(row);
 
     b_.SetInsertPoint(row);
@@ -59,7 +74,8 @@ class RunEmitter {
     PHINode* y = phi(initial[1], start, "y");
     PHINode* z = phi(initial[2], start, "z");
     PHINode* left = phi(initial[3], start, "left");
-    Value* endX = b_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, width, b_.CreateAdd(firstX, left));
+    PHINode* strip = phi(firstStrip, start, "strip");
+    Value* endX = b_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, stripEnd(strip), b_.CreateAdd(firstX, left));
     Value* stillLeft = b_.CreateSub(left, b_.CreateSub(endX, firstX));
     b_.CreateBr(unit);
 
@@ -75,9 +91,17 @@ class RunEmitter {
     b_.SetInsertPoint(nextRow);
     Value* nextY = b_.CreateAdd(y, b_.getInt64(1));
     Value* wraps = b_.CreateICmpEQ(nextY, height);
-    firstX->addIncoming(b_.getInt64(0), nextRow);
-    y->addIncoming(b_.CreateSelect(wraps, b_.getInt64(0), nextY), nextRow);
-    z->addIncoming(b_.CreateAdd(z, b_.CreateZExt(wraps, b_.getInt64Ty())), nextRow);
+    Value* endsPlane = wraps;
+    Value* nextStrip = zero;
+    if (stripUnits != 0) {
+      nextStrip = b_.CreateSelect(wraps, stripEnd(strip), strip);
+      endsPlane = b_.CreateICmpEQ(nextStrip, width);
+      nextStrip = b_.CreateSelect(endsPlane, zero, nextStrip);
+    }
+    strip->addIncoming(nextStrip, nextRow);
+    firstX->addIncoming(nextStrip, nextRow);
+    y->addIncoming(b_.CreateSelect(wraps, zero, nextY), nextRow);
+    z->addIncoming(b_.CreateAdd(z, b_.CreateZExt(endsPlane, b_.getInt64Ty())), nextRow);
     left->addIncoming(stillLeft, nextRow);
     BasicBlock* finish = b_.newBlock("finish");
     b_.CreateCondBr(b_.CreateIsNotNull(stillLeft), row, finish);

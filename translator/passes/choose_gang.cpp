@@ -16,6 +16,7 @@ namespace {
 constexpr unsigned kLockStepLanes = 32;
 // Past this cost a second version of the kernel takes longer to compile than it is likely to save.
 constexpr unsigned kMaxVersionedCost = 5000;
+constexpr unsigned kTransposingStrip = 4;
 
 // Wide gangs hide latency and spread the scalar work, until their values no longer fit the registers.
 GangShape shapeForProcessor(const Profile& profile, const Target& target) {
@@ -23,7 +24,7 @@ GangShape shapeForProcessor(const Profile& profile, const Target& target) {
   // One work-item at a time reads its list in order, where lanes would gather and wait for the longest.
   if (profile.walksRaggedRows && !profile.cooperates) return {1};
   if (profile.transposed > 0 && profile.cost < 200) {
-    const unsigned side = profile.narrowestData == 1 ? 16 : 8;
+    const unsigned side = profile.narrowestData == 1 || (profile.widestStep <= 4 && profile.cost < 40) ? 16 : 8;
     return {side, side};
   }
   if (profile.loopReadsByRow && profile.carriedBytes <= 8 && profile.cost < 300) return {2 * native, 4};
@@ -147,6 +148,8 @@ GangLayout chooseGang(const Context& context, const Function& kernel) {
     layout.edgeShape = layout.shape;
   } else {
     if (target.forcedGangCols == 0) layout.shape = fitToRange(layout.shape, profile, extents);
+    // A strip of tiles finishes the cache lines on both sides of a transposition before it leaves them.
+    if (profile.transposed > 0 && layout.shape.rows > 1) layout.stripUnits = kTransposingStrip;
     const unsigned edgeCols = target.freeRegions ? 16 : target.registerBytes / (profile.cost > 150 ? 4 : 2);
     layout.edgeShape = layout.shape.cols < 8 ? layout.shape : GangShape{std::min(layout.shape.cols, edgeCols)};
     layout.wantsSmallEdge = layout.edgeShape != layout.shape && (target.freeRegions || profile.cost > 500);

@@ -53,6 +53,7 @@ struct GangLayout {
   bool grouped = false;      // a unit is a work-group
   bool linear = false;       // lanes follow the linear local id rather than a tile of x and y
   bool columnMajor = false;  // the gang's rows run along y, as the kernel's memory does
+  unsigned stripUnits = 0;   // as in SimdKernel
   // The shape of the edge version, which covers a gang in several steps if it is smaller.
   analysis::GangShape edgeShape;
   bool worthVersioning = true;

@@ -30,6 +30,7 @@ class Pipeline {
     result.gangRows = layout.shape.rows;
     result.grouped = layout.grouped;
     result.columnMajor = layout.columnMajor;
+    result.stripUnits = layout.stripUnits;
     result.unitSize = layout.unitSize(context_.specialization);
     const auto gangs = layout.gangCounts(context_.specialization);
     result.gangsPerUnit = gangs[0] * gangs[1] * gangs[2];

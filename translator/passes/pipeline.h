@@ -34,6 +34,8 @@ struct SimdKernel {
   unsigned gangCols = 1;
   unsigned gangRows = 1;
   bool columnMajor = false;  // the gang's rows run along y, so units are best visited with y fastest
+  // Units use the caches best if they run in upright strips of this width. Zero stands for whole rows.
+  unsigned stripUnits = 0;
   // Whether a unit is a work-group, whose gangs share local memory and barriers. Otherwise it is one gang.
   bool grouped = false;
   std::array<uint32_t, 3> unitSize{1, 1, 1};
