@@ -126,9 +126,13 @@ TEST(Pipeline, VolatileLocalMemoryGetsThirtyTwoLanesInLinearOrder) {
   const std::string body =
       "volatile local int t[64]; int i = get_local_id(1) * get_local_size(0) + get_local_id(0);"
       "t[i] = in[x]; out[x] = t[i ^ 1];";
-  const passes::SimdKernel kernel = lower("int", body, tiled(8, 1), {.localSize = {12, 4, 1}});
-  EXPECT_EQ(kernel.gangCols, 32U);
-  EXPECT_EQ(kernel.gangsPerUnit, 2U);
+  for (const passes::Target& target : {passes::Target{.forcedGangCols = 8}, tiled(0, 0)}) {
+    const passes::SimdKernel kernel = lower("int", body, target, {.localSize = {12, 4, 1}});
+    EXPECT_EQ(kernel.gangCols, 32U);
+    EXPECT_EQ(kernel.gangsPerUnit, 2U);
+  }
+  // The last resort for a GPU kernel that spills.
+  EXPECT_EQ(lower("int", body, tiled(8, 1), {.localSize = {12, 4, 1}}).gangCols, 8U);
 }
 
 TEST(Signatures, TellWhatAKernelDependsOn) {
