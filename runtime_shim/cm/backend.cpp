@@ -44,7 +44,8 @@ class CmBackend final : public Backend {
       try {
         return loadGang(program, kernel, specialization, 0);
       } catch (const toolchain::SpillError&) {
-        support::warn("kernel " + kernel.name + " spills registers; trying with 8 work-items in lock-step to a thread");
+        support::warn("kernel " + kernel.name +
+                      " spills registers, so a thread gets 8 work-items, and no more are in lock-step");
         return loadGang(program, kernel, specialization, kNarrowestGang);
       }
     } catch (const std::runtime_error& error) {

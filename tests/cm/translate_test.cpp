@@ -97,8 +97,12 @@ TEST_F(Translate, OnlyATileNarrowsLockStep) {
     near[get_local_id(0)] = out[get_global_id(0)];
     out[get_global_id(0)] = near[get_local_id(0) ^ 1];
   })";
-  EXPECT_THAT(translate(source).out, HasSubstr("unit=64,1,1 threads=2 "));
-  EXPECT_THAT(translate(source, {"--tile", "8x1"}).out, HasSubstr("unit=64,1,1 threads=8 "));
+  const CommandResult wide = translate(source);
+  EXPECT_THAT(wide.out, HasSubstr("unit=64,1,1 threads=2 "));
+  EXPECT_EQ(wide.err, "");
+  const CommandResult narrow = translate(source, {"--tile", "8x1"});
+  EXPECT_THAT(narrow.out, HasSubstr("unit=64,1,1 threads=8 "));
+  EXPECT_THAT(narrow.err, HasSubstr("kernel pairs shares volatile local memory, but only 8 work-items"));
 }
 
 TEST_F(Translate, BadInputLeavesTheOutputWhole) {
