@@ -3,6 +3,8 @@
 
 #include <sys/utsname.h>
 
+#include <algorithm>
+
 #include "cm_toolchain/compiler/gpu_compiler.h"
 #include "contract/kernel_dump.h"
 #include "runtime_shim/cm/kernel.h"
@@ -30,6 +32,17 @@ DeviceInfo describe(const Device& device) {
           .imageRowAlignment = 64,
           .localMemoryBytes = kCmMaxSlmBytes,
           .maxAllocationBytes = (uint64_t{2} << 30) - kPageBytes};
+}
+
+// The translator does not see the build options, and asks for denormals wherever a kernel computes with floats.
+void applyDenormalOption(std::string& text, const BuildRequest& request) {
+  const auto mayFlush = [](const SourceUnit& unit) {
+    return unit.options.find("-cl-denorms-are-zero") != std::string::npos;
+  };
+  if (request.units.empty() || !std::ranges::all_of(request.units, mayFlush)) return;
+  constexpr std::string_view kKeep = "_GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW)";
+  const size_t at = text.find(kKeep);
+  if (at != std::string::npos) text.replace(at, kKeep.size(), "_GENX_FLOAT_CONTROL_(CM_DENORM_RTZ)");
 }
 
 class CmBackend final : public Backend {
@@ -107,6 +120,7 @@ class CmBackend final : public Backend {
                                               .gangCols = items,
                                               .maxGangsPerGroup = device_.maxThreadsPerGroup()});
     if (!result.succeeded) throw Error{CL_OUT_OF_RESOURCES, result.log};
+    applyDenormalOption(result.code, program.request);
     toolchain::CmSource source = toolchain::readCmSource(kernel.name + ".cpp", std::move(result.code));
     return {source, source.contracts[0]};
   }

@@ -144,6 +144,17 @@ TEST_F(CmBackend, RowsThatNoViewCovers) {
   }
 }
 
+#ifdef __x86_64__
+TEST_F(CmBackend, FlushesDenormalsOnlyWhenAllowed) {
+  for (const auto& [options, expected] : {std::pair{"", 128}, std::pair{"-cl-denorms-are-zero", 0}}) {
+    const Memory bits = device().buffer(std::vector<int>(4, 64));
+    device().run(device().build("kernel void k(global float* x) { x[get_global_id(0)] *= 2; }", options), "k", {4}, {},
+                 {bits});
+    EXPECT_THAT(device().read<int>(bits), Each(expected)) << options;
+  }
+}
+#endif
+
 // Launches twice, and prints for each launch "ok", "wrong" or "failed", after the device's name.
 [[noreturn]] void reportLaunches(const char* backend, const char* deviceOptions) {
   const Device device = open(backend, deviceOptions);
