@@ -22,12 +22,18 @@ class Scenario : public testing::TestWithParam<const char*> {};
 
 TEST_P(Scenario, EndsWell) { runHost(GetParam(), makeScratchFolder()); }
 
+const auto kName = [](const auto& info) { return info.param; };
+
 INSTANTIATE_TEST_SUITE_P(Faults, Scenario,
                          testing::Values("otherDrivers", "intelDrivers", "forkAfterUse", "exitInFlight",
                                          "callsFromExitHandler", "closedDescriptors", "reapedChildren",
-                                         "killedCompiler", "failedAllocations", "largePrivateArrays", "smallStack",
-                                         "manyLaunches", "manyBuilds", "idle", "affinity"),
-                         [](const auto& info) { return info.param; });
+                                         "killedCompiler", "largePrivateArrays", "smallStack", "idle", "affinity"),
+                         kName);
+
+// The sanitizers' allocators ignore the address-space limit and hold on to freed memory.
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+INSTANTIATE_TEST_SUITE_P(Memory, Scenario, testing::Values("failedAllocations", "manyLaunches", "manyBuilds"), kName);
+#endif
 
 TEST(Faults, DriverIsUnloadedWithWorkInFlight) {
   const CommandResult result = runCommand({buildPath("tests/bin/unloading_host"), buildPath("lib/cl2cm/libcl2cm.so")},

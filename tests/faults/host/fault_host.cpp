@@ -45,8 +45,10 @@ void work(const Device& device, int amount) {
   expect(device.read<int>(buffer) == Ints(kItems, 1 + amount), "the right sums");
 }
 
+// The kernel is never released, and stays reachable for the leak checker.
 cl_kernel makeKernel(const Device& device, const std::string& source, const Memory& memory) {
-  cl_kernel kernel = clCreateKernel(device.build(source).get(), "k", nullptr);
+  static auto* const kernels = new std::vector<cl_kernel>;
+  cl_kernel kernel = kernels->emplace_back(clCreateKernel(device.build(source).get(), "k", nullptr));
   const cl_mem handle = memory.get();
   check(clSetKernelArg(kernel, 0, sizeof handle, &handle), "clSetKernelArg");
   return kernel;
