@@ -5,6 +5,7 @@ import os
 import statistics
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from cases import KERNELS
@@ -45,22 +46,35 @@ def measure_peer(session: Session, who: Implementation, names: list[str], native
     return {name: known[name] for name in names}
 
 
+def best_of_rounds(session: Session, one_round: Callable[[], dict[str, Times]]) -> dict[str, Times]:
+    """Everyone takes turns, so that a busy spell of a shared machine does not fall on one alone."""
+    best = one_round()
+    for _ in range(session.rounds - 1):
+        for who, times in one_round().items():
+            best[who] = {name: min(new, old) if new and (old := best[who][name]) else None for name, new in times.items()}
+    return best
+
+
 def kernels(session: Session) -> str:
     names = [name for name in KERNELS if session.wants(name)]
-    peers = {who.name: measure_peer(session, who, names) for who in session.implementations[1:]}
-    by_hand = measure_peer(session, session.ours.variant(HAND), [n for n in names if n in HAND_VECTORISED], True)
-    ours = {OURS: measure(session, session.ours, names)}
+    levels = [session.ours]
     if "avx512bw" in Path("/proc/cpuinfo").read_text():
-        ours["cl2cm AVX2"] = measure(session, session.ours.variant("cl2cm AVX2", CL2CM_CPU_LEVEL="avx2"), names)
+        levels.append(session.ours.variant("cl2cm AVX2", CL2CM_CPU_LEVEL="avx2"))
 
-    best = {name: min((time for peer in peers.values() if (time := peer[name])), default=None) for name in names}
-    columns = ours | peers
+    def one_round() -> dict[str, Times]:
+        peers = {who.name: measure_peer(session, who, names) for who in session.implementations[1:]}
+        limits = measure_peer(session, session.ours.variant(HAND), [n for n in names if n in HAND_VECTORISED], True)
+        return {**{who.name: measure(session, who, names) for who in levels}, **peers, HAND: limits}
+
+    columns = best_of_rounds(session, one_round)
+    by_hand = columns.pop(HAND)
+    best = {name: min((t for peer in session.names[1:] if (t := columns[peer][name])), default=None) for name in names}
     table = Table(["Kernel (ms)", *columns, "Best peer / cl2cm", "By hand", "cl2cm / by hand"])
     for name in names:
-        time, limit = ours[OURS][name], by_hand.get(name)
+        time, limit = columns[OURS][name], by_hand.get(name)
         cells = [figure(column[name]) for column in columns.values()]
         table.rows.append([name, *cells, ratio(best[name], time), figure(limit), ratio(time, limit)])
-    speedups = {name: peer / time for name in names if (peer := best[name]) and (time := ours[OURS][name])}
+    speedups = {name: peer / time for name in names if (peer := best[name]) and (time := columns[OURS][name])}
     if speedups:
         means = [[time for name in speedups if (time := column[name])] for column in columns.values()]
         cells = [figure(statistics.geometric_mean(times) if len(times) == len(speedups) else None) for times in means]
@@ -70,9 +84,12 @@ def kernels(session: Session) -> str:
 
 
 def denoiser(session: Session) -> str:
-    times = {who.name: measure_peer(session, who, ["denoiser"]) for who in session.implementations[1:]}
-    times["Serial C"] = measure_peer(session, session.ours.variant("Serial C"), ["denoiser"], True)
-    times = {OURS: measure(session, session.ours, ["denoiser"]), **times}
+    def one_round() -> dict[str, Times]:
+        peers = {who.name: measure_peer(session, who, ["denoiser"]) for who in session.implementations[1:]}
+        serial = measure_peer(session, session.ours.variant("Serial C"), ["denoiser"], True)
+        return {OURS: measure(session, session.ours, ["denoiser"]), **peers, "Serial C": serial}
+
+    times = best_of_rounds(session, one_round)
     cells = [figure(time["denoiser"]) for time in times.values()]
     speedup = ratio(times["Serial C"]["denoiser"], times[OURS]["denoiser"])
     return Table(["ms", *times, "Serial C / cl2cm"], [["1080p frame", *cells, speedup]]).markdown()
@@ -84,9 +101,14 @@ def scaling(session: Session) -> str:
     if missing := [name for name in names + sizes if not (session.results / f"{name}.npz").exists()]:
         measure_peer(session, session.implementations[1], missing)
     cores = len(os.sched_getaffinity(0))
-    one, many = (measure(session, session.ours.variant(OURS, CL2CM_THREADS=str(n)), names) for n in (1, cores))
+
+    def one_round() -> dict[str, Times]:
+        alone = measure(session, session.ours.variant(OURS, CL2CM_THREADS="1"), names)
+        return {"one": alone, "all": measure(session, session.ours, names + sizes)}
+
+    one, many = best_of_rounds(session, one_round).values()
     rows = [[name, figure(one[name]), figure(many[name]), ratio(one[name], many[name])] for name in names]
     threads = Table(["Kernel (ms)", "1 thread", f"{cores} threads", "Gain"], rows)
-    small, large = measure(session, session.ours, sizes).values()
+    small, large = (many[name] for name in sizes)
     growth = [["sobel", figure(small), figure(large), ratio(large, small)]]
     return threads.markdown() + "\n" + Table(["Kernel (ms)", "1920x1080", "1920x10800", "Growth"], growth).markdown()

@@ -46,6 +46,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("-k", "--only", default="", help="only rows whose names hold one of these, comma-separated")
     parser.add_argument("-r", "--reuse-peers", action="store_true", help="take peers' kernel times from earlier runs")
     parser.add_argument("--seconds", type=float, default=0.2, help="how long each kernel is repeated")
+    parser.add_argument("--rounds", type=int, default=3, help="how often all implementations take turns at kernels")
     parser.add_argument("--build", type=Path, default=build)
     parser.add_argument("--results", type=Path, default=build / "bench/results", help="keeps outputs and the chart")
     parser.add_argument("--peers", type=Path, default=build / "peers", help="holds the prefixes pocl7 and intel")
@@ -73,7 +74,9 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         implementations = find_implementations(build, peers, Path(folder))
         only = arguments.only.split(",") if arguments.only else []
-        session = Session(build, Path(folder), results, implementations, arguments.seconds, only, arguments.reuse_peers)
+        session = Session(
+            build, Path(folder), results, implementations, arguments.seconds, arguments.rounds, only, arguments.reuse_peers
+        )
         if arguments.update_docs:
             replace_section(docs / "performance.md", "machine", describe_machine())
         for name in arguments.suites or SUITES:

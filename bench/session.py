@@ -16,6 +16,7 @@ class Session:
     results: Path  # lasts between runs
     implementations: list[Implementation]
     seconds: float  # of repetitions for each kernel
+    rounds: int
     only: list[str]
     reuse_peers: bool
     faults: list[str] = field(default_factory=list)
