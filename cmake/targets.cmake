@@ -1,9 +1,6 @@
 function(cl2cm_add_folders)
   foreach(folder IN LISTS ARGN)
-    file(GLOB list_file CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    if(list_file)
-      add_subdirectory(${folder})
-    endif()
+    add_subdirectory(${folder})
   endforeach()
 endfunction()
 
