@@ -46,23 +46,25 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void heat_3d(
   int t = unitZ * ny + originY;
   int t2 = t + ny;
   // The blocks are aligned, or lie inside their 2-D surfaces.
-  bool blocksFit = originX + 16 <= nx && t + 4 <= beforeRows + ny && t2 + 4 <= beforeRows && t + 4 <= afterRows;
+  bool blocksFit = originX + 16 <= nx && t + 3 <= beforeRows && t + 4 <= beforeRows + ny && t2 + 4 <= beforeRows &&
+                   t + 4 <= afterRows;
   if (!(interior && blocksFit)) {
     for (int row = 0; row < 4; ++row) {
       heat_3d_edge(row, before, after, nx, ny, rate, globalSizeX, globalSizeY, firstUnitX, firstUnitY, firstUnitZ);
     }
     return;
   }
-  matrix<float, 6, 18> beforeBlock = readBlock<float, 6, 18>(before, (t * nx + originX - 1) * 4 - nx * 4, nx * 4);
+  matrix<float, 5, 18> beforeBlock = readBlock<float, 5, 18>(before, (t * nx + originX - 1) * 4, nx * 4);
   matrix<float, 4, 16> beforeBlock2;
-  read(before2d, originX * 4, t - ny, beforeBlock2);
+  read(before2d, originX * 4, t - 1, beforeBlock2);
   matrix<float, 4, 16> beforeBlock3;
-  read(before2d, originX * 4, t2, beforeBlock3);
-  matrix<float, 4, 16> neighbours = beforeBlock.select<4, 1, 16, 1>(1, 0) + beforeBlock.select<4, 1, 16, 1>(1, 2) +
-                                    beforeBlock.select<4, 1, 16, 1>(0, 1) + beforeBlock.select<4, 1, 16, 1>(2, 1) +
-                                    beforeBlock2 + beforeBlock3;
+  read(before2d, originX * 4, t - ny, beforeBlock3);
+  matrix<float, 4, 16> beforeBlock4;
+  read(before2d, originX * 4, t2, beforeBlock4);
+  matrix<float, 4, 16> neighbours = beforeBlock.select<4, 1, 16, 1>(0, 0) + beforeBlock.select<4, 1, 16, 1>(0, 2) +
+                                    beforeBlock2 + beforeBlock.select<4, 1, 16, 1>(1, 1) + beforeBlock3 + beforeBlock4;
   matrix<float, 4, 16> afterBlock =
-      beforeBlock.select<4, 1, 16, 1>(1, 1) + rate * (neighbours + beforeBlock.select<4, 1, 16, 1>(1, 1) * -6.0f);
+      beforeBlock.select<4, 1, 16, 1>(0, 1) + rate * (neighbours + beforeBlock.select<4, 1, 16, 1>(0, 1) * -6.0f);
   write(after2d, originX * 4, t, afterBlock);
 }
 

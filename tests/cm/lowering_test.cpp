@@ -117,6 +117,7 @@ constexpr Case kCases[] = {
       ((global uchar4*)out)[i] = (uchar4)(p.z, (p.x + p.y) / 2, q >> 8, 255);
       out[128 + i] = (q & 0xff) << 16 | (q >> 16 & 0xff) | (uint)p.w << 24 | ((int)q >> 24 & 0x1ff) << 8;
       out[256 + i] = (char)(q >> 8) + (q >> 12 & 0xff);)"},
+    {"BlocksAtTheBuffersStart", "", "((global ulong16*)out)[i] = ((global const ulong16*)a)[i];"},
     {"NamesOfCm", "constant uint EOF[2] = {3, 4};", R"(
       uint vector = a[i], matrix = b[i];
       /* ends in a backslash \ */ uint class = vector + 1, this = matrix * 3, gather = class ^ this, SAT = gather + 1;

@@ -173,6 +173,12 @@ bool BlockPlan::joinAsItIs(Family& family, Candidate& candidate) {
         access.attrs.space == Space::Local && (pattern.rows.empty() || std::abs(bytes) >= laneDistance(pattern));
     if (inLockStep || std::ranges::any_of(family.members, overlaps)) return false;
   }
+  if (context_.target.freeRegions && access.op == Op::Load && !access.has(kImageAccess)) {
+    // A corner that nothing reads may lie before the buffer, and a GPU drops the whole of a message that starts there.
+    const Candidate& corner = *std::ranges::min_element(
+        family.members, {}, [](const Candidate& member) { return std::pair(member.row, member.byte); });
+    if ((*rows < corner.row && bytes > corner.byte) || (*rows > corner.row && bytes < corner.byte)) return false;
+  }
   if (std::ranges::any_of(family.passedWrites, [&](const Instruction* write) { return conflict(access, *write); }))
     return false;
   candidate.row = *rows;
