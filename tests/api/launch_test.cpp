@@ -58,6 +58,21 @@ TEST_F(Api, StripsOfTilesVisitEachWorkItemOnce) {
   EXPECT_EQ(device.read<int>(out), Ints(kItems, 1));
 }
 
+TEST_F(Api, MergedLoadsSeeMergedStores) {
+  const Program program = device.build(R"(
+    kernel void k(global int* records) {
+      global int* own = records + 4 * get_global_id(0);
+      own[0] = 1;
+      own[1] += 2;
+      own[2] = own[0] + own[3];
+    })");
+  const Memory records = device.buffer(Ints(4 * 128, 10));
+  device.run(program, "k", {128}, {}, {records});
+  Ints expected;
+  for (int i = 0; i < 128; ++i) expected.insert(expected.end(), {1, 12, 11, 10});
+  EXPECT_EQ(device.read<int>(records), expected);
+}
+
 TEST_F(Api, ArgumentsAreCapturedAtEnqueue) {
   const Memory buffer = device.buffer(Ints(5));
   const Kernel kernel = makeKernel(device.build(kAddSource), "add", {buffer, 1});

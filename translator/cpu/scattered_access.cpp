@@ -77,7 +77,7 @@ Value* gatherShorts(RowBuilder& b, RowAccess access) {
   Value* first = b.CreateShl(b.CreateZExt(loadAs(b, access, access.element, access.arrayStart), b.getInt32Ty()), 16);
   Value* start = b.CreateTrunc(b.CreatePtrDiff(b.getInt8Ty(), access.arrayStart, access.pointer),
                                access.offsets->getType()->getScalarType());
-  access.mask = b.CreateICmpSGT(access.offsets, b.splat(start, access.length));
+  access.mask = b.CreateICmpNE(access.offsets, b.splat(start, access.length));
   access.pointer = b.CreatePtrAdd(access.pointer, b.getInt64(-2));
   Value* firsts = b.splat(first, access.length);
   return b.CreateTrunc(b.CreateLShr(hardwareGather(b, access, firsts->getType(), access.offsets, firsts), 16),

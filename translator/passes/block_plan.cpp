@@ -106,11 +106,22 @@ void BlockPlan::planBlock(const Block& block) {
       if (context_.target.freeRegions) turnDownwards(*pattern);
       candidate = {instruction.get(), std::move(*pattern), order++};
     }
+    const Family* joined = nullptr;
     for (Family& family : open) {
       if (candidate && join(family, *candidate)) {
         candidate.reset();
+        joined = &family;
       } else {
         pass(family, *instruction);
+      }
+    }
+    // The family's earlier stores move down to here, so they too lie between an open load and its later members.
+    if (joined != nullptr && instruction->op == Op::Store) {
+      for (Family& family : open) {
+        if (family.members.front().access->op != Op::Load) continue;
+        for (const Candidate& member : joined->members) {
+          if (std::ranges::count(family.passedWrites, member.access) == 0) pass(family, *member.access);
+        }
       }
     }
     if (candidate) open.push_back({.members = {std::move(*candidate)}, .closed = instruction->has(kVolatile)});
