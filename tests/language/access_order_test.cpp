@@ -1,8 +1,6 @@
 // Random loads and stores on each work-item's own record. They merge into blocks, and must keep their order's effect.
 #include <gtest/gtest.h>
 
-#include <cstdlib>
-
 #include "tests/support/device.h"
 #include "tests/support/drivers.h"
 #include "tests/support/random.h"
@@ -61,10 +59,8 @@ void check(const Device& device, const std::string& type, uint64_t seed) {
   ASSERT_EQ(device.read<T>(records), expected) << "seed " << seed << "\n" << source;
 }
 
-// CL2CM_TEST_SAMPLES sets the number of kernels.
 TEST(Language, AccessesKeepTheirOrder) {
-  const char* samples = std::getenv("CL2CM_TEST_SAMPLES");
-  const uint64_t count = samples != nullptr ? std::stoull(samples) : backendName() == "cpu" ? 90 : 6;
+  const uint64_t count = sampleCount(backendName() == "cpu" ? 90 : 6);
   loadDrivers({Driver::Cl2cm});
   const Device device(Driver::Cl2cm);
   for (uint64_t seed = 0; seed < count && !HasFailure(); seed += 3) {

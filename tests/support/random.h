@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdlib>
 
 namespace cl2cm::test {
 
@@ -24,5 +25,11 @@ class Random {
  private:
   uint64_t state_;
 };
+
+// CL2CM_TEST_SAMPLES asks a property test for a longer run.
+inline uint64_t sampleCount(uint64_t usual) {
+  const char* wanted = std::getenv("CL2CM_TEST_SAMPLES");
+  return wanted != nullptr ? std::strtoull(wanted, nullptr, 10) : usual;
+}
 
 }  // namespace cl2cm::test
