@@ -223,3 +223,16 @@ CHECKS(stores_through_chosen_pointers) {
   *(id & 1 ? &first : &second) = 7;
   CHECK(first + second == (id & 1 ? 7 : 12));
 }
+
+CHECKS(barriers_after_backward_jumps) {
+  int rounds = 2, left;
+again:
+  left = id;
+wait:
+  if (left-- > 0) goto wait;
+  shared[id] = id + 100 * rounds;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  CHECK(shared[20 - id] == 20 - id + 100 * rounds);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (rounds -= one) goto again;
+}

@@ -8,6 +8,9 @@
 #include <span>
 #include <unordered_map>
 
+#include "translator/frontend/limits.h"
+#include "translator/ir/error.h"
+
 namespace cl2cm::frontend {
 namespace {
 
@@ -119,36 +122,44 @@ class Structurer {
     return taken;
   }
 
-  // Puts each stretch from a label to the last jump back to it into a Repeat.
+  // Puts each stretch from a label to a jump back to it into a Repeat. They nest rather than merge, so that lanes which
+  // jump back catch up before the others go on, perhaps to a barrier.
   void wrapBackwardJumps(Flows& flows) {
-    std::vector<size_t> lastJump(flows.size(), 0);  // one past it, by the position of the label
-    for (size_t i = 0; i < flows.size(); ++i) {
-      for (const Target target : flows[i].exits) {
-        const unsigned number = labelNumber(target);
-        if (number < flows.front().labelsBegin || number >= flows[i].labelsEnd) continue;
-        const auto owner = std::ranges::upper_bound(flows, number, {}, &Flow::labelsEnd);
-        lastJump[owner - flows.begin()] = i + 1;
-      }
-    }
+    if (flows.empty()) return;
+    const unsigned firstLabel = flows.front().labelsBegin;
     Flows wrapped;
-    for (size_t i = 0; i < flows.size();) {
-      if (lastJump[i] == 0) {
-        wrapped.push_back(std::move(flows[i++]));
-        continue;
+    for (Flow& flow : flows) {
+      unsigned earliest = flow.labelsEnd;
+      for (const Target target : flow.exits) {
+        if (labelNumber(target) >= firstLabel) earliest = std::min(earliest, labelNumber(target));
       }
-      Flow repeat{.kind = Kind::Repeat, .location = flows[i].location, .labelsBegin = flows[i].labelsBegin};
-      for (size_t end = lastJump[i]; i < end; ++i) {
-        end = std::max(end, lastJump[i]);
-        add(repeat.exits, flows[i].exits);
-        repeat.labelsEnd = flows[i].labelsEnd;
-        const bool outlivesRepeat = flows[i].kind == Kind::Declare;
-        if (outlivesRepeat) flows[i].labelsBegin = flows[i].labelsEnd = repeat.labelsBegin;
-        (outlivesRepeat ? wrapped : repeat.first).push_back(std::move(flows[i]));
-      }
-      repeat.choices = takeLabels(repeat.exits, repeat.labelsBegin, repeat.labelsEnd);
-      wrapped.push_back(std::move(repeat));
+      wrapped.push_back(std::move(flow));
+      if (earliest < wrapped.back().labelsEnd) repeatFrom(wrapped, earliest);
     }
     flows = std::move(wrapped);
+  }
+
+  void repeatFrom(Flows& flows, unsigned label) const {
+    const auto start = std::ranges::upper_bound(flows, label, {}, &Flow::labelsEnd);
+    Flow repeat{.kind = Kind::Repeat,
+                .location = start->location,
+                .labelsBegin = start->labelsBegin,
+                .labelsEnd = flows.back().labelsEnd};
+    Flows stretch(std::make_move_iterator(start), std::make_move_iterator(flows.end()));
+    flows.erase(start, flows.end());
+    for (Flow& flow : stretch) {
+      add(repeat.exits, flow.exits);
+      repeat.repeatDepth = std::max(repeat.repeatDepth, flow.repeatDepth + 1);
+      const bool outlivesRepeat = flow.kind == Kind::Declare;
+      if (outlivesRepeat) flow.labelsBegin = flow.labelsEnd = repeat.labelsBegin;
+      (outlivesRepeat ? flows : repeat.first).push_back(std::move(flow));
+    }
+    if (repeat.repeatDepth > kMaxRepeatDepth) {
+      throw ir::CompileError(repeat.location,
+                             "more than " + std::to_string(kMaxRepeatDepth) + " backward jumps overlap");
+    }
+    repeat.choices = takeLabels(repeat.exits, repeat.labelsBegin, repeat.labelsEnd);
+    flows.push_back(std::move(repeat));
   }
 
   void openTarget(Target target, const char* name) {

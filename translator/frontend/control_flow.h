@@ -46,9 +46,10 @@ struct Flow {
   std::vector<Target> exits;  // sorted: the targets outside that it may jump to
   unsigned labelsBegin = 0;   // the labels inside, which are numbered in source order
   unsigned labelsEnd = 0;
+  unsigned repeatDepth = 0;  // of a Repeat: how many of them nest directly
 };
 
-// Every jump must have its target within `root`.
+// Every jump must have its target within `root`. Throws CompileError if too many jumps overlap.
 void emitFlow(Emitter& emitter, Flow root);
 
 }  // namespace cl2cm::frontend

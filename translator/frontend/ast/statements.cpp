@@ -5,6 +5,7 @@
 #include "translator/frontend/control_flow.h"
 #include "translator/frontend/limits.h"
 #include "translator/frontend/switch_flow.h"
+#include "translator/ir/error.h"
 
 namespace cl2cm::frontend {
 
@@ -46,10 +47,16 @@ class StatementLowering {
   };
 
   void emit(Flows flows) {
+    clang::SourceLocation lastJump;
     for (const auto& [declaration, label] : labels_) {
       if (!label.isPlaced) throw leavesExpression(label.use);
+      lastJump = std::max(lastJump, label.use);
     }
-    emitFlow(f_.b_, {.kind = Kind::Block, .first = std::move(flows), .target = kRoot, .flagName = "returned"});
+    try {
+      emitFlow(f_.b_, {.kind = Kind::Block, .first = std::move(flows), .target = kRoot, .flagName = "returned"});
+    } catch (const ir::CompileError& error) {
+      throw Unsupported{error.what(), lastJump};
+    }
   }
 
   static Unsupported leavesExpression(clang::SourceLocation where) {
