@@ -10,6 +10,7 @@ struct Operation {
   const char* name;  // in opencv_operation.py
   double tolerance = 0;
   bool floats = false;
+  bool dependsOnGroupOrder = false;
 };
 
 class OpenCv : public testing::TestWithParam<Operation> {};
@@ -18,9 +19,13 @@ TEST_P(OpenCv, AgreesWithPocl) {
   const Operation& operation = GetParam();
   const Words command{"/usr/bin/python3", sourcePath("tests/hosts/opencv_operation.py"), operation.name,
                       operation.floats ? "float32" : "int32"};
-  const HostRun run = runOnCl2cm(command, {{"OPENCV_OPENCL_CACHE_ENABLE=0"}});
+  CommandOptions options{{"OPENCV_OPENCL_CACHE_ENABLE=0"}};
+  if (operation.dependsOnGroupOrder)
+    options.environment.insert(options.environment.end(), {"CL2CM_THREADS=1", "POCL_MAX_PTHREAD_COUNT=1"});
+  const HostRun run = runOnCl2cm(command, options);
   EXPECT_GT(run.launches, 0);
-  const CommandResult reference = runOnPocl(command, {{"OPENCV_OPENCL_CACHE_ENABLE=0", "OPENCV_OPENCL_DEVICE=:CPU:0"}});
+  options.environment.push_back("OPENCV_OPENCL_DEVICE=:CPU:0");
+  const CommandResult reference = runOnPocl(command, options);
   EXPECT_EQ(describeOutputDifference(run.out, reference.out, operation.floats ? "float" : "int", operation.tolerance),
             "");
 }
@@ -30,7 +35,7 @@ INSTANTIATE_TEST_SUITE_P(Quick, OpenCv, testing::Values(Operation{"gaussian", 1}
 INSTANTIATE_TEST_SUITE_P(DISABLED_Full, OpenCv,
                          testing::ValuesIn(std::vector<Operation>{{"bilateral", 1},
                                                                   {"blur", 1},
-                                                                  {"canny"},
+                                                                  {.name = "canny", .dependsOnGroupOrder = true},
                                                                   {"clahe", 1},
                                                                   {"dft", 1e-3, true},
                                                                   {"erode"},
