@@ -10,6 +10,7 @@
 #include "runtime_shim/cm/kernel.h"
 #include "runtime_shim/cm/overrides.h"
 #include "runtime_shim/cm/self_test.h"
+#include "runtime_shim/core/build_options.h"
 #include "runtime_shim/core/error.h"
 #include "support/hash.h"
 #include "support/settings.h"
@@ -36,10 +37,7 @@ DeviceInfo describe(const Device& device) {
 
 // The translator does not see the build options, and asks for denormals wherever a kernel computes with floats.
 void applyDenormalOption(std::string& text, const BuildRequest& request) {
-  const auto mayFlush = [](const SourceUnit& unit) {
-    return unit.options.find("-cl-denorms-are-zero") != std::string::npos;
-  };
-  if (request.units.empty() || !std::ranges::all_of(request.units, mayFlush)) return;
+  if (!mayFlushDenormals(request)) return;
   constexpr std::string_view kKeep = "_GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW)";
   const size_t at = text.find(kKeep);
   if (at != std::string::npos) text.replace(at, kKeep.size(), "_GENX_FLOAT_CONTROL_(CM_DENORM_RTZ)");

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "runtime_shim/core/build_options.h"
 #include "runtime_shim/core/host_cpu.h"
 #include "runtime_shim/core/host_memory.h"
 #include "runtime_shim/cpu/float_environment.h"
@@ -106,11 +107,7 @@ class CpuBackend final : public Backend {
   std::unique_ptr<Variant> load(const BuiltProgram& program, const KernelSignature& kernel,
                                 const Specialization& specialization) override {
     const VariantResult result = services_.compile(program, kernel, specialization, {TargetKind::Cpu, level_});
-    const bool mayFlushDenormals = std::ranges::all_of(program.request.units, [](const SourceUnit& unit) {
-      return unit.options.find("-cl-denorms-are-zero") != std::string::npos;
-    });
-    return std::make_unique<CpuVariant>(pool_, kernel.name, result.code,
-                                        mayFlushDenormals && !program.request.units.empty());
+    return std::make_unique<CpuVariant>(pool_, kernel.name, result.code, mayFlushDenormals(program.request));
   }
 
  private:

@@ -58,6 +58,10 @@ bool isDefinedIn(const Value* value, const Block& block) {
 
 bool isCheapAndHarmless(const Block& block, unsigned budget) { return spend(block, budget); }
 
+bool isSameInAllLanes(const Value* value) {
+  return value->isSplat() || (value->isOp(Op::Broadcast) && value->operand(0)->type.isScalar());
+}
+
 bool isQuery(const Value* value, Query what) {
   return value->isOp(Op::Query) && value->def->attrs.index == static_cast<int64_t>(what);
 }

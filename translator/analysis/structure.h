@@ -17,6 +17,9 @@ bool isDefinedIn(const ir::Value* value, const ir::Block& block);
 // Whether a block may run for work-items that would skip it, at a cost of at most `budget`.
 bool isCheapAndHarmless(const ir::Block& block, unsigned budget);
 
+// Of SIMD IR: a constant or a scalar, repeated.
+bool isSameInAllLanes(const ir::Value* value);
+
 bool isQuery(const ir::Value* value, ir::Query what);
 
 std::unordered_map<const ir::Value*, unsigned> countUses(const ir::Function& function);

@@ -2,6 +2,7 @@
 // instruction on most processors, and than taking the indices out of their register on all.
 #include <llvm/Analysis/VectorUtils.h>
 
+#include "translator/analysis/structure.h"
 #include "translator/cpu/arithmetic.h"
 #include "translator/cpu/function_emitter.h"
 
@@ -16,10 +17,6 @@ constexpr size_t kMaxSteps = 5;
 // Each lane costs compile time, so a function gets only so many.
 constexpr unsigned kMaxIndexedLanes = 192;
 
-bool isUniformRow(const ir::Value* value) {
-  return value->isSplat() || (value->isOp(Op::Broadcast) && value->operand(0)->type.isScalar());
-}
-
 bool isCheapStep(const ir::Instruction& step) {
   switch (step.op) {
     case Op::ZExt:
@@ -29,7 +26,7 @@ bool isCheapStep(const ir::Instruction& step) {
     case Op::And:
     case Op::Shl:
     case Op::LShr:
-    case Op::Mul: return isUniformRow(step.operands[1]);
+    case Op::Mul: return analysis::isSameInAllLanes(step.operands[1]);
     default: return false;
   }
 }

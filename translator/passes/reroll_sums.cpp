@@ -65,12 +65,8 @@ class SumReroller : public Rewriter {
     for (Value* operand : value->def->operands) collectTerms(operand, home, terms);
   }
 
-  static bool isSameInAllLanes(const Value* value) {
-    return value->isSplat() || (value->isOp(Op::Broadcast) && value->operand(0)->type.isScalar());
-  }
-
   static bool describe(const Value* value, Form& form, std::optional<Channel>& channel, int depth) {
-    if (isSameInAllLanes(value)) {
+    if (analysis::isSameInAllLanes(value)) {
       form.push_back(reinterpret_cast<uintptr_t>(value));
       return true;
     }
@@ -128,7 +124,7 @@ class SumReroller : public Rewriter {
   }
 
   Value* widen(Value* old, Type shape) {
-    if (isSameInAllLanes(old))
+    if (analysis::isSameInAllLanes(old))
       return b.broadcast(old->isSplat() ? b.function().constant(old->type.scalar, old->bits[0]) : map(old->operand(0)),
                          shape);
     if (old->isOp(Op::Shuffle)) return map(old->operand(0));
