@@ -194,6 +194,21 @@ TEST(CmHeader, BecomesGpuCodeForEachTarget) {
   }
 }
 
+TEST(CmHeader, UntypedMessagesCarryTheChannelsThatWereAskedFor) {
+  std::string text;
+  for (int rows = 1; rows <= 4; ++rows) {
+    const std::string count = std::to_string(rows);
+    text += cmKernel("rows" + count, "matrix<int, " + count + ", 16> m = n; write_untyped(memory, ChannelMaskType(" +
+                                         std::to_string((1 << rows) - 1) + "), m, vector<uint, 16>(ramp));");
+  }
+  const toolchain::GpuBinary binary =
+      toolchain::compileForGpu(toolchain::readCmSource("rows.cpp", text), *toolchain::findGpuTarget("tgllp"), true);
+  // The assembly notes the registers of data that a message sends. Each row takes two.
+  for (int rows = 1; rows <= 4; ++rows)
+    EXPECT_THAT(binary.assemblies.at("rows" + std::to_string(rows)).text,
+                HasSubstr("]+" + std::to_string(2 * rows) + ","));
+}
+
 TEST(CmHeader, FaultsAreNamedAndLeaveTheDeviceUsable) {
   std::string text = cmKernel("sound", "write(memory, 2048, ramp);");
   for (const Fault& fault : kFaults) text += cmKernel(fault.name, fault.body, fault.threads);

@@ -271,16 +271,16 @@ void scatter(unsigned surface, unsigned base, const Lanes<uint, N>& offsets, con
   genx_scatter_scaled<void>(everyLane<N>(), Bytes / 2, short(0), surface, base, offsets.raw, from.raw);
 }
 
-// These name the channels that they leave out.
+// A set bit moves its channel. The intrinsics' descriptions say the opposite, but the assembly shows this.
 template <int M, int N>
 void gatherChannels(Lanes<uint, M>& to, unsigned surface, const Lanes<uint, N>& offsets) {
-  to.raw = genx_gather4_scaled<Raw<uint, M>>(everyLane<N>(), 15 << M / N & 15, short(0), surface, 0, offsets.raw,
+  to.raw = genx_gather4_scaled<Raw<uint, M>>(everyLane<N>(), (1 << M / N) - 1, short(0), surface, 0, offsets.raw,
                                              pseudo_undefined<Raw<uint, M>>());
 }
 
 template <int M, int N>
 void scatterChannels(unsigned surface, const Lanes<uint, N>& offsets, const Lanes<uint, M>& from) {
-  genx_scatter4_scaled<void>(everyLane<N>(), 15 << M / N & 15, short(0), surface, 0, offsets.raw, from.raw);
+  genx_scatter4_scaled<void>(everyLane<N>(), (1 << M / N) - 1, short(0), surface, 0, offsets.raw, from.raw);
 }
 
 // The first operand picks the intrinsic.
