@@ -2,9 +2,11 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <thread>
 
 #include "tests/support/command.h"
+#include "tests/support/drivers.h"
 #include "tests/support/files.h"
 
 namespace cl2cm::test {
@@ -34,6 +36,13 @@ INSTANTIATE_TEST_SUITE_P(Faults, Scenario,
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
 INSTANTIATE_TEST_SUITE_P(Memory, Scenario, testing::Values("failedAllocations", "manyLaunches", "manyBuilds"), kName);
 #endif
+
+TEST(Faults, IntelsCpuRuntimeSharesTheProcess) {
+  // That runtime needs a newer C++ library than the system's, so our driver runs on that one too.
+  const std::string library = intelCpuPrefix() + "/lib/libstdc++.so.6";
+  if (!std::filesystem::exists(library)) GTEST_SKIP() << "optional; `bench/run.py --install-peers` installs it";
+  runHost("intelCpuRuntime", makeScratchFolder(), {"LD_PRELOAD=" + library});
+}
 
 TEST(Faults, DriverIsUnloadedWithWorkInFlight) {
   const CommandResult result = runCommand({buildPath("tests/bin/unloading_host"), buildPath("lib/cl2cm/libcl2cm.so")},

@@ -20,6 +20,7 @@ DriverInfo describe(Driver driver) {
     case Driver::Cl2cm: return {"cl2cm", "cl2cm", buildPath("lib/cl2cm/libcl2cm.so")};
     case Driver::Pocl: return {"pocl", "Portable Computing Language", "libpocl.so.2"};
     case Driver::Oclgrind: return {"oclgrind", "Oclgrind", "/usr/lib/oclgrind/liboclgrind-rt-icd.so"};
+    case Driver::IntelCpu: return {"intel", "Intel(R) OpenCL", intelCpuPrefix() + "/lib/intel-ocl-cpu/libintelocl.so"};
   }
   throw std::logic_error("unknown driver");
 }
@@ -32,6 +33,8 @@ std::string writeIcdFile(const std::string& folder, Driver driver) {
 }
 
 }  // namespace
+
+std::string intelCpuPrefix() { return buildPath("peers/intel"); }
 
 std::string backendName() {
   const char* name = std::getenv("CL2CM_BACKEND");

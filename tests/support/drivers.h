@@ -8,7 +8,10 @@
 
 namespace cl2cm::test {
 
-enum class Driver { Cl2cm, Pocl, Oclgrind };
+enum class Driver { Cl2cm, Pocl, Oclgrind, IntelCpu };
+
+// Where `bench/run.py --install-peers` puts Intel's CPU runtime, which is optional.
+std::string intelCpuPrefix();
 
 // The back end of this process: CL2CM_BACKEND, or "cpu" without it. To test another one, run the program again with
 // cl2cm_test_on_backend, or set the variable before the first OpenCL call.

@@ -114,10 +114,18 @@ void intelDrivers() {
   work(Device(Driver::Cl2cm), 1);
 }
 
-void otherDrivers() {
-  for (const Driver driver : {Driver::Pocl, Driver::Cl2cm, Driver::Pocl}) work(Device(driver), 1);
-  work(Device(Driver::Cl2cm), 2);
+void takeTurnsWith(const std::vector<Driver>& others) {
+  std::vector<Driver> drivers = others;
+  drivers.push_back(Driver::Cl2cm);
+  loadDrivers(drivers);
+  for (int round = 1; round <= 2; ++round) {
+    for (const Driver driver : drivers) work(Device(driver), round);
+  }
 }
+
+void otherDrivers() { takeTurnsWith({Driver::Pocl}); }
+
+void intelCpuRuntime() { takeTurnsWith({Driver::IntelCpu, Driver::Pocl}); }
 
 void forkAfterUse() {
   const Device device(Driver::Cl2cm);
@@ -361,6 +369,7 @@ int main(int, char** argv) {
       {"unprivileged", unprivileged},
       {"intelDrivers", intelDrivers},
       {"otherDrivers", otherDrivers},
+      {"intelCpuRuntime", intelCpuRuntime},
       {"forkAfterUse", forkAfterUse},
       {"exitInFlight", exitInFlight},
       {"callsFromExitHandler", callsFromExitHandler},
@@ -378,7 +387,7 @@ int main(int, char** argv) {
   };
   try {
     const auto scenario = scenarios.at(argv[1]);
-    loadDrivers(scenario == otherDrivers ? std::vector{Driver::Cl2cm, Driver::Pocl} : std::vector{Driver::Cl2cm});
+    if (scenario != otherDrivers && scenario != intelCpuRuntime) loadDrivers({Driver::Cl2cm});
     scenario();
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
