@@ -1,8 +1,5 @@
 #include "tests/generator/runner.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <deque>
 #include <stdexcept>
@@ -10,35 +7,10 @@
 #include "tests/generator/evaluator.h"
 #include "tests/generator/printer.h"
 #include "tests/support/compare.h"
+#include "tests/support/guarded_memory.h"
 
 namespace cl2cm::generator {
 namespace {
-
-// Memory whose start or end touches pages that fault.
-class GuardedMemory {
- public:
-  GuardedMemory(const Bytes& contents, bool againstEnd) {
-    const size_t page = sysconf(_SC_PAGESIZE);
-    const size_t guard = 16 * page;
-    const size_t usable = (contents.size() + page - 1) / page * page;
-    size_ = usable + 2 * guard;
-    void* mapping = mmap(nullptr, size_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (mapping == MAP_FAILED) throw std::runtime_error("out of memory");
-    mapping_ = static_cast<uint8_t*>(mapping);
-    mprotect(mapping_ + guard, usable, PROT_READ | PROT_WRITE);
-    data_ = mapping_ + guard + (againstEnd ? usable - contents.size() : 0);
-    std::ranges::copy(contents, data_);
-  }
-  GuardedMemory(const GuardedMemory&) = delete;
-  ~GuardedMemory() { munmap(mapping_, size_); }
-
-  uint8_t* data() const { return data_; }
-
- private:
-  uint8_t* mapping_;
-  uint8_t* data_;
-  size_t size_;
-};
 
 test::Range toRange(const std::array<size_t, 2>& size) {
   return size[0] ? test::Range{size[0], size[1]} : test::Range();
@@ -46,7 +18,7 @@ test::Range toRange(const std::array<size_t, 2>& size) {
 
 std::string compareRun(const test::Device& device, const Program& program, const test::Program& built,
                        const std::vector<Bytes>& expected, bool againstEnd) {
-  std::deque<GuardedMemory> storage;
+  std::deque<test::GuardedMemory> storage;
   std::vector<std::pair<int, test::Memory>> buffers;
   std::vector<test::Argument> arguments;
   for (int index : program.functions[0].parameters) {

@@ -1,0 +1,2 @@
+cl2cm_test(pictures_test cl2cm_test_support)
+cl2cm_test_on_backend(pictures_test cm-emu)
