@@ -22,11 +22,11 @@ struct KindSyntax {
   bool hasSize;
 };
 constexpr KindSyntax kKinds[] = {
-    {"buffer", true, "", false},       {"view", true, "", false},           {"table", false, "", false},
-    {"scratch", false, "", true},      {"printf", false, "", false},        {"value", true, "at", true},
-    {"buffer-offset", true, "", true}, {"buffer-address", true, "", true},  {"view-rows", false, "view", true},
-    {"image", true, "field", true},    {"global-size", false, "dim", true}, {"global-offset", false, "dim", true},
-    {"unit-base", false, "dim", true}, {"work-dim", false, "", true},
+    {"buffer", true, "", false},           {"view", true, "", false},         {"table", false, "", false},
+    {"scratch", false, "", true},          {"locks", false, "", true},        {"printf", false, "", false},
+    {"value", true, "at", true},           {"buffer-offset", true, "", true}, {"buffer-address", true, "", true},
+    {"view-rows", false, "view", true},    {"image", true, "field", true},    {"global-size", false, "dim", true},
+    {"global-offset", false, "dim", true}, {"unit-base", false, "dim", true}, {"work-dim", false, "", true},
 };
 constexpr std::string_view kImageFields[] = {"width", "height", "depth", "row-pitch", "slice-pitch"};
 

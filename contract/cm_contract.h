@@ -35,6 +35,7 @@ enum class CmParamKind : uint8_t {
   View,
   Table,    // a read-only buffer that holds `bytes`
   Scratch,  // `size` uninitialised bytes per unit, at size * (x + count(0) * (y + count(1) * z)) by cm_group_id
+  Locks,    // `size` bytes that are zero at the start
   Printf,   // see printf_buffer.h
 
   // These are scalars of `size` bytes.

@@ -31,7 +31,6 @@ struct SourceUnit {
 // Optional features, whose macros and types a kernel sees only when the device has them.
 struct DeviceFeatures {
   bool doubles = true;
-  bool int64Atomics = true;
 };
 
 struct BuildRequest {
@@ -63,6 +62,7 @@ struct VariantTarget {
   uint32_t gangCols = 0;  // zero leaves the shape to the compiler
   uint32_t gangRows = 0;
   uint32_t maxGangsPerGroup = 0;  // zero for the target's usual limit
+  bool flushesDenormals = false;  // of CM; on a CPU the runtime sets that mode
 };
 
 struct VariantRequest {
@@ -80,7 +80,6 @@ struct VariantResult {
   bool needsIr = false;
   std::string log;
   std::string code;
-  std::string contract;  // for CM, the launch contract; opaque to the core of the runtime
 };
 
 // Each holds exactly one of its two members.

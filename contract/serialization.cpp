@@ -29,12 +29,13 @@ FIELDS(ArgSpecialization, FIELD(channelOrder), FIELD(channelType), FIELD(sampler
 FIELDS(Specialization, FIELD(localSize), FIELD(extentHint), FIELD(hasGlobalOffset), FIELD(large), FIELD(args))
 FIELDS(SourceFile, FIELD(name), FIELD(text))
 FIELDS(SourceUnit, FIELD(source), FIELD(options), FIELD(headers), FIELD(workingDirectory))
-FIELDS(DeviceFeatures, FIELD(doubles), FIELD(int64Atomics))
+FIELDS(DeviceFeatures, FIELD(doubles))
 FIELDS(BuildRequest, FIELD(units), FIELD(link), FIELD(features))
 FIELDS(BuildResult, FIELD(status), FIELD(log), FIELD(ir), FIELD(kernels), FIELD(includedFiles), FIELD(absentFiles))
-FIELDS(VariantTarget, FIELD(kind), FIELD(name), FIELD(gangCols), FIELD(gangRows), FIELD(maxGangsPerGroup))
+FIELDS(VariantTarget, FIELD(kind), FIELD(name), FIELD(gangCols), FIELD(gangRows), FIELD(maxGangsPerGroup),
+       FIELD(flushesDenormals))
 FIELDS(VariantRequest, FIELD(programKey), FIELD(ir), FIELD(kernel), FIELD(specialization), FIELD(target))
-FIELDS(VariantResult, FIELD(succeeded), FIELD(needsIr), FIELD(log), FIELD(code), FIELD(contract))
+FIELDS(VariantResult, FIELD(succeeded), FIELD(needsIr), FIELD(log), FIELD(code))
 FIELDS(Request, FIELD(build), FIELD(variant))
 FIELDS(Reply, FIELD(build), FIELD(variant))
 

@@ -28,13 +28,13 @@ Names deviceExtensions(const DeviceInfo& device) {
                  "cl_khr_global_int32_extended_atomics",
                  "cl_khr_local_int32_base_atomics",
                  "cl_khr_local_int32_extended_atomics",
+                 "cl_khr_int64_base_atomics",
+                 "cl_khr_int64_extended_atomics",
                  "cl_khr_3d_image_writes",
                  "cl_khr_image2d_from_buffer",
                  "cl_khr_subgroups",
                  "cl_khr_subgroup_shuffle",
                  "cl_khr_subgroup_shuffle_relative"};
-  if (device.features.int64Atomics)
-    names.insert(names.end(), {"cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics"});
   if (device.features.doubles) names.push_back("cl_khr_fp64");
   return names;
 }

@@ -25,7 +25,7 @@ DeviceInfo describe(const Device& device) {
   return {.backend = device.flavor.backend,
           .name = std::string(device.flavor.deviceName) + " (" + std::string(device.target().family) + ")",
           .type = device.flavor.isHardware ? cl_device_type{CL_DEVICE_TYPE_GPU} : cl_device_type{CL_DEVICE_TYPE_CPU},
-          .features = {.doubles = device.target().doubles, .int64Atomics = false},
+          .features = {.doubles = device.target().doubles},
           .pageAlignedMemory = true,
           .dedicatedLocalMemory = true,
           .computeUnits = std::max(device.hardwareThreads() / kThreadsPerExecutionUnit, 1u),
@@ -33,14 +33,6 @@ DeviceInfo describe(const Device& device) {
           .imageRowAlignment = 64,
           .localMemoryBytes = kCmMaxSlmBytes,
           .maxAllocationBytes = (uint64_t{2} << 30) - kPageBytes};
-}
-
-// The translator does not see the build options, and asks for denormals wherever a kernel computes with floats.
-void applyDenormalOption(std::string& text, const BuildRequest& request) {
-  if (!mayFlushDenormals(request)) return;
-  constexpr std::string_view kKeep = "_GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW)";
-  const size_t at = text.find(kKeep);
-  if (at != std::string::npos) text.replace(at, kKeep.size(), "_GENX_FLOAT_CONTROL_(CM_DENORM_RTZ)");
 }
 
 class CmBackend final : public Backend {
@@ -116,9 +108,9 @@ class CmBackend final : public Backend {
                                              {.kind = TargetKind::CmText,
                                               .name = std::string(device_.target().name),
                                               .gangCols = items,
-                                              .maxGangsPerGroup = device_.maxThreadsPerGroup()});
+                                              .maxGangsPerGroup = device_.maxThreadsPerGroup(),
+                                              .flushesDenormals = mayFlushDenormals(program.request)});
     if (!result.succeeded) throw Error{CL_OUT_OF_RESOURCES, result.log};
-    applyDenormalOption(result.code, program.request);
     toolchain::CmSource source = toolchain::readCmSource(kernel.name + ".cpp", std::move(result.code));
     return {source, source.contracts[0]};
   }

@@ -239,6 +239,11 @@ class Kernel final : public Variant {
     const CmParam& param = contract().params[index];
     if (param.kind == CmParamKind::Table) return ownBuffer(index, param.bytes.size());
     if (param.kind == CmParamKind::Scratch) return ownBuffer(index, param.size * space.maxUnits);
+    if (param.kind == CmParamKind::Locks) {
+      // A task that was reset may have left some taken.
+      std::memset(ownPages(index, param.size).data(), 0, param.size);
+      return ownBuffer(index, param.size);
+    }
     if (param.kind == CmParamKind::View) {
       const View view = viewFor(param, space);
       if (view.rows != 0 || has(CmParamKind::ViewRows, index)) return view.surface;

@@ -17,10 +17,9 @@
 
 #include <cm/cm.h>
 
-const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-const int kLanes2[64] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
-                         22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43,
-                         44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63};
+const int kLanes[64] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
+                        22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43,
+                        44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63};
 
 // Defined at the end of the file.
 template <typename T, int N, int Padded> inline _GENX_ vector<T, Padded> padLanes(vector<T, N> lanes);
@@ -85,7 +84,7 @@ inline _GENX_ void alpha_blend_edge(int row, SurfaceIndex overlay, SurfaceIndex 
   vector<int, 16> lanes(kLanes);
   vector<ushort, 16> mask = (originX + lanes < globalSizeX) & (ushort)(t < globalSizeY);
   if (mask.any()) {
-    vector<int, 64> lanes2(kLanes2);
+    vector<int, 64> lanes2(kLanes);
     vector<int, 64> offsets = (t * globalSizeX + originX) * 4 + lanes2;
     vector<uchar, 64> overlayValue = gatherInParts<uchar, 64>(overlay, offsets);
     vector<float, 16> top_x = overlayValue.select<16, 4>(0);

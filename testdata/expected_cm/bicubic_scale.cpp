@@ -27,16 +27,14 @@ inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vect
 inline _GENX_ vector<float, 16> cubic(vector<float, 16> a, vector<float, 16> b, vector<float, 16> c,
                                       vector<float, 16> d, vector<float, 16> t) {
   vector<float, 16> t2 = b * 5.0f;
-  vector<float, 16> result = b + t * 0.5f * (c - a + t * (a * 2.0f - t2 + c * 4.0f - d + t * (d + (b - c) * 3.0f - a)));
-  return result;
+  return b + t * 0.5f * (c - a + t * (a * 2.0f - t2 + c * 4.0f - d + t * (d + (b - c) * 3.0f - a)));
 }
 
 // The Catmull-Rom curve through four samples, at a fraction t between the middle two.
 inline _GENX_ vector<float, 16> cubic_2(vector<float, 16> a, vector<float, 16> b, vector<float, 16> c,
                                         vector<float, 16> d, float t) {
   vector<float, 16> t2 = b * 5.0f;
-  vector<float, 16> result = b + t * 0.5f * (c - a + t * (a * 2.0f - t2 + c * 4.0f - d + t * (d + (b - c) * 3.0f - a)));
-  return result;
+  return b + t * 0.5f * (c - a + t * (a * 2.0f - t2 + c * 4.0f - d + t * (d + (b - c) * 3.0f - a)));
 }
 
 inline _GENX_ void bicubic_scale_edge(SurfaceIndex src, int srcWidth, int srcHeight, SurfaceIndex dst, int dstWidth,

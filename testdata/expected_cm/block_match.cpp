@@ -15,16 +15,13 @@
 
 #include <cm/cm.h>
 
-const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-const int kLanes2[128] = {0,   1,   2,   3,   4,   5,   6,   7,   8,   9,   10,  11,  12,  13,  14,  15,  16,  17,  18,
-                          19,  20,  21,  22,  23,  24,  25,  26,  27,  28,  29,  30,  31,  32,  33,  34,  35,  36,  37,
-                          38,  39,  40,  41,  42,  43,  44,  45,  46,  47,  48,  49,  50,  51,  52,  53,  54,  55,  56,
-                          57,  58,  59,  60,  61,  62,  63,  64,  65,  66,  67,  68,  69,  70,  71,  72,  73,  74,  75,
-                          76,  77,  78,  79,  80,  81,  82,  83,  84,  85,  86,  87,  88,  89,  90,  91,  92,  93,  94,
-                          95,  96,  97,  98,  99,  100, 101, 102, 103, 104, 105, 106, 107, 108, 109, 110, 111, 112, 113,
-                          114, 115, 116, 117, 118, 119, 120, 121, 122, 123, 124, 125, 126, 127};
-const int kLanes3[32] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
-                         16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
+const int kLanes[128] = {0,   1,   2,   3,   4,   5,   6,   7,   8,   9,   10,  11,  12,  13,  14,  15,  16,  17,  18,
+                         19,  20,  21,  22,  23,  24,  25,  26,  27,  28,  29,  30,  31,  32,  33,  34,  35,  36,  37,
+                         38,  39,  40,  41,  42,  43,  44,  45,  46,  47,  48,  49,  50,  51,  52,  53,  54,  55,  56,
+                         57,  58,  59,  60,  61,  62,  63,  64,  65,  66,  67,  68,  69,  70,  71,  72,  73,  74,  75,
+                         76,  77,  78,  79,  80,  81,  82,  83,  84,  85,  86,  87,  88,  89,  90,  91,  92,  93,  94,
+                         95,  96,  97,  98,  99,  100, 101, 102, 103, 104, 105, 106, 107, 108, 109, 110, 111, 112, 113,
+                         114, 115, 116, 117, 118, 119, 120, 121, 122, 123, 124, 125, 126, 127};
 
 // Defined at the end of the file.
 template <typename T, int N> inline _GENX_ vector<T, N> readRow(SurfaceIndex buffer, int offset);
@@ -126,10 +123,9 @@ inline _GENX_ void block_match_edge(SurfaceIndex current, SurfaceIndex reference
         vector<ushort, 16> mask3 = xLanes + 8 > width;
         bool holds2 = y + 8 > height;
         vector<ushort, 16> mask4 = mask2 | (ushort)holds | mask3 | (ushort)holds2;
-        vector<ushort, 16> mask5 = mask & ((mask2 == 0) & (ushort)!holds & (mask3 == 0) & (ushort)!holds2);
-        if (mask5.any()) {
+        if ((mask & ((mask2 == 0) & (ushort)!holds & (mask3 == 0) & (ushort)!holds2)).any()) {
           int blockX = originX * 8;
-          vector<int, 128> lanes2(kLanes2);
+          vector<int, 128> lanes2(kLanes);
           vector<uchar, 128> currentValue = gatherInParts<uchar, 128>(current, blockY * width + blockX + lanes2);
           int x = blockX + dx;
           vector<uchar, 128> referenceValue = gatherInParts<uchar, 128>(reference, y * width + x + lanes2);
@@ -151,12 +147,12 @@ inline _GENX_ void block_match_edge(SurfaceIndex current, SurfaceIndex reference
               cost += cm_abs<ushort>(currentValue2.select<16, 8>(k) - referenceValue2.select<16, 8>(k));
             }
           }
-          vector<ushort, 16> mask6 = cost < bestCost;
+          vector<ushort, 16> mask5 = cost < bestCost;
           vector<uint, 16> bestCost2 = cm_min<uint>(cost, bestCost);
           vector<short, 16> best_x2;
-          best_x2.merge(dx, best_x, mask6);
+          best_x2.merge(dx, best_x, mask5);
           vector<short, 16> best_y2;
-          best_y2.merge(dy, best_y, mask6);
+          best_y2.merge(dy, best_y, mask5);
           bestCost.merge(bestCost2, mask4 == 0);
           best_x.merge(best_x2, mask4 == 0);
           best_y.merge(best_y2, mask4 == 0);
@@ -167,7 +163,7 @@ inline _GENX_ void block_match_edge(SurfaceIndex current, SurfaceIndex reference
     vectorsValue.select<16, 2>(0) = best_x;
     vectorsValue.select<16, 2>(1) = best_y;
     int block = unitY * globalSizeX + originX;
-    vector<int, 32> lanes2(kLanes3);
+    vector<int, 32> lanes2(kLanes);
     scatterIf<short, 32>(mask.replicate<16, 1, 2, 0>(0), vectors, block * 4 + lanes2 * 2, vectorsValue);
     scatterIf<uint, 16>(mask, costs, block * 4 + lanes * 4, bestCost);
   }

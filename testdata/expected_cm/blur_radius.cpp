@@ -18,10 +18,9 @@
 
 #include <cm/cm.h>
 
-const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-const int kLanes2[64] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
-                         22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43,
-                         44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63};
+const int kLanes[64] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
+                        22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43,
+                        44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63};
 
 // Defined at the end of the file.
 template <typename T, int N> inline _GENX_ vector<T, N> readRow(SurfaceIndex buffer, int offset);
@@ -101,7 +100,7 @@ inline _GENX_ void blur_radius_edge(int row, SurfaceIndex src, SurfaceIndex dst,
     dstValue.select<16, 4>(1) = divide<uint, 16>(sum_y, radius * 2 + 1);
     dstValue.select<16, 4>(2) = divide<uint, 16>(sum_z, radius * 2 + 1);
     dstValue.select<16, 4>(3) = divide<uint, 16>(sum_w, radius * 2 + 1);
-    vector<int, 64> lanes2(kLanes2);
+    vector<int, 64> lanes2(kLanes);
     scatterIfInParts<uchar, 64>(mask.replicate<16, 1, 4, 0>(0), dst, (offset + x) * 4 + lanes2, dstValue);
   }
 }

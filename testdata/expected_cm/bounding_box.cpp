@@ -16,10 +16,8 @@
 
 #include <cm/cm.h>
 
-const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-const int kLanes2[32] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
-                         16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
-const int kRows[4] = {0, 1, 2, 3};
+const int kLanes[32] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
+                        16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
 
 // Defined at the end of the file.
 template <typename T, int N, int Padded> inline _GENX_ vector<T, Padded> padLanes(vector<T, N> lanes);
@@ -51,9 +49,9 @@ extern "C" _GENX_MAIN_ void bounding_box(SurfaceIndex pixels [[type("buffer_t")]
     }
     return;
   }
-  vector<int, 32> lanes(kLanes2);
+  vector<int, 32> lanes(kLanes);
   vector<int, 32> xLanes = x + lanes;
-  vector<int, 4> rows(kRows);
+  vector<int, 4> rows(kLanes);
   vector<int, 4> yLanes = y + rows;
   matrix<uchar, 4, 32> pixelsBlock;
   read(pixels2d, x, y, pixelsBlock);

@@ -18,10 +18,8 @@
 
 #include <cm/cm.h>
 
-const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-const int kLanes2[48] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
-                         16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31,
-                         32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47};
+const int kLanes[48] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23,
+                        24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47};
 
 // Defined at the end of the file.
 template <typename T, int R, int C> inline _GENX_ matrix<T, R, C> readTile(SurfaceIndex surface, int x, int y);
@@ -81,11 +79,11 @@ inline _GENX_ void box_filter_rgb_padded_edge(int row, SurfaceIndex src, Surface
     vector<float, 48> sum = 0.0f;
     for (int dy = 0; dy < 3; ++dy) {
       for (int dx = 0; dx < 3; ++dx) {
-        vector<int, 48> lanes2(kLanes2);
+        vector<int, 48> lanes2(kLanes);
         sum += vector<float, 48>(gatherInParts<uchar, 48>(src, (y + dy) * srcPitch + (x + dx) * 3 + lanes2));
       }
     }
-    vector<int, 48> lanes2(kLanes2);
+    vector<int, 48> lanes2(kLanes);
     scatterIfInParts<uchar, 48>(mask.replicate<16, 1, 3, 0>(0), dst, y * dstPitch + x * 3 + lanes2,
                                 vector<int, 48>(sum * 0.1111f));
   }

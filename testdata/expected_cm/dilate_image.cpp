@@ -24,10 +24,9 @@
 
 #include <cm/cm.h>
 
-const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-const int kLanes2[64] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
-                         22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43,
-                         44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63};
+const int kLanes[64] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
+                        22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43,
+                        44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63};
 
 // Defined at the end of the file.
 template <typename T, int R, int C> inline _GENX_ matrix<T, R, C> readTile(SurfaceIndex surface, int x, int y);
@@ -165,7 +164,7 @@ inline _GENX_ void dilate_image_edge(int row, SurfaceIndex src, int srcWidth, in
       dstValue.select<16, 4>(1) = brightest_y;
       dstValue.select<16, 4>(2) = brightest_z;
       dstValue.select<16, 4>(3) = brightest_w;
-      vector<int, 64> lanes2(kLanes2);
+      vector<int, 64> lanes2(kLanes);
       scatterIfInParts<uchar, 64>(mask8.replicate<16, 1, 4, 0>(0), dst, y * dstPitch + x * 4 + lanes2, dstValue);
     }
   }

@@ -59,11 +59,9 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void dot_product(Su
   cm_barrier();
   for (int stride = 32; stride > 0; stride >>= 1) {
     vector<ushort, 32> mask = lidLanes < stride;
-    if (mask.any()) {
-      writeLocalIf<float, 32>(
-          mask, slm, lidLanes,
-          readLocalIf<float, 32>(mask, slm, lidLanes) + readLocalIf<float, 32>(mask, slm, lid + stride + lanes));
-    }
+    writeLocalIf<float, 32>(
+        mask, slm, lidLanes,
+        readLocalIf<float, 32>(mask, slm, lidLanes) + readLocalIf<float, 32>(mask, slm, lid + stride + lanes));
     cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);
     cm_barrier();
   }
@@ -82,24 +80,17 @@ inline _GENX_ void dot_product_edge(SurfaceIndex a, SurfaceIndex b, SurfaceIndex
   int unitX = firstUnitX + cm_group_id(0);
   int i = unitX * 64 + lid;
   vector<int, 32> iLanes = i + lanes;
-  vector<ushort, 32> mask = iLanes < count;
+  vector<int, 32> offsets = i * 4 + lanes * 4;
   vector<float, 32> scratchBlock;
-  if (mask.any()) {
-    vector<int, 32> offsets = i * 4 + lanes * 4;
-    scratchBlock.merge(gather<float, 32>(a, offsets) * gather<float, 32>(b, offsets), 0.0f, mask);
-  } else {
-    scratchBlock = 0.0f;
-  }
+  scratchBlock.merge(gather<float, 32>(a, offsets) * gather<float, 32>(b, offsets), 0.0f, iLanes < count);
   writeLocalBlock<float, 32>(slm, thread * 128, scratchBlock);
   cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);
   cm_barrier();
   for (int stride = 32; stride > 0; stride >>= 1) {
-    vector<ushort, 32> mask2 = lidLanes < stride;
-    if (mask2.any()) {
-      writeLocalIf<float, 32>(
-          mask2, slm, lidLanes,
-          readLocalIf<float, 32>(mask2, slm, lidLanes) + readLocalIf<float, 32>(mask2, slm, lid + stride + lanes));
-    }
+    vector<ushort, 32> mask = lidLanes < stride;
+    writeLocalIf<float, 32>(
+        mask, slm, lidLanes,
+        readLocalIf<float, 32>(mask, slm, lidLanes) + readLocalIf<float, 32>(mask, slm, lid + stride + lanes));
     cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);
     cm_barrier();
   }

@@ -18,9 +18,8 @@
 
 #include <cm/cm.h>
 
-const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-const int kLanes2[32] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
-                         16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
+const int kLanes[32] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
+                        16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
 
 // Defined at the end of the file.
 template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets);
@@ -68,7 +67,7 @@ inline _GENX_ void downsample_2x_edge(int row, SurfaceIndex src, SurfaceIndex ds
   vector<ushort, 16> mask = (xLanes < globalSizeX) & (ushort)(y < globalSizeY);
   if (mask.any()) {
     int offset = y * 2 * srcPitch + x * 2;
-    vector<int, 32> lanes2(kLanes2);
+    vector<int, 32> lanes2(kLanes);
     vector<uchar, 32> srcValue = gather<uchar, 32>(src, offset + lanes2);
     vector<uchar, 32> srcValue2 = gather<uchar, 32>(src, offset + srcPitch + lanes2);
     scatterIf<uchar, 16>(mask, dst, y * dstPitch + x + lanes,

@@ -97,8 +97,7 @@ inline _GENX_ void gaussian_5x5_edge(int row, SurfaceIndex src, SurfaceIndex dst
         int row2 = y + dy;
         vector<ushort, 16> mask2 =
             (columnLanes >= 0) & (columnLanes < width) & (ushort)(row2 >= 0) & (ushort)(row2 < height);
-        vector<ushort, 16> mask3 = mask & mask2;
-        if (mask3.any()) {
+        if ((mask & mask2).any()) {
           float weightsValue = weights[dy + 2];
           int column = x + dx;
           vector<float, 16> sum2 =

@@ -19,7 +19,6 @@
 #include <cm/cm.h>
 
 const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-const int kRows[4] = {0, 1, 2, 3};
 
 // Defined at the end of the file.
 template <typename T> inline _GENX_ T readScalar(SurfaceIndex buffer, uint offset);
@@ -52,7 +51,7 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void gemm_naive(
   }
   matrix<float, 4, 16> sum = 0.0f;
   for (int i = 0; i < k; ++i) {
-    vector<int, 4> rows(kRows);
+    vector<int, 4> rows(kLanes);
     vector<float, 4> aValue = gatherInParts<float, 4>(a, (row * k + i) * 4 + rows * (k * 4));
     vector<float, 16> bBlock;
     read(DWALIGNED(b), (i * n + column) * 4, bBlock);

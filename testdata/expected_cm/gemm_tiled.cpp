@@ -16,7 +16,6 @@
 
 #include <cm/cm.h>
 
-const int kRows[2] = {0, 1};
 const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 const int kPattern[16] = {0, 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60};
 
@@ -54,36 +53,26 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void gemm_tiled(
     gemm_tiled_edge(a, b, c, m, n, k, firstUnitX, firstUnitY, slm);
     return;
   }
-  vector<int, 2> rows(kRows);
+  vector<int, 2> rows(kLanes);
   vector<int, 2> lyLanes = ly + rows;
   matrix<float, 2, 16> sum = 0.0f;
   for (int base = 0; base < k; base += 16) {
     vector<int, 16> lanes(kLanes);
     vector<ushort, 16> mask = base + lanes < k;
-    matrix<float, 2, 16> tileABlock;
-    if (mask.any()) {
-      tileABlock = readPartialBlock<float, 2, 16>(a, (row * k + base) * 4, k * 4);
-      tileABlock.merge(0.0f, mask.replicate<2>() == 0);
-    } else {
-      tileABlock = 0.0f;
-    }
-    writeLocalBlock<float, 32>(slm, thread * 128, tileABlock);
+    matrix<float, 2, 16> aBlock = readPartialBlock<float, 2, 16>(a, (row * k + base) * 4, k * 4);
+    aBlock.merge(0.0f, mask.replicate<2>() == 0);
+    writeLocalBlock<float, 32>(slm, thread * 128, aBlock);
     vector<ushort, 2> mask2 = base + lyLanes < k;
-    matrix<float, 2, 16> tileBBlock;
-    if (mask2.any()) {
-      tileBBlock = readPartialBlock<float, 2, 16>(b, ((base + ly) * n + column) * 4, n * 4);
-      tileBBlock.merge(0.0f, mask2.replicate<2, 1, 16, 0>(0) == 0);
-    } else {
-      tileBBlock = 0.0f;
-    }
-    writeLocalBlock<float, 32>(slm, thread * 128 + 1024, tileBBlock);
+    matrix<float, 2, 16> bBlock = readPartialBlock<float, 2, 16>(b, ((base + ly) * n + column) * 4, n * 4);
+    bBlock.merge(0.0f, mask2.replicate<2, 1, 16, 0>(0) == 0);
+    writeLocalBlock<float, 32>(slm, thread * 128 + 1024, bBlock);
     cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);
     cm_barrier();
-    matrix<float, 2, 16> tileABlock2 = readLocalBlock<float, 32>(slm, thread * 128);
+    matrix<float, 2, 16> tileABlock = readLocalBlock<float, 32>(slm, thread * 128);
 #pragma unroll
     for (int j = 0; j < 16; ++j) {
-      vector<float, 16> tileBBlock2 = readLocalBlock<float, 16>(slm, j * 64 + 1024);
-      sum += tileABlock2.replicate<2, 16, 16, 0>(0, j) * tileBBlock2.replicate<2>();
+      vector<float, 16> tileBBlock = readLocalBlock<float, 16>(slm, j * 64 + 1024);
+      sum += tileABlock.replicate<2, 16, 16, 0>(0, j) * tileBBlock.replicate<2>();
     }
     cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);
     cm_barrier();
@@ -96,7 +85,7 @@ inline _GENX_ void gemm_tiled_edge(SurfaceIndex a, SurfaceIndex b, SurfaceIndex 
                                    int firstUnitY, uint slm) {
   int thread = cm_local_id(0);
   int ly = thread * 2;
-  vector<int, 2> rows(kRows);
+  vector<int, 2> rows(kLanes);
   vector<int, 2> lyLanes = ly + rows;
   int column = (firstUnitX + cm_group_id(0)) * 16;
   vector<int, 16> lanes(kLanes);
@@ -107,27 +96,18 @@ inline _GENX_ void gemm_tiled_edge(SurfaceIndex a, SurfaceIndex b, SurfaceIndex 
   for (int base = 0; base < k; base += 16) {
     vector<ushort, 2> mask = rowLanes < m;
     vector<ushort, 16> mask2 = base + lanes < k;
-    matrix<ushort, 2, 16> mask3 = mask.replicate<2, 1, 16, 0>(0) & mask2.replicate<2>();
+    vector<int, 2> offsets = (row * k + base) * 4 + rows * (k * 4);
+    vector<int, 16> pattern(kPattern);
     matrix<float, 2, 16> tileABlock;
-    if (mask3.any()) {
-      vector<int, 2> offsets = (row * k + base) * 4 + rows * (k * 4);
-      vector<int, 16> pattern(kPattern);
-      tileABlock.merge(gather<float, 32>(a, offsets.replicate<2, 1, 16, 0>(0) + pattern.replicate<2>()), 0.0f, mask3);
-    } else {
-      tileABlock = 0.0f;
-    }
+    tileABlock.merge(gather<float, 32>(a, offsets.replicate<2, 1, 16, 0>(0) + pattern.replicate<2>()), 0.0f,
+                     mask.replicate<2, 1, 16, 0>(0) & mask2.replicate<2>());
     writeLocalBlock<float, 32>(slm, thread * 128, tileABlock);
-    vector<ushort, 2> mask4 = base + lyLanes < k;
-    vector<ushort, 16> mask5 = columnLanes < n;
-    matrix<ushort, 2, 16> mask6 = mask4.replicate<2, 1, 16, 0>(0) & mask5.replicate<2>();
+    vector<ushort, 2> mask3 = base + lyLanes < k;
+    vector<ushort, 16> mask4 = columnLanes < n;
+    vector<int, 2> offsets2 = ((base + ly) * n + column) * 4 + rows * (n * 4);
     matrix<float, 2, 16> tileBBlock;
-    if (mask6.any()) {
-      vector<int, 2> offsets = ((base + ly) * n + column) * 4 + rows * (n * 4);
-      vector<int, 16> pattern(kPattern);
-      tileBBlock.merge(gather<float, 32>(b, offsets.replicate<2, 1, 16, 0>(0) + pattern.replicate<2>()), 0.0f, mask6);
-    } else {
-      tileBBlock = 0.0f;
-    }
+    tileBBlock.merge(gather<float, 32>(b, offsets2.replicate<2, 1, 16, 0>(0) + pattern.replicate<2>()), 0.0f,
+                     mask3.replicate<2, 1, 16, 0>(0) & mask4.replicate<2>());
     writeLocalBlock<float, 32>(slm, thread * 128 + 1024, tileBBlock);
     cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);
     cm_barrier();
@@ -142,12 +122,10 @@ inline _GENX_ void gemm_tiled_edge(SurfaceIndex a, SurfaceIndex b, SurfaceIndex 
   }
   vector<ushort, 2> mask = rowLanes < m;
   vector<ushort, 16> mask2 = columnLanes < n;
-  matrix<ushort, 2, 16> mask3 = mask.replicate<2, 1, 16, 0>(0) & mask2.replicate<2>();
-  if (mask3.any()) {
-    vector<int, 2> offsets = (row * n + column) * 4 + rows * (n * 4);
-    vector<int, 16> pattern(kPattern);
-    scatterIf<float, 32>(mask3, c, offsets.replicate<2, 1, 16, 0>(0) + pattern.replicate<2>(), sum);
-  }
+  vector<int, 2> offsets = (row * n + column) * 4 + rows * (n * 4);
+  vector<int, 16> pattern(kPattern);
+  scatterIf<float, 32>(mask.replicate<2, 1, 16, 0>(0) & mask2.replicate<2>(), c,
+                       offsets.replicate<2, 1, 16, 0>(0) + pattern.replicate<2>(), sum);
 }
 
 // Reads N elements at an offset that is a multiple of 4.

@@ -36,19 +36,17 @@ extern "C" _GENX_MAIN_ void hash_keys(SurfaceIndex keys [[type("buffer_t")]], Su
   vector<long long, 16> keysBlock;
   read(keys, originX * 8, keysBlock);
   vector<uint, 16> state_0 = vector<int, 16>(keysBlock) ^ (int)seed;
-  vector<unsigned long long, 16> t = ((keysBlock ^ seed) >> 32) << 32;
-  vector<uint, 16> state_0_2 = (state_0 | vector<int, 16>(t)) * 0x7f4a7c15;
-  vector<unsigned long long, 16> t2 = ((vector<long long, 16>(state_0) | t) * 0x9e3779b97f4a7c15ULL) >> 32;
-  vector<uint, 16> state_1 = vector<int, 16>(t2);
+  vector<uint, 16> state_0_2 = state_0 * 0x7f4a7c15;
+  vector<unsigned long long, 16> t =
+      ((vector<long long, 16>(state_0) | (((keysBlock ^ seed) >> 32) << 32)) * 0x9e3779b97f4a7c15ULL) >> 32;
+  vector<uint, 16> state_1 = vector<int, 16>(t);
   state_0_2 ^= (state_1 << 13) | (state_1 >> 19);
-  vector<unsigned long long, 16> t3 = t2 << 32;
-  vector<uint, 16> state_0_3 = (state_0_2 | vector<int, 16>(t3)) * 0x7f4a7c15;
-  vector<unsigned long long, 16> t4 = ((vector<long long, 16>(state_0_2) | t3) * 0x9e3779b97f4a7c15ULL) >> 32;
-  state_1 = vector<int, 16>(t4);
+  vector<uint, 16> state_0_3 = state_0_2 * 0x7f4a7c15;
+  vector<unsigned long long, 16> t2 = ((vector<long long, 16>(state_0_2) | (t << 32)) * 0x9e3779b97f4a7c15ULL) >> 32;
+  state_1 = vector<int, 16>(t2);
   state_0_3 ^= (state_1 << 13) | (state_1 >> 19);
-  vector<unsigned long long, 16> t5 = t4 << 32;
-  vector<uint, 16> state_0_4 = (state_0_3 | vector<int, 16>(t5)) * 0x7f4a7c15;
-  state_1 = vector<int, 16>(((vector<long long, 16>(state_0_3) | t5) * 0x9e3779b97f4a7c15ULL) >> 32);
+  vector<uint, 16> state_0_4 = state_0_3 * 0x7f4a7c15;
+  state_1 = vector<int, 16>(((vector<long long, 16>(state_0_3) | (t2 << 32)) * 0x9e3779b97f4a7c15ULL) >> 32);
   state_0_4 ^= (state_1 << 13) | (state_1 >> 19);
   vector<int, 16> bucketsBlock =
       vector<unsigned long long, 16>(vector<long long, 16>(state_0_4) * (long long)bucketCount) >> 32;
@@ -66,19 +64,17 @@ inline _GENX_ void hash_keys_edge(SurfaceIndex keys, SurfaceIndex buckets, unsig
     vector<long long, 16> t = vector<long long, 16>(gather<uint, 16>(keys, offsets)) |
                               (vector<long long, 16>(gather<uint, 16>(keys, offsets + 4)) << 32);
     vector<uint, 16> state_0 = vector<int, 16>(t) ^ (int)seed;
-    vector<unsigned long long, 16> t2 = ((t ^ seed) >> 32) << 32;
-    vector<uint, 16> state_0_2 = (state_0 | vector<int, 16>(t2)) * 0x7f4a7c15;
-    vector<unsigned long long, 16> t3 = ((vector<long long, 16>(state_0) | t2) * 0x9e3779b97f4a7c15ULL) >> 32;
-    vector<uint, 16> state_1 = vector<int, 16>(t3);
+    vector<uint, 16> state_0_2 = state_0 * 0x7f4a7c15;
+    vector<unsigned long long, 16> t2 =
+        ((vector<long long, 16>(state_0) | (((t ^ seed) >> 32) << 32)) * 0x9e3779b97f4a7c15ULL) >> 32;
+    vector<uint, 16> state_1 = vector<int, 16>(t2);
     state_0_2 ^= (state_1 << 13) | (state_1 >> 19);
-    vector<unsigned long long, 16> t4 = t3 << 32;
-    vector<uint, 16> state_0_3 = (state_0_2 | vector<int, 16>(t4)) * 0x7f4a7c15;
-    vector<unsigned long long, 16> t5 = ((vector<long long, 16>(state_0_2) | t4) * 0x9e3779b97f4a7c15ULL) >> 32;
-    state_1 = vector<int, 16>(t5);
+    vector<uint, 16> state_0_3 = state_0_2 * 0x7f4a7c15;
+    vector<unsigned long long, 16> t3 = ((vector<long long, 16>(state_0_2) | (t2 << 32)) * 0x9e3779b97f4a7c15ULL) >> 32;
+    state_1 = vector<int, 16>(t3);
     state_0_3 ^= (state_1 << 13) | (state_1 >> 19);
-    vector<unsigned long long, 16> t6 = t5 << 32;
-    vector<uint, 16> state_0_4 = (state_0_3 | vector<int, 16>(t6)) * 0x7f4a7c15;
-    state_1 = vector<int, 16>(((vector<long long, 16>(state_0_3) | t6) * 0x9e3779b97f4a7c15ULL) >> 32);
+    vector<uint, 16> state_0_4 = state_0_3 * 0x7f4a7c15;
+    state_1 = vector<int, 16>(((vector<long long, 16>(state_0_3) | (t3 << 32)) * 0x9e3779b97f4a7c15ULL) >> 32);
     state_0_4 ^= (state_1 << 13) | (state_1 >> 19);
     scatterIf<int, 16>(mask, buckets, originX * 4 + lanes * 4,
                        vector<unsigned long long, 16>(vector<long long, 16>(state_0_4) * (long long)bucketCount) >> 32);

@@ -12,14 +12,13 @@
 
 #include <cm/cm.h>
 
-const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-const int kLanes2[128] = {0,   1,   2,   3,   4,   5,   6,   7,   8,   9,   10,  11,  12,  13,  14,  15,  16,  17,  18,
-                          19,  20,  21,  22,  23,  24,  25,  26,  27,  28,  29,  30,  31,  32,  33,  34,  35,  36,  37,
-                          38,  39,  40,  41,  42,  43,  44,  45,  46,  47,  48,  49,  50,  51,  52,  53,  54,  55,  56,
-                          57,  58,  59,  60,  61,  62,  63,  64,  65,  66,  67,  68,  69,  70,  71,  72,  73,  74,  75,
-                          76,  77,  78,  79,  80,  81,  82,  83,  84,  85,  86,  87,  88,  89,  90,  91,  92,  93,  94,
-                          95,  96,  97,  98,  99,  100, 101, 102, 103, 104, 105, 106, 107, 108, 109, 110, 111, 112, 113,
-                          114, 115, 116, 117, 118, 119, 120, 121, 122, 123, 124, 125, 126, 127};
+const int kLanes[128] = {0,   1,   2,   3,   4,   5,   6,   7,   8,   9,   10,  11,  12,  13,  14,  15,  16,  17,  18,
+                         19,  20,  21,  22,  23,  24,  25,  26,  27,  28,  29,  30,  31,  32,  33,  34,  35,  36,  37,
+                         38,  39,  40,  41,  42,  43,  44,  45,  46,  47,  48,  49,  50,  51,  52,  53,  54,  55,  56,
+                         57,  58,  59,  60,  61,  62,  63,  64,  65,  66,  67,  68,  69,  70,  71,  72,  73,  74,  75,
+                         76,  77,  78,  79,  80,  81,  82,  83,  84,  85,  86,  87,  88,  89,  90,  91,  92,  93,  94,
+                         95,  96,  97,  98,  99,  100, 101, 102, 103, 104, 105, 106, 107, 108, 109, 110, 111, 112, 113,
+                         114, 115, 116, 117, 118, 119, 120, 121, 122, 123, 124, 125, 126, 127};
 const short kBasis[64] = {1448,  1448,  1448,  1448, 1448, 1448,  1448,  1448,  2009,  1703,  1138,  400,   -400,
                           -1138, -1703, -2009, 1892, 784,  -784,  -1892, -1892, -784,  784,   1892,  1703,  -400,
                           -2009, -1138, 1138,  2009, 400,  -1703, 1448,  -1448, -1448, 1448,  1448,  -1448, -1448,
@@ -58,182 +57,68 @@ extern "C" _GENX_MAIN_ void idct_8x8(SurfaceIndex coefficients [[type("buffer_t"
     return;
   }
   // with two fractional bits
-  matrix<short, 8, 16> rows_0;
-  matrix<short, 8, 16> rows_1;
-  matrix<short, 8, 16> rows_2;
-  matrix<short, 8, 16> rows_3;
-  matrix<short, 8, 16> rows_4;
-  matrix<short, 8, 16> rows_5;
-  matrix<short, 8, 16> rows_6;
-  matrix<short, 8, 16> rows_7;
+  matrix<short, 64, 16> rows;
   for (int y = 0; y < 8; ++y) {
     vector<short, 128> coefficientsBlock = readUnalignedRow<short, 128>(coefficients, (corner + y * width) * 2);
-    vector<int, 16> sum = coefficientsBlock.select<16, 8>(0) * 1448;
-    vector<int, 16> sum2 = sum + coefficientsBlock.select<16, 8>(1) * 2009;
-    vector<int, 16> t = coefficientsBlock.select<16, 8>(2) * 1892;
-    sum2 += t;
-    sum2 += coefficientsBlock.select<16, 8>(3) * 1703;
-    vector<int, 16> t2 = coefficientsBlock.select<16, 8>(4) * 1448;
-    sum2 += t2;
-    sum2 += coefficientsBlock.select<16, 8>(5) * 1138;
-    vector<int, 16> t3 = coefficientsBlock.select<16, 8>(6) * 784;
-    sum2 += t3;
-    sum2 += coefficientsBlock.select<16, 8>(7) * 400;
-    vector<short, 16> rows_0Block = (sum2 + 512) >> 10;
-    rows_0.row(y) = rows_0Block;
-    sum2 = sum + coefficientsBlock.select<16, 8>(1) * 1703;
-    vector<int, 16> t4 = coefficientsBlock.select<16, 8>(2) * 784;
-    sum2 += t4;
-    sum2 += coefficientsBlock.select<16, 8>(3) * -400;
-    vector<int, 16> t5 = coefficientsBlock.select<16, 8>(4) * -1448;
-    sum2 += t5;
-    sum2 += coefficientsBlock.select<16, 8>(5) * -2009;
-    vector<int, 16> t6 = coefficientsBlock.select<16, 8>(6) * -1892;
-    sum2 += t6;
-    sum2 += coefficientsBlock.select<16, 8>(7) * -1138;
-    vector<short, 16> rows_1Block = (sum2 + 512) >> 10;
-    rows_1.row(y) = rows_1Block;
-    sum2 = sum + coefficientsBlock.select<16, 8>(1) * 1138;
-    vector<int, 16> t7 = coefficientsBlock.select<16, 8>(2) * -784;
-    sum2 += t7;
-    sum2 += coefficientsBlock.select<16, 8>(3) * -2009;
-    sum2 += t5;
-    sum2 += coefficientsBlock.select<16, 8>(5) * 400;
-    vector<int, 16> t8 = coefficientsBlock.select<16, 8>(6) * 1892;
-    sum2 += t8;
-    sum2 += coefficientsBlock.select<16, 8>(7) * 1703;
-    vector<short, 16> rows_2Block = (sum2 + 512) >> 10;
-    rows_2.row(y) = rows_2Block;
-    sum2 = sum + coefficientsBlock.select<16, 8>(1) * 400;
-    vector<int, 16> t9 = coefficientsBlock.select<16, 8>(2) * -1892;
-    sum2 += t9;
-    sum2 += coefficientsBlock.select<16, 8>(3) * -1138;
-    sum2 += t2;
-    sum2 += coefficientsBlock.select<16, 8>(5) * 1703;
-    vector<int, 16> t10 = coefficientsBlock.select<16, 8>(6) * -784;
-    sum2 += t10;
-    sum2 += coefficientsBlock.select<16, 8>(7) * -2009;
-    vector<short, 16> rows_3Block = (sum2 + 512) >> 10;
-    rows_3.row(y) = rows_3Block;
-    sum2 = sum + coefficientsBlock.select<16, 8>(1) * -400;
-    sum2 += t9;
-    sum2 += coefficientsBlock.select<16, 8>(3) * 1138;
-    sum2 += t2;
-    sum2 += coefficientsBlock.select<16, 8>(5) * -1703;
-    sum2 += t10;
-    sum2 += coefficientsBlock.select<16, 8>(7) * 2009;
-    vector<short, 16> rows_4Block = (sum2 + 512) >> 10;
-    rows_4.row(y) = rows_4Block;
-    sum2 = sum + coefficientsBlock.select<16, 8>(1) * -1138;
-    sum2 += t7;
-    sum2 += coefficientsBlock.select<16, 8>(3) * 2009;
-    sum2 += t5;
-    sum2 += coefficientsBlock.select<16, 8>(5) * -400;
-    sum2 += t8;
-    sum2 += coefficientsBlock.select<16, 8>(7) * -1703;
-    vector<short, 16> rows_5Block = (sum2 + 512) >> 10;
-    rows_5.row(y) = rows_5Block;
-    sum2 = sum + coefficientsBlock.select<16, 8>(1) * -1703;
-    sum2 += t4;
-    sum2 += coefficientsBlock.select<16, 8>(3) * 400;
-    sum2 += t5;
-    sum2 += coefficientsBlock.select<16, 8>(5) * 2009;
-    sum2 += t6;
-    sum2 += coefficientsBlock.select<16, 8>(7) * 1138;
-    vector<short, 16> rows_6Block = (sum2 + 512) >> 10;
-    rows_6.row(y) = rows_6Block;
-    sum2 = sum + coefficientsBlock.select<16, 8>(1) * -2009;
-    sum2 += t;
-    sum2 += coefficientsBlock.select<16, 8>(3) * -1703;
-    sum2 += t2;
-    sum2 += coefficientsBlock.select<16, 8>(5) * -1138;
-    sum2 += t3;
-    sum2 += coefficientsBlock.select<16, 8>(7) * -400;
-    vector<short, 16> rows_7Block = (sum2 + 512) >> 10;
-    rows_7.row(y) = rows_7Block;
+    vector<int, 16> sum = coefficientsBlock.select<16, 8>(0) * 1448 + coefficientsBlock.select<16, 8>(1) * 2009 +
+                          coefficientsBlock.select<16, 8>(2) * 1892 + coefficientsBlock.select<16, 8>(3) * 1703 +
+                          coefficientsBlock.select<16, 8>(4) * 1448 + coefficientsBlock.select<16, 8>(5) * 1138 +
+                          coefficientsBlock.select<16, 8>(6) * 784 + coefficientsBlock.select<16, 8>(7) * 400;
+    rows.row(y * 8) = (sum + 512) >> 10;
+    sum = coefficientsBlock.select<16, 8>(0) * 1448 + coefficientsBlock.select<16, 8>(1) * 1703 +
+          coefficientsBlock.select<16, 8>(2) * 784 + coefficientsBlock.select<16, 8>(3) * -400 +
+          coefficientsBlock.select<16, 8>(4) * -1448 + coefficientsBlock.select<16, 8>(5) * -2009 +
+          coefficientsBlock.select<16, 8>(6) * -1892 + coefficientsBlock.select<16, 8>(7) * -1138;
+    rows.row(y * 8 + 1) = (sum + 512) >> 10;
+    sum = coefficientsBlock.select<16, 8>(0) * 1448 + coefficientsBlock.select<16, 8>(1) * 1138 +
+          coefficientsBlock.select<16, 8>(2) * -784 + coefficientsBlock.select<16, 8>(3) * -2009 +
+          coefficientsBlock.select<16, 8>(4) * -1448 + coefficientsBlock.select<16, 8>(5) * 400 +
+          coefficientsBlock.select<16, 8>(6) * 1892 + coefficientsBlock.select<16, 8>(7) * 1703;
+    rows.row(y * 8 + 2) = (sum + 512) >> 10;
+    sum = coefficientsBlock.select<16, 8>(0) * 1448 + coefficientsBlock.select<16, 8>(1) * 400 +
+          coefficientsBlock.select<16, 8>(2) * -1892 + coefficientsBlock.select<16, 8>(3) * -1138 +
+          coefficientsBlock.select<16, 8>(4) * 1448 + coefficientsBlock.select<16, 8>(5) * 1703 +
+          coefficientsBlock.select<16, 8>(6) * -784 + coefficientsBlock.select<16, 8>(7) * -2009;
+    rows.row(y * 8 + 3) = (sum + 512) >> 10;
+    sum = coefficientsBlock.select<16, 8>(0) * 1448 + coefficientsBlock.select<16, 8>(1) * -400 +
+          coefficientsBlock.select<16, 8>(2) * -1892 + coefficientsBlock.select<16, 8>(3) * 1138 +
+          coefficientsBlock.select<16, 8>(4) * 1448 + coefficientsBlock.select<16, 8>(5) * -1703 +
+          coefficientsBlock.select<16, 8>(6) * -784 + coefficientsBlock.select<16, 8>(7) * 2009;
+    rows.row(y * 8 + 4) = (sum + 512) >> 10;
+    sum = coefficientsBlock.select<16, 8>(0) * 1448 + coefficientsBlock.select<16, 8>(1) * -1138 +
+          coefficientsBlock.select<16, 8>(2) * -784 + coefficientsBlock.select<16, 8>(3) * 2009 +
+          coefficientsBlock.select<16, 8>(4) * -1448 + coefficientsBlock.select<16, 8>(5) * -400 +
+          coefficientsBlock.select<16, 8>(6) * 1892 + coefficientsBlock.select<16, 8>(7) * -1703;
+    rows.row(y * 8 + 5) = (sum + 512) >> 10;
+    sum = coefficientsBlock.select<16, 8>(0) * 1448 + coefficientsBlock.select<16, 8>(1) * -1703 +
+          coefficientsBlock.select<16, 8>(2) * 784 + coefficientsBlock.select<16, 8>(3) * 400 +
+          coefficientsBlock.select<16, 8>(4) * -1448 + coefficientsBlock.select<16, 8>(5) * 2009 +
+          coefficientsBlock.select<16, 8>(6) * -1892 + coefficientsBlock.select<16, 8>(7) * 1138;
+    rows.row(y * 8 + 6) = (sum + 512) >> 10;
+    sum = coefficientsBlock.select<16, 8>(0) * 1448 + coefficientsBlock.select<16, 8>(1) * -2009 +
+          coefficientsBlock.select<16, 8>(2) * 1892 + coefficientsBlock.select<16, 8>(3) * -1703 +
+          coefficientsBlock.select<16, 8>(4) * 1448 + coefficientsBlock.select<16, 8>(5) * -1138 +
+          coefficientsBlock.select<16, 8>(6) * 784 + coefficientsBlock.select<16, 8>(7) * -400;
+    rows.row(y * 8 + 7) = (sum + 512) >> 10;
   }
   for (int y2 = 0; y2 < 8; ++y2) {
     vector<uchar, 128> pixelsBlock;
     short basisValue = basis[y2];
-    vector<int, 16> sum = rows_0.row(0) * basisValue;
     short basisValue2 = basis[y2 + 8];
-    sum += rows_0.row(1) * basisValue2;
     short basisValue3 = basis[y2 + 16];
-    sum += rows_0.row(2) * basisValue3;
     short basisValue4 = basis[y2 + 24];
-    sum += rows_0.row(3) * basisValue4;
     short basisValue5 = basis[y2 + 32];
-    sum += rows_0.row(4) * basisValue5;
     short basisValue6 = basis[y2 + 40];
-    sum += rows_0.row(5) * basisValue6;
     short basisValue7 = basis[y2 + 48];
-    sum += rows_0.row(6) * basisValue7;
     short basisValue8 = basis[y2 + 56];
-    sum += rows_0.row(7) * basisValue8;
-    pixelsBlock.select<16, 8>(0) = vector<uchar, 16>(((sum + 8192) >> 14) + 128, SAT);
-    sum = rows_1.row(0) * basisValue;
-    sum += rows_1.row(1) * basisValue2;
-    sum += rows_1.row(2) * basisValue3;
-    sum += rows_1.row(3) * basisValue4;
-    sum += rows_1.row(4) * basisValue5;
-    sum += rows_1.row(5) * basisValue6;
-    sum += rows_1.row(6) * basisValue7;
-    sum += rows_1.row(7) * basisValue8;
-    pixelsBlock.select<16, 8>(1) = vector<uchar, 16>(((sum + 8192) >> 14) + 128, SAT);
-    sum = rows_2.row(0) * basisValue;
-    sum += rows_2.row(1) * basisValue2;
-    sum += rows_2.row(2) * basisValue3;
-    sum += rows_2.row(3) * basisValue4;
-    sum += rows_2.row(4) * basisValue5;
-    sum += rows_2.row(5) * basisValue6;
-    sum += rows_2.row(6) * basisValue7;
-    sum += rows_2.row(7) * basisValue8;
-    pixelsBlock.select<16, 8>(2) = vector<uchar, 16>(((sum + 8192) >> 14) + 128, SAT);
-    sum = rows_3.row(0) * basisValue;
-    sum += rows_3.row(1) * basisValue2;
-    sum += rows_3.row(2) * basisValue3;
-    sum += rows_3.row(3) * basisValue4;
-    sum += rows_3.row(4) * basisValue5;
-    sum += rows_3.row(5) * basisValue6;
-    sum += rows_3.row(6) * basisValue7;
-    sum += rows_3.row(7) * basisValue8;
-    pixelsBlock.select<16, 8>(3) = vector<uchar, 16>(((sum + 8192) >> 14) + 128, SAT);
-    sum = rows_4.row(0) * basisValue;
-    sum += rows_4.row(1) * basisValue2;
-    sum += rows_4.row(2) * basisValue3;
-    sum += rows_4.row(3) * basisValue4;
-    sum += rows_4.row(4) * basisValue5;
-    sum += rows_4.row(5) * basisValue6;
-    sum += rows_4.row(6) * basisValue7;
-    sum += rows_4.row(7) * basisValue8;
-    pixelsBlock.select<16, 8>(4) = vector<uchar, 16>(((sum + 8192) >> 14) + 128, SAT);
-    sum = rows_5.row(0) * basisValue;
-    sum += rows_5.row(1) * basisValue2;
-    sum += rows_5.row(2) * basisValue3;
-    sum += rows_5.row(3) * basisValue4;
-    sum += rows_5.row(4) * basisValue5;
-    sum += rows_5.row(5) * basisValue6;
-    sum += rows_5.row(6) * basisValue7;
-    sum += rows_5.row(7) * basisValue8;
-    pixelsBlock.select<16, 8>(5) = vector<uchar, 16>(((sum + 8192) >> 14) + 128, SAT);
-    sum = rows_6.row(0) * basisValue;
-    sum += rows_6.row(1) * basisValue2;
-    sum += rows_6.row(2) * basisValue3;
-    sum += rows_6.row(3) * basisValue4;
-    sum += rows_6.row(4) * basisValue5;
-    sum += rows_6.row(5) * basisValue6;
-    sum += rows_6.row(6) * basisValue7;
-    sum += rows_6.row(7) * basisValue8;
-    pixelsBlock.select<16, 8>(6) = vector<uchar, 16>(((sum + 8192) >> 14) + 128, SAT);
-    sum = rows_7.row(0) * basisValue;
-    sum += rows_7.row(1) * basisValue2;
-    sum += rows_7.row(2) * basisValue3;
-    sum += rows_7.row(3) * basisValue4;
-    sum += rows_7.row(4) * basisValue5;
-    sum += rows_7.row(5) * basisValue6;
-    sum += rows_7.row(6) * basisValue7;
-    sum += rows_7.row(7) * basisValue8;
-    pixelsBlock.select<16, 8>(7) = vector<uchar, 16>(((sum + 8192) >> 14) + 128, SAT);
+    vector<int, 16> sum;
+#pragma unroll
+    for (int n = 0; n < 8; ++n) {
+      sum = rows.row(n) * basisValue + rows.row(n + 8) * basisValue2 + rows.row(n + 16) * basisValue3 +
+            rows.row(n + 24) * basisValue4 + rows.row(n + 32) * basisValue5 + rows.row(n + 40) * basisValue6 +
+            rows.row(n + 48) * basisValue7 + rows.row(n + 56) * basisValue8;
+      pixelsBlock.select<16, 8>(n) = vector<uchar, 16>(((sum + 8192) >> 14) + 128, SAT);
+    }
     write(pixels, corner + y2 * width, pixelsBlock);
   }
 }
@@ -247,188 +132,73 @@ inline _GENX_ void idct_8x8_edge(SurfaceIndex coefficients, SurfaceIndex pixels,
   vector<ushort, 16> mask = originX + lanes < globalSizeX;
   if (mask.any()) {
     int t = (firstUnitY + cm_group_id(1)) * 8 * width;
-    matrix<short, 8, 16> rows_0;
-    matrix<short, 8, 16> rows_1;
-    matrix<short, 8, 16> rows_2;
-    matrix<short, 8, 16> rows_3;
-    matrix<short, 8, 16> rows_4;
-    matrix<short, 8, 16> rows_5;
-    matrix<short, 8, 16> rows_6;
-    matrix<short, 8, 16> rows_7;
+    matrix<short, 64, 16> rows;
     for (int y = 0; y < 8; ++y) {
       int corner = t + originX * 8;
-      vector<int, 128> lanes2(kLanes2);
+      vector<int, 128> lanes2(kLanes);
       vector<short, 128> coefficientsValue =
           gatherInParts<short, 128>(coefficients, (corner + y * width) * 2 + lanes2 * 2);
-      vector<int, 16> sum = coefficientsValue.select<16, 8>(0) * 1448;
-      vector<int, 16> sum2 = sum + coefficientsValue.select<16, 8>(1) * 2009;
-      vector<int, 16> t2 = coefficientsValue.select<16, 8>(2) * 1892;
-      sum2 += t2;
-      sum2 += coefficientsValue.select<16, 8>(3) * 1703;
-      vector<int, 16> t3 = coefficientsValue.select<16, 8>(4) * 1448;
-      sum2 += t3;
-      sum2 += coefficientsValue.select<16, 8>(5) * 1138;
-      vector<int, 16> t4 = coefficientsValue.select<16, 8>(6) * 784;
-      sum2 += t4;
-      sum2 += coefficientsValue.select<16, 8>(7) * 400;
-      vector<short, 16> rows_0Block = (sum2 + 512) >> 10;
-      int offset = cm_min<uint>((uint)y, 7);
-      rows_0.row(offset).merge(rows_0Block, mask);
-      sum2 = sum + coefficientsValue.select<16, 8>(1) * 1703;
-      vector<int, 16> t5 = coefficientsValue.select<16, 8>(2) * 784;
-      sum2 += t5;
-      sum2 += coefficientsValue.select<16, 8>(3) * -400;
-      vector<int, 16> t6 = coefficientsValue.select<16, 8>(4) * -1448;
-      sum2 += t6;
-      sum2 += coefficientsValue.select<16, 8>(5) * -2009;
-      vector<int, 16> t7 = coefficientsValue.select<16, 8>(6) * -1892;
-      sum2 += t7;
-      sum2 += coefficientsValue.select<16, 8>(7) * -1138;
-      vector<short, 16> rows_1Block = (sum2 + 512) >> 10;
-      rows_1.row(offset).merge(rows_1Block, mask);
-      sum2 = sum + coefficientsValue.select<16, 8>(1) * 1138;
-      vector<int, 16> t8 = coefficientsValue.select<16, 8>(2) * -784;
-      sum2 += t8;
-      sum2 += coefficientsValue.select<16, 8>(3) * -2009;
-      sum2 += t6;
-      sum2 += coefficientsValue.select<16, 8>(5) * 400;
-      vector<int, 16> t9 = coefficientsValue.select<16, 8>(6) * 1892;
-      sum2 += t9;
-      sum2 += coefficientsValue.select<16, 8>(7) * 1703;
-      vector<short, 16> rows_2Block = (sum2 + 512) >> 10;
-      rows_2.row(offset).merge(rows_2Block, mask);
-      sum2 = sum + coefficientsValue.select<16, 8>(1) * 400;
-      vector<int, 16> t10 = coefficientsValue.select<16, 8>(2) * -1892;
-      sum2 += t10;
-      sum2 += coefficientsValue.select<16, 8>(3) * -1138;
-      sum2 += t3;
-      sum2 += coefficientsValue.select<16, 8>(5) * 1703;
-      vector<int, 16> t11 = coefficientsValue.select<16, 8>(6) * -784;
-      sum2 += t11;
-      sum2 += coefficientsValue.select<16, 8>(7) * -2009;
-      vector<short, 16> rows_3Block = (sum2 + 512) >> 10;
-      rows_3.row(offset).merge(rows_3Block, mask);
-      sum2 = sum + coefficientsValue.select<16, 8>(1) * -400;
-      sum2 += t10;
-      sum2 += coefficientsValue.select<16, 8>(3) * 1138;
-      sum2 += t3;
-      sum2 += coefficientsValue.select<16, 8>(5) * -1703;
-      sum2 += t11;
-      sum2 += coefficientsValue.select<16, 8>(7) * 2009;
-      vector<short, 16> rows_4Block = (sum2 + 512) >> 10;
-      rows_4.row(offset).merge(rows_4Block, mask);
-      sum2 = sum + coefficientsValue.select<16, 8>(1) * -1138;
-      sum2 += t8;
-      sum2 += coefficientsValue.select<16, 8>(3) * 2009;
-      sum2 += t6;
-      sum2 += coefficientsValue.select<16, 8>(5) * -400;
-      sum2 += t9;
-      sum2 += coefficientsValue.select<16, 8>(7) * -1703;
-      vector<short, 16> rows_5Block = (sum2 + 512) >> 10;
-      rows_5.row(offset).merge(rows_5Block, mask);
-      sum2 = sum + coefficientsValue.select<16, 8>(1) * -1703;
-      sum2 += t5;
-      sum2 += coefficientsValue.select<16, 8>(3) * 400;
-      sum2 += t6;
-      sum2 += coefficientsValue.select<16, 8>(5) * 2009;
-      sum2 += t7;
-      sum2 += coefficientsValue.select<16, 8>(7) * 1138;
-      vector<short, 16> rows_6Block = (sum2 + 512) >> 10;
-      rows_6.row(offset).merge(rows_6Block, mask);
-      sum2 = sum + coefficientsValue.select<16, 8>(1) * -2009;
-      sum2 += t2;
-      sum2 += coefficientsValue.select<16, 8>(3) * -1703;
-      sum2 += t3;
-      sum2 += coefficientsValue.select<16, 8>(5) * -1138;
-      sum2 += t4;
-      sum2 += coefficientsValue.select<16, 8>(7) * -400;
-      vector<short, 16> rows_7Block = (sum2 + 512) >> 10;
-      rows_7.row(offset).merge(rows_7Block, mask);
+      vector<int, 16> sum = coefficientsValue.select<16, 8>(0) * 1448 + coefficientsValue.select<16, 8>(1) * 2009 +
+                            coefficientsValue.select<16, 8>(2) * 1892 + coefficientsValue.select<16, 8>(3) * 1703 +
+                            coefficientsValue.select<16, 8>(4) * 1448 + coefficientsValue.select<16, 8>(5) * 1138 +
+                            coefficientsValue.select<16, 8>(6) * 784 + coefficientsValue.select<16, 8>(7) * 400;
+      rows.row(cm_min<uint>((uint)(y * 8), 63)).merge((sum + 512) >> 10, mask);
+      sum = coefficientsValue.select<16, 8>(0) * 1448 + coefficientsValue.select<16, 8>(1) * 1703 +
+            coefficientsValue.select<16, 8>(2) * 784 + coefficientsValue.select<16, 8>(3) * -400 +
+            coefficientsValue.select<16, 8>(4) * -1448 + coefficientsValue.select<16, 8>(5) * -2009 +
+            coefficientsValue.select<16, 8>(6) * -1892 + coefficientsValue.select<16, 8>(7) * -1138;
+      rows.row(cm_min<uint>((uint)(y * 8 + 1), 63)).merge((sum + 512) >> 10, mask);
+      sum = coefficientsValue.select<16, 8>(0) * 1448 + coefficientsValue.select<16, 8>(1) * 1138 +
+            coefficientsValue.select<16, 8>(2) * -784 + coefficientsValue.select<16, 8>(3) * -2009 +
+            coefficientsValue.select<16, 8>(4) * -1448 + coefficientsValue.select<16, 8>(5) * 400 +
+            coefficientsValue.select<16, 8>(6) * 1892 + coefficientsValue.select<16, 8>(7) * 1703;
+      rows.row(cm_min<uint>((uint)(y * 8 + 2), 63)).merge((sum + 512) >> 10, mask);
+      sum = coefficientsValue.select<16, 8>(0) * 1448 + coefficientsValue.select<16, 8>(1) * 400 +
+            coefficientsValue.select<16, 8>(2) * -1892 + coefficientsValue.select<16, 8>(3) * -1138 +
+            coefficientsValue.select<16, 8>(4) * 1448 + coefficientsValue.select<16, 8>(5) * 1703 +
+            coefficientsValue.select<16, 8>(6) * -784 + coefficientsValue.select<16, 8>(7) * -2009;
+      rows.row(cm_min<uint>((uint)(y * 8 + 3), 63)).merge((sum + 512) >> 10, mask);
+      sum = coefficientsValue.select<16, 8>(0) * 1448 + coefficientsValue.select<16, 8>(1) * -400 +
+            coefficientsValue.select<16, 8>(2) * -1892 + coefficientsValue.select<16, 8>(3) * 1138 +
+            coefficientsValue.select<16, 8>(4) * 1448 + coefficientsValue.select<16, 8>(5) * -1703 +
+            coefficientsValue.select<16, 8>(6) * -784 + coefficientsValue.select<16, 8>(7) * 2009;
+      rows.row(cm_min<uint>((uint)(y * 8 + 4), 63)).merge((sum + 512) >> 10, mask);
+      sum = coefficientsValue.select<16, 8>(0) * 1448 + coefficientsValue.select<16, 8>(1) * -1138 +
+            coefficientsValue.select<16, 8>(2) * -784 + coefficientsValue.select<16, 8>(3) * 2009 +
+            coefficientsValue.select<16, 8>(4) * -1448 + coefficientsValue.select<16, 8>(5) * -400 +
+            coefficientsValue.select<16, 8>(6) * 1892 + coefficientsValue.select<16, 8>(7) * -1703;
+      rows.row(cm_min<uint>((uint)(y * 8 + 5), 63)).merge((sum + 512) >> 10, mask);
+      sum = coefficientsValue.select<16, 8>(0) * 1448 + coefficientsValue.select<16, 8>(1) * -1703 +
+            coefficientsValue.select<16, 8>(2) * 784 + coefficientsValue.select<16, 8>(3) * 400 +
+            coefficientsValue.select<16, 8>(4) * -1448 + coefficientsValue.select<16, 8>(5) * 2009 +
+            coefficientsValue.select<16, 8>(6) * -1892 + coefficientsValue.select<16, 8>(7) * 1138;
+      rows.row(cm_min<uint>((uint)(y * 8 + 6), 63)).merge((sum + 512) >> 10, mask);
+      sum = coefficientsValue.select<16, 8>(0) * 1448 + coefficientsValue.select<16, 8>(1) * -2009 +
+            coefficientsValue.select<16, 8>(2) * 1892 + coefficientsValue.select<16, 8>(3) * -1703 +
+            coefficientsValue.select<16, 8>(4) * 1448 + coefficientsValue.select<16, 8>(5) * -1138 +
+            coefficientsValue.select<16, 8>(6) * 784 + coefficientsValue.select<16, 8>(7) * -400;
+      rows.row(cm_min<uint>((uint)(y * 8 + 7), 63)).merge((sum + 512) >> 10, mask);
     }
     for (int y2 = 0; y2 < 8; ++y2) {
       vector<uchar, 128> pixelsValue;
       short basisValue = basis[y2];
-      vector<int, 16> sum = rows_0.row(0) * basisValue;
       short basisValue2 = basis[y2 + 8];
-      sum += rows_0.row(1) * basisValue2;
       short basisValue3 = basis[y2 + 16];
-      sum += rows_0.row(2) * basisValue3;
       short basisValue4 = basis[y2 + 24];
-      sum += rows_0.row(3) * basisValue4;
       short basisValue5 = basis[y2 + 32];
-      sum += rows_0.row(4) * basisValue5;
       short basisValue6 = basis[y2 + 40];
-      sum += rows_0.row(5) * basisValue6;
       short basisValue7 = basis[y2 + 48];
-      sum += rows_0.row(6) * basisValue7;
       short basisValue8 = basis[y2 + 56];
-      sum += rows_0.row(7) * basisValue8;
-      pixelsValue.select<16, 8>(0) = vector<uchar, 16>(((sum + 8192) >> 14) + 128, SAT);
-      sum = rows_1.row(0) * basisValue;
-      sum += rows_1.row(1) * basisValue2;
-      sum += rows_1.row(2) * basisValue3;
-      sum += rows_1.row(3) * basisValue4;
-      sum += rows_1.row(4) * basisValue5;
-      sum += rows_1.row(5) * basisValue6;
-      sum += rows_1.row(6) * basisValue7;
-      sum += rows_1.row(7) * basisValue8;
-      pixelsValue.select<16, 8>(1) = vector<uchar, 16>(((sum + 8192) >> 14) + 128, SAT);
-      sum = rows_2.row(0) * basisValue;
-      sum += rows_2.row(1) * basisValue2;
-      sum += rows_2.row(2) * basisValue3;
-      sum += rows_2.row(3) * basisValue4;
-      sum += rows_2.row(4) * basisValue5;
-      sum += rows_2.row(5) * basisValue6;
-      sum += rows_2.row(6) * basisValue7;
-      sum += rows_2.row(7) * basisValue8;
-      pixelsValue.select<16, 8>(2) = vector<uchar, 16>(((sum + 8192) >> 14) + 128, SAT);
-      sum = rows_3.row(0) * basisValue;
-      sum += rows_3.row(1) * basisValue2;
-      sum += rows_3.row(2) * basisValue3;
-      sum += rows_3.row(3) * basisValue4;
-      sum += rows_3.row(4) * basisValue5;
-      sum += rows_3.row(5) * basisValue6;
-      sum += rows_3.row(6) * basisValue7;
-      sum += rows_3.row(7) * basisValue8;
-      pixelsValue.select<16, 8>(3) = vector<uchar, 16>(((sum + 8192) >> 14) + 128, SAT);
-      sum = rows_4.row(0) * basisValue;
-      sum += rows_4.row(1) * basisValue2;
-      sum += rows_4.row(2) * basisValue3;
-      sum += rows_4.row(3) * basisValue4;
-      sum += rows_4.row(4) * basisValue5;
-      sum += rows_4.row(5) * basisValue6;
-      sum += rows_4.row(6) * basisValue7;
-      sum += rows_4.row(7) * basisValue8;
-      pixelsValue.select<16, 8>(4) = vector<uchar, 16>(((sum + 8192) >> 14) + 128, SAT);
-      sum = rows_5.row(0) * basisValue;
-      sum += rows_5.row(1) * basisValue2;
-      sum += rows_5.row(2) * basisValue3;
-      sum += rows_5.row(3) * basisValue4;
-      sum += rows_5.row(4) * basisValue5;
-      sum += rows_5.row(5) * basisValue6;
-      sum += rows_5.row(6) * basisValue7;
-      sum += rows_5.row(7) * basisValue8;
-      pixelsValue.select<16, 8>(5) = vector<uchar, 16>(((sum + 8192) >> 14) + 128, SAT);
-      sum = rows_6.row(0) * basisValue;
-      sum += rows_6.row(1) * basisValue2;
-      sum += rows_6.row(2) * basisValue3;
-      sum += rows_6.row(3) * basisValue4;
-      sum += rows_6.row(4) * basisValue5;
-      sum += rows_6.row(5) * basisValue6;
-      sum += rows_6.row(6) * basisValue7;
-      sum += rows_6.row(7) * basisValue8;
-      pixelsValue.select<16, 8>(6) = vector<uchar, 16>(((sum + 8192) >> 14) + 128, SAT);
-      sum = rows_7.row(0) * basisValue;
-      sum += rows_7.row(1) * basisValue2;
-      sum += rows_7.row(2) * basisValue3;
-      sum += rows_7.row(3) * basisValue4;
-      sum += rows_7.row(4) * basisValue5;
-      sum += rows_7.row(5) * basisValue6;
-      sum += rows_7.row(6) * basisValue7;
-      sum += rows_7.row(7) * basisValue8;
-      pixelsValue.select<16, 8>(7) = vector<uchar, 16>(((sum + 8192) >> 14) + 128, SAT);
+      vector<int, 16> sum;
+#pragma unroll
+      for (int n = 0; n < 8; ++n) {
+        sum = rows.row(n) * basisValue + rows.row(n + 8) * basisValue2 + rows.row(n + 16) * basisValue3 +
+              rows.row(n + 24) * basisValue4 + rows.row(n + 32) * basisValue5 + rows.row(n + 40) * basisValue6 +
+              rows.row(n + 48) * basisValue7 + rows.row(n + 56) * basisValue8;
+        pixelsValue.select<16, 8>(n) = vector<uchar, 16>(((sum + 8192) >> 14) + 128, SAT);
+      }
       int corner = t + originX * 8;
-      vector<int, 128> lanes2(kLanes2);
+      vector<int, 128> lanes2(kLanes);
       scatterIfInParts<uchar, 128>(mask.replicate<16, 1, 8, 0>(0), pixels, corner + y2 * width + lanes2, pixelsValue);
     }
   }

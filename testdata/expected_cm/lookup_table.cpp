@@ -40,10 +40,7 @@ extern "C" _GENX_MAIN_ void lookup_table(SurfaceIndex pixels [[type("buffer_t")]
 inline _GENX_ void lookup_table_edge(SurfaceIndex pixels, SurfaceIndex curve, int globalSizeX, int firstUnitX) {
   vector<int, 16> lanes(kLanes);
   vector<int, 16> t = (firstUnitX + cm_group_id(0)) * 16 + lanes;
-  vector<ushort, 16> mask = t < globalSizeX;
-  if (mask.any()) {
-    scatterIf<uchar, 16>(mask, pixels, t, gather<uchar, 16>(curve, gather<uchar, 16>(pixels, t)));
-  }
+  scatterIf<uchar, 16>(t < globalSizeX, pixels, t, gather<uchar, 16>(curve, gather<uchar, 16>(pixels, t)));
 }
 
 // Reads an element at each byte offset. Reading outside a buffer is harmless, so no mask is needed.

@@ -18,7 +18,6 @@
 #include <cm/cm.h>
 
 const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-const int kRows[4] = {0, 1, 2, 3};
 
 // Defined at the end of the file.
 template <typename T, int N>
@@ -47,7 +46,7 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void mandelbrot(
   }
   vector<int, 16> lanes(kLanes);
   vector<int, 16> xLanes = x + lanes;
-  vector<int, 4> rows(kRows);
+  vector<int, 4> rows(kLanes);
   vector<int, 4> yLanes = y + rows;
   vector<float, 16> t = scale * xLanes;
   vector<float, 4> t2 = scale * yLanes;

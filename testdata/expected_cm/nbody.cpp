@@ -12,27 +12,23 @@
 
 #include <cm/cm.h>
 
-const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-const int kLanes2[63] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20,
-                         21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41,
-                         42, 43, 44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62};
-const int kLanes3[64] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
-                         22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43,
-                         44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63};
+const int kLanes[64] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
+                        22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43,
+                        44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63};
 
 // Defined at the end of the file.
 template <typename T, int N> inline _GENX_ vector<T, N> readRow(SurfaceIndex buffer, int offset);
 template <typename T, int N> inline _GENX_ void writeRow(SurfaceIndex buffer, int offset, vector<T, N> data);
 template <typename T> inline _GENX_ T readScalar(SurfaceIndex buffer, uint offset);
 template <typename T, int N, int Padded> inline _GENX_ vector<T, Padded> padLanes(vector<T, N> lanes);
-template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets);
-template <typename T, int N> inline _GENX_ vector<T, N> gatherInParts(SurfaceIndex buffer, vector<uint, N> offsets);
 template <typename T, int N>
 inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                              vector<T, N> values);
 template <typename T, int N>
 inline _GENX_ void scatterIfInParts(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                                     vector<T, N> values);
+template <typename T, int F, int N>
+inline _GENX_ matrix<T, F, N> gatherFields(SurfaceIndex buffer, vector<uint, N> offsets);
 
 inline _GENX_ void nbody_edge(int column, SurfaceIndex bodies, SurfaceIndex accelerations, int count, float softening,
                               int globalSizeX, int firstUnitX);
@@ -91,19 +87,10 @@ inline _GENX_ void nbody_edge(int column, SurfaceIndex bodies, SurfaceIndex acce
   vector<int, 16> iLanes = i + lanes;
   vector<ushort, 16> mask = iLanes < globalSizeX;
   if (mask.any()) {
-    vector<ushort, 63> mask2;
-#pragma unroll
-    for (int n = 0; n < 3; ++n) mask2.select<16, 4>(n) = mask;
-    mask2.select<15, 4>(3) = mask.select<15, 1>(0);
-    vector<ushort, 63> mask3;
-#pragma unroll
-    for (int n = 0; n < 3; ++n) mask3.select<16, 4>(n) = mask;
-    mask3.select<15, 4>(3) = mask.select<15, 1>(1);
-    vector<int, 63> lanes2(kLanes2);
-    vector<float, 63> bodiesValue = gatherInParts<float, 63>(bodies, i * 16 + lanes2 * 4);
-    vector<float, 16> position_x = bodiesValue.select<16, 4>(0);
-    vector<float, 16> position_y = bodiesValue.select<16, 4>(1);
-    vector<float, 16> position_z = bodiesValue.select<16, 4>(2);
+    matrix<float, 3, 16> bodiesFields = gatherFields<float, 3, 16>(bodies, iLanes * 16);
+    vector<float, 16> position_x = bodiesFields.row(0);
+    vector<float, 16> position_y = bodiesFields.row(1);
+    vector<float, 16> position_z = bodiesFields.row(2);
     vector<float, 16> acceleration_x = 0.0f;
     vector<float, 16> acceleration_y = 0.0f;
     vector<float, 16> acceleration_z = 0.0f;
@@ -127,8 +114,8 @@ inline _GENX_ void nbody_edge(int column, SurfaceIndex bodies, SurfaceIndex acce
     accelerationsValue.select<16, 4>(1) = acceleration_y;
     accelerationsValue.select<16, 4>(2) = acceleration_z;
     accelerationsValue.select<16, 4>(3) = 0.0f;
-    vector<int, 64> lanes3(kLanes3);
-    scatterIfInParts<float, 64>(mask.replicate<16, 1, 4, 0>(0), accelerations, i * 16 + lanes3 * 4, accelerationsValue);
+    vector<int, 64> lanes2(kLanes);
+    scatterIfInParts<float, 64>(mask.replicate<16, 1, 4, 0>(0), accelerations, i * 16 + lanes2 * 4, accelerationsValue);
   }
 }
 
@@ -168,25 +155,6 @@ template <typename T, int N, int Padded> inline _GENX_ vector<T, Padded> padLane
   return padded;
 }
 
-// Reads an element at each byte offset. Reading outside a buffer is harmless, so no mask is needed.
-template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets) {
-  vector<T, N> values;
-  read_scaled(buffer, 0, offsets, values);
-  return values;
-}
-
-// A gather of any number of lanes.
-template <typename T, int N> inline _GENX_ vector<T, N> gatherInParts(SurfaceIndex buffer, vector<uint, N> offsets) {
-  constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes;
-  vector<uint, kPadded> at = padLanes<uint, N, kPadded>(offsets);
-  vector<T, kPadded> data;
-#pragma unroll
-  for (int i = 0; i < kPadded; i += kLanes) {
-    data.template select<kLanes, 1>(i) = gather<T, kLanes>(buffer, at.template select<kLanes, 1>(i));
-  }
-  return data.template select<N, 1>(0);
-}
-
 // Writes an element at each byte offset whose lane is active.
 template <typename T, int N>
 inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
@@ -210,4 +178,24 @@ inline _GENX_ void scatterIfInParts(vector<ushort, N> active, SurfaceIndex buffe
     scatterIf<T, kLanes>(mask.template select<kLanes, 1>(i), buffer, at.template select<kLanes, 1>(i),
                          data.template select<kLanes, 1>(i));
   }
+}
+
+// Reads F consecutive dwords at each byte offset, which is a multiple of 4. Each field is a row.
+template <typename T, int F, int N>
+inline _GENX_ matrix<T, F, N> gatherFields(SurfaceIndex buffer, vector<uint, N> offsets) {
+  constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes, kRows = F < 4 ? F : 4;
+  vector<uint, kPadded> dwords = padLanes<uint, N, kPadded>(offsets / 4);
+  matrix<T, F, kPadded> fields;
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kLanes) {
+#pragma unroll
+    for (int f = 0; f < F; f += kRows) {
+      const int first = f + kRows <= F ? f : F - kRows;
+      vector<uint, kLanes> at = dwords.template select<kLanes, 1>(i) + first;
+      matrix<T, kRows, kLanes> part;
+      read_untyped(buffer, (ChannelMaskType)((1 << kRows) - 1), part, at);
+      fields.template select<kRows, 1, kLanes, 1>(first, i) = part;
+    }
+  }
+  return fields.template select<F, 1, N, 1>(0, 0);
 }

@@ -12,24 +12,29 @@
 
 #include <cm/cm.h>
 
-const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-const int kLanes2[32] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
-                         16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
-const int kLanes3[48] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
-                         16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31,
-                         32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47};
+const int kLanes[48] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23,
+                        24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47};
 
 // Defined at the end of the file.
-template <typename T, int N> inline _GENX_ void writeRow(SurfaceIndex buffer, int offset, vector<T, N> data);
 template <typename T> inline _GENX_ T readScalar(SurfaceIndex buffer, uint offset);
 template <typename T, int N, int Padded> inline _GENX_ vector<T, Padded> padLanes(vector<T, N> lanes);
 template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets);
+template <typename T, int N>
+inline _GENX_ void scatter(SurfaceIndex buffer, vector<uint, N> offsets, vector<T, N> values);
+template <typename T, int N>
+inline _GENX_ void scatterInParts(SurfaceIndex buffer, vector<uint, N> offsets, vector<T, N> values);
 template <typename T, int N>
 inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                              vector<T, N> values);
 template <typename T, int N>
 inline _GENX_ void scatterIfInParts(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                                     vector<T, N> values);
+template <typename T, int F, int N>
+inline _GENX_ void scatterFields(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
+                                 matrix<T, F, N> fields);
+template <int R, int C> inline _GENX_ vector<uint, R * C> gridOffsets(int offset, int pitch, int recordBytes);
+template <typename T, int F, int R, int C>
+inline _GENX_ void writePlanes(SurfaceIndex buffer, int offset, int pitch, matrix<T, F, R * C> planes);
 template <typename T, int Size, int N>
 inline _GENX_ void assignIndexed(vector<ushort, N> active, vector_ref<T, Size> array, vector<ushort, N> indices,
                                  vector<T, N> values);
@@ -94,11 +99,11 @@ extern "C" _GENX_MAIN_ void nearest_three(SurfaceIndex queries [[type("buffer_t"
       assignIndexed<int, 48, 16>(mask, indices.format<int>(), offsets, i);
     }
   }
-  vector<int, 48> nearestBlock;
-  nearestBlock.select<16, 3>(0) = indices.row(0);
-  nearestBlock.select<16, 3>(1) = indices.row(1);
-  nearestBlock.select<16, 3>(2) = indices.row(2);
-  writeRow<int, 48>(nearest, originX * 12, nearestBlock);
+  matrix<int, 3, 16> nearestPlanes;
+  nearestPlanes.row(0) = indices.row(0);
+  nearestPlanes.row(1) = indices.row(1);
+  nearestPlanes.row(2) = indices.row(2);
+  writePlanes<int, 3, 1, 16>(nearest, originX * 12, 0, nearestPlanes);
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
@@ -118,7 +123,7 @@ inline _GENX_ void nearest_three_edge(SurfaceIndex queries, SurfaceIndex points,
     indices.row(1).merge(-1, mask);
     indices.row(2).merge(-1, mask);
     for (int i = 0; i < count; ++i) {
-      vector<int, 32> lanes2(kLanes2);
+      vector<int, 32> lanes2(kLanes);
       vector<int, 32> queriesValue = gather<int, 32>(queries, id * 8 + lanes2 * 4);
       vector<int, 16> delta_x = readScalar<int>(points, i * 8) - queriesValue.select<16, 2>(0);
       vector<int, 16> delta_y = readScalar<int>(points, i * 8 + 4) - queriesValue.select<16, 2>(1);
@@ -156,18 +161,9 @@ inline _GENX_ void nearest_three_edge(SurfaceIndex queries, SurfaceIndex points,
     nearestValue.select<16, 3>(0) = indices.row(0);
     nearestValue.select<16, 3>(1) = indices.row(1);
     nearestValue.select<16, 3>(2) = indices.row(2);
-    vector<int, 48> lanes2(kLanes3);
+    vector<int, 48> lanes2(kLanes);
     scatterIfInParts<int, 48>(mask.replicate<16, 1, 3, 0>(0), nearest, id * 12 + lanes2 * 4, nearestValue);
   }
-}
-
-// Writes N elements. Their size and the offset are multiples of 16.
-template <typename T, int N> inline _GENX_ void writeRow(SurfaceIndex buffer, int offset, vector<T, N> data) {
-  constexpr int kBytes = N * sizeof(T);
-  constexpr int kMessage = kBytes % 128 == 0 ? 128 : kBytes & -kBytes;
-  vector<uchar, kBytes> bytes = data.template format<uchar>();
-#pragma unroll
-  for (int i = 0; i < kBytes; i += kMessage) write(buffer, offset + i, bytes.template select<kMessage, 1>(i));
 }
 
 // Reads one element at any offset.
@@ -192,6 +188,24 @@ template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buff
   return values;
 }
 
+// Writes an element at each byte offset.
+template <typename T, int N>
+inline _GENX_ void scatter(SurfaceIndex buffer, vector<uint, N> offsets, vector<T, N> values) {
+  write_scaled(buffer, 0, offsets, values);
+}
+
+// A scatter of any number of lanes.
+template <typename T, int N>
+inline _GENX_ void scatterInParts(SurfaceIndex buffer, vector<uint, N> offsets, vector<T, N> values) {
+  constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes;
+  vector<uint, kPadded> at = padLanes<uint, N, kPadded>(offsets);
+  vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kLanes) {
+    scatter<T, kLanes>(buffer, at.template select<kLanes, 1>(i), data.template select<kLanes, 1>(i));
+  }
+}
+
 // Writes an element at each byte offset whose lane is active.
 template <typename T, int N>
 inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
@@ -214,6 +228,63 @@ inline _GENX_ void scatterIfInParts(vector<ushort, N> active, SurfaceIndex buffe
   for (int i = 0; i < kPadded; i += kLanes) {
     scatterIf<T, kLanes>(mask.template select<kLanes, 1>(i), buffer, at.template select<kLanes, 1>(i),
                          data.template select<kLanes, 1>(i));
+  }
+}
+
+// Writes F consecutive dwords at each active lane's byte offset, which is a multiple of 4.
+template <typename T, int F, int N>
+inline _GENX_ void scatterFields(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
+                                 matrix<T, F, N> fields) {
+  constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes, kRows = F < 4 ? F : 4;
+  vector<ushort, kPadded> mask = 0;
+  mask.template select<N, 1>(0) = active;
+  vector<uint, kPadded> dwords = padLanes<uint, N, kPadded>(offsets / 4);
+  matrix<T, F, kPadded> padded;
+  padded.template select<F, 1, N, 1>(0, 0) = fields;
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kLanes) {
+#pragma unroll
+    for (int f = 0; f < F; f += kRows) {
+      const int first = f + kRows <= F ? f : F - kRows;
+      vector<uint, kLanes> at = dwords.template select<kLanes, 1>(i) + first;
+      matrix<T, kRows, kLanes> part = padded.template select<kRows, 1, kLanes, 1>(first, i);
+      SIMD_IF_BEGIN(mask.template select<kLanes, 1>(i) != 0) {
+        write_untyped(buffer, (ChannelMaskType)((1 << kRows) - 1), part, at);
+      }
+      SIMD_IF_END;
+    }
+  }
+}
+
+// The byte offsets of R rows of C records.
+template <int R, int C> inline _GENX_ vector<uint, R * C> gridOffsets(int offset, int pitch, int recordBytes) {
+  vector<uint, C> columns;
+#pragma unroll
+  for (int c = 0; c < C; ++c) columns[c] = c * recordBytes;
+  vector<uint, R * C> offsets;
+#pragma unroll
+  for (int r = 0; r < R; ++r) offsets.template select<C, 1>(r * C) = columns + (offset + r * pitch);
+  return offsets;
+}
+
+// Writes R rows of C pixels from a row for each of their F channels.
+template <typename T, int F, int R, int C>
+inline _GENX_ void writePlanes(SurfaceIndex buffer, int offset, int pitch, matrix<T, F, R * C> planes) {
+  // Each lane takes the pixels that fill F dwords.
+  constexpr int kPixels = 4 / sizeof(T), kLanes = R * C / kPixels;
+  matrix<T, F, R * C> pixels;
+#pragma unroll
+  for (int i = 0; i < F * kPixels; ++i) {
+    pixels.template select<1, 1, kLanes, kPixels>(i / kPixels, i % kPixels) =
+        planes.template select<1, 1, kLanes, kPixels>(i % F, i / F);
+  }
+  matrix<uint, F, kLanes> dwords = pixels.template format<uint, F, kLanes>();
+  vector<uint, kLanes> offsets = gridOffsets<R, C / kPixels>(offset, pitch, 4 * F);
+  if (((offset | pitch) & 3) == 0) {
+    scatterFields<uint, F, kLanes>(1, buffer, offsets, dwords);
+  } else {
+#pragma unroll
+    for (int f = 0; f < F; ++f) scatterInParts<uint, kLanes>(buffer, offsets + 4 * f, dwords.row(f));
   }
 }
 

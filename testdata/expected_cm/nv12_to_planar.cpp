@@ -21,9 +21,8 @@
 
 #include <cm/cm.h>
 
-const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-const int kLanes2[32] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
-                         16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
+const int kLanes[32] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
+                        16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
 
 // Defined at the end of the file.
 template <typename T, int N> inline _GENX_ void writeRow(SurfaceIndex buffer, int offset, vector<T, N> data);
@@ -90,11 +89,11 @@ inline _GENX_ void nv12_to_planar_edge(int row, SurfaceIndex nv12, SurfaceIndex 
       (xLanes < globalSizeX) & (ushort)(y < globalSizeY) & (xLanes * 2 < width) & (ushort)(row2 < height);
   if (mask.any()) {
     for (int row3 = row2; row3 < row2 + 2; ++row3) {
-      vector<int, 32> lanes2(kLanes2);
+      vector<int, 32> lanes2(kLanes);
       scatterIf<uchar, 32>(mask.replicate<16, 1, 2, 0>(0), planeY, row3 * width + x * 2 + lanes2,
                            gather<uchar, 32>(nv12, row3 * pitch + x * 2 + lanes2));
     }
-    vector<int, 32> lanes2(kLanes2);
+    vector<int, 32> lanes2(kLanes);
     vector<uchar, 32> nv12Value = gather<uchar, 32>(nv12, height * pitch + (y * pitch + x * 2) + lanes2);
     vector<int, 16> offsets = y * (width / 2) + x + lanes;
     scatterIf<uchar, 16>(mask, planeU, offsets, nv12Value.select<16, 2>(0));

@@ -97,8 +97,7 @@ inline _GENX_ vector<float, 16> cl_erfc(vector<float, 16> t) {
 }
 
 inline _GENX_ vector<float, 16> normalDistribution(vector<float, 16> x) {
-  vector<float, 16> result = cl_erfc(-x * 0.70710677f) * 0.5f;
-  return result;
+  return cl_erfc(-x * 0.70710677f) * 0.5f;
 }
 
 inline _GENX_ void option_price_edge(SurfaceIndex spot, SurfaceIndex strike, SurfaceIndex years, SurfaceIndex price,

@@ -12,24 +12,22 @@
 
 #include <cm/cm.h>
 
-const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-const int kLanes2[95] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23,
-                         24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47,
-                         48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63, 64, 65, 66, 67, 68, 69, 70, 71,
-                         72, 73, 74, 75, 76, 77, 78, 79, 80, 81, 82, 83, 84, 85, 86, 87, 88, 89, 90, 91, 92, 93, 94};
-const int kLanes3[32] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
-                         16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
+const int kLanes[32] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
+                        16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
 
 // Defined at the end of the file.
-template <typename T, int N> inline _GENX_ vector<T, N> readRow(SurfaceIndex buffer, int offset);
 template <typename T, int N, int Padded> inline _GENX_ vector<T, Padded> padLanes(vector<T, N> lanes);
 template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets);
-template <typename T, int N> inline _GENX_ vector<T, N> gatherInParts(SurfaceIndex buffer, vector<uint, N> offsets);
 template <typename T, int N>
 inline _GENX_ void scatter(SurfaceIndex buffer, vector<uint, N> offsets, vector<T, N> values);
 template <typename T, int N>
 inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                              vector<T, N> values);
+template <typename T, int F, int N>
+inline _GENX_ matrix<T, F, N> gatherFields(SurfaceIndex buffer, vector<uint, N> offsets);
+template <typename T, int F, int N>
+inline _GENX_ void scatterFields(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
+                                 matrix<T, F, N> fields);
 
 inline _GENX_ void particles_edge(int column, SurfaceIndex all, float world_gravity, float world_bounce,
                                   float world_timeStep, int globalSizeX, int firstUnitX);
@@ -48,77 +46,61 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void particles(Surf
     }
     return;
   }
-  vector<int, 32> lanes(kLanes3);
+  vector<int, 32> lanes(kLanes);
   vector<int, 32> offsets = (originX + lanes) * 24;
-  vector<float, 191> allBlock = readRow<float, 191>(all, originX * 24);
-  vector<float, 32> particle_position_x = allBlock.select<32, 6>(0);
-  vector<float, 32> particle_position_y = allBlock.select<32, 6>(1);
-  vector<float, 32> particle_velocity_x = allBlock.select<32, 6>(2);
-  vector<float, 32> particle_velocity_y = allBlock.select<32, 6>(3);
-  vector<float, 32> particle_age = allBlock.select<32, 6>(4);
+  matrix<float, 4, 32> allFields = gatherFields<float, 4, 32>(all, offsets);
+  vector<float, 32> particle_position_x = allFields.row(0);
+  vector<float, 32> particle_position_y = allFields.row(1);
+  vector<float, 32> particle_velocity_x = allFields.row(2);
+  matrix<float, 4, 32> allFields2;
+  allFields2.row(2) = particle_velocity_x;
+  vector<float, 32> particle_velocity_y = allFields.row(3);
+  vector<int, 32> offsets2 = offsets + 16;
+  vector<float, 32> particle_age = gather<float, 32>(all, offsets2);
   particle_velocity_y += -world_gravity * world_timeStep;
   particle_position_x += particle_velocity_x * world_timeStep;
+  allFields2.row(0) = particle_position_x;
   particle_position_y += particle_velocity_y * world_timeStep;
   particle_age += world_timeStep;
   vector<ushort, 32> mask = particle_position_y < 0.0f;
   particle_position_y.merge(-particle_position_y, mask);
+  allFields2.row(1) = particle_position_y;
   particle_velocity_y.merge(particle_velocity_y * -world_bounce, mask);
-  scatter<float, 32>(all, offsets, particle_position_x);
-  scatter<float, 32>(all, offsets + 4, particle_position_y);
-  scatter<float, 32>(all, offsets + 8, particle_velocity_x);
-  scatter<float, 32>(all, offsets + 12, particle_velocity_y);
-  scatter<float, 32>(all, offsets + 16, particle_age);
+  allFields2.row(3) = particle_velocity_y;
+  scatterFields<float, 4, 32>(1, all, offsets, allFields2);
+  scatter<float, 32>(all, offsets2, particle_age);
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
 inline _GENX_ void particles_edge(int column, SurfaceIndex all, float world_gravity, float world_bounce,
                                   float world_timeStep, int globalSizeX, int firstUnitX) {
-  int t = (firstUnitX + cm_group_id(0)) * 32 + column;
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> t2 = t + lanes;
-  vector<ushort, 16> mask = t2 < globalSizeX;
+  vector<int, 16> t = (firstUnitX + cm_group_id(0)) * 32 + column + lanes;
+  vector<ushort, 16> mask = t < globalSizeX;
   if (mask.any()) {
-    vector<int, 16> offsets = t2 * 24;
-    vector<ushort, 95> mask2;
-#pragma unroll
-    for (int n = 0; n < 5; ++n) mask2.select<16, 6>(n) = mask;
-    mask2.select<15, 6>(5) = mask.select<15, 1>(0);
-    vector<ushort, 95> mask3;
-#pragma unroll
-    for (int n = 0; n < 5; ++n) mask3.select<16, 6>(n) = mask;
-    mask3.select<15, 6>(5) = mask.select<15, 1>(1);
-    vector<int, 95> lanes2(kLanes2);
-    vector<float, 95> allValue = gatherInParts<float, 95>(all, t * 24 + lanes2 * 4);
-    vector<float, 16> particle_position_x = allValue.select<16, 6>(0);
-    vector<float, 16> particle_position_y = allValue.select<16, 6>(1);
-    vector<float, 16> particle_velocity_x = allValue.select<16, 6>(2);
-    vector<float, 16> particle_velocity_y = allValue.select<16, 6>(3);
-    vector<float, 16> particle_age = allValue.select<16, 6>(4);
+    vector<int, 16> offsets = t * 24;
+    matrix<float, 4, 16> allFields = gatherFields<float, 4, 16>(all, offsets);
+    vector<float, 16> particle_position_x = allFields.row(0);
+    vector<float, 16> particle_position_y = allFields.row(1);
+    vector<float, 16> particle_velocity_x = allFields.row(2);
+    matrix<float, 4, 16> allFields2;
+    allFields2.row(2) = particle_velocity_x;
+    vector<float, 16> particle_velocity_y = allFields.row(3);
+    vector<int, 16> offsets2 = offsets + 16;
+    vector<float, 16> particle_age = gather<float, 16>(all, offsets2);
     particle_velocity_y += -world_gravity * world_timeStep;
     particle_position_x += particle_velocity_x * world_timeStep;
+    allFields2.row(0) = particle_position_x;
     particle_position_y += particle_velocity_y * world_timeStep;
     particle_age += world_timeStep;
-    vector<ushort, 16> mask4 = particle_position_y < 0.0f;
-    particle_position_y.merge(-particle_position_y, mask4);
-    particle_velocity_y.merge(particle_velocity_y * -world_bounce, mask4);
-    scatterIf<float, 16>(mask, all, offsets, particle_position_x);
-    scatterIf<float, 16>(mask, all, offsets + 4, particle_position_y);
-    scatterIf<float, 16>(mask, all, offsets + 8, particle_velocity_x);
-    scatterIf<float, 16>(mask, all, offsets + 12, particle_velocity_y);
-    scatterIf<float, 16>(mask, all, offsets + 16, particle_age);
+    vector<ushort, 16> mask2 = particle_position_y < 0.0f;
+    particle_position_y.merge(-particle_position_y, mask2);
+    allFields2.row(1) = particle_position_y;
+    particle_velocity_y.merge(particle_velocity_y * -world_bounce, mask2);
+    allFields2.row(3) = particle_velocity_y;
+    scatterFields<float, 4, 16>(mask, all, offsets, allFields2);
+    scatterIf<float, 16>(mask, all, offsets2, particle_age);
   }
-}
-
-// Reads N elements at an offset that is a multiple of 4.
-template <typename T, int N> inline _GENX_ vector<T, N> readRow(SurfaceIndex buffer, int offset) {
-  constexpr int kBytes = N * sizeof(T);
-  constexpr int kMessage = kBytes <= 16 ? 16 : kBytes <= 32 ? 32 : kBytes <= 64 ? 64 : 128;
-  constexpr int kPadded = (kBytes + kMessage - 1) / kMessage * kMessage;
-  vector<uchar, kPadded> bytes;
-#pragma unroll
-  for (int i = 0; i < kPadded; i += kMessage)
-    read(DWALIGNED(buffer), offset + i, bytes.template select<kMessage, 1>(i));
-  return bytes.template format<T>().template select<N, 1>(0);
 }
 
 // Fills the last message of N lanes with copies of the last lane.
@@ -135,18 +117,6 @@ template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buff
   return values;
 }
 
-// A gather of any number of lanes.
-template <typename T, int N> inline _GENX_ vector<T, N> gatherInParts(SurfaceIndex buffer, vector<uint, N> offsets) {
-  constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes;
-  vector<uint, kPadded> at = padLanes<uint, N, kPadded>(offsets);
-  vector<T, kPadded> data;
-#pragma unroll
-  for (int i = 0; i < kPadded; i += kLanes) {
-    data.template select<kLanes, 1>(i) = gather<T, kLanes>(buffer, at.template select<kLanes, 1>(i));
-  }
-  return data.template select<N, 1>(0);
-}
-
 // Writes an element at each byte offset.
 template <typename T, int N>
 inline _GENX_ void scatter(SurfaceIndex buffer, vector<uint, N> offsets, vector<T, N> values) {
@@ -161,4 +131,49 @@ inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vect
     write_scaled(buffer, 0, offsets, values);
   }
   SIMD_IF_END;
+}
+
+// Reads F consecutive dwords at each byte offset, which is a multiple of 4. Each field is a row.
+template <typename T, int F, int N>
+inline _GENX_ matrix<T, F, N> gatherFields(SurfaceIndex buffer, vector<uint, N> offsets) {
+  constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes, kRows = F < 4 ? F : 4;
+  vector<uint, kPadded> dwords = padLanes<uint, N, kPadded>(offsets / 4);
+  matrix<T, F, kPadded> fields;
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kLanes) {
+#pragma unroll
+    for (int f = 0; f < F; f += kRows) {
+      const int first = f + kRows <= F ? f : F - kRows;
+      vector<uint, kLanes> at = dwords.template select<kLanes, 1>(i) + first;
+      matrix<T, kRows, kLanes> part;
+      read_untyped(buffer, (ChannelMaskType)((1 << kRows) - 1), part, at);
+      fields.template select<kRows, 1, kLanes, 1>(first, i) = part;
+    }
+  }
+  return fields.template select<F, 1, N, 1>(0, 0);
+}
+
+// Writes F consecutive dwords at each active lane's byte offset, which is a multiple of 4.
+template <typename T, int F, int N>
+inline _GENX_ void scatterFields(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
+                                 matrix<T, F, N> fields) {
+  constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes, kRows = F < 4 ? F : 4;
+  vector<ushort, kPadded> mask = 0;
+  mask.template select<N, 1>(0) = active;
+  vector<uint, kPadded> dwords = padLanes<uint, N, kPadded>(offsets / 4);
+  matrix<T, F, kPadded> padded;
+  padded.template select<F, 1, N, 1>(0, 0) = fields;
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kLanes) {
+#pragma unroll
+    for (int f = 0; f < F; f += kRows) {
+      const int first = f + kRows <= F ? f : F - kRows;
+      vector<uint, kLanes> at = dwords.template select<kLanes, 1>(i) + first;
+      matrix<T, kRows, kLanes> part = padded.template select<kRows, 1, kLanes, 1>(first, i);
+      SIMD_IF_BEGIN(mask.template select<kLanes, 1>(i) != 0) {
+        write_untyped(buffer, (ChannelMaskType)((1 << kRows) - 1), part, at);
+      }
+      SIMD_IF_END;
+    }
+  }
 }

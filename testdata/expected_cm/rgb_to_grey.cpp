@@ -10,19 +10,21 @@
 
 #include <cm/cm.h>
 
-const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-const int kLanes2[48] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
-                         16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31,
-                         32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47};
+const int kLanes[48] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23,
+                        24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47};
 
 // Defined at the end of the file.
-template <typename T, int N> inline _GENX_ vector<T, N> readRow(SurfaceIndex buffer, int offset);
 template <typename T, int N, int Padded> inline _GENX_ vector<T, Padded> padLanes(vector<T, N> lanes);
 template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets);
 template <typename T, int N> inline _GENX_ vector<T, N> gatherInParts(SurfaceIndex buffer, vector<uint, N> offsets);
 template <typename T, int N>
 inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                              vector<T, N> values);
+template <typename T, int F, int N>
+inline _GENX_ matrix<T, F, N> gatherFields(SurfaceIndex buffer, vector<uint, N> offsets);
+template <int R, int C> inline _GENX_ vector<uint, R * C> gridOffsets(int offset, int pitch, int recordBytes);
+template <typename T, int F, int R, int C>
+inline _GENX_ matrix<T, F, R * C> readPlanes(SurfaceIndex buffer, int offset, int pitch);
 
 inline _GENX_ void rgb_to_grey_edge(int column, SurfaceIndex rgb, SurfaceIndex grey, int globalSizeX, int firstUnitX);
 
@@ -38,10 +40,10 @@ extern "C" _GENX_MAIN_ void rgb_to_grey(SurfaceIndex rgb [[type("buffer_t")]], S
     }
     return;
   }
-  vector<uchar, 192> rgbBlock = readRow<uchar, 192>(rgb, originX * 3);
-  vector<uchar, 64> red = rgbBlock.select<64, 3>(0);
-  vector<uchar, 64> green = rgbBlock.select<64, 3>(1);
-  vector<uchar, 64> blue = rgbBlock.select<64, 3>(2);
+  matrix<uchar, 3, 64> rgbPlanes = readPlanes<uchar, 3, 1, 64>(rgb, originX * 3, 0);
+  vector<uchar, 64> red = rgbPlanes.row(0);
+  vector<uchar, 64> green = rgbPlanes.row(1);
+  vector<uchar, 64> blue = rgbPlanes.row(2);
   vector<uchar, 64> greyBlock = (red * 77 + green * 150 + blue * 29 + 128) >> 8;
   write(grey, originX, greyBlock);
 }
@@ -53,25 +55,13 @@ inline _GENX_ void rgb_to_grey_edge(int column, SurfaceIndex rgb, SurfaceIndex g
   vector<int, 16> t2 = t + lanes;
   vector<ushort, 16> mask = t2 < globalSizeX;
   if (mask.any()) {
-    vector<int, 48> lanes2(kLanes2);
+    vector<int, 48> lanes2(kLanes);
     vector<uchar, 48> rgbValue = gatherInParts<uchar, 48>(rgb, t * 3 + lanes2);
     vector<uchar, 16> red = rgbValue.select<16, 3>(0);
     vector<uchar, 16> green = rgbValue.select<16, 3>(1);
     vector<uchar, 16> blue = rgbValue.select<16, 3>(2);
     scatterIf<uchar, 16>(mask, grey, t2, (red * 77 + green * 150 + blue * 29 + 128) >> 8);
   }
-}
-
-// Reads N elements at an offset that is a multiple of 4.
-template <typename T, int N> inline _GENX_ vector<T, N> readRow(SurfaceIndex buffer, int offset) {
-  constexpr int kBytes = N * sizeof(T);
-  constexpr int kMessage = kBytes <= 16 ? 16 : kBytes <= 32 ? 32 : kBytes <= 64 ? 64 : 128;
-  constexpr int kPadded = (kBytes + kMessage - 1) / kMessage * kMessage;
-  vector<uchar, kPadded> bytes;
-#pragma unroll
-  for (int i = 0; i < kPadded; i += kMessage)
-    read(DWALIGNED(buffer), offset + i, bytes.template select<kMessage, 1>(i));
-  return bytes.template format<T>().template select<N, 1>(0);
 }
 
 // Fills the last message of N lanes with copies of the last lane.
@@ -108,4 +98,57 @@ inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vect
     write_scaled(buffer, 0, offsets, values);
   }
   SIMD_IF_END;
+}
+
+// Reads F consecutive dwords at each byte offset, which is a multiple of 4. Each field is a row.
+template <typename T, int F, int N>
+inline _GENX_ matrix<T, F, N> gatherFields(SurfaceIndex buffer, vector<uint, N> offsets) {
+  constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes, kRows = F < 4 ? F : 4;
+  vector<uint, kPadded> dwords = padLanes<uint, N, kPadded>(offsets / 4);
+  matrix<T, F, kPadded> fields;
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kLanes) {
+#pragma unroll
+    for (int f = 0; f < F; f += kRows) {
+      const int first = f + kRows <= F ? f : F - kRows;
+      vector<uint, kLanes> at = dwords.template select<kLanes, 1>(i) + first;
+      matrix<T, kRows, kLanes> part;
+      read_untyped(buffer, (ChannelMaskType)((1 << kRows) - 1), part, at);
+      fields.template select<kRows, 1, kLanes, 1>(first, i) = part;
+    }
+  }
+  return fields.template select<F, 1, N, 1>(0, 0);
+}
+
+// The byte offsets of R rows of C records.
+template <int R, int C> inline _GENX_ vector<uint, R * C> gridOffsets(int offset, int pitch, int recordBytes) {
+  vector<uint, C> columns;
+#pragma unroll
+  for (int c = 0; c < C; ++c) columns[c] = c * recordBytes;
+  vector<uint, R * C> offsets;
+#pragma unroll
+  for (int r = 0; r < R; ++r) offsets.template select<C, 1>(r * C) = columns + (offset + r * pitch);
+  return offsets;
+}
+
+// Reads R rows of C pixels with F channels, each as a row. A select with a stride of F would move them one by one.
+template <typename T, int F, int R, int C>
+inline _GENX_ matrix<T, F, R * C> readPlanes(SurfaceIndex buffer, int offset, int pitch) {
+  // Each lane takes the pixels that fill F dwords.
+  constexpr int kPixels = 4 / sizeof(T), kLanes = R * C / kPixels;
+  vector<uint, kLanes> offsets = gridOffsets<R, C / kPixels>(offset, pitch, 4 * F);
+  matrix<uint, F, kLanes> dwords;
+  if (((offset | pitch) & 3) == 0) {
+    dwords = gatherFields<uint, F, kLanes>(buffer, offsets);
+  } else {
+#pragma unroll
+    for (int f = 0; f < F; ++f) dwords.row(f) = gatherInParts<uint, kLanes>(buffer, offsets + 4 * f);
+  }
+  matrix<T, F, R * C> pixels = dwords.template format<T, F, R * C>(), planes;
+#pragma unroll
+  for (int i = 0; i < F * kPixels; ++i) {
+    planes.template select<1, 1, kLanes, kPixels>(i % F, i / F) =
+        pixels.template select<1, 1, kLanes, kPixels>(i / kPixels, i % kPixels);
+  }
+  return planes;
 }

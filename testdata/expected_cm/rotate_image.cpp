@@ -75,13 +75,10 @@ inline _GENX_ void rotate_image_edge(int row, SurfaceIndex src, int srcWidth, in
   vector<ushort, 16> mask = (position_xLanes < globalSizeX) & (ushort)(position_y < globalSizeY) &
                             (position_xLanes < dstWidth) & (ushort)(dstHeight > position_y);
   if (mask.any()) {
-    vector<uchar, 16> srcValue =
-        gather<uchar, 16>(src, cm_min<int>(cm_max<int>(dstWidth - 1 - position_xLanes, 0), srcHeight - 1) * srcPitch +
-                                   cm_min<int>(position_y, srcWidth - 1));
-    vector<ushort, 16> mask2 = mask & ((position_xLanes < dstWidth) & (ushort)(position_y < dstHeight));
-    if (mask2.any()) {
-      scatterIf<uchar, 16>(mask2, dst, position_y * dstPitch + position_x + lanes, srcValue);
-    }
+    int offset = cm_min<int>(position_y, srcWidth - 1);
+    vector<int, 16> offsets = cm_min<int>(cm_max<int>(dstWidth - 1 - position_xLanes, 0), srcHeight - 1) * srcPitch;
+    scatterIf<uchar, 16>(mask & ((position_xLanes < dstWidth) & (ushort)(position_y < dstHeight)), dst,
+                         position_y * dstPitch + position_x + lanes, gather<uchar, 16>(src, offsets + offset));
   }
 }
 

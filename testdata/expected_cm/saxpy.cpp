@@ -49,10 +49,11 @@ inline _GENX_ void saxpy_edge(int column, SurfaceIndex x, SurfaceIndex y, float 
   int i = (firstUnitX + cm_group_id(0)) * 64 + column;
   vector<int, 16> lanes(kLanes);
   vector<int, 16> iLanes = i + lanes;
-  vector<ushort, 16> mask = (iLanes < globalSizeX) & (iLanes < count);
+  vector<ushort, 16> mask = iLanes < globalSizeX;
   if (mask.any()) {
     vector<int, 16> offsets = i * 4 + lanes * 4;
-    scatterIf<float, 16>(mask, y, offsets, gather<float, 16>(y, offsets) + a * gather<float, 16>(x, offsets));
+    scatterIf<float, 16>(mask & (iLanes < count), y, offsets,
+                         gather<float, 16>(y, offsets) + a * gather<float, 16>(x, offsets));
   }
 }
 

@@ -53,11 +53,7 @@ extern "C" _GENX_MAIN_ void scan(SurfaceIndex values [[type("buffer_t")]], Surfa
   for (int distance = 1; distance < 128; distance *= 2) {
     vector<ushort, 32> mask = lidLanes >= distance;
     vector<int, 32> earlier;
-    if (mask.any()) {
-      earlier.merge(readLocalIf<int, 32>(mask, slm, lid - distance + lanes), 0, mask);
-    } else {
-      earlier = 0;
-    }
+    earlier.merge(readLocalIf<int, 32>(mask, slm, lid - distance + lanes), 0, mask);
     cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);
     cm_barrier();
     writeLocalBlock<int, 32>(slm, thread * 128, readLocalBlock<int, 32>(slm, thread * 128) + earlier);
@@ -67,9 +63,7 @@ extern "C" _GENX_MAIN_ void scan(SurfaceIndex values [[type("buffer_t")]], Surfa
   vector<int, 32> partialBlock = readLocalBlock<int, 32>(slm, thread * 128);
   write(sums, i * 4, partialBlock);
   vector<ushort, 32> mask = lidLanes == 127;
-  if (mask.any()) {
-    scatterIf<int, 32>(mask, totals, unitX * 4, readLocalIf<int, 32>(mask, slm, lidLanes));
-  }
+  scatterIf<int, 32>(mask, totals, unitX * 4, readLocalIf<int, 32>(mask, slm, lidLanes));
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
@@ -83,37 +77,25 @@ inline _GENX_ void scan_edge(SurfaceIndex values, SurfaceIndex sums, SurfaceInde
   int i = unitX * 128 + lid;
   vector<int, 32> iLanes = i + lanes;
   vector<ushort, 32> mask = iLanes < count;
-  bool holds = mask.any();
+  vector<int, 32> offsets = i * 4 + lanes * 4;
   vector<int, 32> partialBlock;
-  if (holds) {
-    partialBlock.merge(gather<int, 32>(values, i * 4 + lanes * 4), 0, mask);
-  } else {
-    partialBlock = 0;
-  }
+  partialBlock.merge(gather<int, 32>(values, offsets), 0, mask);
   writeLocalBlock<int, 32>(slm, thread * 128, partialBlock);
   cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);
   cm_barrier();
   for (int distance = 1; distance < 128; distance *= 2) {
     vector<ushort, 32> mask2 = lidLanes >= distance;
     vector<int, 32> earlier;
-    if (mask2.any()) {
-      earlier.merge(readLocalIf<int, 32>(mask2, slm, lid - distance + lanes), 0, mask2);
-    } else {
-      earlier = 0;
-    }
+    earlier.merge(readLocalIf<int, 32>(mask2, slm, lid - distance + lanes), 0, mask2);
     cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);
     cm_barrier();
     writeLocalBlock<int, 32>(slm, thread * 128, readLocalBlock<int, 32>(slm, thread * 128) + earlier);
     cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);
     cm_barrier();
   }
-  if (holds) {
-    scatterIf<int, 32>(mask, sums, i * 4 + lanes * 4, readLocalIf<int, 32>(mask, slm, lidLanes));
-  }
+  scatterIf<int, 32>(mask, sums, offsets, readLocalIf<int, 32>(mask, slm, lidLanes));
   vector<ushort, 32> mask2 = lidLanes == 127;
-  if (mask2.any()) {
-    scatterIf<int, 32>(mask2, totals, unitX * 4, readLocalIf<int, 32>(mask2, slm, lidLanes));
-  }
+  scatterIf<int, 32>(mask2, totals, unitX * 4, readLocalIf<int, 32>(mask2, slm, lidLanes));
 }
 
 // Reads an element at each byte offset. Reading outside a buffer is harmless, so no mask is needed.

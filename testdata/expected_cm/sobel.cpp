@@ -61,8 +61,7 @@ extern "C" _GENX_MAIN_ void sobel(SurfaceIndex src [[type("buffer_t")]],
       srcBlock.select<4, 1, 32, 1>(0, 0) + srcBlock.select<4, 1, 32, 1>(0, 1) * 2 + srcBlock.select<4, 1, 32, 1>(0, 2);
   matrix<short, 4, 32> below =
       srcBlock.select<4, 1, 32, 1>(2, 0) + srcBlock.select<4, 1, 32, 1>(2, 1) * 2 + srcBlock.select<4, 1, 32, 1>(2, 2);
-  matrix<uchar, 4, 32> dstBlock =
-      matrix<uchar, 4, 32>(cm_abs<ushort>(right - left) + cm_abs<ushort>(below - above), SAT);
+  matrix<uchar, 4, 32> dstBlock(cm_abs<ushort>(right - left) + cm_abs<ushort>(below - above), SAT);
   write(dst2d, x, y, dstBlock);
 }
 
@@ -76,30 +75,26 @@ inline _GENX_ void sobel_edge(int column, int row, SurfaceIndex src, SurfaceInde
   vector<ushort, 16> mask =
       (xLanes < globalSizeX) & (ushort)(y < globalSizeY) & (xLanes < width) & (ushort)(y < height);
   if (mask.any()) {
-    int offset = y * width;
     vector<ushort, 16> mask2 = xLanes == 0;
     bool holds = y == 0;
     vector<ushort, 16> mask3 = xLanes == width - 1;
     bool holds2 = y == height - 1;
-    vector<ushort, 16> mask4 = mask & (mask2 | (ushort)holds | mask3 | (ushort)holds2);
+    int i = y * width + x;
+    vector<int, 16> offsets = i + lanes;
+    scatterIf<uchar, 16>(mask & (mask2 | (ushort)holds | mask3 | (ushort)holds2), dst, offsets, 0);
+    vector<ushort, 16> mask4 = mask & ((mask2 == 0) & (ushort)!holds & (mask3 == 0) & (ushort)!holds2);
     if (mask4.any()) {
-      int i = offset + x;
-      scatterIf<uchar, 16>(mask4, dst, i + lanes, 0);
-    }
-    vector<ushort, 16> mask5 = mask & ((mask2 == 0) & (ushort)!holds & (mask3 == 0) & (ushort)!holds2);
-    if (mask5.any()) {
-      int i = offset + x;
-      int offset2 = i - width;
-      vector<uchar, 16> srcValue = gather<uchar, 16>(src, offset2 - 1 + lanes);
-      int offset3 = i + width;
-      vector<uchar, 16> srcValue2 = gather<uchar, 16>(src, offset3 - 1 + lanes);
+      int offset = i - width;
+      vector<uchar, 16> srcValue = gather<uchar, 16>(src, offset - 1 + lanes);
+      int offset2 = i + width;
+      vector<uchar, 16> srcValue2 = gather<uchar, 16>(src, offset2 - 1 + lanes);
       vector<short, 16> left = srcValue + gather<uchar, 16>(src, i - 1 + lanes) * 2 + srcValue2;
-      vector<uchar, 16> srcValue3 = gather<uchar, 16>(src, offset2 + 1 + lanes);
-      vector<uchar, 16> srcValue4 = gather<uchar, 16>(src, offset3 + 1 + lanes);
+      vector<uchar, 16> srcValue3 = gather<uchar, 16>(src, offset + 1 + lanes);
+      vector<uchar, 16> srcValue4 = gather<uchar, 16>(src, offset2 + 1 + lanes);
       vector<short, 16> right = srcValue3 + gather<uchar, 16>(src, i + 1 + lanes) * 2 + srcValue4;
-      vector<short, 16> above = srcValue + gather<uchar, 16>(src, offset2 + lanes) * 2 + srcValue3;
-      vector<short, 16> below = srcValue2 + gather<uchar, 16>(src, offset3 + lanes) * 2 + srcValue4;
-      scatterIf<uchar, 16>(mask5, dst, i + lanes,
+      vector<short, 16> above = srcValue + gather<uchar, 16>(src, offset + lanes) * 2 + srcValue3;
+      vector<short, 16> below = srcValue2 + gather<uchar, 16>(src, offset2 + lanes) * 2 + srcValue4;
+      scatterIf<uchar, 16>(mask4, dst, offsets,
                            vector<uchar, 16>(cm_abs<ushort>(right - left) + cm_abs<ushort>(below - above), SAT));
     }
   }

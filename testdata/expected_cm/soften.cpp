@@ -94,11 +94,8 @@ inline _GENX_ void soften_edge(int row, SurfaceIndex dst, int dstWidth, int dstH
         sum_x += t2;
       }
     }
-    vector<uchar, 16> dstValue = cm_rnde<uchar>(sum_x * 0.11111111f * 255.0f, SAT);
-    vector<ushort, 16> mask2 = mask & ((position_xLanes < dstWidth) & (ushort)(position_y < dstHeight));
-    if (mask2.any()) {
-      scatterIf<uchar, 16>(mask2, dst, position_y * dstPitch + position_x + lanes, dstValue);
-    }
+    scatterIf<uchar, 16>(mask & ((position_xLanes < dstWidth) & (ushort)(position_y < dstHeight)), dst,
+                         position_y * dstPitch + position_x + lanes, cm_rnde<uchar>(sum_x * 0.11111111f * 255.0f, SAT));
   }
 }
 

@@ -12,14 +12,10 @@
 
 const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 const ushort kPattern[16] = {0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
-const int kPattern2[16] = {15, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14};
-const ushort kPattern3[16] = {0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
-const int kPattern4[16] = {14, 15, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13};
-const ushort kPattern5[16] = {0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
-const int kPattern6[16] = {12, 13, 14, 15, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11};
-const ushort kPattern7[16] = {0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1};
-const int kPattern8[16] = {8, 9, 10, 11, 12, 13, 14, 15, 0, 1, 2, 3, 4, 5, 6, 7};
-const ushort kPattern9[16] = {1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
+const ushort kPattern2[16] = {0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
+const ushort kPattern3[16] = {0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
+const ushort kPattern4[16] = {0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1};
+const ushort kPattern5[16] = {1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
 
 // Defined at the end of the file.
 template <typename T, int N, int Padded> inline _GENX_ vector<T, Padded> padLanes(vector<T, N> lanes);
@@ -42,23 +38,31 @@ extern "C" _GENX_MAIN_ void sub_group_sum(SurfaceIndex values [[type("buffer_t")
   }
   vector<int, 16> value;
   read(values, i * 4, value);
-  vector<ushort, 16> pattern(kPattern);
-  vector<int, 16> pattern2(kPattern2);
-  value.merge(value.iselect(vector<ushort, 16>(pattern2)) + value, pattern);
-  vector<ushort, 16> pattern3(kPattern3);
-  vector<int, 16> pattern4(kPattern4);
-  value.merge(value.iselect(vector<ushort, 16>(pattern4)) + value, pattern3);
-  vector<ushort, 16> pattern5(kPattern5);
-  vector<int, 16> pattern6(kPattern6);
-  value.merge(value.iselect(vector<ushort, 16>(pattern6)) + value, pattern5);
-  vector<ushort, 16> pattern7(kPattern7);
-  vector<int, 16> pattern8(kPattern8);
-  value.merge(value.iselect(vector<ushort, 16>(pattern8)) + value, pattern7);
-  int sum = value[15];
-  vector<ushort, 16> pattern9(kPattern9);
   vector<int, 16> t;
-  t.merge(sum, 0, pattern9);
-  atomicUpdate<ATOMIC_ADD, uint, 1>(1, total, 0, cm_sum<int>(t));
+  t[0] = value[15];
+  t.select<15, 1>(1) = value.select<15, 1>(0);
+  vector<ushort, 16> pattern(kPattern);
+  value.merge(t + value, pattern);
+  vector<int, 16> t2;
+  t2.select<2, 1>(0) = value.select<2, 1>(14);
+  t2.select<14, 1>(2) = value.select<14, 1>(0);
+  vector<ushort, 16> pattern2(kPattern2);
+  value.merge(t2 + value, pattern2);
+  vector<int, 16> t3;
+  t3.select<4, 1>(0) = value.select<4, 1>(12);
+  t3.select<12, 1>(4) = value.select<12, 1>(0);
+  vector<ushort, 16> pattern3(kPattern3);
+  value.merge(t3 + value, pattern3);
+  vector<int, 16> t4;
+#pragma unroll
+  for (int n = 0; n < 2; ++n) t4.select<8, 1>(8 * n) = value.select<8, 1>(8 - 8 * n);
+  vector<ushort, 16> pattern4(kPattern4);
+  value.merge(t4 + value, pattern4);
+  int sum = value[15];
+  vector<ushort, 16> pattern5(kPattern5);
+  vector<int, 16> t5;
+  t5.merge(sum, 0, pattern5);
+  atomicUpdate<ATOMIC_ADD, uint, 1>(1, total, 0, cm_sum<int>(t5));
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
@@ -66,32 +70,33 @@ inline _GENX_ void sub_group_sum_edge(SurfaceIndex values, int count, SurfaceInd
   int i = (firstUnitX + cm_group_id(0)) * 64 + (int)cm_local_id(0) * 16;
   vector<int, 16> lanes(kLanes);
   vector<int, 16> iLanes = i + lanes;
-  vector<ushort, 16> mask = iLanes < count;
   vector<int, 16> value;
-  if (mask.any()) {
-    value.merge(gather<int, 16>(values, i * 4 + lanes * 4), 0, mask);
-  } else {
-    value = 0;
-  }
+  value.merge(gather<int, 16>(values, i * 4 + lanes * 4), 0, iLanes < count);
+  vector<int, 16> t;
+  t[0] = value[15];
+  t.select<15, 1>(1) = value.select<15, 1>(0);
   vector<ushort, 16> pattern(kPattern);
-  vector<int, 16> pattern2(kPattern2);
-  value.merge(value.iselect(vector<ushort, 16>(pattern2)) + value, pattern);
+  value.merge(t + value, pattern);
+  vector<int, 16> t2;
+  t2.select<2, 1>(0) = value.select<2, 1>(14);
+  t2.select<14, 1>(2) = value.select<14, 1>(0);
+  vector<ushort, 16> pattern2(kPattern2);
+  value.merge(t2 + value, pattern2);
+  vector<int, 16> t3;
+  t3.select<4, 1>(0) = value.select<4, 1>(12);
+  t3.select<12, 1>(4) = value.select<12, 1>(0);
   vector<ushort, 16> pattern3(kPattern3);
-  vector<int, 16> pattern4(kPattern4);
-  value.merge(value.iselect(vector<ushort, 16>(pattern4)) + value, pattern3);
-  vector<ushort, 16> pattern5(kPattern5);
-  vector<int, 16> pattern6(kPattern6);
-  value.merge(value.iselect(vector<ushort, 16>(pattern6)) + value, pattern5);
-  vector<ushort, 16> pattern7(kPattern7);
-  vector<int, 16> pattern8(kPattern8);
-  value.merge(value.iselect(vector<ushort, 16>(pattern8)) + value, pattern7);
+  value.merge(t3 + value, pattern3);
+  vector<int, 16> t4;
+#pragma unroll
+  for (int n = 0; n < 2; ++n) t4.select<8, 1>(8 * n) = value.select<8, 1>(8 - 8 * n);
+  vector<ushort, 16> pattern4(kPattern4);
+  value.merge(t4 + value, pattern4);
   int sum = value[15];
-  if (true) {
-    vector<ushort, 16> pattern9(kPattern9);
-    vector<int, 16> t;
-    t.merge(sum, 0, pattern9);
-    atomicUpdate<ATOMIC_ADD, uint, 1>(1, total, 0, cm_sum<int>(t));
-  }
+  vector<ushort, 16> pattern5(kPattern5);
+  vector<int, 16> t5;
+  t5.merge(sum, 0, pattern5);
+  atomicUpdate<ATOMIC_ADD, uint, 1>(1, total, 0, cm_sum<int>(t5));
 }
 
 // Fills the last message of N lanes with copies of the last lane.

@@ -63,10 +63,11 @@ inline _GENX_ void transpose_bytes_edge(int row, SurfaceIndex src, SurfaceIndex 
   vector<int, 16> lanes(kLanes);
   vector<int, 16> xLanes = x + lanes;
   int y = (firstUnitY + cm_group_id(1)) * 16 + row;
-  vector<ushort, 16> mask =
-      (xLanes < globalSizeX) & (ushort)(y < globalSizeY) & (xLanes < width) & (ushort)(y < height);
+  vector<ushort, 16> mask = (xLanes < globalSizeX) & (ushort)(y < globalSizeY);
   if (mask.any()) {
-    scatterIf<uchar, 16>(mask, dst, xLanes * height + y, gather<uchar, 16>(src, y * width + x + lanes));
+    vector<ushort, 16> mask2 = xLanes < width;
+    scatterIf<uchar, 16>(mask & (mask2 & (ushort)(y < height)), dst, xLanes * height + y,
+                         gather<uchar, 16>(src, y * width + x + lanes));
   }
 }
 

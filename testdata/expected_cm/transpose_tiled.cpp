@@ -17,7 +17,6 @@
 #include <cm/cm.h>
 
 const int kLanes[8] = {0, 1, 2, 3, 4, 5, 6, 7};
-const int kRows[4] = {0, 1, 2, 3};
 const int kPattern[8] = {0, 4, 8, 12, 16, 20, 24, 28};
 const int kPattern2[32] = {0,  1,  2,  3,  4,  5,  6,  7,  17, 18, 19, 20, 21, 22, 23, 24,
                            34, 35, 36, 37, 38, 39, 40, 41, 51, 52, 53, 54, 55, 56, 57, 58};
@@ -90,7 +89,7 @@ inline _GENX_ void transpose_tiled_edge(SurfaceIndex src, SurfaceIndex dst, int 
   vector<int, 8> lxLanes = lx + lanes;
   int t2 = thread >> 1;
   int ly = t2 * 4;
-  vector<int, 4> rows(kRows);
+  vector<int, 4> rows(kLanes);
   vector<int, 4> lyLanes = ly + rows;
   int originX = (firstUnitX + cm_group_id(0)) * 16;
   vector<int, 8> xLanes = originX + lxLanes;
@@ -98,38 +97,32 @@ inline _GENX_ void transpose_tiled_edge(SurfaceIndex src, SurfaceIndex dst, int 
   vector<int, 4> yLanes = originY + lyLanes;
   vector<ushort, 8> mask = xLanes < width;
   vector<ushort, 4> mask2 = yLanes < height;
-  matrix<ushort, 4, 8> mask3 = mask.replicate<4>() & mask2.replicate<4, 1, 8, 0>(0);
-  if (mask3.any()) {
-    int y = originY + ly;
-    int x = originX + lx;
-    vector<int, 4> offsets = (y * width + x) * 4 + rows * (width * 4);
-    vector<int, 8> pattern(kPattern);
-    matrix<int, 4, 8> pattern2(kPattern2);
-    writeLocalIf<float, 32>(mask3, slm, t2 * 68 + lx + pattern2,
-                            gather<float, 32>(src, offsets.replicate<4, 1, 8, 0>(0) + pattern.replicate<4>()));
-  }
+  int y = originY + ly;
+  int x = originX + lx;
+  vector<int, 4> offsets = (y * width + x) * 4 + rows * (width * 4);
+  vector<int, 8> pattern(kPattern);
+  matrix<int, 4, 8> pattern2(kPattern2);
+  writeLocalIf<float, 32>(mask.replicate<4>() & mask2.replicate<4, 1, 8, 0>(0), slm, t2 * 68 + lx + pattern2,
+                          gather<float, 32>(src, offsets.replicate<4, 1, 8, 0>(0) + pattern.replicate<4>()));
   cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);
   cm_barrier();
   vector<int, 8> xLanes2 = originY + lxLanes;
   vector<int, 4> yLanes2 = originX + lyLanes;
-  vector<ushort, 8> mask4 = xLanes2 < height;
-  vector<ushort, 4> mask5 = yLanes2 < width;
-  matrix<ushort, 4, 8> mask6 = mask4.replicate<4>() & mask5.replicate<4, 1, 8, 0>(0);
-  if (mask6.any()) {
-    matrix<ushort, 8, 4> mask7;
+  vector<ushort, 8> mask3 = xLanes2 < height;
+  vector<ushort, 4> mask4 = yLanes2 < width;
+  matrix<ushort, 4, 8> mask5 = mask3.replicate<4>() & mask4.replicate<4, 1, 8, 0>(0);
+  matrix<ushort, 8, 4> mask6;
 #pragma unroll
-    for (int n = 0; n < 4; ++n) mask7.column(n) = mask6.row(n);
-    matrix<int, 8, 4> pattern(kPattern3);
-    matrix<float, 8, 4> tileValue = readLocalIf<float, 32>(mask7, slm, t * 136 + ly + pattern);
-    matrix<float, 4, 8> dstValue;
+  for (int n = 0; n < 4; ++n) mask6.column(n) = mask5.row(n);
+  matrix<int, 8, 4> pattern3(kPattern3);
+  matrix<float, 8, 4> tileValue = readLocalIf<float, 32>(mask6, slm, t * 136 + ly + pattern3);
+  matrix<float, 4, 8> dstValue;
 #pragma unroll
-    for (int n = 0; n < 4; ++n) dstValue.row(n) = tileValue.column(n);
-    int y = originX + ly;
-    int x = originY + lx;
-    vector<int, 4> offsets = (y * height + x) * 4 + rows * (height * 4);
-    vector<int, 8> pattern2(kPattern);
-    scatterIf<float, 32>(mask6, dst, offsets.replicate<4, 1, 8, 0>(0) + pattern2.replicate<4>(), dstValue);
-  }
+  for (int n = 0; n < 4; ++n) dstValue.row(n) = tileValue.column(n);
+  int y2 = originX + ly;
+  int x2 = originY + lx;
+  vector<int, 4> offsets2 = (y2 * height + x2) * 4 + rows * (height * 4);
+  scatterIf<float, 32>(mask5, dst, offsets2.replicate<4, 1, 8, 0>(0) + pattern.replicate<4>(), dstValue);
 }
 
 // Reads an element at each byte offset. Reading outside a buffer is harmless, so no mask is needed.

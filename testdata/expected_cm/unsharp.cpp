@@ -144,11 +144,8 @@ inline _GENX_ void unsharp_edge(int row, SurfaceIndex src, int srcWidth, int src
     blurred += t3;
     vector<float, 16> t4 = blurred * 0.00390625f;
     vector<float, 16> sharpened = centre + amount * (centre - t4);
-    vector<uchar, 16> dstValue = cm_rnde<uchar>(sharpened * 255.0f, SAT);
-    vector<ushort, 16> mask2 = mask & ((position_xLanes < dstWidth) & (ushort)(position_y < dstHeight));
-    if (mask2.any()) {
-      scatterIf<uchar, 16>(mask2, dst, position_y * dstPitch + position_x + lanes, dstValue);
-    }
+    scatterIf<uchar, 16>(mask & ((position_xLanes < dstWidth) & (ushort)(position_y < dstHeight)), dst,
+                         position_y * dstPitch + position_x + lanes, cm_rnde<uchar>(sharpened * 255.0f, SAT));
   }
 }
 

@@ -22,12 +22,11 @@
 
 #include <cm/cm.h>
 
+const int kLanes[64] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
+                        22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43,
+                        44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63};
 const int kFloatTurnsPerRadian[8] = {0,          683565275, -1819212470, 2131351028,
                                      2102212464, 920167782, 1326507024,  2140428522};
-const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-const int kLanes2[64] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
-                         22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43,
-                         44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63};
 
 // Defined at the end of the file.
 template <typename T, int N, int Padded> inline _GENX_ vector<T, Padded> padLanes(vector<T, N> lanes);
@@ -292,7 +291,7 @@ inline _GENX_ void warp_image_edge(SurfaceIndex src, int srcWidth, int srcHeight
       dstValue.select<16, 4>(1) = t31;
       dstValue.select<16, 4>(2) = t32;
       dstValue.select<16, 4>(3) = t33;
-      vector<int, 64> lanes2(kLanes2);
+      vector<int, 64> lanes2(kLanes);
       scatterIfInParts<uchar, 64>(mask2.replicate<16, 1, 4, 0>(0), dst, position_y * dstPitch + position_x * 4 + lanes2,
                                   dstValue);
     }

@@ -24,11 +24,10 @@
 
 #include <cm/cm.h>
 
-const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+const int kLanes[64] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
+                        22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43,
+                        44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63};
 const int kPattern[16] = {0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 7};
-const int kLanes2[64] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
-                         22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43,
-                         44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63};
 
 // Defined at the end of the file.
 template <typename T, int N, int Padded> inline _GENX_ vector<T, Padded> padLanes(vector<T, N> lanes);
@@ -122,7 +121,7 @@ inline _GENX_ void yuv420_to_rgba_edge(int row, SurfaceIndex planeY, SurfaceInde
     rgbaValue.select<16, 4>(1) = vector<uchar, 16>(colour_y >> 8, SAT);
     rgbaValue.select<16, 4>(2) = vector<uchar, 16>(colour_z >> 8, SAT);
     rgbaValue.select<16, 4>(3) = 255;
-    vector<int, 64> lanes2(kLanes2);
+    vector<int, 64> lanes2(kLanes);
     scatterIfInParts<uchar, 64>(mask.replicate<16, 1, 4, 0>(0), rgba, offset * 4 + lanes2, rgbaValue);
   }
 }

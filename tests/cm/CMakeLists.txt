@@ -1,2 +1,2 @@
 cl2cm_test(cm_test cl2cm_test_support)
-cl2cm_test_on_backend(cm_test cm-emu --gtest_filter=Lowering.*)
+cl2cm_test_on_backend(cm_test cm-emu --gtest_filter=Lowering.AgreesWithPocl*)

@@ -1,7 +1,9 @@
 // Kernels that each reach a part of the language which CM lacks or treats differently, checked against POCL.
 #include <gtest/gtest.h>
 
+#include "tests/support/command.h"
 #include "tests/support/device.h"
+#include "tests/support/files.h"
 
 namespace cl2cm::test {
 namespace {
@@ -80,6 +82,45 @@ constexpr Case kCases[] = {
       atomic_cmpxchg(out + 300 + i, a[i] & 1, b[i]);
       barrier(CLK_LOCAL_MEM_FENCE);
       out[i] = least + sum;)"},
+    {"WideAtomics",
+     "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
+     "#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable",
+     R"(
+      local long least, sum;
+      global ulong* wide = (global ulong*)out;
+      ulong value = upsample(a[i], b[i]);
+      if (get_local_id(0) == 0) least = sum = 0;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      if (a[i] & 1) atom_min(&least, (long)value);
+      atom_add(&sum, (long)a[i] << 20);
+      atom_max(wide + 200 + b[i] % 4, value);
+      atom_xor(wide + 204 + b[i] % 4, value);
+      atom_sub(wide + 208, value);
+      wide[300 + atom_inc(wide + 209)] = 1;
+      for (ulong seen = 0, old; (old = atom_cmpxchg(wide + 210, seen, seen + value)) != seen;) seen = old;
+      atom_xchg(wide + 400 + i, value);
+      wide[500 + i] = atom_and(wide + 400 + i, ~0xffUL << 28);
+      barrier(CLK_LOCAL_MEM_FENCE);
+      wide[i] = least + sum;)"},
+    {"Records", R"(
+      typedef struct { uint x, y, z, w, age, padding; } Record;
+      constant uint4 few[2] = {(uint4)(1, 2, 3, 4), (uint4)(5, 6, 7, 8)};)",
+     R"(
+      global const Record* from = (global const Record*)a + i;
+      global Record* to = (global Record*)out + i;
+      uint4 chosen = ((global const uint4*)b)[a[i] % 999] + few[b[i] & 1];
+      uint2 unaligned = as_uint2(vload8(0, (global const uchar*)b + a[i] % 999));
+      to->x = from->y + chosen.x, to->y = from->x * chosen.y, to->z = from->age ^ chosen.z, to->w = chosen.w;
+      to->age = from->z + unaligned.x * unaligned.y;
+      if (b[i] & 2) ((global uint4*)out)[200 + i * 37 % 96] = chosen;)"},
+    {"OddChannelCounts", "", R"(
+      uchar3 pixel = vload3(i, (global const uchar*)a), shifted = vload3(i, (global const uchar*)a + b[0] % 4 + 1);
+      ushort3 deep = vload3(i, (global const ushort*)b);
+      vstore3((uchar3)(pixel.x + deep.y, pixel.y * shifted.z, 7), i, (global uchar*)out);
+      vstore3((ushort3)(deep.x - pixel.z, shifted.x ^ deep.z, shifted.y), i, (global ushort*)out + 1001);
+      uint mixed = 0;
+      for (int k = 0; k < 5; ++k) mixed = mixed * 3 + b[5 * i + k];
+      for (int k = 0; k < 7; ++k) out[1000 + 7 * i + k] = k & 1 ? mixed >> k : mixed + k;)"},
     {"FloatCorners", "constant float corners[8] = {-2.5f, -0.5f, -0.2f, -0.0f, 0.5f, 3.5f, 1e-40f, 16777216.0f};", R"(
       float x = corners[i & 7], y = i & 8 ? NAN : 1.0f;
       vstore8((float8)(rint(x), trunc(x), fabs(x), fmin(x, y), fmax(y, x), floor(x), ceil(x), fma(x, 1.1f, -x)), i,
@@ -135,11 +176,15 @@ std::vector<uint32_t> noise(uint32_t state) {
   return words;
 }
 
+std::string sourceOf(const Case& each) {
+  return std::string(each.declarations) +
+         "\nkernel void template(global uint* out, global const uint* a, global const uint* b) {\n"
+         "int i = get_global_id(0);\n" +
+         each.body + "\n}\n";
+}
+
 std::vector<uint32_t> run(Driver driver, const Case& each) {
-  const std::string source = std::string(each.declarations) +
-                             "\nkernel void template(global uint* out, global const uint* a, global const uint* b) {\n"
-                             "int i = get_global_id(0);\n" +
-                             each.body + "\n}\n";
+  const std::string source = sourceOf(each);
   const Device device(driver);
   const Memory out = device.buffer(std::vector<uint32_t>(kWords));
   device.run(device.build(source), "template", {kItems}, {32}, {out, device.buffer(noise(1)), device.buffer(noise(2))});
@@ -153,6 +198,15 @@ TEST_P(Lowering, AgreesWithPocl) {
   const std::vector<uint32_t> actual = run(Driver::Cl2cm, GetParam());
   ASSERT_NE(expected, std::vector<uint32_t>(kWords));
   for (size_t i = 0; i < kWords; ++i) ASSERT_EQ(actual[i], expected[i]) << "word " << i;
+}
+
+TEST_P(Lowering, BecomesGpuCode) {
+  const std::string path = makeScratchFolder() + "/case";
+  writeFile(path + ".cl", sourceOf(GetParam()));
+  const CommandResult result = runCommand(
+      {buildPath("bin/cl2cm"), "compile", path + ".cl", "--target", "skl", "--local-size", "32", "-o", path + ".isa"});
+  ASSERT_EQ(result.status, 0) << result.err;
+  EXPECT_TRUE(readFile(path + ".isa").starts_with("CISA"));
 }
 
 INSTANTIATE_TEST_SUITE_P(, Lowering, testing::ValuesIn(kCases), [](const auto& info) { return info.param.name; });

@@ -80,6 +80,12 @@ TEST_F(Translate, KeepsCommentsAndTakesBuildOptions) {
   EXPECT_EQ(count(result.out, "cl2cm contract"), 1);
 }
 
+TEST_F(Translate, KeepsDenormalsUnlessTheOptionsSayOtherwise) {
+  const std::string source = testdata("saxpy");
+  EXPECT_THAT(translate(source).out, HasSubstr("CM_DENORM_ALLOW"));
+  EXPECT_THAT(translate(source, {"-cl-denorms-are-zero"}).out, HasSubstr("CM_DENORM_RTZ"));
+}
+
 TEST_F(Translate, OptionsReachTheContract) {
   const CommandResult result = translate(
       kTwoKernels, {"-DFACTOR=2", "--local-size", "32", "--arg", "image=r,float", "--arg", "how=clamp,linear", "--arg",

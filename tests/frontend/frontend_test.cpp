@@ -217,7 +217,7 @@ TEST(Signature, DescribesArguments) {
 TEST(Features, DecideWhatAProgramSees) {
   const std::string source = "#ifndef cl_khr_fp64\n#error no doubles\n#endif\n";
   EXPECT_TRUE(compile({source}).ok());
-  EXPECT_THAT(compile({.source = source, .features = {.doubles = false}}).log, HasSubstr("no doubles"));
+  EXPECT_THAT(compile({.source = source, .doubles = false}).log, HasSubstr("no doubles"));
 }
 
 TEST(Linker, KeepsInternalNamesAndFormatsApart) {

@@ -13,7 +13,7 @@ namespace {
 
 using namespace ir;
 
-const passes::Target kProcessor{.gathersFields = true, .defersAtomics = true};
+const passes::Target kProcessor{.defersAtomics = true};
 
 passes::Target tiled(unsigned cols, unsigned rows) {
   return {.registerCount = 128, .freeRegions = true, .forcedGangCols = cols, .forcedGangRows = rows};

@@ -84,10 +84,7 @@ bool findsOnlyOtherText(const SourceFile& file, const SourceUnit& unit, const st
 
 bool isSameProgram(const Program& program, const BuildRequest& request) {
   const BuildRequest& stored = program.request;
-  if (stored.link != request.link || stored.features.doubles != request.features.doubles ||
-      stored.features.int64Atomics != request.features.int64Atomics) {
-    return false;
-  }
+  if (stored.link != request.link || stored.features.doubles != request.features.doubles) return false;
   return std::ranges::equal(stored.units, request.units, [&](const SourceUnit& have, const SourceUnit& wanted) {
     if (Options(have.options).meaningful != Options(wanted.options).meaningful) return false;
     if (!isSameText(have.source, wanted.source) || namedHeaders(have) != namedHeaders(wanted)) return false;

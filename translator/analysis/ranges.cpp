@@ -108,6 +108,7 @@ Range extreme(Op op, Scalar type, Range a, Range b) {
 Range converted(Op op, Scalar from, Scalar to, Range a) {
   if (from == Scalar::Bool) return op == Op::ZExt ? Range{0, 1} : Range{-1, 0};
   if (op == Op::ZExt && !a.isNonNegative()) return {0, static_cast<int64_t>(maskOf(from)), a.zeroBits};
+  if (op == Op::Trunc && a.zeroBits >= bitsOf(to)) return exactly(0);
   if (op == Op::Trunc && !a.fits(to)) return {Range::full(to).lo, Range::full(to).hi, a.zeroBits};
   return a;
 }

@@ -51,7 +51,7 @@ class FormChooser {
   };
 
   bool isSurfaceBlock(const Instruction& access) const {
-    return (access.op == Op::LoadBlock || access.op == Op::StoreBlock) &&
+    return (access.op == Op::LoadBlock || access.op == Op::StoreBlock) && formOf(access) != BlockForm::Planes &&
            kernel_.placeOf(access.operands[ir::kBaseOperand]).isSurface();
   }
 

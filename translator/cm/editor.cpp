@@ -138,7 +138,7 @@ Value* Editor::combine(Op op, Value* a, Value* b) {
 }
 
 Value* Editor::access(Op op, ir::Type data, ir::Values operands, ir::Attributes attrs) {
-  if (op != Op::Store && op != Op::StoreBlock) return emit(op, data, std::move(operands), std::move(attrs));
+  if (ir::hasTrait(op, ir::kReads)) return emit(op, data, std::move(operands), std::move(attrs));
   append(op, std::move(operands), {}, std::move(attrs));
   return nullptr;
 }

@@ -129,7 +129,7 @@ Value* expand(Editor& editor, analysis::Ranges& ranges, ir::Instruction& instruc
     case Op::RoundToEven: return scalar == Scalar::F64 ? roundDouble(editor, op, a) : nullptr;
     case Op::Any:
     case Op::All: return a->type.isScalar() ? a : nullptr;
-    case Op::Sum: return a->type.isScalar() ? a : scalar == Scalar::I64 ? sumByElements(editor, a) : nullptr;
+    case Op::Reduce: return a->type.isScalar() ? a : scalar == Scalar::I64 ? sumByElements(editor, a) : nullptr;
     case Op::Permute: {
       if (a->type.isScalar()) return editor.broadcast(a, b->type);
       const unsigned lanes = a->type.count();

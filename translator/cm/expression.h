@@ -51,6 +51,7 @@ struct Expression {
   std::optional<uint64_t> literal{};  // the bits of an integer constant
   std::optional<Bounds> bounds{};     // of the text's value, where they are tighter than its type's
   std::string uncast{};               // of a cast: the operand, for places that convert by themselves
+  std::string saturated{};            // of a constructor with SAT: the operand
   std::string opposite{};             // of a comparison or a negation: the text of its own negation
   std::string symbol{};               // of a binary operator, with its operands
   std::string left{};

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <iterator>
 
-#include "translator/analysis/structure.h"
 #include "translator/cm/editor.h"
 #include "translator/cm/lowered.h"
 
@@ -90,12 +89,10 @@ void dropIdleGuards(ir::Block& block) {
 
 class IdiomFinder {
  public:
-  explicit IdiomFinder(ir::Function& function)
-      : editor_(function), ranges_(rangesOf(function)), uses_(analysis::countUses(function)) {}
+  explicit IdiomFinder(ir::Function& function) : editor_(function), ranges_(rangesOf(function)) {}
 
   void run() {
     editor_.run([&](Instruction& instruction) {
-      if (instruction.op == Op::Atomic) return reduceAtomic(instruction);
       Value* replacement = instruction.results.size() == 1 ? idiomFor(instruction) : nullptr;
       return replacement != nullptr && editor_.replace(instruction.result(), replacement);
     });
@@ -193,33 +190,8 @@ class IdiomFinder {
     return editor_.binary(Op::And, left, negated(condition->operand(1)));
   }
 
-  // Lanes that all lower or raise one word need only send their extreme.
-  bool reduceAtomic(const Instruction& atomic) {
-    const auto op = static_cast<ir::AtomicOp>(atomic.attrs.index);
-    const ir::Type data = atomic.dataType();
-    if (op < ir::AtomicOp::SMin || op > ir::AtomicOp::UMax || data.isScalar() || data.scalar != Scalar::I32)
-      return false;
-    Value* offset = atomic.operands[ir::kOffsetOperand];
-    if (offset->isSplat()) offset = editor_.integer(offset->type.scalar, offset->asSigned());
-    if (offset->isOp(Op::Broadcast)) offset = offset->operand(0);
-    Value* base = atomic.operands[ir::kBaseOperand];
-    if (!offset->type.isScalar() || !base->type.isScalar() || uses_.contains(atomic.result())) return false;
-
-    const bool isSigned = op <= ir::AtomicOp::SMax;
-    const bool lowers = op == ir::AtomicOp::SMin || op == ir::AtomicOp::UMin;
-    Value* values = atomic.operands[ir::kValueOperand];
-    if (atomic.isMasked()) {
-      const int64_t idle = isSigned ? (lowers ? INT32_MAX : INT32_MIN) : (lowers ? UINT32_MAX : 0);
-      values = editor_.select(atomic.operands[ir::kMaskOperand], values, editor_.integer(data, idle));
-    }
-    Value* extreme = call(lowers ? kReducedMin : kReducedMax, data.scalar, values, isSigned);
-    editor_.emit(Op::Atomic, data.scalar, {base, offset, editor_.boolean(true), extreme, extreme}, atomic.attrs);
-    return true;
-  }
-
   Editor editor_;
   analysis::Ranges ranges_;
-  std::unordered_map<const Value*, unsigned> uses_;
 };
 
 }  // namespace

@@ -19,7 +19,7 @@ using ir::Value;
 
 namespace {
 
-std::string kernelSpecifiers(const LoweredKernel& kernel) {
+std::string kernelSpecifiers(const LoweredKernel& kernel, bool flushesDenormals) {
   bool computesReals = false;
   for (const ir::Function* function : kernel.functions) {
     ir::walk(*function->body, [&](const Instruction& instruction) {
@@ -27,7 +27,8 @@ std::string kernelSpecifiers(const LoweredKernel& kernel) {
       computesReals |= ir::isFloat(instruction.operands[0]->type.scalar);
     });
   }
-  return std::string("extern \"C\" _GENX_MAIN_") + (computesReals ? " _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW)" : "");
+  const std::string control = fmt::format(" _GENX_FLOAT_CONTROL_(CM_DENORM_{})", flushesDenormals ? "RTZ" : "ALLOW");
+  return "extern \"C\" _GENX_MAIN_" + (computesReals ? control : "");
 }
 
 }  // namespace
@@ -79,7 +80,8 @@ std::string FunctionPrinter::signature() {
   if (result_.usesSlm && !isKernel) params.push_back("uint " + context_.interface.slm());
   params.insert(params.end(), resultParams_.begin(), resultParams_.end());
   const bool returns = function_.resultTypes.size() == 1;
-  return fmt::format("{} {} {}({})", isKernel ? kernelSpecifiers(kernel_) : "inline _GENX_",
+  return fmt::format("{} {} {}({})",
+                     isKernel ? kernelSpecifiers(kernel_, context_.file.flushesDenormals) : "inline _GENX_",
                      returns ? spell(result_.resultTypes[0], function_.resultTypes[0]) : "void", result_.name,
                      fmt::join(params, ", "));
 }
@@ -171,8 +173,10 @@ const FunctionPrinter::Declared& FunctionPrinter::declare(const Value* value, st
 std::string FunctionPrinter::assignment(const Value* value, const Expression& source) {
   if (!isDeclared(value)) {
     const Declared& declared = introduce(value, source.type);
-    return fmt::format("{} {} = {}", spell(declared.type, value->type), declared.name,
-                       converted(source, declared.type));
+    const std::string type = spell(declared.type, value->type);
+    if (!source.saturated.empty() && source.type == declared.type)
+      return fmt::format("{} {}({}, SAT)", type, declared.name, source.saturated);
+    return fmt::format("{} {} = {}", type, declared.name, converted(source, declared.type));
   }
   const Declared& declared = declared_.at(variables_.variableOf(value));
   const bool compounds = source.precedence >= Precedence::Shift || source.precedence == Precedence::Bitwise;

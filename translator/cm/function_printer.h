@@ -84,6 +84,7 @@ class FunctionPrinter {
   bool isStoredAtOnce(const ir::Value* value) const;
   std::pair<Expression, Expression> wrappingOperands(const ir::Instruction& instruction);
   Expression idiom(const ir::Instruction& call);
+  Expression reduction(const ir::Instruction& instruction);
   Expression exactOperand(const ir::Value* value, bool isSigned);
   Expression wrappingOperand(const ir::Value* value);
   Expression constant(ir::Type type, const std::vector<uint64_t>& bits);
@@ -118,6 +119,7 @@ class FunctionPrinter {
   void printRegisterStore(const ir::Instruction& access);
   void printAccess(const ir::Instruction& access);
   void printBlockAccess(const ir::Instruction& access);
+  void printChannelAccess(const ir::Instruction& access);
   Expression accessCall(const ir::Instruction& access);
   Expression load(const ir::Instruction& access);
   void printAtomic(const ir::Instruction& access);

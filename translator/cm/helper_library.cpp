@@ -237,6 +237,101 @@ constexpr Helper kHelpers[] = {
     scatterIf<T, kLanes>(mask.template select<kLanes, 1>(i), buffer, at.template select<kLanes, 1>(i), data.template select<kLanes, 1>(i));
   }
 )"},
+    {"gatherFields", "Reads F consecutive dwords at each byte offset, which is a multiple of 4. Each field is a row.",
+     "template <typename T, int F, int N> inline _GENX_ matrix<T, F, N> gatherFields(SurfaceIndex buffer, "
+     "vector<uint, N> offsets)",
+     R"(
+  constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes, kRows = F < 4 ? F : 4;
+  vector<uint, kPadded> dwords = padLanes<uint, N, kPadded>(offsets / 4);
+  matrix<T, F, kPadded> fields;
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kLanes) {
+#pragma unroll
+    for (int f = 0; f < F; f += kRows) {
+      const int first = f + kRows <= F ? f : F - kRows;
+      vector<uint, kLanes> at = dwords.template select<kLanes, 1>(i) + first;
+      matrix<T, kRows, kLanes> part;
+      read_untyped(buffer, (ChannelMaskType)((1 << kRows) - 1), part, at);
+      fields.template select<kRows, 1, kLanes, 1>(first, i) = part;
+    }
+  }
+  return fields.template select<F, 1, N, 1>(0, 0);
+)"},
+    {"scatterFields", "Writes F consecutive dwords at each active lane's byte offset, which is a multiple of 4.",
+     "template <typename T, int F, int N> inline _GENX_ void scatterFields(vector<ushort, N> active, SurfaceIndex "
+     "buffer, vector<uint, N> offsets, matrix<T, F, N> fields)",
+     R"(
+  constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes, kRows = F < 4 ? F : 4;
+  vector<ushort, kPadded> mask = 0;
+  mask.template select<N, 1>(0) = active;
+  vector<uint, kPadded> dwords = padLanes<uint, N, kPadded>(offsets / 4);
+  matrix<T, F, kPadded> padded;
+  padded.template select<F, 1, N, 1>(0, 0) = fields;
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kLanes) {
+#pragma unroll
+    for (int f = 0; f < F; f += kRows) {
+      const int first = f + kRows <= F ? f : F - kRows;
+      vector<uint, kLanes> at = dwords.template select<kLanes, 1>(i) + first;
+      matrix<T, kRows, kLanes> part = padded.template select<kRows, 1, kLanes, 1>(first, i);
+      SIMD_IF_BEGIN(mask.template select<kLanes, 1>(i) != 0) { write_untyped(buffer, (ChannelMaskType)((1 << kRows) - 1), part, at); }
+      SIMD_IF_END;
+    }
+  }
+)"},
+    {"gridOffsets", "The byte offsets of R rows of C records.",
+     "template <int R, int C> inline _GENX_ vector<uint, R * C> gridOffsets(int offset, int pitch, int recordBytes)",
+     R"(
+  vector<uint, C> columns;
+#pragma unroll
+  for (int c = 0; c < C; ++c) columns[c] = c * recordBytes;
+  vector<uint, R * C> offsets;
+#pragma unroll
+  for (int r = 0; r < R; ++r) offsets.template select<C, 1>(r * C) = columns + (offset + r * pitch);
+  return offsets;
+)"},
+    {"readPlanes",
+     "Reads R rows of C pixels with F channels, each as a row. A select with a stride of F would move them one by one.",
+     "template <typename T, int F, int R, int C> inline _GENX_ matrix<T, F, R * C> readPlanes(SurfaceIndex buffer, "
+     "int offset, int pitch)",
+     R"(
+  // Each lane takes the pixels that fill F dwords.
+  constexpr int kPixels = 4 / sizeof(T), kLanes = R * C / kPixels;
+  vector<uint, kLanes> offsets = gridOffsets<R, C / kPixels>(offset, pitch, 4 * F);
+  matrix<uint, F, kLanes> dwords;
+  if (((offset | pitch) & 3) == 0) {
+    dwords = gatherFields<uint, F, kLanes>(buffer, offsets);
+  } else {
+#pragma unroll
+    for (int f = 0; f < F; ++f) dwords.row(f) = gatherInParts<uint, kLanes>(buffer, offsets + 4 * f);
+  }
+  matrix<T, F, R * C> pixels = dwords.template format<T, F, R * C>(), planes;
+#pragma unroll
+  for (int i = 0; i < F * kPixels; ++i) {
+    planes.template select<1, 1, kLanes, kPixels>(i % F, i / F) = pixels.template select<1, 1, kLanes, kPixels>(i / kPixels, i % kPixels);
+  }
+  return planes;
+)"},
+    {"writePlanes", "Writes R rows of C pixels from a row for each of their F channels.",
+     "template <typename T, int F, int R, int C> inline _GENX_ void writePlanes(SurfaceIndex buffer, int offset, "
+     "int pitch, matrix<T, F, R * C> planes)",
+     R"(
+  // Each lane takes the pixels that fill F dwords.
+  constexpr int kPixels = 4 / sizeof(T), kLanes = R * C / kPixels;
+  matrix<T, F, R * C> pixels;
+#pragma unroll
+  for (int i = 0; i < F * kPixels; ++i) {
+    pixels.template select<1, 1, kLanes, kPixels>(i / kPixels, i % kPixels) = planes.template select<1, 1, kLanes, kPixels>(i % F, i / F);
+  }
+  matrix<uint, F, kLanes> dwords = pixels.template format<uint, F, kLanes>();
+  vector<uint, kLanes> offsets = gridOffsets<R, C / kPixels>(offset, pitch, 4 * F);
+  if (((offset | pitch) & 3) == 0) {
+    scatterFields<uint, F, kLanes>(1, buffer, offsets, dwords);
+  } else {
+#pragma unroll
+    for (int f = 0; f < F; ++f) scatterInParts<uint, kLanes>(buffer, offsets + 4 * f, dwords.row(f));
+  }
+)"},
     {"atomicUpdate", "Updates the dword at each active lane's byte offset, and gives its old value.",
      "template <CmAtomicOpType Op, typename T, int N> inline _GENX_ vector<T, N> atomicUpdate(vector<ushort, N> "
      "active, "
@@ -425,6 +520,67 @@ constexpr Helper kHelpers[] = {
   }
 #endif
   return old.template select<N, 1>(0);
+)"},
+    {"takeLock", "Waits for one of 1024 locks. Its holder is a running thread that waits for nothing else.",
+     "inline _GENX_ void takeLock(SurfaceIndex locks, uint key)", R"(
+  while (atomicUpdate<ATOMIC_XCHG, uint, 1>(1, locks, key % 1024 * 4, 1)[0] != 0) {
+  }
+)"},
+    {"releaseLock", "Gives a lock back, once what was written under it can be seen.",
+     "inline _GENX_ void releaseLock(SurfaceIndex locks, uint key)", R"(
+  cm_fence(CM_GLOBAL_COHERENT_FENCE);
+  atomicUpdate<ATOMIC_XCHG, uint, 1>(1, locks, key % 1024 * 4, 0);
+)"},
+    {"afterUpdate", "What an atomic operation leaves in memory.",
+     "template <CmAtomicOpType Op, typename T> inline _GENX_ T afterUpdate(T old, T value, T expected)", R"(
+  if (Op == ATOMIC_ADD) return old + value;
+  if (Op == ATOMIC_SUB) return old - value;
+  if (Op == ATOMIC_AND) return old & value;
+  if (Op == ATOMIC_OR) return old | value;
+  if (Op == ATOMIC_XOR) return old ^ value;
+  if (Op == ATOMIC_MIN || Op == ATOMIC_MINSINT) return old < value ? old : value;
+  if (Op == ATOMIC_MAX || Op == ATOMIC_MAXSINT) return old > value ? old : value;
+  return Op == ATOMIC_XCHG || old == expected ? value : old;
+)"},
+    {"lockedUpdate",
+     "A 64-bit atomic operation, which surfaces lack. The halves go by atomics, which no cache holds back.",
+     "template <CmAtomicOpType Op, typename T, int N> inline _GENX_ vector<T, N> lockedUpdate(vector<ushort, N> "
+     "active, SurfaceIndex locks, SurfaceIndex buffer, vector<uint, N> offsets, vector<T, N> values, vector<T, N> "
+     "expected)",
+     R"(
+  vector<T, N> old = 0;
+  for (int i = 0; i < N; ++i) {
+    if (active[i] == 0) continue;
+    vector<uint, 2> at = offsets[i];
+    at[1] += 4;
+    takeLock(locks, at[0] / 8);
+    vector<uint, 2> halves = atomicUpdate<ATOMIC_OR, uint, 2>(1, buffer, at, 0);
+    old[i] = halves.template format<T>()[0];
+    vector<T, 1> next = afterUpdate<Op, T>(old[i], values[i], expected[i]);
+    atomicUpdate<ATOMIC_XCHG, uint, 2>(1, buffer, at, next.template format<uint>());
+    releaseLock(locks, at[0] / 8);
+  }
+  return old;
+)"},
+    {"lockedUpdateLocal", "A 64-bit atomic operation, which SLM lacks. The indices count dwords.",
+     "template <CmAtomicOpType Op, typename T, int N> inline _GENX_ vector<T, N> lockedUpdateLocal(vector<ushort, N> "
+     "active, SurfaceIndex locks, uint slm, vector<uint, N> indices, vector<T, N> values, vector<T, N> expected)",
+     R"(
+  vector<T, N> old = 0;
+  const uint group = cm_group_id(0) + 37 * cm_group_id(1);
+  takeLock(locks, group);
+  for (int i = 0; i < N; ++i) {
+    if (active[i] == 0) continue;
+    vector<uint, 2> at = indices[i];
+    at[1] += 1;
+    vector<uint, 2> halves = readLocalInParts<uint, 2>(slm, at);
+    old[i] = halves.template format<T>()[0];
+    vector<T, 1> next = afterUpdate<Op, T>(old[i], values[i], expected[i]);
+    writeLocalInParts<uint, 2>(slm, at, next.template format<uint>());
+  }
+  cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);
+  releaseLock(locks, group);
+  return old;
 )"},
     {"assignIndexed", "The writing counterpart of iselect, which CM lacks.",
      "template <typename T, int Size, int N> inline _GENX_ void assignIndexed(vector<ushort, N> active, vector_ref<T, "

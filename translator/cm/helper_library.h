@@ -5,7 +5,7 @@
 
 namespace cl2cm::cm {
 
-// The CM text of a helper function. A body names the helpers that it calls with their template arguments.
+// The CM text of a helper function. A body starts with a line break.
 struct Helper {
   std::string_view name;
   std::string_view comment;

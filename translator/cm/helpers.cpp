@@ -6,6 +6,18 @@
 #include "translator/cm/helper_library.h"
 
 namespace cl2cm::cm {
+namespace {
+
+bool calls(std::string_view body, std::string_view name) {
+  for (size_t at = body.find(name); at != body.npos; at = body.find(name, at + 1)) {
+    const char before = body[at - 1];
+    const char after = body[at + name.size()];
+    if ((before == ' ' || before == '(') && (after == '<' || after == '(')) return true;
+  }
+  return false;
+}
+
+}  // namespace
 
 bool isHelper(std::string_view name) {
   return std::ranges::find(helperLibrary(), name, &Helper::name) != helperLibrary().end();
@@ -17,7 +29,7 @@ std::string_view Helpers::use(std::string_view name) {
   if (helper == library.end()) throw std::logic_error("no CM helper is named " + std::string(name));
   if (!used_.insert(helper - library.begin()).second) return helper->name;
   for (const Helper& other : library) {
-    if (helper->body.find(" " + std::string(other.name) + "<") != std::string_view::npos) use(other.name);
+    if (calls(helper->body, other.name)) use(other.name);
   }
   return helper->name;
 }

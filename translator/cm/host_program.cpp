@@ -234,6 +234,8 @@ class LaunchWriter {
           param.name, fmt::join(param.bytes, ", "), name);
     } else if (param.kind == Kind::Scratch) {
       objects_ += fmt::format("Memory {}({} * groups[0] * groups[1] * groups[2]);\n", name, param.size);
+    } else if (param.kind == Kind::Locks) {
+      objects_ += fmt::format("Memory {}({});\n", name, param.size);
     } else {
       objects_ += fmt::format("Memory {}(4096);  // it claims no capacity, so printf writes nothing\n", name);
     }

@@ -15,6 +15,7 @@ using ir::Op;
 using Kind = CmParamKind;
 
 constexpr uint32_t kSurfaceIndexBytes = 4;
+constexpr uint32_t kLockBytes = 4096;  // as the helper takeLock counts on
 
 bool belongsToArgument(Kind kind) {
   return kind == Kind::Buffer || kind == Kind::View || (kind >= Kind::Value && kind <= Kind::ImageField);
@@ -69,6 +70,8 @@ const Input& Interface::view(int64_t number) {
   const std::string& name = argumentNames_[param.arg];
   return find(param, {}, name + (std::isdigit(name.back()) != 0 ? "_2d" : "2d"));
 }
+
+const Input& Interface::locks() { return find({.kind = Kind::Locks, .size = kLockBytes}, {}, "locks"); }
 
 const Input& Interface::argument(const ir::Instruction& instruction) {
   const ir::Attributes& attrs = instruction.attrs;

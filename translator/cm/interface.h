@@ -24,6 +24,7 @@ class Interface {
   // The surface that holds an object whose Place is one.
   const Input& surface(const ir::Value* object);
   const Input& view(int64_t number);
+  const Input& locks();
   // What an arg, buffer, imageinfo or query instruction reads.
   const Input& scalar(const ir::Instruction& instruction);
   const std::string& slm() const { return slm_; }

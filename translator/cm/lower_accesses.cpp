@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 #include "translator/cm/editor.h"
 #include "translator/cm/linear_form.h"
 #include "translator/cm/residues.h"
-#include "translator/ir/error.h"
 
 namespace cl2cm::cm {
 namespace {
@@ -36,20 +36,22 @@ class AccessLowering {
   bool lower(Instruction& access) {
     const Place place = kernel_.placeOf(access.operands[ir::kBaseOperand]);
     const unsigned size = ir::bytesOf(access.dataType().scalar);
-    if (access.op == Op::Atomic && size != 4) throw ir::CompileError(access.location, "CM has 32-bit atomics only");
     Value*& offset = access.operands[ir::kOffsetOperand];
     offset = editor_.combine(Op::Add, narrow(offset, 0), startOf(access.operands[ir::kBaseOperand], place));
     if (isBlock(access)) {
       access.operands.back() = narrow(access.operands.back(), 0);
       if (!staysBlock(access, place)) turnIntoGather(access);
     }
+    const bool gathers = access.op == Op::Load || access.op == Op::LoadFields;
+    if (gathers && place.isSurface()) access.operands[ir::kMaskOperand] = editor_.boolean(true);
+    if (access.op == Op::LoadFields || access.op == Op::StoreFields) return false;
     if (isBlock(access) && place.kind != Place::Kind::Registers) return false;
     if (!isBlock(access)) offset = editor_.broadcast(offset, access.dataType());
 
     unsigned piece = place.kind == Place::Kind::Registers ? size : std::min(size, 4U);
     if (!place.isSurface() && access.op != Op::Atomic) piece = std::min(piece, residues_.alignment(offset));
-    if (piece != size) return split(access, place, piece);
-    offset = addressFor(access, place, offset, size);
+    if (piece != size && access.op != Op::Atomic) return split(access, place, piece);
+    offset = addressFor(access, place, offset, piece);
     if (isBlock(access)) countRows(access, place);
     return false;
   }
@@ -167,7 +169,11 @@ class AccessLowering {
     if (index->isSplat())
       return index->asSigned() % count == 0 ? editor_.integer(index->type, index->asSigned() / count) : nullptr;
     if (const auto scaling = asScaling(index)) {
-      return scaling->second % count == 0 ? editor_.binary(Op::Mul, scaling->first, scaling->second / count) : nullptr;
+      const auto [operand, factor] = *scaling;
+      if (factor % count == 0) return editor_.binary(Op::Mul, operand, factor / count);
+      const int64_t common = std::gcd(factor, count);
+      Value* rest = common > 1 ? rowOf(operand, count / common, depth) : nullptr;
+      return rest != nullptr ? editor_.binary(Op::Mul, rest, factor / common) : nullptr;
     }
     if (depth == kMaxDepth || (!index->isOp(Op::Add) && !index->isOp(Op::UMin))) return nullptr;
     Value* left = rowOf(index->operand(0), count, depth + 1);

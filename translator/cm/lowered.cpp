@@ -8,9 +8,11 @@
 #include "translator/cm/expand_operations.h"
 #include "translator/cm/find_idioms.h"
 #include "translator/cm/lower_accesses.h"
+#include "translator/cm/lower_fields.h"
 #include "translator/cm/mark_fences.h"
 #include "translator/cm/merge_scalar_loads.h"
 #include "translator/cm/place_objects.h"
+#include "translator/cm/separate_planes.h"
 #include "translator/cm/spread_shuffles.h"
 #include "translator/cm/tidy_indices.h"
 
@@ -81,7 +83,9 @@ LoweredKernel lowerForCm(passes::SimdKernel simd) {
   for (ir::Function* function : kernel.functions) {
     findIdioms(*function);
     expandOperations(*function);
+    lowerFields(kernel, *function);
     lowerAccesses(kernel, *function);
+    separatePlanes(kernel, *function);
     if (!kernel.isEdge(*function)) mergeScalarLoads(kernel, *function);
     chooseBlockForms(kernel, *function);
     tidyIndices(kernel, *function);

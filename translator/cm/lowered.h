@@ -3,10 +3,11 @@
 //  - offsets into registers and SLM count elements, and those into SLM start from the first byte of all SLM;
 //  - a block access to registers whose `index` is 1 takes one row of a matrix, and its offset counts rows;
 //  - block accesses to surfaces have a BlockForm, and only a partial write has a mask; the others are contiguous, and
-//  in SLM they are
-//    whole, aligned owords whose offset counts bytes;
+//    in SLM they are whole, aligned owords whose offset counts bytes;
+//  - loadfields and storefields move one matrix, with a row of dwords for each field, and reach surfaces only;
 //  - a barrier or fence has the space Global only if it must order accesses to buffers;
-//  - gathers from surfaces and SLM move at most 32 bits a lane;
+//  - gathers from surfaces have no mask; they and those from SLM move at most 32 bits a lane;
+//  - a 64-bit atomic in SLM has the index of its first dword;
 //  - an `arg` with a symbol reads one of the launch inputs below;
 //  - a right shift that ends a division by a constant has the divisor as its `index`;
 //  - a call may be one of the idioms below, and a shuffle may be an insertion.
@@ -30,8 +31,6 @@ inline bool isLaunchInput(const ir::Instruction& instruction) {
 // CM operations that the IR lacks, as the symbols of pure calls. `index` is 1 where the result is signed.
 inline constexpr std::string_view kSaturate = "cm saturate";  // to a narrow integer, from a signed one or a float
 inline constexpr std::string_view kRoundSaturate = "cm round and saturate";
-inline constexpr std::string_view kReducedMin = "cm reduced min";
-inline constexpr std::string_view kReducedMax = "cm reduced max";
 inline bool isIdiom(const ir::Instruction& call) { return call.attrs.symbol.starts_with("cm "); }
 
 // A shuffle that puts its second operand into its first. Where the pattern holds -1, the first keeps its elements.
@@ -50,6 +49,7 @@ enum class BlockForm : uint8_t {
   OwordAligned,
   Partial,  // some lanes are idle, so the block may start before its buffer
   Tile,     // media block I/O on view `offset`. The offset operand is x in bytes, and the pitch operand is y.
+  Planes,   // `offset` rows of interleaved channels. The data has a row for each channel.
 };
 inline BlockForm formOf(const ir::Instruction& access) { return static_cast<BlockForm>(access.attrs.index); }
 

@@ -124,16 +124,22 @@ Expression FunctionPrinter::scalarConstant(uint64_t bits, Scalar scalar) {
 
 std::string FunctionPrinter::constantArray(Scalar scalar, CType element, const std::vector<uint64_t>& bits,
                                            std::string_view name) {
+  SourceFile& file = context_.file;
+  if (element == CType::Int && isRamp(bits, 0, 1)) {
+    if (file.laneCount == 0) file.laneArrayName = names_.global("kLanes");
+    file.laneCount = std::max(file.laneCount, bits.size());
+    return file.laneArrayName;
+  }
   std::vector<std::string> elements;
   for (const uint64_t each : bits) {
     elements.push_back(ir::isFloat(scalar) ? floatLiteral(each, scalar).text
                                            : literal(each, scalar, !isUnsigned(element)).text);
   }
   const std::string contents = fmt::format("[{}] = {{{}}};\n", bits.size(), fmt::join(elements, ", "));
-  std::string& array = context_.file.arrayNames[std::string(spell(element)) + contents];
+  std::string& array = file.arrayNames[std::string(spell(element)) + contents];
   if (array.empty()) {
     array = names_.global("k" + capitalized(name));
-    context_.file.arrays += fmt::format("const {} {}{}", spell(element), array, contents);
+    file.arrays += fmt::format("const {} {}{}", spell(element), array, contents);
   }
   return array;
 }
@@ -403,21 +409,24 @@ Expression FunctionPrinter::laneHelper(std::string_view name, CType type, ir::Ty
 Expression FunctionPrinter::idiom(const Instruction& call) {
   const Value* operand = call.operands[0];
   const ir::Type shape = call.result()->type;
-  const bool isSigned = call.attrs.index != 0;
-  const CType type = cTypeOf(shape.scalar, isSigned);
-  const bool reduces = call.attrs.symbol == kReducedMin || call.attrs.symbol == kReducedMax;
-  const Expression lanes =
-      ir::isFloat(operand->type.scalar) ? expression(operand) : exactOperand(operand, isSigned || !reduces);
+  const CType type = cTypeOf(shape.scalar, call.attrs.index != 0);
+  const Expression lanes = ir::isFloat(operand->type.scalar) ? expression(operand) : exactOperand(operand, true);
   const std::string source = shaped(lanes, operand->type).text;
-  if (reduces) {
-    return {.text = fmt::format("cm_reduced_{}<{}>({})", call.attrs.symbol == kReducedMin ? "min" : "max", spell(type),
-                                source),
-            .type = type,
-            .isScalar = true};
-  }
-  const std::string name =
-      call.attrs.symbol == kSaturate ? spell(type, shape) : fmt::format("cm_rnde<{}>", spell(type));
-  return {.text = fmt::format("{}({}, SAT)", name, source), .type = type};
+  if (call.attrs.symbol == kRoundSaturate)
+    return {.text = fmt::format("cm_rnde<{}>({}, SAT)", spell(type), source), .type = type};
+  return {.text = fmt::format("{}({}, SAT)", spell(type, shape), source), .type = type, .saturated = source};
+}
+
+Expression FunctionPrinter::reduction(const Instruction& instruction) {
+  const Value* operand = instruction.operands[0];
+  const auto op = static_cast<Op>(instruction.attrs.index);
+  const bool isSum = op == Op::Add;
+  const CType type = isSum || isSignedOp(op) ? CType::Int : CType::UInt;
+  const Expression lanes = isSum ? expression(operand) : exactOperand(operand, isSignedOp(op));
+  const char* name = isSum ? "sum" : op == Op::SMin || op == Op::UMin ? "reduced_min" : "reduced_max";
+  return {.text = fmt::format("cm_{}<{}>({})", name, spell(type), shaped(lanes, operand->type).text),
+          .type = type,
+          .isScalar = true};
 }
 
 Expression FunctionPrinter::floatBuiltin(const Instruction& instruction) {
@@ -531,11 +540,7 @@ Expression FunctionPrinter::compute(const Instruction& instruction) {
               .type = CType::Bool,
               .isScalar = true};
     }
-    case Op::Sum: {
-      const Value* operand = instruction.operands[0];
-      return {.text = fmt::format("cm_sum<int>({})", shaped(expression(operand), operand->type).text),
-              .isScalar = true};
-    }
+    case Op::Reduce: return reduction(instruction);
     case Op::Call: return isIdiom(instruction) ? idiom(instruction) : call(instruction);
     default: return floatBuiltin(instruction);
   }

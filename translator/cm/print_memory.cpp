@@ -162,6 +162,30 @@ void FunctionPrinter::printBlockAccess(const Instruction& access) {
                    position, target));
 }
 
+// Fields and planes, which have a row for each channel.
+void FunctionPrinter::printChannelAccess(const Instruction& access) {
+  const ir::Type data = access.dataType();
+  const bool isStore = access.results.empty();
+  const Expression source = isStore ? expression(access.operands[ir::kValueOperand]) : Expression{};
+  const CType type = isStore ? storedType(source, data) : typeFor(access.result());
+  const auto helper = [&](std::string_view name) {
+    return fmt::format("{}<{}, {}", context_.file.helpers.use(name), spell(type), data.rows);
+  };
+  std::string call;
+  if (access.op == Op::LoadFields || access.op == Op::StoreFields) {
+    call = fmt::format("{}, {}>({}", helper(isStore ? "scatterFields" : "gatherFields"), data.cols,
+                       isStore ? mask(access) + ", " : "");
+    call += destination(access);
+  } else {
+    const int64_t rows = access.attrs.offset;
+    call = fmt::format("{}, {}, {}>(", helper(isStore ? "writePlanes" : "readPlanes"), rows, data.cols / rows);
+    call += destination(access);
+    call += ", " + argument(access.operands.back(), CType::Int);
+  }
+  if (isStore) return line(fmt::format("{}, {});", call, converted(source, type)));
+  assign(access.result(), {.text = call + ")", .type = type});
+}
+
 // The two arguments that tell a helper which memory to reach, and where.
 std::string FunctionPrinter::destination(const Instruction& access) {
   const Value* base = access.operands[ir::kBaseOperand];
@@ -213,16 +237,23 @@ void FunctionPrinter::printAtomic(const Instruction& access) {
   if (ir::isFloat(data.scalar)) throw std::logic_error("an atomic operation on floats reached the CM printer");
   const bool isLocal = kernel_.placeOf(access.operands[ir::kBaseOperand]).kind == Place::Kind::Slm;
   const bool compares = op == ir::AtomicOp::CompareExchange;
-  const CType type = op == ir::AtomicOp::SMin || op == ir::AtomicOp::SMax ? CType::Int : CType::UInt;
+  const bool isWide = data.scalar == Scalar::I64;
+  const CType type = cTypeOf(data.scalar, op == ir::AtomicOp::SMin || op == ir::AtomicOp::SMax);
 
   std::string arguments = mask(access) + ", ";
+  if (isWide) arguments += use(context_.interface.locks()) + ", ";
   arguments += destination(access);
   arguments += ", " + argument(access.operands[ir::kValueOperand], type);
-  if (compares) arguments += ", " + argument(access.operands.back(), type);
-  const std::string name = fmt::format("{}{}", compares ? "compareExchange" : "atomicUpdate", isLocal ? "Local" : "");
+  if (compares || isWide) arguments += ", " + (compares ? argument(access.operands.back(), type) : "0");
+  const bool namesOp = isWide || !compares;
+  const std::string name = fmt::format("{}{}",
+                                       isWide     ? "lockedUpdate"
+                                       : compares ? "compareExchange"
+                                                  : "atomicUpdate",
+                                       isLocal ? "Local" : "");
   const std::string text =
       fmt::format("{}<{}{}, {}>({})", context_.file.helpers.use(name),
-                  compares ? "" : fmt::format("ATOMIC_{}, ", nameOf(op)), spell(type), data.count(), arguments);
+                  namesOp ? fmt::format("ATOMIC_{}, ", nameOf(op)) : "", spell(type), data.count(), arguments);
   if (variables_.variableOf(access.result()) == nullptr) return line(text + ";");
   assign(access.result(), {.text = text + (data.isScalar() ? "[0]" : ""), .type = type, .isScalar = data.isScalar()});
 }
@@ -231,7 +262,9 @@ void FunctionPrinter::printAccess(const Instruction& access) {
   if (access.op == Op::Atomic) return printAtomic(access);
   if (!access.results.empty() && variables_.variableOf(access.result()) == nullptr) return;
   const Place place = kernel_.placeOf(access.operands[ir::kBaseOperand]);
-  if (place.isSurface() && (access.op == Op::LoadBlock || access.op == Op::StoreBlock)) return printBlockAccess(access);
+  if (access.op == Op::LoadFields || access.op == Op::StoreFields) return printChannelAccess(access);
+  if (place.isSurface() && (access.op == Op::LoadBlock || access.op == Op::StoreBlock))
+    return formOf(access) == BlockForm::Planes ? printChannelAccess(access) : printBlockAccess(access);
   if (!access.results.empty()) return assign(access.result(), load(access));
   if (place.kind == Place::Kind::Registers) return printRegisterStore(access);
   const bool isGuarded = place.isSurface() && access.dataType().isScalar() && access.isMasked();

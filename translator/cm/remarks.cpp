@@ -11,6 +11,12 @@ using Kind = passes::Remark::Kind;
 passes::Remark onBlock(const ir::Instruction& access, const std::string& name) {
   const ir::Type data = access.dataType();
   const bool reads = access.op == Op::LoadBlock;
+  if (formOf(access) == BlockForm::Planes) {
+    return {Kind::Select, access.location,
+            fmt::format("the {} channels of {} are {} as planes, since a select with that stride is slow", data.rows,
+                        name, reads ? "read" : "written"),
+            ""};
+  }
   const std::string what = fmt::format("{} x {} bytes of {} are {}", data.rows, data.cols * ir::bytesOf(data.scalar),
                                        name, reads ? "read" : "written");
   if (formOf(access) == BlockForm::Tile)
@@ -51,6 +57,10 @@ void addRemarks(const LoweredKernel& kernel, std::vector<passes::Remark>& remark
     const Place place = kernel.placeOf(base);
     if (place.isSurface() && (instruction.op == Op::LoadBlock || instruction.op == Op::StoreBlock)) {
       remarks.push_back(onBlock(instruction, kernel.nameOf(base)));
+    } else if (instruction.op == Op::Atomic && instruction.dataType().scalar == ir::Scalar::I64) {
+      remarks.push_back({Kind::Gather, instruction.location,
+                         "each 64-bit update takes a lock, as surfaces and SLM have 32-bit atomics only",
+                         "use 32-bit atomics, or combine a group's values first"});
     } else if (place.kind == Place::Kind::Registers && instruction.op == Op::Store &&
                !instruction.dataType().isScalar()) {
       remarks.push_back({Kind::Gather, instruction.location,

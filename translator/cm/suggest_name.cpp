@@ -12,6 +12,16 @@ using ir::Value;
 
 constexpr unsigned kMaxStepsToAccess = 3;
 
+std::string dataName(const LoweredKernel& kernel, const Instruction& access) {
+  const bool isBlock = access.op == Op::LoadBlock || access.op == Op::StoreBlock;
+  const bool isFields = access.op == Op::LoadFields || access.op == Op::StoreFields;
+  const char* kind = isFields                              ? "Fields"
+                     : !isBlock                            ? "Value"
+                     : formOf(access) == BlockForm::Planes ? "Planes"
+                                                           : "Block";
+  return kernel.nameOf(access.operands[ir::kBaseOperand]) + kind;
+}
+
 std::string fromOrigin(const LoweredKernel& kernel, const Value* value) {
   if (value->type.scalar == Scalar::Bool) return value->type.isScalar() ? "holds" : "mask";
   if (analysis::isQuery(value, ir::Query::UnitId)) return std::string("unit") + "XYZ"[value->def->attrs.offset];
@@ -21,7 +31,7 @@ std::string fromOrigin(const LoweredKernel& kernel, const Value* value) {
   }
   if (value->isOp(Op::Arg)) return "scratchBase";
   if (value->def == nullptr || !value->def->isAccess()) return "";
-  return kernel.nameOf(value->operand(0)) + (value->isOp(Op::LoadBlock) ? "Block" : "Value");
+  return dataName(kernel, *value->def);
 }
 
 std::string fromUse(const LoweredKernel& kernel, const Variables& variables, const Value* value, unsigned steps) {
@@ -34,7 +44,7 @@ std::string fromUse(const LoweredKernel& kernel, const Variables& variables, con
   if (user->isAccess()) {
     if (user->operands[ir::kOffsetOperand] == value) return "offset";
     if (steps > 0 || !user->results.empty() || user->operands[ir::kValueOperand] != value) return "";
-    return kernel.nameOf(user->operands[0]) + (user->op == Op::StoreBlock ? "Block" : "Value");
+    return dataName(kernel, *user);
   }
   const bool isLinear = user->op <= Op::Mul || user->op == Op::Shl || user->op == Op::Broadcast;
   return isLinear && steps < kMaxStepsToAccess ? fromUse(kernel, variables, user->result(), steps + 1) : "";

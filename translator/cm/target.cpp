@@ -26,6 +26,7 @@ passes::Target target() {
   passes::Target target{.registerBytes = kRegisterBytes,
                         .registerCount = kRegisterCount,
                         .freeRegions = true,
+                        .freeMasks = true,
                         .keepHelpers = true,
                         .maxGangsPerGroup = kCmMaxThreadsPerGroup,
                         .legalize = legalize};

@@ -32,6 +32,8 @@ std::string describe(const passes::SimdKernel& simd) {
 
 class FileAssembler {
  public:
+  explicit FileAssembler(bool flushesDenormals) { file_.flushesDenormals = flushesDenormals; }
+
   void reserve(const passes::SimdKernel& simd) { kernelNames_.push_back(file_.names.global(simd.signature().name)); }
 
   KernelSummary add(passes::SimdKernel simd) {
@@ -72,7 +74,8 @@ class FileAssembler {
 
   std::string text() const {
     std::string code = "#include <cm/cm.h>\n";
-    if (!file_.arrays.empty()) code += "\n" + file_.arrays;
+    const std::string arrays = file_.laneArray() + file_.arrays;
+    if (!arrays.empty()) code += "\n" + arrays;
     const std::string helpers = file_.helpers.declarations();
     if (!helpers.empty()) code += "\n// Defined at the end of the file.\n" + helpers;
     return contracts_ + format(code + functions_ + file_.helpers.definitions()) + tables_;
@@ -89,8 +92,8 @@ class FileAssembler {
 
 }  // namespace
 
-Translation translate(std::vector<passes::SimdKernel> kernels) {
-  FileAssembler assembler;
+Translation translate(std::vector<passes::SimdKernel> kernels, bool flushesDenormals) {
+  FileAssembler assembler(flushesDenormals);
   for (const passes::SimdKernel& kernel : kernels) assembler.reserve(kernel);
   Translation translation;
   for (passes::SimdKernel& kernel : kernels) translation.kernels.push_back(assembler.add(std::move(kernel)));

@@ -25,6 +25,6 @@ struct Translation {
 };
 
 // One CM file for kernels that were lowered for cm::target(). Throws ir::CompileError for what CM cannot hold.
-Translation translate(std::vector<passes::SimdKernel> kernels);
+Translation translate(std::vector<passes::SimdKernel> kernels, bool flushesDenormals);
 
 }  // namespace cl2cm::cm

@@ -51,6 +51,16 @@ bool isRegion(const Instruction& instruction) {
   return (instruction.op == Op::Shuffle || instruction.op == Op::Broadcast) && regionOf(instruction, "").has_value();
 }
 
+// A region or a row of registers, perhaps widened.
+bool isTap(const Value* value) {
+  if (value->isOp(Op::ZExt) || value->isOp(Op::SExt)) value = value->operand(0);
+  return value->isOp(Op::Shuffle) || (value->isOp(Op::LoadBlock) && value->def->attrs.space == ir::Space::Private);
+}
+
+bool isWeightedTap(const Value* value) {
+  return value->isOp(Op::Mul) && isTap(value->operand(0)) && analysis::isSameInAllLanes(value->operand(1));
+}
+
 // Operations that cost no instruction and little text, so that repeating them is better than naming them.
 bool isFree(const Instruction& instruction) {
   switch (instruction.op) {
@@ -89,11 +99,13 @@ bool insertsWhole(const Instruction& insertion) {
 }
 
 bool addsTap(const Value* value) {
-  return value->isOp(Op::Add) && value->operand(1)->isOp(Op::ZExt) && value->operand(1)->operand(0)->isOp(Op::Shuffle);
+  if (!value->isOp(Op::Add)) return false;
+  const Value* term = value->operand(1);
+  return isWeightedTap(term) || (term->isOp(Op::ZExt) && isTap(term));
 }
 
 // Whether the operand is printed with a member call, or more than once, or must not fuse with its user.
-bool needsVariable(const Instruction& user, size_t position) {
+bool needsVariable(const LoweredKernel& kernel, const Instruction& user, size_t position) {
   const Value* operand = user.operands[position];
   switch (user.op) {
     case Op::Shuffle: return isInsertion(user) ? position == 0 || !insertsWhole(user) : !operand->type.isScalar();
@@ -105,7 +117,9 @@ bool needsVariable(const Instruction& user, size_t position) {
     case Op::SExt:
     case Op::UToF:
     case Op::SToF: return !operand->type.isScalar() && ir::bytesOf(operand->type.scalar) < 4 && operand->isOp(Op::Add);
-    case Op::StoreBlock: return position == ir::kValueOperand && isOneMessage(user) && !operand->isOp(Op::Broadcast);
+    case Op::StoreBlock:
+      return position == ir::kValueOperand && kernel.placeOf(user.operands[ir::kBaseOperand]).isSurface() &&
+             isOneMessage(user) && !operand->isOp(Op::Broadcast);
     case Op::FAdd:
     case Op::FSub:
     case Op::FNeg: return operand->isOp(Op::FMul) && !user.has(ir::kRelaxed);
@@ -195,7 +209,7 @@ bool Variables::isInterim(const Value* value) const {
   unsigned taps = 1;
   for (const Value* each = value; addsTap(each) && taps <= kMaxTaps; each = each->operand(0)) ++taps;
   for (; user->op == Op::Add && addsTap(user->result()) && taps <= kMaxTaps; user = firstUserOf(user->result())) ++taps;
-  return addsTap(value) && firstUserOf(value)->op == Op::Add && taps <= kMaxTaps;
+  return (addsTap(value) || isWeightedTap(value)) && firstUserOf(value)->op == Op::Add && taps <= kMaxTaps;
 }
 
 // Words are signed unless something says otherwise, such as the declaration of the buffer that they belong to.
@@ -213,12 +227,17 @@ bool Variables::isInlined(const Instruction& instruction) {
   const ValueInfo& info = infoOf(value);
   if (instruction.op == Op::Variable) return true;
   if (isFree(instruction) && (!info.needsVariable || value->type.isScalar())) return true;
+  // Compilers also merge the products that several sums of taps have in common.
+  if (isWeightedTap(value) && value->operand(1)->isSplat() && !info.needsVariable && info.firstUser->op == Op::Add &&
+      (value->name.empty() || value->name == info.firstUser->result()->name))
+    return true;
   if (info.needsVariable || info.uses.size() != 1 || !isExpression(instruction)) return false;
   const Instruction* statement = info.uses[0].statement;
-  // A jump assigns to a variable anyway, which then takes the name.
+  // A jump assigns to a variable anyway, which then takes the name. A result has that of its function.
   const auto operand = std::ranges::find(statement->operands, value);
+  const bool returns = statement->op == Op::Yield && statement->parent->owner == nullptr;
   const bool isAssigned = operand != statement->operands.end() &&
-                          destinationOf(*statement, operand - statement->operands.begin()) != nullptr;
+                          (returns || destinationOf(*statement, operand - statement->operands.begin()) != nullptr);
   const auto write = std::ranges::upper_bound(writes_, spans_.at(&instruction).begin);
   // A statement of the source should stay on its side of a store or barrier.
   const bool staysInPlace = value->type.isScalar() || write == writes_.end() || *write >= info.uses[0].position;
@@ -233,8 +252,10 @@ bool Variables::isInlined(const Instruction& instruction) {
     // Even the store that is the user may overlap a region of registers.
     const bool isArray = instruction.operands[ir::kBaseOperand]->isOp(Op::Variable);
     if (write != writes_.end() && *write < info.uses[0].position + (isArray ? 1 : 0)) return false;
-    operationCounts_[statement] += kOperationsPerLoad;
+    if (!isTap(value)) operationCounts_[statement] += kOperationsPerLoad;
   }
+  // A long sum is cut between its terms, not inside one.
+  if (isWeightedTap(value) || (isTap(value) && instruction.reads())) return true;
   return ++operationCounts_[statement] <= kMaxOperationsPerStatement;
 }
 
@@ -254,7 +275,7 @@ void Variables::useOperands(const Instruction& instruction, const std::vector<Us
     ValueInfo& info = values_[operand];
     info.uses.insert(info.uses.end(), uses.begin(), uses.end());
     info.firstUser = &instruction;
-    info.needsVariable |= needsVariable(instruction, i);
+    info.needsVariable |= needsVariable(kernel_, instruction, i);
     const bool isStored = instruction.isAccess() && instruction.results.empty() && i == ir::kValueOperand;
     info.signedness += isStored ? declaredSignedness(instruction) : std::clamp(signedness, -1, 1);
   }

@@ -106,6 +106,22 @@ Value* divideReals(RowBuilder& b, const ir::Instruction& instruction, Value* div
 
 }  // namespace
 
+Value* emitAssociative(RowBuilder& b, Op op, Value* x, Value* y) {
+  switch (op) {
+    case Op::Add:
+    case Op::PtrAdd: return b.CreateAdd(x, y);
+    case Op::Mul: return b.CreateMul(x, y);
+    case Op::And: return b.CreateAnd(x, y);
+    case Op::Or: return b.CreateOr(x, y);
+    case Op::Xor: return b.CreateXor(x, y);
+    case Op::SMin: return b.CreateBinaryIntrinsic(intrinsic::smin, x, y);
+    case Op::SMax: return b.CreateBinaryIntrinsic(intrinsic::smax, x, y);
+    case Op::UMin: return b.CreateBinaryIntrinsic(intrinsic::umin, x, y);
+    case Op::UMax: return b.CreateBinaryIntrinsic(intrinsic::umax, x, y);
+    default: throw std::logic_error("not an element-wise operation: " + std::string(infoOf(op).spelling));
+  }
+}
+
 Value* emitElementwise(RowBuilder& b, const ir::Instruction& instruction, llvm::ArrayRef<Value*> operands,
                        bool compact) {
   Value* x = operands[0];
@@ -113,24 +129,14 @@ Value* emitElementwise(RowBuilder& b, const ir::Instruction& instruction, llvm::
   llvm::Type* type = RowBuilder::like(operands.back(), b.scalarType(instruction.result()->type.scalar));
   const auto call = [&](intrinsic::ID id) { return b.CreateIntrinsic(id, {type}, operands); };
   switch (instruction.op) {
-    case Op::Add:
-    case Op::PtrAdd: return b.CreateAdd(x, y);
     case Op::Sub: return b.CreateSub(x, y);
-    case Op::Mul: return b.CreateMul(x, y);
     case Op::SDiv:
     case Op::UDiv:
     case Op::SRem:
     case Op::URem: return divide(b, instruction, x, y, compact);
-    case Op::And: return b.CreateAnd(x, y);
-    case Op::Or: return b.CreateOr(x, y);
-    case Op::Xor: return b.CreateXor(x, y);
     case Op::Shl: return b.CreateShl(x, shiftCount(b, y));
     case Op::LShr: return b.CreateLShr(x, shiftCount(b, y));
     case Op::AShr: return b.CreateAShr(x, shiftCount(b, y));
-    case Op::SMin: return call(intrinsic::smin);
-    case Op::SMax: return call(intrinsic::smax);
-    case Op::UMin: return call(intrinsic::umin);
-    case Op::UMax: return call(intrinsic::umax);
     case Op::Abs: return b.CreateBinaryIntrinsic(intrinsic::abs, x, b.getFalse());
     case Op::Clz: return b.CreateBinaryIntrinsic(intrinsic::ctlz, x, b.getFalse());
     case Op::Popcount: return call(intrinsic::ctpop);
@@ -173,7 +179,7 @@ Value* emitElementwise(RowBuilder& b, const ir::Instruction& instruction, llvm::
     case Op::Bitcast: return b.CreateBitCast(x, type);
 
     case Op::Select: return b.CreateSelect(x, y, operands[2]);
-    default: throw std::logic_error("not an element-wise operation: " + std::string(infoOf(instruction.op).spelling));
+    default: return emitAssociative(b, instruction.op, x, y);
   }
 }
 

@@ -5,6 +5,9 @@
 
 namespace cl2cm::cpu {
 
+// An integer sum, product, minimum, maximum or bitwise operation.
+llvm::Value* emitAssociative(RowBuilder& builder, ir::Op op, llvm::Value* x, llvm::Value* y);
+
 // One row of an element-wise instruction. It never traps, whatever the operands hold. The row may be a single
 // lane of the instruction's.
 llvm::Value* emitElementwise(RowBuilder& builder, const ir::Instruction& instruction,

@@ -124,7 +124,7 @@ Rows FunctionEmitter::emitValue(const ir::Instruction& instruction) {
     case Op::Permute: return emitPermute(instruction);
     case Op::Any:
     case Op::All:
-    case Op::Sum: return {emitReduction(instruction)};
+    case Op::Reduce: return {emitReduction(instruction)};
     default: return {emitInput(instruction)};
   }
 }

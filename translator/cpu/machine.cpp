@@ -68,7 +68,6 @@ passes::Target targetFor(const Machine& machine) {
   passes::Target target;
   target.registerBytes = machine.registerBytes();
   target.registerCount = machine.isa == Isa::Avx512 || machine.isa == Isa::Neon ? 32 : 16;
-  target.gathersFields = true;
   target.defersAtomics = true;
   return target;
 }

@@ -94,21 +94,25 @@ Rows FunctionEmitter::emitPermute(const ir::Instruction& instruction) {
 }
 
 Value* FunctionEmitter::emitReduction(const ir::Instruction& instruction) {
-  const auto op = instruction.op == Op::Any   ? llvm::Instruction::Or
-                  : instruction.op == Op::All ? llvm::Instruction::And
-                                              : llvm::Instruction::Add;
+  const Op op = instruction.op == Op::Any   ? Op::Or
+                : instruction.op == Op::All ? Op::And
+                                            : static_cast<Op>(instruction.attrs.index);
   const Rows rows = rowsOf(instruction.operands[0]);
   const unsigned length = instruction.operands[0]->type.cols;
   Value* total = rows[0];
-  for (Value* row : llvm::drop_begin(rows)) total = b_.CreateBinOp(op, total, row);
+  for (Value* row : llvm::drop_begin(rows)) total = emitAssociative(b_, op, total, row);
   if (length == 1) return total;
   if (instruction.op == Op::Any) return b_.any(total, length);
   if (instruction.op == Op::All) return b_.all(total, length);
   if (length != lengthOf(total)) {
     Value* live = b_.trimmed(b_.splat(b_.getTrue(), length), length);
-    total = b_.CreateSelect(live, total, llvm::Constant::getNullValue(total->getType()));
+    Value* padding = op == Op::Add ? llvm::Constant::getNullValue(total->getType())
+                                   : b_.splat(b_.CreateExtractElement(total, uint64_t{0}), length);
+    total = b_.CreateSelect(live, total, padding);
   }
-  return b_.CreateAddReduce(total);
+  if (op == Op::Add) return b_.CreateAddReduce(total);
+  return op == Op::SMin || op == Op::UMin ? b_.CreateIntMinReduce(total, op == Op::SMin)
+                                          : b_.CreateIntMaxReduce(total, op == Op::SMax);
 }
 
 Rows FunctionEmitter::emitAccess(const ir::Instruction& instruction) {

@@ -2,6 +2,7 @@
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/Module.h>
 
+#include "translator/cpu/arithmetic.h"
 #include "translator/cpu/row_access.h"
 
 namespace cl2cm::cpu {
@@ -179,19 +180,11 @@ Value* emitOutOfLine(RowBuilder& b, const RowAccess& access) {
 
 Value* combine(RowBuilder& b, ir::AtomicOp op, Value* old, Value* value, Value* expected) {
   switch (op) {
-    case ir::AtomicOp::Add: return b.CreateAdd(old, value);
     case ir::AtomicOp::Sub: return b.CreateSub(old, value);
     case ir::AtomicOp::Exchange: return value;
     case ir::AtomicOp::CompareExchange: return b.CreateSelect(b.CreateICmpEQ(old, expected), value, old);
-    case ir::AtomicOp::SMin: return b.CreateBinaryIntrinsic(llvm::Intrinsic::smin, old, value);
-    case ir::AtomicOp::SMax: return b.CreateBinaryIntrinsic(llvm::Intrinsic::smax, old, value);
-    case ir::AtomicOp::UMin: return b.CreateBinaryIntrinsic(llvm::Intrinsic::umin, old, value);
-    case ir::AtomicOp::UMax: return b.CreateBinaryIntrinsic(llvm::Intrinsic::umax, old, value);
-    case ir::AtomicOp::And: return b.CreateAnd(old, value);
-    case ir::AtomicOp::Or: return b.CreateOr(old, value);
-    case ir::AtomicOp::Xor: break;
+    default: return emitAssociative(b, ir::combinerOf(op), old, value);
   }
-  return b.CreateXor(old, value);
 }
 
 Value* lockedUpdate(RowBuilder& b, ir::AtomicOp op, Value* pointer, Value* value, Value* expected) {

@@ -10,8 +10,7 @@ namespace {
 frontend::CompileRequest requestFor(const SourceUnit& unit, const DeviceFeatures& features) {
   frontend::CompileRequest request{.source = unit.source, .options = unit.options};
   request.workingDirectory = unit.workingDirectory;
-  request.features.doubles = features.doubles;
-  request.features.int64Atomics = features.int64Atomics;
+  request.doubles = features.doubles;
   for (const SourceFile& header : unit.headers) {
     (header.name.starts_with('/') ? request.savedFiles : request.headers).push_back({header.name, header.text});
   }

@@ -38,7 +38,7 @@ cm::Translation translateToCm(const ir::Module& program, const std::vector<Kerne
     lowered.push_back(lower(program, kernel.name, kernel.specialization, target));
   for (const passes::SimdKernel& kernel : lowered) warnOfNarrowLockStep(kernel);
   try {
-    return cm::translate(std::move(lowered));
+    return cm::translate(std::move(lowered), wanted.flushesDenormals);
   } catch (const ir::CompileError& error) {
     throw InputError(error.describe(program));
   }

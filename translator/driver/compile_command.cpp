@@ -60,7 +60,7 @@ library::Program describeProgram(const Arguments& arguments, const std::string& 
 
 int compileForCpu(const Arguments& arguments, const LaunchOptions& launch, const std::string& source) {
   const LibraryOptions options{arguments.output.substr(directoryOf(arguments.output).size()), arguments.levels,
-                               launch.target()};
+                               launch.target(arguments.buildOptions)};
   CpuLibrary library;
   if (library::isRecording(source)) {
     try {

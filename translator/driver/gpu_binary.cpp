@@ -56,12 +56,12 @@ int compileGpuBinary(const GpuRequest& request, const LaunchOptions& launch) {
     const frontend::Result built = buildProgram({.source = request.source,
                                                  .fileName = request.path,
                                                  .splitOptions = request.buildOptions,
-                                                 .features = {.doubles = target.doubles, .int64Atomics = false}});
+                                                 .doubles = target.doubles});
     support::writeAll(STDERR_FILENO, built.log);
     if (!built.ok()) return built.status == frontend::Status::InvalidOptions ? 2 : 1;
     const std::vector<KernelChoice> kernels = launch.choose(built.module, request.path);
     for (const KernelChoice& kernel : kernels) openClNames.push_back(kernel.name);
-    VariantTarget variant = launch.target();
+    VariantTarget variant = launch.target(request.buildOptions);
     variant.name = request.target;
     text = translateToCm(built.module, kernels, variant).text;
   }

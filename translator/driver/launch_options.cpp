@@ -237,10 +237,11 @@ std::vector<KernelChoice> LaunchOptions::choose(const ir::Module& program, const
   return chosen;
 }
 
-VariantTarget LaunchOptions::target() const {
+VariantTarget LaunchOptions::target(const std::vector<std::string>& buildOptions) const {
   return {.kind = TargetKind::CmText,
           .gangCols = tile_.empty() ? 0 : tile_[0],
-          .gangRows = tile_.size() < 2 ? 0 : tile_[1]};
+          .gangRows = tile_.size() < 2 ? 0 : tile_[1],
+          .flushesDenormals = std::ranges::count(buildOptions, "-cl-denorms-are-zero") != 0};
 }
 
 }  // namespace cl2cm::driver

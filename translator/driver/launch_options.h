@@ -24,7 +24,7 @@ class LaunchOptions {
 
   // The chosen kernels of a program with their specialisations. Throws InputError where an option does not fit them.
   std::vector<KernelChoice> choose(const ir::Module& program, const std::string& path) const;
-  VariantTarget target() const;
+  VariantTarget target(const std::vector<std::string>& buildOptions) const;
   const std::vector<std::string>& kernels() const { return kernels_; }
 
  private:

@@ -50,13 +50,12 @@ int translate(int argc, char** argv) {
 
   std::optional<std::string> source = support::readFile(path);
   if (!source) throw InputError("error: cannot read " + path + ": " + std::strerror(errno));
-  const frontend::Result program = buildProgram(
-      {.source = *source, .fileName = path, .splitOptions = buildOptions, .features = {.int64Atomics = false}});
+  const frontend::Result program = buildProgram({.source = *source, .fileName = path, .splitOptions = buildOptions});
   print(STDERR_FILENO, program.log);
   if (!program.ok()) return program.status == frontend::Status::InvalidOptions ? 2 : 1;
 
   const cm::Translation translation =
-      translateToCm(program.module, launch.choose(program.module, path), launch.target());
+      translateToCm(program.module, launch.choose(program.module, path), launch.target(buildOptions));
   // The host goes first, so that failing to write it leaves the CM as it was.
   if (!hostPath.empty()) support::writeFileAtomically(hostPath, cm::hostProgram(translation.kernels));
   if (outputPath.empty()) {

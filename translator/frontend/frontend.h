@@ -14,13 +14,6 @@ struct SourceFile {
   std::string text;  // as saved: any of the accepted encodings
 };
 
-// What the device offers, which decides the extensions and feature macros that a program sees.
-struct DeviceFeatures {
-  bool doubles = true;
-  bool int64Atomics = true;
-  bool subGroups = true;
-};
-
 struct CompileRequest {
   std::string source;
   std::string fileName = "program.cl";      // shown in diagnostics; its folder is searched for "quoted" includes
@@ -30,7 +23,7 @@ struct CompileRequest {
   // Files of an earlier result. They stand in for the disk, so that a program can be rebuilt anywhere.
   std::vector<SourceFile> savedFiles{};
   std::string workingDirectory{};  // for relative paths; empty for that of the process
-  DeviceFeatures features{};
+  bool doubles = true;             // whether the device has them
   // Compiles the built-in library: nothing is predeclared, every function is named NAME.T1.T2... after its
   // parameter types, and no locations or comments are kept.
   bool library = false;

@@ -25,6 +25,10 @@ constexpr const char* kFixedArguments[] = {
     "-D__IMAGE_SUPPORT__=1",
     "-Dcl_khr_icd=1",
     "-Dcl_khr_image2d_from_buffer=1",
+    // Clang defines these only from OpenCL C 2.0 on, but most hosts name no version.
+    "-Dcl_khr_subgroups=1",
+    "-Dcl_khr_subgroup_shuffle=1",
+    "-Dcl_khr_subgroup_shuffle_relative=1",
     "-include",
     kBaseHeaderPath,
 };
@@ -38,7 +42,6 @@ std::string baseHeader() {
 }
 
 std::vector<std::string> languageArguments(const CompileRequest& request, const std::string& standard) {
-  const DeviceFeatures& device = request.features;
   std::vector<std::string> arguments(std::begin(kFixedArguments), std::end(kFixedArguments));
   arguments.push_back("-cl-std=" + standard);
   if (!request.library) arguments.emplace_back("-fdeclare-opencl-builtins");
@@ -46,16 +49,9 @@ std::vector<std::string> languageArguments(const CompileRequest& request, const 
   std::string extensions =
       "-cl-ext=-all,+cl_khr_byte_addressable_store,+cl_khr_global_int32_base_atomics,"
       "+cl_khr_global_int32_extended_atomics,+cl_khr_local_int32_base_atomics,+cl_khr_local_int32_extended_atomics,"
+      "+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics,+cl_khr_subgroups,+__opencl_c_subgroups,"
       "+cl_khr_3d_image_writes,+__opencl_c_3d_image_writes,+__opencl_c_images,+__opencl_c_read_write_images";
-  if (device.doubles) extensions += ",+cl_khr_fp64,+__opencl_c_fp64";
-  if (device.int64Atomics) extensions += ",+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics";
-  if (device.subGroups) {
-    extensions += ",+cl_khr_subgroups,+__opencl_c_subgroups";
-    // Clang defines these only from OpenCL C 2.0 on, but most hosts name no version.
-    for (const char* name : {"cl_khr_subgroups", "cl_khr_subgroup_shuffle", "cl_khr_subgroup_shuffle_relative"}) {
-      arguments.push_back("-D" + std::string(name) + "=1");
-    }
-  }
+  if (request.doubles) extensions += ",+cl_khr_fp64,+__opencl_c_fp64";
   arguments.push_back(extensions);
   return arguments;
 }

@@ -94,6 +94,29 @@ Function& Module::addFunction(std::string name) {
   return function;
 }
 
+Op combinerOf(AtomicOp op) {
+  switch (op) {
+    case AtomicOp::SMin: return Op::SMin;
+    case AtomicOp::SMax: return Op::SMax;
+    case AtomicOp::UMin: return Op::UMin;
+    case AtomicOp::UMax: return Op::UMax;
+    case AtomicOp::And: return Op::And;
+    case AtomicOp::Or: return Op::Or;
+    case AtomicOp::Xor: return Op::Xor;
+    default: return Op::Add;
+  }
+}
+
+uint64_t identityOf(AtomicOp op, Scalar scalar) {
+  switch (op) {
+    case AtomicOp::SMin: return maskOf(scalar) >> 1;
+    case AtomicOp::SMax: return (maskOf(scalar) >> 1) + 1;
+    case AtomicOp::UMin:
+    case AtomicOp::And: return maskOf(scalar);
+    default: return 0;
+  }
+}
+
 double toDouble(uint64_t bits, Scalar scalar) {
   return scalar == Scalar::F32 ? std::bit_cast<float>(static_cast<uint32_t>(bits)) : std::bit_cast<double>(bits);
 }

@@ -41,6 +41,10 @@ inline bool hasTrait(Op op, unsigned traits) { return (infoOf(op).traits & trait
 
 enum class Space : uint8_t { Private, Global, Constant, Local };
 enum class AtomicOp : uint8_t { Add, Sub, Exchange, CompareExchange, SMin, SMax, UMin, UMax, And, Or, Xor };
+// The operation that merges the values of two updates into that of one, and the value that changes nothing. Neither
+// exists for an exchange.
+Op combinerOf(AtomicOp op);
+uint64_t identityOf(AtomicOp op, Scalar scalar);
 
 // All are I32 but Data and SlicePitch, which are I64. Specialisation removes the last three.
 enum class ImageField : uint8_t { Width, Height, Depth, RowPitch, SlicePitch, Data, ChannelOrder, ChannelType };

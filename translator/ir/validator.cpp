@@ -146,7 +146,7 @@ class Validator {
       require(in.attrs.pattern.size() == result.count() && std::ranges::all_of(in.attrs.pattern, inRange),
               "wrong pattern");
     } else {
-      require(result.isScalar() && (input.scalar == Scalar::Bool) == (in.op != Op::Sum), "wrong reduction");
+      require(result.isScalar() && (input.scalar == Scalar::Bool) == (in.op != Op::Reduce), "wrong reduction");
     }
   }
 

@@ -31,6 +31,11 @@ constexpr size_t kMaxFields = 8;
 
 int64_t elementBytes(const Instruction& access) { return bytesOf(access.dataType().scalar); }
 
+bool gathersFields(const Target& target, const Instruction& access) {
+  return !target.freeRegions ||
+         (elementBytes(access) == 4 && (access.attrs.space == Space::Global || access.attrs.space == Space::Constant));
+}
+
 // The distance between the nearest lanes of one row.
 int64_t laneDistance(const analysis::LanePattern& pattern) {
   int64_t distance = kRowWindow;
@@ -233,6 +238,17 @@ bool BlockPlan::sharesOverlaps(const Instruction& access) const {
          (access.attrs.space == Space::Global || access.attrs.space == Space::Constant);
 }
 
+// On a GPU, some dwords of each record are one message. A block would be larger, and its regions are slow unless their
+// stride is 2 or 4.
+bool BlockPlan::prefersFields(std::span<const Candidate> members) const {
+  const Instruction& first = *members[0].access;
+  if (!context_.target.freeRegions || members.size() < 2 || !gathersFields(context_.target, first)) return false;
+  const int64_t distance = laneDistance(members[0].pattern);
+  const int64_t stride = distance / elementBytes(first);
+  return distance < kRowWindow && stride > std::ssize(members) &&
+         (stride != 4 || shapes_.controlOf(*first.parent) != kUniform);
+}
+
 void BlockPlan::cluster(std::vector<Candidate> members) {
   std::ranges::sort(members, {},
                     [](const Candidate& member) { return std::tuple(member.row, member.byte, member.order); });
@@ -251,7 +267,7 @@ void BlockPlan::cluster(std::vector<Candidate> members) {
       block = formBlock(rest.first(wider));
       if (block && block->type.count() * elementBytes(first) > kMaxSharedBytes) block.reset();
     }
-    if (!block) block = formBlock(rest.first(count));
+    if (!block && !prefersFields(rest.first(count))) block = formBlock(rest.first(count));
     for (size_t fewer = std::min(count, kMaxFields); !block && fewer > 1; --fewer)
       block = formFields(rest.first(fewer));
     if (!block && count > 1) block = formBlock(rest.first(1));
@@ -329,7 +345,8 @@ std::optional<BlockAccess> BlockPlan::formFields(std::span<const Candidate> memb
   const int64_t size = elementBytes(first);
   const int64_t bytes = members.back().byte - members[0].byte + size;
   const bool fitsWord = bytes == 2 || bytes == 4;
-  if (bytes == size || (!fitsWord && (!context_.target.gathersFields || bytes > kMaxFieldBytes))) return std::nullopt;
+  if (bytes == size || (!fitsWord && (!gathersFields(context_.target, first) || bytes > kMaxFieldBytes)))
+    return std::nullopt;
   if (first.op == Op::Store && bytes != size * std::ssize(members)) return std::nullopt;
 
   BlockAccess block{.perLane = true, .type = Type(first.dataType().scalar, 1, bytes / size)};

@@ -59,6 +59,7 @@ class BlockPlan {
   void pass(Family& family, const ir::Instruction& instruction);
   bool conflict(const ir::Instruction& a, const ir::Instruction& b);
   bool sharesOverlaps(const ir::Instruction& access) const;
+  bool prefersFields(std::span<const Candidate> members) const;
   void cluster(std::vector<Candidate> members);
   std::optional<BlockAccess> formBlock(std::span<const Candidate> members) const;
   std::optional<BlockAccess> formFields(std::span<const Candidate> members) const;

@@ -23,15 +23,7 @@ struct Table {
   std::string symbol;
 };
 
-int64_t identityOf(const Table& table) {
-  switch (table.operation) {
-    case AtomicOp::SMin: return analysis::Range::full(table.element).hi;
-    case AtomicOp::SMax: return analysis::Range::full(table.element).lo;
-    case AtomicOp::UMin:
-    case AtomicOp::And: return -1;
-    default: return 0;
-  }
-}
+int64_t identityOf(const Table& table) { return static_cast<int64_t>(identityOf(table.operation, table.element)); }
 
 // The tables by argument, for the buffers that see nothing but one kind of update whose result is unused.
 std::map<int64_t, Table> findTables(const Context& context, const Function& function) {

@@ -52,6 +52,11 @@ class ArraySplitter : public Rewriter {
       Array& array = *arrayAt(read->operands[kBaseOperand]);
       if (array.isSplit()) array.fieldsRead.insert(array.fieldAt(offsetOf(*read).constantTerm()));
     }
+    // In registers, each element of a private array is a row of lanes anyway, and one matrix reads better than many.
+    for (auto& [key, array] : arrays_) {
+      const bool isWhollyRead = std::ssize(array.fieldsRead) * array.fieldBytes == array.elementBytes;
+      if (context.target.freeRegions && key.first != nullptr && isWhollyRead) array.splittable = false;
+    }
   }
 
   bool hasWork() const {

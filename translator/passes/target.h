@@ -15,8 +15,8 @@ struct Target {
   // Regions of a block cost nothing, so overlapping reads should merge and gangs should be tiles. Otherwise a second
   // load is cheaper than a shuffle.
   bool freeRegions = false;
-  // The back end has loadfields and storefields.
-  bool gathersFields = false;
+  // Accesses take a mask at no cost, and are harmless without an active lane.
+  bool freeMasks = false;
   // A thread runs many units in a row and keeps its local memory between them.
   bool defersAtomics = false;
   // The user's pure helper functions stay functions, for a reader's sake.

@@ -14,6 +14,7 @@ namespace {
 
 // Up to this cost, computing an arm for no lane at all is cheaper than a branch that may be mispredicted.
 constexpr unsigned kUnguardedCost = 24;
+constexpr unsigned kMaskedAccessCost = 10;  // likewise, for an arm whose accesses are masked
 
 bool runsUnguarded(const Block& arm) {
   // The built-in library has no locations, and branches only for rare cases, which predict well.
@@ -58,10 +59,7 @@ Value* Vectorizer::both(Value* first, Value* second) {
 }
 
 void Vectorizer::remark(Remark::Kind kind, std::string text, std::string advice) {
-  const auto repeats = [&](const Remark& other) {
-    return other.location.line == b.location.line && other.location.file == b.location.file && other.text == text;
-  };
-  if (b.location.line == 0 || std::ranges::any_of(remarks_, repeats)) return;
+  if (b.location.line == 0 || !remarked_.emplace(b.location.line, b.location.file, text).second) return;
   remarks_.push_back({kind, b.location, std::move(text), std::move(advice)});
 }
 
@@ -96,6 +94,12 @@ void Vectorizer::rewriteOperation(const Instruction& old) {
                                       : b.negate(b.emit(Op::Any, type, {both(mask_, b.negate(operands[0]))})));
   }
   if (old.op == Op::Permute && operands[0]->type.isScalar()) return bind(old.result(), operands[0]);
+  if (old.op == Op::Permute && operands[1]->isConstant()) {
+    std::vector<int32_t> pattern(type.count());
+    for (size_t i = 0; i < pattern.size(); ++i)
+      pattern[i] = static_cast<int32_t>(operands[1]->element(i) % operands[0]->type.count());
+    return bind(old.result(), b.shuffle({operands[0]}, type, std::move(pattern)));
+  }
   for (size_t i = 0; i < operands.size() && old.op != Op::Permute; ++i) {
     const bool staysScalar = old.op == Op::Select && i == 0 && operands[0]->type.isScalar();
     if (!staysScalar) operands[i] = b.broadcast(operands[i], type);
@@ -132,6 +136,16 @@ void Vectorizer::rewriteCall(const Instruction& old) {
   for (const auto& result : old.results) bind(result.get(), call.addResult(typeOf(result.get())));
 }
 
+// Whether each effect of a short arm takes the mask, so that the arm may run without an active lane.
+bool Vectorizer::needsNoGuard(const Block& arm) const {
+  const auto isHarmless = [&](const auto& in) {
+    if (in->op == Op::Load || in->op == Op::Store) return shapes_.ofAccess(*in) != kUniform;
+    return in->op == Op::Yield || (in->isPure() && in->op != Op::Call);
+  };
+  return context_.target.freeMasks && analysis::costOf(arm) <= kMaskedAccessCost &&
+         std::ranges::all_of(arm.instructions, isHarmless);
+}
+
 // Gives the branch's results for the lanes that take this arm, and `otherwise` for the rest if there is one.
 Values Vectorizer::runArm(const Instruction& branch, bool truth, const Values* otherwise) {
   const Block& arm = *branch.blocks[truth ? 0 : 1];
@@ -157,7 +171,10 @@ Values Vectorizer::runArm(const Instruction& branch, bool truth, const Values* o
     return zeros;
   };
   if (branch.location.line != 0) b.location = branch.location;
-  const Values results = b.ifElse(b.emit(Op::Any, Scalar::Bool, {mask_}), body, skipped).resultValues();
+  Value* isTaken = needsNoGuard(arm) ? b.boolean(true) : b.emit(Op::Any, Scalar::Bool, {mask_});
+  const Values results = isTaken->is(1)   ? body()
+                         : isTaken->is(0) ? skipped()
+                                          : b.ifElse(isTaken, body, skipped).resultValues();
   mask_ = outerMask;
   return results;
 }

@@ -52,17 +52,21 @@ void Vectorizer::rewriteAccess(const Instruction& old) {
     if (old.attrs.space != Space::Private) remark(Remark::Kind::Uniform, "one scalar access serves the whole gang");
     return copy(old);
   }
-  if (!sumsIntoOneAddress(old)) return rewriteGather(old, lanes);
-  remark(Remark::Kind::Uniform, "the gang sums its values and makes one atomic update");
+  if (old.op != Op::Atomic || !combinesIntoOneAddress(old)) return rewriteGather(old, lanes);
+  remark(Remark::Kind::Uniform, "the gang combines its values and makes one atomic update");
+  const auto operation = static_cast<AtomicOp>(old.attrs.index);
   Values operands = map(old.operands);
-  Value* values = b.select(b.broadcast(mask_, lanes), b.broadcast(operands[kValueOperand], lanes), b.integer(lanes, 0));
-  operands[kValueOperand] = operands.back() = b.emit(Op::Sum, lanes.scalar, {values});
+  Value* values = b.select(b.broadcast(mask_, lanes), b.broadcast(operands[kValueOperand], lanes),
+                           b.function().constant(lanes, identityOf(operation, lanes.scalar)));
+  operands[kValueOperand] = operands.back() =
+      b.emit(Op::Reduce, lanes.scalar, {values}, {.index = static_cast<int64_t>(combinerOf(operation))});
   copyWith(old, std::move(operands), old.attrs);
 }
 
-bool Vectorizer::sumsIntoOneAddress(const Instruction& atomic) const {
+bool Vectorizer::combinesIntoOneAddress(const Instruction& atomic) const {
   const auto operation = static_cast<AtomicOp>(atomic.attrs.index);
-  return atomic.op == Op::Atomic && (operation == AtomicOp::Add || operation == AtomicOp::Sub) &&
+  const bool isExtreme = operation >= AtomicOp::SMin && operation <= AtomicOp::UMax;
+  return (operation <= AtomicOp::Sub || (isExtreme && atomic.dataType().scalar == Scalar::I32)) &&
          !uses_.contains(atomic.result()) && shapes_.of(atomic.operands[kBaseOperand]) == kUniform &&
          shapes_.of(atomic.operands[kOffsetOperand]) == kUniform;
 }

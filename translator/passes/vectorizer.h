@@ -1,5 +1,8 @@
 #pragma once
 
+#include <set>
+#include <tuple>
+
 #include "translator/analysis/strides.h"
 #include "translator/passes/block_plan.h"
 #include "translator/passes/rewriter.h"
@@ -32,6 +35,7 @@ class Vectorizer : public Rewriter {
 
   void rewriteOperation(const ir::Instruction& old);
   void rewriteCall(const ir::Instruction& old);
+  bool needsNoGuard(const ir::Block& arm) const;
   void rewriteDivergentIf(const ir::Instruction& old);
   ir::Values runArm(const ir::Instruction& branch, bool truth, const ir::Values* otherwise);
   void rewriteDivergentLoop(const ir::Instruction& old, analysis::Shape exits);
@@ -47,7 +51,7 @@ class Vectorizer : public Rewriter {
   void rewriteBlockStore(const ir::Instruction& old, const BlockAccess& block, ir::Type lanes);
   ir::Values blockOperands(const BlockAccess& block, ir::Type lanes, ir::Value* data);
   ir::Value* blockMask(const BlockAccess& block, ir::Type lanes);
-  bool sumsIntoOneAddress(const ir::Instruction& atomic) const;
+  bool combinesIntoOneAddress(const ir::Instruction& atomic) const;
 
   const Context& context_;
   analysis::GangShape gang_;
@@ -56,6 +60,7 @@ class Vectorizer : public Rewriter {
   analysis::Strides strides_;
   std::unordered_map<const ir::Value*, unsigned> uses_;
   std::vector<Remark>& remarks_;
+  std::set<std::tuple<uint32_t, uint32_t, std::string>> remarked_;  // line, file and text
   analysis::Shape resultShape_ = analysis::kUniform;
   ir::Value* mask_;
   std::unordered_map<const ir::Instruction*, DivergentLoop> loops_;
