@@ -53,7 +53,6 @@ struct BuildResult {
 enum class TargetKind : uint8_t {
   Cpu,     // a shared object (cpu_kernel_abi.h); the name is a CPU level, or empty for the host's best
   CmText,  // CM source; the name is a GPU, or empty
-  Gpu,     // a binary for the named GPU
 };
 
 struct VariantTarget {

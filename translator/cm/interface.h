@@ -28,7 +28,6 @@ class Interface {
   // What an arg, buffer, imageinfo or query instruction reads.
   const Input& scalar(const ir::Instruction& instruction);
   const std::string& slm() const { return slm_; }
-  const std::string& argumentName(size_t arg) const { return argumentNames_[arg]; }
 
   // Puts inputs into the order of parameters: that of the OpenCL arguments, then the rest.
   void sort(std::vector<const Input*>& inputs) const;

@@ -23,7 +23,6 @@ struct Machine {
   bool hasGathers() const { return isa == Isa::Avx2 || isa == Isa::Avx512; }
   // Whether a gather beats two scalar loads for each lane.
   bool hasFastGathers() const { return isa == Isa::Avx512 && !cpu.starts_with("znver"); }
-  bool hasFma() const { return isa != Isa::Sse2 && isa != Isa::Sse4; }
   bool hasMaskedAccess(unsigned elementBytes) const {
     return isa == Isa::Avx512 || (isa == Isa::Avx2 && elementBytes >= 4);
   }

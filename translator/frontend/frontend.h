@@ -48,9 +48,6 @@ Result compile(const CompileRequest& request);
 // Names that no module defines stay unresolved, so the result can be linked again.
 Result link(std::vector<ir::Module> modules);
 
-// Whether clLinkProgram accepts these options.
-bool areValidLinkOptions(std::string_view options);
-
 // The text as UTF-8 with Unix line ends, which is what Module locations refer to.
 std::string normalizeSource(std::string_view bytes);
 

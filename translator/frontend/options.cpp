@@ -35,12 +35,6 @@ constexpr std::string_view kWithoutEffect[] = {
 // Hints to other compilers, which hosts pass without asking whose device it is.
 constexpr std::string_view kVendorPrefixes[] = {"-cl-nv-", "-cl-intel-", "-cl-arm-", "-fno-bin-", "-fbin-"};
 
-constexpr std::string_view kLinkOptions[] = {
-    "-create-library",      "-enable-link-options", "-cl-denorms-are-zero",          "-cl-no-signed-zeros",
-    "-cl-no-signed-zeroes", "-cl-finite-math-only", "-cl-unsafe-math-optimizations", "-cl-fast-relaxed-math",
-    "-cl-no-subgroup-ifp",
-};
-
 bool isSpace(char c) { return c == '\0' || std::isspace(static_cast<unsigned char>(c)) != 0; }
 
 bool isOneOf(const auto& list, std::string_view word) { return std::ranges::count(list, word) != 0; }
@@ -141,14 +135,6 @@ Options parseOptions(const std::vector<std::string>& words) {
     }
   }
   return options;
-}
-
-bool areValidLinkOptions(std::string_view options) {
-  std::vector<std::string> words = splitOptions(options);
-  if (isOneOf(words, "-enable-link-options") && !isOneOf(words, "-create-library")) return false;
-  // Hosts often hand the same string to the compiler and the linker.
-  std::erase_if(words, [](const std::string& word) { return isOneOf(kLinkOptions, word); });
-  return parseOptions(words).error.empty();
 }
 
 }  // namespace cl2cm::frontend
