@@ -13,6 +13,7 @@ from pathlib import Path
 
 sys.dont_write_bytecode = True
 
+import growth_suite
 import kernel_suites
 import program_suites
 from implementations import find_implementations, install_peers
@@ -27,6 +28,7 @@ SUITES: dict[str, Callable[[Session], str]] = {
     "hosts": program_suites.hosts,
     "latency": program_suites.latency,
     "memory": program_suites.memory,
+    "growth": growth_suite.growth,
 }
 
 

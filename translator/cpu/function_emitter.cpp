@@ -92,7 +92,7 @@ Rows FunctionEmitter::emitBody(const ir::Function& function, llvm::ArrayRef<Valu
 }
 
 Rows FunctionEmitter::emitBlock(const ir::Block& block) {
-  for (const auto& instruction : block.instructions) emit(*instruction);
+  context_.pieces.emitBlock(b_, block, [&](const ir::Instruction& instruction) { emit(instruction); });
   return flatten(block.yield().operands);
 }
 

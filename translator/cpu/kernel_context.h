@@ -5,6 +5,7 @@
 #include <llvm/ADT/StringMap.h>
 
 #include "translator/analysis/ranges.h"
+#include "translator/cpu/pieces.h"
 #include "translator/cpu/row_builder.h"
 #include "translator/passes/pipeline.h"
 
@@ -33,6 +34,7 @@ class KernelContext {
   llvm::Module& module;
   llvm::DenseMap<const ir::Function*, llvm::Function*> functions;
   analysis::Ranges ranges;
+  Pieces pieces;
 
  private:
   llvm::MDNode* tag(llvm::StringRef space, const std::string& object);

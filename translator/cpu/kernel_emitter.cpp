@@ -234,6 +234,7 @@ void emitKernel(const passes::SimdKernel& kernel, const Machine& machine, std::s
   run->addParamAttr(3, llvm::Attribute::getWithAlignment(module.getContext(), llvm::Align(kCpuScratchAlignment)));
   KernelContext context(kernel, machine, module);
   RunEmitter(context, *run).emit();
+  context.pieces.extract();
   emitDescriptor(context, run, symbol);
 }
 

@@ -13,6 +13,11 @@
 #include "translator/driver/subcommands.h"
 #include "translator/driver/watchdog.h"
 
+// jemalloc reads its options here. The helper lives as long as its host, and gives free pages back while it is idle.
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" [[gnu::visibility("default")]] const char* const malloc_conf =
+    "narenas:1,background_thread:true,dirty_decay_ms:1000";
+
 namespace cl2cm::driver {
 namespace {
 

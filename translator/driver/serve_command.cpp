@@ -1,6 +1,5 @@
 // The helper process of the runtime: see contract/compiler_protocol.h.
 #include <fcntl.h>
-#include <malloc.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -128,7 +127,6 @@ int serve(int /*argc*/, char** /*argv*/) {
       reply = server.answer(request);
     }
     if (!sendMessage(replies, encode(reply))) break;
-    malloc_trim(size_t{4} << 20);
   }
   // The host may be waiting for this process, and nothing needs to be torn down.
   _exit(0);
