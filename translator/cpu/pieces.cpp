@@ -1,5 +1,6 @@
 #include "translator/cpu/pieces.h"
 
+#include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/Transforms/Utils/CodeExtractor.h>
 
 #include "translator/analysis/structure.h"
@@ -24,6 +25,25 @@ llvm::BasicBlock* startBlock(RowBuilder& builder) {
   builder.CreateBr(block);
   builder.SetInsertPoint(block);
   return block;
+}
+
+// The extractor visits every use of each input, and a buffer's address has uses in all pieces.
+void copyInputs(llvm::ArrayRef<llvm::BasicBlock*> run) {
+  const llvm::SmallPtrSet<const llvm::BasicBlock*, 32> inside(llvm::from_range, run);
+  const auto before = run[0]->getSinglePredecessor()->getTerminator()->getIterator();
+  llvm::DenseMap<llvm::Value*, llvm::Value*> copies;
+  for (llvm::BasicBlock* block : run) {
+    for (llvm::Instruction& user : *block) {
+      for (llvm::Use& use : user.operands()) {
+        const auto* source = llvm::dyn_cast<llvm::Instruction>(use);
+        const bool isInput = source != nullptr ? !inside.contains(source->getParent()) : llvm::isa<llvm::Argument>(use);
+        if (!isInput || use->getType()->isAggregateType()) continue;
+        llvm::Value*& copy = copies[use];
+        if (copy == nullptr) copy = new llvm::BitCastInst(use, use->getType(), "", before);
+        use = copy;
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -71,6 +91,7 @@ void Pieces::emitBlock(RowBuilder& builder, const ir::Block& block,
 }
 
 void Pieces::extract() {
+  llvm::for_each(runs_, copyInputs);
   std::optional<llvm::CodeExtractorAnalysisCache> cache;
   const llvm::Function* cached = nullptr;
   for (const std::vector<llvm::BasicBlock*>& run : runs_) {
