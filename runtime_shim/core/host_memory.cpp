@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <cstdlib>
 #include <utility>
 
@@ -97,7 +98,10 @@ Mapping mapZeroed(size_t bytes) {
 HostBlock::HostBlock(size_t bytes, bool pageAligned) : size_(bytes) {
   require(bytes < SIZE_MAX / 2, CL_MEM_OBJECT_ALLOCATION_FAILURE);
   if (bytes < kMappedFrom) {
-    const size_t alignment = pageAligned ? kPage : kBufferAlignment;
+    // A kernel loads a small table whole only if it lies within one page.
+    constexpr size_t kLargestTable = 512;
+    const size_t alignment =
+        pageAligned ? kPage : std::clamp<size_t>(std::bit_ceil(bytes), kBufferAlignment, kLargestTable);
     data_ = static_cast<std::byte*>(std::aligned_alloc(alignment, roundUp(bytes + kReadSlack, alignment)));
     require(data_, CL_MEM_OBJECT_ALLOCATION_FAILURE);
     return;

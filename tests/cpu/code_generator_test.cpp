@@ -38,7 +38,7 @@ class GuardedPage {
   GuardedPage()
       : area_(static_cast<uint8_t*>(mmap(nullptr, 3 * kSize, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))) {
     mprotect(begin(), kSize, PROT_READ | PROT_WRITE);
-    std::iota(begin(), end(), uint8_t{1});
+    for (size_t i = 0; i < kSize; ++i) begin()[i] = static_cast<uint8_t>(1 + i + i / 256 * 37);
   }
   ~GuardedPage() { munmap(area_, 3 * kSize); }
   uint8_t* begin() const { return area_ + kSize; }
@@ -145,32 +145,35 @@ TEST_P(Level, IdleLanesOfBlocksAndGathersTouchNothing) {
 }
 
 // The table ends where memory does, or well before, and is shorter than the indices' type allows.
-TEST_P(Level, SmallTablesAreLookedUpWithinTheirPages) {
-  for (const auto& [scalar, indexMask] :
-       {std::pair{Scalar::I8, 255}, {Scalar::I8, 47}, {Scalar::F32, 7}, {Scalar::I32, 31}}) {
-    const Type type(scalar, 1, 32);
-    const int64_t size = bytesOf(scalar);
-    SimdProgram p(3);
-    Value* indices =
-        p.binary(Op::And, p.convert(Op::ZExt, p.read(type.with(Scalar::I8), 1, p.word(0)), Scalar::I32), indexMask);
-    Value* offsets = p.binary(Op::Mul, p.binary(Op::Add, indices, 1), size);
-    p.write(p.emit(Op::Load, type, {p.buffer(0), offsets, p.boolean(true)}, {.space = ir::Space::Global}), 2,
-            p.word(0));
-    const GuardedPage page;
-    const int entries = indexMask - 2;
-    for (uint8_t* table : {page.begin(), page.end() - (entries + 1) * size}) {
-      Bytes picks = randomBytes(type.cols);
-      for (uint8_t& pick : picks) pick = pick % entries & indexMask;
-      Bytes out(type.cols * size);
-      if (!p.run(GetParam(), {table, picks.data(), out.data()})) continue;
-      for (int i = 0; i < type.cols; ++i)
-        ASSERT_EQ(std::memcmp(&out[i * size], table + (picks[i] + 1) * size, size), 0);
+void checkTable(const std::string& level, const Type& type, int indexMask, Bytes picks) {
+  const int64_t size = bytesOf(type.scalar);
+  SimdProgram p(3);
+  Value* indices =
+      p.binary(Op::And, p.convert(Op::ZExt, p.read(type.with(Scalar::I8), 1, p.word(0)), Scalar::I32), indexMask);
+  Value* offsets = p.binary(Op::Mul, p.binary(Op::Add, indices, 1), size);
+  p.write(p.emit(Op::Load, type, {p.buffer(0), offsets, p.boolean(true)}, {.space = ir::Space::Global}), 2, p.word(0));
+  const GuardedPage page;
+  const int entries = indexMask - 2;
+  for (uint8_t* table : {page.begin(), page.end() - (entries + 1) * size}) {
+    for (uint8_t& pick : picks) pick = pick % entries & indexMask;
+    Bytes out(type.cols * size);
+    if (!p.run(level, {table, picks.data(), out.data()})) continue;
+    for (int i = 0; i < type.cols; ++i) {
+      ASSERT_EQ(std::memcmp(&out[i * size], table + (picks[i] + 1) * size, size), 0)
+          << type.cols << " lanes, " << indexMask << " entries of " << size;
     }
   }
 }
 
+TEST_P(Level, SmallTablesAreLookedUpWithinTheirPages) {
+  for (const Scalar scalar : {Scalar::I8, Scalar::I16, Scalar::F32}) {
+    for (const auto& [lanes, indexMask] : {std::pair{8U, 7}, {32U, 31}, {24U, 47}, {16U, 111}, {64U, 255}})
+      checkTable(GetParam(), Type(scalar, 1, lanes), indexMask, randomBytes(lanes));
+  }
+}
+
 TEST_P(Level, ScaledRowsAreReadWithinTheirPages) {
-  constexpr unsigned kLanes = 16;
+  constexpr unsigned kLanes = 32;
   for (const Scalar scalar : {Scalar::I8, Scalar::I16, Scalar::F32}) {
     const Type type(scalar, 1, kLanes);
     const int64_t size = bytesOf(scalar);
@@ -183,7 +186,7 @@ TEST_P(Level, ScaledRowsAreReadWithinTheirPages) {
     p.write(p.emit(Op::Load, type, {p.buffer(0), offsets, p.boolean(true)}, {.space = ir::Space::Global}), 2,
             p.word(0));
     const GuardedPage page;
-    for (float step : {0.0F, 0.375F, 1.5F, 2.125F, 2.5F, -0.75F}) {
+    for (float step : {0.0F, 0.375F, 1.5F, 2.0625F, 2.125F, 2.5F, -0.5F}) {
       const auto at = [&](unsigned lane) { return static_cast<int>(static_cast<float>(lane) * step) * size; };
       for (uint8_t* row : {page.begin() + 77, page.end() - size - std::max(at(0), at(kLanes - 1))}) {
         Bytes out(kLanes * size);

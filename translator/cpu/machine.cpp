@@ -35,6 +35,7 @@ Machine hostMachine() {
                 : has("avx2", "fma")                                 ? Isa::Avx2
                 : has("sse4.2")                                      ? Isa::Sse4
                                                                      : Isa::Sse2;
+  if (machine.isa == Isa::Avx512) machine.widePermuteBytes = has("avx512vbmi") ? 1 : 2;
   std::vector<std::string> switches;
   for (const auto& feature : features) switches.push_back((feature.second ? "+" : "-") + feature.first().str());
   std::ranges::sort(switches);
@@ -57,7 +58,7 @@ std::optional<Machine> findMachine(std::string_view level) {
   if (level == "sse2") return Machine{Isa::Sse2, kX86Triple, "x86-64"};
   if (level == "sse4") return Machine{Isa::Sse4, kX86Triple, "x86-64-v2"};
   if (level == "avx2") return tuned({Isa::Avx2, kX86Triple, "x86-64-v3"});
-  if (level == "avx512") return tuned({Isa::Avx512, kX86Triple, "x86-64-v4"});
+  if (level == "avx512") return tuned({Isa::Avx512, kX86Triple, "x86-64-v4", "", 2});
   if (level == "neon") return Machine{Isa::Neon, kArmTriple, "generic", "+neon"};
   if (level == "as_avx512") return hostActingAs(Isa::Avx512);
   if (level == "as_neon") return hostActingAs(Isa::Neon);

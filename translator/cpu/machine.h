@@ -17,12 +17,17 @@ struct Machine {
   std::string triple;
   std::string cpu;       // as LLVM names it
   std::string features;  // likewise
+  // The smallest elements that one instruction permutes across 64 bytes, or 0 for none.
+  unsigned widePermuteBytes = 0;
 
   unsigned registerBytes() const { return isa == Isa::Avx512 ? 64 : isa == Isa::Avx2 ? 32 : 16; }
   bool hasMaskRegisters() const { return isa == Isa::Avx512; }
   bool hasGathers() const { return isa == Isa::Avx2 || isa == Isa::Avx512; }
   // Whether a gather beats two scalar loads for each lane.
   bool hasFastGathers() const { return isa == Isa::Avx512 && !cpu.starts_with("znver"); }
+  bool permutesWide(unsigned elementBytes) const {
+    return isa == Isa::Avx512 && widePermuteBytes != 0 && elementBytes >= widePermuteBytes;
+  }
   bool hasMaskedAccess(unsigned elementBytes) const {
     return isa == Isa::Avx512 || (isa == Isa::Avx2 && elementBytes >= 4);
   }

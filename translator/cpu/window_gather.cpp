@@ -14,8 +14,11 @@ using llvm::Value;
 constexpr unsigned kSegmentBytes = 16;
 constexpr unsigned kWordLanes = 8;  // of an AVX2 register
 
+constexpr unsigned kWideBytes = 64;  // of an AVX-512 register
+
 constexpr unsigned kMaxByteTable = 256;
 constexpr unsigned kMaxWordTable = 128;
+constexpr unsigned kMaxWideTable = 512;
 
 // Picks one of the candidates by the bits of each index from `firstBit` up.
 Value* chooseByBits(RowBuilder& b, Rows candidates, Value* indices, unsigned firstBit) {
@@ -61,7 +64,7 @@ Value* lookUpWords(RowBuilder& b, const RowAccess& access, Value* table, unsigne
     Value* words = loadAs(b, access, offsets->getType(), b.CreatePtrAdd(table, b.getInt64(start)));
     candidates.push_back(b.CreateIntrinsic(llvm::Intrinsic::x86_avx2_permd, {words, indices}));
   }
-  return b.CreateBitCast(chooseByBits(b, candidates, offsets, 5), b.rowType(access.element, kWordLanes));
+  return chooseByBits(b, candidates, offsets, 5);
 }
 
 // Bytes or shorts, each in the low part of a word.
@@ -79,6 +82,49 @@ Value* lookUpNarrow(RowBuilder& b, const RowAccess& access, Value* table, unsign
   return chooseByBits(b, candidates, offsets, 4);
 }
 
+// Picks from one or two AVX-512 registers by the low bits of each index.
+Value* permuteWide(RowBuilder& b, llvm::ArrayRef<Value*> sources, Value* indices) {
+  namespace id = llvm::Intrinsic;
+  constexpr std::array kFromOne{id::x86_avx512_permvar_qi_512, id::x86_avx512_permvar_hi_512,
+                                id::x86_avx512_permvar_si_512};
+  constexpr std::array kFromTwo{id::x86_avx512_vpermi2var_qi_512, id::x86_avx512_vpermi2var_hi_512,
+                                id::x86_avx512_vpermi2var_d_512};
+  const int size = std::countr_zero(elementBits(indices) / 8);
+  if (sources.size() == 1) return b.CreateIntrinsic(kFromOne.at(size), {sources[0], indices});
+  return b.CreateIntrinsic(kFromTwo.at(size), {sources[0], indices, sources[1]});
+}
+
+// The indices fill a register, and are as wide as the table's entries.
+Value* lookUpWide(RowBuilder& b, const RowAccess& access, Value* table, unsigned bytes, Value* indices) {
+  Rows candidates;
+  for (unsigned start = 0; start < bytes;) {
+    Rows pair;
+    for (; start < bytes && pair.size() < 2; start += kWideBytes)
+      pair.push_back(loadAs(b, access, indices->getType(), b.CreatePtrAdd(table, b.getInt64(start))));
+    candidates.push_back(permuteWide(b, pair, indices));
+  }
+  return chooseByBits(b, candidates, indices, std::countr_zero(2 * lengthOf(indices)));
+}
+
+// Sixteen lanes pick from 32 elements. Each comes back in a word.
+Value* lookUpWideWindow(RowBuilder& b, const RowAccess& access, Value* window, Value* offsets) {
+  const unsigned size = access.elementBytes();
+  Value* indices = b.CreateLShr(offsets, std::countr_zero(size));
+  if (size == 4) return lookUpWide(b, access, window, 2 * kWideBytes, indices);
+  llvm::Type* shorts = b.rowType(b.getInt16Ty(), kWideBytes / 2);
+  Value* source = b.CreateZExt(loadAs(b, access, b.rowType(b.getIntNTy(8 * size), kWideBytes / 2), window), shorts);
+  Value* picked = permuteWide(b, source, b.CreateBitCast(indices, shorts));
+  return b.CreateAnd(b.CreateBitCast(picked, offsets->getType()), 0xffff);
+}
+
+bool fitsWideTable(const Machine& machine, const RowAccess& access) {
+  const unsigned size = access.elementBytes();
+  if (size > 4 || !machine.permutesWide(size) || access.tableBytes > (size == 1 ? kMaxByteTable : kMaxWideTable))
+    return false;
+  // Each register of the table costs a permute, however few lanes there are.
+  return size * access.length >= kWideBytes || (size < 4 && access.tableBytes <= 32 * access.length);
+}
+
 Value* byRegisters(RowBuilder& b, Value* row, unsigned lanes, llvm::function_ref<Value*(Value*, unsigned)> each) {
   Rows parts;
   for (unsigned start = 0; start < lengthOf(row); start += lanes)
@@ -90,28 +136,34 @@ Value* byRegisters(RowBuilder& b, Value* row, unsigned lanes, llvm::function_ref
 
 bool fitsRegisterTable(const Machine& machine, const RowAccess& access) {
   if (access.tableBytes == 0 || access.length < kWordLanes) return false;
+  if (fitsWideTable(machine, access)) return true;
   if (access.elementBytes() == 4) return machine.hasGathers() && access.tableBytes <= kMaxWordTable;
   return access.elementBytes() == 1 && (machine.isa == Isa::Sse4 || machine.hasGathers()) &&
          access.tableBytes <= std::min(kMaxByteTable, 16 * access.length);
 }
 
 Value* emitTableLookup(RowBuilder& b, const RowAccess& access, RowBuilder::Arm otherwise) {
-  const bool isByteTable = access.elementBytes() == 1;
-
-  const unsigned bytes = llvm::alignTo(access.tableBytes, isByteTable ? kSegmentBytes : 4 * kWordLanes);
+  const unsigned size = access.elementBytes();
+  const bool isWide = fitsWideTable(b.machine, access);
+  const unsigned bytes = llvm::alignTo(access.tableBytes, isWide      ? kWideBytes
+                                                          : size == 1 ? kSegmentBytes
+                                                                      : 4 * kWordLanes);
   Value* table = b.CreatePtrAdd(access.pointer, b.getInt64(access.tableStart));
   Value* offsets = b.CreateSub(access.offsets, b.constantLike(access.offsets, access.tableStart));
-  offsets = b.CreateTrunc(offsets, b.like(offsets, access.elementBytes() == 1 ? b.getInt8Ty() : b.getInt32Ty()));
+  offsets = b.CreateTrunc(offsets, b.like(offsets, b.getIntNTy(8 * size)));
   // The real table may be shorter than the offsets' range, but some element of it is read.
   Value* usable = b.staysInPage(table, bytes);
   if (access.mask != nullptr) usable = b.CreateAnd(usable, b.any(access.mask, access.length));
-  if (!isByteTable) usable = b.CreateAnd(usable, b.all(b.CreateIsNull(b.CreateAnd(offsets, 3)), access.length));
+  if (size > 1) usable = b.CreateAnd(usable, b.all(b.CreateIsNull(b.CreateAnd(offsets, size - 1)), access.length));
   const unsigned byteLanes =
       b.machine.hasGathers() && access.length > kSegmentBytes ? 2 * kSegmentBytes : kSegmentBytes;
+  const unsigned lanes = isWide ? kWideBytes / size : size == 1 ? byteLanes : kWordLanes;
   const auto lookUp = [&] {
-    return byRegisters(b, offsets, isByteTable ? byteLanes : kWordLanes, [&](Value* part, unsigned) {
-      return isByteTable ? lookUpBytes(b, access, table, bytes, part) : lookUpWords(b, access, table, bytes, part);
+    Value* row = byRegisters(b, offsets, lanes, [&](Value* part, unsigned) {
+      if (isWide) return lookUpWide(b, access, table, bytes, b.CreateLShr(part, std::countr_zero(size)));
+      return size == 1 ? lookUpBytes(b, access, table, bytes, part) : lookUpWords(b, access, table, bytes, part);
     });
+    return b.CreateBitCast(row, access.type());
   };
   return b.choose(usable, lookUp, otherwise);
 }
@@ -123,7 +175,9 @@ Value* emitWindowGather(RowBuilder& b, const RowAccess& access, llvm::function_r
       elementBits(access.offsets) != 32) {
     return otherwise(access.type());
   }
-  const unsigned bytes = 16 * size;
+  const bool isWide = b.machine.permutesWide(2) && access.length > kWordLanes;
+  const unsigned lanes = isWide ? 2 * kWordLanes : kWordLanes;
+  const unsigned bytes = 2 * lanes * size;
   Rows windows;
   Value* usable = access.mask != nullptr ? b.all(access.mask, access.length) : b.getTrue();
   // Reads from several rows of a picture differ in a uniform addend alone, and can share all the rest.
@@ -134,24 +188,25 @@ Value* emitWindowGather(RowBuilder& b, const RowAccess& access, llvm::function_r
     varying = sum->getOperand(0);
     uniform = llvm::getSplatValue(sum->getOperand(1));
   }
-  Value* offsets = byRegisters(b, varying, kWordLanes, [&](Value* part, unsigned) {
+  Value* offsets = byRegisters(b, varying, lanes, [&](Value* part, unsigned) {
     windows.push_back(b.CreatePtrAdd(access.pointer, b.CreateAdd(b.CreateExtractElement(part, uint64_t{0}), uniform)));
     usable = b.CreateAnd(b.staysInPage(windows.back(), bytes), usable);
-    return b.CreateSub(part, b.CreateShuffleVector(part, llvm::SmallVector<int, kWordLanes>(kWordLanes, 0)));
+    return b.CreateSub(part, b.CreateShuffleVector(part, llvm::SmallVector<int, kMaxLanes>(lanes, 0)));
   });
-  Value* allBits = b.slice(offsets, 0, kWordLanes);
-  for (unsigned i = kWordLanes; i < access.length; i += kWordLanes)
-    allBits = b.CreateOr(allBits, b.slice(offsets, i, kWordLanes));
+  Value* allBits = b.slice(offsets, 0, lanes);
+  for (unsigned i = lanes; i < access.length; i += lanes) allBits = b.CreateOr(allBits, b.slice(offsets, i, lanes));
   Value* strayBits = b.CreateAnd(allBits, b.constantLike(allBits, ~int64_t{bytes - size}));
-  usable = b.CreateAnd(usable, b.all(b.CreateIsNull(strayBits), kWordLanes));
+  usable = b.CreateAnd(usable, b.all(b.CreateIsNull(strayBits), lanes));
 
   // Narrow elements meet as words, since they are mostly widened next.
   llvm::Type* type = size == 4 ? access.type() : offsets->getType();
   const auto lookUp = [&] {
-    return byRegisters(b, offsets, kWordLanes, [&](Value* part, unsigned index) {
+    Value* row = byRegisters(b, offsets, lanes, [&](Value* part, unsigned index) {
+      if (isWide) return lookUpWideWindow(b, access, windows[index], part);
       return size == 4 ? lookUpWords(b, access, windows[index], bytes, part)
                        : lookUpNarrow(b, access, windows[index], bytes, part);
     });
+    return b.CreateBitCast(row, type);
   };
   return b.CreateTrunc(b.choose(usable, lookUp, [&] { return otherwise(type); }), access.type());
 }
