@@ -166,9 +166,13 @@ TEST_F(Translate, HostBuildsAndRuns) {
                                          {"-o", "flip.cpp", "--emit-host", "host.cpp"});
   ASSERT_EQ(result.status, 0) << result.err;
   const std::string library = buildPath("lib/cl2cm");
-  const CommandResult build = runCommand({"clang++-22", "host.cpp", "-I/usr/include/igfxcmrt", "-L" + library,
-                                          "-Wl,-rpath," + library, "-lcl2cm-cmrt", "-o", "host"},
-                                         {.folder = folder_});
+  std::vector<std::string> command{
+      "clang++-22", "host.cpp", "-I/usr/include/igfxcmrt", "-L" + library, "-Wl,-rpath," + library, "-lcl2cm-cmrt",
+      "-o",         "host"};
+#ifdef __SANITIZE_ADDRESS__
+  command.emplace_back("-fsanitize=address,undefined");
+#endif
+  const CommandResult build = runCommand(command, {.folder = folder_});
   ASSERT_EQ(build.status, 0) << build.err;
 
   // The host fills 1 MB with i % 61, launches 64 x 64 work-items and prints the FNV-1a hash of the output.

@@ -176,6 +176,8 @@ TEST_F(CmBackend, FlushesDenormalsOnlyWhenAllowed) {
         clEnqueueNDRangeKernel(device.queue(), kernel, 1, nullptr, &size, nullptr, 0, nullptr, &event) == CL_SUCCESS &&
         clWaitForEvents(1, &event) == CL_SUCCESS;
     report += !ran ? " failed" : device.read<int>(out) == ramp(50, 1) ? " ok" : " wrong";
+    if (event != nullptr) clReleaseEvent(event);
+    clReleaseKernel(kernel);
   }
   fprintf(stderr, "%s\n", report.c_str());
   exit(0);
