@@ -78,11 +78,11 @@ bool Device::chooseBackend() {
   if (name == "cm" || name == "cm-emu" || name == "intel-emu") {
     backend_ = loadModule(name, code_, nullptr, whyNot);
   } else if (name.empty() || name == "auto" || name == "cpu") {
-    Backend* cpu = createCpuBackend(code_, *pool_).release();
+    cpu_ = createCpuBackend(code_, *pool_);
     // With its options set, the software device stands in for the GPU.
     const char* gpu = support::setting(support::Setting::CmEmu).empty() ? "cm" : "cm-emu";
-    if (name != "cpu") backend_ = loadModule(gpu, code_, cpu, whyNot);
-    if (!backend_) backend_ = cpu;
+    if (name != "cpu") backend_ = loadModule(gpu, code_, cpu_.get(), whyNot);
+    if (!backend_) backend_ = cpu_.get();
   } else {
     whyNot = "the back ends are auto, cpu, cm, cm-emu and intel-emu";
   }

@@ -47,6 +47,7 @@ class Device : public Object<Device, cl_device_id, ObjectKind::Device, CL_INVALI
   CodeStore code_;
   std::unique_ptr<ThreadPool> pool_;
   Scheduler scheduler_;
+  std::unique_ptr<Backend> cpu_;  // also the reference of a GPU's self-test
   Backend* backend_ = nullptr;
   DeviceInfo info_;
   uint64_t globalMemoryBytes_;
