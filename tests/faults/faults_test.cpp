@@ -27,10 +27,15 @@ TEST_P(Scenario, EndsWell) { runHost(GetParam(), makeScratchFolder()); }
 const auto kName = [](const auto& info) { return info.param; };
 
 INSTANTIATE_TEST_SUITE_P(Faults, Scenario,
-                         testing::Values("otherDrivers", "intelDrivers", "forkAfterUse", "exitInFlight",
-                                         "callsFromExitHandler", "closedDescriptors", "reapedChildren",
-                                         "killedCompiler", "largePrivateArrays", "smallStack", "idle", "affinity"),
+                         testing::Values("otherDrivers", "intelDrivers", "exitInFlight", "callsFromExitHandler",
+                                         "closedDescriptors", "reapedChildren", "killedCompiler", "largePrivateArrays",
+                                         "smallStack", "idle", "affinity"),
                          kName);
+
+// TSan cannot follow a child that starts threads.
+#ifndef __SANITIZE_THREAD__
+INSTANTIATE_TEST_SUITE_P(Fork, Scenario, testing::Values("forkAfterUse"), kName);
+#endif
 
 // The sanitizers' allocators ignore the address-space limit and hold on to freed memory.
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
