@@ -29,8 +29,13 @@ void parse(std::string_view input) {
   static const std::string folder = test::makeScratchFolder();
   static runtime::DiskCache cache(folder, 1 << 20);
   const std::string key = support::hashHex({"key"});
-  support::writeFileAtomically(folder + "/" + key + ".cl2cm", input, 0600);
-  expect(!cache.load(key), "a damaged entry is a miss");
+  const std::string path = folder + "/" + key + ".cl2cm";
+  support::writeFileAtomically(path, input, 0600);
+  // The fuzzer learns checksums by watching comparisons.
+  if (const auto value = cache.load(key)) {
+    cache.store(key, *value);
+    expect(support::readFile(path) == input, "only what the cache would write is a hit");
+  }
   tryDecoding<BuildResult>(input);
   tryDecoding<VariantResult>(input);
 }
