@@ -32,9 +32,7 @@ GangShape shapeForProcessor(const Profile& profile, const Target& target) {
   if (profile.dividesInDivergentLoop) return {native};
   if (profile.cost > 1200 || profile.irregular + profile.farOnly > 24 || profile.privateBytes > 4096) return {native};
   // Rows are often a power of two apart, and a set of the first-level cache holds eight lines.
-  if (profile.farOnly > 0 && profile.hasLoops && profile.irregular == 0 && profile.narrowestData >= 4 &&
-      profile.cost < 100)
-    return {8};
+  if (profile.farOnly > 0 && profile.hasLoops && profile.irregular == 0 && profile.cost < 100) return {8};
   if (profile.farOnly + profile.transposed > 0 || profile.irregular > 4 || profile.computesWide) return {2 * native};
 
   const unsigned registerFile = target.registerBytes * target.registerCount;
