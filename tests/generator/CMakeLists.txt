@@ -10,6 +10,8 @@ add_test(NAME generated_cpu COMMAND check_generated cl2cm 0 150)
 set_tests_properties(generated_cpu PROPERTIES ENVIRONMENT CL2CM_BACKEND=cpu)
 add_test(NAME generated_cm-emu COMMAND check_generated cl2cm 0 10)
 set_tests_properties(generated_cm-emu PROPERTIES ENVIRONMENT CL2CM_BACKEND=cm-emu)
-# This seed reads records in a tile whose block would not fit the registers.
-add_test(NAME generated_cm-emu_large_block COMMAND check_generated cl2cm 181 1)
-set_tests_properties(generated_cm-emu_large_block PROPERTIES ENVIRONMENT CL2CM_BACKEND=cm-emu)
+# These read records in a tile, which as one block or one set of fields would not fit the registers.
+foreach(seed 181 200447)
+  add_test(NAME generated_cm-emu_${seed} COMMAND check_generated cl2cm ${seed} 1)
+  set_tests_properties(generated_cm-emu_${seed} PROPERTIES ENVIRONMENT CL2CM_BACKEND=cm-emu)
+endforeach()

@@ -4,6 +4,7 @@
 
 #include "translator/cm/editor.h"
 #include "translator/cm/residues.h"
+#include "translator/cm/target.h"
 
 namespace cl2cm::cm {
 namespace {
@@ -51,7 +52,8 @@ void lowerFields(const LoweredKernel& kernel, ir::Function& function) {
     const ir::Values fields = access.op == Op::LoadFields
                                   ? access.resultValues()
                                   : ir::Values(access.operands.begin() + ir::kValueOperand, access.operands.end());
-    const bool fitsMessage = kernel.placeOf(access.operands[ir::kBaseOperand]).isSurface() &&
+    const bool fitsMessage = std::ssize(fields) * access.dataType().count() * kFieldBytes <= target().maxValueBytes() &&
+                             kernel.placeOf(access.operands[ir::kBaseOperand]).isSurface() &&
                              residues.alignment(access.operands[ir::kOffsetOperand]) >= kFieldBytes;
     (fitsMessage ? moveTogether : moveApart)(editor, access, fields);
     return true;

@@ -14,7 +14,9 @@
 #include "translator/cm/place_objects.h"
 #include "translator/cm/separate_planes.h"
 #include "translator/cm/spread_shuffles.h"
+#include "translator/cm/target.h"
 #include "translator/cm/tidy_indices.h"
+#include "translator/ir/error.h"
 
 namespace cl2cm::cm {
 namespace {
@@ -32,6 +34,16 @@ void collectFunctions(LoweredKernel& kernel, ir::Function& function, std::set<co
     }
   });
   kernel.functions.push_back(&function);
+}
+
+// The passes keep values well below this. CM compilers would refuse the text without naming the OpenCL line.
+void refuseOversizedValues(const ir::Function& function) {
+  ir::walk(*function.body, [](const ir::Instruction& instruction) {
+    for (const auto& result : instruction.results) {
+      if (result->type.count() * ir::bytesOf(result->type.scalar) >= kRegisterBytes * kRegisterCount)
+        throw ir::CompileError(instruction.location, "a value would fill a thread's registers; choose a smaller tile");
+    }
+  });
 }
 
 }  // namespace
@@ -90,6 +102,7 @@ LoweredKernel lowerForCm(passes::SimdKernel simd) {
     chooseBlockForms(kernel, *function);
     tidyIndices(kernel, *function);
     spreadShuffles(*function);
+    refuseOversizedValues(*function);
   }
   dropIdleCorners(kernel);
   return kernel;

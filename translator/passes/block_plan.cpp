@@ -294,9 +294,7 @@ std::optional<BlockAccess> BlockPlan::formBlock(std::span<const Candidate> membe
   }
   const int64_t rows = bottom - top + 1;
   const int64_t cols = (right - left) / size + 1;
-  // With free regions a block is one variable, which must fit the registers beside what is made of it.
-  const Target& target = context_.target;
-  const int64_t maxBytes = target.freeRegions ? target.registerBytes * target.registerCount / 2 : kMaxBlockBytes;
+  const int64_t maxBytes = std::min(context_.target.maxValueBytes(), kMaxBlockBytes);
   if (rows > maxBytes || cols > maxBytes || rows * cols * size > maxBytes) return std::nullopt;
 
   BlockAccess block{.type = Type(first.dataType().scalar, rows, cols), .pitch = members[0].pattern.pitch};

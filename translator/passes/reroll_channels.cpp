@@ -84,7 +84,7 @@ class Reroller {
   Reroller(Function& function, const Instruction& interleave) : function_(function), interleave_(interleave) {}
 
   // Counts shuffles saved against shuffles added and work done twice.
-  bool pays(const std::unordered_map<const Value*, unsigned>& uses) const {
+  bool pays(const std::unordered_map<const Value*, unsigned>& uses, const Target& target) const {
     std::map<Bundle, unsigned> usesInside{{interleave_.operands, 1}};
     for (std::vector<Bundle> pending{interleave_.operands}; !pending.empty();) {
       const Bundle bundle = std::move(pending.back());
@@ -96,6 +96,8 @@ class Reroller {
     }
     double gain = weightOf(interleave_.result());
     for (const auto& [bundle, count] : usesInside) {
+      const Type wide = wideType(bundle[0]);
+      if (int64_t{wide.count()} * bytesOf(wide.scalar) > target.maxValueBytes()) return false;
       const Kind kind = classify(bundle);
       const bool staysLive =
           kind != Kind::Uniform &&
@@ -198,7 +200,7 @@ void rerollChannels(const Context& context, Function& function) {
   if (stores.empty()) return;
   const auto uses = analysis::countUses(function);
   std::erase_if(stores, [&](const Instruction* store) {
-    return !Reroller(function, *store->operands[kValueOperand]->def).pays(uses);
+    return !Reroller(function, *store->operands[kValueOperand]->def).pays(uses, context.target);
   });
   for (Instruction* store : stores) {
     const Instruction& interleave = *store->operands[kValueOperand]->def;

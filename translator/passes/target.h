@@ -30,6 +30,9 @@ struct Target {
   unsigned forcedGangRows = 0;
   // A last pass over each function of the work-item IR, once calls are inlined and accesses are (base, offset).
   void (*legalize)(ir::Module&, ir::Function&) = nullptr;
+
+  // With free regions a matrix is one variable, which must fit the registers beside what is made of it.
+  int64_t maxValueBytes() const { return freeRegions ? registerBytes * registerCount / 2 : INT64_MAX; }
 };
 
 }  // namespace cl2cm::passes
