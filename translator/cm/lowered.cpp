@@ -39,8 +39,10 @@ void collectFunctions(LoweredKernel& kernel, ir::Function& function, std::set<co
 // The passes keep values well below this. CM compilers would refuse the text without naming the OpenCL line.
 void refuseOversizedValues(const ir::Function& function) {
   ir::walk(*function.body, [](const ir::Instruction& instruction) {
+    const unsigned promoted = ir::hasTrait(instruction.op, ir::kElementwise) ? sizeof(int32_t) : 1;
     for (const auto& result : instruction.results) {
-      if (result->type.count() * ir::bytesOf(result->type.scalar) >= kRegisterBytes * kRegisterCount)
+      if (result->type.count() * std::max(promoted, ir::bytesOf(result->type.scalar)) >=
+          kRegisterBytes * kRegisterCount)
         throw ir::CompileError(instruction.location, "a value would fill a thread's registers; choose a smaller tile");
     }
   });

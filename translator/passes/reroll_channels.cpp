@@ -97,7 +97,8 @@ class Reroller {
     double gain = weightOf(interleave_.result());
     for (const auto& [bundle, count] : usesInside) {
       const Type wide = wideType(bundle[0]);
-      if (int64_t{wide.count()} * bytesOf(wide.scalar) > target.maxValueBytes()) return false;
+      // CM computes narrower types as `int`.
+      if (int64_t{wide.count()} * std::max(4U, bytesOf(wide.scalar)) > target.maxValueBytes()) return false;
       const Kind kind = classify(bundle);
       const bool staysLive =
           kind != Kind::Uniform &&
