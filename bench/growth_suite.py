@@ -1,10 +1,8 @@
 """How the time to compile grows with the source."""
 
-import subprocess
-import time
 from collections.abc import Callable
-from pathlib import Path
 
+from program_suites import run_once
 from report import Table, figure, ratio
 from session import Session
 
@@ -52,21 +50,12 @@ SOURCES: dict[str, Callable[[int], str]] = {
 }
 
 
-def seconds(session: Session, command: list[str | Path]) -> float | None:
-    start = time.perf_counter()
-    done = subprocess.run(command, capture_output=True, text=True)
-    if done.returncode != 0:
-        session.fault(session.ours.name, done.stderr[-600:])
-        return None
-    return time.perf_counter() - start
-
-
 def growth(session: Session) -> str:
-    compiler = session.build / "lib/cl2cm/cl2cm-compiler"
+    compiler = str(session.build / "lib/cl2cm/cl2cm-compiler")
     source = session.scratch / "growth.cl"
-    targets: dict[str, list[str | Path]] = {
-        "CPU": [compiler, "inspect", source, "--local-size", "64", "--show", "times"],
-        "CM": [compiler, "translate", source, "--local-size", "64", "-o", session.scratch / "growth.cpp"],
+    targets = {
+        "CPU": [compiler, "inspect", str(source), "--local-size", "64", "--show", "times"],
+        "CM": [compiler, "translate", str(source), "--local-size", "64", "-o", "growth.cpp"],
     }
     headings = [heading for target in targets for heading in (*(f"{target}, {size:,}" for size in SIZES), "Growth")]
     result = Table(["Lines of (s)", *headings])
@@ -76,7 +65,7 @@ def growth(session: Session) -> str:
             times = []
             for size in SIZES:
                 source.write_text(SOURCES[name](size))
-                times.append(seconds(session, command))
+                times.append(run_once(session, session.ours, command))
             row += [*map(figure, times), ratio(times[1], times[0])]
         result.rows.append(row)
     return result.markdown()
