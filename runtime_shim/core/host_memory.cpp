@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "contract/cpu_kernel_abi.h"
 #include "runtime_shim/core/error.h"
 #include "runtime_shim/core/fork_safety.h"
 
@@ -98,10 +99,9 @@ Mapping mapZeroed(size_t bytes) {
 HostBlock::HostBlock(size_t bytes, bool pageAligned) : size_(bytes) {
   require(bytes < SIZE_MAX / 2, CL_MEM_OBJECT_ALLOCATION_FAILURE);
   if (bytes < kMappedFrom) {
-    // A kernel loads a small table whole only if it lies within one page.
-    constexpr size_t kLargestTable = 512;
+    // Keeps a small table within one page.
     const size_t alignment =
-        pageAligned ? kPage : std::clamp<size_t>(std::bit_ceil(bytes), kBufferAlignment, kLargestTable);
+        pageAligned ? kPage : std::clamp<size_t>(std::bit_ceil(bytes), kBufferAlignment, kCpuLargestTable);
     data_ = static_cast<std::byte*>(std::aligned_alloc(alignment, roundUp(bytes + kReadSlack, alignment)));
     require(data_, CL_MEM_OBJECT_ALLOCATION_FAILURE);
     return;

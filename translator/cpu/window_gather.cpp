@@ -4,6 +4,7 @@
 
 #include <bit>
 
+#include "contract/cpu_kernel_abi.h"
 #include "translator/cpu/row_access.h"
 
 namespace cl2cm::cpu {
@@ -18,7 +19,6 @@ constexpr unsigned kWideBytes = 64;  // of an AVX-512 register
 
 constexpr unsigned kMaxByteTable = 256;
 constexpr unsigned kMaxWordTable = 128;
-constexpr unsigned kMaxWideTable = 512;
 
 // Picks one of the candidates by the bits of each index from `firstBit` up.
 Value* chooseByBits(RowBuilder& b, Rows candidates, Value* indices, unsigned firstBit) {
@@ -119,7 +119,7 @@ Value* lookUpWideWindow(RowBuilder& b, const RowAccess& access, Value* window, V
 
 bool fitsWideTable(const Machine& machine, const RowAccess& access) {
   const unsigned size = access.elementBytes();
-  if (size > 4 || !machine.permutesWide(size) || access.tableBytes > (size == 1 ? kMaxByteTable : kMaxWideTable))
+  if (size > 4 || !machine.permutesWide(size) || access.tableBytes > (size == 1 ? kMaxByteTable : kCpuLargestTable))
     return false;
   // Each register of the table costs a permute, however few lanes there are.
   return size * access.length >= kWideBytes || (size < 4 && access.tableBytes <= 32 * access.length);
