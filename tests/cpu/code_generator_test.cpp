@@ -166,19 +166,19 @@ void checkTable(const std::string& level, const Type& type, int indexMask, Bytes
 }
 
 TEST_P(Level, SmallTablesAreLookedUpWithinTheirPages) {
-  for (const Scalar scalar : {Scalar::I8, Scalar::I16, Scalar::F32}) {
-    for (const auto& [lanes, indexMask] : {std::pair{8U, 7}, {32U, 31}, {24U, 47}, {16U, 111}, {64U, 255}})
+  for (const Scalar scalar : {Scalar::I8, Scalar::I16, Scalar::I32, Scalar::F32}) {
+    for (const auto& [lanes, indexMask] :
+         {std::pair{8U, 7}, {32U, 7}, {32U, 31}, {24U, 47}, {32U, 47}, {16U, 111}, {32U, 255}, {64U, 255}})
       checkTable(GetParam(), Type(scalar, 1, lanes), indexMask, randomBytes(lanes));
   }
 }
 
-TEST_P(Level, ScaledRowsAreReadWithinTheirPages) {
-  constexpr unsigned kLanes = 32;
+void checkScaledRows(const std::string& level, unsigned count) {
   for (const Scalar scalar : {Scalar::I8, Scalar::I16, Scalar::F32}) {
-    const Type type(scalar, 1, kLanes);
+    const Type type(scalar, 1, count);
     const int64_t size = bytesOf(scalar);
     SimdProgram p(3);
-    std::vector<uint64_t> lanes(kLanes);
+    std::vector<uint64_t> lanes(count);
     std::iota(lanes.begin(), lanes.end(), 0);
     Value* x = p.convert(Op::SToF, p.function().constant(type.with(Scalar::I32), lanes), Scalar::F32);
     Value* scaled = p.binary(Op::FMul, x, p.broadcast(p.read(Scalar::F32, 1, p.word(0)), x->type));
@@ -186,15 +186,19 @@ TEST_P(Level, ScaledRowsAreReadWithinTheirPages) {
     p.write(p.emit(Op::Load, type, {p.buffer(0), offsets, p.boolean(true)}, {.space = ir::Space::Global}), 2,
             p.word(0));
     const GuardedPage page;
-    for (float step : {0.0F, 0.375F, 1.5F, 2.0625F, 2.125F, 2.5F, -0.5F}) {
+    for (float step : {0.0F, 0.375F, 1.5F, 2.0625F, 2.125F, 2.5F, -0.5F, -0.75F}) {
       const auto at = [&](unsigned lane) { return static_cast<int>(static_cast<float>(lane) * step) * size; };
-      for (uint8_t* row : {page.begin() + 77, page.end() - size - std::max(at(0), at(kLanes - 1))}) {
-        Bytes out(kLanes * size);
-        if (!p.run(GetParam(), {row, &step, out.data()})) continue;
-        for (unsigned i = 0; i < kLanes; ++i) ASSERT_EQ(std::memcmp(&out[i * size], row + at(i), size), 0) << step;
+      for (uint8_t* row : {page.begin() + 101, page.end() - size - std::max(at(0), at(count - 1))}) {
+        Bytes out(count * size);
+        if (!p.run(level, {row, &step, out.data()})) continue;
+        for (unsigned i = 0; i < count; ++i) ASSERT_EQ(std::memcmp(&out[i * size], row + at(i), size), 0) << step;
       }
     }
   }
+}
+
+TEST_P(Level, ScaledRowsAreReadWithinTheirPages) {
+  for (const unsigned lanes : {16U, 32U}) checkScaledRows(GetParam(), lanes);
 }
 
 template <typename T>
