@@ -19,7 +19,7 @@ add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
 add_compile_definitions(CL_TARGET_OPENCL_VERSION=300)
 include_directories(${PROJECT_SOURCE_DIR})
 
-cl2cm_add_folders(contract support translator cm_toolchain runtime_shim tools cli bench packaging)
+cl2cm_add_folders(common translator emulators runtime_shim tools bench packaging)
 if(BUILD_TESTING)
   cl2cm_add_folders(tests)
 endif()

@@ -1,1 +1,1 @@
-cl2cm_add_folders(session trace case worker diff library)
+cl2cm_add_folders(trace worker diff cli)

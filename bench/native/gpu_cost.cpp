@@ -1,6 +1,6 @@
 // Counts what the testdata kernels cost on an Intel GPU, as CM and through Intel's OpenCL compiler.
 // Usage: gpu_cost [skl|icllp|tgllp] [FOLDER/] [KERNEL...]. The folder holds KERNEL.cpp, and is testdata/expected_cm.
-#include "cm_toolchain/compiler/gpu_cost.h"
+#include "translator/gpu/gpu_cost.h"
 
 #include <cstdio>
 

@@ -1,7 +1,7 @@
 // Creating and describing buffers and images.
 #include <bit>
 
-#include "contract/image_formats.h"
+#include "common/contract/image_formats.h"
 #include "runtime_shim/api/entry.h"
 #include "runtime_shim/core/memory.h"
 #include "runtime_shim/core/pixel_format.h"

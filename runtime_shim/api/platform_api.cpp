@@ -3,10 +3,10 @@
 
 #include <cstring>
 
+#include "common/system/installation.h"
 #include "runtime_shim/api/entry.h"
 #include "runtime_shim/core/memory.h"
 #include "runtime_shim/core/printf_output.h"
-#include "support/installation.h"
 
 using namespace cl2cm::runtime;
 

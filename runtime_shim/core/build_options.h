@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "contract/compiler_protocol.h"
+#include "common/contract/compiler_protocol.h"
 
 namespace cl2cm::runtime {
 

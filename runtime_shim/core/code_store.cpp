@@ -6,13 +6,13 @@
 #include <bit>
 #include <cstdio>
 
-#include "contract/reuse.h"
-#include "contract/serialization.h"
+#include "common/contract/reuse.h"
+#include "common/contract/serialization.h"
+#include "common/system/files.h"
+#include "common/system/hash.h"
+#include "common/system/installation.h"
+#include "common/system/settings.h"
 #include "runtime_shim/core/host_cpu.h"
-#include "support/files.h"
-#include "support/hash.h"
-#include "support/installation.h"
-#include "support/settings.h"
 
 namespace cl2cm::runtime {
 namespace {

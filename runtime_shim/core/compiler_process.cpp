@@ -9,13 +9,13 @@
 #include <csignal>
 #include <system_error>
 
-#include "contract/message_stream.h"
-#include "contract/serialization.h"
+#include "common/contract/message_stream.h"
+#include "common/contract/serialization.h"
+#include "common/system/files.h"
+#include "common/system/installation.h"
+#include "common/system/process.h"
 #include "runtime_shim/core/error.h"
 #include "runtime_shim/core/fork_safety.h"
-#include "support/files.h"
-#include "support/installation.h"
-#include "support/process.h"
 
 namespace cl2cm::runtime {
 namespace {

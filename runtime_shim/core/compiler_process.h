@@ -5,7 +5,7 @@
 #include <mutex>
 #include <string>
 
-#include "contract/compiler_protocol.h"
+#include "common/contract/compiler_protocol.h"
 
 namespace cl2cm::runtime {
 

@@ -13,9 +13,9 @@
 #include <system_error>
 #include <vector>
 
-#include "support/files.h"
-#include "support/hash.h"
-#include "support/settings.h"
+#include "common/system/files.h"
+#include "common/system/hash.h"
+#include "common/system/settings.h"
 
 namespace cl2cm::runtime {
 namespace {

@@ -3,8 +3,8 @@
 #include <new>
 #include <stdexcept>
 
+#include "common/system/settings.h"
 #include "runtime_shim/core/error.h"
-#include "support/settings.h"
 
 namespace cl2cm::runtime {
 

@@ -5,7 +5,7 @@
 
 #include <cstdlib>
 
-#include "support/files.h"
+#include "common/system/files.h"
 
 namespace cl2cm::runtime {
 namespace {

@@ -9,7 +9,7 @@
 #include <cstdlib>
 #include <utility>
 
-#include "contract/cpu_kernel_abi.h"
+#include "common/contract/cpu_kernel_abi.h"
 #include "runtime_shim/core/error.h"
 #include "runtime_shim/core/fork_safety.h"
 

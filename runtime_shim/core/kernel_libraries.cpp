@@ -4,14 +4,14 @@
 #include <cerrno>
 #include <cstring>
 
-#include "contract/reuse.h"
-#include "contract/serialization.h"
+#include "common/contract/reuse.h"
+#include "common/contract/serialization.h"
+#include "common/manifest/source_match.h"
+#include "common/replay_case/launch_case.h"
+#include "common/session/text.h"
+#include "common/system/files.h"
+#include "common/system/settings.h"
 #include "runtime_shim/core/fork_safety.h"
-#include "support/files.h"
-#include "support/settings.h"
-#include "tools/case/launch_case.h"
-#include "tools/library/source_match.h"
-#include "tools/session/text.h"
 
 namespace cl2cm::runtime {
 namespace {

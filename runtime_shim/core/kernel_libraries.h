@@ -4,8 +4,8 @@
 #include <memory>
 #include <optional>
 
+#include "common/manifest/manifest.h"
 #include "runtime_shim/core/launch.h"
-#include "tools/library/manifest.h"
 
 namespace cl2cm::runtime {
 

@@ -10,8 +10,8 @@
 #include <ctime>
 #include <span>
 
-#include "contract/compiler_protocol.h"
-#include "contract/cpu_kernel_abi.h"
+#include "common/contract/compiler_protocol.h"
+#include "common/contract/cpu_kernel_abi.h"
 
 namespace cl2cm::runtime {
 

@@ -6,12 +6,12 @@
 #include <bit>
 #include <cstdlib>
 
+#include "common/system/installation.h"
+#include "common/system/settings.h"
 #include "runtime_shim/core/fork_safety.h"
 #include "runtime_shim/core/host_memory.h"
 #include "runtime_shim/core/threads.h"
-#include "runtime_shim/cpu/cpu_backend.h"
-#include "support/installation.h"
-#include "support/settings.h"
+#include "runtime_shim/cpu_backend/cpu_backend.h"
 
 namespace cl2cm::runtime {
 namespace {

@@ -7,9 +7,9 @@
 #include <cstring>
 #include <string_view>
 
-#include "contract/printf_buffer.h"
+#include "common/contract/printf_buffer.h"
+#include "common/system/settings.h"
 #include "runtime_shim/core/platform.h"
-#include "support/settings.h"
 
 namespace cl2cm::runtime {
 namespace {

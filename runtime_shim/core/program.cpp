@@ -1,9 +1,9 @@
 #include "runtime_shim/core/program.h"
 
-#include "contract/reuse.h"
+#include "common/contract/reuse.h"
+#include "common/system/files.h"
 #include "runtime_shim/core/failure.h"
 #include "runtime_shim/core/platform.h"
-#include "support/files.h"
 
 namespace cl2cm::runtime {
 

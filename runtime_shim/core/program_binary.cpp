@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "contract/serialization.h"
-#include "support/hash.h"
+#include "common/contract/serialization.h"
+#include "common/system/hash.h"
 
 namespace cl2cm::runtime {
 namespace {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "contract/compiler_protocol.h"
+#include "common/contract/compiler_protocol.h"
 
 namespace cl2cm::runtime {
 

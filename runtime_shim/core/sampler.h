@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "contract/specialization.h"
+#include "common/contract/specialization.h"
 #include "runtime_shim/core/context.h"
 
 namespace cl2cm::runtime {

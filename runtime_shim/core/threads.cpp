@@ -11,8 +11,8 @@
 #include <memory>
 #include <string>
 
-#include "support/files.h"
-#include "support/settings.h"
+#include "common/system/files.h"
+#include "common/system/settings.h"
 
 namespace cl2cm::runtime {
 namespace {

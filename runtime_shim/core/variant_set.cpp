@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstring>
 
-#include "contract/reuse.h"
+#include "common/contract/reuse.h"
 #include "runtime_shim/core/platform.h"
 
 namespace cl2cm::runtime {

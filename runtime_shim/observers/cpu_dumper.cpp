@@ -1,7 +1,7 @@
-#include "contract/kernel_dump.h"
+#include "common/contract/kernel_dump.h"
+#include "common/system/files.h"
+#include "common/system/settings.h"
 #include "runtime_shim/observers/observers.h"
-#include "support/files.h"
-#include "support/settings.h"
 
 namespace cl2cm::runtime {
 namespace {

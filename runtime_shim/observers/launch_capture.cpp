@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <numeric>
 
-#include "contract/message_stream.h"
-#include "contract/reuse.h"
+#include "common/contract/message_stream.h"
+#include "common/contract/reuse.h"
+#include "common/replay_case/capture_channel.h"
+#include "common/replay_case/encoding.h"
+#include "common/system/settings.h"
 #include "runtime_shim/observers/observers.h"
-#include "support/settings.h"
-#include "tools/case/capture_channel.h"
-#include "tools/case/encoding.h"
 
 namespace cl2cm::runtime {
 namespace {

@@ -1,6 +1,6 @@
+#include "common/session/tally.h"
+#include "common/system/settings.h"
 #include "runtime_shim/observers/observers.h"
-#include "support/settings.h"
-#include "tools/session/tally.h"
 
 namespace cl2cm::runtime {
 namespace {

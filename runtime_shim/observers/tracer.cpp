@@ -2,10 +2,10 @@
 
 #include <set>
 
+#include "common/system/files.h"
+#include "common/system/hash.h"
+#include "common/system/settings.h"
 #include "runtime_shim/observers/observers.h"
-#include "support/files.h"
-#include "support/hash.h"
-#include "support/settings.h"
 #include "tools/trace/timeline.h"
 
 namespace cl2cm::runtime {

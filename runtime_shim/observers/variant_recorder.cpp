@@ -1,8 +1,8 @@
+#include "common/manifest/manifest.h"
+#include "common/system/files.h"
+#include "common/system/hash.h"
+#include "common/system/settings.h"
 #include "runtime_shim/observers/observers.h"
-#include "support/files.h"
-#include "support/hash.h"
-#include "support/settings.h"
-#include "tools/library/manifest.h"
 
 namespace cl2cm::runtime {
 namespace {

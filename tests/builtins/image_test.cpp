@@ -8,7 +8,7 @@
 #include <numeric>
 #include <random>
 
-#include "contract/image_formats.h"
+#include "common/contract/image_formats.h"
 #include "tests/support/device.h"
 
 namespace cl2cm::test {

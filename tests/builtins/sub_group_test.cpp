@@ -4,7 +4,7 @@
 #include <numeric>
 #include <span>
 
-#include "contract/kernel_signature.h"
+#include "common/contract/kernel_signature.h"
 #include "tests/support/device.h"
 
 namespace cl2cm::test {

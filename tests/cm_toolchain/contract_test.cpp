@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "contract/cm_contract.h"
+#include "common/contract/cm_contract.h"
 
 namespace cl2cm {
 namespace {

@@ -1,13 +1,13 @@
 // The route to GPU binaries: its checks, its counts, and what it says when a tool lets it down.
-#include "cm_toolchain/compiler/gpu_compiler.h"
+#include "translator/gpu/gpu_compiler.h"
 
 #include <gmock/gmock.h>
 #include <sys/stat.h>
 
-#include "cm_toolchain/compiler/cisa_container.h"
-#include "cm_toolchain/compiler/gpu_cost.h"
 #include "tests/cm_toolchain/cm_text.h"
 #include "tests/support/files.h"
+#include "translator/gpu/cisa_container.h"
+#include "translator/gpu/gpu_cost.h"
 
 namespace cl2cm::toolchain {
 namespace {

@@ -2,10 +2,10 @@
 #include <cm_rt.h>
 #include <gmock/gmock.h>
 
-#include "cm_toolchain/compiler/cisa_container.h"
-#include "cm_toolchain/compiler/gpu_compiler.h"
-#include "cm_toolchain/compiler/host_compiler.h"
 #include "tests/cm_toolchain/cm_text.h"
+#include "translator/gpu/cisa_container.h"
+#include "translator/gpu/gpu_compiler.h"
+#include "translator/gpu/host_compiler.h"
 
 namespace cl2cm::test {
 namespace {

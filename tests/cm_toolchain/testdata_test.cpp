@@ -1,11 +1,11 @@
 // The golden CM of every testdata kernel goes through Intel's back end.
 #include <gtest/gtest.h>
 
-#include "cm_toolchain/compiler/cisa_container.h"
-#include "cm_toolchain/compiler/gpu_compiler.h"
-#include "cm_toolchain/compiler/gpu_cost.h"
 #include "tests/support/files.h"
 #include "tests/support/launches.h"
+#include "translator/gpu/cisa_container.h"
+#include "translator/gpu/gpu_compiler.h"
+#include "translator/gpu/gpu_cost.h"
 
 namespace cl2cm::toolchain {
 namespace {

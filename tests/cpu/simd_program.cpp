@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <stdexcept>
 
-#include "support/files.h"
+#include "common/system/files.h"
 #include "translator/cpu/linker.h"
 #include "translator/ir/validator.h"
 

@@ -1,8 +1,8 @@
-#include "contract/compiler_protocol.h"
-#include "contract/serialization.h"
+#include "common/contract/compiler_protocol.h"
+#include "common/contract/serialization.h"
+#include "common/system/files.h"
+#include "common/system/hash.h"
 #include "runtime_shim/core/disk_cache.h"
-#include "support/files.h"
-#include "support/hash.h"
 #include "tests/fuzz/target.h"
 #include "tests/support/files.h"
 

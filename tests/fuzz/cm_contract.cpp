@@ -1,4 +1,4 @@
-#include "contract/cm_contract.h"
+#include "common/contract/cm_contract.h"
 
 #include "tests/fuzz/target.h"
 

@@ -1,6 +1,6 @@
 #include "runtime_shim/core/program_binary.h"
 
-#include "contract/serialization.h"
+#include "common/contract/serialization.h"
 #include "tests/fuzz/target.h"
 
 namespace cl2cm::fuzz {

@@ -1,6 +1,6 @@
-#include "contract/serialization.h"
+#include "common/contract/serialization.h"
+#include "common/replay_case/encoding.h"
 #include "tests/fuzz/target.h"
-#include "tools/case/encoding.h"
 
 namespace cl2cm::fuzz {
 

@@ -10,14 +10,14 @@
 #include <system_error>
 #include <thread>
 
-#include "contract/compiler_protocol.h"
-#include "contract/serialization.h"
+#include "common/contract/compiler_protocol.h"
+#include "common/contract/serialization.h"
+#include "common/system/files.h"
+#include "common/system/hash.h"
+#include "common/system/process.h"
 #include "runtime_shim/core/disk_cache.h"
 #include "runtime_shim/core/thread_pool.h"
 #include "runtime_shim/core/transfer.h"
-#include "support/files.h"
-#include "support/hash.h"
-#include "support/process.h"
 
 namespace cl2cm::runtime {
 namespace {

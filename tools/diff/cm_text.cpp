@@ -1,8 +1,8 @@
 #include <stdexcept>
 
-#include "contract/message_stream.h"
-#include "contract/serialization.h"
-#include "support/installation.h"
+#include "common/contract/message_stream.h"
+#include "common/contract/serialization.h"
+#include "common/system/installation.h"
 #include "tools/diff/peer_process.h"
 #include "tools/diff/recorder.h"
 

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <map>
 
-#include "tools/session/text.h"
+#include "common/session/text.h"
 
 namespace cl2cm::diff {
 namespace {

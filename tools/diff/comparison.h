@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tools/case/launch_case.h"
+#include "common/replay_case/launch_case.h"
 #include "tools/diff/element_layout.h"
 
 namespace cl2cm::diff {

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <cstring>
 
-#include "contract/image_formats.h"
-#include "tools/session/text.h"
+#include "common/contract/image_formats.h"
+#include "common/session/text.h"
 
 namespace cl2cm::diff {
 namespace {

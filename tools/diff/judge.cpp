@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "contract/message_stream.h"
-#include "tools/case/capture_channel.h"
-#include "tools/case/encoding.h"
+#include "common/contract/message_stream.h"
+#include "common/replay_case/capture_channel.h"
+#include "common/replay_case/encoding.h"
 
 namespace cl2cm::diff {
 namespace {

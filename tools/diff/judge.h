@@ -5,7 +5,7 @@
 #include <set>
 #include <thread>
 
-#include "support/files.h"
+#include "common/system/files.h"
 #include "tools/diff/recorder.h"
 #include "tools/diff/worker.h"
 

@@ -1,8 +1,8 @@
 // A child that is spoken to through a socket on its descriptors 0 and 1, and that ends with this object.
 #pragma once
 
-#include "support/files.h"
-#include "support/process.h"
+#include "common/system/files.h"
+#include "common/system/process.h"
 
 namespace cl2cm::diff {
 

@@ -7,8 +7,8 @@
 #include <cmath>
 #include <vector>
 
+#include "common/session/text.h"
 #include "tools/diff/comparison.h"
-#include "tools/session/text.h"
 
 namespace cl2cm::diff {
 namespace {

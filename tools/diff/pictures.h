@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "tools/case/launch_case.h"
+#include "common/replay_case/launch_case.h"
 
 namespace cl2cm::diff {
 

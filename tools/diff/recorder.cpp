@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "contract/serialization.h"
-#include "support/files.h"
-#include "support/hash.h"
-#include "tools/case/encoding.h"
+#include "common/contract/serialization.h"
+#include "common/replay_case/encoding.h"
+#include "common/system/files.h"
+#include "common/system/hash.h"
 
 namespace cl2cm::diff {
 

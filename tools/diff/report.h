@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
+#include "common/session/text.h"
 #include "tools/diff/comparison.h"
 #include "tools/diff/pictures.h"
-#include "tools/session/text.h"
 
 namespace cl2cm::diff {
 

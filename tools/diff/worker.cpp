@@ -6,10 +6,10 @@
 #include <cerrno>
 #include <stdexcept>
 
-#include "contract/message_stream.h"
-#include "support/installation.h"
-#include "tools/case/encoding.h"
-#include "tools/session/text.h"
+#include "common/contract/message_stream.h"
+#include "common/replay_case/encoding.h"
+#include "common/session/text.h"
+#include "common/system/installation.h"
 
 namespace cl2cm::diff {
 namespace {

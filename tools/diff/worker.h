@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/case/launch_case.h"
+#include "common/replay_case/launch_case.h"
 #include "tools/diff/peer_process.h"
 
 namespace cl2cm::diff {

@@ -12,8 +12,8 @@
 #include <cstring>
 #include <memory>
 
-#include "support/files.h"
-#include "support/settings.h"
+#include "common/system/files.h"
+#include "common/system/settings.h"
 
 namespace cl2cm::trace {
 namespace {

@@ -2,7 +2,7 @@
 #include <map>
 #include <unordered_map>
 
-#include "tools/session/text.h"
+#include "common/session/text.h"
 #include "tools/trace/timeline.h"
 
 namespace cl2cm::trace {

@@ -7,8 +7,8 @@
 #include <set>
 #include <unordered_map>
 
-#include "support/files.h"
-#include "tools/session/text.h"
+#include "common/session/text.h"
+#include "common/system/files.h"
 
 namespace cl2cm::trace {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <stdexcept>
 
-#include "contract/serialization.h"
-#include "support/hash.h"
+#include "common/contract/serialization.h"
+#include "common/system/hash.h"
 #include "tools/worker/source_tree.h"
 
 namespace cl2cm::diff {

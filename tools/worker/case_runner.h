@@ -7,7 +7,7 @@
 #include <memory>
 #include <string>
 
-#include "tools/case/launch_case.h"
+#include "common/replay_case/launch_case.h"
 
 namespace cl2cm::diff {
 

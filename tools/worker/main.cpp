@@ -6,8 +6,8 @@
 
 #include <csignal>
 
-#include "contract/message_stream.h"
-#include "tools/case/encoding.h"
+#include "common/contract/message_stream.h"
+#include "common/replay_case/encoding.h"
 #include "tools/worker/case_runner.h"
 
 int main(int argc, char** argv) {

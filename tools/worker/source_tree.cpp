@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "support/files.h"
+#include "common/system/files.h"
 
 namespace cl2cm::diff {
 namespace {

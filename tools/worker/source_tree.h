@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "contract/compiler_protocol.h"
+#include "common/contract/compiler_protocol.h"
 
 namespace cl2cm::diff {
 

@@ -1,7 +1,7 @@
 // Which accesses may touch the same memory. Addresses must already be split into base and offset.
 #pragma once
 
-#include "contract/specialization.h"
+#include "common/contract/specialization.h"
 #include "translator/ir/ir.h"
 
 namespace cl2cm::analysis {

@@ -16,7 +16,7 @@
 #include <map>
 #include <string_view>
 
-#include "contract/cm_contract.h"
+#include "common/contract/cm_contract.h"
 #include "translator/passes/pipeline.h"
 
 namespace cl2cm::cm {

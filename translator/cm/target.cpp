@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-#include "contract/cm_contract.h"
+#include "common/contract/cm_contract.h"
 #include "translator/cm/resolve_pointers.h"
 #include "translator/cm/split_pixels.h"
 

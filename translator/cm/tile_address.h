@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "contract/cm_contract.h"
+#include "common/contract/cm_contract.h"
 #include "translator/cm/linear_form.h"
 
 namespace cl2cm::cm {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "contract/cm_contract.h"
+#include "common/contract/cm_contract.h"
 #include "translator/passes/pipeline.h"
 
 namespace cl2cm::cm {

@@ -1,2 +1,2 @@
-cl2cm_library(cl2cm_cpu cl2cm_analysis cl2cm_support)
+cl2cm_library(cl2cm_cpu cl2cm_analysis cl2cm_system)
 target_link_libraries(cl2cm_cpu PRIVATE cl2cm_llvm)

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "contract/cpu_kernel_abi.h"
+#include "common/contract/cpu_kernel_abi.h"
 #include "translator/cpu/machine.h"
 #include "translator/passes/pipeline.h"
 

@@ -5,7 +5,7 @@
 
 #include <stdexcept>
 
-#include "contract/cpu_kernel_abi.h"
+#include "common/contract/cpu_kernel_abi.h"
 
 namespace cl2cm::cpu {
 namespace {

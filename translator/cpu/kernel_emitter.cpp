@@ -5,7 +5,7 @@
 
 #include <cstddef>
 
-#include "contract/cpu_kernel_abi.h"
+#include "common/contract/cpu_kernel_abi.h"
 #include "translator/cpu/function_emitter.h"
 #include "translator/cpu/gang_frames.h"
 

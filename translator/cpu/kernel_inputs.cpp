@@ -2,7 +2,7 @@
 #include <cstddef>
 #include <stdexcept>
 
-#include "contract/cpu_kernel_abi.h"
+#include "common/contract/cpu_kernel_abi.h"
 #include "translator/cpu/function_emitter.h"
 
 namespace cl2cm::cpu {

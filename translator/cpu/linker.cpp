@@ -14,7 +14,7 @@
 #include <system_error>
 #include <vector>
 
-#include "support/files.h"
+#include "common/system/files.h"
 
 LLD_HAS_DRIVER(elf)
 

@@ -4,7 +4,7 @@
 
 #include <bit>
 
-#include "contract/cpu_kernel_abi.h"
+#include "common/contract/cpu_kernel_abi.h"
 #include "translator/cpu/row_access.h"
 
 namespace cl2cm::cpu {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "contract/compiler_protocol.h"
+#include "common/contract/compiler_protocol.h"
 #include "translator/ir/ir.h"
 
 namespace cl2cm::driver {

@@ -1,6 +1,6 @@
 #include "translator/driver/cm_variant.h"
 
-#include "support/settings.h"
+#include "common/system/settings.h"
 #include "translator/cm/target.h"
 #include "translator/driver/program.h"
 #include "translator/ir/error.h"

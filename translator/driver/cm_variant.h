@@ -1,7 +1,7 @@
 // The way from a program to CM text.
 #pragma once
 
-#include "contract/compiler_protocol.h"
+#include "common/contract/compiler_protocol.h"
 #include "translator/cm/translate.h"
 
 namespace cl2cm::driver {

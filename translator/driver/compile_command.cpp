@@ -5,8 +5,8 @@
 #include <cerrno>
 #include <cstring>
 
-#include "contract/serialization.h"
-#include "support/files.h"
+#include "common/contract/serialization.h"
+#include "common/system/files.h"
 #include "translator/driver/cpu_library.h"
 #include "translator/driver/gpu_binary.h"
 #include "translator/driver/launch_options.h"

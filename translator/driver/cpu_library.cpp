@@ -4,12 +4,12 @@
 #include <bit>
 #include <cctype>
 
-#include "contract/reuse.h"
+#include "common/contract/reuse.h"
 #include "translator/cpu/linker.h"
+#include "translator/cpu_library/entry_points.h"
 #include "translator/driver/build_units.h"
 #include "translator/driver/cpu_variant.h"
 #include "translator/driver/program.h"
-#include "translator/library/entry_points.h"
 
 namespace cl2cm::driver {
 namespace {

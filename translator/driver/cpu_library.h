@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "contract/compiler_protocol.h"
-#include "tools/library/manifest.h"
+#include "common/contract/compiler_protocol.h"
+#include "common/manifest/manifest.h"
 #include "translator/driver/cm_variant.h"
 
 namespace cl2cm::driver {

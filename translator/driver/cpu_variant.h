@@ -5,7 +5,7 @@
 #include <map>
 #include <string>
 
-#include "contract/compiler_protocol.h"
+#include "common/contract/compiler_protocol.h"
 #include "translator/cpu/code_generator.h"
 
 namespace cl2cm::driver {

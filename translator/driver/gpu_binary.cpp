@@ -2,10 +2,10 @@
 
 #include <unistd.h>
 
-#include "cm_toolchain/compiler/gpu_cost.h"
-#include "support/files.h"
-#include "support/settings.h"
+#include "common/system/files.h"
+#include "common/system/settings.h"
 #include "translator/driver/program.h"
+#include "translator/gpu/gpu_cost.h"
 
 namespace cl2cm::driver {
 namespace {

@@ -1,8 +1,8 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
 
-#include "contract/serialization.h"
-#include "support/files.h"
+#include "common/contract/serialization.h"
+#include "common/system/files.h"
 #include "translator/driver/cpu_variant.h"
 #include "translator/driver/program.h"
 #include "translator/driver/subcommands.h"

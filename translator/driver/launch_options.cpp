@@ -7,7 +7,7 @@
 #include <bit>
 #include <charconv>
 
-#include "contract/image_formats.h"
+#include "common/contract/image_formats.h"
 #include "translator/driver/program.h"
 
 namespace cl2cm::driver {

@@ -2,7 +2,7 @@
 
 #include <new>
 
-#include "contract/image_formats.h"
+#include "common/contract/image_formats.h"
 #include "translator/ir/error.h"
 
 namespace cl2cm::driver {

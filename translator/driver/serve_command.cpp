@@ -1,15 +1,15 @@
-// The helper process of the runtime: see contract/compiler_protocol.h.
+// The helper process of the runtime: see common/contract/compiler_protocol.h.
 #include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <list>
 
-#include "contract/message_stream.h"
-#include "contract/serialization.h"
-#include "support/files.h"
-#include "support/hash.h"
-#include "support/settings.h"
+#include "common/contract/message_stream.h"
+#include "common/contract/serialization.h"
+#include "common/system/files.h"
+#include "common/system/hash.h"
+#include "common/system/settings.h"
 #include "translator/driver/build_units.h"
 #include "translator/driver/cm_variant.h"
 #include "translator/driver/cpu_variant.h"

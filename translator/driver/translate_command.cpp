@@ -5,7 +5,7 @@
 #include <cerrno>
 #include <cstring>
 
-#include "support/files.h"
+#include "common/system/files.h"
 #include "translator/cm/host_program.h"
 #include "translator/cm/report.h"
 #include "translator/driver/launch_options.h"

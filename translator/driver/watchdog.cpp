@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <ctime>
 
-#include "support/files.h"
+#include "common/system/files.h"
 
 namespace cl2cm::driver {
 namespace {

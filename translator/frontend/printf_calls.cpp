@@ -4,7 +4,7 @@
 #include <cstring>
 #include <utility>
 
-#include "contract/printf_buffer.h"
+#include "common/contract/printf_buffer.h"
 
 namespace cl2cm::frontend {
 namespace {

@@ -1,4 +1,4 @@
-// printf as stores to the buffer that contract/printf_buffer.h describes.
+// printf as stores to the buffer that common/contract/printf_buffer.h describes.
 #pragma once
 
 #include <map>

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "contract/kernel_signature.h"
+#include "common/contract/kernel_signature.h"
 #include "translator/ir/type.h"
 
 namespace cl2cm::ir {

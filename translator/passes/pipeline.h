@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "contract/specialization.h"
+#include "common/contract/specialization.h"
 #include "translator/ir/ir.h"
 #include "translator/passes/target.h"
 

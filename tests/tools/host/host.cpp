@@ -17,7 +17,7 @@
 #include <string>
 #include <vector>
 
-#include "support/files.h"
+#include "common/system/files.h"
 
 namespace {
 

@@ -1,0 +1,58 @@
+#include "common/replay_case/launch_case.h"
+
+#include <CL/cl.h>
+
+#include "common/contract/image_formats.h"
+
+namespace cl2cm::diff {
+namespace {
+
+struct Named {
+  const char* name;
+  uint32_t size;
+};
+
+// Indexed from kOrderR, with the number of channels.
+constexpr Named kOrders[] = {{"R", 1},    {"A", 1},    {"RG", 2},   {"RA", 2},        {"RGB", 1},
+                             {"RGBA", 4}, {"BGRA", 4}, {"ARGB", 4}, {"INTENSITY", 1}, {"LUMINANCE", 1}};
+// Indexed from kSnormInt8, with their bytes. A packed type counts as one channel.
+constexpr Named kTypes[] = {
+    {"SNORM_INT8", 1},      {"SNORM_INT16", 2},      {"UNORM_INT8", 1},     {"UNORM_INT16", 2},  {"UNORM_SHORT_565", 2},
+    {"UNORM_SHORT_555", 2}, {"UNORM_INT_101010", 4}, {"SIGNED_INT8", 1},    {"SIGNED_INT16", 2}, {"SIGNED_INT32", 4},
+    {"UNSIGNED_INT8", 1},   {"UNSIGNED_INT16", 2},   {"UNSIGNED_INT32", 4}, {"HALF_FLOAT", 2},   {"FLOAT", 4}};
+
+}  // namespace
+
+bool LaunchCase::mayWrite(size_t arg) const {
+  const ArgInfo& info = signature.args[arg];
+  if (!args[arg].block) return false;
+  if (info.kind == ArgKind::Image) return info.access != ImageAccess::ReadOnly;
+  // The translator's own analysis is under test, so it does not excuse a pointer that is not const.
+  return info.kind == ArgKind::GlobalBuffer && (info.written || !(info.typeQualifiers & CL_KERNEL_ARG_TYPE_CONST));
+}
+
+bool LaunchCase::mayWriteBlock(size_t block) const {
+  for (size_t arg = 0; arg < args.size(); ++arg) {
+    if (args[arg].block == block && mayWrite(arg)) return true;
+  }
+  return false;
+}
+
+bool Outcome::fits(const LaunchCase& launch) const {
+  if (blocks.size() != launch.blocks.size()) return false;
+  for (size_t i = 0; i < blocks.size(); ++i) {
+    if (launch.mayWriteBlock(i) && blocks[i].size() != launch.blocks[i].size()) return false;
+  }
+  return true;
+}
+
+uint32_t pixelBytes(uint32_t channelOrder, uint32_t channelType) {
+  if (!isSupportedImageFormat(channelOrder, channelType)) return 0;
+  return kOrders[channelOrder - kOrderR].size * kTypes[channelType - kSnormInt8].size;
+}
+
+std::string imageFormatName(const ImageShape& image) {
+  return std::string(kOrders[image.channelOrder - kOrderR].name) + "/" + kTypes[image.channelType - kSnormInt8].name;
+}
+
+}  // namespace cl2cm::diff

@@ -1,0 +1,1 @@
+cl2cm_add_folders(cm_device)

@@ -1,0 +1,504 @@
+// The software CmDevice: the classes of cm_rt.h, with the media driver's limits and return codes.
+// A task runs only when something waits for it, so a host that forgets to wait sees stale data here too.
+#include <algorithm>
+#include <chrono>
+#include <cstring>
+#include <deque>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "common/contract/cm_contract.h"
+#include "common/system/settings.h"
+#include "emulators/cm_device/dispatch.h"
+#include "emulators/cm_device/options.h"
+#include "emulators/cm_device/program.h"
+#include "emulators/cm_device/unsupported.h"
+
+namespace cl2cm::cmrt {
+namespace {
+
+constexpr size_t kPageBytes = 4096;
+constexpr size_t kMaxBuffers = 256;
+constexpr size_t kMaxSurfaces2D = 512;
+constexpr size_t kMaxSurfacesPerKernel = 230;
+constexpr size_t kMaxKernelsPerTask = 16;
+constexpr UINT kMaxThreadsPerDimension = 64;
+
+size_t roundUp(size_t value, size_t step) { return (value + step - 1) / step * step; }
+bool startsPage(const void* address) { return address && reinterpret_cast<uintptr_t>(address) % kPageBytes == 0; }
+
+UINT pixelBytes(CM_SURFACE_FORMAT format) {
+  switch (format) {
+    case CM_SURFACE_FORMAT_A8:
+    case CM_SURFACE_FORMAT_P8:
+    case CM_SURFACE_FORMAT_R8_UINT: return 1;
+    case CM_SURFACE_FORMAT_R16_UINT: return 2;
+    case CM_SURFACE_FORMAT_A8R8G8B8:
+    case CM_SURFACE_FORMAT_R32F: return 4;
+    default: return 0;
+  }
+}
+
+// Owns the objects of one kind, and tells a live handle from any other pointer.
+template <typename T>
+class Table {
+ public:
+  template <typename... Args>
+  T* add(Args&&... args) {
+    auto object = std::make_shared<T>(std::forward<Args>(args)...);
+    return objects_.emplace(object.get(), object).first->second.get();
+  }
+  std::shared_ptr<T> find(const void* handle) const {
+    const auto entry = objects_.find(handle);
+    return entry == objects_.end() ? nullptr : entry->second;
+  }
+  template <typename Handle>
+  INT destroy(Handle*& handle) {
+    if (objects_.erase(handle) == 0) return handle ? CM_FAILURE : CM_NULL_POINTER;
+    handle = nullptr;
+    return CM_SUCCESS;
+  }
+  size_t size() const { return objects_.size(); }
+
+ private:
+  std::map<const void*, std::shared_ptr<T>> objects_;
+};
+
+struct Pending;
+
+// What the objects of a device share.
+struct Shared {
+  explicit Shared(std::string_view text) : options(text) {}
+  // Runs the queue's tasks in order, up to and including `last`, or all of them.
+  void drain(const Pending* last = nullptr);
+
+  std::recursive_mutex mutex;
+  Options options;
+  std::map<unsigned, Binding> surfaces;
+  std::deque<std::shared_ptr<Pending>> queue;
+};
+
+struct Pending {
+  struct Step {
+    std::string name;
+    std::shared_ptr<Program> program;
+    Dispatch dispatch;
+  };
+  std::vector<Step> steps;
+  CM_STATUS status = CM_STATUS_QUEUED;
+  unsigned timeoutsLeft = 0;
+  uint64_t nanoseconds = 0;
+};
+
+void Shared::drain(const Pending* last) {
+  while (!queue.empty() && (last == nullptr || last->status == CM_STATUS_QUEUED)) {
+    Pending& task = *queue.front();
+    const auto start = std::chrono::steady_clock::now();
+    task.status = options.fails("Task") ? CM_STATUS_RESET : CM_STATUS_FINISHED;
+    for (const Pending::Step& step : task.steps) {
+      if (task.status == CM_STATUS_RESET || options.fails("Result")) break;
+      if (const std::optional<std::string> failure = execute(step.dispatch)) {
+        support::warn("software CmDevice: kernel " + step.name + ": " + *failure);
+        task.status = CM_STATUS_RESET;
+      }
+    }
+    task.nanoseconds = std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
+    task.steps.clear();
+    queue.pop_front();
+  }
+}
+
+// Indices are reused at once, as the driver's are, which exposes a host that keeps a stale one.
+template <typename Interface>
+class Surface : public Interface {
+ public:
+  Surface(Shared& shared, const Binding& binding) : shared_(shared) {
+    unsigned number = 1;
+    while (shared.surfaces.contains(number)) ++number;
+    shared.surfaces[number] = binding;
+    index_ = number;
+  }
+  virtual ~Surface() {
+    shared_.drain();
+    shared_.surfaces.erase(index_.get_data());
+  }
+  INT GetIndex(SurfaceIndex*& index) override {
+    index = &index_;
+    return CM_SUCCESS;
+  }
+
+ protected:
+  Shared& shared_;
+  SurfaceIndex index_;
+};
+
+class Buffer final : public Surface<PartialBuffer> {
+ public:
+  Buffer(Shared& shared, UINT size) : Surface(shared, {}), size_(size), bytes_(roundUp(size, 4)) {
+    shared.surfaces[index_.get_data()] = {Binding::Kind::Buffer, bytes_.data(), bytes_.size()};
+  }
+  ~Buffer() override { shared_.drain(); }
+
+  INT ReadSurface(unsigned char* to, CmEvent*, UINT64 size) override { return copy(to, bytes_.data(), size); }
+  INT WriteSurface(const unsigned char* from, CmEvent*, UINT64 size) override {
+    return copy(bytes_.data(), from, size);
+  }
+
+ private:
+  INT copy(void* to, const void* from, UINT64 size) {
+    if (to == nullptr || from == nullptr) return CM_NULL_POINTER;
+    const std::lock_guard lock(shared_.mutex);
+    shared_.drain();
+    std::memcpy(to, from, std::min<UINT64>(size, size_));
+    return CM_SUCCESS;
+  }
+
+  UINT size_;
+  std::vector<std::byte> bytes_;
+};
+
+class Kernel final : public PartialKernel {
+ public:
+  Kernel(Shared& shared, std::string name, std::shared_ptr<Program> program, const cm_detail::KernelEntry& entry)
+      : shared_(shared),
+        name_(std::move(name)),
+        program_(std::move(program)),
+        entry_(entry),
+        values_(entry.parameterCount) {}
+
+  INT SetThreadCount(UINT count) override { return count == 0 ? CM_INVALID_ARG_VALUE : CM_SUCCESS; }
+
+  INT SetKernelArg(UINT index, size_t size, const void* value) override {
+    const std::lock_guard lock(shared_.mutex);
+    if (index >= values_.size()) return CM_INVALID_ARG_INDEX;
+    if (value == nullptr || shared_.options.fails("SetKernelArg")) return CM_INVALID_ARG_VALUE;
+    if (size != (isSurface(index) ? sizeof(SurfaceIndex) : entry_.parameters[index])) return CM_INVALID_ARG_SIZE;
+    unsigned long long bits = 0;
+    if (!isSurface(index)) {
+      std::memcpy(&bits, value, size);
+    } else if (reinterpret_cast<uintptr_t>(value) != CM_NULL_SURFACE) {
+      bits = static_cast<SurfaceIndex*>(const_cast<void*>(value))->get_data();
+      if (bits == CM_NULL_SURFACE) bits = 0;
+      if (bits != 0 && !shared_.surfaces.contains(bits)) return CM_INVALID_ARG_VALUE;
+    }
+    values_[index] = bits;
+    return CM_SUCCESS;
+  }
+
+  // Arguments are taken when the task is enqueued.
+  INT snapshot(Pending::Step& step) const {
+    step = {name_, program_, {.entry = &entry_}};
+    std::vector<unsigned> table;
+    for (size_t i = 0; i < values_.size(); ++i) {
+      if (!values_[i]) return CM_NOT_SET_KERNEL_ARGUMENT;
+      unsigned long long value = *values_[i];
+      if (isSurface(i)) {
+        if (value != 0 && !shared_.surfaces.contains(value)) return CM_INVALID_ARG_VALUE;
+        if (std::ranges::count(table, value) == 0) {
+          table.push_back(value);
+          step.dispatch.bindings.push_back(value != 0 ? shared_.surfaces.at(value) : Binding());
+        }
+        value = std::ranges::find(table, value) - table.begin();
+      }
+      step.dispatch.arguments.push_back(value);
+    }
+    return table.size() > kMaxSurfacesPerKernel ? CM_EXCEED_SURFACE_AMOUNT : CM_SUCCESS;
+  }
+
+ private:
+  bool isSurface(size_t index) const { return entry_.parameters[index] == cm_detail::kSurfaceParameter; }
+
+  Shared& shared_;
+  std::string name_;
+  std::shared_ptr<Program> program_;
+  const cm_detail::KernelEntry& entry_;
+  std::vector<std::optional<unsigned long long>> values_;
+};
+
+class Task final : public PartialTask {
+ public:
+  INT AddKernel(CmKernel* kernel) override {
+    if (kernel == nullptr) return CM_INVALID_ARG_VALUE;
+    if (kernels.size() == kMaxKernelsPerTask) return CM_EXCEED_MAX_KERNEL_PER_ENQUEUE;
+    kernels.push_back(kernel);
+    return CM_SUCCESS;
+  }
+  INT Reset() override {
+    kernels.clear();
+    return CM_SUCCESS;
+  }
+  INT AddSync() override { return CM_SUCCESS; }
+
+  std::vector<CmKernel*> kernels;
+};
+
+struct GroupSpace {
+  std::array<uint32_t, 3> threads;
+  std::array<uint32_t, 3> groups;
+};
+
+class Event final : public PartialEvent {
+ public:
+  Event(Shared& shared, std::shared_ptr<Pending> task) : shared_(shared), task_(std::move(task)) {}
+
+  INT GetStatus(CM_STATUS& status) override {
+    const std::lock_guard lock(shared_.mutex);
+    if (task_->timeoutsLeft == 0) shared_.drain(task_.get());
+    status = task_->status;
+    return CM_SUCCESS;
+  }
+
+  // The driver reports a task that was reset as one that takes too long; only GetStatus tells them apart.
+  INT WaitForTaskFinished(DWORD) override {
+    const std::lock_guard lock(shared_.mutex);
+    if (task_->timeoutsLeft != 0) {
+      --task_->timeoutsLeft;
+      return CM_EXCEED_MAX_TIMEOUT;
+    }
+    shared_.drain(task_.get());
+    return task_->status == CM_STATUS_FINISHED ? CM_SUCCESS : CM_EXCEED_MAX_TIMEOUT;
+  }
+
+  INT GetExecutionTime(UINT64& time) override {
+    const std::lock_guard lock(shared_.mutex);
+    if (task_->status != CM_STATUS_FINISHED || shared_.options.fails("GetExecutionTime")) return CM_FAILURE;
+    time = task_->nanoseconds;
+    return CM_SUCCESS;
+  }
+
+ private:
+  Shared& shared_;
+  std::shared_ptr<Pending> task_;
+};
+
+// A device has one queue, so one object is both.
+class Device final : public PartialDevice, public PartialQueue {
+ public:
+  explicit Device(std::string_view options) : shared_(options) {}
+  ~Device() { shared_.drain(); }
+
+  bool refusesToOpen() { return shared_.options.fails("CreateCmDevice"); }
+
+  INT CreateQueue(CmQueue*& queue) override {
+    return call("CreateQueue", [&] {
+      queue = this;
+      return CM_SUCCESS;
+    });
+  }
+
+  INT GetCaps(CM_DEVICE_CAP_NAME name, size_t& size, void* value) override {
+    return call("GetCaps", [&] {
+      const std::optional<uint32_t> answer = capability(name);
+      if (!answer) return CM_INVALID_CAP_NAME;
+      if (value == nullptr || size < sizeof *answer) return CM_INVALID_ARG_SIZE;
+      size = sizeof *answer;
+      std::memcpy(value, &*answer, size);
+      return CM_SUCCESS;
+    });
+  }
+
+  INT CreateBuffer(UINT size, CmBuffer*& buffer) override {
+    return call("CreateBuffer", [&] {
+      if (size == 0 || size > CM_MAX_1D_SURF_WIDTH) return CM_INVALID_WIDTH;
+      if (buffers_.size() + userBuffers_.size() == kMaxBuffers) return CM_EXCEED_SURFACE_AMOUNT;
+      buffer = buffers_.add(shared_, size);
+      return CM_SUCCESS;
+    });
+  }
+
+  INT CreateBufferUP(UINT size, void* memory, CmBufferUP*& buffer) override {
+    return call("CreateBufferUP", [&] {
+      if (size == 0 || size > CM_MAX_1D_SURF_WIDTH || size % 4 != 0) return CM_INVALID_WIDTH;
+      if (!startsPage(memory)) return CM_INVALID_ARG_VALUE;
+      if (buffers_.size() + userBuffers_.size() == kMaxBuffers) return CM_EXCEED_SURFACE_AMOUNT;
+      buffer = userBuffers_.add(shared_, Binding{Binding::Kind::Buffer, static_cast<std::byte*>(memory), size});
+      return CM_SUCCESS;
+    });
+  }
+
+  INT GetSurface2DInfo(UINT width, UINT height, CM_SURFACE_FORMAT format, UINT& pitch, UINT& size) override {
+    if (width == 0 || width > CM_MAX_2D_SURF_WIDTH) return CM_INVALID_WIDTH;
+    if (height == 0 || height > CM_MAX_2D_SURF_HEIGHT) return CM_INVALID_HEIGHT;
+    if (pixelBytes(format) == 0) return CM_SURFACE_FORMAT_NOT_SUPPORTED;
+    pitch = roundUp(size_t{width} * pixelBytes(format), 64);
+    size = roundUp(size_t{pitch} * height, kPageBytes);
+    return CM_SUCCESS;
+  }
+
+  INT CreateSurface2DUP(UINT width, UINT height, CM_SURFACE_FORMAT format, void* memory,
+                        CmSurface2DUP*& surface) override {
+    return call("CreateSurface2DUP", [&]() -> INT {
+      UINT pitch = 0;
+      UINT size = 0;
+      if (const INT status = GetSurface2DInfo(width, height, format, pitch, size)) return status;
+      if (!startsPage(memory)) return CM_INVALID_ARG_VALUE;
+      if (surfaces_.size() == kMaxSurfaces2D) return CM_EXCEED_SURFACE_AMOUNT;
+      const int bytes = static_cast<int>(pixelBytes(format));
+      surface = surfaces_.add(
+          shared_, Binding{Binding::Kind::Surface2D, static_cast<std::byte*>(memory), size,
+                           static_cast<int>(width) * bytes, static_cast<int>(height), static_cast<int>(pitch), bytes});
+      return CM_SUCCESS;
+    });
+  }
+
+  INT LoadProgram(void* code, UINT size, CmProgram*& program, const char* options) override {
+    return call("LoadProgram", [&] {
+      if (code == nullptr || size == 0) return CM_INVALID_COMMON_ISA;
+      if (options && std::strlen(options) >= CM_MAX_OPTION_SIZE_IN_BYTE) return CM_INVALID_ARG_VALUE;
+      try {
+        program = reinterpret_cast<CmProgram*>(
+            programs_.add(std::string_view(static_cast<char*>(code), size), shared_.options.gpu()));
+      } catch (const std::runtime_error& error) {
+        support::warn(std::string("software CmDevice: ") + error.what());
+        return CM_INVALID_COMMON_ISA;
+      }
+      return CM_SUCCESS;
+    });
+  }
+
+  INT CreateKernel(CmProgram* handle, const char* name, CmKernel*& kernel, const char*) override {
+    return call("CreateKernel", [&] {
+      const std::shared_ptr<Program> program = programs_.find(handle);
+      if (!program || name == nullptr) return CM_NULL_POINTER;
+      const cm_detail::KernelEntry* entry = program->findKernel(name);
+      if (entry == nullptr || std::strlen(name) >= CM_MAX_KERNEL_NAME_SIZE_IN_BYTE) return CM_FAILURE;
+      if (entry->parameterCount > kCmMaxParameters) return CM_EXCEED_KERNEL_ARG_AMOUNT;
+      size_t bytes = 0;
+      for (unsigned i = 0; i < entry->parameterCount; ++i)
+        bytes += entry->parameters[i] == cm_detail::kSurfaceParameter ? 4 : entry->parameters[i];
+      if (bytes > kCmMaxParameterBytes) return CM_EXCEED_KERNEL_ARG_SIZE_IN_BYTE;
+      kernel = kernels_.add(shared_, name, program, *entry);
+      return CM_SUCCESS;
+    });
+  }
+
+  INT CreateKernel(CmProgram* program, const char* name, const void*, CmKernel*& kernel, const char* options) override {
+    return CreateKernel(program, name, kernel, options);
+  }
+
+  INT CreateTask(CmTask*& task) override {
+    return call("CreateTask", [&] {
+      task = tasks_.add();
+      return CM_SUCCESS;
+    });
+  }
+
+  INT CreateThreadGroupSpace(UINT width, UINT height, UINT groupsX, UINT groupsY, CmThreadGroupSpace*& space) override {
+    return CreateThreadGroupSpaceEx(width, height, 1, groupsX, groupsY, 1, space);
+  }
+
+  INT CreateThreadGroupSpaceEx(UINT width, UINT height, UINT depth, UINT groupsX, UINT groupsY, UINT groupsZ,
+                               CmThreadGroupSpace*& space) override {
+    return call("CreateThreadGroupSpaceEx", [&] {
+      // The driver counts a task's threads in 32 bits.
+      const double threads = 1.0 * width * height * depth * groupsX * groupsY * groupsZ;
+      if (threads == 0 || threads > UINT32_MAX || std::max({width, height, depth}) > kMaxThreadsPerDimension ||
+          width * height * depth > capability(CAP_USER_DEFINED_THREAD_COUNT_PER_THREAD_GROUP)) {
+        return CM_INVALID_THREAD_GROUP_SPACE;
+      }
+      space = reinterpret_cast<CmThreadGroupSpace*>(
+          spaces_.add(GroupSpace{{width, height, depth}, {groupsX, groupsY, groupsZ}}));
+      return CM_SUCCESS;
+    });
+  }
+
+  INT EnqueueWithGroup(CmTask* handle, CmEvent*& event, const CmThreadGroupSpace* spaceHandle) override {
+    return call("EnqueueWithGroup", [&]() -> INT {
+      const std::shared_ptr<Task> task = tasks_.find(handle);
+      const std::shared_ptr<GroupSpace> space = spaces_.find(spaceHandle);
+      if (!task || task->kernels.empty()) return CM_INVALID_ARG_VALUE;
+      if (!space) return CM_INVALID_THREAD_GROUP_SPACE;
+      const auto pending = std::make_shared<Pending>(Pending{.timeoutsLeft = shared_.options.timeouts()});
+      for (const CmKernel* kernelHandle : task->kernels) {
+        const std::shared_ptr<Kernel> kernel = kernels_.find(kernelHandle);
+        if (!kernel) return CM_INVALID_ARG_VALUE;
+        Pending::Step& step = pending->steps.emplace_back();
+        if (const INT status = kernel->snapshot(step)) return status;
+        step.dispatch.threads = space->threads;
+        step.dispatch.groups = space->groups;
+      }
+      shared_.queue.push_back(pending);
+      event = event == CM_NO_EVENT ? nullptr : events_.add(shared_, pending);
+      return CM_SUCCESS;
+    });
+  }
+
+  using PartialDevice::DestroySurface;
+  INT DestroySurface(CmBuffer*& buffer) override { return destroy(buffers_, buffer); }
+  INT DestroyBufferUP(CmBufferUP*& buffer) override { return destroy(userBuffers_, buffer); }
+  INT DestroySurface2DUP(CmSurface2DUP*& surface) override { return destroy(surfaces_, surface); }
+  INT DestroyProgram(CmProgram*& program) override { return destroy(programs_, program); }
+  INT DestroyKernel(CmKernel*& kernel) override { return destroy(kernels_, kernel); }
+  INT DestroyTask(CmTask*& task) override { return destroy(tasks_, task); }
+  INT DestroyThreadGroupSpace(CmThreadGroupSpace*& space) override { return destroy(spaces_, space); }
+  INT DestroyEvent(CmEvent*& event) override { return destroy(events_, event); }
+
+ private:
+  template <typename Body>
+  INT call(const char* method, Body body) {
+    const std::lock_guard lock(shared_.mutex);
+    try {
+      return shared_.options.fails(method) ? INT{CM_OUT_OF_HOST_MEMORY} : INT{body()};
+    } catch (const std::bad_alloc&) {
+      return CM_OUT_OF_HOST_MEMORY;
+    }
+  }
+
+  template <typename T, typename Handle>
+  INT destroy(Table<T>& table, Handle*& handle) {
+    const std::lock_guard lock(shared_.mutex);
+    return table.destroy(handle);
+  }
+
+  std::optional<uint32_t> capability(CM_DEVICE_CAP_NAME name) const {
+    const unsigned generation = shared_.options.gpu().generation;
+    switch (name) {
+      case CAP_GPU_PLATFORM:
+        return generation < 1100 ? PLATFORM_INTEL_SKL : generation < 1200 ? PLATFORM_INTEL_ICLLP : PLATFORM_INTEL_TGLLP;
+      case CAP_USER_DEFINED_THREAD_COUNT_PER_THREAD_GROUP: return generation < 1200 ? 56 : 112;
+      case CAP_HW_THREAD_COUNT: return 24 * 7;
+      case CAP_KERNEL_COUNT_PER_TASK: return kMaxKernelsPerTask;
+      case CAP_BUFFER_COUNT: return kMaxBuffers;
+      case CAP_SURFACE2DUP_COUNT: return kMaxSurfaces2D;
+      case CAP_SURFACE_COUNT_PER_KERNEL: return kMaxSurfacesPerKernel;
+      case CAP_ARG_COUNT_PER_KERNEL: return kCmMaxParameters;
+      case CAP_ARG_SIZE_PER_KERNEL: return kCmMaxParameterBytes;
+      case CAP_MAX_BUFFER_SIZE: return CM_MAX_1D_SURF_WIDTH;
+      default: return std::nullopt;
+    }
+  }
+
+  Shared shared_;
+  Table<Buffer> buffers_;
+  Table<Surface<PartialBufferUP>> userBuffers_;
+  Table<Surface<PartialSurface2DUP>> surfaces_;
+  Table<Program> programs_;
+  Table<Kernel> kernels_;
+  Table<Task> tasks_;
+  Table<GroupSpace> spaces_;
+  Table<Event> events_;
+};
+
+}  // namespace
+}  // namespace cl2cm::cmrt
+
+extern "C" [[gnu::visibility("default")]] INT CreateCmDevice(CmDevice*& device, UINT& version, VADisplay) {
+  using cl2cm::support::Setting;
+  try {
+    auto created = std::make_unique<cl2cm::cmrt::Device>(cl2cm::support::setting(Setting::CmEmu));
+    if (created->refusesToOpen()) return CM_FAILURE;
+    device = created.release();
+    version = CM_7_2;
+    return CM_SUCCESS;
+  } catch (const std::exception& error) {
+    cl2cm::support::warn(std::string(cl2cm::support::settingName(Setting::CmEmu)) + ": " + error.what());
+    return CM_FAILURE;
+  }
+}
+
+extern "C" [[gnu::visibility("default")]] INT DestroyCmDevice(CmDevice*& device) {
+  delete static_cast<cl2cm::cmrt::Device*>(device);
+  device = nullptr;
+  return CM_SUCCESS;
+}

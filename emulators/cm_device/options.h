@@ -1,0 +1,30 @@
+// CL2CM_CM_EMU: which GPU the software device stands in for, and the failures that it is to show.
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "translator/gpu/gpu_target.h"
+
+namespace cl2cm::cmrt {
+
+class Options {
+ public:
+  // A list such as "gpu=tgllp,timeouts=3,fail=CreateBufferUP:2". Throws std::invalid_argument.
+  explicit Options(std::string_view text);
+
+  const toolchain::GpuTarget& gpu() const { return *gpu_; }
+  // How often each task outlasts WaitForTaskFinished before it ends.
+  unsigned timeouts() const { return timeouts_; }
+  // Counts a call of the method, and says whether it is the one to fail. "Task" resets a running task, and "Result"
+  // lets one finish without running.
+  bool fails(std::string_view method);
+
+ private:
+  const toolchain::GpuTarget* gpu_ = toolchain::kGpuTargets;
+  unsigned timeouts_ = 0;
+  std::map<std::string, unsigned, std::less<>> callsUntilFailure_;
+};
+
+}  // namespace cl2cm::cmrt

@@ -1,0 +1,29 @@
+// The running CM thread, as the services see it.
+#pragma once
+
+#include <string>
+
+#include "emulators/cm_device/dispatch.h"
+
+namespace cl2cm::cmrt {
+
+struct Thread {
+  const Dispatch* dispatch = nullptr;
+  std::array<uint32_t, 3> localId{};
+  std::array<uint32_t, 3> groupId{};
+  Binding slm;  // empty until cm_slm_init
+  bool allocatedSlm = false;
+};
+
+Thread& currentThread();
+
+// Ends the dispatch. The thread's stack is abandoned, so the message is formatted without allocating.
+[[noreturn, gnu::format(printf, 1, 2)]] void fault(const char* format, ...);
+
+const cm_detail::DeviceServices& deviceServices();
+
+// The two halves of the services.
+void addMemoryServices(cm_detail::DeviceServices& services);
+void addRegisterServices(cm_detail::DeviceServices& services);
+
+}  // namespace cl2cm::cmrt

@@ -1,0 +1,54 @@
+#include <cm_rt.h>
+#include <dlfcn.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include <thread>
+
+#include "common/system/files.h"
+#include "runtime_shim/cm_backend/flavor.h"
+#include "translator/gpu/host_compiler.h"
+
+namespace cl2cm::runtime::cm {
+namespace {
+
+std::string compilerIdentity() { return toolchain::toolIdentity(toolchain::hostCompiler()) + CL2CM_INTEL_EMU_PREFIX; }
+
+std::string compile(const toolchain::CmSource& source, const toolchain::GpuTarget&, bool) {
+  return toolchain::compileForIntelEmulator(source, CL2CM_INTEL_EMU_PREFIX);
+}
+
+// The emulator ends the process if a program's file is gone before it deletes it, so this must outlive the emulator.
+const support::TempDirectory& programDirectory() {
+  static const support::TempDirectory directory;
+  return directory;
+}
+
+// The emulator writes each program into the current directory, so it loads on a thread with a directory of its own.
+int loadProgram(CmDevice& device, std::string& code, CmProgram*& program) {
+  const support::TempDirectory& directory = programDirectory();
+  int status = CM_FAILURE;
+  std::thread([&] {
+    if (unshare(CLONE_FS) == 0 && chdir(directory.path().c_str()) != 0) return;
+    status = device.LoadProgram(code.data(), code.size(), program);
+  }).join();
+  return status;
+}
+
+}  // namespace
+
+Flavor flavor() {
+  programDirectory();
+  // The runtime needs this library and does not know where it lies. A failure shows when the runtime is loaded.
+  dlopen(CL2CM_INTEL_EMU_PREFIX "/lib/libcm.so", RTLD_NOW | RTLD_LOCAL);
+  return {.backend = "intel-emu",
+          .deviceName = "cl2cm CM on Intel's CM emulator",
+          .library = CL2CM_INTEL_EMU_PREFIX "/lib/libigfxcmrt_emu.so",
+          .remedy = "build cl2cm again with CL2CM_INTEL_EMU_PREFIX set to where the emulator is",
+          .measuresTime = false,
+          .compilerIdentity = compilerIdentity,
+          .compile = compile,
+          .loadProgram = loadProgram};
+}
+
+}  // namespace cl2cm::runtime::cm

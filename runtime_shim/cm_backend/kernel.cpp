@@ -1,0 +1,300 @@
+#include "runtime_shim/cm_backend/kernel.h"
+
+#include <cm_rt.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "common/system/hash.h"
+#include "runtime_shim/cm_backend/placement.h"
+#include "runtime_shim/core/error.h"
+#include "translator/gpu/gpu_compiler.h"
+
+namespace cl2cm::runtime::cm {
+namespace {
+
+// Short tasks keep a display alive and stay clear of the driver's hang check.
+constexpr uint64_t kThreadsPerSpace = uint64_t{1} << 20;
+constexpr uint64_t kScratchPerSpace = uint64_t{64} << 20;
+// What a kernel that cannot be split may have.
+constexpr uint64_t kMaxThreadsPerSpace = uint64_t{1} << 31;
+constexpr uint64_t kHotNanoseconds = 1'500'000'000;
+
+using Extent = std::array<uint64_t, 3>;
+
+int64_t readSigned(const void* bytes, uint32_t size) {
+  int64_t value = 0;
+  std::memcpy(&value, bytes, size);
+  const int unused = 64 - 8 * static_cast<int>(size);
+  return value << unused >> unused;
+}
+
+// Zero where the pitch overflows, which no view has.
+int64_t pitchOf(const CmParam& view, const Launch& launch) {
+  if (view.pitch.empty()) return launch.args[view.arg].image.rowPitch;
+  int64_t sum = 0;
+  for (const CmPitchTerm& term : view.pitch) {
+    int64_t product = term.scale;
+    for (const CmScalarRef& scalar : term.scalars) {
+      const int64_t factor =
+          readSigned(static_cast<const char*>(launch.args[scalar.arg].value) + scalar.offset, scalar.size);
+      if (__builtin_mul_overflow(product, factor, &product)) return 0;
+    }
+    if (term.globalSize && __builtin_mul_overflow(product, launch.globalSize[*term.globalSize], &product)) return 0;
+    if (__builtin_add_overflow(sum, product, &sum)) return 0;
+  }
+  return sum;
+}
+
+uint64_t imageField(const CpuImage& image, CmImageField field) {
+  switch (field) {
+    case CmImageField::Width: return image.width;
+    case CmImageField::Height: return image.height;
+    case CmImageField::Depth: return image.depth;
+    case CmImageField::RowPitch: return image.rowPitch;
+    case CmImageField::SlicePitch: return image.slicePitch;
+  }
+  return 0;
+}
+
+// A program and its one kernel. The device's lock must be held to make or destroy it.
+class LoadedCode {
+ public:
+  LoadedCode(Device& device, std::string code, const std::string& name)
+      : device_(device.handle()), code_(std::move(code)) {
+    check(device.flavor.loadProgram(device_, code_, program_), "LoadProgram");
+    const int status = device_.CreateKernel(program_, name.c_str(), kernel_);
+    if (status != CM_SUCCESS) device_.DestroyProgram(program_);
+    check(status, "CreateKernel");
+  }
+  LoadedCode(const LoadedCode&) = delete;
+  ~LoadedCode() {
+    device_.DestroyKernel(kernel_);
+    device_.DestroyProgram(program_);
+  }
+
+  CmKernel& kernel() const { return *kernel_; }
+
+ private:
+  CmDevice& device_;
+  std::string code_;
+  CmProgram* program_ = nullptr;
+  CmKernel* kernel_ = nullptr;
+};
+
+class Kernel final : public Variant {
+ public:
+  Kernel(Device& device, Surfaces& surfaces, Services& services, KernelText text)
+      : device_(device), surfaces_(surfaces), services_(services), text_(std::move(text)) {
+    std::string code = compile(false);
+    const auto lock = device_.lock();
+    code_ = std::make_unique<LoadedCode>(device_, std::move(code), contract().kernel);
+  }
+
+  ~Kernel() override {
+    const auto lock = device_.lock();
+    ownMemory_.clear();
+    code_.reset();
+  }
+
+  std::optional<uint64_t> run(const Launch& launch) override {
+    Extent units;
+    for (size_t d = 0; d < 3; ++d)
+      units[d] = (launch.globalSize[d] + contract().unitSize[d] - 1) / contract().unitSize[d];
+    const Extent space = spaceFor(units);
+
+    const auto lock = device_.lock();
+    surfaces_.beginLaunch();
+    Placement placement(surfaces_, contract(), launch, text_.isEdited);
+    std::optional<uint64_t> total = 0;
+    for (Extent base{}; base[2] < units[2]; advance(base, space, units)) {
+      optimizeIfHot();
+      std::array<uint32_t, 3> groups;
+      for (size_t d = 0; d < 3; ++d) groups[d] = std::min(space[d], units[d] - base[d]);
+      bind({launch, placement, base, space[0] * space[1] * space[2]});
+      const std::optional<uint64_t> time = device_.run(code_->kernel(), contract().threadsPerGroup, groups);
+      total = total && time ? std::optional(*total + *time) : std::nullopt;
+      busyNanoseconds_ += time.value_or(0);
+    }
+    placement.finish();
+    return total;
+  }
+
+ private:
+  struct Space {
+    const Launch& launch;
+    Placement& placement;
+    Extent base;
+    uint64_t maxUnits;
+  };
+
+  const CmContract& contract() const { return text_.contract; }
+
+  [[noreturn]] void refuse(const std::string& why) const {
+    throw Error{CL_OUT_OF_RESOURCES, text_.source.name + ": " + why};
+  }
+
+  bool has(CmParamKind kind, uint32_t index) const {
+    return std::ranges::any_of(contract().params, [&](const CmParam& p) { return p.kind == kind && p.index == index; });
+  }
+
+  std::string compile(bool optimize) const {
+    try {
+      const std::string key = support::hashHex({device_.flavor.backend, device_.flavor.compilerIdentity(),
+                                                device_.target().name, optimize ? "optimised" : "", text_.source.text});
+      return services_.cached(key, [&] { return device_.flavor.compile(text_.source, device_.target(), optimize); });
+    } catch (const toolchain::SpillError&) {
+      throw;
+    } catch (const std::runtime_error& error) {
+      refuse(std::string("the CM does not compile for the back end ") + device_.flavor.backend + ":\n" + error.what());
+    }
+  }
+
+  void optimizeIfHot() {
+    if (!device_.flavor.recompilesHotKernels || triedOptimizing_ || busyNanoseconds_ < kHotNanoseconds) return;
+    triedOptimizing_ = true;
+    try {
+      code_ = std::make_unique<LoadedCode>(device_, compile(true), contract().kernel);
+    } catch (const Error&) {
+      // The code that has run so far stays.
+    }
+  }
+
+  // The largest box of units that one thread space takes. Dimensions without a UnitBase stay whole.
+  Extent spaceFor(const Extent& units) const {
+    uint64_t scratchPerUnit = 1;
+    for (const CmParam& param : contract().params) {
+      if (param.kind == CmParamKind::Scratch) scratchPerUnit += param.size;
+    }
+    double fixedThreads = contract().threadsPerGroup;
+    uint64_t room = std::min(kThreadsPerSpace / contract().threadsPerGroup, kScratchPerSpace / scratchPerUnit);
+    Extent space = units;
+    for (uint32_t d = 0; d < 3; ++d) {
+      if (has(CmParamKind::UnitBase, d)) continue;
+      fixedThreads *= static_cast<double>(units[d]);
+      room /= units[d];
+    }
+    if (fixedThreads > kMaxThreadsPerSpace)
+      refuse("the range needs several thread spaces, but the contract has no unit-base");
+    for (uint32_t d = 0; d < 3; ++d) {
+      if (!has(CmParamKind::UnitBase, d)) continue;
+      space[d] = std::clamp<uint64_t>(room, 1, units[d]);
+      room /= space[d];
+    }
+    return space;
+  }
+
+  static void advance(Extent& base, const Extent& space, const Extent& units) {
+    for (size_t d = 0; d < 3; ++d) {
+      base[d] += space[d];
+      if (base[d] < units[d] || d == 2) return;
+      base[d] = 0;
+    }
+  }
+
+  void bind(const Space& space) {
+    for (uint32_t i = 0; i < contract().params.size(); ++i) {
+      const CmParam& param = contract().params[i];
+      if (param.isSurface()) {
+        SurfaceIndex* surface = surfaceFor(i, space);
+        // A real surface in place of none is safe on every runtime.
+        if (surface == nullptr) surface = param.kind == CmParamKind::View ? blankView(i) : ownBuffer(i, 16);
+        check(code_->kernel().SetKernelArg(i, sizeof(SurfaceIndex), surface), "SetKernelArg");
+      } else {
+        const uint64_t value = scalarFor(param, space);
+        check(code_->kernel().SetKernelArg(i, param.size, &value), "SetKernelArg");
+      }
+    }
+  }
+
+  Pages& ownPages(uint32_t index, size_t size) {
+    std::unique_ptr<Pages>& pages = ownMemory_[index];
+    if (pages && pages->size() >= size) return *pages;
+    pages.reset();
+    pages = std::make_unique<Pages>(surfaces_, size);
+    std::ranges::copy(contract().params[index].bytes, reinterpret_cast<uint8_t*>(pages->data()));
+    return *pages;
+  }
+
+  SurfaceIndex* ownBuffer(uint32_t index, size_t size) {
+    const Pages& pages = ownPages(index, size);
+    return surfaces_.buffer(pages.data(), pages.size());
+  }
+
+  SurfaceIndex* blankView(uint32_t index) {
+    constexpr int64_t kPitch = 128;
+    SurfaceIndex* surface = surfaces_.view(ownPages(index, kPageBytes).data(), kPageBytes, kPitch).surface;
+    if (surface == nullptr) check(CM_SURFACE_ALLOCATION_FAILURE, "CreateSurface2DUP");
+    return surface;
+  }
+
+  View viewFor(const CmParam& param, const Space& space) {
+    const LaunchArg& arg = space.launch.args[param.arg];
+    if (arg.allocation == nullptr) return {};
+    const Region& region = space.placement.regionOf(param.arg);
+    return surfaces_.view(region.data + region.offsets.at(param.arg), arg.size, pitchOf(param, space.launch));
+  }
+
+  SurfaceIndex* surfaceFor(uint32_t index, const Space& space) {
+    const CmParam& param = contract().params[index];
+    if (param.kind == CmParamKind::Table) return ownBuffer(index, param.bytes.size());
+    if (param.kind == CmParamKind::Scratch) return ownBuffer(index, param.size * space.maxUnits);
+    if (param.kind == CmParamKind::Locks) {
+      // A task that was reset may have left some taken.
+      std::memset(ownPages(index, param.size).data(), 0, param.size);
+      return ownBuffer(index, param.size);
+    }
+    if (param.kind == CmParamKind::View) {
+      const View view = viewFor(param, space);
+      if (view.rows != 0 || has(CmParamKind::ViewRows, index)) return view.surface;
+      refuse("the device allows no 2-D surface for " + param.name + " with a pitch of " +
+             std::to_string(pitchOf(param, space.launch)) + " bytes, and the contract has no view-rows");
+    }
+    const uint32_t arg = param.kind == CmParamKind::Printf ? space.launch.signature->args.size() : param.arg;
+    const Region& region = space.placement.regionOf(arg);
+    return region.data != nullptr ? surfaces_.buffer(region.data, region.size) : nullptr;
+  }
+
+  uint64_t scalarFor(const CmParam& param, const Space& space) {
+    const Launch& launch = space.launch;
+    switch (param.kind) {
+      case CmParamKind::Value: {
+        const LaunchArg& arg = launch.args[param.arg];
+        if (launch.signature->args[param.arg].kind == ArgKind::Sampler) return arg.sampler;
+        return readSigned(static_cast<const char*>(arg.value) + param.index, param.size);
+      }
+      case CmParamKind::BufferOffset:
+      case CmParamKind::BufferAddress: {
+        if (launch.args[param.arg].allocation == nullptr) return 0;
+        const uint64_t offset = space.placement.regionOf(param.arg).offsets.at(param.arg);
+        if (param.kind == CmParamKind::BufferOffset) return offset;
+        return (uint64_t{space.placement.aliasClass(param.arg) + 1} << 32) + offset;
+      }
+      case CmParamKind::ViewRows: return viewFor(contract().params[param.index], space).rows;
+      case CmParamKind::ImageField:
+        return imageField(launch.args[param.arg].image, static_cast<CmImageField>(param.index));
+      case CmParamKind::GlobalSize: return launch.globalSize[param.index];
+      case CmParamKind::GlobalOffset: return launch.globalOffset[param.index];
+      case CmParamKind::UnitBase: return space.base[param.index];
+      case CmParamKind::WorkDim: return launch.workDim;
+      default: return 0;
+    }
+  }
+
+  Device& device_;
+  Surfaces& surfaces_;
+  Services& services_;
+  const KernelText text_;
+  std::unique_ptr<LoadedCode> code_;
+  std::map<uint32_t, std::unique_ptr<Pages>> ownMemory_;  // by parameter
+  uint64_t busyNanoseconds_ = 0;
+  bool triedOptimizing_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Variant> loadKernel(Device& device, Surfaces& surfaces, Services& services, KernelText text) {
+  return std::make_unique<Kernel>(device, surfaces, services, std::move(text));
+}
+
+}  // namespace cl2cm::runtime::cm

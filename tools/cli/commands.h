@@ -1,0 +1,41 @@
+// The subcommands that run in this program. What they throw is reported as bad input.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tools/cli/host_process.h"
+#include "tools/cli/runtime_options.h"
+#include "tools/diff/judge.h"
+
+namespace cl2cm::cli {
+
+struct RunOptions {
+  RuntimeOptions runtime;
+  std::string trace;
+  std::string record;
+  std::vector<std::string> command;
+};
+
+struct ComparisonOptions {
+  RuntimeOptions runtime;
+  std::string reference;
+  double timeoutSeconds = 60;
+  std::string html;
+  std::string json;
+  // What is absent here has its default, or in a replay the value that the case was saved with.
+  std::optional<uint64_t> ulp;
+  std::optional<double> absolute;
+  std::optional<uint64_t> levels;
+  std::optional<uint64_t> integer;
+};
+
+Exit run(const RunOptions& options);
+Exit diffProgram(const ComparisonOptions& options, diff::JudgeOptions judge, const std::vector<std::string>& command);
+Exit replay(const ComparisonOptions& options, const std::string& casePath);
+Exit doctor();
+// Prints the device of this process's back end, for `doctor`.
+Exit describeDevice();
+
+}  // namespace cl2cm::cli

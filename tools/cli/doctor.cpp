@@ -1,0 +1,167 @@
+// cl2cm doctor: the machine, the toolchains and the back ends, for a bug report.
+#include <CL/cl_icd.h>
+#include <dlfcn.h>
+#include <glob.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "common/session/tally.h"
+#include "common/system/files.h"
+#include "common/system/installation.h"
+#include "common/system/settings.h"
+#include "tools/cli/commands.h"
+#include "translator/gpu/gpu_compiler.h"
+#include "translator/gpu/host_compiler.h"
+
+namespace cl2cm::cli {
+namespace {
+
+constexpr auto npos = std::string::npos;
+
+constexpr const char* kTrialKernel = R"(// cl2cm contract 1
+//   kernel trial args=1
+//   param out buffer arg=0
+// end of contract
+#include <cm/cm.h>
+extern "C" _GENX_MAIN_ void trial(SurfaceIndex out [[type("buffer_t")]]) {
+  write(out, 0, vector<uint, 8>(cm_group_id(0)));
+}
+)";
+
+void row(const std::string& label, std::string text) {
+  while (text.ends_with('\n')) text.pop_back();
+  for (size_t at = 0; (at = text.find('\n', at)) != npos;) text.insert(++at, 17, ' ');
+  printf("  %-14s %s\n", label.c_str(), text.c_str());
+  fflush(stdout);
+}
+
+// The rest of the first line that has `key`, without the punctuation around it.
+std::string lineAfter(const std::string& text, const std::string& key) {
+  const size_t at = text.find(key);
+  const size_t begin = at == npos ? npos : text.find_first_not_of(" \t:=\"", at + key.size());
+  return begin == npos ? "unknown" : text.substr(begin, text.find_first_of("\"\n", begin) - begin);
+}
+
+std::string fieldOf(const std::string& path, const std::string& key) {
+  return lineAfter(support::readFile(path).value_or(""), key);
+}
+
+void showSystem() {
+  utsname system{};
+  uname(&system);
+  puts("System");
+  row("os",
+      fieldOf("/etc/os-release", "PRETTY_NAME") + ", " + system.sysname + " " + system.release + ", " + system.machine);
+  row("processor", fieldOf("/proc/cpuinfo", "model name"));
+  glob_t nodes{};
+  glob("/sys/class/drm/renderD*", 0, nullptr, &nodes);
+  for (size_t i = 0; i < nodes.gl_pathc; ++i) {
+    const std::string path = nodes.gl_pathv[i];
+    const std::string node = "/dev/dri" + path.substr(path.rfind('/'));
+    row("gpu", node + ", PCI " + fieldOf(path + "/device/uevent", "PCI_ID") + ", driver " +
+                   fieldOf(path + "/device/uevent", "DRIVER") +
+                   (access(node.c_str(), R_OK | W_OK) == 0 ? "" : ", not accessible: join the group render"));
+  }
+  if (nodes.gl_pathc == 0) row("gpu", "no render node");
+  globfree(&nodes);
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    if (std::string_view(*variable).starts_with("CL2CM_")) row("environment", *variable);
+  }
+}
+
+void showTool(const toolchain::Tool& tool, bool hasVersion, const std::string& whenMissing = "") {
+  const std::optional<std::string> path = toolchain::findTool(tool);
+  if (!path) return row(tool.names[0], "not found; " + (whenMissing.empty() ? "install " + tool.package : whenMissing));
+  try {
+    row(tool.names[0],
+        *path + (hasVersion ? ", " + lineAfter(toolchain::runTool({*path, "--version"}, {}).output, "version") : ""));
+  } catch (const toolchain::ToolchainError& error) {
+    row(tool.names[0], error.what());
+  }
+}
+
+void showToolchains() {
+  puts("Toolchains");
+  const std::string compiler = support::compilerPath();
+  row("cl2cm-compiler", support::fileExists(compiler) ? compiler : "not found; install cl2cm-compiler");
+  const toolchain::GpuTools tools;
+  showTool(toolchain::hostCompiler(), true);
+  showTool(tools.cmc, true, "optional");
+  showTool(tools.clang, true);
+  showTool(tools.opt, true);
+  showTool(tools.ocloc, false);
+  for (const toolchain::GpuTarget& target : toolchain::kGpuTargets) {
+    std::string outcome = "a trial kernel compiles to a CISA container";
+    try {
+      toolchain::compileForGpu(toolchain::readCmSource("trial.cpp", kTrialKernel), target);
+    } catch (const std::runtime_error& error) {
+      outcome = error.what();
+    }
+    row(std::string(target.name), outcome);
+  }
+}
+
+struct Probe {
+  bool works = false;
+  std::string text;  // the device, or why there is none
+  std::string note;
+};
+
+// A process has one back end, and a driver may crash, so each is opened by a child.
+Probe probe(const std::string& backend) {
+  const support::TempDirectory directory;
+  const auto tally = session::Tally::create(directory.path());
+  const support::ProcessResult result = support::runProcess(
+      {support::installedPath("bin/cl2cm"), "doctor", "--probe"},
+      {.timeLimit = std::chrono::minutes(2), .environment = runtimeEnvironment({backend}, directory.path())});
+  if (result.succeeded()) return {true, result.output, tally->note()};
+  if (result.exitCode != 1) return {false, "opening it " + result.describe() + "\n" + result.errors};
+  const size_t cause = result.errors.find("': ");
+  return {false, "unavailable: " + result.errors.substr(cause == npos ? 0 : cause + 3)};
+}
+
+bool showBackends() {
+  puts("Back ends");
+  for (const char* backend : {"cpu", "cm", "cm-emu"}) row(backend, probe(backend).text);
+  const bool hasIntelEmulator = support::fileExists(support::installedPath("lib/cl2cm/libcl2cm-intel-emu.so"));
+  row("intel-emu", hasIntelEmulator ? probe("intel-emu").text : "not built; optional");
+  const Probe automatic = probe("auto");
+  row("auto", automatic.text);
+  if (!automatic.works) return false;
+  const bool failed = automatic.note.find("self-test") != npos;
+  row("self-test", automatic.note.empty() ? "passed" : failed ? automatic.note : "not run: " + automatic.note);
+  return true;
+}
+
+}  // namespace
+
+Exit doctor() {
+  printf("cl2cm %s\n", support::version());
+  showSystem();
+  showToolchains();
+  return {showBackends() ? 0 : 1};
+}
+
+Exit describeDevice() {
+  void* icd = dlopen(support::icdPath().c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (icd == nullptr) throw std::runtime_error(dlerror());
+  const auto getPlatforms = reinterpret_cast<decltype(&clGetPlatformIDs)>(dlsym(icd, "clIcdGetPlatformIDsKHR"));
+  cl_platform_id platform = nullptr;
+  if (getPlatforms == nullptr || getPlatforms(1, &platform, nullptr) != CL_SUCCESS) return {1};
+  const cl_icd_dispatch& api = **reinterpret_cast<const cl_icd_dispatch* const*>(platform);
+  cl_device_id device = nullptr;
+  if (api.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr) != CL_SUCCESS) return {1};
+  char name[256] = "";
+  cl_uint units = 0;
+  cl_device_fp_config doubles = 0;
+  api.clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof name, name, nullptr);
+  api.clGetDeviceInfo(device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, nullptr);
+  api.clGetDeviceInfo(device, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof doubles, &doubles, nullptr);
+  printf("%s, %u compute units, %s\n", name, units, doubles != 0 ? "doubles" : "no doubles");
+  return {0};
+}
+
+}  // namespace cl2cm::cli

@@ -1,0 +1,60 @@
+#include <filesystem>
+
+#include "common/contract/serialization.h"
+#include "common/manifest/manifest.h"
+#include "common/session/tally.h"
+#include "common/system/files.h"
+#include "common/system/settings.h"
+#include "tools/cli/commands.h"
+#include "tools/trace/timeline.h"
+
+namespace cl2cm::cli {
+namespace {
+
+// A file that is missing or empty is an empty recording.
+library::Manifest readRecording(const std::string& path) {
+  try {
+    const std::string bytes = support::readFile(path).value_or("");
+    return bytes.empty() ? library::Manifest() : library::decodeRecording(bytes);
+  } catch (const DecodeError& error) {
+    throw std::runtime_error("cannot add to " + path + ": " + error.what());
+  }
+}
+
+void extendRecording(const std::string& path, const std::string& piecesDirectory) {
+  library::Manifest recording = readRecording(path);
+  for (const auto& piece : std::filesystem::directory_iterator(piecesDirectory)) {
+    const bool isHalfWritten = piece.path().has_extension();
+    if (!isHalfWritten) recording.merge(readRecording(piece.path()));
+  }
+  support::writeFileAtomically(path, library::encodeRecording(recording));
+}
+
+}  // namespace
+
+Exit run(const RunOptions& options) {
+  checkWritable(options.trace);
+  const support::TempDirectory directory;
+  const auto tally = session::Tally::create(directory.path());
+  const std::string logs = trace::logDirectory(directory.path());
+  if (!options.trace.empty()) support::makeDirectories(logs);
+  const std::string pieces = library::recordingDirectory(directory.path());
+  if (!options.record.empty()) {
+    checkWritable(options.record);
+    readRecording(options.record);
+    support::makeDirectories(pieces);
+  }
+
+  Exit exit = HostProcess(options.command, runtimeEnvironment(options.runtime, directory.path())).wait();
+  try {
+    if (!options.trace.empty()) trace::publishTrace(logs, options.trace);
+    if (!options.record.empty()) extendRecording(options.record, pieces);
+  } catch (const std::exception& error) {
+    support::warn(error.what());
+    if (exit.status == 0) exit.status = 1;
+  }
+  support::warn(tally->summary());
+  return exit;
+}
+
+}  // namespace cl2cm::cli
