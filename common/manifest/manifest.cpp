@@ -3,17 +3,17 @@
 #include <algorithm>
 
 #include "common/contract/serialization.h"
-#include "common/session/container.h"
+#include "common/storage/container.h"
 #include "common/system/hash.h"
 
 namespace cl2cm::library {
 namespace {
 
-using session::appendPart;
-using session::takePart;
+using storage::appendPart;
+using storage::takePart;
 
-constexpr session::Format kRecording{"recording", 1};
-constexpr session::Format kLibrary{"library", 1};
+constexpr storage::Format kRecording{"recording", 1};
+constexpr storage::Format kLibrary{"library", 1};
 
 // Each entry is its tag, its key and two more parts.
 std::string encodeBody(const Manifest& manifest) {

@@ -1,14 +1,12 @@
 #include "common/manifest/source_match.h"
 
 #include <algorithm>
-#include <cctype>
 
+#include "common/contract/build_options.h"
 #include "common/system/files.h"
 
 namespace cl2cm::library {
 namespace {
-
-using Words = std::vector<std::string>;
 
 std::string plainText(std::string_view text) {
   if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
@@ -22,38 +20,6 @@ std::string plainText(std::string_view text) {
 
 bool isSameText(std::string_view a, std::string_view b) { return a == b || plainText(a) == plainText(b); }
 
-// Quotes stay in their words, so a macro that is quoted in another way counts as another.
-Words splitWords(std::string_view text) {
-  Words words(1);
-  char quote = 0;
-  for (const char character : text) {
-    if (character == '"' || character == '\'') quote = quote == 0 ? character : quote == character ? 0 : quote;
-    if (quote || !std::isspace(static_cast<unsigned char>(character))) {
-      words.back() += character;
-    } else if (!words.back().empty() && words.back() != "-D" && words.back() != "-I" && words.back() != "-U") {
-      words.emplace_back();
-    }
-  }
-  std::erase(words, "");
-  return words;
-}
-
-struct Options {
-  explicit Options(std::string_view text) {
-    for (std::string& word : splitWords(text)) {
-      if (word.starts_with("-I")) {
-        std::erase_if(word, [](char character) { return character == '"' || character == '\''; });
-        includeDirectories.push_back(word.substr(2));
-      } else if (word != "-w" && word != "-Werror" && word != "-cl-kernel-arg-info") {
-        meaningful.push_back(std::move(word));
-      }
-    }
-  }
-
-  Words meaningful;
-  Words includeDirectories;
-};
-
 std::vector<SourceFile> namedHeaders(const SourceUnit& unit) {
   std::vector<SourceFile> headers = unit.headers;
   std::erase_if(headers, [](const SourceFile& header) { return header.name.starts_with('/'); });
@@ -65,7 +31,7 @@ bool findsOnlyOtherText(const SourceFile& file, const SourceUnit& unit, const st
   if (const auto saved = std::ranges::find(unit.headers, file.name, &SourceFile::name); saved != unit.headers.end()) {
     return !isSameText(saved->text, file.text);
   }
-  Words directories = Options(unit.options).includeDirectories;
+  std::vector<std::string> directories = parseBuildOptions(unit.options).includeDirectories;
   directories.emplace_back(".");
   for (std::string directory : directories) {
     if (!directory.starts_with('/')) directory.insert(0, unit.workingDirectory + "/");
@@ -86,7 +52,7 @@ bool isSameProgram(const Program& program, const BuildRequest& request) {
   const BuildRequest& stored = program.request;
   if (stored.link != request.link || stored.features.doubles != request.features.doubles) return false;
   return std::ranges::equal(stored.units, request.units, [&](const SourceUnit& have, const SourceUnit& wanted) {
-    if (Options(have.options).meaningful != Options(wanted.options).meaningful) return false;
+    if (parseBuildOptions(have.options).meaningful != parseBuildOptions(wanted.options).meaningful) return false;
     if (!isSameText(have.source, wanted.source) || namedHeaders(have) != namedHeaders(wanted)) return false;
     const std::vector<SourceFile>& files = program.result.includedFiles;
     return std::ranges::none_of(files, [&](const SourceFile& file) { return findsOnlyOtherText(file, wanted, files); });

@@ -7,7 +7,7 @@
 
 #include "common/contract/message_stream.h"
 #include "common/contract/serialization.h"
-#include "common/session/container.h"
+#include "common/storage/container.h"
 
 namespace cl2cm::diff {
 namespace {
@@ -16,7 +16,7 @@ using Json = nlohmann::json;
 using PartWriter = std::function<void(std::string_view)>;
 using PartReader = std::function<std::string()>;
 
-constexpr session::Format kFormat{"case", 1};
+constexpr storage::Format kFormat{"case", 1};
 
 struct StreamEnded {};
 
@@ -190,7 +190,7 @@ std::optional<Outcome> receiveOutcome(int fd, std::chrono::milliseconds timeLimi
 
 std::string encodeCaseFile(const SavedCase& saved) {
   std::string body;
-  const PartWriter write = [&](std::string_view part) { session::appendPart(body, part); };
+  const PartWriter write = [&](std::string_view part) { storage::appendPart(body, part); };
   const Tolerance& tolerance = saved.tolerance;
   writeJson(write, {{"launch", saved.number},
                     {"reference", saved.reference},
@@ -206,7 +206,7 @@ std::string encodeCaseFile(const SavedCase& saved) {
 SavedCase decodeCaseFile(std::string_view bytes) { return decodeCaseBody(kFormat.unseal(bytes)); }
 
 SavedCase decodeCaseBody(std::string_view bytes) {
-  return decodeParts(readSavedCase, [&] { return std::string(session::takePart(bytes)); });
+  return decodeParts(readSavedCase, [&] { return std::string(storage::takePart(bytes)); });
 }
 
 }  // namespace cl2cm::diff

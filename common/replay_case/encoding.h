@@ -16,7 +16,7 @@ bool sendOutcome(int fd, const Outcome& outcome);
 std::optional<LaunchCase> receiveCase(int fd);
 std::optional<Outcome> receiveOutcome(int fd, std::chrono::milliseconds timeLimit = {});
 
-// In the frame of common/session/container.h.
+// In the frame of common/storage/container.h.
 std::string encodeCaseFile(const SavedCase& saved);
 // Throws DecodeError.
 SavedCase decodeCaseFile(std::string_view bytes);

@@ -7,9 +7,9 @@
 #include <cerrno>
 #include <system_error>
 
-#include "common/session/text.h"
 #include "common/system/files.h"
 #include "common/system/hash.h"
+#include "common/system/text.h"
 
 namespace cl2cm::session {
 namespace {
@@ -57,7 +57,7 @@ void Tally::countLaunch(std::string_view kernel) {
 
 std::string Tally::summary() const {
   std::string line = hasBackend_ ? "back end " + std::string(backend_) : "no back end in use";
-  line += ", " + counted(kernels_, "kernel") + ", " + counted(launches_, "launch", "launches");
+  line += ", " + support::counted(kernels_, "kernel") + ", " + support::counted(launches_, "launch", "launches");
   if (failures_) line += ", " + std::to_string(failures_) + " failed";
   if (launches_ == 0) return line + "; warning: no kernel ran, so the host fell back to its own code";
   return note_[0] ? line + " (" + note_ + ")" : line;

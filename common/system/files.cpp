@@ -24,6 +24,23 @@ std::string followLinks(const std::string& path) {
   return realpath(path.c_str(), resolved) ? resolved : path;
 }
 
+std::string makeTempDirectory() {
+  const char* parent = std::getenv("TMPDIR");
+  std::string path = std::string(parent && *parent ? parent : "/tmp") + "/cl2cm-XXXXXX";
+  if (!mkdtemp(path.data())) fail(errno, "cannot create directory " + path);
+  return path;
+}
+
+void removeTree(const std::string& root) {
+  const auto removeEntry = [](const char* path, const struct stat*, int, FTW*) {
+    std::remove(path);
+    return 0;
+  };
+  // A tool that has just been killed may still add a file.
+  for (int attempt = 0; attempt < 3 && fileExists(root); ++attempt)
+    nftw(root.c_str(), removeEntry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
 }  // namespace
 
 Descriptor::~Descriptor() {
@@ -106,18 +123,8 @@ std::string absolutePath(const std::string& path) {
   return path.empty() || path[0] == '/' ? path : currentDirectory() + "/" + path;
 }
 
-TempDirectory::TempDirectory() {
-  const char* parent = std::getenv("TMPDIR");
-  path_ = std::string(parent && *parent ? parent : "/tmp") + "/cl2cm-XXXXXX";
-  if (!mkdtemp(path_.data())) fail(errno, "cannot create directory " + path_);
-}
+TempDirectory::TempDirectory() : path_(makeTempDirectory()), leftover_([this] { removeTree(path_); }) {}
 
-TempDirectory::~TempDirectory() {
-  const auto removeEntry = [](const char* path, const struct stat*, int, FTW*) {
-    std::remove(path);
-    return 0;
-  };
-  nftw(path_.c_str(), removeEntry, 16, FTW_DEPTH | FTW_PHYS);
-}
+TempDirectory::~TempDirectory() { removeTree(path_); }
 
 }  // namespace cl2cm::support

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include "common/system/leftovers.h"
 
 namespace cl2cm::support {
 
@@ -54,6 +55,7 @@ class TempDirectory {
 
  private:
   std::string path_;
+  Leftover leftover_;
 };
 
 }  // namespace cl2cm::support

@@ -168,6 +168,10 @@ ProcessResult runProcess(const std::vector<std::string>& argv, const ProcessOpti
   Pipe output;
   Pipe errors;
   const pid_t child = startProcess(argv, options, -1, output.writer.get(), errors.writer.get());
+  const Leftover running([child] {
+    kill(-child, SIGKILL);
+    waitpid(child, nullptr, 0);
+  });
   output.writer = Descriptor();
   errors.writer = Descriptor();
 

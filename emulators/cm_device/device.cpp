@@ -8,6 +8,7 @@
 #include <memory>
 #include <mutex>
 
+#include <thread>
 #include "common/contract/cm_contract.h"
 #include "common/system/settings.h"
 #include "emulators/cm_device/dispatch.h"
@@ -22,6 +23,7 @@ constexpr size_t kPageBytes = 4096;
 constexpr size_t kMaxBuffers = 256;
 constexpr size_t kMaxSurfaces2D = 512;
 constexpr size_t kMaxSurfacesPerKernel = 230;
+constexpr size_t kMaxFlushedTasks = 4;
 constexpr size_t kMaxKernelsPerTask = 16;
 constexpr UINT kMaxThreadsPerDimension = 64;
 
@@ -77,6 +79,8 @@ struct Shared {
   Options options;
   std::map<unsigned, Binding> surfaces;
   std::deque<std::shared_ptr<Pending>> queue;
+  // The driver never retires a task that was reset, nor any that follows it.
+  size_t unretiredTasks = 0;
 };
 
 struct Pending {
@@ -87,6 +91,7 @@ struct Pending {
   };
   std::vector<Step> steps;
   CM_STATUS status = CM_STATUS_QUEUED;
+  bool wasFlushed = true;
   unsigned timeoutsLeft = 0;
   uint64_t nanoseconds = 0;
 };
@@ -95,14 +100,18 @@ void Shared::drain(const Pending* last) {
   while (!queue.empty() && (last == nullptr || last->status == CM_STATUS_QUEUED)) {
     Pending& task = *queue.front();
     const auto start = std::chrono::steady_clock::now();
-    task.status = options.fails("Task") ? CM_STATUS_RESET : CM_STATUS_FINISHED;
+    task.wasFlushed = unretiredTasks < kMaxFlushedTasks;
+    bool lost = !task.wasFlushed || options.fails("Task");
     for (const Pending::Step& step : task.steps) {
-      if (task.status == CM_STATUS_RESET || options.fails("Result")) break;
+      if (lost || options.fails("Result")) break;
       if (const std::optional<std::string> failure = execute(step.dispatch)) {
         support::warn("software CmDevice: kernel " + step.name + ": " + *failure);
-        task.status = CM_STATUS_RESET;
+        lost = true;
       }
     }
+    if (lost || unretiredTasks > 0) ++unretiredTasks;
+    // On Linux the driver never gives CM_STATUS_RESET.
+    task.status = lost ? CM_STATUS_STARTED : CM_STATUS_FINISHED;
     task.nanoseconds = std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
     task.steps.clear();
     queue.pop_front();
@@ -246,18 +255,26 @@ class Event final : public PartialEvent {
     const std::lock_guard lock(shared_.mutex);
     if (task_->timeoutsLeft == 0) shared_.drain(task_.get());
     status = task_->status;
+    seenFinished_ = status == CM_STATUS_FINISHED;
     return CM_SUCCESS;
   }
 
-  // The driver reports a task that was reset as one that takes too long; only GetStatus tells them apart.
-  INT WaitForTaskFinished(DWORD) override {
-    const std::lock_guard lock(shared_.mutex);
+  // A task that was reset gives the same code as one that takes too long, but at once.
+  INT WaitForTaskFinished(DWORD milliseconds) override {
+    std::unique_lock lock(shared_.mutex);
     if (task_->timeoutsLeft != 0) {
       --task_->timeoutsLeft;
+      lock.unlock();
+      std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds));
       return CM_EXCEED_MAX_TIMEOUT;
     }
+    if (seenFinished_ && shared_.options.gpu().generation >= 1200) {
+      return misuse("waiting for a task that is known to have finished uses freed memory in the driver");
+    }
     shared_.drain(task_.get());
-    return task_->status == CM_STATUS_FINISHED ? CM_SUCCESS : CM_EXCEED_MAX_TIMEOUT;
+    if (!task_->wasFlushed) return misuse("the driver would wait for ever, as its queue is full since a reset");
+    seenFinished_ = task_->status == CM_STATUS_FINISHED;
+    return seenFinished_ ? CM_SUCCESS : CM_EXCEED_MAX_TIMEOUT;
   }
 
   INT GetExecutionTime(UINT64& time) override {
@@ -268,8 +285,14 @@ class Event final : public PartialEvent {
   }
 
  private:
+  static INT misuse(const std::string& what) {
+    support::warn("software CmDevice: " + what);
+    return CM_FAILURE;
+  }
+
   Shared& shared_;
   std::shared_ptr<Pending> task_;
+  bool seenFinished_ = false;
 };
 
 // A device has one queue, so one object is both.

@@ -1,5 +1,6 @@
 #include <cstring>
 
+#include "common/contract/build_options.h"
 #include "runtime_shim/api/entry.h"
 #include "runtime_shim/core/program.h"
 
@@ -8,10 +9,6 @@ using namespace cl2cm::runtime;
 namespace {
 
 using BuildCallback = void(CL_CALLBACK*)(cl_program, void*);
-
-constexpr std::string_view kMathLinkOptions[] = {
-    "-cl-denorms-are-zero", "-cl-no-signed-zeros",   "-cl-no-signed-zeroes", "-cl-unsafe-math-optimizations",
-    "-cl-finite-math-only", "-cl-fast-relaxed-math", "-cl-no-subgroup-ifp",  "-cl-kernel-arg-info"};
 
 void checkBuildArguments(cl_uint deviceCount, const cl_device_id* devices, BuildCallback callback,
                          const void* userData) {
@@ -25,27 +22,8 @@ void finishBuild(Program& program, cl_int code, BuildCallback callback, void* us
   require(code == CL_SUCCESS, code);
 }
 
-// The maths options only permit shortcuts, which the linker need not take.
-bool asksForLibrary(std::string_view options) {
-  bool library = false;
-  bool enablesOptions = false;
-  while (!options.empty()) {
-    const std::string_view word = options.substr(0, options.find_first_of(" \t\r\n"));
-    options.remove_prefix(std::min(word.size() + 1, options.size()));
-    if (word == "-create-library") {
-      library = true;
-    } else if (word == "-enable-link-options") {
-      enablesOptions = true;
-    } else {
-      require(word.empty() || std::ranges::count(kMathLinkOptions, word), CL_INVALID_LINKER_OPTIONS);
-    }
-  }
-  require(library || !enablesOptions, CL_INVALID_LINKER_OPTIONS);
-  return library;
-}
-
 std::optional<ProgramBinary> openBinary(Device& device, std::string_view bytes) {
-  if (auto binary = readProgramBinary(bytes)) return binary;
+  if (auto binary = cl2cm::storage::readProgramBinary(bytes)) return binary;
   std::optional<std::vector<cl2cm::SourceUnit>> units = device.code().openLibrary(bytes);
   if (!units) return std::nullopt;
   return ProgramBinary{CL_PROGRAM_BINARY_TYPE_EXECUTABLE, std::move(*units)};
@@ -122,7 +100,7 @@ cl_int clBuildProgram(cl_program handle, cl_uint deviceCount, const cl_device_id
     checkBuildArguments(deviceCount, devices, callback, userData);
     const cl_int code = program->build(options ? options : "");
     // The specification ties argument info to an option. Like POCL, we also give it to hosts that pass no options.
-    program->describesArguments = !options || std::strstr(options, "-cl-kernel-arg-info");
+    program->describesArguments = !options || cl2cm::parseBuildOptions(options).describesArguments;
     finishBuild(*program, code, callback, userData);
   });
 }
@@ -154,7 +132,8 @@ cl_program clLinkProgram(cl_context handle, cl_uint deviceCount, const cl_device
     Context& context = Context::from(handle);
     checkBuildArguments(deviceCount, devices, callback, userData);
     require(inputCount > 0 && inputs, CL_INVALID_VALUE);
-    const bool library = asksForLibrary(options ? options : "");
+    const cl2cm::LinkOptions parsed = cl2cm::parseLinkOptions(options ? options : "");
+    require(parsed.valid, CL_INVALID_LINKER_OPTIONS);
     ProgramBinary joined;
     for (const cl_program input : std::span(inputs, inputCount)) {
       const auto state = Program::from(input).state();
@@ -164,7 +143,7 @@ cl_program clLinkProgram(cl_context handle, cl_uint deviceCount, const cl_device
       joined.units.insert(joined.units.end(), binary.units.begin(), binary.units.end());
     }
     const Ref<Program> program = makeRef<Program>(context, std::move(joined));
-    const cl_int status = program->link(options ? options : "", library);
+    const cl_int status = program->link(options ? options : "", parsed.createsLibrary);
     result = program->retainForHost();
     finishBuild(*program, status, callback, userData);
   });

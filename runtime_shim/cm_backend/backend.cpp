@@ -5,13 +5,13 @@
 
 #include <algorithm>
 
+#include "common/contract/build_options.h"
 #include "common/contract/kernel_dump.h"
 #include "common/system/hash.h"
 #include "common/system/settings.h"
 #include "runtime_shim/cm_backend/kernel.h"
 #include "runtime_shim/cm_backend/overrides.h"
 #include "runtime_shim/cm_backend/self_test.h"
-#include "runtime_shim/core/build_options.h"
 #include "runtime_shim/core/error.h"
 #include "translator/gpu/gpu_compiler.h"
 
@@ -117,7 +117,7 @@ class CmBackend final : public Backend {
 
   Services& services_;
   Device device_;
-  Surfaces surfaces_{device_.handle()};
+  Surfaces surfaces_;
   const DeviceInfo info_ = describe(device_);
   std::string dump_;
   std::string override_;

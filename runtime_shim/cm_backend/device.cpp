@@ -5,6 +5,8 @@
 
 #include <memory>
 
+#include <chrono>
+#include <utility>
 #include "runtime_shim/core/error.h"
 
 namespace cl2cm::runtime::cm {
@@ -42,14 +44,19 @@ uint32_t capability(CmDevice& device, CM_DEVICE_CAP_NAME name, uint32_t fallback
   return device.GetCaps(name, size, &value) == CM_SUCCESS ? value : fallback;
 }
 
-// A wait ends after two seconds, and a task that the driver has reset looks like one that is still running.
-void waitFor(CmEvent& event) {
-  for (int status; (status = event.WaitForTaskFinished()) != CM_SUCCESS;) {
+// False if the GPU was reset. The driver has no status for that: its wait then times out without having waited.
+// The status is not asked for, since on Gen12 a wait is unsafe once it has shown the task finished.
+bool waitFor(CmEvent& event) {
+  constexpr std::chrono::milliseconds kWait{200};
+  constexpr int kEarlyReturnsOfAReset = 3;
+  for (int early = 0; early < kEarlyReturnsOfAReset;) {
+    const auto start = std::chrono::steady_clock::now();
+    const int status = event.WaitForTaskFinished(kWait.count());
+    if (status == CM_SUCCESS) return true;
     if (status != CM_EXCEED_MAX_TIMEOUT) check(status, "WaitForTaskFinished");
-    CM_STATUS state = CM_STATUS_QUEUED;
-    check(event.GetStatus(state), "GetStatus");
-    if (state > CM_STATUS_STARTED) throw Error{CL_OUT_OF_RESOURCES, "the device was reset while it ran a kernel"};
+    early = std::chrono::steady_clock::now() - start < kWait / 2 ? early + 1 : 0;
   }
+  return false;
 }
 
 }  // namespace
@@ -104,6 +111,15 @@ void Device::close() {
   if (const auto destroy = reinterpret_cast<int (*)(CmDevice*&)>(dlsym(library_, "DestroyCmDevice"))) destroy(device_);
 }
 
+// The driver's queue never gets past a task that was reset, and closing the device would wait for that task.
+void Device::reopenIfReset() {
+  if (!wasReset_) return;
+  if (device_ != nullptr) abandoned_.push_back(std::exchange(device_, nullptr));
+  task_ = nullptr;
+  open();
+  wasReset_ = false;
+}
+
 void Device::afterFork() {
   std::construct_at(&mutex_);
   lostInFork_ = flavor.isHardware;
@@ -126,7 +142,8 @@ std::optional<uint64_t> Device::run(CmKernel& kernel, uint32_t threadsPerGroup, 
   check(task_->AddKernel(&kernel), "AddKernel");
   check(queue_->EnqueueWithGroup(task_, scope.event, scope.space), "EnqueueWithGroup");
   if (scope.event == nullptr) check(CM_NULL_POINTER, "EnqueueWithGroup");
-  waitFor(*scope.event);
+  wasReset_ = !waitFor(*scope.event);
+  if (wasReset_) throw Error{CL_OUT_OF_RESOURCES, "the device was reset while it ran a kernel"};
   UINT64 nanoseconds = 0;
   if (!flavor.measuresTime || scope.event->GetExecutionTime(nanoseconds) != CM_SUCCESS) return std::nullopt;
   return nanoseconds;

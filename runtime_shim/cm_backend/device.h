@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 
+#include <vector>
 #include "runtime_shim/cm_backend/flavor.h"
 
 class CmKernel;
@@ -28,7 +29,11 @@ class Device {
   // Starts one thread space with the kernel's current arguments and waits for it. Gives the device's time for it.
   std::optional<uint64_t> run(CmKernel& kernel, uint32_t threadsPerGroup, const std::array<uint32_t, 3>& groups);
 
-  CmDevice& handle() const { return *device_; }
+  // After a reset this is another device, on which programs and surfaces must be made again. Throws Error.
+  CmDevice& handle() {
+    reopenIfReset();
+    return *device_;
+  }
   const toolchain::GpuTarget& target() const { return *target_; }
   uint32_t platform() const { return platform_; }
   uint32_t maxThreadsPerGroup() const { return maxThreadsPerGroup_; }
@@ -44,6 +49,7 @@ class Device {
  private:
   void open();
   void close();
+  void reopenIfReset();
 
   std::mutex mutex_;
   void* library_ = nullptr;
@@ -55,6 +61,8 @@ class Device {
   uint32_t maxThreadsPerGroup_ = 0;
   uint32_t hardwareThreads_ = 0;
   uint32_t megahertz_ = 0;
+  std::vector<CmDevice*> abandoned_;
+  bool wasReset_ = false;
   bool lostInFork_ = false;
 };
 

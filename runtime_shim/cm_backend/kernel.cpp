@@ -74,6 +74,8 @@ class LoadedCode {
   }
 
   CmKernel& kernel() const { return *kernel_; }
+  const std::string& bytes() const { return code_; }
+  bool isOn(const CmDevice& device) const { return &device == &device_; }
 
  private:
   CmDevice& device_;
@@ -104,7 +106,9 @@ class Kernel final : public Variant {
     const Extent space = spaceFor(units);
 
     const auto lock = device_.lock();
-    surfaces_.beginLaunch();
+    surfaces_.beginLaunch(device_.handle());
+    if (!code_->isOn(device_.handle()))
+      code_ = std::make_unique<LoadedCode>(device_, code_->bytes(), contract().kernel);
     Placement placement(surfaces_, contract(), launch, text_.isEdited);
     std::optional<uint64_t> total = 0;
     for (Extent base{}; base[2] < units[2]; advance(base, space, units)) {

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "common/contract/cl_names.h"
 #include "common/contract/kernel_dump.h"
 #include "common/system/files.h"
 #include "runtime_shim/core/error.h"
@@ -53,11 +54,11 @@ std::optional<std::string> argumentMisfit(const ArgInfo& arg, const ArgSpecializ
     return std::string(what) + "=" + expected + " is assumed, but the launch has " + got;
   };
   if (assumed.channelOrder != actual.channelOrder)
-    return differs("order", to_string(assumed.channelOrder), to_string(actual.channelOrder));
+    return differs("order", channelOrderName(assumed.channelOrder), channelOrderName(actual.channelOrder));
   if (assumed.channelType != actual.channelType)
-    return differs("type", to_string(assumed.channelType), to_string(actual.channelType));
+    return differs("type", channelTypeName(assumed.channelType), channelTypeName(actual.channelType));
   if (assumed.sampler != actual.sampler)
-    return differs("sampler", to_string(assumed.sampler), to_string(actual.sampler));
+    return differs("sampler", samplerName(assumed.sampler), samplerName(actual.sampler));
   if (assumed.localBytes < actual.localBytes)
     return differs("local-bytes", to_string(assumed.localBytes), "up to " + to_string(actual.localBytes));
   if (assumed.value && assumed.value != actual.value) {

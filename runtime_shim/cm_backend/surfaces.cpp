@@ -44,6 +44,12 @@ Surfaces::~Surfaces() {
   while (!entries_.empty()) destroy(entries_.begin());
 }
 
+void Surfaces::beginLaunch(CmDevice& device) {
+  while (&device != device_ && !entries_.empty()) destroy(entries_.begin());
+  device_ = &device;
+  ++launch_;
+}
+
 template <typename Create>
 Surfaces::Entry* Surfaces::obtain(const Key& key, int& status, Create create) {
   auto found = entries_.find(key);
@@ -70,8 +76,8 @@ void Surfaces::trim(size_t limit) {
 }
 
 Surfaces::Entries::iterator Surfaces::destroy(Entries::iterator entry) {
-  if (entry->second.buffer != nullptr) device_.DestroyBufferUP(entry->second.buffer);
-  if (entry->second.view != nullptr) device_.DestroySurface2DUP(entry->second.view);
+  if (entry->second.buffer != nullptr) device_->DestroyBufferUP(entry->second.buffer);
+  if (entry->second.view != nullptr) device_->DestroySurface2DUP(entry->second.view);
   return entries_.erase(entry);
 }
 
@@ -80,7 +86,7 @@ SurfaceIndex* Surfaces::buffer(std::byte* data, size_t size) {
   if (size > CM_MAX_1D_SURF_WIDTH) throw Error{CL_OUT_OF_RESOURCES, "a CM surface holds at most 2 GB"};
   int status = CM_SUCCESS;
   const Entry* entry =
-      obtain({data, size}, status, [&](Entry& made) { return device_.CreateBufferUP(size, data, made.buffer); });
+      obtain({data, size}, status, [&](Entry& made) { return device_->CreateBufferUP(size, data, made.buffer); });
   check(status, "CreateBufferUP");
   SurfaceIndex* index = nullptr;
   check(entry->buffer->GetIndex(index), "GetIndex");
@@ -94,12 +100,12 @@ View Surfaces::view(std::byte* data, size_t size, int64_t pitch) {
   for (UINT rows = wholeRows; rows != 0 && rows + kMaxPaddingRows > wholeRows; --rows) {
     UINT devicePitch = 0;
     UINT deviceSize = 0;
-    if (device_.GetSurface2DInfo(width, rows, CM_SURFACE_FORMAT_A8, devicePitch, deviceSize) != CM_SUCCESS) break;
+    if (device_->GetSurface2DInfo(width, rows, CM_SURFACE_FORMAT_A8, devicePitch, deviceSize) != CM_SUCCESS) break;
     if (devicePitch != width) break;
     if (deviceSize > roundUp(size, kPageBytes)) continue;
     int status = CM_SUCCESS;
     const Entry* entry = obtain({data, rows, width}, status, [&](Entry& made) {
-      return device_.CreateSurface2DUP(width, rows, CM_SURFACE_FORMAT_A8, data, made.view);
+      return device_->CreateSurface2DUP(width, rows, CM_SURFACE_FORMAT_A8, data, made.view);
     });
     SurfaceIndex* index = nullptr;
     if (entry == nullptr || entry->view->GetIndex(index) != CM_SUCCESS) break;

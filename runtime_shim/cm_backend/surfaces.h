@@ -28,12 +28,12 @@ struct View {
 
 class Surfaces {
  public:
-  explicit Surfaces(CmDevice& device) : device_(device) {}
+  Surfaces() = default;
   Surfaces(const Surfaces&) = delete;
   ~Surfaces();
 
   // What is asked for from now on stays alive until the next call.
-  void beginLaunch() { ++launch_; }
+  void beginLaunch(CmDevice& device);
 
   // `data` starts a page.
   SurfaceIndex* buffer(std::byte* data, size_t size);
@@ -68,7 +68,7 @@ class Surfaces {
   void trim(size_t limit);
   Entries::iterator destroy(Entries::iterator entry);
 
-  CmDevice& device_;
+  CmDevice* device_ = nullptr;
   Entries entries_;
   uint64_t launch_ = 0;
 };

@@ -61,7 +61,7 @@ BuildResult CodeStore::findOrBuild(const BuildRequest& request) {
   const std::string key = buildKey(request);
   if (auto result = loadEntry<BuildResult>(cache_, key); result && includesAreUnchanged(*result))
     return std::move(*result);
-  BuildResult result = compiler_.build(request);
+  BuildResult result = compilers_.use([&](CompilerClient& compiler) { return compiler.build(request); });
   if (result.status == BuildStatus::Success) cache_.store(key, encode(result));
   return result;
 }
@@ -121,7 +121,8 @@ VariantResult CodeStore::compile(const BuiltProgram& program, const KernelSignat
   const VariantRequest request{program.key, "", kernel.name, specialization, std::move(target)};
   const std::string key = support::hashHex({"variant", identity_, hostCpu_, encode(request)});
   if (auto result = loadEntry<VariantResult>(cache_, key)) return std::move(*result);
-  VariantResult result = compiler_.compile(request, program.result.ir);
+  VariantResult result =
+      compilers_.use([&](CompilerClient& compiler) { return compiler.compile(request, program.result.ir); });
   if (!result.succeeded) throw Error{CL_OUT_OF_RESOURCES, "cannot compile kernel " + kernel.name + ":\n" + result.log};
   cache_.store(key, encode(result));
   return result;

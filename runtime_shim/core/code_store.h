@@ -3,7 +3,7 @@
 #include <span>
 
 #include "runtime_shim/core/backend.h"
-#include "runtime_shim/core/compiler_process.h"
+#include "runtime_shim/core/compiler_pool.h"
 #include "runtime_shim/core/disk_cache.h"
 #include "runtime_shim/core/kernel_libraries.h"
 #include "runtime_shim/core/observer.h"
@@ -30,7 +30,7 @@ class CodeStore final : public Services {
   bool canBuild() const;
   // Changes whenever the compiler binary does.
   const std::string& identity() const { return identity_; }
-  void afterFork() { compiler_.afterFork(); }
+  void afterFork() { compilers_.afterFork(); }
 
  private:
   std::string buildKey(const BuildRequest& request) const;
@@ -41,7 +41,7 @@ class CodeStore final : public Services {
   std::span<const std::unique_ptr<Observer>> observers_;
   KernelLibraries libraries_;
   DiskCache cache_ = DiskCache::fromEnvironment();
-  CompilerProcess compiler_;
+  CompilerPool compilers_;
   bool hasCompiler_ = false;
   std::string identity_;
   std::string hostCpu_;

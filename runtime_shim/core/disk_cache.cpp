@@ -13,13 +13,15 @@
 #include <system_error>
 #include <vector>
 
+#include "common/contract/serialization.h"
+#include "common/storage/container.h"
 #include "common/system/files.h"
-#include "common/system/hash.h"
 #include "common/system/settings.h"
 
 namespace cl2cm::runtime {
 namespace {
 
+constexpr storage::Format kFormat{"cache", 1};
 constexpr uint64_t kDefaultLimitMiB = 512;
 constexpr uint64_t kBlockBytes = 4096;
 constexpr size_t kHashLength = 32;
@@ -81,24 +83,30 @@ std::optional<std::string> DiskCache::load(const std::string& key) {
   struct stat status{};
   if (!file || fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode) || !isPrivate(status)) return std::nullopt;
   if (static_cast<uint64_t>(status.st_size) > limitBytes_) return std::nullopt;
-  std::optional<std::string> bytes = support::readAll(file.get());
-  if (!bytes || bytes->size() < kHashLength) return std::nullopt;
-  const std::string checksum = bytes->substr(bytes->size() - kHashLength);
-  bytes->resize(bytes->size() - kHashLength);
-  if (checksum != support::hashHex({key, *bytes})) return std::nullopt;
-  if (time(nullptr) - status.st_mtime > kTouchInterval) futimens(file.get(), nullptr);
-  return bytes;
+  try {
+    const std::string bytes = support::readAll(file.get()).value_or("");
+    std::string_view body = kFormat.unseal(bytes);
+    if (storage::takePart(body) != key) return std::nullopt;
+    if (time(nullptr) - status.st_mtime > kTouchInterval) futimens(file.get(), nullptr);
+    return std::string(storage::takePart(body));
+  } catch (const DecodeError&) {
+    return std::nullopt;
+  }
 }
 
 void DiskCache::store(const std::string& key, std::string_view value) {
-  const uint64_t bytes = value.size() + kHashLength;
+  std::string body;
+  storage::appendPart(body, key);
+  storage::appendPart(body, value);
+  const std::string entry = kFormat.seal(body);
+  const uint64_t bytes = entry.size();
   if (bytes > limitBytes_ / 2 || !fitsFileSizeLimit(bytes)) return;
   try {
     if (!isUsable(true)) return;
     const std::string path = entryPath(key);
     // Whatever lies there is damaged or stale, and must not be written through if it is a link or a pipe.
     unlink(path.c_str());
-    support::writeFileAtomically(path, std::string(value) + support::hashHex({key, value}), 0600);
+    support::writeFileAtomically(path, entry, 0600);
     recordGrowth(bytes);
   } catch (const std::system_error& error) {
     if (!warned_.exchange(true))

@@ -8,7 +8,7 @@
 namespace cl2cm::runtime {
 
 // Locks that are held only briefly, in the order in which they may nest. A fork takes them all.
-enum class GlobalLock : uint8_t { Scheduler, ObjectState, HostMemory, ObjectSlots, Count };
+enum class GlobalLock : uint8_t { Scheduler, Compilers, ObjectState, HostMemory, ObjectSlots, Count };
 std::mutex& globalMutex(GlobalLock lock);
 
 // Installs the fork handlers. `inChild` runs with the locks released again.

@@ -4,11 +4,11 @@
 #include <cerrno>
 #include <cstring>
 
+#include <fmt/format.h>
+#include "common/contract/cl_names.h"
 #include "common/contract/reuse.h"
 #include "common/contract/serialization.h"
 #include "common/manifest/source_match.h"
-#include "common/replay_case/launch_case.h"
-#include "common/session/text.h"
 #include "common/system/files.h"
 #include "common/system/settings.h"
 #include "runtime_shim/core/fork_safety.h"
@@ -128,12 +128,13 @@ std::optional<VariantResult> KernelLibraries::findVariant(const BuiltProgram& pr
 
 std::string describeVariant(const KernelSignature& kernel, const Specialization& specialization) {
   const auto [x, y, z] = specialization.localSize;
-  std::string text = kernel.observesGroup ? session::format("local size %u,%u,%u", x, y, z) : "any local size";
+  std::string text = kernel.observesGroup ? fmt::format("local size {},{},{}", x, y, z) : "any local size";
   for (size_t i = 0; i < kernel.args.size(); ++i) {
     const ArgSpecialization& arg = specialization.args[i];
     const std::string name = ", " + kernel.args[i].name;
-    if (arg.channelOrder) text += name + " as " + diff::imageFormatName({arg.channelOrder, arg.channelType});
-    if (arg.sampler) text += name + session::format(" as sampler %#x", arg.sampler);
+    if (arg.channelOrder)
+      text += name + " as " + channelOrderName(arg.channelOrder) + "/" + channelTypeName(arg.channelType);
+    if (arg.sampler) text += name + " as " + samplerName(arg.sampler);
     if (arg.localBytes) text += name + " of " + std::to_string(arg.localBytes) + " bytes";
   }
   return text;

@@ -91,7 +91,7 @@ std::string Program::writeBinary() const {
     const BuiltProgram& built = *current->executable->program;
     context->device.code().addEquivalent({current->binary.units, true, built.request.features}, built);
   }
-  return writeProgramBinary(current->binary);
+  return storage::writeProgramBinary(current->binary);
 }
 
 }  // namespace cl2cm::runtime

@@ -4,11 +4,13 @@
 #include <string>
 #include <vector>
 
+#include "common/storage/program_binary.h"
 #include "runtime_shim/core/context.h"
-#include "runtime_shim/core/program_binary.h"
 #include "runtime_shim/core/variant_set.h"
 
 namespace cl2cm::runtime {
+
+using storage::ProgramBinary;
 
 // A built program and the variants of its kernels, which kernel objects and launches share.
 struct Executable {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "common/contract/build_options.h"
 #include "common/system/settings.h"
-#include "runtime_shim/core/build_options.h"
 #include "runtime_shim/core/host_cpu.h"
 #include "runtime_shim/core/host_memory.h"
 #include "runtime_shim/cpu_backend/float_environment.h"

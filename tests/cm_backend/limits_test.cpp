@@ -155,14 +155,14 @@ TEST_F(CmBackend, FlushesDenormalsOnlyWhenAllowed) {
 }
 #endif
 
-// Launches twice, and prints for each launch "ok", "wrong" or "failed", after the device's name.
-[[noreturn]] void reportLaunches(const char* backend, const char* deviceOptions) {
+// Prints for each launch "ok", "wrong" or "failed", after the device's name.
+[[noreturn]] void reportLaunches(const char* backend, const char* deviceOptions, int launches = 2) {
   const Device device = open(backend, deviceOptions);
   char name[100] = "";
   clGetDeviceInfo(device.id(), CL_DEVICE_NAME, sizeof name, name, nullptr);
   std::string report = name + std::string(device.hasExtension("cl_khr_fp64") ? " fp64:" : ":");
   const Program program = device.build(kSource);
-  for (int attempt = 0; attempt < 2; ++attempt) {
+  for (int attempt = 0; attempt < launches; ++attempt) {
     const Memory out = device.buffer(std::vector<int>(50));
     const Memory in = device.buffer(ramp(50));
     const int amount = 1;
@@ -203,6 +203,9 @@ TEST(CmBackendDeathTest, DeviceFailuresAndTheAutomaticChoice) {
   for (const auto& [backend, options, expected] : cases) {
     EXPECT_EXIT(reportLaunches(backend, options), testing::ExitedWithCode(0), expected) << options;
   }
+  // More launches than the driver's queue holds behind a task that was reset.
+  EXPECT_EXIT(reportLaunches("cm-emu", "gpu=tgllp,fail=Task:2", 8), testing::ExitedWithCode(0),
+              "was reset.*: ok failed ok ok ok ok ok ok");
 }
 
 // The software device stands in for the driver, and runs no container. So a launch that fails in LoadProgram got past

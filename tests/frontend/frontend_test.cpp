@@ -3,8 +3,8 @@
 
 #include <gmock/gmock.h>
 
+#include "common/contract/build_options.h"
 #include "tests/support/files.h"
-#include "translator/frontend/options.h"
 #include "translator/ir/text.h"
 #include "translator/ir/validator.h"
 

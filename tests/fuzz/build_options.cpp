@@ -1,5 +1,5 @@
+#include "common/contract/build_options.h"
 #include "tests/fuzz/target.h"
-#include "translator/frontend/options.h"
 
 namespace cl2cm::fuzz {
 
@@ -8,6 +8,9 @@ std::vector<std::string> seeds() {
           R"(-I "a b/c" -I'd' -D N=3 -DF(x, y)=(x + y); -D S=\"text\")"};
 }
 
-void parse(std::string_view input) { frontend::parseOptions(frontend::splitOptions(input)); }
+void parse(std::string_view input) {
+  parseBuildOptions(input);
+  parseLinkOptions(input);
+}
 
 }  // namespace cl2cm::fuzz

@@ -34,7 +34,7 @@ void parse(std::string_view input) {
   // The fuzzer learns checksums by watching comparisons.
   if (const auto value = cache.load(key)) {
     cache.store(key, *value);
-    expect(support::readFile(path) == input, "only what the cache would write is a hit");
+    expect(cache.load(key) == value, "a hit can be stored again");
   }
   tryDecoding<BuildResult>(input);
   tryDecoding<VariantResult>(input);

@@ -6,12 +6,11 @@
 #include <cmath>
 #include <map>
 
-#include "common/session/text.h"
+#include <fmt/format.h>
+#include "common/system/text.h"
 
 namespace cl2cm::diff {
 namespace {
-
-using session::format;
 
 constexpr uint64_t kMedianSamples = 4096;
 
@@ -144,9 +143,9 @@ std::string Difference::place() const {
 
 std::string Difference::describe() const {
   std::string text =
-      format("argument %zu (%s): %s is %s, the reference has %s; %lu of %lu values differ, by up to %.9g", arg,
-             type.c_str(), place().c_str(), actual.c_str(), expected.c_str(), count, total, maxAbsolute);
-  return isFloat ? text + format(" and %.0f ULP", maxUlp) : text;
+      fmt::format("argument {} ({}): {} is {}, the reference has {}; {} of {} values differ, by up to {:.9g}", arg,
+                  type.c_str(), place().c_str(), actual.c_str(), expected.c_str(), count, total, maxAbsolute);
+  return isFloat ? text + fmt::format(" and {:.0f} ULP", maxUlp) : text;
 }
 
 std::vector<size_t> outputArguments(const LaunchCase& launch) {
@@ -190,10 +189,10 @@ std::vector<Difference> compare(const LaunchCase& launch, const Outcome& actual,
 }
 
 std::string describe(const Tolerance& tolerance) {
-  const std::string floor =
-      tolerance.absolute ? format(" or %g absolute", *tolerance.absolute) : " of the value or of its argument's median";
-  return format("floats %lu ULP", tolerance.ulp) + floor + "; normalised pixels " +
-         session::counted(tolerance.levels, "level") + "; integers " +
+  const std::string floor = tolerance.absolute ? fmt::format(" or {:g} absolute", *tolerance.absolute)
+                                               : " of the value or of its argument's median";
+  return fmt::format("floats {} ULP", tolerance.ulp) + floor + "; normalised pixels " +
+         support::counted(tolerance.levels, "level") + "; integers " +
          (tolerance.integer ? std::to_string(tolerance.integer) : "exact");
 }
 

@@ -6,8 +6,9 @@
 #include <cmath>
 #include <cstring>
 
+#include <fmt/format.h>
 #include "common/contract/image_formats.h"
-#include "common/session/text.h"
+#include "common/system/text.h"
 
 namespace cl2cm::diff {
 namespace {
@@ -112,7 +113,7 @@ std::string Run::toText(uint64_t raw) const {
 std::string ElementLayout::componentName(const Run& run, uint32_t index) const {
   if (!run.name.empty()) return "." + run.name + (run.count > 1 ? "[" + std::to_string(index) + "]" : "");
   if (run.count == 1) return "";
-  return run.count <= 4 ? std::string(".") + "xyzw"[index] : session::format(".s%x", index);
+  return run.count <= 4 ? std::string(".") + "xyzw"[index] : fmt::format(".s{:x}", index);
 }
 
 std::optional<ElementLayout> builtinLayout(std::string_view type) {

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cerrno>
 
+#include <fmt/format.h>
 #include "common/contract/message_stream.h"
 #include "common/replay_case/capture_channel.h"
 #include "common/replay_case/encoding.h"
@@ -138,8 +139,8 @@ void Judge::showProgress() {
   const auto now = std::chrono::steady_clock::now();
   if ((lastProgress_ && now - *lastProgress_ < kProgressInterval) || !isatty(STDERR_FILENO)) return;
   lastProgress_ = now;
-  support::writeAll(STDERR_FILENO, session::format("\r\033[Kcl2cm diff: launch %lu, %lu agree, %lu differ\r", launches_,
-                                                   report_.count(Verdict::Agrees), report_.count(Verdict::Differs)));
+  support::writeAll(STDERR_FILENO, fmt::format("\r\033[Kcl2cm diff: launch {}, {} agree, {} differ\r", launches_,
+                                               report_.count(Verdict::Agrees), report_.count(Verdict::Differs)));
 }
 
 }  // namespace cl2cm::diff

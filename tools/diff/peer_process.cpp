@@ -10,15 +10,14 @@
 namespace cl2cm::diff {
 
 PeerProcess::PeerProcess(const std::vector<std::string>& argv, const std::vector<std::string>& environment,
-                         Output output, int errors) {
+                         int errors) {
   int ends[2];
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
     throw std::system_error(errno, std::generic_category(), "cannot create a socket");
   }
   channel_ = support::Descriptor(ends[0]);
   const support::Descriptor theirs(ends[1]);
-  child_ = support::startProcess(argv, {.environment = environment}, theirs.get(),
-                                 output == Output::Socket ? theirs.get() : -1, errors);
+  child_ = support::startProcess(argv, {.environment = environment}, theirs.get(), -1, errors);
 }
 
 support::ProcessResult PeerProcess::stop() {

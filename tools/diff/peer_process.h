@@ -1,4 +1,4 @@
-// A child that is spoken to through a socket on its descriptors 0 and 1, and that ends with this object.
+// A child that is spoken to through a socket on its descriptor 0, and that ends with this object.
 #pragma once
 
 #include "common/system/files.h"
@@ -8,11 +8,8 @@ namespace cl2cm::diff {
 
 class PeerProcess {
  public:
-  enum class Output : uint8_t { Socket, Discarded };
-
   // Throws std::system_error.
-  PeerProcess(const std::vector<std::string>& argv, const std::vector<std::string>& environment, Output output,
-              int errors = -1);
+  PeerProcess(const std::vector<std::string>& argv, const std::vector<std::string>& environment, int errors = -1);
   PeerProcess(const PeerProcess&) = delete;
   PeerProcess& operator=(const PeerProcess&) = delete;
   ~PeerProcess() { stop(); }

@@ -7,7 +7,8 @@
 #include <cmath>
 #include <vector>
 
-#include "common/session/text.h"
+#include <fmt/format.h>
+#include "common/system/text.h"
 #include "tools/diff/comparison.h"
 
 namespace cl2cm::diff {
@@ -156,8 +157,7 @@ Pictures draw(const LaunchCase& launch, size_t arg, const Outcome& actual, const
   const Grid grid = gridOf(launch, arg, elements);
   const std::string_view expectedBytes = argumentBytes(launch, expected, arg);
   const Painter painter(layout, grid, expectedBytes);
-  return {session::format("%s: %s, %lu x %lu", launch.signature.args[arg].name.c_str(), layout.type.c_str(),
-                          grid.columns, grid.rows),
+  return {fmt::format("{}: {}, {} x {}", launch.signature.args[arg].name, layout.type, grid.columns, grid.rows),
           painter.paint(argumentBytes(launch, actual, arg)), painter.paint(expectedBytes),
           drawHeatMap(grid, launch, arg, actual, expected, tolerance)};
 }

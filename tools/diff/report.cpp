@@ -1,8 +1,9 @@
 #include "tools/diff/report.h"
+#include <fmt/format.h>
 
 namespace cl2cm::diff {
 
-using session::counted;
+using support::counted;
 using enum Verdict;
 
 const char* verdictName(Verdict verdict) {
@@ -42,15 +43,15 @@ std::string Report::summary() const {
   return skipped ? line + "; " + std::to_string(skipped) + " left out" : line;
 }
 
-session::Table Report::kernelTable() const {
-  session::Table table{{"kernel", "agree", "differ", "vary", "not compared", "cl2cm", "reference", "speed-up"}};
+support::Table Report::kernelTable() const {
+  support::Table table{{"kernel", "agree", "differ", "vary", "not compared", "cl2cm", "reference", "speed-up"}};
   for (const auto& [name, kernel] : kernels) {
     auto& row = table.emplace_back(1, name);
     for (const uint64_t count : kernel.launches) row.push_back(std::to_string(count));
     const bool timed = kernel.nanoseconds && kernel.referenceNanoseconds;
-    row.push_back(timed ? session::formatDuration(kernel.nanoseconds) : "-");
-    row.push_back(timed ? session::formatDuration(kernel.referenceNanoseconds) : "-");
-    row.push_back(timed ? session::format("%.2fx", 1.0 * kernel.referenceNanoseconds / kernel.nanoseconds) : "-");
+    row.push_back(timed ? support::formatDuration(kernel.nanoseconds) : "-");
+    row.push_back(timed ? support::formatDuration(kernel.referenceNanoseconds) : "-");
+    row.push_back(timed ? fmt::format("{:.2f}x", 1.0 * kernel.referenceNanoseconds / kernel.nanoseconds) : "-");
   }
   return table;
 }
@@ -65,7 +66,7 @@ std::string formatText(const Report& report) {
   }
   if (!report.kernels.empty()) {
     text += "reference: " + report.reference + "\ntolerance: " + describe(report.tolerance) + "\n";
-    text += session::formatTable(report.kernelTable());
+    text += support::formatTable(report.kernelTable());
   }
   if (report.missed) text += "cl2cm: " + counted(report.missed, "launch", "launches") + " never started\n";
   for (const std::string& problem : report.problems) text += "cl2cm: " + problem + "\n";

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "common/session/text.h"
+#include "common/system/text.h"
 #include "tools/diff/comparison.h"
 #include "tools/diff/pictures.h"
 
@@ -60,7 +60,7 @@ struct Report {
   // 0 for agreement, 1 for a difference, 2 when something could not be compared.
   int exitStatus() const;
   std::string summary() const;
-  session::Table kernelTable() const;
+  support::Table kernelTable() const;
 };
 
 const char* verdictName(Verdict verdict);

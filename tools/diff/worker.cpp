@@ -6,10 +6,11 @@
 #include <cerrno>
 #include <stdexcept>
 
+#include <fmt/format.h>
 #include "common/contract/message_stream.h"
 #include "common/replay_case/encoding.h"
-#include "common/session/text.h"
 #include "common/system/installation.h"
+#include "common/system/text.h"
 
 namespace cl2cm::diff {
 namespace {
@@ -30,7 +31,7 @@ Worker::Worker(WorkerOptions options) : options_(std::move(options)) {
 
 void Worker::start() {
   process_.emplace(std::vector{support::installedPath("lib/cl2cm/cl2cm-worker"), scratch_.path()}, options_.environment,
-                   PeerProcess::Output::Discarded, options_.showErrors ? STDERR_FILENO : -1);
+                   options_.showErrors ? STDERR_FILENO : -1);
   const auto timeLimit = std::max(options_.timeLimit, kLeastStartTime);
   const timeval sendLimit{std::chrono::ceil<std::chrono::seconds>(timeLimit).count(), 0};
   setsockopt(process_->channel(), SOL_SOCKET, SO_SNDTIMEO, &sendLimit, sizeof sendLimit);
@@ -49,7 +50,7 @@ std::string Worker::explainLoss() {
   const support::ProcessResult end = process_->stop();
   process_.reset();
   if (!timedOut) return "crashed: it " + end.describe();
-  return session::format("gave no answer within %g s", options_.timeLimit.count() / 1e3);
+  return fmt::format("gave no answer within {:g} s", options_.timeLimit.count() / 1e3);
 }
 
 Outcome Worker::run(const LaunchCase& launch) {

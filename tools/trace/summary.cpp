@@ -2,15 +2,15 @@
 #include <map>
 #include <unordered_map>
 
-#include "common/session/text.h"
+#include <fmt/format.h>
+#include "common/system/text.h"
 #include "tools/trace/timeline.h"
 
 namespace cl2cm::trace {
 namespace {
 
-using session::counted;
-using session::format;
-using session::formatDuration;
+using support::counted;
+using support::formatDuration;
 using enum EventKind;
 
 constexpr size_t kMaxRows = 10;
@@ -26,7 +26,7 @@ struct Total {
 };
 using Totals = std::map<std::string, Total>;
 
-std::string share(uint64_t part, uint64_t whole) { return format("%.1f%%", whole ? 100.0 * part / whole : 0.0); }
+std::string share(uint64_t part, uint64_t whole) { return fmt::format("{:.1f}%", whole ? 100.0 * part / whole : 0.0); }
 
 std::string formatTotals(const char* heading, const Totals& totals) {
   std::vector<std::pair<std::string, Total>> rows(totals.begin(), totals.end());
@@ -41,12 +41,12 @@ std::string formatTotals(const char* heading, const Totals& totals) {
     rows[kMaxRows] = {"(" + counted(rows.size() - kMaxRows, "other") + ")", rest};
     rows.resize(kMaxRows + 1);
   }
-  session::Table table{{"", heading, "total", "mean", "share"}};
+  support::Table table{{"", heading, "total", "mean", "share"}};
   for (const auto& [name, total] : rows) {
     table.push_back({name, std::to_string(total.count), formatDuration(total.nanoseconds),
                      formatDuration(total.nanoseconds / total.count), share(total.nanoseconds, sum)});
   }
-  return session::formatTable(table);
+  return support::formatTable(table);
 }
 
 // The times at which at least one of some events is going on.
@@ -193,9 +193,9 @@ std::string formatRoundTrips(const std::vector<ProcessLog>& logs) {
   }
   const std::string heading = "To the host and back unchanged: ";
   if (trips.count == 0) return heading + "nothing\n";
-  return heading + session::formatBytes(bytes) + " in " + counted(trips.count, "round trip") + ", " +
+  return heading + support::formatBytes(bytes) + " in " + counted(trips.count, "round trip") + ", " +
          formatDuration(trips.nanoseconds) + " of transfers" +
-         (sampledOnly ? format(" (%lu judged by samples)\n", sampledOnly) : "\n");
+         (sampledOnly ? fmt::format(" ({} judged by samples)\n", sampledOnly) : "\n");
 }
 
 }  // namespace
@@ -218,7 +218,7 @@ std::string formatSummary(const std::vector<ProcessLog>& logs) {
 
   std::string text = kernels.empty() ? "" : "Top kernels:\n" + formatTotals("launches", kernels);
   CriticalPath path(*busiest);
-  const std::string whose = logs.size() > 1 ? format(" of %s, process %u", busiest->name.c_str(), busiest->pid) : "";
+  const std::string whose = logs.size() > 1 ? fmt::format(" of {}, process {}", busiest->name, busiest->pid) : "";
   text += "Critical path" + whose + ": " + formatDuration(path.length()) + "\n" + formatTotals("steps", path.walk());
   return text + formatIdleTime(*busiest) + formatRoundTrips(logs);
 }

@@ -7,13 +7,13 @@
 #include <set>
 #include <unordered_map>
 
-#include "common/session/text.h"
+#include <fmt/format.h>
 #include "common/system/files.h"
+#include "common/system/text.h"
 
 namespace cl2cm::trace {
 namespace {
 
-using session::format;
 using enum EventKind;
 
 // Above every thread id of Linux.
@@ -38,11 +38,11 @@ const char* categoryOf(EventKind kind) {
 }
 
 std::string argumentsOf(const Event& event) {
-  std::string text = event.id ? format(R"("command":%lu,)", event.id) : "";
+  std::string text = event.id ? fmt::format(R"("command":{},)", event.id) : "";
   const auto [first, second, third] = event.detail;
-  if (event.kind == Launch) text += format(R"("global":[%lu,%lu,%lu],)", first, second, third);
-  if (event.kind == ToHost || event.kind == ToDevice) text += format(R"("bytes":%lu,)", first);
-  if (event.status) text += format(R"("error":%ld,)", event.status);
+  if (event.kind == Launch) text += fmt::format(R"("global":[{},{},{}],)", first, second, third);
+  if (event.kind == ToHost || event.kind == ToDevice) text += fmt::format(R"("bytes":{},)", first);
+  if (event.status) text += fmt::format(R"("error":{},)", event.status);
   return text.empty() ? text : R"(,"args":{)" + text.substr(0, text.size() - 1) + "}";
 }
 

@@ -23,6 +23,7 @@ constexpr std::string_view kOpening =
 //            where LIB is cl2cm's folder lib/cl2cm, whose software device takes the CM source itself.
 #include <cm_rt.h>
 
+#include <chrono>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
@@ -97,10 +98,11 @@ void launch(CmKernel* kernel, unsigned threadsPerGroup, const unsigned groups[3]
   CHECK(device->CreateThreadGroupSpaceEx(threadsPerGroup, 1, 1, groups[0], groups[1], groups[2], space));
   CHECK(queue->EnqueueWithGroup(task, event, space));
   int status = CM_EXCEED_MAX_TIMEOUT;
-  // A wait ends after two seconds, and a task that the driver has reset would time out for ever.
-  for (CM_STATUS state = CM_STATUS_QUEUED; status == CM_EXCEED_MAX_TIMEOUT && state != CM_STATUS_RESET;) {
+  // A wait times out after two seconds while the task runs, and at once if the GPU was reset.
+  for (bool waited = true; status == CM_EXCEED_MAX_TIMEOUT && waited;) {
+    const auto start = std::chrono::steady_clock::now();
     status = event->WaitForTaskFinished();
-    CHECK(event->GetStatus(state));
+    waited = std::chrono::steady_clock::now() - start > std::chrono::seconds(1);
   }
   CHECK(status);
   CHECK(queue->DestroyEvent(event));

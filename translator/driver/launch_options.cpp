@@ -134,21 +134,6 @@ bool isSameFile(const std::string& a, const std::string& b) {
   return S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
-std::vector<std::string> extractBuildOptions(std::vector<std::string>& words) {
-  std::vector<std::string> options;
-  std::vector<std::string> others;
-  for (size_t i = 0; i < words.size(); ++i) {
-    const std::string& word = words[i];
-    const bool takesValue = word == "-D" || word == "-I" || word == "-U";
-    const bool isBuildOption = word.starts_with("-D") || word.starts_with("-I") || word.starts_with("-U") ||
-                               word.starts_with("-cl-") || word == "-w" || word == "-Werror";
-    (isBuildOption ? options : others).push_back(word);
-    if (takesValue && i + 1 < words.size()) options.push_back(words[++i]);
-  }
-  words = std::move(others);
-  return options;
-}
-
 LaunchOptions::LaunchOptions(CLI::App& app) {
   app.add_option("--kernel", kernels_, "Only this kernel; may be repeated (default: all)")
       ->type_name("NAME")
@@ -241,7 +226,7 @@ VariantTarget LaunchOptions::target(const std::vector<std::string>& buildOptions
   return {.kind = TargetKind::CmText,
           .gangCols = tile_.empty() ? 0 : tile_[0],
           .gangRows = tile_.size() < 2 ? 0 : tile_[1],
-          .flushesDenormals = std::ranges::count(buildOptions, "-cl-denorms-are-zero") != 0};
+          .flushesDenormals = parseBuildOptions(buildOptions).flushesDenormals};
 }
 
 }  // namespace cl2cm::driver

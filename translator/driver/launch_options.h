@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "common/contract/build_options.h"
 #include "translator/driver/cm_variant.h"
 
 namespace CLI {
@@ -13,9 +14,6 @@ class App;
 namespace cl2cm::driver {
 
 bool isSameFile(const std::string& a, const std::string& b);
-
-// Takes out the options of the OpenCL compiler, whose values may stand apart and look like file names.
-std::vector<std::string> extractBuildOptions(std::vector<std::string>& words);
 
 class LaunchOptions {
  public:

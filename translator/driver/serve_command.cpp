@@ -122,8 +122,9 @@ int serve(int /*argc*/, char** /*argv*/) {
     const auto request = decode<Request>(*message);
     Reply reply;
     {
-      const Watchdog watchdog(kRequestTimeLimit,
-                              [&](const std::string& why) { sendMessage(replies, encode(failure(request, why))); });
+      const Watchdog watchdog(
+          kRequestTimeLimit, [&](const std::string& why) { sendMessage(replies, encode(failure(request, why))); },
+          replies);
       reply = server.answer(request);
     }
     if (!sendMessage(replies, encode(reply))) break;

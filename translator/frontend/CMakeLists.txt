@@ -5,7 +5,7 @@ find_path(CL2CM_CLANG_HEADERS opencl-c-base.h PATHS ${LLVM_LIBRARY_DIR}/clang/${
 file(READ ${CL2CM_CLANG_HEADERS}/opencl-c-base.h base_header)
 file(CONFIGURE OUTPUT opencl_c_base.inc CONTENT "R\"header(@base_header@)header\"" @ONLY)
 
-cl2cm_library(cl2cm_frontend cl2cm_ir)
+cl2cm_library(cl2cm_frontend cl2cm_ir cl2cm_contract)
 file(GLOB ast_sources CONFIGURE_DEPENDS ast/*.cpp)
 target_sources(cl2cm_frontend PRIVATE ${ast_sources})
 target_include_directories(cl2cm_frontend PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -6,16 +6,16 @@
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <llvm/Support/thread.h>
 
+#include "common/contract/build_options.h"
 #include "translator/frontend/ast/parse_action.h"
 #include "translator/frontend/limits.h"
-#include "translator/frontend/options.h"
 #include "translator/frontend/predefined.h"
 #include "translator/frontend/source_files.h"
 
 namespace cl2cm::frontend {
 namespace {
 
-void runClang(const CompileRequest& request, const Options& options, Result& result) {
+void runClang(const CompileRequest& request, const BuildOptions& options, Result& result) {
   std::string fileName = request.fileName.empty() ? "program.cl" : request.fileName;
   if (fileName.starts_with('-')) fileName.insert(0, "./");
   const llvm::StringRef parent = llvm::sys::path::parent_path(fileName);
@@ -70,7 +70,7 @@ void runOnLargeStack(llvm::function_ref<void()> work) {
 Result compile(const CompileRequest& request) {
   std::vector<std::string> words = splitOptions(request.options);
   llvm::append_range(words, request.splitOptions);
-  const Options options = parseOptions(words);
+  const BuildOptions options = parseBuildOptions(words);
   if (!options.error.empty()) return {.status = Status::InvalidOptions, .log = "error: " + options.error + "\n"};
   if (request.source.size() > kMaxSourceBytes) {
     return {.log = request.fileName + ": error: the source is larger than " + std::to_string(kMaxSourceBytes >> 20) +

@@ -16,7 +16,7 @@ namespace {
 constexpr uint64_t kDefaultTimeLimitSeconds = 300;
 constexpr size_t kMaxLogBytes = 16 << 10;
 
-std::string quoted(std::string_view text) {
+std::string stringLiteral(std::string_view text) {
   std::string result = "\"";
   for (const char c : text) {
     if (c == '"' || c == '\\') result += '\\';
@@ -35,7 +35,8 @@ std::string parameterCheck(const CmContract& contract) {
   }
   return "static_assert(__is_same(decltype(cm_detail::parametersOf(::" + contract.kernel +
          ")), cm_detail::Parameters<" + codes + ">*),\n" +
-         quoted("the parameters of " + contract.kernel + " do not fit its contract, which has (" + expected + ")") +
+         stringLiteral("the parameters of " + contract.kernel + " do not fit its contract, which has (" + expected +
+                       ")") +
          ");\n";
 }
 
@@ -62,7 +63,7 @@ bool keepsDenormals(std::string_view text) {
 }
 
 std::string checkedText(const CmSource& source) {
-  std::string text = "#line 1 " + quoted(source.name) + "\n" + source.text + "\n\n#line 1 \"contract\"\n";
+  std::string text = "#line 1 " + stringLiteral(source.name) + "\n" + source.text + "\n\n#line 1 \"contract\"\n";
   for (const CmContract& contract : source.contracts) text += parameterCheck(contract);
   return text;
 }
@@ -110,6 +111,8 @@ support::ProcessResult runTool(const std::vector<std::string>& argv, support::Pr
   options.timeLimit = std::chrono::seconds(seconds);
   // These would reach into the tools from a host that runs under a sanitizer or another driver.
   options.environment.insert(options.environment.end(), {"LD_PRELOAD", "CPATH", "CPLUS_INCLUDE_PATH"});
+  // A tool that is killed cannot remove its own temporary files.
+  if (!options.workingDirectory.empty()) options.environment.push_back("TMPDIR=.");
   support::ProcessResult result;
   try {
     result = support::runProcess(argv, options);

@@ -20,6 +20,7 @@
 #include <string>
 #include <thread>
 
+#include <sys/stat.h>
 #include "tests/support/device.h"
 #include "tests/support/files.h"
 
@@ -219,6 +220,29 @@ void killedCompiler() {
   work(device, 2);
 }
 
+// The stand-in for Clang holds the compiler up, and leaves a temporary file as the real one would.
+void killedWhileCompiling() {
+  const std::string tools = makeScratchFolder();
+  const std::string temporary = makeScratchFolder();
+  writeFile(tools + "/clang++-22", "#!/bin/sh\nmktemp\n: > " + tools + "/started\nsleep 100\n");
+  chmod((tools + "/clang++-22").c_str(), 0700);
+  setenv("PATH", (tools + ":" + std::getenv("PATH")).c_str(), 1);
+  setenv("TMPDIR", temporary.c_str(), 1);
+  setenv("CL2CM_BACKEND", "cm-emu", 1);
+  adoptOrphans();
+  const pid_t host = fork();
+  if (host == 0) {
+    work(Device(Driver::Cl2cm), 1);
+    _exit(0);
+  }
+  for (; access((tools + "/started").c_str(), F_OK) != 0; usleep(10'000)) {
+    expect(waitpid(host, nullptr, WNOHANG) == 0, "the host to be held up");
+  }
+  kill(host, SIGKILL);
+  for (int tries = 0; hasChildren(); usleep(10'000)) expect(++tries < 2000, "the compiler and its tools to end");
+  expect(rmdir(temporary.c_str()) == 0, "no temporary files");
+}
+
 void failedAllocations() {
   const Device device(Driver::Cl2cm);
   work(device, 1);
@@ -376,6 +400,7 @@ int main(int, char** argv) {
       {"closedDescriptors", closedDescriptors},
       {"reapedChildren", reapedChildren},
       {"killedCompiler", killedCompiler},
+      {"killedWhileCompiling", killedWhileCompiling},
       {"failedAllocations", failedAllocations},
       {"largePrivateArrays", largePrivateArrays},
       {"smallStack", smallStack},

@@ -10,7 +10,7 @@
 
 #include "common/contract/compiler_protocol.h"
 
-namespace cl2cm::runtime {
+namespace cl2cm::storage {
 
 struct ProgramBinary {
   cl_program_binary_type type = CL_PROGRAM_BINARY_TYPE_NONE;
@@ -21,4 +21,4 @@ std::string writeProgramBinary(const ProgramBinary& binary);
 // Nothing if the bytes are damaged, foreign or of a later version.
 std::optional<ProgramBinary> readProgramBinary(std::string_view bytes);
 
-}  // namespace cl2cm::runtime
+}  // namespace cl2cm::storage

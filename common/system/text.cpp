@@ -1,21 +1,9 @@
-#include "common/session/text.h"
+#include "common/system/text.h"
 
+#include <fmt/format.h>
 #include <algorithm>
-#include <cstdarg>
-#include <cstdio>
 
-namespace cl2cm::session {
-
-std::string format(const char* pattern, ...) {
-  va_list values;
-  va_start(values, pattern);
-  std::string text(std::max(0, vsnprintf(nullptr, 0, pattern, values)), '\0');
-  va_end(values);
-  va_start(values, pattern);
-  vsnprintf(text.data(), text.size() + 1, pattern, values);
-  va_end(values);
-  return text;
-}
+namespace cl2cm::support {
 
 std::string counted(uint64_t count, const char* singular, const char* plural) {
   const std::string number = std::to_string(count) + " ";
@@ -24,13 +12,14 @@ std::string counted(uint64_t count, const char* singular, const char* plural) {
 }
 
 std::string formatDuration(uint64_t nanoseconds) {
-  if (nanoseconds < 1'000'000) return format("%.1f us", nanoseconds / 1e3);
-  return nanoseconds < 1'000'000'000 ? format("%.2f ms", nanoseconds / 1e6) : format("%.2f s", nanoseconds / 1e9);
+  if (nanoseconds < 1'000'000) return fmt::format("{:.1f} us", nanoseconds / 1e3);
+  return nanoseconds < 1'000'000'000 ? fmt::format("{:.2f} ms", nanoseconds / 1e6)
+                                     : fmt::format("{:.2f} s", nanoseconds / 1e9);
 }
 
 std::string formatBytes(uint64_t bytes) {
   if (bytes < 1000) return counted(bytes, "byte");
-  return bytes < 1'000'000 ? format("%.1f kB", bytes / 1e3) : format("%.1f MB", bytes / 1e6);
+  return bytes < 1'000'000 ? fmt::format("{:.1f} kB", bytes / 1e3) : fmt::format("{:.1f} MB", bytes / 1e6);
 }
 
 std::string formatTable(const Table& rows) {
@@ -50,4 +39,4 @@ std::string formatTable(const Table& rows) {
   return text;
 }
 
-}  // namespace cl2cm::session
+}  // namespace cl2cm::support

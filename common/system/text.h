@@ -1,13 +1,11 @@
-// Numbers and tables as the tools' reports show them.
+// Numbers and tables as messages and reports show them.
 #pragma once
 
 #include <cstdint>
 #include <string>
 #include <vector>
 
-namespace cl2cm::session {
-
-[[gnu::format(printf, 1, 2)]] std::string format(const char* pattern, ...);
+namespace cl2cm::support {
 
 // "1 kernel", "2 kernels".
 std::string counted(uint64_t count, const char* singular, const char* plural = nullptr);
@@ -18,4 +16,4 @@ using Table = std::vector<std::vector<std::string>>;
 // The first column is aligned left and the others right.
 std::string formatTable(const Table& rows);
 
-}  // namespace cl2cm::session
+}  // namespace cl2cm::support

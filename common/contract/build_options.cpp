@@ -1,11 +1,9 @@
-#include "translator/frontend/options.h"
+#include "common/contract/build_options.h"
 
 #include <algorithm>
 #include <cctype>
 
-#include "translator/frontend/frontend.h"
-
-namespace cl2cm::frontend {
+namespace cl2cm {
 namespace {
 
 constexpr std::string_view kPassedToClang[] = {
@@ -14,9 +12,7 @@ constexpr std::string_view kPassedToClang[] = {
 
 // These permit something that we do not need, or ask for what we always do.
 constexpr std::string_view kWithoutEffect[] = {
-    "-cl-denorms-are-zero",
     "-cl-fp32-correctly-rounded-divide-sqrt",
-    "-cl-kernel-arg-info",
     "-cl-mad-enable",
     "-cl-no-signed-zeros",
     "-cl-no-signed-zeroes",
@@ -31,6 +27,13 @@ constexpr std::string_view kWithoutEffect[] = {
     "-O2",
     "-O3",
 };
+
+// The maths options only permit shortcuts, which the linker need not take.
+constexpr std::string_view kForLinking[] = {
+    "-cl-denorms-are-zero", "-cl-no-signed-zeros",   "-cl-no-signed-zeroes", "-cl-unsafe-math-optimizations",
+    "-cl-finite-math-only", "-cl-fast-relaxed-math", "-cl-no-subgroup-ifp",  "-cl-kernel-arg-info"};
+
+constexpr std::string_view kLeavingTheCodeAlone[] = {"-w", "-Werror", "-cl-kernel-arg-info"};
 
 // Hints to other compilers, which hosts pass without asking whose device it is.
 constexpr std::string_view kVendorPrefixes[] = {"-cl-nv-", "-cl-intel-", "-cl-arm-", "-fno-bin-", "-fbin-"};
@@ -66,18 +69,24 @@ size_t appendQuoted(std::string_view text, size_t open, std::string& word) {
   return open;
 }
 
+bool takesValue(std::string_view flag) { return flag == "-D" || flag == "-U" || flag == "-I"; }
+
+void reject(BuildOptions& options, std::string why) {
+  if (options.error.empty()) options.error = std::move(why);
+}
+
 bool isMacroDefinition(std::string_view text) {
   return !text.empty() && (std::isalpha(static_cast<unsigned char>(text[0])) != 0 || text[0] == '_');
 }
 
-void setStandard(Options& options, std::string version) {
+void setStandard(BuildOptions& options, std::string version) {
   std::ranges::transform(version, version.begin(), [](unsigned char c) { return std::toupper(c); });
   if (version == "CL2.0") {
     options.warnings += "warning: OpenCL C 2.0 is not supported; compiling as OpenCL C 3.0\n";
     version = "CL3.0";
   }
   if (version != "CL1.0" && version != "CL1.1" && version != "CL1.2" && version != "CL3.0") {
-    options.error = "unknown language version '" + version + "'; use CL1.0, CL1.1, CL1.2 or CL3.0";
+    reject(options, "unknown language version '" + version + "'; use CL1.0, CL1.1, CL1.2 or CL3.0");
   }
   options.standard = version;
 }
@@ -110,19 +119,45 @@ std::vector<std::string> splitOptions(std::string_view text) {
   return words;
 }
 
-Options parseOptions(const std::vector<std::string>& words) {
-  Options options;
-  for (size_t i = 0; i < words.size() && options.error.empty(); ++i) {
+std::vector<std::string> extractBuildOptions(std::vector<std::string>& words) {
+  std::vector<std::string> options;
+  std::vector<std::string> others;
+  for (size_t i = 0; i < words.size(); ++i) {
+    const std::string& word = words[i];
+    const bool isOption = takesValue(word.substr(0, 2)) || word.starts_with("-cl-") || isOneOf(kPassedToClang, word);
+    (isOption ? options : others).push_back(word);
+    if (takesValue(word) && i + 1 < words.size()) options.push_back(words[++i]);
+  }
+  words = std::move(others);
+  return options;
+}
+
+BuildOptions parseBuildOptions(const std::vector<std::string>& words) {
+  BuildOptions options;
+  for (size_t i = 0; i < words.size(); ++i) {
     const std::string& word = words[i];
     const std::string flag = word.substr(0, 2);
-    if (flag == "-D" || flag == "-U" || flag == "-I") {
+    if (takesValue(flag)) {
       const std::string value = word.size() > 2 ? word.substr(2) : i + 1 < words.size() ? words[++i] : "";
       if (flag == "-I" ? value.empty() : !isMacroDefinition(value)) {
-        options.error = "'" + flag + "' must be followed by " + (flag == "-I" ? "a directory" : "a macro name");
+        reject(options, "'" + flag + "' must be followed by " + (flag == "-I" ? "a directory" : "a macro name"));
       }
       options.clangArguments.insert(options.clangArguments.end(), {flag, value});
-    } else if (word.starts_with("-cl-std=")) {
+      if (flag == "-I") {
+        options.includeDirectories.push_back(value);
+      } else {
+        options.meaningful.push_back(flag + value);
+      }
+      continue;
+    }
+    if (word.empty()) continue;
+    if (!isOneOf(kLeavingTheCodeAlone, word)) options.meaningful.push_back(word);
+    if (word.starts_with("-cl-std=")) {
       setStandard(options, word.substr(word.find('=') + 1));
+    } else if (word == "-cl-denorms-are-zero") {
+      options.flushesDenormals = true;
+    } else if (word == "-cl-kernel-arg-info") {
+      options.describesArguments = true;
     } else if (isOneOf(kPassedToClang, word) ||
                (flag == "-W" && word.size() > 2 && word.find(',') == std::string::npos)) {
       options.clangArguments.push_back(word);
@@ -130,11 +165,24 @@ Options parseOptions(const std::vector<std::string>& words) {
     } else if (std::ranges::any_of(kVendorPrefixes,
                                    [&](std::string_view prefix) { return word.starts_with(prefix); })) {
       options.warnings += "warning: ignoring '" + word + "', an option of another compiler\n";
-    } else if (!word.empty() && !isOneOf(kWithoutEffect, word)) {
-      options.error = "unknown build option '" + word + "'";
+    } else if (!isOneOf(kWithoutEffect, word)) {
+      reject(options, "unknown build option '" + word + "'");
     }
   }
   return options;
 }
 
-}  // namespace cl2cm::frontend
+LinkOptions parseLinkOptions(std::string_view text) {
+  std::vector<std::string> words = splitOptions(text);
+  const bool library = std::erase(words, "-create-library") > 0;
+  if (library) std::erase(words, "-enable-link-options");
+  return {std::ranges::all_of(words, [](const std::string& word) { return isOneOf(kForLinking, word); }), library};
+}
+
+bool mayFlushDenormals(const BuildRequest& request) {
+  return !request.units.empty() && std::ranges::all_of(request.units, [](const SourceUnit& unit) {
+    return parseBuildOptions(unit.options).flushesDenormals;
+  });
+}
+
+}  // namespace cl2cm

@@ -1,4 +1,4 @@
-#include "runtime_shim/core/compiler_process.h"
+#include "common/contract/compiler_client.h"
 
 #include <fcntl.h>
 #include <sys/socket.h>
@@ -14,10 +14,8 @@
 #include "common/system/files.h"
 #include "common/system/installation.h"
 #include "common/system/process.h"
-#include "runtime_shim/core/error.h"
-#include "runtime_shim/core/fork_safety.h"
 
-namespace cl2cm::runtime {
+namespace cl2cm {
 namespace {
 
 constexpr std::chrono::minutes kTimeLimit{5};
@@ -29,20 +27,19 @@ ino_t socketInode(int fd) {
 
 }  // namespace
 
-BuildResult CompilerProcess::build(const BuildRequest& request) {
+BuildResult CompilerClient::build(const BuildRequest& request) {
   return exchange({.build = request}).build.value_or(BuildResult());
 }
 
-VariantResult CompilerProcess::compile(VariantRequest request, const std::string& ir) {
+VariantResult CompilerClient::compile(VariantRequest request, const std::string& ir) {
   VariantResult result = exchange({.variant = request}).variant.value_or(VariantResult());
   if (!result.needsIr) return result;
   request.ir = ir;
   return exchange({.variant = std::move(request)}).variant.value_or(VariantResult());
 }
 
-Reply CompilerProcess::exchange(const Request& request) {
+Reply CompilerClient::exchange(const Request& request) {
   const std::string message = encode(request);
-  const std::lock_guard lock(mutex_);
   // A second try tells a helper that was killed from a request that kills it.
   for (int attempt = 0; attempt < 2; ++attempt) {
     if (!isConnected()) start();
@@ -57,14 +54,14 @@ Reply CompilerProcess::exchange(const Request& request) {
     const bool timedOut = errno == ETIMEDOUT;
     if (timedOut && process_ > 0) kill(-process_, SIGKILL);
     disconnect();
-    if (timedOut) throw Error{CL_OUT_OF_RESOURCES, "the compiler was stopped after 5 minutes"};
+    if (timedOut) throw CompilerUnreachable("the compiler was stopped after 5 minutes");
   }
-  throw Error{CL_OUT_OF_RESOURCES, "the compiler crashed or ran out of memory"};
+  throw CompilerUnreachable("the compiler crashed or ran out of memory");
 }
 
-bool CompilerProcess::isConnected() const { return socket_ >= 0 && socketInode(socket_) == socketInode_; }
+bool CompilerClient::isConnected() const { return socket_ >= 0 && socketInode(socket_) == socketInode_; }
 
-void CompilerProcess::start() {
+void CompilerClient::start() {
   try {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
@@ -80,20 +77,15 @@ void CompilerProcess::start() {
     socket_ = ours.release();
     socketInode_ = socketInode(socket_);
   } catch (const std::system_error& error) {
-    if (error.code() != std::errc::no_such_file_or_directory) throw Error{CL_OUT_OF_RESOURCES, error.what()};
-    throw Error{CL_COMPILER_NOT_AVAILABLE,
-                error.what() + std::string("; install cl2cm-compiler, or name a library that holds the kernels")};
+    if (error.code() != std::errc::no_such_file_or_directory) throw CompilerUnreachable(error.what());
+    throw CompilerUnreachable(
+        error.what() + std::string("; install cl2cm-compiler, or name a library that holds the kernels"), true);
   }
 }
 
-void CompilerProcess::disconnect() {
+void CompilerClient::disconnect() {
   if (isConnected()) close(socket_);
   socket_ = -1;
 }
 
-void CompilerProcess::afterFork() {
-  reinitialize(mutex_);
-  disconnect();
-}
-
-}  // namespace cl2cm::runtime
+}  // namespace cl2cm

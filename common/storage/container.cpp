@@ -1,4 +1,4 @@
-#include "common/session/container.h"
+#include "common/storage/container.h"
 
 #include <cstdint>
 #include <cstdio>
@@ -7,7 +7,7 @@
 #include "common/contract/serialization.h"
 #include "common/system/hash.h"
 
-namespace cl2cm::session {
+namespace cl2cm::storage {
 namespace {
 
 constexpr size_t kMaxLineBytes = 128;
@@ -53,4 +53,4 @@ std::string_view takePart(std::string_view& body) {
   return take(body, size);
 }
 
-}  // namespace cl2cm::session
+}  // namespace cl2cm::storage

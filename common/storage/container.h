@@ -1,11 +1,11 @@
-// The frame of the files that users keep: a line "cl2cm KIND VERSION SIZE CHECKSUM", then a body of parts that each
+// The frame of every file that cl2cm stores: a line "cl2cm KIND VERSION SIZE CHECKSUM", then a body of parts that each
 // follow their 64-bit little-endian length. The readers throw DecodeError.
 #pragma once
 
 #include <string>
 #include <string_view>
 
-namespace cl2cm::session {
+namespace cl2cm::storage {
 
 struct Format {
   std::string_view kind;
@@ -20,4 +20,4 @@ struct Format {
 void appendPart(std::string& body, std::string_view part);
 std::string_view takePart(std::string_view& body);
 
-}  // namespace cl2cm::session
+}  // namespace cl2cm::storage
