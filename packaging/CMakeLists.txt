@@ -58,7 +58,7 @@ set(CPACK_DEBIAN_RUNTIME_DESCRIPTION
 
 set(CPACK_DEBIAN_COMPILER_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_COMPILER_PACKAGE_DEPENDS "cl2cm-runtime (= ${PROJECT_VERSION})")
-set(CPACK_DEBIAN_COMPILER_PACKAGE_SUGGESTS "clang-22, clang-14, llvm-14, intel-opencl-icd")
+set(CPACK_DEBIAN_COMPILER_PACKAGE_SUGGESTS "clang-22, intel-opencl-icd")
 set(CPACK_DEBIAN_COMPILER_DESCRIPTION
     "The compiler from OpenCL C to CM and to CPU code, the CM headers and a\nCMake package.")
 include(CPack)

@@ -9,11 +9,11 @@
 
 int main(int argc, char** argv) try {
   using namespace cl2cm;
-  const toolchain::GpuTarget* target = toolchain::findGpuTarget("tgllp");
+  const GpuTarget* target = findGpuTarget("tgllp");
   std::string folder = test::sourcePath("testdata/expected_cm/");
   std::vector<std::string> names;
   for (const std::string& word : std::vector<std::string>(argv + 1, argv + argc)) {
-    if (const toolchain::GpuTarget* named = toolchain::findGpuTarget(word)) {
+    if (const GpuTarget* named = findGpuTarget(word)) {
       target = named;
     } else if (word.find('/') != std::string::npos) {
       folder = word + "/";
@@ -26,7 +26,7 @@ int main(int argc, char** argv) try {
   for (const std::string& name : names.empty() ? test::testKernelNames() : names) {
     const test::TestKernel& kernel = test::findTestKernel(name);
     try {
-      const toolchain::CmSource source = toolchain::readCmSource(name + ".cpp", test::readFile(folder + name + ".cpp"));
+      const CmSource source = readCmSource(name + ".cpp", test::readFile(folder + name + ".cpp"));
       const toolchain::GpuBinary binary = toolchain::compileForGpu(source, *target, true);
       const toolchain::Assemblies peer =
           toolchain::assembleOpenCl(test::readFile(kernel.path), kernel.options, *target);

@@ -53,6 +53,10 @@ struct BuildResult {
 enum class TargetKind : uint8_t {
   Cpu,     // a shared object (cpu_kernel_abi.h); the name is a CPU level, or empty for the host's best
   CmText,  // CM source; the name is a GPU, or empty
+  // Code for CmDevice::LoadProgram, made from CM. The name is a GPU.
+  GpuBinary,       // a CISA container, with as narrow a gang as it takes not to spill
+  SoftwareDevice,  // a shared object (cm/cm_device_abi.h)
+  IntelEmulator,   // a shared object that is linked against Intel's emulator
 };
 
 struct VariantTarget {
@@ -62,6 +66,12 @@ struct VariantTarget {
   uint32_t gangRows = 0;
   uint32_t maxGangsPerGroup = 0;  // zero for the target's usual limit
   bool flushesDenormals = false;  // of CM; on a CPU the runtime sets that mode
+
+  // The rest is for code that is made from CM.
+  std::optional<SourceFile> cm;  // stands in for the translation, so that the request needs no program
+  std::string toolchain;         // cmToolchainIdentity, which keeps the code of other tools apart in a cache
+  std::string emulatorPrefix;    // where Intel's emulator is installed
+  bool optimize = false;         // for the software device; it takes several times as long
 };
 
 struct VariantRequest {
@@ -79,6 +89,8 @@ struct VariantResult {
   bool needsIr = false;
   std::string log;
   std::string code;
+  std::string cm;         // what the code was made from, if that was CM
+  bool suitsJit = false;  // whether the media driver's JIT can read the GpuBinary
 };
 
 // Each holds exactly one of its two members.

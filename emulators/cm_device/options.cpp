@@ -27,7 +27,7 @@ Options::Options(std::string_view text) {
     const std::string_view key = takeUntil(value, '=');
     bool valid = false;
     if (key == "gpu") {
-      gpu_ = toolchain::findGpuTarget(value);
+      gpu_ = findGpuTarget(value);
       valid = gpu_ != nullptr;
     } else if (key == "timeouts") {
       valid = parseNumber(value, timeouts_);

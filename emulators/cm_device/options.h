@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "translator/gpu/gpu_target.h"
+#include "common/contract/gpu_target.h"
 
 namespace cl2cm::cmrt {
 
@@ -14,7 +14,7 @@ class Options {
   // A list such as "gpu=tgllp,timeouts=3,fail=CreateBufferUP:2". Throws std::invalid_argument.
   explicit Options(std::string_view text);
 
-  const toolchain::GpuTarget& gpu() const { return *gpu_; }
+  const GpuTarget& gpu() const { return *gpu_; }
   // How often each task outlasts WaitForTaskFinished before it ends.
   unsigned timeouts() const { return timeouts_; }
   // Counts a call of the method, and says whether it is the one to fail. "Task" resets a running task, and "Result"
@@ -22,7 +22,7 @@ class Options {
   bool fails(std::string_view method);
 
  private:
-  const toolchain::GpuTarget* gpu_ = toolchain::kGpuTargets;
+  const GpuTarget* gpu_ = kGpuTargets;
   unsigned timeouts_ = 0;
   std::map<std::string, unsigned, std::less<>> callsUntilFailure_;
 };

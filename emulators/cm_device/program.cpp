@@ -6,8 +6,8 @@
 #include <atomic>
 #include <system_error>
 
+#include "common/contract/compiler_client.h"
 #include "common/system/files.h"
-#include "translator/gpu/host_compiler.h"
 
 namespace cl2cm::cmrt {
 namespace {
@@ -21,13 +21,22 @@ std::string uniquePath(int descriptor) {
   return path + std::to_string(descriptor);
 }
 
+std::string compile(std::string_view text, const GpuTarget& gpu) {
+  const VariantTarget target{.kind = TargetKind::SoftwareDevice,
+                             .name = std::string(gpu.name),
+                             .cm = SourceFile{"program", std::string(text)}};
+  VariantResult result = CompilerClient().compile({.target = target}, "");
+  if (!result.succeeded) throw std::runtime_error(result.log);
+  return std::move(result.code);
+}
+
 }  // namespace
 
-Program::Program(std::string_view code, const toolchain::GpuTarget& gpu) {
+Program::Program(std::string_view code, const GpuTarget& gpu) {
   std::string compiled;
   if (code.starts_with("CISA")) throw std::runtime_error("the software device takes CM text, not a GPU binary");
   if (!code.starts_with("\177ELF")) {
-    compiled = toolchain::compileForSoftwareDevice(toolchain::readCmSource("program", std::string(code)), gpu, false);
+    compiled = compile(code, gpu);
     code = compiled;
   }
   const support::Descriptor file(memfd_create("cl2cm-cm", MFD_CLOEXEC));

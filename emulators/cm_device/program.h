@@ -5,14 +5,14 @@
 #include <string_view>
 
 #include "common/cm_header/cm/cm_device_abi.h"
-#include "translator/gpu/gpu_target.h"
+#include "common/contract/gpu_target.h"
 
 namespace cl2cm::cmrt {
 
 class Program {
  public:
   // Takes what compileForSoftwareDevice made, or CM text with its contract. Throws std::runtime_error.
-  Program(std::string_view code, const toolchain::GpuTarget& gpu);
+  Program(std::string_view code, const GpuTarget& gpu);
   Program(const Program&) = delete;
   ~Program();
 

@@ -5,7 +5,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 function(cl2cm_cm_objects name header_directory)
   add_library(${name} OBJECT ${sources})
   target_include_directories(${name} SYSTEM PUBLIC ${header_directory})
-  target_link_libraries(${name} PUBLIC cl2cm_cm_toolchain ${CMAKE_DL_LIBS})
+  target_link_libraries(${name} PUBLIC cl2cm_contract ${CMAKE_DL_LIBS})
 endfunction()
 
 function(cl2cm_cm_module backend flavor objects)

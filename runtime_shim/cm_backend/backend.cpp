@@ -13,13 +13,11 @@
 #include "runtime_shim/cm_backend/overrides.h"
 #include "runtime_shim/cm_backend/self_test.h"
 #include "runtime_shim/core/error.h"
-#include "translator/gpu/gpu_compiler.h"
 
 namespace cl2cm::runtime::cm {
 namespace {
 
 constexpr uint32_t kThreadsPerExecutionUnit = 7;
-constexpr uint32_t kNarrowestGang = 8;
 
 DeviceInfo describe(const Device& device) {
   return {.backend = device.flavor.backend,
@@ -44,13 +42,7 @@ class CmBackend final : public Backend {
   std::unique_ptr<Variant> load(const BuiltProgram& program, const KernelSignature& kernel,
                                 const Specialization& specialization) override {
     try {
-      try {
-        return loadGang(program, kernel, specialization, 0);
-      } catch (const toolchain::SpillError&) {
-        support::warn("kernel " + kernel.name +
-                      " spills registers, so a thread gets 8 work-items, and no more are in lock-step");
-        return loadGang(program, kernel, specialization, kNarrowestGang);
-      }
+      return compileAndLoad(program, kernel, specialization);
     } catch (const std::runtime_error& error) {
       throw Error{CL_OUT_OF_RESOURCES, error.what()};
     }
@@ -76,7 +68,7 @@ class CmBackend final : public Backend {
     uname(&system);
     const std::string key =
         support::hashHex({"self-test", info_.name, std::to_string(device_.platform()), system.release,
-                          device_.flavor.compilerIdentity(), support::setting(support::Setting::CmEmu)});
+                          cmToolchainIdentity(device_.flavor.code), support::setting(support::Setting::CmEmu)});
     const std::string verdict = services_.cached(key, [&] { return "=" + selfTest(services_, *this, cpu); });
     if (verdict.size() > 1) throw Error{CL_DEVICE_NOT_AVAILABLE, verdict.substr(1)};
   }
@@ -88,31 +80,39 @@ class CmBackend final : public Backend {
   }
 
  private:
-  // Zero leaves the work-items of a thread to the compiler.
-  std::unique_ptr<Variant> loadGang(const BuiltProgram& program, const KernelSignature& kernel,
-                                    const Specialization& specialization, uint32_t items) {
-    KernelText text = translate(program, kernel, specialization, items);
-    if (!dump_.empty()) dumpKernel(dump_, kernel.name, program.request, program.key, text.source.text);
-    if (!override_.empty()) {
-      if (auto edited = findOverride(override_, text.contract.kernel, program.key, kernel, specialization)) {
-        support::warn("kernel " + kernel.name + " runs from " + edited->source.name);
-        text = std::move(*edited);
-      }
+  std::unique_ptr<Variant> compileAndLoad(const BuiltProgram& program, const KernelSignature& kernel,
+                                          const Specialization& specialization) {
+    const auto compile = [this, &program, &kernel, &specialization](const VariantTarget& target) {
+      VariantResult result = services_.compile(program, kernel, specialization, target);
+      if (!result.succeeded) throw Error{CL_OUT_OF_RESOURCES, result.log};
+      return result;
+    };
+    const auto dumped = [&](const std::string& cm) {
+      if (!dump_.empty()) dumpKernel(dump_, kernel.name, program.request, program.key, cm);
+      const CmSource source = readCmSource(kernel.name + ".cpp", cm);
+      return KernelText{source, source.contracts[0]};
+    };
+    VariantTarget target{.kind = TargetKind::CmText,
+                         .name = std::string(device_.target().name),
+                         .maxGangsPerGroup = device_.maxThreadsPerGroup(),
+                         .flushesDenormals = mayFlushDenormals(program.request)};
+    // The translation is dumped before it is compiled, which may fail.
+    std::optional<KernelText> edited;
+    if (!dump_.empty() || !override_.empty()) {
+      const std::string name = dumped(compile(target).code).contract.kernel;
+      if (!override_.empty()) edited = findOverride(override_, name, program.key, kernel, specialization);
     }
-    return loadKernel(device_, surfaces_, services_, std::move(text));
-  }
-
-  KernelText translate(const BuiltProgram& program, const KernelSignature& kernel, const Specialization& specialization,
-                       uint32_t items) {
-    VariantResult result = services_.compile(program, kernel, specialization,
-                                             {.kind = TargetKind::CmText,
-                                              .name = std::string(device_.target().name),
-                                              .gangCols = items,
-                                              .maxGangsPerGroup = device_.maxThreadsPerGroup(),
-                                              .flushesDenormals = mayFlushDenormals(program.request)});
-    if (!result.succeeded) throw Error{CL_OUT_OF_RESOURCES, result.log};
-    toolchain::CmSource source = toolchain::readCmSource(kernel.name + ".cpp", std::move(result.code));
-    return {source, source.contracts[0]};
+    if (edited) {
+      support::warn("kernel " + kernel.name + " runs from " + edited->source.name);
+      target.cm = SourceFile{edited->source.name, edited->source.text};
+    }
+    target.kind = device_.flavor.code;
+    target.toolchain = cmToolchainIdentity(target.kind);
+    target.emulatorPrefix = device_.flavor.emulatorPrefix;
+    VariantResult compiled = compile(target);
+    KernelText text = edited ? std::move(*edited) : dumped(compiled.cm);
+    target.optimize = true;
+    return loadKernel(device_, surfaces_, std::move(text), std::move(compiled), std::bind_front(compile, target));
   }
 
   Services& services_;

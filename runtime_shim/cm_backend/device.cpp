@@ -13,13 +13,13 @@ namespace cl2cm::runtime::cm {
 namespace {
 
 // The media driver's numbers for CAP_GPU_PLATFORM, of which cm_rt.h names only some.
-const toolchain::GpuTarget* targetOf(uint32_t platform) {
+const GpuTarget* targetOf(uint32_t platform) {
   enum : uint32_t { Skl = 7, Bxt = 8, Kbl = 11, IclLp = 13, TglLp = 15, Glk = 16, Cfl = 17, Ehl = 18 };
   enum : uint32_t { Rkl = 19, Dg1 = 20, AdlS = 21, AdlP = 23, AdlN = 24 };
   auto isAmong = [&](std::initializer_list<uint32_t> family) { return std::ranges::count(family, platform) != 0; };
-  if (isAmong({Skl, Bxt, Kbl, Glk, Cfl})) return toolchain::findGpuTarget("skl");
-  if (isAmong({IclLp, Ehl})) return toolchain::findGpuTarget("icllp");
-  if (isAmong({TglLp, Rkl, Dg1, AdlS, AdlP, AdlN})) return toolchain::findGpuTarget("tgllp");
+  if (isAmong({Skl, Bxt, Kbl, Glk, Cfl})) return findGpuTarget("skl");
+  if (isAmong({IclLp, Ehl})) return findGpuTarget("icllp");
+  if (isAmong({TglLp, Rkl, Dg1, AdlS, AdlP, AdlN})) return findGpuTarget("tgllp");
   return nullptr;
 }
 

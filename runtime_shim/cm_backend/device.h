@@ -8,6 +8,8 @@
 #include <string>
 
 #include <vector>
+#include "common/contract/cm_contract.h"
+#include "common/contract/gpu_target.h"
 #include "runtime_shim/cm_backend/flavor.h"
 
 class CmKernel;
@@ -34,7 +36,7 @@ class Device {
     reopenIfReset();
     return *device_;
   }
-  const toolchain::GpuTarget& target() const { return *target_; }
+  const GpuTarget& target() const { return *target_; }
   uint32_t platform() const { return platform_; }
   uint32_t maxThreadsPerGroup() const { return maxThreadsPerGroup_; }
   uint32_t hardwareThreads() const { return hardwareThreads_; }
@@ -56,7 +58,7 @@ class Device {
   CmDevice* device_ = nullptr;
   CmQueue* queue_ = nullptr;
   CmTask* task_ = nullptr;
-  const toolchain::GpuTarget* target_ = nullptr;
+  const GpuTarget* target_ = nullptr;
   uint32_t platform_ = 0;
   uint32_t maxThreadsPerGroup_ = 0;
   uint32_t hardwareThreads_ = 0;

@@ -3,8 +3,7 @@
 
 #include <string>
 
-#include "translator/gpu/gpu_target.h"
-#include "translator/gpu/tools.h"
+#include "common/contract/compiler_protocol.h"
 
 class CmDevice;
 class CmProgram;
@@ -21,11 +20,10 @@ struct Flavor {
   // Whether a kernel that has run for long is worth compiling again, with optimisation.
   bool recompilesHotKernels = false;
 
-  // Both throw toolchain::ToolchainError. The identity covers all but the source that decides the code.
-  std::string (*compilerIdentity)();
-  std::string (*compile)(const toolchain::CmSource& source, const toolchain::GpuTarget& target, bool optimize);
-  // `code` outlives the program.
-  int (*loadProgram)(CmDevice& device, std::string& code, CmProgram*& program);
+  TargetKind code;  // what its LoadProgram takes
+  std::string emulatorPrefix;
+  // `compiled` outlives the program.
+  int (*loadProgram)(CmDevice& device, VariantResult& compiled, CmProgram*& program);
 };
 
 Flavor flavor();

@@ -5,10 +5,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "common/system/hash.h"
 #include "runtime_shim/cm_backend/placement.h"
 #include "runtime_shim/core/error.h"
-#include "translator/gpu/gpu_compiler.h"
 
 namespace cl2cm::runtime::cm {
 namespace {
@@ -60,7 +58,7 @@ uint64_t imageField(const CpuImage& image, CmImageField field) {
 // A program and its one kernel. The device's lock must be held to make or destroy it.
 class LoadedCode {
  public:
-  LoadedCode(Device& device, std::string code, const std::string& name)
+  LoadedCode(Device& device, VariantResult code, const std::string& name)
       : device_(device.handle()), code_(std::move(code)) {
     check(device.flavor.loadProgram(device_, code_, program_), "LoadProgram");
     const int status = device_.CreateKernel(program_, name.c_str(), kernel_);
@@ -74,21 +72,21 @@ class LoadedCode {
   }
 
   CmKernel& kernel() const { return *kernel_; }
-  const std::string& bytes() const { return code_; }
+  const VariantResult& compiled() const { return code_; }
   bool isOn(const CmDevice& device) const { return &device == &device_; }
 
  private:
   CmDevice& device_;
-  std::string code_;
+  VariantResult code_;
   CmProgram* program_ = nullptr;
   CmKernel* kernel_ = nullptr;
 };
 
 class Kernel final : public Variant {
  public:
-  Kernel(Device& device, Surfaces& surfaces, Services& services, KernelText text)
-      : device_(device), surfaces_(surfaces), services_(services), text_(std::move(text)) {
-    std::string code = compile(false);
+  Kernel(Device& device, Surfaces& surfaces, KernelText text, VariantResult code,
+         std::function<VariantResult()> compileOptimized)
+      : device_(device), surfaces_(surfaces), text_(std::move(text)), compileOptimized_(std::move(compileOptimized)) {
     const auto lock = device_.lock();
     code_ = std::make_unique<LoadedCode>(device_, std::move(code), contract().kernel);
   }
@@ -108,7 +106,7 @@ class Kernel final : public Variant {
     const auto lock = device_.lock();
     surfaces_.beginLaunch(device_.handle());
     if (!code_->isOn(device_.handle()))
-      code_ = std::make_unique<LoadedCode>(device_, code_->bytes(), contract().kernel);
+      code_ = std::make_unique<LoadedCode>(device_, code_->compiled(), contract().kernel);
     Placement placement(surfaces_, contract(), launch, text_.isEdited);
     std::optional<uint64_t> total = 0;
     for (Extent base{}; base[2] < units[2]; advance(base, space, units)) {
@@ -142,23 +140,11 @@ class Kernel final : public Variant {
     return std::ranges::any_of(contract().params, [&](const CmParam& p) { return p.kind == kind && p.index == index; });
   }
 
-  std::string compile(bool optimize) const {
-    try {
-      const std::string key = support::hashHex({device_.flavor.backend, device_.flavor.compilerIdentity(),
-                                                device_.target().name, optimize ? "optimised" : "", text_.source.text});
-      return services_.cached(key, [&] { return device_.flavor.compile(text_.source, device_.target(), optimize); });
-    } catch (const toolchain::SpillError&) {
-      throw;
-    } catch (const std::runtime_error& error) {
-      refuse(std::string("the CM does not compile for the back end ") + device_.flavor.backend + ":\n" + error.what());
-    }
-  }
-
   void optimizeIfHot() {
     if (!device_.flavor.recompilesHotKernels || triedOptimizing_ || busyNanoseconds_ < kHotNanoseconds) return;
     triedOptimizing_ = true;
     try {
-      code_ = std::make_unique<LoadedCode>(device_, compile(true), contract().kernel);
+      code_ = std::make_unique<LoadedCode>(device_, compileOptimized_(), contract().kernel);
     } catch (const Error&) {
       // The code that has run so far stays.
     }
@@ -287,8 +273,8 @@ class Kernel final : public Variant {
 
   Device& device_;
   Surfaces& surfaces_;
-  Services& services_;
   const KernelText text_;
+  std::function<VariantResult()> compileOptimized_;
   std::unique_ptr<LoadedCode> code_;
   std::map<uint32_t, std::unique_ptr<Pages>> ownMemory_;  // by parameter
   uint64_t busyNanoseconds_ = 0;
@@ -297,8 +283,9 @@ class Kernel final : public Variant {
 
 }  // namespace
 
-std::unique_ptr<Variant> loadKernel(Device& device, Surfaces& surfaces, Services& services, KernelText text) {
-  return std::make_unique<Kernel>(device, surfaces, services, std::move(text));
+std::unique_ptr<Variant> loadKernel(Device& device, Surfaces& surfaces, KernelText text, VariantResult compiled,
+                                    std::function<VariantResult()> compileOptimized) {
+  return std::make_unique<Kernel>(device, surfaces, std::move(text), std::move(compiled), std::move(compileOptimized));
 }
 
 }  // namespace cl2cm::runtime::cm

@@ -1,8 +1,10 @@
 // A CM kernel that is loaded on the device, and launches bound by its contract.
 #pragma once
 
+#include <functional>
 #include <memory>
 
+#include "common/contract/cm_source.h"
 #include "runtime_shim/cm_backend/device.h"
 #include "runtime_shim/cm_backend/surfaces.h"
 #include "runtime_shim/core/backend.h"
@@ -10,12 +12,13 @@
 namespace cl2cm::runtime::cm {
 
 struct KernelText {
-  toolchain::CmSource source;
+  CmSource source;
   CmContract contract;  // one of the source's
   bool isEdited = false;
 };
 
-// Throws Error.
-std::unique_ptr<Variant> loadKernel(Device& device, Surfaces& surfaces, Services& services, KernelText text);
+// Throws Error. `compileOptimized` gives better code for a kernel that has run for long, where the flavor has any.
+std::unique_ptr<Variant> loadKernel(Device& device, Surfaces& surfaces, KernelText text, VariantResult compiled,
+                                    std::function<VariantResult()> compileOptimized);
 
 }  // namespace cl2cm::runtime::cm

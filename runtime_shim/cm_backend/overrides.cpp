@@ -119,7 +119,7 @@ std::optional<KernelText> findOverride(const std::string& directory, const std::
     if (!text) throw Error{CL_OUT_OF_RESOURCES, "cannot read " + path + ": " + std::strerror(errno)};
     const bool hasItsName = path == directory + "/" + kernel.name + ".cpp";
     if (!hasItsName && text->find("kernel " + name + " ") == std::string::npos) continue;
-    toolchain::CmSource source = toolchain::readCmSource(path, std::move(*text));
+    CmSource source = readCmSource(path, std::move(*text));
     const auto contract = std::ranges::find(source.contracts, name, &CmContract::kernel);
     std::optional<std::string> why;
     if (contract == source.contracts.end()) {

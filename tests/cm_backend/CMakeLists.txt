@@ -1,1 +1,1 @@
-cl2cm_test(cm_backend_test cl2cm_test_support cl2cm_cm_toolchain)
+cl2cm_test(cm_backend_test cl2cm_test_support)

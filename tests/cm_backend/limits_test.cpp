@@ -209,7 +209,7 @@ TEST(CmBackendDeathTest, DeviceFailuresAndTheAutomaticChoice) {
 }
 
 // The software device stands in for the driver, and runs no container. So a launch that fails in LoadProgram got past
-// the check for spills.
+// the check for spills. The first SPILLING compilations are said to spill.
 TEST(CmBackendDeathTest, HardwareGetsNoCodeThatSpills) {
   namespace fs = std::filesystem;
   GTEST_FLAG_SET(death_test_style, "threadsafe");
@@ -217,14 +217,17 @@ TEST(CmBackendDeathTest, HardwareGetsNoCodeThatSpills) {
   fs::create_symlink(buildPath("lib/cl2cm/libcl2cm-cmrt.so"), folder + "/libigfxcmrt.so.7");
   writeFile(folder + "/ocloc", R"(#!/bin/sh
     PATH=${PATH#"${0%/*}":} ocloc "$@" || exit
-    if grep -q "$SPILLING" kernel.cpp; then for file in *.asm; do echo '//.spill size 64' >> "$file"; done; fi)");
+    echo >> "$0.calls"
+    if [ $(wc -l < "$0.calls" ) -le "$SPILLING" ]; then
+      for file in *.asm; do echo '//.spill size 64' >> "$file"; done
+    fi)");
   fs::permissions(folder + "/ocloc", fs::perms::owner_all);
   const std::string path = getenv("PATH");
   // The child runs this test again, and already has the PATH.
   if (getenv("SPILLING") == nullptr) setenv("PATH", (folder + ":" + path).c_str(), 1);
   setenv("LD_LIBRARY_PATH", folder.c_str(), 1);
-  const char* const cases[][2] = {{"unit=", "kernel add spills registers.*: failed failed"},
-                                  {"unit=[^8]", "LoadProgram failed.*: failed failed"}};
+  const char* const cases[][2] = {{"2", "LoadProgram failed.*: failed failed"},
+                                  {"99", "kernel add spills registers.*: failed failed"}};
   for (const auto& [spilling, expected] : cases) {
     setenv("SPILLING", spilling, 1);
     EXPECT_EXIT(reportLaunches("cm", ""), testing::ExitedWithCode(0), expected);

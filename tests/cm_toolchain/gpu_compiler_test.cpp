@@ -66,7 +66,9 @@ TEST(GpuCompiler, ContainerHasTheContractsParameters) {
   const std::string file = test::makeScratchFolder() + "/k.isa";
   test::writeFile(file, container);
   const FakeTool cmc("cmc", "test \"$2\" = -march=tgllp && cp '" + file + "' \"$4\"");
-  EXPECT_EQ(compileForGpu(sourceOf("only cmc would take this"), kTarget).container, container);
+  const GpuBinary fromCmc = compileForGpu(sourceOf("only cmc would take this"), kTarget);
+  EXPECT_EQ(fromCmc.container, container);
+  EXPECT_TRUE(fromCmc.suitsJit);
 }
 
 TEST(GpuCompiler, CountsTheInteriorPath) {
@@ -89,13 +91,43 @@ TEST(GpuCompiler, SeesSpills) {
       "matrix<int, 48, 16> a, b;\n#pragma unroll\nfor (int i = 0; i < 48; ++i) { read(memory, 64 * i, a.row(i)); "
       "read(memory, 64 * (i + n), b.row(i)); }\n"
       "while (n--) { a += b; b ^= a; }\n#pragma unroll\nfor (int i = 0; i < 48; ++i) write(memory, 64 * i, b.row(i));");
-  const GpuBinary binary = compileForGpu(source, kTarget, true);
+  GpuBinary binary = compileForGpu(source, kTarget, true);
   EXPECT_GT(countAssembly(binary.assemblies.at("k").text, 1).spillBytes, 0u);
-  EXPECT_FALSE(suitsDriverJit());
-  EXPECT_THROW(checkSpillSpace(binary), SpillError);
-  const FakeTool cmc("cmc", "true");
-  EXPECT_TRUE(suitsDriverJit());
-  EXPECT_NO_THROW(checkSpillSpace(binary));
+  EXPECT_TRUE(binary.lacksSpillSpace("k"));
+  binary.suitsJit = true;
+  EXPECT_FALSE(binary.lacksSpillSpace("k"));
+}
+
+std::string assemblyOf(const std::string& body) {
+  return compileForGpu(sourceOf(body), kTarget, true).assemblies.at("k").text;
+}
+
+TEST(GpuCompiler, FusesOnlyWhatOneExpressionAllows) {
+  const auto fuses = [](const std::string& statements) {
+    return assemblyOf("vector<float, 16> a, b; read(memory, 0, a); read(memory, 64, b); " + statements +
+                      " write(memory, 0, a);")
+               .find(" mad ") != std::string::npos;
+  };
+  EXPECT_TRUE(fuses("a = a * b + b;"));
+  EXPECT_TRUE(fuses("a = b - a * b;"));
+  EXPECT_TRUE(fuses("a = a[0] * b[1] + b[2];"));
+  EXPECT_TRUE(fuses("a = cm_fma(a, b, b);"));
+  EXPECT_FALSE(fuses("vector<float, 16> product = a * b; a = product + b;"));
+  EXPECT_FALSE(fuses("float product = a[0] * b[1]; a = product + b[2];"));
+}
+
+TEST(GpuCompiler, KeepsPlainArraysInRegisters) {
+  EXPECT_THAT(assemblyOf("int few[4] = {7, n, 9, 2}; few[n & 3] += kRamp_k[n & 15]; ramp = few[n >> 30 & 3]; "
+                         "write(memory, 0, ramp);"),
+              HasSubstr("r[a0"));
+}
+
+TEST(GpuCompiler, SetsTheDenormalModeThatTheKernelAsksFor) {
+  constexpr const char* kKeepingBits = "0x4C0";
+  CmSource source = sourceOf("write(memory, 0, vector<float, 16>(ramp * 1e-40f * n));");
+  EXPECT_THAT(compileForGpu(source, kTarget, true).assemblies.at("k").text, testing::Not(HasSubstr(kKeepingBits)));
+  source.text.insert(source.text.find("void k("), "_GENX_FLOAT_CONTROL_(CM_RTE | CM_DENORM_ALLOW) ");
+  EXPECT_THAT(compileForGpu(source, kTarget, true).assemblies.at("k").text, HasSubstr(kKeepingBits));
 }
 
 TEST(GpuCompiler, InlinesCallsOnRarePaths) {
@@ -115,6 +147,8 @@ TEST(GpuCompiler, RefusesFaultyText) {
   EXPECT_THAT(failureOf(sourceOf("nonsense;")), HasSubstr("edited.cpp:12:1: error"));
   EXPECT_THAT(failureOf(sourceOf("cm_slm_init(2048);")), HasSubstr("slm=1024"));
   EXPECT_THAT(failureOf(sourceOf("int elsewhere(); ramp = elsewhere();")), HasSubstr("recursive or not defined"));
+  EXPECT_THAT(failureOf(sourceOf("static int calls; ramp = ++calls; write(memory, 0, ramp);")),
+              HasSubstr("cannot be kept in registers"));
   CmSource source = sourceOf("");
   source.text.replace(source.text.find("int n)"), 3, "short");
   EXPECT_THAT(failureOf(source),
@@ -124,18 +158,22 @@ TEST(GpuCompiler, RefusesFaultyText) {
 
 TEST(GpuCompiler, NamesTheCauseAndRemedyWhenAToolFails) {
   const char* const cases[][3] = {
-      {"clang-14", "", "install the package clang-14"},
-      {"clang-14", "kill -KILL $$", "crashed"},
+      {"ocloc", "", "install the package intel-opencl-icd"},
+      {"ocloc", "kill -KILL $$", "crashed"},
       {"ocloc", "echo 'only ze binary format is supported'; exit 1", "too new to build for CmDevice"},
       {"ocloc", "printf '\\177ELF' > kernel.gen", "too new for that format"},
       {"ocloc", "true", "did not write"},
-      {"cmc", "exit 1", "Without cmc on PATH"},
   };
   for (const auto& [name, script, message] : cases) {
     const FakeTool tool(name, script);
     EXPECT_THAT(failureOf(sourceOf("")), HasSubstr(message));
   }
-  const FakeTool hanging("clang-14", "exec sleep 60");
+  {
+    const FakeTool cmc("cmc", "echo 'its own words'; exit 1");
+    EXPECT_THAT(failureOf(sourceOf("nonsense;")),
+                testing::ContainsRegex("edited.cpp:12.*cmc failed too:.its own words"));
+  }
+  const FakeTool hanging("ocloc", "exec sleep 60");
   setenv("CL2CM_CM_TIME_LIMIT", "1", 1);
   EXPECT_THAT(failureOf(sourceOf("")), HasSubstr("did not finish in 1 s; raise CL2CM_CM_TIME_LIMIT"));
   unsetenv("CL2CM_CM_TIME_LIMIT");

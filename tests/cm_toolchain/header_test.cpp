@@ -4,8 +4,8 @@
 
 #include "tests/cm_toolchain/cm_text.h"
 #include "translator/gpu/cisa_container.h"
+#include "translator/gpu/emulator_compiler.h"
 #include "translator/gpu/gpu_compiler.h"
-#include "translator/gpu/host_compiler.h"
 
 namespace cl2cm::test {
 namespace {
@@ -127,13 +127,13 @@ const Fault kFaults[] = {
     {"missed_barrier", "if (cm_local_id(0) != 0) cm_barrier();", "wait at cm_barrier", 2},
 };
 
-toolchain::CmSource meaningsSource() {
+CmSource meaningsSource() {
   std::string text;
   for (const Meaning& meaning : kMeanings) {
     text += cmKernel(meaning.name, std::string("vector<int, 8> r; ") + meaning.body + " write(memory, 2048, r);",
                      meaning.threads);
   }
-  return toolchain::readCmSource("meanings.cpp", text);
+  return readCmSource("meanings.cpp", text);
 }
 
 class Session {
@@ -179,7 +179,7 @@ class Session {
 
 TEST(CmHeader, MeansWhatTheSpecificationSays) {
   for (const auto& [target, optimize] : {std::pair("skl", false), std::pair("tgllp", true)}) {
-    Session session(toolchain::compileForSoftwareDevice(meaningsSource(), *toolchain::findGpuTarget(target), optimize));
+    Session session(toolchain::compileForSoftwareDevice(meaningsSource(), *findGpuTarget(target), optimize));
     for (const Meaning& meaning : kMeanings) {
       EXPECT_EQ(session.run(meaning.name, meaning.threads), meaning.expected) << meaning.name << " on " << target;
     }
@@ -187,7 +187,7 @@ TEST(CmHeader, MeansWhatTheSpecificationSays) {
 }
 
 TEST(CmHeader, BecomesGpuCodeForEachTarget) {
-  for (const toolchain::GpuTarget& target : toolchain::kGpuTargets) {
+  for (const GpuTarget& target : kGpuTargets) {
     const auto kernels = toolchain::readCisa(toolchain::compileForGpu(meaningsSource(), target).container);
     EXPECT_EQ(kernels.size(), std::size(kMeanings));
     for (const toolchain::CisaKernel& kernel : kernels) EXPECT_GT(kernel.machineCodeBytes, 0u) << kernel.name;
@@ -202,23 +202,24 @@ TEST(CmHeader, UntypedMessagesCarryTheChannelsThatWereAskedFor) {
                                          std::to_string((1 << rows) - 1) + "), m, vector<uint, 16>(ramp));");
   }
   const toolchain::GpuBinary binary =
-      toolchain::compileForGpu(toolchain::readCmSource("rows.cpp", text), *toolchain::findGpuTarget("tgllp"), true);
+      toolchain::compileForGpu(readCmSource("rows.cpp", text), *findGpuTarget("tgllp"), true);
   // The assembly notes the registers of data that a message sends. Each row takes two.
   for (int rows = 1; rows <= 4; ++rows)
     EXPECT_THAT(binary.assemblies.at("rows" + std::to_string(rows)).text,
                 HasSubstr("]+" + std::to_string(2 * rows) + ","));
 }
 
-TEST(CmHeader, FaultsAreNamedAndLeaveTheDeviceUsable) {
+TEST(CmHeader, FaultsAreNamedAndLeaveTheProcessUsable) {
   std::string text = cmKernel("sound", "write(memory, 2048, ramp);");
   for (const Fault& fault : kFaults) text += cmKernel(fault.name, fault.body, fault.threads);
-  Session session(text);
+  const std::string code = toolchain::compileForSoftwareDevice(readCmSource("faults.cpp", text), kGpuTargets[0], false);
   for (const Fault& fault : kFaults) {
+    Session session(code);
     testing::internal::CaptureStderr();
     EXPECT_THAT(session.run(fault.name, fault.threads), testing::IsEmpty()) << fault.name;
     EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr(fault.message));
   }
-  EXPECT_THAT(session.run("sound", 1), testing::ElementsAre(0, 1, 2, 3, 4, 5, 6, 7));
+  EXPECT_THAT(Session(text).run("sound", 1), testing::ElementsAre(0, 1, 2, 3, 4, 5, 6, 7));
 }
 
 TEST(CmHeader, RefusesWhatTheHardwareLacks) {
@@ -233,9 +234,9 @@ TEST(CmHeader, RefusesWhatTheHardwareLacks) {
       {"vector<double, 8> precise;", "no double precision"},
   };
   for (const auto& [body, message] : cases) {
-    const toolchain::CmSource source = toolchain::readCmSource("edited.cpp", cmKernel("k", body));
-    EXPECT_THAT([&] { toolchain::compileForSoftwareDevice(source, *toolchain::findGpuTarget("tgllp"), false); },
-                testing::ThrowsMessage<toolchain::ToolchainError>(
+    const CmSource source = readCmSource("edited.cpp", cmKernel("k", body));
+    EXPECT_THAT([&] { toolchain::compileForSoftwareDevice(source, *findGpuTarget("tgllp"), false); },
+                testing::ThrowsMessage<support::ToolchainError>(
                     testing::AllOf(HasSubstr(message), HasSubstr("edited.cpp:12"))));
   }
 }

@@ -8,13 +8,14 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "common/contract/cm_source.h"
+#include "common/contract/compiler_client.h"
+#include "common/contract/gpu_target.h"
 #include "common/session/tally.h"
 #include "common/system/files.h"
 #include "common/system/installation.h"
 #include "common/system/settings.h"
 #include "tools/cli/commands.h"
-#include "translator/gpu/gpu_compiler.h"
-#include "translator/gpu/host_compiler.h"
 
 namespace cl2cm::cli {
 namespace {
@@ -72,13 +73,13 @@ void showSystem() {
   }
 }
 
-void showTool(const toolchain::Tool& tool, bool hasVersion, const std::string& whenMissing = "") {
-  const std::optional<std::string> path = toolchain::findTool(tool);
+void showTool(const support::Tool& tool, bool hasVersion, const std::string& whenMissing = "") {
+  const std::optional<std::string> path = support::findTool(tool);
   if (!path) return row(tool.names[0], "not found; " + (whenMissing.empty() ? "install " + tool.package : whenMissing));
   try {
     row(tool.names[0],
-        *path + (hasVersion ? ", " + lineAfter(toolchain::runTool({*path, "--version"}, {}).output, "version") : ""));
-  } catch (const toolchain::ToolchainError& error) {
+        *path + (hasVersion ? ", " + lineAfter(support::runTool({*path, "--version"}, {}).output, "version") : ""));
+  } catch (const support::ToolchainError& error) {
     row(tool.names[0], error.what());
   }
 }
@@ -87,16 +88,17 @@ void showToolchains() {
   puts("Toolchains");
   const std::string compiler = support::compilerPath();
   row("cl2cm-compiler", support::fileExists(compiler) ? compiler : "not found; install cl2cm-compiler");
-  const toolchain::GpuTools tools;
-  showTool(toolchain::hostCompiler(), true);
+  const CmTools tools;
+  showTool(tools.hostCompiler, true);
   showTool(tools.cmc, true, "optional");
-  showTool(tools.clang, true);
-  showTool(tools.opt, true);
   showTool(tools.ocloc, false);
-  for (const toolchain::GpuTarget& target : toolchain::kGpuTargets) {
+  CompilerClient client;
+  for (const GpuTarget& target : kGpuTargets) {
     std::string outcome = "a trial kernel compiles to a CISA container";
     try {
-      toolchain::compileForGpu(toolchain::readCmSource("trial.cpp", kTrialKernel), target);
+      const VariantTarget trial{
+          .kind = TargetKind::GpuBinary, .name = std::string(target.name), .cm = SourceFile{"trial.cpp", kTrialKernel}};
+      if (const VariantResult result = client.compile({.target = trial}, ""); !result.succeeded) outcome = result.log;
     } catch (const std::runtime_error& error) {
       outcome = error.what();
     }

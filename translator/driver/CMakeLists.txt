@@ -1,4 +1,5 @@
 find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
@@ -6,7 +7,7 @@ add_executable(cl2cm-compiler ${sources})
 set_target_properties(cl2cm-compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 target_link_libraries(cl2cm-compiler PRIVATE
   cl2cm_frontend cl2cm_passes cl2cm_cpu cl2cm_cm cl2cm_cm_toolchain cl2cm_contract cl2cm_entry_points
-  cl2cm_kernel_library CLI11::CLI11 Threads::Threads)
+  cl2cm_kernel_library CLI11::CLI11 fmt::fmt Threads::Threads)
 # The passes and LLVM allocate so much that they take half as long again with the C library's allocator.
 # Sanitizers bring their own.
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")

@@ -1,8 +1,11 @@
 #include "translator/driver/cm_variant.h"
 
+#include <fmt/format.h>
+
 #include "common/system/settings.h"
 #include "translator/cm/target.h"
 #include "translator/driver/program.h"
+#include "translator/gpu/emulator_compiler.h"
 #include "translator/ir/error.h"
 
 namespace cl2cm::driver {
@@ -25,23 +28,97 @@ void warnOfNarrowLockStep(const passes::SimdKernel& kernel) {
                 std::to_string(lanes) + " work-items are in lock-step; it is wrong if it counts on more");
 }
 
+const GpuTarget& gpuOf(const VariantTarget& target) {
+  const GpuTarget* gpu = findGpuTarget(target.name);
+  if (gpu == nullptr) throw InputError("error: '" + target.name + "' is no GPU that cl2cm knows");
+  return *gpu;
+}
+
+[[noreturn]] void refuseSpill(const std::string& kernel, const std::string& remedy) {
+  throw support::ToolchainError("kernel " + kernel +
+                                " spills registers, and CmDevice has no spill space for a binary that ocloc made; " +
+                                remedy);
+}
+
+unsigned lanesOf(const cm::KernelSummary& kernel) { return kernel.gangCols * kernel.gangRows; }
+
 }  // namespace
 
 cm::Translation translateToCm(const ir::Module& program, const std::vector<KernelChoice>& kernels,
                               const VariantTarget& wanted) {
   passes::Target target = cm::target();
-  target.forcedGangCols = wanted.gangCols;
-  target.forcedGangRows = wanted.gangRows;
   if (wanted.maxGangsPerGroup != 0) target.maxGangsPerGroup = wanted.maxGangsPerGroup;
   std::vector<passes::SimdKernel> lowered;
-  for (const KernelChoice& kernel : kernels)
+  for (const KernelChoice& kernel : kernels) {
+    target.forcedGangCols = kernel.tile[0] != 0 ? kernel.tile[0] : wanted.gangCols;
+    target.forcedGangRows = kernel.tile[0] != 0 ? kernel.tile[1] : wanted.gangRows;
     lowered.push_back(lower(program, kernel.name, kernel.specialization, target));
+  }
   for (const passes::SimdKernel& kernel : lowered) warnOfNarrowLockStep(kernel);
   try {
     return cm::translate(std::move(lowered), wanted.flushesDenormals);
   } catch (const ir::CompileError& error) {
     throw InputError(error.describe(program));
   }
+}
+
+GpuProgram compileCmForGpu(CmSource source, const GpuTarget& gpu) {
+  toolchain::GpuBinary binary = toolchain::compileForGpu(source, gpu, true);
+  for (const CmContract& contract : source.contracts) {
+    if (binary.lacksSpillSpace(contract.kernel)) refuseSpill(contract.kernel, "give a thread fewer work-items");
+  }
+  return {std::move(source), std::move(binary)};
+}
+
+GpuProgram compileKernelsForGpu(const ir::Module& program, std::vector<KernelChoice> kernels,
+                                const VariantTarget& target) {
+  GpuProgram result;
+  std::vector<unsigned> spilledAt(kernels.size());
+  for (bool spills = true; spills;) {
+    const cm::Translation translation = translateToCm(program, kernels, target);
+    for (size_t i = 0; i < kernels.size(); ++i) {
+      if (lanesOf(translation.kernels[i]) == spilledAt[i])
+        refuseSpill(kernels[i].name, fmt::format("its threads cannot have fewer work-items than {}", spilledAt[i]));
+    }
+    result.source = readCmSource(kernels[0].name + ".cpp", translation.text);
+    result.binary = toolchain::compileForGpu(result.source, gpuOf(target), true);
+    spills = false;
+    for (size_t i = 0; i < kernels.size(); ++i) {
+      const cm::KernelSummary& kernel = translation.kernels[i];
+      if (!result.binary.lacksSpillSpace(kernel.contract.kernel)) continue;
+      spills = true;
+      spilledAt[i] = lanesOf(kernel);
+      kernels[i].tile = kernel.gangRows > 1 ? std::array{kernel.gangCols, kernel.gangRows / 2}
+                                            : std::array{std::max(1U, kernel.gangCols / 2), 1U};
+    }
+  }
+  for (size_t i = 0; i < kernels.size(); ++i) {
+    if (spilledAt[i] == 0) continue;
+    result.notes.push_back(fmt::format("kernel {} spills with {} work-items to a thread, so it has --tile {}x{}",
+                                       kernels[i].name, spilledAt[i], kernels[i].tile[0], kernels[i].tile[1]));
+  }
+  return result;
+}
+
+VariantResult compileCmVariant(const ir::Module* program, const VariantRequest& request) {
+  const VariantTarget& target = request.target;
+  const std::vector<KernelChoice> kernels{{request.kernel, request.specialization}};
+  const auto file = [&] {
+    return target.cm ? *target.cm : SourceFile{request.kernel + ".cpp", translateToCm(*program, kernels, target).text};
+  };
+  if (target.kind == TargetKind::CmText) return {.succeeded = true, .code = file().text};
+  const auto read = [](SourceFile cm) { return readCmSource(std::move(cm.name), std::move(cm.text)); };
+  if (target.kind == TargetKind::GpuBinary) {
+    const GpuProgram gpu =
+        target.cm ? compileCmForGpu(read(file()), gpuOf(target)) : compileKernelsForGpu(*program, kernels, target);
+    return {.succeeded = true, .code = gpu.binary.container, .cm = gpu.source.text, .suitsJit = gpu.binary.suitsJit};
+  }
+  const CmSource source = read(file());
+  return {.succeeded = true,
+          .code = target.kind == TargetKind::SoftwareDevice
+                      ? toolchain::compileForSoftwareDevice(source, gpuOf(target), target.optimize)
+                      : toolchain::compileForIntelEmulator(source, target.emulatorPrefix),
+          .cm = source.text};
 }
 
 }  // namespace cl2cm::driver

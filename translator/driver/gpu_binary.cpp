@@ -12,7 +12,7 @@ namespace {
 
 bool isCm(const GpuRequest& request) { return request.path.ends_with(".cpp"); }
 
-void keepKernels(toolchain::CmSource& source, const std::vector<std::string>& names) {
+void keepKernels(CmSource& source, const std::vector<std::string>& names) {
   for (const std::string& name : names) {
     if (std::ranges::count(source.contracts, name, &CmContract::kernel) == 0) {
       throw InputError("error: " + source.name + " has no contract for a kernel " + name);
@@ -24,8 +24,8 @@ void keepKernels(toolchain::CmSource& source, const std::vector<std::string>& na
 }
 
 // The binary is written by now, so what goes wrong here costs only a part of the report.
-void report(const GpuRequest& request, const toolchain::CmSource& source, const std::vector<std::string>& openClNames,
-            const toolchain::GpuTarget& target, const toolchain::GpuBinary& binary) {
+void report(const GpuRequest& request, const CmSource& source, const std::vector<std::string>& openClNames,
+            const GpuTarget& target, const toolchain::GpuBinary& binary) {
   std::vector<toolchain::CostRow> rows;
   try {
     for (const CmContract& contract : source.contracts) {
@@ -38,7 +38,7 @@ void report(const GpuRequest& request, const toolchain::CmSource& source, const 
           request.joinedOptions + " -I \"" + path.substr(0, path.rfind('/') + 1) + "\"", target);
       for (size_t i = 0; i < rows.size(); ++i) rows[i].openCl = toolchain::openClCost(peer, openClNames[i]);
     }
-  } catch (const toolchain::ToolchainError& error) {
+  } catch (const support::ToolchainError& error) {
     support::warn(std::string("the cost report is incomplete: ") + error.what());
   }
   if (rows.empty()) return;
@@ -49,10 +49,14 @@ void report(const GpuRequest& request, const toolchain::CmSource& source, const 
 }  // namespace
 
 int compileGpuBinary(const GpuRequest& request, const LaunchOptions& launch) {
-  const toolchain::GpuTarget& target = *toolchain::findGpuTarget(request.target);
-  std::string text = frontend::normalizeSource(request.source);
+  const GpuTarget& target = *findGpuTarget(request.target);
+  GpuProgram program;
   std::vector<std::string> openClNames;
-  if (!isCm(request)) {
+  if (isCm(request)) {
+    CmSource source = readCmSource(request.path, frontend::normalizeSource(request.source));
+    keepKernels(source, launch.kernels());
+    program = compileCmForGpu(std::move(source), target);
+  } else {
     const frontend::Result built = buildProgram({.source = request.source,
                                                  .fileName = request.path,
                                                  .splitOptions = request.buildOptions,
@@ -63,20 +67,11 @@ int compileGpuBinary(const GpuRequest& request, const LaunchOptions& launch) {
     for (const KernelChoice& kernel : kernels) openClNames.push_back(kernel.name);
     VariantTarget variant = launch.target(request.buildOptions);
     variant.name = request.target;
-    text = translateToCm(built.module, kernels, variant).text;
+    program = compileKernelsForGpu(built.module, kernels, variant);
   }
-  try {
-    toolchain::CmSource source = toolchain::readCmSource(request.path + (isCm(request) ? "" : " as CM"), text);
-    if (isCm(request)) keepKernels(source, launch.kernels());
-    const toolchain::GpuBinary binary = toolchain::compileForGpu(source, target, true);
-    support::writeFileAtomically(request.output, binary.container);
-    report(request, source, openClNames, target, binary);
-    toolchain::checkSpillSpace(binary);
-  } catch (const toolchain::SpillError& error) {
-    support::warn(error.what());
-  } catch (const toolchain::ToolchainError& error) {
-    throw InputError(std::string("error: ") + error.what());
-  }
+  for (const std::string& note : program.notes) support::warn(note);
+  support::writeFileAtomically(request.output, program.binary.container);
+  report(request, program.source, openClNames, target, program.binary);
   return 0;
 }
 

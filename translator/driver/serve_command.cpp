@@ -84,14 +84,12 @@ class Server {
   }
 
   VariantResult variant(const VariantRequest& request) {
+    if (request.target.cm) return compileCmVariant(nullptr, request);
     const ir::Module* program = programs_.find(request.programKey);
     if (program == nullptr && request.ir.empty()) return {.needsIr = true};
     if (program == nullptr) program = &programs_.add(request.programKey, ir::parse(request.ir), request.ir.size());
     if (!dumpDirectory_.empty()) dump(*program, request);
-    if (request.target.kind != TargetKind::Cpu) {
-      return {.succeeded = true,
-              .code = translateToCm(*program, {{request.kernel, request.specialization}}, request.target).text};
-    }
+    if (request.target.kind != TargetKind::Cpu) return compileCmVariant(program, request);
     return {.succeeded = true, .code = cpu_.sharedObject(*program, request)};
   }
 

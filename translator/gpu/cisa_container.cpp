@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
-#include "translator/gpu/tools.h"
+#include "common/system/tool.h"
 
 namespace cl2cm::toolchain {
 namespace {
+
+using support::ToolchainError;
 
 constexpr uint32_t kOldestVersion = 304;  // earlier ones have narrower counts
 constexpr uint32_t kWideNameVersion = 307;
@@ -69,7 +71,7 @@ std::vector<CisaKernel> readCisa(std::string_view container) {
   if (!container.starts_with("CISA")) {
     throw ToolchainError(
         "the compiler made no CISA container, which CmDevice needs; it is too new for that format, so "
-        "use the clang-14 and ocloc of Debian 12, or an older cmc");
+        "use the ocloc of Debian 12, or an older cmc");
   }
   Reader reader(container, 4);
   const uint32_t major = reader.number(1);

@@ -1,14 +1,18 @@
 #pragma once
 
-#include <string>
 #include <string_view>
 
-#include "translator/gpu/tools.h"
+#include "translator/gpu/cm_dialect.h"
+
+namespace llvm {
+class Module;
+}
 
 namespace cl2cm::toolchain {
 
-// Takes the LLVM 14 assembly of a CM file in which all calls are inlined. Turns the primitives of
-// cm/cm_primitives_genx.h into GenX intrinsics, and marks the contracts' functions as kernels. Throws ToolchainError.
-std::string lowerToGenX(std::string_view module, const CmSource& source);
+// Leaves only the contracts' kernels, with all calls inlined, all variables in registers, and the primitives of
+// cm/cm_primitives_genx.h turned into GenX intrinsics. The function `emptied`, if any, loses its body first.
+// Throws ToolchainError.
+void lowerToGenX(llvm::Module& module, const CmSource& source, std::string_view emptied);
 
 }  // namespace cl2cm::toolchain

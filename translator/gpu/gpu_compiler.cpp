@@ -1,11 +1,15 @@
 #include "translator/gpu/gpu_compiler.h"
 
+#include <llvm/IR/LLVMContext.h>
+#include <llvm/IR/Module.h>
+
 #include <filesystem>
 
 #include "common/system/files.h"
-#include "common/system/hash.h"
 #include "translator/gpu/cisa_container.h"
+#include "translator/gpu/cm_to_llvm.h"
 #include "translator/gpu/genx_lowering.h"
+#include "translator/gpu/spirv_writer.h"
 
 namespace cl2cm::toolchain {
 namespace {
@@ -41,25 +45,30 @@ Assemblies collectAssemblies(const support::TempDirectory& directory) {
   return assemblies;
 }
 
-void compileWithCmc(const std::string& cmc, const CmSource& source, const GpuTarget& target,
-                    const support::TempDirectory& directory, bool wantAssembly) {
-  support::writeFileAtomically(directory.file("kernel.cpp"), source.text);
-  try {
-    runToolChecked({cmc, "kernel.cpp", "-march=" + std::string(target.name), "-o", "kernel.isa"},
-                   optionsIn(directory, wantAssembly));
-  } catch (const ToolchainError& error) {
-    throw ToolchainError(std::string(error.what()) +
-                         "\nA recent cmc cannot build for CmDevice. Without cmc on PATH, "
-                         "cl2cm uses clang-14 and ocloc.");
-  }
+std::string compileToSpirv(const CmSource& source, const GpuTarget& target, std::string_view emptied) {
+  llvm::LLVMContext context;
+  const std::unique_ptr<llvm::Module> module = compileToLlvm(source, target, context);
+  lowerToGenX(*module, source, emptied);
+  return writeSpirv(*module, source);
 }
 
-void runBackEnd(const std::string& ocloc, const GpuTarget& target, const support::TempDirectory& directory,
-                bool wantAssembly) {
+GpuBinary checkedProduct(const CmSource& source, const support::TempDirectory& directory, const char* file) {
+  GpuBinary binary{support::readProduct(directory.file(file)), collectAssemblies(directory)};
+  const std::vector<CisaKernel> kernels = readCisa(binary.container);
+  for (const CmContract& contract : source.contracts) checkAgainstContract(kernels, contract);
+  return binary;
+}
+
+GpuBinary compileWithOcloc(const CmSource& source, const GpuTarget& target, bool wantAssembly,
+                           std::string_view emptied) {
+  const std::string ocloc = requireTool(CmTools().ocloc);
+  const support::TempDirectory directory;
+  support::writeFileAtomically(directory.file("kernel.spv"), compileToSpirv(source, target, emptied));
   try {
-    runToolChecked({ocloc, "compile", "-device", std::string(target.name), "-llvm_input", "-file", "genx.bc",
-                    "-options", "-vc-codegen", "-internal_options", "-binary-format=cm", "-gen_file", "-output",
-                    "kernel", "-output_no_suffix", "-out_dir", "."},
+    // Clang has fused what one expression allows. Left alone, the back end would fuse every other product too.
+    runToolChecked({ocloc, "compile", "-device", std::string(target.name), "-spirv_input", "-file", "kernel.spv",
+                    "-options", "-vc-codegen -ffp-contract=off", "-internal_options", "-binary-format=cm", "-gen_file",
+                    "-output", "kernel", "-output_no_suffix", "-out_dir", "."},
                    optionsIn(directory, wantAssembly));
   } catch (const ToolchainError& error) {
     const std::string log = error.what();
@@ -70,88 +79,36 @@ void runBackEnd(const std::string& ocloc, const GpuTarget& target, const support
     throw ToolchainError(log + "\nThis ocloc is too new to build for CmDevice on " + std::string(target.name) +
                          ". Put that of Debian 12 (IGC 1.0.12504) first on PATH.");
   }
+  return checkedProduct(source, directory, "kernel.gen");
 }
 
-void compileWithClang(const CmSource& source, const GpuTarget& target, const support::TempDirectory& directory,
-                      bool wantAssembly) {
-  const GpuTools tools;
-  const std::string clang = requireTool(tools.clang);
-  const std::string opt = requireTool(tools.opt);
-  const std::string ocloc = requireTool(tools.ocloc);
-  const support::ProcessOptions options = optionsIn(directory, false);
-  support::writeFileAtomically(directory.file("kernel.cpp"), checkedText(source));
-  // CmDevice's format has 32-bit pointers.
-  runToolChecked({clang,
-                  "-cc1",
-                  "-triple",
-                  "spir-unknown-unknown",
-                  "-std=c++20",
-                  "-O2",
-                  "-disable-llvm-passes",
-                  "-fpreserve-vec3-type",
-                  "-fwrapv",
-                  "-relaxed-aliasing",
-                  "-ffp-contract=on",
-                  "-fbracket-depth",
-                  "4096",
-                  "-w",
-                  "-ferror-limit",
-                  "5",
-                  "-isystem",
-                  headerDirectory(),
-                  "-DCM_GENX=" + std::to_string(target.generation),
-                  "-emit-llvm-bc",
-                  "kernel.cpp",
-                  "-o",
-                  "kernel.bc"},
-                 options);
-  // Nothing here may move or merge the primitives' operands, which must come out as constants.
-  runToolChecked(
-      {opt, "-passes=function(sroa),cgscc(inline,function(sroa,early-cse,simplifycfg)),globaldce",
-       "-inline-threshold=1000000000", "-inline-cold-callsite-threshold=1000000000", "-inlinecold-threshold=1000000000",
-       "-enable-noalias-to-md-conversion=false", "-S", "kernel.bc", "-o", "inlined.ll"},
-      options);
-  support::writeFileAtomically(directory.file("genx.ll"),
-                               lowerToGenX(readProduct(directory.file("inlined.ll")), source));
-  runToolChecked(
-      {opt, "-passes=function(instsimplify,dce,sroa,early-cse,simplifycfg),globaldce", "genx.ll", "-o", "genx.bc"},
-      options);
-  runBackEnd(ocloc, target, directory, wantAssembly);
+GpuBinary compileWithCmc(const std::string& cmc, const CmSource& source, const GpuTarget& target, bool wantAssembly) {
+  const support::TempDirectory directory;
+  support::writeFileAtomically(directory.file("kernel.cpp"), source.text);
+  runToolChecked({cmc, "kernel.cpp", "-march=" + std::string(target.name), "-o", "kernel.isa"},
+                 optionsIn(directory, wantAssembly));
+  GpuBinary binary = checkedProduct(source, directory, "kernel.isa");
+  binary.suitsJit = true;
+  return binary;
 }
 
 }  // namespace
 
-std::string gpuCompilerIdentity() {
-  const GpuTools tools;
-  return support::hashHex({toolIdentity(tools.cmc), toolIdentity(tools.clang), toolIdentity(tools.opt),
-                           toolIdentity(tools.ocloc), headerIdentity()});
+bool GpuBinary::lacksSpillSpace(const std::string& kernel) const {
+  return !suitsJit && assemblies.contains(kernel) && spills(assemblies.at(kernel));
 }
 
-GpuBinary compileForGpu(const CmSource& source, const GpuTarget& target, bool wantAssembly) {
-  const support::TempDirectory directory;
-  GpuBinary binary;
-  if (const std::optional<std::string> cmc = findTool(GpuTools().cmc)) {
-    compileWithCmc(*cmc, source, target, directory, wantAssembly);
-    binary.container = readProduct(directory.file("kernel.isa"));
-  } else {
-    compileWithClang(source, target, directory, wantAssembly);
-    binary.container = readProduct(directory.file("kernel.gen"));
-  }
-  const std::vector<CisaKernel> kernels = readCisa(binary.container);
-  for (const CmContract& contract : source.contracts) checkAgainstContract(kernels, contract);
-  if (wantAssembly) binary.assemblies = collectAssemblies(directory);
-  return binary;
-}
-
-bool suitsDriverJit() { return findTool(GpuTools().cmc).has_value(); }
-
-void checkSpillSpace(const GpuBinary& binary) {
-  if (suitsDriverJit()) return;
-  for (const auto& [kernel, assembly] : binary.assemblies) {
-    if (spills(assembly)) {
-      throw SpillError("kernel " + kernel +
-                       " spills registers, and CmDevice has no spill space for a binary that ocloc made; give a "
-                       "thread fewer work-items, or install cmc");
+GpuBinary compileForGpu(const CmSource& source, const GpuTarget& target, bool wantAssembly, std::string_view emptied) {
+  try {
+    return compileWithOcloc(source, target, wantAssembly, emptied);
+  } catch (const ToolchainError& first) {
+    // It comes second because it fuses products and sums wherever it can.
+    const std::optional<std::string> cmc = findTool(CmTools().cmc);
+    if (!cmc) throw;
+    try {
+      return compileWithCmc(*cmc, source, target, wantAssembly);
+    } catch (const ToolchainError& second) {
+      throw ToolchainError(std::string(first.what()) + "\ncmc failed too:\n" + second.what());
     }
   }
 }
@@ -162,7 +119,7 @@ Assemblies assembleOpenCl(const std::string& source, const std::string& options,
   // Relative include paths start where the user is.
   const support::ProcessOptions process{
       .environment = {"IGC_ShaderDumpEnable=1", "IGC_DumpToCustomDir=" + directory.path()}};
-  runToolChecked({requireTool(GpuTools().ocloc), "compile", "-device", std::string(target.name), "-file",
+  runToolChecked({requireTool(CmTools().ocloc), "compile", "-device", std::string(target.name), "-file",
                   directory.file("program.cl"), "-options", options, "-out_dir", directory.path()},
                  process);
   return collectAssemblies(directory);

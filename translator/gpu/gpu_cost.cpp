@@ -1,9 +1,10 @@
 #include "translator/gpu/gpu_cost.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bitset>
 #include <cmath>
-#include <cstdio>
 #include <map>
 
 namespace cl2cm::toolchain {
@@ -63,32 +64,17 @@ class FlowGraph {
   std::map<unsigned, std::vector<unsigned>> successors_;
 };
 
-// The text with a return at the top of the edge function, or nothing if it has none.
-std::optional<std::string> withoutEdge(std::string text, const std::string& kernel) {
-  const size_t head = text.rfind("void " + kernel + "_edge(");
-  const size_t body = text.find('{', head);
-  if (body == npos) return std::nullopt;
-  return text.insert(body + 1, " return;");
-}
-
 const Assembly& assemblyOf(const GpuBinary& binary, const std::string& kernel) {
   const auto found = binary.assemblies.find(kernel);
   if (found == binary.assemblies.end()) {
-    throw ToolchainError("the compiler left no assembly of " + kernel + " to count; without cmc on PATH, ocloc does");
+    throw ToolchainError("the compiler left no assembly of " + kernel + " to count");
   }
   return found->second;
 }
 
-template <typename... Args>
-std::string format(const char* pattern, Args... args) {
-  char text[400];
-  snprintf(text, sizeof text, pattern, args...);
-  return text;
-}
-
 std::string formatCost(const GpuCost& cost) {
-  return format(" | %5.0f %7.2f %7.3f %4u %5u", cost.workItems, cost.instructionsPerItem(), cost.messagesPerItem(),
-                cost.registers, cost.spillBytes);
+  return fmt::format(" | {:5.0f} {:7.2f} {:7.3f} {:4} {:5}", cost.workItems, cost.instructionsPerItem(),
+                     cost.messagesPerItem(), cost.registers, cost.spillBytes);
 }
 
 }  // namespace
@@ -122,9 +108,9 @@ GpuCost cmCost(const CmSource& source, const CmContract& contract, const GpuTarg
   const double items =
       1.0 * contract.unitSize[0] * contract.unitSize[1] * contract.unitSize[2] / contract.threadsPerGroup;
   const GpuCost all = countAssembly(assemblyOf(whole, contract.kernel).text, items);
-  const std::optional<std::string> text = withoutEdge(source.text, contract.kernel);
-  if (!text) return all;
-  const GpuBinary interior = compileForGpu({source.name, *text, source.contracts}, target, true);
+  const std::string edge = contract.kernel + "_edge";
+  if (!contains(source.text, edge)) return all;
+  const GpuBinary interior = compileForGpu({source.name, source.text, {contract}}, target, true, edge);
   GpuCost cost = countAssembly(assemblyOf(interior, contract.kernel).text, items);
   cost.registers = all.registers;
   cost.spillBytes = all.spillBytes;
@@ -144,21 +130,21 @@ std::string formatCostReport(const std::vector<CostRow>& rows, const GpuTarget& 
   constexpr const char* kColumns = " | items   instr    msgs regs spill";
   std::string text = "Static counts for " + std::string(target.name) +
                      ", not timings. instr and msgs are per work-item on the interior path, items per thread.\n";
-  text += format("%-*s | %-32s", width, "", "CM") +
-          (compares ? format(" | %-32s | CM / OpenCL", "Intel's OpenCL compiler") : "");
-  text +=
-      format("\n%-*s", width, "kernel") + kColumns + (compares ? kColumns + std::string(" | instr  msgs") : "") + "\n";
+  text += fmt::format("{:{}} | {:32}", "", width, "CM") +
+          (compares ? fmt::format(" | {:32} | CM / OpenCL", "Intel's OpenCL compiler") : "");
+  text += fmt::format("\n{:{}}", "kernel", width) + kColumns +
+          (compares ? kColumns + std::string(" | instr  msgs") : "") + "\n";
   double instructionLogs = 0;
   double messageLogs = 0;
   int comparable = 0;
   for (const CostRow& row : rows) {
     text +=
-        format("%-*.60s", width, row.kernel.c_str()) + formatCost(row.cm) + (row.openCl ? formatCost(*row.openCl) : "");
+        fmt::format("{:{}.60}", row.kernel, width) + formatCost(row.cm) + (row.openCl ? formatCost(*row.openCl) : "");
     if (row.isComparable()) {
       const double instructions = row.cm.instructionsPerItem() / row.openCl->instructionsPerItem();
       const double messages =
           row.cm.messages * row.openCl->messages == 0 ? 1 : row.cm.messagesPerItem() / row.openCl->messagesPerItem();
-      text += format(" | %5.2f %5.2f", instructions, messages);
+      text += fmt::format(" | {:5.2f} {:5.2f}", instructions, messages);
       instructionLogs += std::log(instructions);
       messageLogs += std::log(messages);
       ++comparable;
@@ -170,8 +156,9 @@ std::string formatCostReport(const std::vector<CostRow>& rows, const GpuTarget& 
     text += "\n";
   }
   if (comparable > 1) {
-    text += format("Geometric mean over %d comparable kernels: %.2f of the instructions, %.2f of the messages\n",
-                   comparable, std::exp(instructionLogs / comparable), std::exp(messageLogs / comparable));
+    text +=
+        fmt::format("Geometric mean over {} comparable kernels: {:.2f} of the instructions, {:.2f} of the messages\n",
+                    comparable, std::exp(instructionLogs / comparable), std::exp(messageLogs / comparable));
   }
   return text;
 }

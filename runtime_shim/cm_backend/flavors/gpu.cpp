@@ -1,21 +1,14 @@
 #include <cm_rt.h>
 
 #include "runtime_shim/cm_backend/flavor.h"
-#include "translator/gpu/gpu_compiler.h"
 
 namespace cl2cm::runtime::cm {
 namespace {
 
-std::string compile(const toolchain::CmSource& source, const toolchain::GpuTarget& target, bool) {
-  toolchain::GpuBinary binary = toolchain::compileForGpu(source, target, true);
-  toolchain::checkSpillSpace(binary);
-  return std::move(binary.container);
-}
-
 // There is no falling back from the JIT, since the code may count on it for spill space.
-int loadProgram(CmDevice& device, std::string& code, CmProgram*& program) {
-  if (toolchain::suitsDriverJit()) return device.LoadProgram(code.data(), code.size(), program);
-  return device.LoadProgram(code.data(), code.size(), program, "nojitter");
+int loadProgram(CmDevice& device, VariantResult& compiled, CmProgram*& program) {
+  return device.LoadProgram(compiled.code.data(), compiled.code.size(), program,
+                            compiled.suitsJit ? nullptr : "nojitter");
 }
 
 }  // namespace
@@ -26,8 +19,7 @@ Flavor flavor() {
           .library = "libigfxcmrt.so.7",
           .remedy = "install the package libigfxcmrt7",
           .isHardware = true,
-          .compilerIdentity = toolchain::gpuCompilerIdentity,
-          .compile = compile,
+          .code = TargetKind::GpuBinary,
           .loadProgram = loadProgram};
 }
 

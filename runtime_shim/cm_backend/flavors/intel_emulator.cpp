@@ -7,16 +7,9 @@
 
 #include "common/system/files.h"
 #include "runtime_shim/cm_backend/flavor.h"
-#include "translator/gpu/host_compiler.h"
 
 namespace cl2cm::runtime::cm {
 namespace {
-
-std::string compilerIdentity() { return toolchain::toolIdentity(toolchain::hostCompiler()) + CL2CM_INTEL_EMU_PREFIX; }
-
-std::string compile(const toolchain::CmSource& source, const toolchain::GpuTarget&, bool) {
-  return toolchain::compileForIntelEmulator(source, CL2CM_INTEL_EMU_PREFIX);
-}
 
 // The emulator ends the process if a program's file is gone before it deletes it, so this must outlive the emulator.
 const support::TempDirectory& programDirectory() {
@@ -25,12 +18,12 @@ const support::TempDirectory& programDirectory() {
 }
 
 // The emulator writes each program into the current directory, so it loads on a thread with a directory of its own.
-int loadProgram(CmDevice& device, std::string& code, CmProgram*& program) {
+int loadProgram(CmDevice& device, VariantResult& compiled, CmProgram*& program) {
   const support::TempDirectory& directory = programDirectory();
   int status = CM_FAILURE;
   std::thread([&] {
     if (unshare(CLONE_FS) == 0 && chdir(directory.path().c_str()) != 0) return;
-    status = device.LoadProgram(code.data(), code.size(), program);
+    status = device.LoadProgram(compiled.code.data(), compiled.code.size(), program);
   }).join();
   return status;
 }
@@ -46,8 +39,8 @@ Flavor flavor() {
           .library = CL2CM_INTEL_EMU_PREFIX "/lib/libigfxcmrt_emu.so",
           .remedy = "build cl2cm again with CL2CM_INTEL_EMU_PREFIX set to where the emulator is",
           .measuresTime = false,
-          .compilerIdentity = compilerIdentity,
-          .compile = compile,
+          .code = TargetKind::IntelEmulator,
+          .emulatorPrefix = CL2CM_INTEL_EMU_PREFIX,
           .loadProgram = loadProgram};
 }
 

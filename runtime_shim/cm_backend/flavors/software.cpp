@@ -2,7 +2,6 @@
 
 #include "common/system/installation.h"
 #include "runtime_shim/cm_backend/flavor.h"
-#include "translator/gpu/host_compiler.h"
 
 namespace cl2cm::runtime::cm {
 
@@ -12,10 +11,9 @@ Flavor flavor() {
           .library = support::installedPath("lib/cl2cm/libcl2cm-cmrt.so"),
           .remedy = "install the cl2cm-compiler package",
           .recompilesHotKernels = true,
-          .compilerIdentity = toolchain::hostCompilerIdentity,
-          .compile = toolchain::compileForSoftwareDevice,
-          .loadProgram = [](CmDevice& device, std::string& code, CmProgram*& program) {
-            return device.LoadProgram(code.data(), code.size(), program);
+          .code = TargetKind::SoftwareDevice,
+          .loadProgram = [](CmDevice& device, VariantResult& compiled, CmProgram*& program) {
+            return device.LoadProgram(compiled.code.data(), compiled.code.size(), program);
           }};
 }
 

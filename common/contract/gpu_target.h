@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <string_view>
 
-namespace cl2cm::toolchain {
+namespace cl2cm {
 
 struct GpuTarget {
   std::string_view name;  // as ocloc and cmc spell it
@@ -24,4 +24,4 @@ inline const GpuTarget* findGpuTarget(std::string_view name) {
   return target == std::end(kGpuTargets) ? nullptr : target;
 }
 
-}  // namespace cl2cm::toolchain
+}  // namespace cl2cm
