@@ -1,5 +1,6 @@
 // An ordinary OpenCL host that does what its arguments say, in order:
 //   options:TEXT source:FILE binary:FILE    build a program
+//   save:FILE                               write the program's binary
 //   local:N                                 set the local size of the 1-D launches
 //   buffer:KERNEL                           run KERNEL(out) over 256 items, on a buffer of 4096 bytes
 //   overlap:KERNEL                          run KERNEL(out, part), with the buffer's second half as a sub-buffer
@@ -44,6 +45,7 @@ class Host {
     if (action == "options") options_ = value;
     if (action == "local") local_ = std::stoul(value);
     if (action == "source" || action == "binary") return build(action == "binary", value);
+    if (action == "save") return saveBinary(value);
     if (action == "buffer") return launch(queue_, value, {buffer_}, {256});
     if (action == "other") {
       return launch(keep(clCreateCommandQueueWithProperties(context_, device_, nullptr, nullptr)), value, {buffer_},
@@ -79,6 +81,16 @@ class Host {
     program_ = isBinary ? clCreateProgramWithBinary(context_, 1, &device_, &size, &bytes, nullptr, &status)
                         : clCreateProgramWithSource(context_, 1, &characters, &size, &status);
     return status ? status : clBuildProgram(keep(program_), 0, nullptr, options_.c_str(), nullptr, nullptr);
+  }
+
+  cl_int saveBinary(const std::string& path) {
+    size_t size = 0;
+    clGetProgramInfo(program_, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr);
+    std::string bytes(size, '\0');
+    char* where = bytes.data();
+    const cl_int status = clGetProgramInfo(program_, CL_PROGRAM_BINARIES, sizeof where, &where, nullptr);
+    cl2cm::support::writeFileAtomically(path, bytes);
+    return status;
   }
 
   cl_mem image(cl_channel_order order) {
