@@ -116,11 +116,37 @@ TEST(Input, EveryEncodingGivesTheSameModule) {
        {crlf, little, big, little.substr(2), "\xEF\xBB\xBF" + plain, plain + '\0', plain.substr(0, plain.size() - 1)}) {
     EXPECT_EQ(irOf(form), irOf(plain));
   }
-  EXPECT_EQ(irOf(withComment("Gr\xF6\xDF"
-                             "e")),
-            irOf(withComment("Größe")));
-  // The last byte of this GBK text is a backslash.
-  EXPECT_EQ(irOf(withComment("\xD6\xD0\x81\x5C")), irOf(withComment("中乗")));
+  EXPECT_EQ(irOf(little + '\0'), irOf(plain));
+  EXPECT_EQ(irOf("#define A 1\xEF\xBB\xBF\n\xEF\xBB\xBF" + plain + '\x1A'), irOf("#define A 1\n" + plain));
+}
+
+TEST(Input, CommentsInAnyEncodingHideNoCode) {
+  // Latin-1, GBK with a backslash inside a character, and the same before lines that cannot matter.
+  for (const char* comment : {"// Gr\xF6\xDF", "// \x81\x5C\xD6\xD0", "/* \x81\x5C\n \x81\x5C*/", "// \x81\x5C\n",
+                              "// \x81\x5C\n  // more", "/* http://\x81\x5C\n more */"}) {
+    const ir::Module module =
+        moduleOf({.source = kernelOf(comment + "\na[0] = 1;"s), .options = "-Werror -Wno-comment"});
+    EXPECT_EQ(countOf(module, ir::Op::Store), countOf(moduleOf({kernelOf("a[0] = 1;")}), ir::Op::Store)) << comment;
+  }
+}
+
+TEST(Input, AmbiguousBytesAreRefusedWithTheirCause) {
+  const std::pair<std::string, std::string> cases[] = {
+      {kernelOf("// x\x81\x5C\na[0] = 1;"), "program.cl:2:6: error: the file's encoding is not UTF-8"},
+      {kernelOf("// \x81\x5C\n// \x81\x5C \r\na[0] = 1;"), "program.cl:3:5: error: the file's encoding"},
+      {"#if 0\n// \x81\x5C\n#else\n#endif\n", "joins the next line to the comment"},
+      {kernelOf("printf(\"\x95\x5C\x8E\xA6\");"), "starts an escape"},
+      {kernelOf("printf(\"\x95\x5C\");"), "starts an escape"},
+      {"/\0/\0\x0A\x4E\n\0"s, "UTF-16 without a byte-order mark"},
+      {"\xFF\xFE\x00\xDC"s, "starts as UTF-16, but is damaged"},
+  };
+  for (const auto& [source, message] : cases) {
+    const Result result = compile({.source = source, .options = "-w"});
+    EXPECT_EQ(result.status, Status::Failed) << source;
+    EXPECT_THAT(result.log, HasSubstr(message));
+  }
+  const Result included = compile({.source = "#include \"a.h\"", .headers = {{"a.h", "// \x81\x5C\nint f();"}}});
+  EXPECT_THAT(included.log, HasSubstr("a.h:1:5: error: the file's encoding"));
 }
 
 TEST(Input, RecordsTheFilesThatItReadsAndMisses) {
@@ -167,6 +193,16 @@ TEST(Limits, RefuseWithAMessage) {
     EXPECT_EQ(result.status, Status::Failed) << message;
     EXPECT_THAT(result.log, HasSubstr(message));
     EXPECT_LT(result.log.size(), 10000) << message;
+  }
+}
+
+TEST(Limits, CountMacrosThatExpandToNothing) {
+  for (const std::string call : {"", "()"}) {
+    std::string source = "#define M0" + call + "\n";
+    for (int i = 1; i <= 12; ++i) {
+      source += "#define M" + std::to_string(i) + call + repeat(" M" + std::to_string(i - 1) + call, 10) + "\n";
+    }
+    EXPECT_THAT(compile({source + (call.empty() ? "M12" : "#if M12() 1\n#endif")}).log, HasSubstr("macro expansion"));
   }
 }
 

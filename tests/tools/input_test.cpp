@@ -30,13 +30,24 @@ TEST_F(Input, EveryFormGivesTheSameCmAndResult) {
                                                         {utf16, plain},
                                                         {"\xEF\xBB\xBF" + plain, plain},
                                                         {plain + '\0', plain},
-                                                        {plain.substr(0, plain.size() - 1), plain},
-                                                        {withComment("d\xE9j\xE0 vu"), withComment("déjà vu")},
-                                                        {withComment("\xD6\xD0\x81\x5C"), withComment("中乗")}}) {
+                                                        {plain.substr(0, plain.size() - 1), plain}}) {
     const std::string expected = translate(utf8).out;
     ASSERT_THAT(expected, HasSubstr("_GENX_MAIN_"));
     EXPECT_EQ(translate(form).out, expected);
     EXPECT_EQ(cl2cm(Words{"run"} + host({"source:in.cl", "buffer:k", "print"})).out, "3\n");
+  }
+}
+
+TEST_F(Input, LiteralsKeepTheirBytesAndCommentsStayHarmless) {
+  for (const std::string text : {"d\xE9j\xE0 vu", "\xD6\xD0\xCE\xC4", "d\xC3\xA9j\xC3\xA0", "\xEF\xBB\xBF\x1A"}) {
+    writeFile(path("in.cl"), "kernel void k(global int* out) {\n  /* " + text + " \x81\x5C\n \x81\x5C*/\n" +
+                                 "  out[get_global_id(0)] = sizeof \"" + text + "\";\n" +
+                                 "  if (get_global_id(0) == 0) printf(\"" + text + "\\n\");\n}\n");
+    for (const char* backend : {"cpu", "cm-emu"}) {
+      const CommandResult result =
+          cl2cm(Words{"run", "--backend", backend} + host({"options:-Werror", "source:in.cl", "buffer:k", "print"}));
+      EXPECT_EQ(result.out, text + "\n" + std::to_string(text.size() + 1) + "\n") << backend << ": " << result.err;
+    }
   }
 }
 

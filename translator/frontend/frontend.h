@@ -5,13 +5,14 @@
 #include <string_view>
 #include <vector>
 
+#include "common/contract/source_text.h"
 #include "translator/ir/ir.h"
 
 namespace cl2cm::frontend {
 
 struct SourceFile {
   std::string name;
-  std::string text;  // as saved: any of the accepted encodings
+  std::string text;  // as saved
 };
 
 struct CompileRequest {
@@ -48,7 +49,7 @@ Result compile(const CompileRequest& request);
 // Names that no module defines stay unresolved, so the result can be linked again.
 Result link(std::vector<ir::Module> modules);
 
-// The text as UTF-8 with Unix line ends, which is what Module locations refer to.
-std::string normalizeSource(std::string_view bytes);
+// Module locations refer to the text that this gives.
+using cl2cm::normalizeSource;
 
 }  // namespace cl2cm::frontend

@@ -20,6 +20,7 @@ constexpr const char* kFixedArguments[] = {
     "-Wno-error=incompatible-pointer-types",
     "-Wno-error=int-conversion",
     "-Wno-error=implicit-int",
+    "-Wno-invalid-source-encoding",  // a literal keeps its bytes
     "-D__CL2CM__=1",
     "-D__OPENCL_VERSION__=300",
     "-D__IMAGE_SUPPORT__=1",

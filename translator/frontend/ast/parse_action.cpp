@@ -5,6 +5,7 @@
 #include <clang/Parse/Parser.h>
 #include <clang/Sema/EnterExpressionEvaluationContext.h>
 
+#include "translator/frontend/ast/ambiguous_bytes.h"
 #include "translator/frontend/comments.h"
 #include "translator/frontend/limits.h"
 
@@ -26,10 +27,7 @@ class TokenLimits {
   void operator()(const clang::Token& token) {
     const auto refuse = [&](const std::string& message) { throw Unsupported{message, token.getLocation()}; };
     // Pasting can double the length of a token at each step.
-    work_ += token.isAnnotation() ? 1 : 1 + token.getLength() / 16;
-    if (work_ > kMaxPreprocessorTokens) {
-      refuse("macro expansion handles more than " + std::to_string(kMaxPreprocessorTokens) + " tokens");
-    }
+    countWork(token, token.isAnnotation() ? 1 : 1 + token.getLength() / 16);
     if (stackTop_ - stackPosition() > kMaxParserStackBytes) refuse("the code is nested too deeply");
     if (preprocessor_.getTokenCount() == parsedTokens_) return;
     parsedTokens_ = preprocessor_.getTokenCount();
@@ -40,6 +38,13 @@ class TokenLimits {
     }
   }
 
+  void countWork(const clang::Token& where, size_t tokens) {
+    work_ += tokens;
+    if (work_ <= kMaxPreprocessorTokens) return;
+    throw Unsupported{"macro expansion handles more than " + std::to_string(kMaxPreprocessorTokens) + " tokens",
+                      where.getLocation()};
+  }
+
  private:
   static intptr_t stackPosition() { return reinterpret_cast<intptr_t>(__builtin_frame_address(0)); }
 
@@ -48,6 +53,28 @@ class TokenLimits {
   size_t work_ = 0;
   size_t parsedTokens_ = 0;
   size_t expressionStart_ = 0;
+};
+
+class PreprocessorWatch : public clang::PPCallbacks {
+ public:
+  PreprocessorWatch(const clang::Preprocessor& preprocessor, std::shared_ptr<TokenLimits> limits)
+      : preprocessor_(preprocessor), limits_(std::move(limits)) {}
+
+  // A macro that expands to nothing, or to other macros alone, passes no token on.
+  void MacroExpands(const clang::Token& name, const clang::MacroDefinition& macro, clang::SourceRange,
+                    const clang::MacroArgs*) override {
+    const clang::MacroInfo* info = macro.getMacroInfo();
+    limits_->countWork(name, 1 + (info != nullptr && info->isFunctionLike() ? info->getNumTokens() / 16 : 0));
+  }
+
+  void LexedFileChanged(clang::FileID file, LexedFileChangeReason reason, clang::SrcMgr::CharacteristicKind,
+                        clang::FileID, clang::SourceLocation) override {
+    if (reason == LexedFileChangeReason::EnterFile) checkAmbiguousBytes(preprocessor_, file);
+  }
+
+ private:
+  const clang::Preprocessor& preprocessor_;
+  std::shared_ptr<TokenLimits> limits_;
 };
 
 class CommentCollector : public clang::CommentHandler {
@@ -87,7 +114,9 @@ void ParseAction::ExecuteAction() {
   clang::Preprocessor& preprocessor = compiler.getPreprocessor();
   compiler.createSema(clang::TU_Complete, nullptr);
   preprocessor.setPreprocessToken(true);
-  preprocessor.setTokenWatcher(TokenLimits(preprocessor));
+  const auto limits = std::make_shared<TokenLimits>(preprocessor);
+  preprocessor.setTokenWatcher([limits](const clang::Token& token) { (*limits)(token); });
+  preprocessor.addPPCallbacks(std::make_unique<PreprocessorWatch>(preprocessor, limits));
   CommentCollector comments;
   preprocessor.addCommentHandler(&comments);
   try {
