@@ -1,8 +1,8 @@
-cl2cm_add_folders(observers cm_backend)
+cl2cm_add_folders(cm_backend)
 
 file(GLOB core_sources CONFIGURE_DEPENDS core/*.cpp cpu_backend/*.cpp)
 add_library(cl2cm_runtime STATIC ${core_sources})
-target_link_libraries(cl2cm_runtime PUBLIC cl2cm_observers cl2cm_kernel_library)
+target_link_libraries(cl2cm_runtime PUBLIC cl2cm_kernel_library)
 
 file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)
 add_library(cl2cm_icd SHARED ${api_sources})

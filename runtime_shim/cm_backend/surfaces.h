@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <map>
 
-#include "runtime_shim/core/launch.h"
+#include "common/observer/launch.h"
 
 class CmBufferUP;
 class CmDevice;

@@ -8,8 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "common/observer/launch.h"
 #include "runtime_shim/core/error.h"
-#include "runtime_shim/core/launch.h"
 
 namespace cl2cm::runtime {
 

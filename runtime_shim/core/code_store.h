@@ -2,11 +2,11 @@
 
 #include <span>
 
+#include "common/observer/observer.h"
 #include "runtime_shim/core/backend.h"
 #include "runtime_shim/core/compiler_pool.h"
 #include "runtime_shim/core/disk_cache.h"
 #include "runtime_shim/core/kernel_libraries.h"
-#include "runtime_shim/core/observer.h"
 
 namespace cl2cm::runtime {
 

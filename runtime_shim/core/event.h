@@ -5,8 +5,9 @@
 #include <memory>
 #include <vector>
 
+#include "common/observer/observer.h"
+#include "runtime_shim/core/backend.h"
 #include "runtime_shim/core/context.h"
-#include "runtime_shim/core/observer.h"
 
 namespace cl2cm::runtime {
 

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "common/manifest/manifest.h"
-#include "runtime_shim/core/launch.h"
+#include "common/observer/launch.h"
 
 namespace cl2cm::runtime {
 

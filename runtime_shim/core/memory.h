@@ -2,9 +2,10 @@
 
 #include <vector>
 
+#include "common/observer/observer.h"
+#include "runtime_shim/core/backend.h"
 #include "runtime_shim/core/context.h"
 #include "runtime_shim/core/host_memory.h"
-#include "runtime_shim/core/observer.h"
 #include "runtime_shim/core/transfer.h"
 
 namespace cl2cm::runtime {

@@ -10,6 +10,7 @@
 #include "common/system/settings.h"
 #include "runtime_shim/core/fork_safety.h"
 #include "runtime_shim/core/host_memory.h"
+#include "runtime_shim/core/observer_module.h"
 #include "runtime_shim/core/threads.h"
 #include "runtime_shim/cpu_backend/cpu_backend.h"
 
@@ -40,7 +41,7 @@ Backend* loadModule(const std::string& name, Services& services, Backend* cpu, s
 
 }  // namespace
 
-Platform::Platform() : observers_(createObservers()) {
+Platform::Platform() : observers_(loadObservers()) {
   timesApiCalls_ = std::ranges::any_of(observers_, [](const auto& observer) { return observer->wantsApiCalls(); });
 }
 
@@ -96,7 +97,7 @@ bool Device::chooseBackend() {
   if (info_.maxAllocationBytes == 0 || info_.maxAllocationBytes > hostLimit) info_.maxAllocationBytes = hostLimit;
   globalMemoryBytes_ = std::min(globalMemoryBytes_, 4 * info_.maxAllocationBytes);
   type_ = info_.type;
-  for (const auto& observer : observers_) observer->deviceReady(info_, code_, whyNot);
+  for (const auto& observer : observers_) observer->deviceReady(describeToObservers(info_, code_, whyNot));
   return true;
 }
 

@@ -5,10 +5,10 @@
 #include <memory>
 #include <vector>
 
+#include "common/observer/observer.h"
 #include "runtime_shim/core/backend.h"
 #include "runtime_shim/core/code_store.h"
 #include "runtime_shim/core/object.h"
-#include "runtime_shim/core/observer.h"
 #include "runtime_shim/core/scheduler.h"
 #include "runtime_shim/core/thread_pool.h"
 

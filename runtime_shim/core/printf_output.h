@@ -3,8 +3,8 @@
 #include <span>
 #include <string>
 
+#include "common/observer/launch.h"
 #include "runtime_shim/core/host_memory.h"
-#include "runtime_shim/core/launch.h"
 
 namespace cl2cm::runtime {
 

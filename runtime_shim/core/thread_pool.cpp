@@ -8,7 +8,7 @@
 #include <climits>
 #include <utility>
 
-#include "runtime_shim/core/launch.h"
+#include "common/observer/launch.h"
 #include "runtime_shim/core/threads.h"
 
 namespace cl2cm::runtime {

@@ -24,7 +24,8 @@ expect_frames() { [[ $("${as_user[@]}" "$@" "${transpose[@]}") == "$expected" ]]
 
 echo "A prefix, through its ICD file and then moved"
 cmake --install "$build" --prefix "$scratch/first" >/dev/null
-expect_frames OCL_ICD_VENDORS="$scratch/first/etc/OpenCL/vendors"
+expect_frames OCL_ICD_VENDORS="$scratch/first/etc/OpenCL/vendors" CL2CM_TRACE=trace.json CL2CM_DUMP=dump
+[[ -s trace.json && -s dump/transpose.cpp ]]
 prefix="$scratch/a prefix"
 mv "$scratch/first" "$prefix"
 expect_frames "$prefix/bin/cl2cm" run --

@@ -10,7 +10,7 @@ class Library : public ToolTest {
   Library() {
     command({"mkdir", "-p", "bin", "lib/cl2cm"});
     command({"cp", buildPath("bin/cl2cm"), "bin"});
-    command({"cp", buildPath("lib/cl2cm/libcl2cm.so"), "lib/cl2cm"});
+    command({"cp", buildPath("lib/cl2cm/libcl2cm.so"), buildPath("lib/cl2cm/libcl2cm-observers.so"), "lib/cl2cm"});
   }
 
   CommandResult withoutCompiler(const Words& words) const {

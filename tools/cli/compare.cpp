@@ -8,9 +8,9 @@
 
 #include "common/contract/serialization.h"
 #include "common/replay_case/encoding.h"
-#include "common/session/tally.h"
 #include "common/system/settings.h"
 #include "tools/cli/commands.h"
+#include "tools/tally/tally.h"
 
 namespace cl2cm::cli {
 namespace {

@@ -11,11 +11,11 @@
 #include "common/contract/cm_source.h"
 #include "common/contract/compiler_client.h"
 #include "common/contract/gpu_target.h"
-#include "common/session/tally.h"
 #include "common/system/files.h"
 #include "common/system/installation.h"
 #include "common/system/settings.h"
 #include "tools/cli/commands.h"
+#include "tools/tally/tally.h"
 
 namespace cl2cm::cli {
 namespace {

@@ -2,10 +2,10 @@
 
 #include "common/contract/serialization.h"
 #include "common/manifest/manifest.h"
-#include "common/session/tally.h"
 #include "common/system/files.h"
 #include "common/system/settings.h"
 #include "tools/cli/commands.h"
+#include "tools/tally/tally.h"
 #include "tools/trace/timeline.h"
 
 namespace cl2cm::cli {

@@ -1,9 +1,9 @@
 #include "common/contract/kernel_dump.h"
 #include "common/system/files.h"
 #include "common/system/settings.h"
-#include "runtime_shim/observers/observers.h"
+#include "tools/observers/observers.h"
 
-namespace cl2cm::runtime {
+namespace cl2cm::observers {
 namespace {
 
 // The CM back ends dump the text that they run. This gives --dump the same text while the CPU runs the kernels.
@@ -11,9 +11,9 @@ class CpuDumper : public Observer {
  public:
   explicit CpuDumper(std::string directory) : directory_(std::move(directory)) {}
 
-  void deviceReady(const DeviceInfo& device, Services& services, std::string_view) override {
+  void deviceReady(const ObservedDevice& device) override {
     if (device.backend != "cpu") return;
-    services_ = &services;
+    compile_ = device.compile;
     if (!support::setting(support::Setting::Override).empty()) {
       support::warn("edited CM does not run on the cpu back end; use --backend cm-emu or cm");
     }
@@ -21,12 +21,10 @@ class CpuDumper : public Observer {
 
   void variantLoaded(const BuiltProgram& program, const KernelSignature& kernel, const Specialization& specialization,
                      Interval) override {
-    if (!services_ || directory_.empty()) return;
+    if (!compile_ || directory_.empty()) return;
     try {
-      const VariantResult cm = services_->compile(program, kernel, specialization, {TargetKind::CmText});
+      const VariantResult cm = compile_(program, kernel, specialization, {TargetKind::CmText});
       dumpKernel(directory_, kernel.name, program.request, program.key, cm.code);
-    } catch (const Error& error) {
-      support::warn("no dump: " + error.message);
     } catch (const std::exception& error) {
       support::warn(std::string("no dump: ") + error.what());
     }
@@ -34,7 +32,7 @@ class CpuDumper : public Observer {
 
  private:
   std::string directory_;
-  Services* services_ = nullptr;
+  decltype(ObservedDevice::compile) compile_;
 };
 
 }  // namespace
@@ -45,4 +43,4 @@ std::unique_ptr<Observer> createCpuDumper() {
   return std::make_unique<CpuDumper>(support::absolutePath(directory));
 }
 
-}  // namespace cl2cm::runtime
+}  // namespace cl2cm::observers

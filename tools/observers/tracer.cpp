@@ -5,12 +5,13 @@
 #include "common/system/files.h"
 #include "common/system/hash.h"
 #include "common/system/settings.h"
-#include "runtime_shim/observers/observers.h"
+#include "tools/observers/observers.h"
 #include "tools/trace/timeline.h"
 
-namespace cl2cm::runtime {
+namespace cl2cm::observers {
 namespace {
 
+using runtime::Transfer;
 using trace::EventKind;
 
 const char* commandName(cl_command_type type) {
@@ -115,7 +116,7 @@ class Tracer : public Observer {
 
   void completed(const CommandRecord& command, Interval time, cl_int status) override {
     trace::Event event{.kind = EventKind::OtherCommand, .id = command.id, .queue = command.queue, .status = status};
-    if (time.begin == 0) time.begin = time.end = now();  // it failed before it started
+    if (time.begin == 0) time.begin = time.end = runtime::now();  // it failed before it started
     if (command.launch) {
       event.kind = EventKind::Launch;
       event.detail = command.launch->globalSize;
@@ -188,4 +189,4 @@ std::unique_ptr<Observer> createTracer() {
   }
 }
 
-}  // namespace cl2cm::runtime
+}  // namespace cl2cm::observers

@@ -1,17 +1,15 @@
-#include "common/session/tally.h"
 #include "common/system/settings.h"
-#include "runtime_shim/observers/observers.h"
+#include "tools/observers/observers.h"
+#include "tools/tally/tally.h"
 
-namespace cl2cm::runtime {
+namespace cl2cm::observers {
 namespace {
 
 class LaunchCounter : public Observer {
  public:
   explicit LaunchCounter(session::Tally::Mapping tally) : tally_(std::move(tally)) {}
 
-  void deviceReady(const DeviceInfo& device, Services&, std::string_view note) override {
-    tally_->setBackend(device.backend, note);
-  }
+  void deviceReady(const ObservedDevice& device) override { tally_->setBackend(device.backend, device.note); }
   void enqueued(const CommandRecord& command, uint64_t) override {
     if (command.launch) tally_->countLaunch(command.launch->signature->name);
   }
@@ -31,4 +29,4 @@ std::unique_ptr<Observer> createLaunchCounter() {
   return tally ? std::make_unique<LaunchCounter>(std::move(tally)) : nullptr;
 }
 
-}  // namespace cl2cm::runtime
+}  // namespace cl2cm::observers

@@ -2,13 +2,14 @@
 // the runtime held. Times come from now(). With no observer none of these records is made.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "runtime_shim/core/backend.h"
+#include "common/observer/launch.h"
 
 namespace cl2cm::runtime {
 
@@ -34,12 +35,19 @@ struct CommandRecord {
   Transfer transfer;
 };
 
+struct ObservedDevice {
+  std::string_view backend;
+  std::string_view note;  // why an automatic choice fell to the CPU, or else empty
+  // Makes a variant through the runtime's cache and compiler, now or later. It throws std::runtime_error.
+  std::function<VariantResult(const BuiltProgram&, const KernelSignature&, const Specialization&, VariantTarget)>
+      compile;
+};
+
 class Observer {
  public:
   virtual ~Observer() = default;
 
-  // `note` says why an automatic choice fell to the CPU, and is otherwise empty.
-  virtual void deviceReady(const DeviceInfo&, Services&, std::string_view /*note*/) {}
+  virtual void deviceReady(const ObservedDevice&) {}
   // API calls are timed only if some observer asks.
   virtual bool wantsApiCalls() const { return false; }
   virtual void apiCall(const char* /*name*/, Interval, cl_int /*result*/) {}
@@ -64,7 +72,10 @@ class Observer {
   virtual void afterFork() {}
 };
 
-// Defined in runtime_shim/observers, and called once.
-std::vector<std::unique_ptr<Observer>> createObservers();
+// The tools' module exports an extern "C" function of this type and name. The runtime loads it only when a variable
+// asks for a tool, and calls it once.
+using CreateObservers = void(std::vector<std::unique_ptr<Observer>>& observers);
+inline constexpr const char* kCreateObserversSymbol = "cl2cmCreateObservers";
+inline constexpr const char* kObserverModule = "lib/cl2cm/libcl2cm-observers.so";
 
 }  // namespace cl2cm::runtime

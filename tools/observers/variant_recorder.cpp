@@ -2,9 +2,9 @@
 #include "common/system/files.h"
 #include "common/system/hash.h"
 #include "common/system/settings.h"
-#include "runtime_shim/observers/observers.h"
+#include "tools/observers/observers.h"
 
-namespace cl2cm::runtime {
+namespace cl2cm::observers {
 namespace {
 
 // Writes a small recording for each build and variant, which `cl2cm run --record` joins.
@@ -48,4 +48,4 @@ std::unique_ptr<Observer> createVariantRecorder() {
   return std::make_unique<VariantRecorder>(library::recordingDirectory(session));
 }
 
-}  // namespace cl2cm::runtime
+}  // namespace cl2cm::observers

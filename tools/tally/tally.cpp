@@ -1,4 +1,4 @@
-#include "common/session/tally.h"
+#include "tools/tally/tally.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>

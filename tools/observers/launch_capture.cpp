@@ -6,9 +6,9 @@
 #include "common/replay_case/capture_channel.h"
 #include "common/replay_case/encoding.h"
 #include "common/system/settings.h"
-#include "runtime_shim/observers/observers.h"
+#include "tools/observers/observers.h"
 
-namespace cl2cm::runtime {
+namespace cl2cm::observers {
 namespace {
 
 // The memory behind one block of a case.
@@ -99,7 +99,7 @@ class LaunchCapture : public Observer {
  public:
   explicit LaunchCapture(std::string sessionDirectory) : sessionDirectory_(std::move(sessionDirectory)) {}
 
-  void deviceReady(const DeviceInfo& device, Services&, std::string_view) override { backend_ = device.backend; }
+  void deviceReady(const ObservedDevice& device) override { backend_ = device.backend; }
   bool wantsMemory() const override { return true; }
 
   void beforeLaunch(const Launch& launch) override {
@@ -141,4 +141,4 @@ std::unique_ptr<Observer> createLaunchCapture() {
   return std::make_unique<LaunchCapture>(directory);
 }
 
-}  // namespace cl2cm::runtime
+}  // namespace cl2cm::observers

@@ -1,1 +1,0 @@
-cl2cm_library(cl2cm_session cl2cm_storage)

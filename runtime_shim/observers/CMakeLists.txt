@@ -1,1 +1,0 @@
-cl2cm_library(cl2cm_observers cl2cm_case cl2cm_kernel_library cl2cm_trace cl2cm_contract)

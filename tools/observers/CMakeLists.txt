@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(cl2cm_observers MODULE ${sources})
+set_target_properties(cl2cm_observers PROPERTIES OUTPUT_NAME cl2cm-observers)
+target_link_libraries(cl2cm_observers PRIVATE cl2cm_case cl2cm_kernel_library cl2cm_tally cl2cm_trace)
+target_link_options(cl2cm_observers PRIVATE LINKER:--exclude-libs,ALL)

@@ -1,0 +1,1 @@
+cl2cm_library(cl2cm_tally cl2cm_system)
