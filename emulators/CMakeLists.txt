@@ -1,1 +1,1 @@
-cl2cm_add_folders(cm_device)
+cl2cm_add_folders(simulator cm_device)

@@ -2,7 +2,8 @@ include(CMakePackageConfigHelpers)
 
 # The parts find each other by relative paths, so the layout below the prefix is fixed.
 install(TARGETS cl2cm DESTINATION bin COMPONENT runtime)
-foreach(target cl2cm_icd cl2cm_observers cl2cm-worker cl2cm_backend_cm cl2cm_backend_cm_emu cl2cm_backend_intel_emu cl2cm_cmrt)
+foreach(target cl2cm_icd cl2cm_observers cl2cm-worker cl2cm_backend_cm cl2cm_backend_cm_emu cl2cm_backend_intel_emu cl2cm_cmrt
+               cl2cm_backend_sim cl2cm_cmrt_sim)
   if(TARGET ${target})
     install(TARGETS ${target} DESTINATION lib/cl2cm COMPONENT runtime)
   endif()

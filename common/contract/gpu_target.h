@@ -2,7 +2,11 @@
 #pragma once
 
 #include <algorithm>
+#include <string>
 #include <string_view>
+#include <vector>
+
+#include "common/system/tool.h"
 
 namespace cl2cm {
 
@@ -11,6 +15,8 @@ struct GpuTarget {
   std::string_view family;
   unsigned generation;  // CM_GENX
   bool doubles;
+
+  bool hasCmDevice() const { return generation <= 1200; }
 };
 
 inline constexpr GpuTarget kGpuTargets[] = {
@@ -23,5 +29,14 @@ inline const GpuTarget* findGpuTarget(std::string_view name) {
   const GpuTarget* target = std::ranges::find(kGpuTargets, name, &GpuTarget::name);
   return target == std::end(kGpuTargets) ? nullptr : target;
 }
+
+std::vector<std::string> gpuTargetNames();
+
+// The one that CL2CM_GPU names. Throws std::runtime_error.
+const GpuTarget& simulatedGpu();
+
+support::Tool oclocFor(const GpuTarget& target);
+// The zebin that ocloc was told to write there. Throws support::ToolchainError.
+std::string readOclocProduct(const std::string& path);
 
 }  // namespace cl2cm

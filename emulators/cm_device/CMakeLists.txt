@@ -1,10 +1,20 @@
 find_path(CMRT_INCLUDE_DIR cm_rt.h PATH_SUFFIXES igfxcmrt REQUIRED)
 find_package(Threads REQUIRED)
 
-# A stand-in for libigfxcmrt, with its ABI.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(cl2cm_cmrt SHARED ${sources})
-set_target_properties(cl2cm_cmrt PROPERTIES OUTPUT_NAME cl2cm-cmrt)
-target_include_directories(cl2cm_cmrt SYSTEM PUBLIC ${CMRT_INCLUDE_DIR})
-target_link_libraries(cl2cm_cmrt PRIVATE cl2cm_contract Threads::Threads)
-target_link_options(cl2cm_cmrt PRIVATE -Wl,--exclude-libs,ALL -Wl,-Bsymbolic)
+add_library(cl2cm_cm_device OBJECT device.cpp options.cpp)
+target_include_directories(cl2cm_cm_device SYSTEM PUBLIC ${CMRT_INCLUDE_DIR})
+target_link_libraries(cl2cm_cm_device PUBLIC cl2cm_contract Threads::Threads)
+
+# A stand-in for libigfxcmrt, with its ABI, followed by the sources that run its programs.
+function(cl2cm_software_device name)
+  string(MAKE_C_IDENTIFIER ${name} target)
+  add_library(${target} SHARED ${ARGN})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name})
+  target_include_directories(${target} SYSTEM PUBLIC ${CMRT_INCLUDE_DIR})
+  target_link_libraries(${target} PRIVATE cl2cm_cm_device)
+  target_link_options(${target} PRIVATE -Wl,--exclude-libs,ALL -Wl,-Bsymbolic)
+endfunction()
+
+cl2cm_software_device(cl2cm-cmrt host_program.cpp dispatch.cpp memory_services.cpp register_services.cpp)
+cl2cm_software_device(cl2cm-cmrt-sim simulated_program.cpp)
+target_link_libraries(cl2cm_cmrt_sim PRIVATE cl2cm_simulator)

@@ -48,9 +48,9 @@ class Table {
  public:
   template <typename... Args>
   T* add(Args&&... args) {
-    auto object = std::make_shared<T>(std::forward<Args>(args)...);
-    return objects_.emplace(object.get(), object).first->second.get();
+    return adopt(std::make_shared<T>(std::forward<Args>(args)...));
   }
+  T* adopt(const std::shared_ptr<T>& object) { return objects_.emplace(object.get(), object).first->second.get(); }
   std::shared_ptr<T> find(const void* handle) const {
     const auto entry = objects_.find(handle);
     return entry == objects_.end() ? nullptr : entry->second;
@@ -71,7 +71,7 @@ struct Pending;
 
 // What the objects of a device share.
 struct Shared {
-  explicit Shared(std::string_view text) : options(text) {}
+  explicit Shared(std::string_view text) : options(text, defaultGpu()) {}
   // Runs the queue's tasks in order, up to and including `last`, or all of them.
   void drain(const Pending* last = nullptr);
 
@@ -85,8 +85,8 @@ struct Shared {
 
 struct Pending {
   struct Step {
-    std::string name;
     std::shared_ptr<Program> program;
+    std::shared_ptr<KernelCode> code;
     Dispatch dispatch;
   };
   std::vector<Step> steps;
@@ -104,8 +104,8 @@ void Shared::drain(const Pending* last) {
     bool lost = !task.wasFlushed || options.fails("Task");
     for (const Pending::Step& step : task.steps) {
       if (lost || options.fails("Result")) break;
-      if (const std::optional<std::string> failure = execute(step.dispatch)) {
-        support::warn("software CmDevice: kernel " + step.name + ": " + *failure);
+      if (const std::optional<std::string> failure = step.code->run(step.dispatch)) {
+        support::warn("software CmDevice: " + *failure);
         lost = true;
       }
     }
@@ -169,12 +169,8 @@ class Buffer final : public Surface<PartialBuffer> {
 
 class Kernel final : public PartialKernel {
  public:
-  Kernel(Shared& shared, std::string name, std::shared_ptr<Program> program, const cm_detail::KernelEntry& entry)
-      : shared_(shared),
-        name_(std::move(name)),
-        program_(std::move(program)),
-        entry_(entry),
-        values_(entry.parameterCount) {}
+  Kernel(Shared& shared, std::shared_ptr<Program> program, std::shared_ptr<KernelCode> code)
+      : shared_(shared), program_(std::move(program)), code_(std::move(code)), values_(code_->parameters.size()) {}
 
   INT SetThreadCount(UINT count) override { return count == 0 ? CM_INVALID_ARG_VALUE : CM_SUCCESS; }
 
@@ -182,7 +178,7 @@ class Kernel final : public PartialKernel {
     const std::lock_guard lock(shared_.mutex);
     if (index >= values_.size()) return CM_INVALID_ARG_INDEX;
     if (value == nullptr || shared_.options.fails("SetKernelArg")) return CM_INVALID_ARG_VALUE;
-    if (size != (isSurface(index) ? sizeof(SurfaceIndex) : entry_.parameters[index])) return CM_INVALID_ARG_SIZE;
+    if (size != (isSurface(index) ? sizeof(SurfaceIndex) : code_->parameters[index])) return CM_INVALID_ARG_SIZE;
     unsigned long long bits = 0;
     if (!isSurface(index)) {
       std::memcpy(&bits, value, size);
@@ -197,7 +193,7 @@ class Kernel final : public PartialKernel {
 
   // Arguments are taken when the task is enqueued.
   INT snapshot(Pending::Step& step) const {
-    step = {name_, program_, {.entry = &entry_}};
+    step = {program_, code_};
     std::vector<unsigned> table;
     for (size_t i = 0; i < values_.size(); ++i) {
       if (!values_[i]) return CM_NOT_SET_KERNEL_ARGUMENT;
@@ -216,12 +212,11 @@ class Kernel final : public PartialKernel {
   }
 
  private:
-  bool isSurface(size_t index) const { return entry_.parameters[index] == cm_detail::kSurfaceParameter; }
+  bool isSurface(size_t index) const { return code_->parameters[index] == cm_detail::kSurfaceParameter; }
 
   Shared& shared_;
-  std::string name_;
   std::shared_ptr<Program> program_;
-  const cm_detail::KernelEntry& entry_;
+  std::shared_ptr<KernelCode> code_;
   std::vector<std::optional<unsigned long long>> values_;
 };
 
@@ -369,13 +364,8 @@ class Device final : public PartialDevice, public PartialQueue {
     return call("LoadProgram", [&] {
       if (code == nullptr || size == 0) return CM_INVALID_COMMON_ISA;
       if (options && std::strlen(options) >= CM_MAX_OPTION_SIZE_IN_BYTE) return CM_INVALID_ARG_VALUE;
-      try {
-        program = reinterpret_cast<CmProgram*>(
-            programs_.add(std::string_view(static_cast<char*>(code), size), shared_.options.gpu()));
-      } catch (const std::runtime_error& error) {
-        support::warn(std::string("software CmDevice: ") + error.what());
-        return CM_INVALID_COMMON_ISA;
-      }
+      program = reinterpret_cast<CmProgram*>(programs_.adopt(
+          loadProgram({static_cast<char*>(code), size}, shared_.options.gpu(), options != nullptr ? options : "")));
       return CM_SUCCESS;
     });
   }
@@ -384,14 +374,13 @@ class Device final : public PartialDevice, public PartialQueue {
     return call("CreateKernel", [&] {
       const std::shared_ptr<Program> program = programs_.find(handle);
       if (!program || name == nullptr) return CM_NULL_POINTER;
-      const cm_detail::KernelEntry* entry = program->findKernel(name);
-      if (entry == nullptr || std::strlen(name) >= CM_MAX_KERNEL_NAME_SIZE_IN_BYTE) return CM_FAILURE;
-      if (entry->parameterCount > kCmMaxParameters) return CM_EXCEED_KERNEL_ARG_AMOUNT;
+      const std::shared_ptr<KernelCode> code = program->findKernel(name);
+      if (code == nullptr || std::strlen(name) >= CM_MAX_KERNEL_NAME_SIZE_IN_BYTE) return CM_FAILURE;
+      if (code->parameters.size() > kCmMaxParameters) return CM_EXCEED_KERNEL_ARG_AMOUNT;
       size_t bytes = 0;
-      for (unsigned i = 0; i < entry->parameterCount; ++i)
-        bytes += entry->parameters[i] == cm_detail::kSurfaceParameter ? 4 : entry->parameters[i];
+      for (const unsigned size : code->parameters) bytes += size == cm_detail::kSurfaceParameter ? 4 : size;
       if (bytes > kCmMaxParameterBytes) return CM_EXCEED_KERNEL_ARG_SIZE_IN_BYTE;
-      kernel = kernels_.add(shared_, name, program, *entry);
+      kernel = kernels_.add(shared_, program, code);
       return CM_SUCCESS;
     });
   }
@@ -465,6 +454,9 @@ class Device final : public PartialDevice, public PartialQueue {
       return shared_.options.fails(method) ? INT{CM_OUT_OF_HOST_MEMORY} : INT{body()};
     } catch (const std::bad_alloc&) {
       return CM_OUT_OF_HOST_MEMORY;
+    } catch (const std::runtime_error& badProgram) {
+      support::warn(std::string("software CmDevice: ") + badProgram.what());
+      return CM_INVALID_COMMON_ISA;
     }
   }
 

@@ -20,7 +20,7 @@ bool parseNumber(std::string_view text, unsigned& value) {
 
 }  // namespace
 
-Options::Options(std::string_view text) {
+Options::Options(std::string_view text, const GpuTarget& defaultGpu) : gpu_(&defaultGpu) {
   while (!text.empty()) {
     const std::string_view option = takeUntil(text, ',');
     std::string_view value = option;

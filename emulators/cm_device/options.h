@@ -12,7 +12,7 @@ namespace cl2cm::cmrt {
 class Options {
  public:
   // A list such as "gpu=tgllp,timeouts=3,fail=CreateBufferUP:2". Throws std::invalid_argument.
-  explicit Options(std::string_view text);
+  Options(std::string_view text, const GpuTarget& defaultGpu);
 
   const GpuTarget& gpu() const { return *gpu_; }
   // How often each task outlasts WaitForTaskFinished before it ends.
@@ -22,7 +22,7 @@ class Options {
   bool fails(std::string_view method);
 
  private:
-  const GpuTarget* gpu_ = kGpuTargets;
+  const GpuTarget* gpu_;
   unsigned timeouts_ = 0;
   std::map<std::string, unsigned, std::less<>> callsUntilFailure_;
 };

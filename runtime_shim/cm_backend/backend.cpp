@@ -42,7 +42,8 @@ class CmBackend final : public Backend {
   std::unique_ptr<Variant> load(const BuiltProgram& program, const KernelSignature& kernel,
                                 const Specialization& specialization) override {
     try {
-      return compileAndLoad(program, kernel, specialization);
+      return device_.flavor.loadVariant({*this, services_, device_.target(), program, kernel,
+                                         [&] { return compileAndLoad(program, kernel, specialization); }});
     } catch (const std::runtime_error& error) {
       throw Error{CL_OUT_OF_RESOURCES, error.what()};
     }

@@ -1,14 +1,27 @@
-// All in which the back ends cm, cm-emu and intel-emu differ. Each module links one file of flavors/.
+// All in which the back ends cm, cm-emu, intel-emu and sim differ. Each module links one file of flavors/.
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <string>
 
 #include "common/contract/compiler_protocol.h"
+#include "common/contract/gpu_target.h"
+#include "runtime_shim/core/backend.h"
 
 class CmDevice;
 class CmProgram;
 
 namespace cl2cm::runtime::cm {
+
+struct VariantLoad {
+  Backend& backend;
+  Services& services;
+  const GpuTarget& gpu;
+  const BuiltProgram& program;
+  const KernelSignature& kernel;
+  std::function<std::unique_ptr<Variant>()> loadOurs;
+};
 
 struct Flavor {
   const char* backend;
@@ -24,8 +37,14 @@ struct Flavor {
   std::string emulatorPrefix;
   // `compiled` outlives the program.
   int (*loadProgram)(CmDevice& device, VariantResult& compiled, CmProgram*& program);
+  std::unique_ptr<Variant> (*loadVariant)(const VariantLoad& load) = [](const VariantLoad& load) {
+    return load.loadOurs();
+  };
 };
 
 Flavor flavor();
+
+// The loadProgram of the flavors that take a GPU's binary.
+int loadContainer(CmDevice& device, VariantResult& compiled, CmProgram*& program);
 
 }  // namespace cl2cm::runtime::cm

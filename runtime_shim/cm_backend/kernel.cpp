@@ -283,6 +283,12 @@ class Kernel final : public Variant {
 
 }  // namespace
 
+// There is no falling back from the JIT, since the code may count on it for spill space.
+int loadContainer(CmDevice& device, VariantResult& compiled, CmProgram*& program) {
+  return device.LoadProgram(compiled.code.data(), compiled.code.size(), program,
+                            compiled.suitsJit ? nullptr : "nojitter");
+}
+
 std::unique_ptr<Variant> loadKernel(Device& device, Surfaces& surfaces, KernelText text, VariantResult compiled,
                                     std::function<VariantResult()> compileOptimized) {
   return std::make_unique<Kernel>(device, surfaces, std::move(text), std::move(compiled), std::move(compileOptimized));

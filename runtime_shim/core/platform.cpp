@@ -76,7 +76,7 @@ Device* Device::instance() {
 bool Device::chooseBackend() {
   const std::string name = support::setting(support::Setting::Backend);
   std::string whyNot;
-  if (name == "cm" || name == "cm-emu" || name == "intel-emu") {
+  if (name == "cm" || name == "cm-emu" || name == "intel-emu" || name == "sim") {
     backend_ = loadModule(name, code_, nullptr, whyNot);
   } else if (name.empty() || name == "auto" || name == "cpu") {
     cpu_ = createCpuBackend(code_, *pool_);
@@ -85,7 +85,7 @@ bool Device::chooseBackend() {
     if (name != "cpu") backend_ = loadModule(gpu, code_, cpu_.get(), whyNot);
     if (!backend_) backend_ = cpu_.get();
   } else {
-    whyNot = "the back ends are auto, cpu, cm, cm-emu and intel-emu";
+    whyNot = "the back ends are auto, cpu, cm, cm-emu, intel-emu and sim";
   }
   if (!backend_) {
     support::warn("cannot use back end '" + name + "': " + whyNot);

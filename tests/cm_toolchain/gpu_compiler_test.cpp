@@ -4,9 +4,9 @@
 #include <gmock/gmock.h>
 #include <sys/stat.h>
 
+#include "common/gpu_binary/cisa_container.h"
 #include "tests/cm_toolchain/cm_text.h"
 #include "tests/support/files.h"
-#include "translator/gpu/cisa_container.h"
 #include "translator/gpu/gpu_cost.h"
 
 namespace cl2cm::toolchain {
@@ -48,8 +48,8 @@ TEST(GpuCompiler, ContainerHasTheContractsParameters) {
   const std::vector<CisaKernel> kernels = readCisa(container);
   ASSERT_EQ(kernels.size(), 1u);
   ASSERT_EQ(kernels[0].inputs.size(), 3u);
-  EXPECT_TRUE(kernels[0].inputs[1].isSurface);
-  EXPECT_FALSE(kernels[0].inputs[2].isSurface);
+  EXPECT_TRUE(kernels[0].inputs[1].kind == CisaInput::Surface);
+  EXPECT_FALSE(kernels[0].inputs[2].kind == CisaInput::Surface);
   EXPECT_EQ(kernels[0].slmBytes, 1024u);
   EXPECT_EQ(kernels[0].inputBytes, 3 * 4 + 12u) << "the driver writes the local id as three dwords";
 

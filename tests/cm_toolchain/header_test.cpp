@@ -2,8 +2,8 @@
 #include <cm_rt.h>
 #include <gmock/gmock.h>
 
+#include "common/gpu_binary/cisa_container.h"
 #include "tests/cm_toolchain/cm_text.h"
-#include "translator/gpu/cisa_container.h"
 #include "translator/gpu/emulator_compiler.h"
 #include "translator/gpu/gpu_compiler.h"
 
@@ -188,9 +188,9 @@ TEST(CmHeader, MeansWhatTheSpecificationSays) {
 
 TEST(CmHeader, BecomesGpuCodeForEachTarget) {
   for (const GpuTarget& target : kGpuTargets) {
-    const auto kernels = toolchain::readCisa(toolchain::compileForGpu(meaningsSource(), target).container);
+    const auto kernels = readCisa(toolchain::compileForGpu(meaningsSource(), target).container);
     EXPECT_EQ(kernels.size(), std::size(kMeanings));
-    for (const toolchain::CisaKernel& kernel : kernels) EXPECT_GT(kernel.machineCodeBytes, 0u) << kernel.name;
+    for (const CisaKernel& kernel : kernels) EXPECT_FALSE(kernel.machineCode.empty()) << kernel.name;
   }
 }
 

@@ -1,9 +1,9 @@
 // The golden CM of every testdata kernel goes through Intel's back end.
 #include <gtest/gtest.h>
 
+#include "common/gpu_binary/cisa_container.h"
 #include "tests/support/files.h"
 #include "tests/support/launches.h"
-#include "translator/gpu/cisa_container.h"
 #include "translator/gpu/gpu_compiler.h"
 #include "translator/gpu/gpu_cost.h"
 
@@ -23,13 +23,13 @@ TEST_P(Container, TakesWhatTheBackEndBinds) {
     SCOPED_TRACE(target);
     const GpuBinary binary = compileForGpu(source, *findGpuTarget(target), true);
     const CisaKernel kernel = readCisa(binary.container).at(0);
-    EXPECT_GT(kernel.machineCodeBytes, 0u);
+    EXPECT_FALSE(kernel.machineCode.empty());
     EXPECT_EQ(countAssembly(binary.assemblies.at(contract.kernel).text, 1).spillBytes, 0u);
     EXPECT_GE(kernel.slmBytes, contract.slmBytes);
     ASSERT_EQ(kernel.inputs.size(), contract.params.size());
     for (size_t i = 0; i < contract.params.size(); ++i) {
       const CmParam& param = contract.params[i];
-      EXPECT_EQ(kernel.inputs[i].isSurface, param.isSurface()) << param.name;
+      EXPECT_EQ(kernel.inputs[i].kind == CisaInput::Surface, param.isSurface()) << param.name;
       EXPECT_EQ(kernel.inputs[i].size, param.isSurface() ? 4 : param.size) << param.name;
     }
   }

@@ -140,6 +140,8 @@ TestKernel makeKernel(Stanza& stanza) {
     for (const std::string& sizes : split(join(stanza.at("sizes")), "|")) {
       kernel.launches.push_back(makeLaunch(stanza, split(sizes, " ")));
     }
+    if (!stanza.contains("realistic")) stanza["realistic"] = split(kernel.launches[0].label, " ");
+    kernel.makeRealisticLaunch = [stanza]() mutable { return makeLaunch(stanza, stanza["realistic"]); };
   } catch (const std::exception& error) {
     throw std::runtime_error("launches.txt, kernel " + kernel.name + ": " + error.what());
   }

@@ -1,6 +1,7 @@
 // The kernels of testdata/opencl and how to launch them, as its launches.txt describes.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -37,6 +38,7 @@ struct TestKernel {
   double tolerance = 0;
   // The first has even sizes. The local size, image formats and samplers are the same in all.
   std::vector<Launch> launches;
+  std::function<Launch()> makeRealisticLaunch;
 };
 
 const std::vector<TestKernel>& testKernels();

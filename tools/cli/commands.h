@@ -15,6 +15,7 @@ struct RunOptions {
   RuntimeOptions runtime;
   std::string trace;
   std::string record;
+  std::string cost;
   std::vector<std::string> command;
 };
 

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cstring>
 
+#include "common/contract/gpu_target.h"
 #include "common/system/installation.h"
 #include "common/system/settings.h"
 #include "tools/cli/commands.h"
@@ -40,6 +41,8 @@ void addRuntimeOptions(CLI::App& command, RuntimeOptions& options) {
   command.add_option("--backend", options.backend, "Where kernels run (default: auto)")
       ->check(CLI::IsMember(kBackends))
       ->envname(support::settingName(support::Setting::Backend));
+  command.add_option("--gpu", options.gpu, "The GPU that --backend sim is (default: tgllp)")
+      ->check(CLI::IsMember(gpuTargetNames()));
   command.add_option("--dump", options.dump, "Write each kernel as OpenCL and as CM")->type_name("DIR");
   command.add_option("--override", options.override, "Run edited CM in place of the translation")->type_name("DIR");
   command.add_option("--library", options.libraries, "Take kernels from this library; may be repeated")
@@ -72,8 +75,13 @@ void addRun(CLI::App& app, const Words& afterDashes, Exit& exit) {
       ->envname(support::settingName(support::Setting::Trace));
   command.add_option("--record", options->record, "Add the programs and kernel variants in use to a file for compile")
       ->type_name("FILE");
+  command
+      .add_option("--cost", options->cost, "With --backend sim, count what each kernel and Intel's code of it execute")
+      ->type_name("FILE");
   takeHostCommand(command);
   command.callback([&, options] {
+    if (!options->cost.empty() && options->runtime.backend != "sim")
+      throw CLI::RequiresError("--cost", "--backend sim");
     options->command = hostCommand(command, afterDashes);
     exit = run(*options);
   });

@@ -1,10 +1,14 @@
+#include <unistd.h>
+
 #include <filesystem>
 
+#include "common/contract/gpu_target.h"
 #include "common/contract/serialization.h"
 #include "common/manifest/manifest.h"
 #include "common/system/files.h"
 #include "common/system/settings.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/cost_report.h"
 #include "tools/tally/tally.h"
 #include "tools/trace/timeline.h"
 
@@ -30,10 +34,18 @@ void extendRecording(const std::string& path, const std::string& piecesDirectory
   support::writeFileAtomically(path, library::encodeRecording(recording));
 }
 
+void publishCosts(const RunOptions& options, const std::string& log) {
+  const std::vector<KernelCost> kernels = readCosts(log);
+  const std::string gpu = options.runtime.gpu.empty() ? std::string(simulatedGpu().name) : options.runtime.gpu;
+  if (!kernels.empty()) support::writeAll(STDERR_FILENO, costsAsTable(kernels, gpu));
+  support::writeFileAtomically(options.cost, costsAsJson(kernels, gpu));
+}
+
 }  // namespace
 
 Exit run(const RunOptions& options) {
   checkWritable(options.trace);
+  checkWritable(options.cost);
   const support::TempDirectory directory;
   const auto tally = session::Tally::create(directory.path());
   const std::string logs = trace::logDirectory(directory.path());
@@ -44,11 +56,14 @@ Exit run(const RunOptions& options) {
     readRecording(options.record);
     support::makeDirectories(pieces);
   }
+  const std::string costLog = costLogPath(directory.path());
+  if (!options.cost.empty()) support::writeFileAtomically(costLog, "");
 
   Exit exit = HostProcess(options.command, runtimeEnvironment(options.runtime, directory.path())).wait();
   try {
     if (!options.trace.empty()) trace::publishTrace(logs, options.trace);
     if (!options.record.empty()) extendRecording(options.record, pieces);
+    if (!options.cost.empty()) publishCosts(options, costLog);
   } catch (const std::exception& error) {
     support::warn(error.what());
     if (exit.status == 0) exit.status = 1;

@@ -62,6 +62,8 @@ std::vector<std::string> runtimeEnvironment(const RuntimeOptions& options, const
   set(Setting::AnyDeviceType, "1");
   set(Setting::Session, absolutePath(sessionDirectory));
   set(Setting::Backend, options.backend);
+  if (!options.gpu.empty() && options.backend != "sim") throw std::runtime_error("--gpu needs --backend sim");
+  set(Setting::Gpu, options.gpu);
 
   if (!options.dump.empty()) support::makeDirectories(options.dump);
   set(Setting::Dump, absolutePath(options.dump));

@@ -6,11 +6,12 @@
 
 namespace cl2cm::cli {
 
-inline const std::vector<std::string> kBackends{"auto", "cpu", "cm", "cm-emu", "intel-emu"};
+inline const std::vector<std::string> kBackends{"auto", "cpu", "cm", "cm-emu", "intel-emu", "sim"};
 
 // What is empty here is left to the CL2CM_* variables.
 struct RuntimeOptions {
   std::string backend;
+  std::string gpu;
   std::string dump;
   std::string override;
   std::vector<std::string> libraries;

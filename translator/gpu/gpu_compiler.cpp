@@ -5,8 +5,8 @@
 
 #include <filesystem>
 
+#include "common/gpu_binary/cisa_container.h"
 #include "common/system/files.h"
-#include "translator/gpu/cisa_container.h"
 #include "translator/gpu/cm_to_llvm.h"
 #include "translator/gpu/genx_lowering.h"
 #include "translator/gpu/spirv_writer.h"

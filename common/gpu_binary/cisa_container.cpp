@@ -1,17 +1,16 @@
-#include "translator/gpu/cisa_container.h"
+#include "common/gpu_binary/cisa_container.h"
 
 #include <algorithm>
 
 #include "common/system/tool.h"
 
-namespace cl2cm::toolchain {
+namespace cl2cm {
 namespace {
 
 using support::ToolchainError;
 
 constexpr uint32_t kOldestVersion = 304;  // earlier ones have narrower counts
 constexpr uint32_t kWideNameVersion = 307;
-constexpr uint32_t kSurfaceKind = 2;
 constexpr uint32_t kImplicitKinds = 0xf8;
 
 class Reader {
@@ -54,7 +53,8 @@ void readBody(std::string_view container, uint32_t bodyOffset, uint32_t inputOff
     const uint32_t offset = reader.number(2);
     const uint32_t size = reader.number(2);
     kernel.inputBytes += size;
-    if ((kind & kImplicitKinds) == 0) kernel.inputs.push_back({kind == kSurfaceKind, size, offset});
+    ((kind & kImplicitKinds) == 0 ? kernel.inputs : kernel.implicitInputs)
+        .push_back({static_cast<CisaInput::Kind>(kind), size, offset});
   }
   reader.take(8);
   for (uint32_t count = reader.number(2); count != 0; --count) {
@@ -62,6 +62,7 @@ void readBody(std::string_view container, uint32_t bodyOffset, uint32_t inputOff
     const uint32_t value = reader.number(reader.number(1));
     // The driver reads one byte, as kilobytes.
     if (name < strings.size() && strings[name] == "SLMSize") kernel.slmBytes = (value & 0xff) * 1024;
+    if (name < strings.size() && strings[name] == "NoBarrier") kernel.hasBarrier = false;
   }
 }
 
@@ -87,9 +88,9 @@ std::vector<CisaKernel> readCisa(std::string_view container) {
     readBody(container, bodyOffset, reader.number(4), kernel);
     for (int table = 0; table < 2; ++table) reader.take(size_t{4} * reader.number(2));
     for (uint32_t binaries = reader.number(1); binaries != 0; --binaries) {
-      reader.take(1);
+      const uint32_t platform = reader.number(1);
       const uint32_t offset = reader.number(4);
-      kernel.machineCodeBytes = Reader(container, offset).take(reader.number(4)).size();
+      kernel.machineCode[platform] = Reader(container, offset).take(reader.number(4));
     }
   }
   return kernels;
@@ -108,7 +109,7 @@ void checkAgainstContract(const std::vector<CisaKernel>& kernels, const CmContra
   for (size_t i = 0; i < contract.params.size(); ++i) {
     const CmParam& param = contract.params[i];
     const CisaInput& input = kernel->inputs[i];
-    if (input.isSurface != param.isSurface() || input.size != (param.isSurface() ? 4 : param.size)) {
+    if ((input.kind == CisaInput::Surface) != param.isSurface() || input.size != (param.isSurface() ? 4 : param.size)) {
       refuse("parameter " + param.name + " has another kind or size");
     }
   }
@@ -116,4 +117,4 @@ void checkAgainstContract(const std::vector<CisaKernel>& kernels, const CmContra
   if (kernel->slmBytes < contract.slmBytes) refuse("it has only " + std::to_string(kernel->slmBytes) + " bytes of SLM");
 }
 
-}  // namespace cl2cm::toolchain
+}  // namespace cl2cm

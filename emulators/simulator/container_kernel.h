@@ -1,0 +1,31 @@
+// A kernel of a CISA container, started as the media driver starts it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "common/gpu_binary/cisa_container.h"
+#include "emulators/simulator/dispatch.h"
+
+namespace cl2cm::sim {
+
+class ContainerKernel {
+ public:
+  // The driver sets spill space aside only for what its JIT compiles. Throws Fault.
+  ContainerKernel(const Machine& machine, CisaKernel kernel, bool hasSpillSpace);
+
+  const std::vector<CisaInput>& inputs() const { return kernel_.inputs; }
+
+  // A surface argument is its index in the binding table.
+  ExecutedCost run(std::span<const unsigned long long> arguments, std::vector<SurfaceState> bindingTable,
+                   const std::array<uint32_t, 3>& threads, const std::array<uint32_t, 3>& groups) const;
+
+ private:
+  CisaKernel kernel_;
+  Code code_;
+  bool hasSpillSpace_;
+};
+
+}  // namespace cl2cm::sim

@@ -1,0 +1,1 @@
+cl2cm_test(simulator_test cl2cm_test_support cl2cm_simulator)
