@@ -13,6 +13,7 @@ from pathlib import Path
 
 sys.dont_write_bytecode = True
 
+import diff_suite
 import growth_suite
 import kernel_suites
 import program_suites
@@ -29,6 +30,7 @@ SUITES: dict[str, Callable[[Session], str]] = {
     "latency": program_suites.latency,
     "memory": program_suites.memory,
     "growth": growth_suite.growth,
+    "diff": diff_suite.diff,
 }
 
 

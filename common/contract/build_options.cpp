@@ -132,6 +132,22 @@ std::vector<std::string> extractBuildOptions(std::vector<std::string>& words) {
   return options;
 }
 
+std::string joinOptions(const std::vector<std::string>& words) {
+  std::string text;
+  for (const std::string& word : words) {
+    if (!text.empty()) text += ' ';
+    if (word.find_first_of(" \t\"'") == std::string::npos) {
+      text += word;
+      continue;
+    }
+    const size_t value = word.starts_with("-I") ? 2 : word.find('=') + 1;
+    text += word.substr(0, value) + '"';
+    for (const char c : word.substr(value)) text += c == '"' ? "\\\"" : std::string(1, c);
+    text += '"';
+  }
+  return text;
+}
+
 BuildOptions parseBuildOptions(const std::vector<std::string>& words) {
   BuildOptions options;
   for (size_t i = 0; i < words.size(); ++i) {

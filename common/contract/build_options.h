@@ -29,6 +29,8 @@ struct LinkOptions {
 
 // Splits at white space, except inside quotes and inside the parentheses of a macro definition.
 std::vector<std::string> splitOptions(std::string_view text);
+// The words as a host would write them.
+std::string joinOptions(const std::vector<std::string>& words);
 // Removes the build options from the words of a command line, and returns them.
 std::vector<std::string> extractBuildOptions(std::vector<std::string>& words);
 

@@ -1,4 +1,5 @@
 // cl2cm diff and replay, on the faults of data/planted.cl.
+#include <array>
 #include <cmath>
 
 #include "tests/tools/fixture.h"
@@ -106,16 +107,136 @@ TEST_F(Diff, ReplaysAVersion1CaseWithoutItsIncludes) {
 }
 
 TEST_F(Diff, RefusesDamagedAndLaterCases) {
-  const std::string good = readFile(dataPath("version1.case"));
-  for (const auto& [bytes, text] : std::vector<std::pair<std::string, std::string>>{
-           {good.substr(0, good.size() - 1), "cut short"},
-           {std::string(good).replace(500, 1, "\xfe"), "damaged"},
-           {std::string(good).replace(good.find('1'), 1, "2"), "needs a later cl2cm"}}) {
-    writeFile(path("bad.case"), bytes);
-    const CommandResult result = cl2cm({"replay", "bad.case"});
-    EXPECT_EQ(result.status, 1);
-    EXPECT_THAT(result.err, HasSubstr(text));
+  cl2cm(Words{"diff", "--save", "."} + planted({"buffer:one_element"}));
+  for (const std::string& good : {readFile(dataPath("version1.case")), readFile(path("one_element-1.case"))}) {
+    const auto flipped = [&](size_t at) { return std::string(good).replace(at, 1, 1, static_cast<char>(~good[at])); };
+    for (const auto& [bytes, text] : std::vector<std::pair<std::string, std::string>>{
+             {good.substr(0, good.size() - 1), "cut short"},
+             {flipped(500), "damaged"},
+             {flipped(good.size() - 2), "damaged"},
+             {std::string(good).replace(std::string("cl2cm case ").size(), 1, "9"), "needs a later cl2cm"}}) {
+      writeFile(path("bad.case"), bytes);
+      const CommandResult result = cl2cm({"replay", "bad.case"});
+      EXPECT_EQ(result.status, 1);
+      EXPECT_THAT(result.err, HasSubstr(text));
+    }
   }
+}
+
+TEST_F(Diff, GivesTheReferenceWhateverBuildsHere) {
+  command({"mkdir", "-p", "my kernels/detail", "more"});
+  writeFile(path("my kernels/a.h"), "\xEF\xBB\xBF#include \"detail/b.h\"\r\n");
+  writeFile(path("my kernels/detail/b.h"), "#include <c.h>\n#ifndef __CL2CM__\n#include \"theirs.h\"\n#endif\n");
+  writeFile(path("my kernels/detail/theirs.h"), "");
+  writeFile(path("more/c.h"), "#define BASE 40\n");
+  writeFile(path("absolute.h"), "#define ONE 1\n");
+  std::string utf16 = "\xFF\xFE";
+  for (const char c : "#include \"a.h\"\n#include \"" + path("absolute.h") + R"("
+      kernel void k(global int* out) {
+        global float* alias = out;
+        T sum = MIX(BASE, ONE) + sizeof NAME + (SEPARATOR == ',');
+        out[get_global_id(0)] = sum;
+      })") {
+    utf16 += {c, '\0'};
+  }
+  writeFile(path("in.cl"), utf16);
+  const std::string options = R"x(-I"my kernels" -I 'more' -D T="unsigned int" -D MIX(a, b)=(a + b) -DNAME=\"a\ b\" )x"
+                              R"x(-D SEPARATOR=',' -cl-nv-verbose -O2 -Wall -cl-std=CL1.0)x";
+  const CommandResult result = cl2cm(Words{"diff"} + host({"options:" + options, "source:in.cl", "buffer:k", "print"}),
+                                     {"TMPDIR=" + path("my kernels")});
+  EXPECT_EQ(result.out, "46\n");
+  EXPECT_EQ(result.status, 0) << result.err;
+}
+
+TEST_F(Diff, PrintsARepeatedMessageOnceWithTheOptions) {
+  writeFile(path("in.cl"), "#ifndef __CL2CM__\n#error not here\n#endif\nkernel void NAME(global int* out) {}");
+  Words steps;
+  for (const std::string name : {"a", "b", "c"})
+    steps = steps + Words{"options:-DNAME=" + name, "source:in.cl", "buffer:" + name};
+  const CommandResult result = cl2cm(Words{"diff"} + host(steps));
+  EXPECT_EQ(result.status, 2);
+  EXPECT_THAT(result.err, HasSubstr("not here\n  build options: -DNAME=a\n  likewise b, c\n"));
+  EXPECT_EQ(result.err.find("not here"), result.err.rfind("not here"));
+}
+
+TEST_F(Diff, GivesTheLoadersReason) {
+  writeFile(path("gone.icd"), "libgone.so.1\n");
+  EXPECT_THAT(cl2cm({"diff", "--reference", "./gone.icd", "--", "true"}).err,
+              HasSubstr("did not load: libgone.so.1: cannot open shared object file"));
+  EXPECT_THAT(cl2cm({"diff", "--reference", "libm.so.6", "--", "true"}).err, HasSubstr("is no OpenCL driver"));
+}
+
+TEST_F(Diff, NamesTheOutlier) {
+  const std::string oclgrind = icdFile(Driver::Oclgrind);
+  writeFile(path("in.cl"), "kernel void k(global int* out) {\n#if WRONG\nout[3] = 1;\n#endif\n}");
+  const auto run = [&](const std::string& second, const std::string& wrong) {
+    return cl2cm(Words{"diff", "--reference", "pocl", "--reference", second, "--json", "r.json"} +
+                 host({"options:-DWRONG=" + wrong, "source:in.cl", "buffer:k"}));
+  };
+  CommandResult result = run(oclgrind, "__CL2CM__");
+  EXPECT_EQ(result.status, 1);
+  EXPECT_THAT(result.err, HasSubstr("the outlier is cl2cm, against pocl and"));
+  EXPECT_THAT(readFile(path("r.json")), HasSubstr(R"("outlier": "cl2cm")"));
+
+  const std::string onlyPocl = "defined(POCL_DEVICE_ADDRESS_BITS)";
+  result = run(oclgrind, onlyPocl);
+  EXPECT_EQ(result.status, 0);
+  EXPECT_THAT(result.err, HasSubstr("the outlier is pocl, against cl2cm and"));
+  result = run("cpu", onlyPocl);
+  EXPECT_EQ(result.status, 1);
+  EXPECT_THAT(result.err, HasSubstr("the outlier is pocl, against cl2cm and cpu; but those share a compiler"));
+}
+
+TEST_F(Diff, SortsByVerdictAndCountsNamesakesApart) {
+  writeFile(path("other.cl"), "kernel void one_element(global int* out) { out[0] = 1; }");
+  const CommandResult result = cl2cm(Words{"diff", "--per-kernel", "1"} +
+                                     host({"source:other.cl", "buffer:one_element", "source:" + dataPath("planted.cl"),
+                                           "rg:one_pixel", "buffer:one_element"}));
+  EXPECT_THAT(result.err,
+              testing::ContainsRegex("one_element .program 2. +0 +1 .*one_pixel +0 .*one_element .program 1. +1 "));
+  EXPECT_THAT(result.err, HasSubstr("3 kernels, 3 launches"));
+}
+
+TEST_F(Diff, SeesEitherSideWriteThroughAConstPointer) {
+  writeFile(path("in.cl"), "kernel void k(const global int* in) {\n#if WRITES\n((global int*)in)[9] = 7;\n#endif\n}");
+  for (const auto& [writes, text] : {std::pair("__CL2CM__", "in[9] is 7, the reference has 0"),
+                                     std::pair("!__CL2CM__", "in[9] is 0, the reference has 7")}) {
+    const Words steps{std::string("options:-DWRITES=") + writes, "source:in.cl", "buffer:k"};
+    EXPECT_THAT(cl2cm(Words{"diff", "--save", "."} + host(steps)).err, HasSubstr(text));
+    EXPECT_THAT(cl2cm({"replay", "k-1.case"}).out, HasSubstr(text));
+  }
+}
+
+TEST_F(Diff, FindsAndStoresOneElementOfALargeBuffer) {
+  writeFile(path("in.cl"), R"(kernel void k(global float* out, int at) {
+    out[at + get_global_id(0)] = 1;
+  #ifdef __CL2CM__
+    if (at > 0 && get_global_id(0) == 5) out[at + 5] = 2;
+  #endif
+  })");
+  const CommandResult result =
+      cl2cm(Words{"diff", "--save", ".", "--html", "r.html"} +
+            host({"source:in.cl", "bytes:32000000", "at:0", "buffer:k", "at:7000000", "buffer:k"}));
+  const std::string text = "out[7000005] is 2, the reference has 1; 1 of 8000000 values";
+  EXPECT_THAT(result.err, HasSubstr(text));
+  EXPECT_LT(readFile(path("k-2.case")).size(), 20000);
+  EXPECT_THAT(cl2cm({"replay", "k-2.case"}).out, HasSubstr(text));
+}
+
+// The reference would keep it for its whole time limit, which is longer than the test's.
+TEST_F(Diff, EndsAtASignalWithoutWaitingForTheReference) {
+  writeFile(path("in.cl"), R"(kernel void k(volatile global int* out) {
+  #ifndef __CL2CM__
+    while (out[0] == 0) {}
+  #endif
+  })");
+  const Words diff = Words{buildPath("bin/cl2cm"), "diff", "--timeout", "5000"} + host({"source:in.cl", "buffer:k"});
+  const CommandResult result = command(Words{"bash", "-c", R"sh("$@" & until pid=$(pgrep -P $! cl2cm-worker) &&
+      ls /proc/$pid/fd -l | grep -q 'cl2cm launch'; do sleep 0.05; done; kill -TERM $!; wait $!)sh",
+                                             "bash"} +
+                                       diff);
+  EXPECT_EQ(result.status, 2);
+  EXPECT_THAT(result.err, HasSubstr("killed by signal 15"));
 }
 
 template <typename T>
@@ -124,8 +245,11 @@ diff::Difference compareAs(const std::string& type, const std::vector<T>& actual
   diff::LaunchCase launch;
   launch.signature.args = {{.name = "a", .canonicalTypeName = type + "*", .kind = ArgKind::GlobalBuffer}};
   launch.args = {{.block = 0, .size = actual.size() * sizeof(T)}};
+  launch.blocks = {{launch.args[0].size}};
   const auto outcome = [&](const std::vector<T>& values) {
-    return diff::Outcome{.blocks = {std::string(reinterpret_cast<const char*>(values.data()), launch.args[0].size)}};
+    return diff::Outcome{.fetch = [&values](size_t, uint64_t offset, uint64_t size) {
+      return std::string_view(reinterpret_cast<const char*>(values.data()) + offset, size);
+    }};
   };
   return diff::compareArgument(launch, 0, outcome(actual), outcome(expected), tolerance);
 }
@@ -142,6 +266,21 @@ TEST(Comparison, ToleratesNoNanOrInfinityAgainstANumber) {
   EXPECT_EQ(difference.count, 2);
   EXPECT_EQ(difference.actual, "nan");
   EXPECT_EQ(difference.maxUlp, INFINITY);
+}
+
+TEST(Comparison, CountsAlikeInEveryPieceOfALargeBuffer) {
+  const std::vector<float> expected(1 << 20, 1);
+  std::vector<float> actual(expected.size(), std::nextafter(1.0F, 2.0F));
+  actual[300000] = 2;
+  actual[600000] = -1;
+  actual[900000] = 1.5;
+  const diff::Difference difference = compareAs("float", actual, expected);
+  EXPECT_EQ(difference.place(), "a[300000]");
+  EXPECT_EQ(difference.count, 3);
+  EXPECT_EQ(difference.maxAbsolute, 2);
+  EXPECT_EQ(difference.maxUlp, 2.0 * 0x3f800000);
+  actual[1000000] = NAN;
+  EXPECT_EQ(compareAs("float", actual, expected).count, 4);
 }
 
 TEST(Comparison, KnowsHalvesLongsAndThreeVectors) {

@@ -69,9 +69,7 @@ TEST_F(Input, PathsMayHoldSpacesQuotesAndAccents) {
     const CommandResult result = cl2cm(Words{"run"} + options + steps, environment);
     EXPECT_EQ(result.out, "7\n") << result.err;
   }
-  // POCL cannot parse these options.
-  const CommandResult compared =
-      cl2cm(Words{"diff", "--reference", "cpu", "--html", odd + "/r.html"} + steps, environment);
+  const CommandResult compared = cl2cm(Words{"diff", "--html", odd + "/r.html"} + steps, environment);
   EXPECT_EQ(compared.status, 0) << compared.err;
 }
 

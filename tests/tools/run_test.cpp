@@ -29,7 +29,19 @@ TEST_F(RunCommand, PassesWordsAndStatusAndWarnsWithoutLaunches) {
       cl2cm({"run", "--", "sh", "-c", "printf '<%s>' \"$@\"; exit 7", "sh", "[a,b]", "", "--"});
   EXPECT_EQ(result.status, 7);
   EXPECT_EQ(result.out, "<[a,b]><><-->");
-  EXPECT_THAT(result.err, HasSubstr("fell back"));
+  EXPECT_THAT(result.err, HasSubstr("warning: no kernel ran, as the host opened no OpenCL device\n"));
+}
+
+TEST_F(RunCommand, SaysOnlyWhatItKnowsOfARunWithoutLaunches) {
+  writeFile(path("bad.cl"), "oops");
+  for (const auto& [words, cause] :
+       std::vector<std::pair<Words, std::string>>{{host({}), "no kernel ran, as the host built no OpenCL program\n"},
+                                                  {planted({}), "no kernel ran, though the host built 1 program\n"},
+                                                  {host({"source:bad.cl"}), "no kernel ran, and 1 build failed\n"},
+                                                  {planted({"abort"}), "no kernel ran before a signal came\n"}}) {
+    for (const char* command : {"run", "diff"})
+      EXPECT_THAT(cl2cm(Words{command} + words).err, testing::EndsWith(cause));
+  }
 }
 
 TEST_F(RunCommand, PassesSignalsOn) {
@@ -100,6 +112,40 @@ TEST_F(Trace, HoldsEveryKindOfEventEvenAfterACrash) {
   EXPECT_THAT(result.err, testing::EndsWith("1 kernel, 2 launches\n"));
 }
 
+TEST_F(Trace, TakesNeitherNewMemoryNorZerosForARoundTrip) {
+  const CommandResult result = cl2cm(Words{"run", "--trace", "t.json"} + planted({"bounce", "bounce"}));
+  EXPECT_THAT(result.err, HasSubstr("First use of new memory: 4.1 kB in 1 transfer,"));
+  EXPECT_THAT(result.err, HasSubstr("back unchanged: nothing"));
+}
+
+TEST_F(Trace, CountsKernelsOfDifferentProgramsApart) {
+  writeFile(path("other.cl"), "kernel void count(global int* out) { out[0] = 1; }");
+  const CommandResult result = cl2cm(Words{"run", "--trace", "t.json"} +
+                                     planted({"buffer:count", "buffer:count", "source:other.cl", "buffer:count"}));
+  EXPECT_THAT(result.err, testing::ContainsRegex("count .program 1. +2 "));
+  EXPECT_THAT(result.err, testing::ContainsRegex("count .program 2. +1 "));
+  EXPECT_THAT(result.err, testing::EndsWith("2 kernels, 3 launches\n"));
+}
+
+TEST(TraceSummary, LeavesTheCostOfNewPagesOutOfARoundTrip) {
+  using enum trace::EventKind;
+  trace::ProcessLog log;
+  const auto add = [&](trace::EventKind kind, uint64_t begin, uint64_t end, bool isFirstTouch) {
+    log.events.push_back({{.kind = kind,
+                           .isFirstTouch = isFirstTouch,
+                           .begin = begin * 1'000'000,
+                           .end = end * 1'000'000,
+                           .id = end,
+                           .detail = {1000, 7, 7}}});
+  };
+  add(ToHost, 0, 90, false);
+  add(ToDevice, 100, 200, true);
+  EXPECT_THAT(trace::formatSummary({log}), testing::EndsWith("1.0 kB in 1 round trip\n"));
+  add(ToHost, 200, 203, false);
+  add(ToDevice, 204, 207, false);
+  EXPECT_THAT(trace::formatSummary({log}), testing::EndsWith("2 round trips, at least 12.00 ms of transfers\n"));
+}
+
 TEST_F(Trace, WorksThroughItsVariableAlone) {
   const Words words = planted({"buffer:count"});
   const CommandResult result =
@@ -114,7 +160,8 @@ TEST(TraceSummary, FollowsTheDependencyThatEndedLast) {
   trace::ProcessLog log;
   const auto add = [&](trace::EventKind kind, uint64_t begin, uint64_t end, uint64_t id, uint64_t queue,
                        const char* name = "") {
-    log.events.push_back({{kind, 0, kind == Launch ? 2U : 1U, begin * 1'000'000, end * 1'000'000, id, queue}, name});
+    log.events.push_back(
+        {{kind, false, 0, kind == Launch ? 2U : 1U, begin * 1'000'000, end * 1'000'000, id, queue}, name});
   };
   add(Build, 0, 3, 0, 0);
   for (const uint64_t id : {1, 2, 3}) add(Enqueue, 4, 4, id, 0);

@@ -7,7 +7,7 @@
 
 #include "tools/cli/host_process.h"
 #include "tools/cli/runtime_options.h"
-#include "tools/diff/judge.h"
+#include "tools/diff/launch_server.h"
 
 namespace cl2cm::cli {
 
@@ -21,19 +21,15 @@ struct RunOptions {
 
 struct ComparisonOptions {
   RuntimeOptions runtime;
-  std::string reference;
+  std::vector<std::string> references;
   double timeoutSeconds = 60;
   std::string html;
   std::string json;
-  // What is absent here has its default, or in a replay the value that the case was saved with.
-  std::optional<uint64_t> ulp;
-  std::optional<double> absolute;
-  std::optional<uint64_t> levels;
-  std::optional<uint64_t> integer;
+  diff::DiffOptions diff;
 };
 
 Exit run(const RunOptions& options);
-Exit diffProgram(const ComparisonOptions& options, diff::JudgeOptions judge, const std::vector<std::string>& command);
+Exit diffProgram(const ComparisonOptions& options, const std::vector<std::string>& command);
 Exit replay(const ComparisonOptions& options, const std::string& casePath);
 Exit doctor();
 // Prints the device of this process's back end, for `doctor`.

@@ -3,93 +3,47 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cmath>
 #include <system_error>
 
 #include "common/contract/serialization.h"
-#include "common/replay_case/encoding.h"
 #include "common/system/settings.h"
-#include "tools/cli/commands.h"
+#include "tools/cli/comparison_setup.h"
+#include "tools/diff/case_file.h"
 #include "tools/tally/tally.h"
 
 namespace cl2cm::cli {
 namespace {
 
-using support::Setting;
-
-constexpr int kCouldNotCompare = 2;
-
-diff::Tolerance adjust(diff::Tolerance tolerance, const ComparisonOptions& options) {
-  return {options.ulp.value_or(tolerance.ulp), options.absolute ? options.absolute : tolerance.absolute,
-          options.levels.value_or(tolerance.levels), options.integer.value_or(tolerance.integer)};
-}
-
-std::string findIcd(const std::string& name) {
-  const std::string registered = "/etc/OpenCL/vendors/" + name;
-  if (name.find('/') == std::string::npos) {
-    for (const std::string& path : {registered + ".icd", registered}) {
-      if (support::fileExists(path)) return path;
-    }
-  }
-  if (support::fileExists(name)) return support::absolutePath(name);
-  if (name.find(".so") != std::string::npos && name.find('/') == std::string::npos) return name;
-  throw std::runtime_error("cannot find the reference " + name +
-                           (name == "pocl" ? ": install pocl-opencl-icd, or name another with --reference"
-                                           : ": it is no back end, no file, and not in /etc/OpenCL/vendors"));
-}
-
-diff::Worker startReference(const ComparisonOptions& options) {
-  const std::string name = options.reference.empty() ? "pocl" : options.reference;
-  std::vector<std::string> environment;
-  if (std::ranges::count(kBackends, name)) {
-    environment = runtimeEnvironment({.backend = name});
-  } else {
-    environment = {"OCL_ICD_VENDORS=" + findIcd(name), "OCL_ICD_FILENAMES", "OCL_ICD_DEFAULT_PLATFORM"};
-  }
-  for (const Setting setting :
-       {Setting::Session, Setting::Trace, Setting::Dump, Setting::Override, Setting::Libraries}) {
-    environment.emplace_back(support::settingName(setting));
-  }
-  const std::chrono::milliseconds timeLimit(std::llround(std::ceil(options.timeoutSeconds * 1000)));
-  return diff::Worker({"the reference", environment, timeLimit});
-}
-
-std::string overrideDirectory(const ComparisonOptions& options) {
-  return options.runtime.override.empty() ? support::setting(Setting::Override) : options.runtime.override;
-}
-
-void publish(diff::Report& report, const ComparisonOptions& options, int textOutput) {
-  support::writeAll(textOutput, diff::formatText(report));
-  if (!options.json.empty()) support::writeFileAtomically(options.json, diff::formatJson(report));
-  if (options.html.empty()) return;
-  diff::addCmText(report, overrideDirectory(options));
-  support::writeFileAtomically(options.html, diff::formatHtml(report));
-}
-
-int compareRun(const ComparisonOptions& options, diff::JudgeOptions judgeOptions,
-               const std::vector<std::string>& command) {
-  checkWritable(options.html);
-  checkWritable(options.json);
-  judgeOptions.recorder.exhibits = !options.html.empty();
-  if (!judgeOptions.recorder.saveDirectory.empty()) support::makeDirectories(judgeOptions.recorder.saveDirectory);
+int compareRun(const ComparisonOptions& options, const std::vector<std::string>& command) {
+  std::atomic<bool> interrupted = false;
+  diff::DiffOptions diffOptions = options.diff;
+  diffOptions.recorder = prepareOutputs(options);
+  diffOptions.runsEditedCm = !overrideDirectory(options).empty();
+  diffOptions.recorder.interrupted = &interrupted;
   const support::TempDirectory directory;
   const auto tally = session::Tally::create(directory.path());
   const std::vector<std::string> environment = runtimeEnvironment(options.runtime, directory.path());
 
-  diff::Worker reference = startReference(options);
-  diff::Report report{.command = command, .reference = reference.name(), .tolerance = adjust({}, options)};
-  diff::Judge judge(directory.path(), reference, report, std::move(judgeOptions));
+  diff::Report report{.command = command, .tolerance = options.diff.tolerance.applyTo({})};
+  const diff::References references = startReferences(options, report, &interrupted);
+  diff::LaunchServer server(directory.path(), references, report, std::move(diffOptions));
   HostProcess host(command, environment);
-  judge.start();
+  host.reportInterruptions(interrupted);
+  server.start();
   const Exit exit = host.wait();
-  const uint64_t offered = judge.finish();
+  server.stopListening();
+  while (!server.isDone()) host.listenBriefly();
+  const uint64_t offered = server.finish();
 
   report.missed += std::max(tally->launches(), offered) - offered;
+  report.whyNoLaunch = tally->whyNoLaunch(interrupted || exit.signal != 0);
   if (exit.status != 0) {
     const support::ProcessResult end{.exitCode = exit.status, .signal = exit.signal};
-    report.problems.push_back("the host " + end.describe());
+    report.addProblem("the host " + end.describe());
+  } else if (interrupted) {
+    report.addProblem("a signal interrupted the comparison");
   }
-  publish(report, options, STDERR_FILENO);
+  publish(report, options, STDERR_FILENO, !interrupted);
   return report.exitStatus();
 }
 
@@ -105,9 +59,9 @@ diff::SavedCase readCase(const std::string& path) {
 
 }  // namespace
 
-Exit diffProgram(const ComparisonOptions& options, diff::JudgeOptions judge, const std::vector<std::string>& command) {
+Exit diffProgram(const ComparisonOptions& options, const std::vector<std::string>& command) {
   try {
-    return {compareRun(options, std::move(judge), command)};
+    return {compareRun(options, command)};
   } catch (const std::exception& error) {
     support::warn(error.what());
     return {kCouldNotCompare};
@@ -115,27 +69,28 @@ Exit diffProgram(const ComparisonOptions& options, diff::JudgeOptions judge, con
 }
 
 Exit replay(const ComparisonOptions& options, const std::string& casePath) {
-  checkWritable(options.html);
-  checkWritable(options.json);
+  const diff::RecorderOptions recorder = prepareOutputs(options);
   diff::SavedCase saved = readCase(casePath);
-  saved.tolerance = adjust(saved.tolerance, options);
-  if (!options.reference.empty()) {
-    diff::Worker reference = startReference(options);
-    saved.reference = reference.name();
-    saved.expected = reference.run(saved.launch);
-  }
+  saved.tolerance = options.diff.tolerance.applyTo(saved.tolerance);
   RuntimeOptions runtime = options.runtime;
   if (runtime.backend.empty()) {
     const bool needsCm = saved.launch.backend == "cpu" && !overrideDirectory(options).empty();
     runtime.backend = needsCm ? "cm-emu" : saved.launch.backend;
   }
   saved.launch.backend = runtime.backend;
+  diff::Report report{.command = {"cl2cm", "replay", casePath}, .tolerance = saved.tolerance};
+  diff::References references;
+  if (options.references.empty()) {
+    report.reference = saved.reference;
+  } else {
+    references = startReferences(options, report);
+  }
   const diff::Outcome actual =
       diff::Worker({.label = "cl2cm", .environment = runtimeEnvironment(runtime), .showErrors = true})
           .run(saved.launch);
-
-  diff::Report report{{"cl2cm", "replay", casePath}, runtime.backend, saved.reference, saved.tolerance};
-  diff::Recorder(report, {.exhibits = !options.html.empty()}).record(saved, actual, diff::judgeOutcomes(saved, actual));
+  diff::Finding finding =
+      references.empty() ? diff::judgeOutcomes(saved, actual) : diff::Judge(references, report).judge(saved, actual);
+  diff::Recorder(report, recorder).record(saved, actual, std::move(finding));
   publish(report, options, STDOUT_FILENO);
   return {report.exitStatus() == 0 ? 0 : 1};
 }

@@ -72,10 +72,23 @@ Exit HostProcess::wait() {
   while (waitpid(child_, &status, WNOHANG) == 0) {
     siginfo_t info{};
     const int signal = sigwaitinfo(&awaited_, &info);
+    notice(signal);
     // A terminal signals the whole process group, so the host has those already.
     if (signal > 0 && signal != SIGCHLD && info.si_code != SI_KERNEL && info.si_pid != child_) kill(child_, signal);
   }
+  if (WIFSIGNALED(status)) notice(WTERMSIG(status));
   return WIFSIGNALED(status) ? Exit{128 + WTERMSIG(status), WTERMSIG(status)} : Exit{WEXITSTATUS(status)};
+}
+
+void HostProcess::listenBriefly() {
+  const timespec moment{0, 2'000'000};
+  notice(sigtimedwait(&awaited_, nullptr, &moment));
+}
+
+void HostProcess::notice(int signal) const {
+  const bool asksToEnd =
+      signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT || signal == SIGKILL;
+  if (asksToEnd && interrupted_) *interrupted_ = true;
 }
 
 void exitAs(Exit exit) {

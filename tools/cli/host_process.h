@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include <atomic>
 #include <csignal>
 #include <stdexcept>
 #include <string>
@@ -28,10 +29,17 @@ class HostProcess {
 
   // Passes on the signals that other processes send to this one meanwhile.
   Exit wait();
+  // Waits a moment for a signal, once the host has ended.
+  void listenBriefly();
+  // The flag is set when a signal asks this process or the host to end.
+  void reportInterruptions(std::atomic<bool>& flag) { interrupted_ = &flag; }
 
  private:
+  void notice(int signal) const;
+
   pid_t child_ = 0;
   sigset_t awaited_;
+  std::atomic<bool>* interrupted_ = nullptr;
 };
 
 [[noreturn]] void exitAs(Exit exit);

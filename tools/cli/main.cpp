@@ -101,29 +101,32 @@ CLI::Validator wholeNumber(uint64_t least) {
 void addComparisonOptions(CLI::App& command, ComparisonOptions& options, const std::string& defaultReference) {
   addRuntimeOptions(command, options.runtime);
   command
-      .add_option(
-          "--reference", options.reference,
-          "A name in /etc/OpenCL/vendors, an .icd file, a library or a back end (default: " + defaultReference + ")")
-      ->type_name("ICD");
+      .add_option("--reference", options.references,
+                  "A name in /etc/OpenCL/vendors, an .icd file, a library or a back end; may be repeated (default: " +
+                      defaultReference + ")")
+      ->type_name("ICD")
+      ->allow_extra_args(false);
   command.add_option("--html", options.html, "Write the report as one web page")->type_name("FILE");
   command.add_option("--json", options.json, "Write the report as JSON")->type_name("FILE");
   const auto addTolerance = [&](const char* name, std::optional<uint64_t>& value, const char* description) {
     command.add_option(name, value, description)->type_name("N")->check(wholeNumber(0));
   };
-  addTolerance("--ulp", options.ulp, "Floats may be this many units in the last place apart (default: 16)");
+  addTolerance("--ulp", options.diff.tolerance.ulp,
+               "Floats may be this many units in the last place apart (default: from 16 up)");
   command
-      .add_option("--abs", options.absolute,
+      .add_option("--abs", options.diff.tolerance.absolute,
                   "Floats may also be this far apart (default: --ulp at their argument's median magnitude)")
       ->type_name("X")
       ->check(CLI::Validator(CLI::NonNegativeNumber).description(""));
-  addTolerance("--levels", options.levels, "Normalised pixels may be this many levels apart (default: 1)");
-  addTolerance("--int", options.integer, "Integers may be this far apart (default: 0)");
+  addTolerance("--levels", options.diff.tolerance.levels,
+               "Normalised pixels may be this many levels apart (default: 1)");
+  addTolerance("--int", options.diff.tolerance.integer, "Integers may be this far apart (default: 0)");
   command.add_option("--timeout", options.timeoutSeconds, "The reference's time for one launch (default: 60)")
       ->type_name("SECONDS")
       ->check(CLI::Range(0.001, 1e6).description(""));
 }
 
-void parseLaunchRange(const std::string& text, diff::JudgeOptions& options) {
+void parseLaunchRange(const std::string& text, diff::LaunchFilter& options) {
   const size_t dash = text.find('-');
   const auto parse = [&](std::string number, uint64_t otherwise) {
     if (number.empty() && dash != std::string::npos) return otherwise;
@@ -146,20 +149,20 @@ diff::TypeOverride parseTypeOverride(const std::string& text) {
 
 void addDiff(CLI::App& app, const Words& afterDashes, Exit& exit) {
   const auto options = std::make_shared<ComparisonOptions>();
-  const auto judge = std::make_shared<diff::JudgeOptions>();
+  diff::DiffOptions* judge = &options->diff;
   CLI::App& command = *app.add_subcommand("diff", "Compare every launch of a program with a reference");
   addComparisonOptions(command, *options, "pocl");
   const auto addRepeatable = [&](const char* name, const char* value, const char* description, auto take) {
     command.add_option(name)->description(description)->type_name(value)->take_all()->each(take);
   };
   addRepeatable("--kernel", "PATTERN", "Compare only these kernels; may be repeated",
-                [judge](const std::string& text) { judge->kernels.push_back(text); });
+                [judge](const std::string& text) { judge->filter.kernels.push_back(text); });
   addRepeatable("--as", "KERNEL:ARG=TYPE", "Compare a buffer as this type; may be repeated",
                 [judge](const std::string& text) { judge->types.push_back(parseTypeOverride(text)); });
   addRepeatable("--launches", "N-M", "Compare only these launches, numbered from 1",
-                [judge](const std::string& text) { parseLaunchRange(text, *judge); });
+                [judge](const std::string& text) { parseLaunchRange(text, judge->filter); });
   command.get_option("--launches")->multi_option_policy(CLI::MultiOptionPolicy::Throw);
-  command.add_option("--per-kernel", judge->perKernel, "Compare only the first N launches of each kernel")
+  command.add_option("--per-kernel", judge->filter.perKernel, "Compare only the first N launches of each kernel")
       ->type_name("N")
       ->check(wholeNumber(1));
   command.add_option("--save", judge->recorder.saveDirectory, "Save differences as cases for replay")->type_name("DIR");
@@ -167,7 +170,7 @@ void addDiff(CLI::App& app, const Words& afterDashes, Exit& exit) {
       ->type_name("N")
       ->check(wholeNumber(1));
   takeHostCommand(command);
-  command.callback([&, options, judge] { exit = diffProgram(*options, *judge, hostCommand(command, afterDashes)); });
+  command.callback([&, options] { exit = diffProgram(*options, hostCommand(command, afterDashes)); });
 }
 
 void addReplay(CLI::App& app, Exit& exit) {

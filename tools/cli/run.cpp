@@ -68,7 +68,7 @@ Exit run(const RunOptions& options) {
     support::warn(error.what());
     if (exit.status == 0) exit.status = 1;
   }
-  support::warn(tally->summary());
+  support::warn(tally->summary(exit.signal != 0));
   return exit;
 }
 

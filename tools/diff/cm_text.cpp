@@ -7,12 +7,12 @@
 namespace cl2cm::diff {
 namespace {
 
-std::string translate(CompilerClient& compiler, const std::string& kernel, const Exhibit& exhibit) {
+std::string translate(CompilerClient& compiler, const KernelReport& kernel) {
   try {
-    const BuildResult built = compiler.build(*exhibit.program);
+    const BuildResult built = compiler.build(*kernel.program);
     if (built.status != BuildStatus::Success) return built.log;
-    const VariantResult result =
-        compiler.compile({programKey(built.ir), "", kernel, exhibit.specialization, {TargetKind::CmText}}, built.ir);
+    const VariantResult result = compiler.compile(
+        {programKey(built.ir), "", kernel.name, kernel.exhibit->specialization, {TargetKind::CmText}}, built.ir);
     return result.succeeded ? result.code : result.log;
   } catch (const std::exception& error) {
     return std::string("No CM to show: ") + error.what();
@@ -23,11 +23,11 @@ std::string translate(CompilerClient& compiler, const std::string& kernel, const
 
 void addCmText(Report& report, const std::string& overrideDirectory) {
   CompilerClient compiler;
-  for (auto& [name, kernel] : report.kernels) {
+  for (auto& [key, kernel] : report.kernels) {
     if (!kernel.exhibit) continue;
     const auto edited =
-        overrideDirectory.empty() ? std::nullopt : support::readFile(overrideDirectory + "/" + name + ".cpp");
-    kernel.exhibit->cm = edited ? *edited : translate(compiler, name, *kernel.exhibit);
+        overrideDirectory.empty() ? std::nullopt : support::readFile(overrideDirectory + "/" + key.name + ".cpp");
+    kernel.exhibit->cm = edited ? *edited : translate(compiler, kernel);
   }
 }
 

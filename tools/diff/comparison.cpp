@@ -3,16 +3,19 @@
 #include <CL/cl.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <cstring>
+#include <limits>
 #include <map>
 
 #include <fmt/format.h>
-#include "common/system/text.h"
 
 namespace cl2cm::diff {
 namespace {
 
 constexpr uint64_t kMedianSamples = 4096;
+constexpr uint64_t kPieceBytes = 1 << 20;
 
 // The spacing of floating-point numbers at the median magnitude of a run's values, without zeros.
 double medianUlp(const ElementLayout& layout, const Run& run, std::string_view bytes) {
@@ -41,27 +44,98 @@ std::vector<uint64_t> positionOf(const LaunchCase& launch, size_t arg, uint64_t 
   }
 }
 
+// The values of a piece that lie beyond the tolerance.
+struct Excess {
+  uint64_t count = 0;
+  double maxAbsolute = 0;
+  uint64_t maxSteps = 0;
+};
+
+// The rule of compareValue below, for floats without padding, in a loop that keeps up with a large buffer. Nothing if
+// some value that differs is not finite.
+template <typename Float, typename Bits>
+std::optional<Excess> findExcess(std::string_view actual, std::string_view expected, uint64_t ulp, double absolute) {
+  constexpr Bits kSign = Bits{1} << (8 * sizeof(Bits) - 1);
+  const auto rank = [](Bits bits) { return bits & kSign ? kSign - (bits ^ kSign) : kSign + bits; };
+  Excess excess;
+  for (size_t at = 0; at + sizeof(Bits) <= actual.size(); at += sizeof(Bits)) {
+    Bits a;
+    Bits b;
+    std::memcpy(&a, &actual[at], sizeof a);
+    std::memcpy(&b, &expected[at], sizeof b);
+    const double error = a == b ? 0 : std::fabs(double{std::bit_cast<Float>(a)} - std::bit_cast<Float>(b));
+    if (error <= absolute) continue;
+    if (!std::isfinite(error)) return std::nullopt;
+    const uint64_t steps = std::max(rank(a), rank(b)) - std::min(rank(a), rank(b));
+    if (steps > ulp) excess = {excess.count + 1, std::max(excess.maxAbsolute, error), std::max(excess.maxSteps, steps)};
+  }
+  return excess;
+}
+
 class ArgumentComparer {
  public:
-  ArgumentComparer(const LaunchCase& launch, size_t arg, std::string_view actual, std::string_view expected,
-                   const Tolerance& tolerance, const ErrorVisitor& visit)
+  ArgumentComparer(const LaunchCase& launch, size_t arg, const Tolerance& tolerance, const ErrorVisitor& visit)
       : launch_(launch),
         layout_(layoutOf(launch, arg)),
-        actual_(actual),
-        expected_(expected),
         tolerance_(tolerance),
         visit_(visit),
         result_{arg, launch.signature.args[arg].name, layout_.type, launch.signature.args[arg].kind == ArgKind::Image} {
   }
 
-  Difference run() {
-    const uint64_t size = actual_.size();
+  Difference run(const Outcome& actual, const Outcome& expected) {
+    const CaseArgument& where = launch_.args[result_.arg];
     for (const Run& run : layout_.runs) {
-      const uint64_t rest = size % layout_.stride;
+      const uint64_t rest = where.size % layout_.stride;
       const uint64_t inRest = rest > run.offset ? std::min<uint64_t>((rest - run.offset) / run.bytes, run.count) : 0;
-      result_.total += size / layout_.stride * run.count + inRest;
+      result_.total += where.size / layout_.stride * run.count + inRest;
     }
-    if (actual_ == expected_) return result_;
+    const auto [begin, end] = comparedBytes(launch_, result_.arg, layout_.stride);
+    allExpected_ = expected.read(launch_, *where.block, where.offset + begin, end - begin);
+    const uint64_t step = std::max<uint64_t>(kPieceBytes / layout_.stride, 1) * layout_.stride;
+    for (uint64_t at = begin; at < end; at += step) {
+      actual_ = actual.read(launch_, *where.block, where.offset + at, std::min(step, end - at));
+      expected_ = allExpected_.substr(at - begin, step);
+      firstElement_ = at / layout_.stride;
+      if (actual_ != expected_ && !compareFloats()) compareElements();
+    }
+    return result_;
+  }
+
+ private:
+  uint64_t allowedUlp(const Run& run) const { return run.bytes == 2 ? tolerance_.halfUlp : tolerance_.ulp; }
+
+  double allowedAbsolute(const Run& run) {
+    const auto [entry, isNew] = allowances_.try_emplace(&run);
+    if (!isNew) return entry->second;
+    entry->second =
+        tolerance_.absolute ? *tolerance_.absolute : allowedUlp(run) * medianUlp(layout_, run, allExpected_);
+    const double leastNormal = run.bytes == 8 ? std::numeric_limits<double>::min() : std::numeric_limits<float>::min();
+    if (tolerance_.flushesDenormals) entry->second = std::max(entry->second, leastNormal);
+    return entry->second;
+  }
+
+  // False if the piece needs a look at each element, as it does for the first difference.
+  bool compareFloats() {
+    const Run& first = layout_.runs[0];
+    const bool isDense = first.bytes * first.count * layout_.runs.size() == layout_.stride &&
+                         std::ranges::all_of(layout_.runs, [&](const Run& run) {
+                           return run.kind == NumberKind::Float && run.bytes == first.bytes && run.bytes >= 4;
+                         });
+    if (!isDense || visit_) return false;
+    double absolute = INFINITY;
+    for (const Run& run : layout_.runs) absolute = std::min(absolute, allowedAbsolute(run));
+    const std::optional<Excess> excess =
+        first.bytes == 4 ? findExcess<float, uint32_t>(actual_, expected_, tolerance_.ulp, absolute)
+                         : findExcess<double, uint64_t>(actual_, expected_, tolerance_.ulp, absolute);
+    if (!excess || (excess->count != 0 && (result_.count == 0 || layout_.runs.size() > 1))) return false;
+    result_.count += excess->count;
+    result_.maxAbsolute = std::max(result_.maxAbsolute, excess->maxAbsolute);
+    result_.maxUlp = std::max(result_.maxUlp, static_cast<double>(excess->maxSteps));
+    return true;
+  }
+
+  void compareElements() {
+    const uint64_t size = actual_.size();
     for (uint64_t at = 0; (at = std::mismatch(actual_.begin() + at, actual_.end(), expected_.begin() + at).first -
                                 actual_.begin()) < size;) {
       const uint64_t element = at / layout_.stride;
@@ -70,20 +144,12 @@ class ArgumentComparer {
       }
       at = std::min(size, (element + 1) * layout_.stride);
     }
-    return result_;
   }
 
- private:
-  double allowedAbsolute(const Run& run) {
-    if (tolerance_.absolute) return *tolerance_.absolute;
-    const auto [entry, isNew] = allowances_.try_emplace(&run);
-    if (isNew) entry->second = tolerance_.ulp * medianUlp(layout_, run, expected_);
-    return entry->second;
-  }
-
-  void compareValue(uint64_t element, const Run& run, uint32_t index) {
-    const uint64_t at = element * layout_.stride + run.offset + uint64_t{index} * run.bytes;
+  void compareValue(uint64_t inPiece, const Run& run, uint32_t index) {
+    const uint64_t at = inPiece * layout_.stride + run.offset + uint64_t{index} * run.bytes;
     if (at + run.bytes > actual_.size()) return;
+    const uint64_t element = firstElement_ + inPiece;
     const uint64_t actual = run.load(&actual_[at]);
     const uint64_t expected = run.load(&expected_[at]);
     const auto [low, high] = std::minmax({run.rank(actual), run.rank(expected)});
@@ -100,7 +166,7 @@ class ArgumentComparer {
       const bool finite = std::isfinite(a) && std::isfinite(b);
       ulp = finite ? absolute : INFINITY;
       absolute = finite ? std::fabs(a - b) : INFINITY;
-      tolerated = finite && (steps <= tolerance_.ulp || absolute <= allowedAbsolute(run));
+      tolerated = finite && (steps <= allowedUlp(run) || absolute <= allowedAbsolute(run));
     } else {
       const bool normalized = run.kind == NumberKind::Snorm || run.kind == NumberKind::Unorm;
       tolerated = steps <= (normalized ? tolerance_.levels : tolerance_.integer);
@@ -124,8 +190,11 @@ class ArgumentComparer {
 
   const LaunchCase& launch_;
   const ElementLayout layout_;
+  std::string_view allExpected_;
+  // The piece in hand.
   std::string_view actual_;
   std::string_view expected_;
+  uint64_t firstElement_ = 0;
   const Tolerance& tolerance_;
   const ErrorVisitor& visit_;
   Difference result_;
@@ -166,16 +235,19 @@ std::vector<size_t> outputArguments(const LaunchCase& launch) {
   return outputs;
 }
 
-std::string_view argumentBytes(const LaunchCase& launch, const Outcome& outcome, size_t arg) {
+std::pair<uint64_t, uint64_t> comparedBytes(const LaunchCase& launch, size_t arg, uint64_t stride) {
   const CaseArgument& where = launch.args[arg];
-  return std::string_view(outcome.blocks[*where.block]).substr(where.offset, where.size);
+  const Block& block = launch.blocks[*where.block];
+  const auto within = [&](uint64_t at) {
+    return std::clamp(at, where.offset, where.offset + where.size) - where.offset;
+  };
+  const uint64_t end = within(block.end) == where.size ? where.size : within(block.end) / stride * stride;
+  return {std::min((within(block.begin) + stride - 1) / stride * stride, end), end};
 }
 
 Difference compareArgument(const LaunchCase& launch, size_t arg, const Outcome& actual, const Outcome& expected,
                            const Tolerance& tolerance, const ErrorVisitor& visit) {
-  return ArgumentComparer(launch, arg, argumentBytes(launch, actual, arg), argumentBytes(launch, expected, arg),
-                          tolerance, visit)
-      .run();
+  return ArgumentComparer(launch, arg, tolerance, visit).run(actual, expected);
 }
 
 std::vector<Difference> compare(const LaunchCase& launch, const Outcome& actual, const Outcome& expected,
@@ -186,14 +258,6 @@ std::vector<Difference> compare(const LaunchCase& launch, const Outcome& actual,
     if (difference.count) differences.push_back(std::move(difference));
   }
   return differences;
-}
-
-std::string describe(const Tolerance& tolerance) {
-  const std::string floor = tolerance.absolute ? fmt::format(" or {:g} absolute", *tolerance.absolute)
-                                               : " of the value or of its argument's median";
-  return fmt::format("floats {} ULP", tolerance.ulp) + floor + "; normalised pixels " +
-         support::counted(tolerance.levels, "level") + "; integers " +
-         (tolerance.integer ? std::to_string(tolerance.integer) : "exact");
 }
 
 }  // namespace cl2cm::diff

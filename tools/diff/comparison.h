@@ -4,10 +4,11 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
-#include "common/replay_case/launch_case.h"
 #include "tools/diff/element_layout.h"
+#include "tools/replay_case/launch_case.h"
 
 namespace cl2cm::diff {
 
@@ -38,7 +39,8 @@ struct Difference {
 
 // The arguments worth comparing, without those that only repeat another.
 std::vector<size_t> outputArguments(const LaunchCase& launch);
-std::string_view argumentBytes(const LaunchCase& launch, const Outcome& outcome, size_t arg);
+// The bytes of an argument, from its start, that hold the whole elements which the launch may touch.
+std::pair<uint64_t, uint64_t> comparedBytes(const LaunchCase& launch, size_t arg, uint64_t stride);
 
 // Called for each value that is not the same in both.
 using ErrorVisitor = std::function<void(uint64_t element, double absoluteError, bool tolerated)>;
@@ -48,7 +50,5 @@ Difference compareArgument(const LaunchCase& launch, size_t arg, const Outcome& 
 // Empty when they agree.
 std::vector<Difference> compare(const LaunchCase& launch, const Outcome& actual, const Outcome& expected,
                                 const Tolerance& tolerance);
-
-std::string describe(const Tolerance& tolerance);
 
 }  // namespace cl2cm::diff

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/replay_case/launch_case.h"
+#include "tools/replay_case/launch_case.h"
 
 namespace cl2cm::diff {
 

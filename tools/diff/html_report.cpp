@@ -122,13 +122,9 @@ class Page {
   std::string write() {
     addSummary();
     addTable();
-    for (const bool withFindings : {true, false}) {
-      for (const auto& [name, kernel] : report_.kernels) {
-        if (kernel.findings.empty() != withFindings) addKernel(name, kernel);
-      }
-    }
+    for (const KernelReport* kernel : report_.sortedKernels()) addKernel(*kernel);
     for (size_t i = 0; i < longSources_.size(); ++i) {
-      html_ += "<details>" + element("summary", "Program " + std::to_string(i + 1)) + element("pre", longSources_[i]) +
+      html_ += "<details>" + element("summary", "Source " + std::to_string(i + 1)) + element("pre", longSources_[i]) +
                "</details>\n";
     }
     return html_ + "</html>\n";
@@ -141,8 +137,9 @@ class Page {
     std::string command;
     for (const std::string& word : report_.command) command += word + " ";
     html_ += "\n<dl><dt>command</dt><dd>" + element("code", command) + "</dd><dt>reference</dt>" +
-             element("dd", report_.reference) + "<dt>tolerance</dt>" + element("dd", describe(report_.tolerance)) +
-             "</dl>\n";
+             element("dd", report_.reference) + "\n";
+    for (const std::string& line : report_.describeTolerances()) html_ += "<dt>tolerance</dt>" + element("dd", line);
+    html_ += "</dl>\n";
   }
 
   void addTable() {
@@ -158,36 +155,37 @@ class Page {
     html_ += "</table>\n";
   }
 
-  void addKernel(const std::string& name, const KernelReport& kernel) {
+  void addKernel(const KernelReport& kernel) {
     const bool open = !kernel.findings.empty() || report_.kernels.size() == 1;
-    html_ += (open ? "<details open>" : "<details>") + element("summary", name) + "<ul>";
+    html_ += (open ? "<details open>" : "<details>") + element("summary", kernel.label) + "<ul>";
+    for (const std::string& note : kernel.notes) html_ += element("li", note);
     for (const Finding& finding : kernel.findings) {
       std::string lines;
       for (const std::string& line : describe(finding)) lines += (lines.empty() ? "" : "<br>") + element("code", line);
       html_ += "<li>Launch " + std::to_string(finding.launch) + ", " + verdictName(finding.verdict) + ": " + lines;
     }
     html_ += "</ul>\n";
-    if (kernel.exhibit) addExhibit(name, *kernel.exhibit);
+    if (kernel.exhibit) addExhibit(kernel, *kernel.exhibit);
     html_ += "</details>\n";
   }
 
-  void addExhibit(const std::string& name, const Exhibit& exhibit) {
+  void addExhibit(const KernelReport& kernel, const Exhibit& exhibit) {
     if (const auto& pictures = exhibit.pictures) {
       html_ += element("p class=\"note\"", "Launch " + std::to_string(exhibit.launch) + ", " + pictures->caption);
       html_ += "<div class=\"columns pictures\">" + picture("cl2cm", pictures->actual) +
                picture("reference", pictures->expected) +
                picture("difference (blue is within tolerance)", pictures->heatMap) + "</div>\n";
     }
-    const std::string source = sourceOf(*exhibit.program);
+    const std::string source = sourceOf(*kernel.program);
     const bool isLong = std::ranges::count(source, '\n') > kMaxLinesShownWhole;
-    const std::string_view excerpt = isLong ? findKernel(source, name) : "";
+    const std::string_view excerpt = isLong ? findKernel(source, kernel.name) : "";
     std::string caption = "OpenCL";
     if (!excerpt.empty()) {
       if (std::ranges::count(longSources_, source) == 0) longSources_.push_back(source);
       const size_t number = std::ranges::find(longSources_, source) - longSources_.begin() + 1;
-      caption += ", from program " + std::to_string(number) + " below";
+      caption += ", from source " + std::to_string(number) + " below";
     }
-    const std::string& options = exhibit.program->units[0].options;
+    const std::string& options = kernel.program->units[0].options;
     if (!options.empty()) html_ += "<p class=\"note\">Options: " + element("code", options) + "</p>";
     html_ += "<div class=\"columns\">" + figure(caption, element("pre", excerpt.empty() ? source : excerpt)) +
              figure("CM", cmListing(exhibit.cm)) + "</div>\n";

@@ -35,12 +35,25 @@ Json toJson(const Finding& finding) {
   Json json = {{"launch", finding.launch}, {"verdict", verdictName(finding.verdict)}, {"differences", Json::array()}};
   for (const Difference& difference : finding.differences) json["differences"].push_back(toJson(difference));
   if (!finding.reason.empty()) json["reason"] = finding.reason;
+  if (!finding.outlier.empty()) json["outlier"] = finding.outlier;
   if (!finding.casePath.empty()) json["case"] = finding.casePath;
   return json;
 }
 
-Json toJson(const std::string& name, const KernelReport& kernel) {
-  Json json = {{"name", name},
+Json toJson(const Tolerance& tolerance) {
+  return {{"ulp", tolerance.ulp},
+          {"abs", tolerance.absolute ? Json(*tolerance.absolute) : Json()},
+          {"levels", tolerance.levels},
+          {"int", tolerance.integer},
+          {"basis", tolerance.basis}};
+}
+
+Json toJson(const KernelReport& kernel) {
+  Json json = {{"name", kernel.name},
+               {"program", kernel.programNumber},
+               {"options", kernel.program->units[0].options},
+               {"tolerance", toJson(kernel.tolerance)},
+               {"notes", kernel.notes},
                {"launches", countsOf(kernel)},
                {"seconds", kernel.nanoseconds / 1e9},
                {"referenceSeconds", kernel.referenceNanoseconds / 1e9},
@@ -53,22 +66,12 @@ Json toJson(const std::string& name, const KernelReport& kernel) {
 }  // namespace
 
 std::string formatJson(const Report& report) {
-  const Tolerance& tolerance = report.tolerance;
-  Json json = {{"version", kReportVersion},
-               {"exitStatus", report.exitStatus()},
-               {"command", report.command},
-               {"backend", report.backend},
-               {"reference", report.reference},
-               {"tolerance",
-                {{"ulp", tolerance.ulp},
-                 {"abs", tolerance.absolute ? Json(*tolerance.absolute) : Json()},
-                 {"levels", tolerance.levels},
-                 {"int", tolerance.integer}}},
-               {"launches", countsOf(report)},
-               {"leftOut", report.skipped},
-               {"problems", report.problems},
-               {"kernels", Json::array()}};
-  for (const auto& [name, kernel] : report.kernels) json["kernels"].push_back(toJson(name, kernel));
+  Json json = {{"version", kReportVersion},     {"exitStatus", report.exitStatus()},
+               {"command", report.command},     {"backend", report.backend},
+               {"reference", report.reference}, {"tolerance", toJson(report.tolerance)},
+               {"launches", countsOf(report)},  {"leftOut", report.skipped},
+               {"problems", report.problems},   {"kernels", Json::array()}};
+  for (const KernelReport* kernel : report.sortedKernels()) json["kernels"].push_back(toJson(*kernel));
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 

@@ -1,146 +1,137 @@
 #include "tools/diff/judge.h"
 
-#include <fnmatch.h>
-#include <sys/socket.h>
-#include <unistd.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cerrno>
 
-#include <fmt/format.h>
-#include "common/contract/message_stream.h"
-#include "common/replay_case/capture_channel.h"
-#include "common/replay_case/encoding.h"
+#include "common/system/hash.h"
 
 namespace cl2cm::diff {
 namespace {
 
-constexpr unsigned kRepeatsOnDifference = 4;
-constexpr std::chrono::milliseconds kProgressInterval{200};
+using enum Verdict;
 
-bool matches(const std::string& pattern, const std::string& name) {
-  return fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+constexpr unsigned kRepeatsOfFirstDifference = 4;
+
+std::vector<uint64_t> fingerprint(const LaunchCase& launch, const Outcome& outcome) {
+  std::vector<uint64_t> hashes;
+  for (size_t i = 0; i < launch.blocks.size(); ++i) {
+    const Block& block = launch.blocks[i];
+    hashes.push_back(outcome.changed[i] ? support::hash64(outcome.read(launch, i, block.begin, block.end - block.begin))
+                                        : 0);
+  }
+  return hashes;
 }
+
+void addLine(std::string& text, const std::string& line) { text += (text.empty() ? "" : "\n") + line; }
 
 }  // namespace
 
 Finding judgeOutcomes(const SavedCase& saved, const Outcome& actual) {
-  const std::string& failure = actual.failure.empty() ? saved.expected.failure : actual.failure;
-  if (!failure.empty()) return {saved.number, Verdict::NotCompared, failure};
+  if (!actual.failure.empty()) return {saved.number, NotCompared, actual.failure};
   std::vector<Difference> differences = compare(saved.launch, actual, saved.expected, saved.tolerance);
-  return {saved.number, differences.empty() ? Verdict::Agrees : Verdict::Differs, "", std::move(differences)};
+  return {saved.number, differences.empty() ? Agrees : Differs, "", std::move(differences)};
 }
 
-Judge::Judge(const std::string& sessionDirectory, Worker& reference, Report& report, JudgeOptions options)
-    : listener_(listenForLaunches(sessionDirectory)),
-      reference_(reference),
-      report_(report),
-      options_(std::move(options)),
-      recorder_(report, options_.recorder) {}
+// A kernel's first launch is repeated once, and so is one that differs, the first time more often. A race does not show
+// every time, so once it has, no difference in that kernel proves anything.
+bool Judge::varies(const SavedCase& saved, Opinion& opinion) {
+  const LaunchCase& launch = saved.launch;
+  const bool differs = !opinion.differences.empty();
+  const std::pair key(opinion.reference, keyOf(launch));
+  if (differs && varying_.contains(key)) return true;
+  const auto seen = report_.kernels.find(key.second);
+  const bool isNew = seen == report_.kernels.end();
+  unsigned repeats = isNew || differs ? 1 : 0;
+  if (differs && (isNew || seen->second.findings.empty())) repeats = kRepeatsOfFirstDifference;
+  if (repeats == 0) return false;
 
-void Judge::start() {
-  thread_ = std::thread([this] { serve(); });
-}
-
-uint64_t Judge::finish() {
-  if (!thread_.joinable()) return launches_;
-  shutdown(listener_.get(), SHUT_RDWR);
-  thread_.join();
-  if (lastProgress_) support::writeAll(STDERR_FILENO, "\r\033[K");
-  return launches_;
-}
-
-void Judge::serve() {
-  for (;;) {
-    const support::Descriptor channel(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC));
-    if (!channel && (errno == EINTR || errno == ECONNABORTED)) continue;
-    if (!channel) return;
-    try {
-      take(channel.get());
-    } catch (const std::exception& error) {
-      ++report_.missed;
-      const std::string problem = std::string("cannot take a launch: ") + error.what();
-      if (std::ranges::count(report_.problems, problem) == 0) report_.problems.push_back(problem);
-    }
-    showProgress();
-  }
-}
-
-bool Judge::wants(const std::string& kernel) const {
-  if (launches_ < options_.firstLaunch || launches_ > options_.lastLaunch) return false;
-  const auto seen = report_.kernels.find(kernel);
-  if (seen != report_.kernels.end() && seen->second.total() >= options_.perKernel) return false;
-  return options_.kernels.empty() ||
-         std::ranges::any_of(options_.kernels, [&](const std::string& pattern) { return matches(pattern, kernel); });
-}
-
-void Judge::applyTypes(KernelSignature& signature) const {
-  for (const TypeOverride& rule : options_.types) {
-    for (ArgInfo& arg : signature.args) {
-      if (arg.kind == ArgKind::GlobalBuffer && matches(rule.kernel, signature.name) && matches(rule.arg, arg.name)) {
-        arg.canonicalTypeName = rule.type + "*";
-        arg.fields.clear();
-      }
-    }
-  }
-}
-
-void Judge::take(int channel) {
-  const std::optional<std::string> kernel = receiveMessage(channel);
-  if (!kernel) return;
-  ++launches_;
-  if (!wants(*kernel)) {
-    ++report_.skipped;
-    return;
-  }
-  sendMessage(channel, kWanted);
-  std::optional<LaunchCase> launch = receiveCase(channel);
-  if (!launch) {
-    ++report_.missed;
-    return;
-  }
-  Outcome actual = receiveOutcome(channel).value_or(Outcome{"was cut short, as the host ended or crashed"});
-  if (actual.failure.empty() && !actual.fits(*launch)) actual.failure = "gave a malformed result";
-  if (!actual.failure.empty()) actual.failure = "the launch " + actual.failure;
-
-  SavedCase saved{std::move(*launch), launches_, reference_.name(), {}, report_.tolerance};
-  applyTypes(saved.launch.signature);
-  saved.expected = reference_.run(saved.launch);
-  Finding finding = judgeOutcomes(saved, actual);
-  if (finding.verdict != Verdict::NotCompared && referenceVaries(saved, finding.verdict == Verdict::Differs)) {
-    finding.verdict = Verdict::ReferenceVaries;
-    finding.reason = "the reference gives different results from the same input: a race, or uninitialised memory";
-  }
-  recorder_.record(saved, actual, std::move(finding));
-}
-
-// A kernel's first launch is repeated once, and one that differs several times. A race does not show every time, so
-// once it has, no difference in that kernel proves anything.
-bool Judge::referenceVaries(const SavedCase& saved, bool differs) {
-  const std::string& kernel = saved.launch.signature.name;
-  if (differs && varyingKernels_.contains(kernel)) return true;
-  const auto seen = report_.kernels.find(kernel);
-  unsigned repeats = seen == report_.kernels.end() ? 1 : 0;
-  if (differs) {
-    const bool isEarly = seen == report_.kernels.end() || seen->second.count(Verdict::Differs) < options_.recorder.keep;
-    repeats = isEarly ? kRepeatsOnDifference : 1;
-  }
+  // While the bytes stay the same, one copy of the result is enough.
+  const std::vector<uint64_t> first = fingerprint(launch, opinion.outcome);
+  std::shared_ptr<SharedMemory> spare;
   for (unsigned i = 0; i < repeats; ++i) {
-    const Outcome again = reference_.run(saved.launch);
-    if (!again.failure.empty()) return false;
-    if (compare(saved.launch, again, saved.expected, saved.tolerance).empty()) continue;
-    varyingKernels_.insert(kernel);
-    return true;
+    Outcome again = opinion.reference->run(launch, spare);
+    if (!again.failure.empty() || (spare && !compare(launch, again, opinion.outcome, saved.tolerance).empty())) {
+      varying_.insert(key);
+      return true;
+    }
+    if (spare || fingerprint(launch, again) == first) continue;
+    opinion.outcome = std::move(again);
+    spare = std::make_shared<SharedMemory>();
+    repeats = i + 1 + kRepeatsOfFirstDifference;
   }
   return false;
 }
 
-void Judge::showProgress() {
-  const auto now = std::chrono::steady_clock::now();
-  if ((lastProgress_ && now - *lastProgress_ < kProgressInterval) || !isatty(STDERR_FILENO)) return;
-  lastProgress_ = now;
-  support::writeAll(STDERR_FILENO, fmt::format("\r\033[Kcl2cm diff: launch {}, {} agree, {} differ\r", launches_,
-                                               report_.count(Verdict::Agrees), report_.count(Verdict::Differs)));
+// With several references, of which some differ from cl2cm.
+void Judge::weigh(const SavedCase& saved, const std::vector<Opinion>& opinions, Finding& finding) {
+  std::vector<std::string> with;
+  std::vector<std::string> against;
+  bool hasIndependentSupport = false;
+  bool othersAgree = false;
+  for (const Opinion& opinion : opinions) {
+    const WorkerOptions& options = opinion.reference->options();
+    (opinion.differences.empty() ? with : against).push_back(options.choice);
+    hasIndependentSupport |= opinion.differences.empty() && !options.isOurs;
+    for (const Opinion* other = opinions.data(); other != &opinion && !othersAgree; ++other) {
+      othersAgree = !opinion.differences.empty() && !other->differences.empty() &&
+                    compare(saved.launch, opinion.outcome, other->outcome, saved.tolerance).empty();
+    }
+  }
+  const std::string supporters = fmt::to_string(fmt::join(with, " and "));
+  const std::string opponents = fmt::to_string(fmt::join(against, " and "));
+  if (with.empty() && othersAgree) {
+    finding.outlier = "cl2cm";
+    addLine(finding.reason, "the outlier is cl2cm, against " + opponents);
+  } else if (with.empty()) {
+    finding.verdict = ReferenceVaries;
+    addLine(finding.reason, "no outlier: cl2cm, " + opponents + " all differ from each other");
+  } else if (othersAgree) {
+    addLine(finding.reason, "no outlier: cl2cm and " + supporters + " stand against " + opponents);
+  } else {
+    finding.outlier = opponents;
+    addLine(finding.reason, "the outlier is " + opponents + ", against cl2cm and " + supporters);
+    if (hasIndependentSupport) finding.verdict = Agrees;
+    if (!hasIndependentSupport) finding.reason += "; but those share a compiler, so they do not outvote it";
+  }
+}
+
+Finding Judge::judge(SavedCase& saved, const Outcome& actual) {
+  Finding finding{saved.number, NotCompared, actual.failure};
+  std::vector<Opinion> opinions;
+  const auto speakOf = [&](const Opinion& opinion) {
+    saved.reference = opinion.reference->name();
+    saved.expected = opinion.outcome;
+    finding.differences = opinion.differences;
+  };
+  saved.expected = {.failure = "no reference gave a result"};
+  for (const auto& reference : references_) {
+    Opinion opinion{reference.get(), reference->run(saved.launch)};
+    if (!opinion.outcome.failure.empty()) {
+      if (actual.failure.empty()) addLine(finding.reason, opinion.outcome.failure);
+      continue;
+    }
+    if (!actual.failure.empty()) {
+      speakOf(opinion);
+      return finding;
+    }
+    opinion.differences = compare(saved.launch, actual, opinion.outcome, saved.tolerance);
+    if (!varies(saved, opinion)) {
+      opinions.push_back(std::move(opinion));
+      continue;
+    }
+    speakOf(opinion);
+    finding.verdict = ReferenceVaries;
+    addLine(finding.reason, reference->options().label +
+                                " gives different results from the same input: a race, or uninitialised memory");
+  }
+  const auto dissent = std::ranges::find_if(opinions, [](const Opinion& each) { return !each.differences.empty(); });
+  // A race that one reference shows can explain any difference from another.
+  if (opinions.empty() || (finding.verdict == ReferenceVaries && dissent != opinions.end())) return finding;
+  speakOf(dissent != opinions.end() ? *dissent : opinions[0]);
+  finding.verdict = dissent != opinions.end() ? Differs : Agrees;
+  if (finding.verdict == Differs && opinions.size() > 1) weigh(saved, opinions, finding);
+  return finding;
 }
 
 }  // namespace cl2cm::diff

@@ -65,7 +65,12 @@ std::string encodePng(const Grid& grid, const std::vector<Colour>& pixels) {
 // Shows three channels as colour and anything else by its first value, over the range that the reference spans.
 class Painter {
  public:
-  Painter(const ElementLayout& layout, const Grid& grid, std::string_view expected) : layout_(layout), grid_(grid) {
+  Painter(const LaunchCase& launch, size_t arg, const ElementLayout& layout, const Grid& grid, const Outcome& expected)
+      : launch_(launch),
+        where_(launch.args[arg]),
+        known_(comparedBytes(launch, arg, layout.stride)),
+        layout_(layout),
+        grid_(grid) {
     const Run& first = layout.runs[0];
     channels_.fill(first);
     for (uint32_t i = 0; i < 3; ++i) {
@@ -86,11 +91,11 @@ class Painter {
     }
   }
 
-  std::string paint(std::string_view bytes) const {
+  std::string paint(const Outcome& outcome) const {
     std::vector<Colour> pixels(grid_.width() * grid_.height());
     for (uint64_t pixel = 0; pixel < pixels.size(); ++pixel) {
       for (size_t i = 0; i < 3; ++i) {
-        const double level = (value(bytes, pixel, channels_[i]) - low_) / (high_ - low_);
+        const double level = (value(outcome, pixel, channels_[i]) - low_) / (high_ - low_);
         pixels[pixel][i] = std::isnan(level) ? 0 : std::lround(255 * std::clamp(level, 0.0, 1.0));
       }
     }
@@ -98,11 +103,16 @@ class Painter {
   }
 
  private:
-  double value(std::string_view bytes, uint64_t pixel, const Run& channel) const {
+  double value(const Outcome& outcome, uint64_t pixel, const Run& channel) const {
     const uint64_t at = grid_.elementAt(pixel) * layout_.stride + channel.offset;
-    return at + channel.bytes <= bytes.size() ? channel.toNumber(channel.load(&bytes[at])) : NAN;
+    if (at < known_.first || at + channel.bytes > known_.second) return NAN;
+    return channel.toNumber(
+        channel.load(outcome.read(launch_, *where_.block, where_.offset + at, channel.bytes).data()));
   }
 
+  const LaunchCase& launch_;
+  const CaseArgument& where_;
+  std::pair<uint64_t, uint64_t> known_;
   const ElementLayout& layout_;
   const Grid& grid_;
   std::array<Run, 3> channels_;
@@ -155,11 +165,9 @@ Pictures draw(const LaunchCase& launch, size_t arg, const Outcome& actual, const
   const ElementLayout layout = layoutOf(launch, arg);
   const uint64_t elements = std::max<uint64_t>(1, (launch.args[arg].size + layout.stride - 1) / layout.stride);
   const Grid grid = gridOf(launch, arg, elements);
-  const std::string_view expectedBytes = argumentBytes(launch, expected, arg);
-  const Painter painter(layout, grid, expectedBytes);
+  const Painter painter(launch, arg, layout, grid, expected);
   return {fmt::format("{}: {}, {} x {}", launch.signature.args[arg].name, layout.type, grid.columns, grid.rows),
-          painter.paint(argumentBytes(launch, actual, arg)), painter.paint(expectedBytes),
-          drawHeatMap(grid, launch, arg, actual, expected, tolerance)};
+          painter.paint(actual), painter.paint(expected), drawHeatMap(grid, launch, arg, actual, expected, tolerance)};
 }
 
 }  // namespace cl2cm::diff

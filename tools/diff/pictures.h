@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "common/replay_case/launch_case.h"
+#include "tools/replay_case/launch_case.h"
 
 namespace cl2cm::diff {
 

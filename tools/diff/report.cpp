@@ -1,10 +1,57 @@
 #include "tools/diff/report.h"
-#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <ranges>
+#include <tuple>
+
+#include "tools/diff/tolerance.h"
 
 namespace cl2cm::diff {
 
 using support::counted;
 using enum Verdict;
+
+namespace {
+
+constexpr size_t kMaxNamesInALine = 4;
+
+std::string listNames(std::vector<std::string> names) {
+  if (names.size() > kMaxNamesInALine) {
+    names[kMaxNamesInALine - 1] = "and " + counted(names.size() - kMaxNamesInALine + 1, "other kernel");
+    names.resize(kMaxNamesInALine);
+  }
+  return fmt::to_string(fmt::join(names, ", "));
+}
+
+// Findings that are nothing but the same reason are printed once.
+std::string formatFindings(const std::vector<const KernelReport*>& kernels) {
+  struct Group {
+    const Finding* first;
+    std::vector<std::string> kernels;
+  };
+  const auto gist = [](const Finding& finding) {
+    const bool isPlain = finding.differences.empty() && finding.casePath.empty();
+    return isPlain ? verdictName(finding.verdict) + finding.reason.substr(0, finding.reason.find('\n')) : "";
+  };
+  std::vector<Group> groups;
+  for (const KernelReport* kernel : kernels) {
+    for (const Finding& finding : kernel->findings) {
+      auto group = std::ranges::find(groups, gist(finding), [&](const Group& each) { return gist(*each.first); });
+      if (group == groups.end() || gist(finding).empty()) group = groups.insert(groups.end(), {&finding, {}});
+      if (std::ranges::count(group->kernels, kernel->label) == 0) group->kernels.push_back(kernel->label);
+    }
+  }
+  std::string text;
+  for (const auto& [finding, names] : groups) {
+    text += fmt::format("{}, launch {}: {}\n", names[0], finding->launch, verdictName(finding->verdict));
+    for (const std::string& line : describe(*finding)) text += "  " + line + "\n";
+    if (names.size() > 1) text += "  likewise " + listNames({names.begin() + 1, names.end()}) + "\n";
+  }
+  return text;
+}
+
+}  // namespace
 
 const char* verdictName(Verdict verdict) {
   constexpr const char* kNames[] = {"agrees", "differs", "reference varies", "not compared"};
@@ -13,9 +60,32 @@ const char* verdictName(Verdict verdict) {
 
 std::vector<std::string> describe(const Finding& finding) {
   std::vector<std::string> lines;
-  if (!finding.reason.empty()) lines.push_back(finding.reason);
+  for (const auto line : std::views::split(finding.reason, '\n')) lines.emplace_back(line.begin(), line.end());
   for (const Difference& difference : finding.differences) lines.push_back(difference.describe());
   if (!finding.casePath.empty()) lines.push_back("saved as " + finding.casePath);
+  return lines;
+}
+
+void Report::addProblem(const std::string& problem) {
+  if (std::ranges::count(problems, problem) == 0) problems.push_back(problem);
+}
+
+std::vector<const KernelReport*> Report::sortedKernels() const {
+  std::vector<const KernelReport*> sorted;
+  for (const auto& [key, kernel] : kernels) sorted.push_back(&kernel);
+  const auto rank = [](const KernelReport* kernel) {
+    return std::tuple(kernel->count(Differs) == 0, kernel->count(ReferenceVaries) == 0, kernel->count(NotCompared) == 0,
+                      UINT64_MAX - kernel->nanoseconds, kernel->label);
+  };
+  std::ranges::sort(sorted, {}, rank);
+  return sorted;
+}
+
+std::vector<std::string> Report::describeTolerances() const {
+  std::map<std::string, std::vector<std::string>> users;
+  for (const KernelReport* kernel : sortedKernels()) users[describe(kernel->tolerance)].push_back(kernel->label);
+  std::vector<std::string> lines;
+  for (const auto& [text, names] : users) lines.push_back(users.size() == 1 ? text : text + ": " + listNames(names));
   return lines;
 }
 
@@ -34,7 +104,7 @@ std::string Report::summary() const {
   const uint64_t launches = count(Agrees) + count(Differs) + count(ReferenceVaries) + count(NotCompared);
   if (launches == 0 && skipped)
     return "nothing compared: the filters left out all " + counted(skipped, "launch", "launches");
-  if (launches == 0) return "nothing compared: no kernel ran, so the host fell back to its own code";
+  if (launches == 0) return "nothing compared: " + whyNoLaunch;
   std::string line = backend.empty() ? "" : "back end " + backend + ", ";
   line += counted(kernels.size(), "kernel") + ", " + counted(launches, "launch", "launches") + ": ";
   line += std::to_string(count(Agrees)) + " agree, " + std::to_string(count(Differs)) + " differ";
@@ -45,8 +115,9 @@ std::string Report::summary() const {
 
 support::Table Report::kernelTable() const {
   support::Table table{{"kernel", "agree", "differ", "vary", "not compared", "cl2cm", "reference", "speed-up"}};
-  for (const auto& [name, kernel] : kernels) {
-    auto& row = table.emplace_back(1, name);
+  for (const KernelReport* each : sortedKernels()) {
+    const KernelReport& kernel = *each;
+    auto& row = table.emplace_back(1, kernel.label);
     for (const uint64_t count : kernel.launches) row.push_back(std::to_string(count));
     const bool timed = kernel.nanoseconds && kernel.referenceNanoseconds;
     row.push_back(timed ? support::formatDuration(kernel.nanoseconds) : "-");
@@ -57,18 +128,17 @@ support::Table Report::kernelTable() const {
 }
 
 std::string formatText(const Report& report) {
-  std::string text;
-  for (const auto& [name, kernel] : report.kernels) {
-    for (const Finding& finding : kernel.findings) {
-      text += name + ", launch " + std::to_string(finding.launch) + ": " + verdictName(finding.verdict) + "\n";
-      for (const std::string& line : describe(finding)) text += "  " + line + "\n";
-    }
+  std::string text = formatFindings(report.sortedKernels());
+  for (const KernelReport* kernel : report.sortedKernels()) {
+    for (const std::string& note : kernel->notes) text += kernel->label + ": " + note + "\n";
   }
   if (!report.kernels.empty()) {
-    text += "reference: " + report.reference + "\ntolerance: " + describe(report.tolerance) + "\n";
+    text += "reference: " + report.reference + "\n";
+    for (const std::string& line : report.describeTolerances()) text += "tolerance: " + line + "\n";
     text += support::formatTable(report.kernelTable());
   }
-  if (report.missed) text += "cl2cm: " + counted(report.missed, "launch", "launches") + " never started\n";
+  if (report.missed)
+    text += "cl2cm: " + counted(report.missed, "launch", "launches") + " did not get as far as a verdict\n";
   for (const std::string& problem : report.problems) text += "cl2cm: " + problem + "\n";
   return text + "cl2cm: " + report.summary() + "\n";
 }

@@ -1,12 +1,14 @@
 #include <algorithm>
 #include <numeric>
 
+#include "common/contract/cl_names.h"
 #include "common/contract/message_stream.h"
 #include "common/contract/reuse.h"
-#include "common/replay_case/capture_channel.h"
-#include "common/replay_case/encoding.h"
+#include "common/contract/serialization.h"
 #include "common/system/settings.h"
 #include "tools/observers/observers.h"
+#include "tools/replay_case/capture_channel.h"
+#include "tools/replay_case/encoding.h"
 
 namespace cl2cm::observers {
 namespace {
@@ -17,19 +19,23 @@ struct Region {
   size_t size = 0;
   const LaunchArg* image = nullptr;
 
-  std::string contents() const {
+  // Writes a part of it to shared memory, with an image's rows tightly packed.
+  void copyTo(int file, uint64_t place, uint64_t offset, uint64_t count) const {
     const char* bytes = reinterpret_cast<const char*>(begin);
-    if (!image) return {bytes, size};
+    if (!image) return diff::writeAt(file, place, {bytes + offset, count});
     const CpuImage& shape = image->image;
-    const size_t rowBytes = size / shape.height / shape.depth;
+    const uint64_t rowBytes = size / shape.height / shape.depth;
     std::string pixels;
-    pixels.reserve(size);
-    for (int64_t z = 0; z < shape.depth; ++z) {
-      for (int64_t y = 0; y < shape.height; ++y) {
-        pixels.append(bytes + z * shape.slicePitch + y * shape.rowPitch, rowBytes);
-      }
+    for (uint64_t at = offset, end = offset + count; at < end;) {
+      const uint64_t row = at / rowBytes;
+      const uint64_t length = std::min(end, (row + 1) * rowBytes) - at;
+      pixels.append(bytes + row / shape.height * shape.slicePitch + row % shape.height * shape.rowPitch + at % rowBytes,
+                    length);
+      at += length;
+      if (at < end && pixels.size() < diff::kWindowBytes) continue;
+      diff::writeAt(file, std::exchange(place, place + pixels.size()), pixels);
+      pixels.clear();
     }
-    return pixels;
   }
 };
 
@@ -84,15 +90,71 @@ diff::LaunchCase describe(const Launch& launch, std::vector<Region>& regions) {
   for (size_t i = 0; i < captured.args.size(); ++i) {
     if (launch.signature->args[i].kind == ArgKind::Image) placeImage(launch.args[i], captured.args[i], regions);
   }
+  for (const Region& region : regions) captured.blocks.push_back({region.size});
+  captured.guessWrites();
   return captured;
 }
 
-// The connection of the launch that this thread is running. A plain integer needs no destructor at thread exit.
-thread_local int openChannel = -1;
+// One launch's connection. See capture_channel.h.
+class Handover {
+ public:
+  explicit Handover(support::Descriptor channel) : channel_(std::move(channel)) {}
 
-void finishLaunch(const diff::Outcome& outcome) {
-  const support::Descriptor channel(std::exchange(openChannel, -1));
-  if (diff::sendOutcome(channel.get(), outcome)) receiveMessage(channel.get());
+  // False if diff does not want the launch.
+  bool begin(const Launch& launch, const std::string& backend) {
+    const int channel = channel_.get();
+    const std::string id = programId(*launch.program);
+    if (!sendMessage(channel, launch.signature->name) || !sendMessage(channel, id)) return false;
+    const std::optional<std::string> answer = receiveMessage(channel);
+    if (!answer) return false;
+    if (answer == diff::kWantedWithProgram) {
+      sendMessage(channel, encode(selfContained(launch.program->request, launch.program->result)));
+    }
+    diff::LaunchCase captured = describe(launch, regions_);
+    captured.backend = backend;
+    captured.programId = id;
+    sendMessage(channel, diff::encodeLaunch(captured));
+
+    const std::optional<std::string> narrowed = receiveMessage(channel);
+    if (!narrowed || !(memory_ = diff::receiveDescriptor(channel))) return false;
+    captured = diff::decodeLaunch(*narrowed);
+    window_ = captured.memoryBytes();
+    for (size_t i = 0; i < regions_.size(); ++i) {
+      const diff::Block& block = captured.blocks.at(i);
+      regions_[i].copyTo(memory_.get(), block.place + block.begin, block.begin, block.end - block.begin);
+    }
+    return sendMessage(channel, "");
+  }
+
+  void finish(const diff::Outcome& outcome) const {
+    sendMessage(channel_.get(), diff::encodeOutcome(outcome));
+    while (const std::optional<std::string> message = receiveMessage(channel_.get())) {
+      diff::WindowRequest request;
+      message->copy(reinterpret_cast<char*>(&request), sizeof request);
+      regions_.at(request.block).copyTo(memory_.get(), window_, request.offset, request.size);
+      sendMessage(channel_.get(), "");
+    }
+  }
+
+ private:
+  support::Descriptor channel_;
+  support::Descriptor memory_;
+  std::vector<Region> regions_;
+  uint64_t window_ = 0;
+};
+
+// Of the launch that this thread is running. A plain pointer needs no destructor at thread exit.
+thread_local Handover* openHandover = nullptr;
+
+void warnOfLoss(const std::exception& error) {
+  support::warn(std::string("a launch is not compared: ") + error.what());
+}
+
+void finishLaunch(const diff::Outcome& outcome) try {
+  const std::unique_ptr<Handover> handover(std::exchange(openHandover, nullptr));
+  if (handover) handover->finish(outcome);
+} catch (const std::exception& error) {
+  warnOfLoss(error);
 }
 
 class LaunchCapture : public Observer {
@@ -102,30 +164,17 @@ class LaunchCapture : public Observer {
   void deviceReady(const ObservedDevice& device) override { backend_ = device.backend; }
   bool wantsMemory() const override { return true; }
 
-  void beforeLaunch(const Launch& launch) override {
-    support::Descriptor channel = diff::connectToDiff(sessionDirectory_);
-    if (!sendMessage(channel.get(), launch.signature->name) || receiveMessage(channel.get()) != diff::kWanted) return;
-    std::vector<Region> regions;
-    diff::LaunchCase captured = describe(launch, regions);
-    captured.backend = backend_;
-    captured.program = selfContained(launch.program->request, launch.program->result);
-    for (const Region& region : regions) captured.blocks.push_back(region.contents());
-    if (diff::sendCase(channel.get(), captured)) openChannel = channel.release();
+  void beforeLaunch(const Launch& launch) override try {
+    auto handover = std::make_unique<Handover>(diff::connectToDiff(sessionDirectory_));
+    if (handover->begin(launch, backend_)) openHandover = handover.release();
+  } catch (const std::exception& error) {
+    warnOfLoss(error);
   }
 
-  void afterLaunch(const Launch& launch, Interval time) override {
-    if (openChannel < 0) return;
-    std::vector<Region> regions;
-    const diff::LaunchCase captured = describe(launch, regions);
-    diff::Outcome outcome{.nanoseconds = time.end - time.begin};
-    for (size_t i = 0; i < regions.size(); ++i) {
-      outcome.blocks.push_back(captured.mayWriteBlock(i) ? regions[i].contents() : "");
-    }
-    finishLaunch(outcome);
-  }
+  void afterLaunch(const Launch&, Interval time) override { finishLaunch({.nanoseconds = time.end - time.begin}); }
 
   void completed(const CommandRecord&, Interval, cl_int status) override {
-    if (openChannel >= 0) finishLaunch({.failure = "failed with OpenCL error " + std::to_string(status)});
+    if (openHandover) finishLaunch({.failure = "failed with " + errorName(status)});
   }
 
  private:

@@ -10,8 +10,11 @@ class LaunchCounter : public Observer {
   explicit LaunchCounter(session::Tally::Mapping tally) : tally_(std::move(tally)) {}
 
   void deviceReady(const ObservedDevice& device) override { tally_->setBackend(device.backend, device.note); }
+  void programBuilt(const BuiltProgram& program, Interval) override {
+    tally_->countBuild(program.result.status == BuildStatus::Success);
+  }
   void enqueued(const CommandRecord& command, uint64_t) override {
-    if (command.launch) tally_->countLaunch(command.launch->signature->name);
+    if (command.launch) tally_->countLaunch(command.launch->program->key, command.launch->signature->name);
   }
   void completed(const CommandRecord& command, Interval, cl_int status) override {
     if (command.launch && status != CL_SUCCESS) tally_->countFailure();

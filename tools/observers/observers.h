@@ -13,6 +13,9 @@ using runtime::LaunchArg;
 using runtime::ObservedDevice;
 using runtime::Observer;
 
+// Equal for programs with the same sources, options and included files.
+std::string programId(const BuiltProgram& program);
+
 std::unique_ptr<Observer> createLaunchCounter();
 std::unique_ptr<Observer> createLaunchCapture();
 std::unique_ptr<Observer> createTracer();

@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include <mutex>
 #include <set>
 
 #include "common/system/files.h"
@@ -46,6 +47,7 @@ class Fingerprints {
   std::array<uint64_t, 3> take(const Transfer& transfer) {
     const std::string_view bytes(reinterpret_cast<const char*>(transfer.allocation->data) + transfer.offset,
                                  transfer.size);
+    if (isBlank(bytes)) return {bytes.size()};
     if (bytes.size() <= sizeof(Samples)) {
       const uint64_t hash = support::hash64(bytes) | 1;
       return {bytes.size(), hash, hash};
@@ -58,6 +60,11 @@ class Fingerprints {
   static constexpr size_t kSampleCount = 128;
   static constexpr size_t kSampleBytes = 32;
   using Samples = char[kSampleCount * kSampleBytes];
+
+  // New memory and cleared arrays are alike without having come from one another.
+  static bool isBlank(std::string_view bytes) {
+    return bytes.empty() || (bytes[0] == 0 && bytes.substr(1) == bytes.substr(0, bytes.size() - 1));
+  }
 
   static uint64_t hashSamples(std::string_view bytes) {
     Samples samples;
@@ -81,6 +88,23 @@ class Fingerprints {
   std::mutex mutex_;
   std::array<uint64_t, 1024> lastRead_{};
   std::set<size_t> suspectSizes_;
+};
+
+class UsedMemory {
+ public:
+  // Whether it is new.
+  bool add(const runtime::Allocation* allocation) {
+    const std::lock_guard lock(mutex_);
+    return allocation && used_.insert(allocation).second;
+  }
+  void remove(const runtime::Allocation* allocation) {
+    const std::lock_guard lock(mutex_);
+    used_.erase(allocation);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::set<const runtime::Allocation*> used_;
 };
 
 thread_local uint32_t threadId = 0;
@@ -120,11 +144,17 @@ class Tracer : public Observer {
     if (command.launch) {
       event.kind = EventKind::Launch;
       event.detail = command.launch->globalSize;
+      event.program = support::hash64(command.launch->program->key);
+      if (command.launch->localSizeGiven || command.launch->signature->observesGroup) {
+        event.localSize = command.launch->localSize;
+      }
+      for (const LaunchArg& arg : command.launch->args) state_->used.add(arg.allocation);
       return append(event, time, command.launch->signature->name);
     }
     if (command.transfer.allocation) {
       event.kind = command.transfer.toHost ? EventKind::ToHost : EventKind::ToDevice;
       event.detail = {command.transfer.size};
+      event.isFirstTouch = state_->used.add(command.transfer.allocation);
       // An unmap hands back what its map exposed, which is no round trip.
       if (status == CL_SUCCESS && command.type != CL_COMMAND_UNMAP_MEM_OBJECT) {
         event.detail = state_->fingerprints.take(command.transfer);
@@ -132,6 +162,8 @@ class Tracer : public Observer {
     }
     append(event, time, commandName(command.type));
   }
+
+  void memoryReleased(const runtime::Allocation& allocation) override { state_->used.remove(&allocation); }
 
   void finish() override {
     if (!ownDirectory_) return;
@@ -156,6 +188,7 @@ class Tracer : public Observer {
     explicit State(const std::string& directory) : log(directory) {}
     trace::EventLog log;
     Fingerprints fingerprints;
+    UsedMemory used;
   };
 
   void append(trace::Event event, Interval time, std::string_view name = {}) {

@@ -41,9 +41,9 @@ void Tally::setBackend(std::string_view name, std::string_view note) {
   note.substr(0, note.find('\n')).copy(note_, sizeof note_ - 1);
 }
 
-void Tally::countLaunch(std::string_view kernel) {
+void Tally::countLaunch(std::string_view programKey, std::string_view kernel) {
   ++launches_;
-  const uint64_t hash = support::hash64(kernel) | 1;
+  const uint64_t hash = (support::hash64(kernel) ^ support::hash64(programKey)) | 1;
   for (uint32_t probe = 0; probe < kKernelSlots; ++probe) {
     std::atomic<uint64_t>& slot = kernelHashes_[((hash >> 1) + probe) % kKernelSlots];
     uint64_t found = slot;
@@ -55,11 +55,19 @@ void Tally::countLaunch(std::string_view kernel) {
   }
 }
 
-std::string Tally::summary() const {
+std::string Tally::whyNoLaunch(bool wasCutShort) const {
+  if (failedBuilds_) return "no kernel ran, and " + support::counted(failedBuilds_, "build") + " failed";
+  if (wasCutShort) return "no kernel ran before a signal came";
+  if (!hasBackend_) return "no kernel ran, as the host opened no OpenCL device";
+  if (builds_ == 0) return "no kernel ran, as the host built no OpenCL program";
+  return "no kernel ran, though the host built " + support::counted(builds_, "program");
+}
+
+std::string Tally::summary(bool wasCutShort) const {
   std::string line = hasBackend_ ? "back end " + std::string(backend_) : "no back end in use";
   line += ", " + support::counted(kernels_, "kernel") + ", " + support::counted(launches_, "launch", "launches");
   if (failures_) line += ", " + std::to_string(failures_) + " failed";
-  if (launches_ == 0) return line + "; warning: no kernel ran, so the host fell back to its own code";
+  if (launches_ == 0) return line + "; warning: " + whyNoLaunch(wasCutShort);
   return note_[0] ? line + " (" + note_ + ")" : line;
 }
 

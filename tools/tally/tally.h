@@ -23,14 +23,17 @@ class Tally {
 
   // The first process to call this names the back end.
   void setBackend(std::string_view name, std::string_view note);
-  void countLaunch(std::string_view kernel);
+  void countBuild(bool succeeded) { ++(succeeded ? builds_ : failedBuilds_); }
+  void countLaunch(std::string_view programKey, std::string_view kernel);
   void countFailure() { ++failures_; }
 
   // Why an automatic choice fell to the CPU.
   std::string note() const { return note_; }
   uint64_t launches() const { return launches_; }
+  // Starts with "no kernel ran", and goes on with what is known of the cause.
+  std::string whyNoLaunch(bool wasCutShort) const;
   // The line that ends a run.
-  std::string summary() const;
+  std::string summary(bool wasCutShort) const;
 
  private:
   static constexpr uint32_t kKernelSlots = 1 << 14;
@@ -38,6 +41,8 @@ class Tally {
   std::atomic<uint64_t> launches_;
   std::atomic<uint64_t> failures_;
   std::atomic<uint64_t> kernels_;
+  std::atomic<uint64_t> builds_;
+  std::atomic<uint64_t> failedBuilds_;
   std::atomic<bool> hasBackend_;
   char backend_[32];
   char note_[256];

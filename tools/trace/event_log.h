@@ -27,6 +27,7 @@ enum class EventKind : uint8_t {
 
 struct Event {
   EventKind kind = EventKind::None;
+  bool isFirstTouch = false;  // a transfer is the first command to use its memory
   uint16_t nameSize = 0;
   uint32_t thread = 0;
   uint64_t begin = 0;
@@ -34,6 +35,8 @@ struct Event {
   uint64_t id = 0;
   uint64_t queue = 0;
   int64_t status = 0;
+  uint64_t program = 0;                 // of a launch: a hash
+  std::array<uint32_t, 3> localSize{};  // zeros if the kernel cannot tell
   // A launch's global size, or a transfer's bytes, the hash of samples of them, and the hash of all (zero if not
   // taken).
   std::array<uint64_t, 3> detail{};

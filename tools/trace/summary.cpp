@@ -172,11 +172,51 @@ std::string formatIdleTime(const ProcessLog& log) {
          " from the first command to the last; longest gap " + formatDuration(busy.longestGap()) + "\n";
 }
 
+// The first use of a page costs far more than copying it, on either side. So a transfer counts for as long as the
+// fastest of its size and direction took, and for nothing if all of those were first uses.
+class TransferCosts {
+ public:
+  explicit TransferCosts(const ProcessLog& log) {
+    for (const Event& event : log.events) {
+      if ((event.kind != ToHost && event.kind != ToDevice) || event.isFirstTouch || !event.detail[1]) continue;
+      uint64_t& fastest = fastest_.try_emplace({event.kind, event.detail[0]}, UINT64_MAX).first->second;
+      fastest = std::min(fastest, event.duration());
+    }
+  }
+
+  // A copy costs the same in either direction.
+  uint64_t ofRoundTrip(uint64_t size) const {
+    const auto read = fastest_.find({ToHost, size});
+    const auto write = fastest_.find({ToDevice, size});
+    if (write == fastest_.end()) return 0;
+    return write->second + std::min(write->second, read == fastest_.end() ? 0 : read->second);
+  }
+
+ private:
+  std::map<std::pair<EventKind, uint64_t>, uint64_t> fastest_;
+};
+
+std::string formatFirstTouches(const std::vector<ProcessLog>& logs) {
+  Total transfers;
+  uint64_t bytes = 0;
+  for (const ProcessLog& log : logs) {
+    for (const Event& event : log.events) {
+      if (!event.isFirstTouch) continue;
+      transfers.add(event.duration());
+      bytes += event.detail[0];
+    }
+  }
+  if (transfers.count == 0) return "";
+  return "First use of new memory: " + support::formatBytes(bytes) + " in " + counted(transfers.count, "transfer") +
+         ", " + formatDuration(transfers.nanoseconds) + "\n";
+}
+
 std::string formatRoundTrips(const std::vector<ProcessLog>& logs) {
   Total trips;
   uint64_t bytes = 0;
   uint64_t sampledOnly = 0;
   for (const ProcessLog& log : logs) {
+    const TransferCosts costs(log);
     std::map<std::pair<uint64_t, uint64_t>, const Event*> onHost;  // by size and samples
     for (const Event& event : log.events) {
       const auto [size, samples, hash] = event.detail;
@@ -187,14 +227,14 @@ std::string formatRoundTrips(const std::vector<ProcessLog>& logs) {
       if (hashed && hash != read->second->detail[2]) continue;
       sampledOnly += !hashed;
       bytes += size;
-      trips.add(event.duration() + read->second->duration());
+      trips.add(costs.ofRoundTrip(size));
       onHost.erase(read);
     }
   }
   const std::string heading = "To the host and back unchanged: ";
   if (trips.count == 0) return heading + "nothing\n";
-  return heading + support::formatBytes(bytes) + " in " + counted(trips.count, "round trip") + ", " +
-         formatDuration(trips.nanoseconds) + " of transfers" +
+  return heading + support::formatBytes(bytes) + " in " + counted(trips.count, "round trip") +
+         (trips.nanoseconds ? ", at least " + formatDuration(trips.nanoseconds) + " of transfers" : "") +
          (sampledOnly ? fmt::format(" ({} judged by samples)\n", sampledOnly) : "\n");
 }
 
@@ -220,7 +260,7 @@ std::string formatSummary(const std::vector<ProcessLog>& logs) {
   CriticalPath path(*busiest);
   const std::string whose = logs.size() > 1 ? fmt::format(" of {}, process {}", busiest->name, busiest->pid) : "";
   text += "Critical path" + whose + ": " + formatDuration(path.length()) + "\n" + formatTotals("steps", path.walk());
-  return text + formatIdleTime(*busiest) + formatRoundTrips(logs);
+  return text + formatIdleTime(*busiest) + formatFirstTouches(logs) + formatRoundTrips(logs);
 }
 
 }  // namespace cl2cm::trace

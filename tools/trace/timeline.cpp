@@ -41,6 +41,7 @@ std::string argumentsOf(const Event& event) {
   std::string text = event.id ? fmt::format(R"("command":{},)", event.id) : "";
   const auto [first, second, third] = event.detail;
   if (event.kind == Launch) text += fmt::format(R"("global":[{},{},{}],)", first, second, third);
+  if (const auto [x, y, z] = event.localSize; x != 0) text += fmt::format(R"("local":[{},{},{}],)", x, y, z);
   if (event.kind == ToHost || event.kind == ToDevice) text += fmt::format(R"("bytes":{},)", first);
   if (event.status) text += fmt::format(R"("error":{},)", event.status);
   return text.empty() ? text : R"(,"args":{)" + text.substr(0, text.size() - 1) + "}";
@@ -139,6 +140,23 @@ class Timeline {
   std::unordered_map<uint64_t, Placed> commands_;
 };
 
+// Kernels of different programs that share a name get their programs' numbers.
+void tellKernelsApart(std::vector<ProcessLog>& logs) {
+  std::map<uint64_t, size_t> numbers;
+  std::map<std::string, std::set<uint64_t>> programs;
+  for (const bool renames : {false, true}) {
+    for (ProcessLog& log : logs) {
+      for (NamedEvent& event : log.events) {
+        if (event.kind != Launch) continue;
+        const size_t number = numbers.try_emplace(event.program, numbers.size() + 1).first->second;
+        std::set<uint64_t>& namesakes = programs[event.name];
+        namesakes.insert(event.program);
+        if (renames && namesakes.size() > 1) event.name += fmt::format(" (program {})", number);
+      }
+    }
+  }
+}
+
 }  // namespace
 
 std::string formatTimeline(const std::vector<ProcessLog>& logs) {
@@ -152,7 +170,8 @@ std::string formatTimeline(const std::vector<ProcessLog>& logs) {
 }
 
 void publishTrace(const std::string& logDirectory, const std::string& path) {
-  const std::vector<ProcessLog> logs = readEventLogs(logDirectory);
+  std::vector<ProcessLog> logs = readEventLogs(logDirectory);
+  tellKernelsApart(logs);
   support::writeAll(STDERR_FILENO, formatSummary(logs));
   support::writeFileAtomically(path, formatTimeline(logs));
 }

@@ -1,11 +1,15 @@
 #include "tools/worker/case_runner.h"
 
+#include <dlfcn.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
 #include <stdexcept>
 
-#include "common/contract/serialization.h"
-#include "common/system/hash.h"
+#include "common/contract/build_options.h"
+#include "common/contract/cl_names.h"
 #include "tools/worker/source_tree.h"
 
 namespace cl2cm::diff {
@@ -17,7 +21,7 @@ constexpr size_t kMaxKeptBuilds = 64;
 
 void check(cl_int status, const std::string& action) {
   if (status != CL_SUCCESS) {
-    throw std::runtime_error("could not " + action + " (OpenCL error " + std::to_string(status) + ")");
+    throw std::runtime_error("could not " + action + " (" + errorName(status) + ")");
   }
 }
 
@@ -50,8 +54,21 @@ std::array<size_t, 3> imageRegion(const ArgInfo& info, const ImageShape& image) 
 // The memory objects and samplers of one launch.
 class Bindings {
  public:
-  Bindings(cl_context context, const LaunchCase& launch)
-      : context_(context), launch_(launch), blocks_(launch.blocks.size()), imageArgs_(launch.blocks.size()) {}
+  // The implementation works in place: on a copy in `results` where writes are expected, and else on the input.
+  Bindings(cl_context context, const LaunchCase& launch, const SharedMemory& results, bool copiesImages)
+      : copiesImages_(copiesImages),
+        context_(context),
+        launch_(launch),
+        results_(results),
+        blocks_(launch.blocks.size()),
+        imageArgs_(launch.blocks.size()) {
+    for (const Block& block : launch.blocks) {
+      const uint64_t first = block.place + block.begin;
+      const uint64_t size = block.end - block.begin;
+      (block.expectsWrites ? results : *launch.memory).prepare(first, size);
+      if (block.expectsWrites) readAt(launch.memory->descriptor(), first, results.data() + first, size);
+    }
+  }
 
   void bind(cl_kernel kernel, cl_uint index) {
     const CaseArgument& arg = launch_.args[index];
@@ -72,32 +89,57 @@ class Bindings {
     }
   }
 
-  std::string read(cl_command_queue queue, size_t block) const {
-    std::string bytes(launch_.blocks[block].size(), '\0');
-    const cl_mem handle = blocks_[block].get();
-    if (const auto arg = imageArgs_[block]) {
+  // Whether the block may have changed. If so, it then lies in the results.
+  bool collect(cl_command_queue queue, size_t index) const {
+    const Block& block = launch_.blocks[index];
+    if (!launch_.mayWriteBlock(index) || block.begin == block.end) return false;
+    const cl_mem handle = blocks_[index].get();
+    const uint64_t size = block.end - block.begin;
+    if (const auto arg = imageArgs_[index]) {
       const size_t origin[3] = {};
       const auto region = imageRegion(launch_.signature.args[*arg], launch_.args[*arg].image);
-      check(clEnqueueReadImage(queue, handle, CL_TRUE, origin, region.data(), 0, 0, bytes.data(), 0, nullptr, nullptr),
+      check(clEnqueueReadImage(queue, handle, CL_TRUE, origin, region.data(), 0, 0, dataOf(block), 0, nullptr, nullptr),
             "read an image");
     } else {
-      check(clEnqueueReadBuffer(queue, handle, CL_TRUE, 0, bytes.size(), bytes.data(), 0, nullptr, nullptr),
-            "read a buffer");
+      cl_int status = CL_SUCCESS;
+      void* mapped =
+          clEnqueueMapBuffer(queue, handle, CL_TRUE, CL_MAP_READ, block.begin, size, 0, nullptr, nullptr, &status);
+      check(status, "read a buffer");
+      if (mapped != dataOf(block) + block.begin) std::memcpy(dataOf(block) + block.begin, mapped, size);
+      clEnqueueUnmapMemObject(queue, handle, mapped, 0, nullptr, nullptr);
+      clFinish(queue);
     }
-    return bytes;
+    if (block.expectsWrites) return true;
+    if (isUnchanged(block)) return false;
+    std::memcpy(results_.data() + block.place + block.begin, dataOf(block) + block.begin, size);
+    return true;
   }
 
  private:
+  char* dataOf(const Block& block) const {
+    return (block.expectsWrites ? results_ : *launch_.memory).data() + block.place;
+  }
+
+  bool isUnchanged(const Block& block) const {
+    std::string before(std::min<uint64_t>(block.end - block.begin, 256 << 10), '\0');
+    for (uint64_t at = block.begin; at < block.end; at += before.size()) {
+      const uint64_t size = std::min(before.size(), block.end - at);
+      readAt(launch_.memory->descriptor(), block.place + at, before.data(), size);
+      if (std::memcmp(before.data(), dataOf(block) + at, size) != 0) return false;
+    }
+    return true;
+  }
+
   cl_mem memory(size_t index) {
     const CaseArgument& arg = launch_.args[index];
-    const std::string& bytes = launch_.blocks[*arg.block];
+    const Block& where = launch_.blocks[*arg.block];
     Memory& block = blocks_[*arg.block];
     if (!block && launch_.signature.args[index].kind == ArgKind::Image) {
-      block = image(launch_.signature.args[index], arg.image, bytes);
+      block = image(launch_.signature.args[index], arg.image, where);
       imageArgs_[*arg.block] = index;
     }
-    if (!block) block = buffer(bytes);
-    if (arg.size == bytes.size()) return block.get();
+    if (!block) block = buffer(where);
+    if (arg.size == where.size) return block.get();
     const cl_buffer_region region{arg.offset, arg.size};
     cl_int status = CL_SUCCESS;
     const cl_mem part = clCreateSubBuffer(block.get(), 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &status);
@@ -106,15 +148,15 @@ class Bindings {
     return part;
   }
 
-  Memory buffer(const std::string& bytes) const {
+  Memory buffer(const Block& block) const {
     cl_int status = CL_SUCCESS;
-    const cl_mem handle = clCreateBuffer(context_, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, bytes.size(),
-                                         const_cast<char*>(bytes.data()), &status);
+    const cl_mem handle =
+        clCreateBuffer(context_, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, block.size, dataOf(block), &status);
     check(status, "create a buffer");
     return own(handle, clReleaseMemObject);
   }
 
-  Memory image(const ArgInfo& info, const ImageShape& shape, const std::string& pixels) {
+  Memory image(const ArgInfo& info, const ImageShape& shape, const Block& pixels) {
     const cl_image_format format{shape.channelOrder, shape.channelType};
     cl_image_desc description{info.imageType, shape.extent[0], shape.extent[1], shape.extent[2], shape.extent[2]};
     if (info.imageType == CL_MEM_OBJECT_IMAGE1D_BUFFER) {
@@ -123,9 +165,11 @@ class Bindings {
       description.buffer = storage.get();
     }
     cl_int status = CL_SUCCESS;
-    const cl_mem handle =
-        clCreateImage(context_, CL_MEM_READ_WRITE | (description.buffer ? 0 : CL_MEM_COPY_HOST_PTR), &format,
-                      &description, description.buffer ? nullptr : const_cast<char*>(pixels.data()), &status);
+    const cl_mem handle = clCreateImage(context_,
+                                        CL_MEM_READ_WRITE | (description.buffer ? 0
+                                                             : copiesImages_    ? CL_MEM_COPY_HOST_PTR
+                                                                                : CL_MEM_USE_HOST_PTR),
+                                        &format, &description, description.buffer ? nullptr : dataOf(pixels), &status);
     if (status == CL_IMAGE_FORMAT_NOT_SUPPORTED) {
       throw std::runtime_error("lacks the image format " + imageFormatName(shape));
     }
@@ -144,12 +188,30 @@ class Bindings {
     return handle;
   }
 
+  bool copiesImages_;  // so that cl2cm pads their rows, as it does for most hosts
   cl_context context_;
   const LaunchCase& launch_;
+  const SharedMemory& results_;
   std::vector<Memory> blocks_;
   std::vector<std::optional<size_t>> imageArgs_;  // per block
   std::vector<std::shared_ptr<void>> others_;
 };
+
+// The loader passes over a driver in silence, so this repeats its steps.
+std::string whyNotLoaded() {
+  const char* chosen = std::getenv("OCL_ICD_VENDORS");
+  std::string library = chosen ? chosen : "";
+  if (library.ends_with(".icd")) {
+    const std::string text = support::readFile(library).value_or("");
+    const std::string named = text.substr(0, text.find('\n'));
+    if (named.empty()) return library + " names no library";
+    library = named;
+  }
+  void* module = dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  if (!module) return dlerror();
+  return library + (dlsym(module, "clGetExtensionFunctionAddress") ? " offers no platform on this machine"
+                                                                   : " is no OpenCL driver");
+}
 
 uint64_t duration(cl_event event) {
   cl_ulong start = 0;
@@ -163,10 +225,14 @@ uint64_t duration(cl_event event) {
 
 CaseRunner::CaseRunner(std::string scratchDirectory) : scratchDirectory_(std::move(scratchDirectory)) {
   cl_platform_id platform = nullptr;
-  check(clGetPlatformIDs(1, &platform, nullptr), "be loaded as an OpenCL platform");
+  if (clGetPlatformIDs(1, &platform, nullptr) != CL_SUCCESS)
+    throw std::runtime_error("did not load: " + whyNotLoaded());
   check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device_, nullptr), "find a device");
   name_ = queryText([&](auto... rest) { clGetPlatformInfo(platform, CL_PLATFORM_NAME, rest...); }) + ", " +
           queryText([&](auto... rest) { clGetDeviceInfo(device_, CL_DEVICE_NAME, rest...); });
+  hasDoubles_ = queryText([&](auto... rest) {
+                  clGetDeviceInfo(device_, CL_DEVICE_EXTENSIONS, rest...);
+                }).find("cl_khr_fp64") != std::string::npos;
   cl_int status = CL_SUCCESS;
   context_ = own(clCreateContext(nullptr, 1, &device_, nullptr, nullptr, &status), clReleaseContext);
   check(status, "create a context");
@@ -175,20 +241,20 @@ CaseRunner::CaseRunner(std::string scratchDirectory) : scratchDirectory_(std::mo
   check(status, "create a queue");
 }
 
-Outcome CaseRunner::run(const LaunchCase& launch) {
+Outcome CaseRunner::run(const LaunchCase& launch, const SharedMemory& results) {
   try {
-    return execute(launch);
+    return execute(launch, results);
   } catch (const std::exception& error) {
     return {.failure = error.what()};
   }
 }
 
-cl_program CaseRunner::programFor(const BuildRequest& request) {
-  const std::string key = support::hashHex({encode(request)});
+cl_program CaseRunner::programFor(const LaunchCase& launch) {
+  const std::string& key = launch.programId;
   if (!builds_.contains(key)) {
     if (builds_.size() == kMaxKeptBuilds) builds_.erase(builds_.begin());
     try {
-      builds_[key].program = build(request, key);
+      builds_[key].program = build(*launch.program, key);
     } catch (const std::exception& error) {
       builds_[key].failure = error.what();
     }
@@ -197,35 +263,51 @@ cl_program CaseRunner::programFor(const BuildRequest& request) {
   return builds_[key].program.get();
 }
 
-void CaseRunner::checkBuild(cl_int status, cl_program program) const {
+void CaseRunner::checkBuild(cl_int status, cl_program program, const std::string& options) const {
   if (status == CL_SUCCESS) return;
   const std::string error = firstError(
       queryText([&](auto... rest) { clGetProgramBuildInfo(program, device_, CL_PROGRAM_BUILD_LOG, rest...); }));
-  check(status, error.empty() ? "build the program" : "build the program: " + error);
+  throw std::runtime_error("could not build the program: " + (error.empty() ? errorName(status) : error) +
+                           "\nbuild options: " + (splitOptions(options).empty() ? "none" : options));
+}
+
+CaseRunner::Program CaseRunner::fromSource(const std::string& source) const {
+  const char* text = source.c_str();
+  const size_t length = source.size();
+  cl_int status = CL_SUCCESS;
+  const cl_program program = clCreateProgramWithSource(context_.get(), 1, &text, &length, &status);
+  check(status, "create the program");
+  return own(program, clReleaseProgram);
 }
 
 CaseRunner::Program CaseRunner::build(const BuildRequest& request, const std::string& key) {
-  std::vector<Program> objects;
+  // Libraries and edited CM belong to the very program that the host built.
+  const bool isBuiltAsItWas = isOurs() && (request.features.doubles || !hasDoubles_);
+  std::vector<Program> kept;
   std::vector<cl_program> handles;
-  cl_int status = CL_SUCCESS;
-  for (const SourceUnit& saved : request.units) {
-    const SourceUnit unit = layOutHeaders(saved, scratchDirectory_ + "/" + key + std::to_string(objects.size()));
-    if (chdir(unit.workingDirectory.c_str()) != 0 && chdir(scratchDirectory_.c_str()) != 0) {
-      throw std::runtime_error("could not enter " + scratchDirectory_);
+  for (SourceUnit saved : request.units) {
+    if (saved.workingDirectory.empty()) saved.workingDirectory = startDirectory_;
+    const SourceUnit unit =
+        isBuiltAsItWas
+            ? withoutLostDirectory(saved, scratchDirectory_)
+            : makePortable(saved, request.features, scratchDirectory_ + "/" + key + std::to_string(handles.size()));
+    if (chdir(unit.workingDirectory.c_str()) != 0) throw std::runtime_error("could not enter " + unit.workingDirectory);
+    const cl_program program = handles.emplace_back(kept.emplace_back(fromSource(unit.source)).get());
+    if (request.units.size() == 1 && unit.headers.empty()) {
+      checkBuild(clBuildProgram(program, 1, &device_, unit.options.c_str(), nullptr, nullptr), program, saved.options);
+      return kept[0];
     }
-    const char* text = unit.source.c_str();
-    const size_t length = unit.source.size();
-    const cl_program program = clCreateProgramWithSource(context_.get(), 1, &text, &length, &status);
-    check(status, "create the program");
-    objects.push_back(own(program, clReleaseProgram));
-    handles.push_back(program);
-    if (request.units.size() == 1) {
-      checkBuild(clBuildProgram(program, 1, &device_, unit.options.c_str(), nullptr, nullptr), program);
-      return objects[0];
+    std::vector<cl_program> headers;
+    std::vector<const char*> names;
+    for (const SourceFile& header : unit.headers) {
+      headers.push_back(kept.emplace_back(fromSource(header.text.empty() ? "\n" : header.text)).get());
+      names.push_back(header.name.c_str());
     }
-    checkBuild(clCompileProgram(program, 1, &device_, unit.options.c_str(), 0, nullptr, nullptr, nullptr, nullptr),
-               program);
+    checkBuild(clCompileProgram(program, 1, &device_, unit.options.c_str(), headers.size(), headers.data(),
+                                names.data(), nullptr, nullptr),
+               program, saved.options);
   }
+  cl_int status = CL_SUCCESS;
   const Program linked =
       own(clLinkProgram(context_.get(), 1, &device_, "", handles.size(), handles.data(), nullptr, nullptr, &status),
           clReleaseProgram);
@@ -233,12 +315,11 @@ CaseRunner::Program CaseRunner::build(const BuildRequest& request, const std::st
   return linked;
 }
 
-Outcome CaseRunner::execute(const LaunchCase& launch) {
+Outcome CaseRunner::execute(const LaunchCase& launch, const SharedMemory& results) {
   cl_int status = CL_SUCCESS;
-  const auto kernel =
-      own(clCreateKernel(programFor(launch.program), launch.signature.name.c_str(), &status), clReleaseKernel);
+  const auto kernel = own(clCreateKernel(programFor(launch), launch.signature.name.c_str(), &status), clReleaseKernel);
   check(status, "create the kernel");
-  Bindings bindings(context_.get(), launch);
+  Bindings bindings(context_.get(), launch, results, isOurs());
   for (cl_uint i = 0; i < launch.args.size(); ++i) bindings.bind(kernel.get(), i);
 
   cl_event event = nullptr;
@@ -250,9 +331,7 @@ Outcome CaseRunner::execute(const LaunchCase& launch) {
   check(clWaitForEvents(1, &event), "run the kernel");
 
   Outcome outcome{.nanoseconds = duration(event)};
-  for (size_t i = 0; i < launch.blocks.size(); ++i) {
-    outcome.blocks.push_back(launch.mayWriteBlock(i) ? bindings.read(queue_.get(), i) : "");
-  }
+  for (size_t i = 0; i < launch.blocks.size(); ++i) outcome.changed.push_back(bindings.collect(queue_.get(), i));
   return outcome;
 }
 

@@ -7,7 +7,7 @@
 #include <memory>
 #include <string>
 
-#include "common/replay_case/launch_case.h"
+#include "tools/replay_case/launch_case.h"
 
 namespace cl2cm::diff {
 
@@ -17,7 +17,8 @@ class CaseRunner {
   explicit CaseRunner(std::string scratchDirectory);
 
   const std::string& name() const { return name_; }
-  Outcome run(const LaunchCase& launch);
+  // The case's memory is mapped privately. `results` receives the blocks that change.
+  Outcome run(const LaunchCase& launch, const SharedMemory& results);
 
  private:
   using Program = std::shared_ptr<_cl_program>;
@@ -26,14 +27,18 @@ class CaseRunner {
     std::string failure;
   };
 
-  cl_program programFor(const BuildRequest& request);
+  bool isOurs() const { return name_.starts_with("cl2cm,"); }
+  cl_program programFor(const LaunchCase& launch);
+  Program fromSource(const std::string& source) const;
   Program build(const BuildRequest& request, const std::string& key);
-  void checkBuild(cl_int status, cl_program program) const;
-  Outcome execute(const LaunchCase& launch);
+  void checkBuild(cl_int status, cl_program program, const std::string& options) const;
+  Outcome execute(const LaunchCase& launch, const SharedMemory& results);
 
   std::string scratchDirectory_;
+  std::string startDirectory_ = support::currentDirectory();
   std::string name_;
   cl_device_id device_ = nullptr;
+  bool hasDoubles_ = false;
   std::shared_ptr<_cl_context> context_;
   std::shared_ptr<_cl_command_queue> queue_;
   std::map<std::string, Build> builds_;

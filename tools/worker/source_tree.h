@@ -6,9 +6,13 @@
 
 namespace cl2cm::diff {
 
-// Lets any compiler find a unit's headers, and returns the unit to compile from its working directory. The real files
-// serve while they are unchanged, since another compiler may take other #include branches. Otherwise the saved ones
-// are written below `root`.
-SourceUnit layOutHeaders(SourceUnit unit, const std::string& root);
+// The unit in a form that any driver can build, from the working directory that the result names. Drivers differ in how
+// they split options, so macros become #define lines and directories get plain names. The saved headers are written
+// below `root` and come first. The real directories follow, since another compiler may take other #include branches.
+SourceUnit makePortable(const SourceUnit& unit, const DeviceFeatures& features, const std::string& root);
+
+// The unit for cl2cm, which takes saved files as headers. If its working directory has gone, it gets `standIn` and
+// options that lead to the same files from there.
+SourceUnit withoutLostDirectory(SourceUnit unit, const std::string& standIn);
 
 }  // namespace cl2cm::diff

@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "common/contract/build_options.h"
 #include "common/contract/serialization.h"
 #include "common/system/files.h"
 #include "translator/driver/cpu_library.h"
@@ -30,21 +31,6 @@ std::string directoryOf(const std::string& path) { return path.substr(0, path.rf
 std::string headerBeside(const std::string& library) {
   const std::string directory = directoryOf(library);
   return directory + library.substr(directory.size(), library.find('.', directory.size()) - directory.size()) + ".h";
-}
-
-// The words as a host would write them, since libraries serve the hosts whose options are the same.
-std::string joinOptions(const std::vector<std::string>& words) {
-  std::string text;
-  for (const std::string& word : words) {
-    text += text.empty() ? "" : " ";
-    if (word.find_first_of(" \t\"'") == std::string::npos) {
-      text += word;
-      continue;
-    }
-    const size_t value = word.starts_with("-I") ? 2 : word.find('=') + 1;
-    text += word.substr(0, value) + '"' + CLI::detail::find_and_replace(word.substr(value), "\"", "\\\"") + '"';
-  }
-  return text;
 }
 
 library::Program describeProgram(const Arguments& arguments, const std::string& source, const frontend::Result& built) {

@@ -1,6 +1,8 @@
 // An ordinary OpenCL host that does what its arguments say, in order:
 //   options:TEXT source:FILE binary:FILE    build a program
 //   save:FILE                               write the program's binary
+//   bytes:N                                 replace the buffer by one of that size
+//   at:N                                    give later launches on the buffer a second argument, an int
 //   local:N                                 set the local size of the 1-D launches
 //   buffer:KERNEL                           run KERNEL(out) over 256 items, on a buffer of 4096 bytes
 //   overlap:KERNEL                          run KERNEL(out, part), with the buffer's second half as a sub-buffer
@@ -15,6 +17,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -45,6 +48,9 @@ class Host {
     if (action == "options") options_ = value;
     if (action == "local") local_ = std::stoul(value);
     if (action == "source" || action == "binary") return build(action == "binary", value);
+    if (action == "at") at_ = std::stoi(value);
+    if (action == "bytes")
+      buffer_ = keep(clCreateBuffer(context_, CL_MEM_READ_WRITE, std::stoul(value), nullptr, nullptr));
     if (action == "save") return saveBinary(value);
     if (action == "buffer") return launch(queue_, value, {buffer_}, {256});
     if (action == "other") {
@@ -103,6 +109,7 @@ class Host {
                 const std::vector<size_t>& range) {
     const cl_kernel kernel = keep(clCreateKernel(program_, name.c_str(), nullptr));
     for (size_t i = 0; i < args.size(); ++i) clSetKernelArg(kernel, i, sizeof(cl_mem), &args[i]);
+    if (at_) clSetKernelArg(kernel, 1, sizeof(int), &*at_);
     const cl_event earlier = queue == queue_ ? nullptr : last_;
     const cl_int status = clEnqueueNDRangeKernel(queue, kernel, range.size(), nullptr, range.data(),
                                                  range.size() == 1 ? &local_ : nullptr, earlier ? 1 : 0,
@@ -131,6 +138,7 @@ class Host {
   std::vector<void*> handles_;
   std::string options_;
   size_t local_ = 64;
+  std::optional<int> at_;
   alignas(128) char pixels_[128 * 8] = {};
 };
 

@@ -1,10 +1,12 @@
-#include "common/replay_case/capture_channel.h"
+#include "tools/replay_case/capture_channel.h"
 
 #include <fcntl.h>
 #include <sys/socket.h>
 #include <sys/un.h>
+#include <unistd.h>
 
 #include <cerrno>
+#include <cstring>
 #include <system_error>
 
 namespace cl2cm::diff {
@@ -29,6 +31,14 @@ support::Descriptor openSocket(const std::string& sessionDirectory, Attach attac
   return channel;
 }
 
+// One byte, with room for one descriptor beside it.
+struct DescriptorMessage {
+  char byte = 0;
+  iovec data{&byte, 1};
+  alignas(cmsghdr) char control[CMSG_SPACE(sizeof(int))] = {};
+  msghdr header{.msg_iov = &data, .msg_iovlen = 1, .msg_control = control, .msg_controllen = sizeof control};
+};
+
 }  // namespace
 
 support::Descriptor listenForLaunches(const std::string& sessionDirectory) {
@@ -44,5 +54,24 @@ bool sessionWantsLaunches(const std::string& sessionDirectory) {
 }
 
 support::Descriptor connectToDiff(const std::string& sessionDirectory) { return openSocket(sessionDirectory, connect); }
+
+bool sendDescriptor(int channel, int file) {
+  DescriptorMessage message;
+  cmsghdr* rights = CMSG_FIRSTHDR(&message.header);
+  rights->cmsg_len = CMSG_LEN(sizeof file);
+  rights->cmsg_level = SOL_SOCKET;
+  rights->cmsg_type = SCM_RIGHTS;
+  std::memcpy(CMSG_DATA(rights), &file, sizeof file);
+  return TEMP_FAILURE_RETRY(sendmsg(channel, &message.header, MSG_NOSIGNAL)) == 1;
+}
+
+support::Descriptor receiveDescriptor(int channel) {
+  DescriptorMessage message;
+  int file = -1;
+  if (TEMP_FAILURE_RETRY(recvmsg(channel, &message.header, MSG_CMSG_CLOEXEC)) == 1) {
+    if (const cmsghdr* rights = CMSG_FIRSTHDR(&message.header)) std::memcpy(&file, CMSG_DATA(rights), sizeof file);
+  }
+  return support::Descriptor(file);
+}
 
 }  // namespace cl2cm::diff

@@ -1,10 +1,13 @@
 // A child that is spoken to through a socket on its descriptor 0, and that ends with this object.
 #pragma once
 
+#include <atomic>
+#include <chrono>
+
 #include "common/system/files.h"
 #include "common/system/process.h"
 
-namespace cl2cm::diff {
+namespace cl2cm::helpers {
 
 class PeerProcess {
  public:
@@ -15,12 +18,16 @@ class PeerProcess {
   ~PeerProcess() { stop(); }
 
   int channel() const { return channel_.get(); }
+  // Its next message, within a time limit unless that is zero. Throws std::runtime_error, which says what it did
+  // instead.
+  std::string receive(std::chrono::milliseconds timeLimit, const std::atomic<bool>* interrupted);
+
+ private:
   // Kills the child unless it has ended, and says how it did.
   support::ProcessResult stop();
 
- private:
   support::Descriptor channel_;
   pid_t child_ = 0;
 };
 
-}  // namespace cl2cm::diff
+}  // namespace cl2cm::helpers

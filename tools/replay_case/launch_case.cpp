@@ -1,11 +1,18 @@
-#include "common/replay_case/launch_case.h"
+#include "tools/replay_case/launch_case.h"
 
 #include <CL/cl.h>
+
+#include <algorithm>
 
 #include "common/contract/image_formats.h"
 
 namespace cl2cm::diff {
 namespace {
+
+// A runner maps each block on a page, and a kernel that strays a little does not reach the next one.
+constexpr uint64_t kPageBytes = 64 << 10;
+
+uint64_t roomFor(const Block& block) { return (block.size / kPageBytes + 2) * kPageBytes; }
 
 struct Named {
   const char* name;
@@ -38,12 +45,34 @@ bool LaunchCase::mayWriteBlock(size_t block) const {
   return false;
 }
 
-bool Outcome::fits(const LaunchCase& launch) const {
-  if (blocks.size() != launch.blocks.size()) return false;
-  for (size_t i = 0; i < blocks.size(); ++i) {
-    if (launch.mayWriteBlock(i) && blocks[i].size() != launch.blocks[i].size()) return false;
+void LaunchCase::guessWrites() {
+  for (Block& block : blocks) block.expectsWrites = false;
+  for (size_t arg = 0; arg < args.size(); ++arg) {
+    const ArgInfo& info = signature.args[arg];
+    if (!mayWrite(arg) || !info.written || (info.typeQualifiers & CL_KERNEL_ARG_TYPE_CONST)) continue;
+    blocks[*args[arg].block].expectsWrites = true;
   }
-  return true;
+}
+
+// The written blocks come first, so that launch after launch fills the same pages of an outcome's memory.
+void LaunchCase::layOut() {
+  uint64_t next = kPageBytes;
+  for (const bool written : {true, false}) {
+    for (Block& block : blocks) {
+      if (block.expectsWrites == written) block.place = std::exchange(next, next + roomFor(block));
+    }
+  }
+}
+
+uint64_t LaunchCase::memoryBytes() const {
+  uint64_t bytes = kPageBytes;
+  for (const Block& block : blocks) bytes = std::max(bytes, block.place + roomFor(block));
+  return bytes;
+}
+
+std::string_view Outcome::read(const LaunchCase& launch, size_t block, uint64_t offset, uint64_t size) const {
+  if (fetch) return fetch(block, offset, size);
+  return {(changed[block] ? memory : launch.memory)->data() + launch.blocks[block].place + offset, size};
 }
 
 uint32_t pixelBytes(uint32_t channelOrder, uint32_t channelType) {

@@ -1,5 +1,7 @@
-#include "tools/diff/peer_process.h"
+#include "tools/helpers/peer_process.h"
 
+#include <fmt/format.h>
+#include <poll.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -7,7 +9,9 @@
 #include <csignal>
 #include <system_error>
 
-namespace cl2cm::diff {
+#include "common/contract/message_stream.h"
+
+namespace cl2cm::helpers {
 
 PeerProcess::PeerProcess(const std::vector<std::string>& argv, const std::vector<std::string>& environment,
                          int errors) {
@@ -18,6 +22,20 @@ PeerProcess::PeerProcess(const std::vector<std::string>& argv, const std::vector
   channel_ = support::Descriptor(ends[0]);
   const support::Descriptor theirs(ends[1]);
   child_ = support::startProcess(argv, {.environment = environment}, theirs.get(), -1, errors);
+}
+
+std::string PeerProcess::receive(std::chrono::milliseconds timeLimit, const std::atomic<bool>* interrupted) {
+  constexpr int kPollMilliseconds = 50;
+  const auto start = std::chrono::steady_clock::now();
+  for (pollfd stream{channel(), POLLIN, 0}; poll(&stream, 1, kPollMilliseconds) <= 0;) {
+    if (interrupted && *interrupted) throw std::runtime_error("was interrupted");
+    if (timeLimit.count() != 0 && std::chrono::steady_clock::now() - start > timeLimit) {
+      throw std::runtime_error(fmt::format("gave no answer within {:g} s", timeLimit.count() / 1e3));
+    }
+  }
+  std::optional<std::string> message = receiveMessage(channel(), timeLimit);
+  if (!message) throw std::runtime_error("crashed: it " + stop().describe());
+  return std::move(*message);
 }
 
 support::ProcessResult PeerProcess::stop() {
@@ -31,4 +49,4 @@ support::ProcessResult PeerProcess::stop() {
   return result;
 }
 
-}  // namespace cl2cm::diff
+}  // namespace cl2cm::helpers

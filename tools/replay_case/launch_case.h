@@ -3,11 +3,15 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "common/contract/compiler_protocol.h"
+#include "tools/replay_case/shared_memory.h"
 
 namespace cl2cm::diff {
 
@@ -27,9 +31,21 @@ struct CaseArgument {
   ImageShape image;
 };
 
+// The memory of one argument, or of several that overlap.
+struct Block {
+  uint64_t size = 0;
+  // The bytes that the launch may touch. No others are copied, compared or stored.
+  uint64_t begin = 0;
+  uint64_t end = size;
+  // A guess, which only decides whether a runner copies the block before the launch or after it has seen a change.
+  bool expectsWrites = true;
+  uint64_t place = 0;  // in the memory of the case, and of each outcome
+};
+
 struct LaunchCase {
   std::string backend;
-  BuildRequest program;  // with every included file among the headers
+  std::shared_ptr<const BuildRequest> program;  // with every included file among the headers
+  std::string programId;                        // equal for equal programs
   KernelSignature signature;
   Specialization specialization;
   uint32_t workDim = 1;
@@ -37,19 +53,29 @@ struct LaunchCase {
   std::array<uint64_t, 3> globalOffset{};
   std::array<uint64_t, 3> localSize{};  // zeros leave it to the implementation
   std::vector<CaseArgument> args;
-  std::vector<std::string> blocks;  // memory before the launch; arguments that overlap share a block
+  std::vector<Block> blocks;
+  std::shared_ptr<SharedMemory> memory;  // before the launch
 
   bool mayWrite(size_t arg) const;
   bool mayWriteBlock(size_t block) const;
+  // From the arguments' qualifiers.
+  void guessWrites();
+  // Gives each block its place.
+  void layOut();
+  // Of the memory that holds all blocks.
+  uint64_t memoryBytes() const;
 };
 
+// Memory after a launch.
 struct Outcome {
   std::string failure;  // why there is no result
   uint64_t nanoseconds = 0;
-  std::vector<std::string> blocks;  // memory after the launch; empty where the kernel may not write
+  std::shared_ptr<SharedMemory> memory;
+  std::vector<bool> changed;  // the blocks that `memory` holds; the others are as in the case
+  // Set in place of those two where the result stays in the host. Its bytes last until the next call.
+  std::function<std::string_view(size_t block, uint64_t offset, uint64_t size)> fetch;
 
-  // Whether this is a result that the launch could have given.
-  bool fits(const LaunchCase& launch) const;
+  std::string_view read(const LaunchCase& launch, size_t block, uint64_t offset, uint64_t size) const;
 };
 
 struct Tolerance {
@@ -59,6 +85,11 @@ struct Tolerance {
   std::optional<double> absolute;
   uint64_t levels = 1;   // of normalised pixels
   uint64_t integer = 0;  // of all other integers
+  uint64_t halfUlp = 16;
+  bool flushesDenormals = false;
+  std::string basis;  // what makes it wider than the default
+
+  bool operator==(const Tolerance&) const = default;
 };
 
 // What `cl2cm diff --save` writes and `cl2cm replay` reads.

@@ -1,0 +1,1 @@
+cl2cm_library(cl2cm_helpers cl2cm_survey_protocol cl2cm_contract)

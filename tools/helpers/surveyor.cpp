@@ -1,0 +1,23 @@
+#include "tools/helpers/surveyor.h"
+
+#include "common/contract/message_stream.h"
+#include "common/contract/serialization.h"
+#include "common/system/installation.h"
+
+namespace cl2cm::helpers {
+
+survey::Reply Surveyor::ask(survey::Request request, const BuildRequest& program) {
+  try {
+    if (!process_)
+      process_.emplace(std::vector<std::string>{support::compilerPath(), "survey"}, std::vector<std::string>());
+    if (knownPrograms_.insert(request.programId).second) request.program = encode(program);
+    sendMessage(process_->channel(), survey::encodeRequest(request));
+    return survey::decodeReply(process_->receive({}, interrupted_));
+  } catch (const std::exception& error) {
+    process_.reset();
+    knownPrograms_.clear();
+    return {.failure = std::string("no answer from the compiler: ") + error.what()};
+  }
+}
+
+}  // namespace cl2cm::helpers
