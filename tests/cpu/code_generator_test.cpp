@@ -82,7 +82,7 @@ TEST_P(Level, ShufflesPickTheRightElements) {
       for (int i = 0; i < static_cast<int>(each.to.count()); ++i)
         pattern.push_back(each.pick(i / each.to.cols, i % each.to.cols));
       Value* source = program.read(each.from.with(scalar), 0, program.word(0));
-      program.write(program.emit(Op::Shuffle, each.to.with(scalar), {source}, {.pattern = pattern}), 1,
+      program.write(program.emit(Op::Shuffle, each.to.with(scalar), {source}, ir::ShuffleAttrs{pattern}), 1,
                     program.word(static_cast<int64_t>(kRoom * patterns.size())));
       patterns.push_back(pattern);
     }
@@ -111,8 +111,7 @@ TEST_P(Level, IdleLanesOfBlocksAndGathersTouchNothing) {
       std::vector<uint64_t> ramp;
       for (unsigned i = 0; i < length; ++i) ramp.push_back(i * size);
       Value* offsets = p.function().constant(type.with(Scalar::I32), ramp);
-      const ir::Attributes attrs{.flags = static_cast<uint16_t>(form == Tested ? ir::kMaybeContiguous : 0),
-                                 .space = ir::Space::Global};
+      const ir::AccessAttrs attrs{.maybeContiguous = form == Tested};
       Value* data = form == Block ? p.read(type, 0, p.word(0), mask)
                                   : p.emit(Op::Load, type, {p.buffer(0), offsets, mask}, attrs);
       p.write(data, 2, p.word(0));
@@ -151,7 +150,7 @@ void checkTable(const std::string& level, const Type& type, int indexMask, Bytes
   Value* indices =
       p.binary(Op::And, p.convert(Op::ZExt, p.read(type.with(Scalar::I8), 1, p.word(0)), Scalar::I32), indexMask);
   Value* offsets = p.binary(Op::Mul, p.binary(Op::Add, indices, 1), size);
-  p.write(p.emit(Op::Load, type, {p.buffer(0), offsets, p.boolean(true)}, {.space = ir::Space::Global}), 2, p.word(0));
+  p.write(p.emit(Op::Load, type, {p.buffer(0), offsets, p.boolean(true)}), 2, p.word(0));
   const GuardedPage page;
   const int entries = indexMask - 2;
   for (uint8_t* table : {page.begin(), page.end() - (entries + 1) * size}) {
@@ -183,8 +182,7 @@ void checkScaledRows(const std::string& level, unsigned count) {
     Value* x = p.convert(Op::SToF, p.function().constant(type.with(Scalar::I32), lanes), Scalar::F32);
     Value* scaled = p.binary(Op::FMul, x, p.broadcast(p.read(Scalar::F32, 1, p.word(0)), x->type));
     Value* offsets = p.binary(Op::Mul, p.convert(Op::FToS, scaled, Scalar::I32), size);
-    p.write(p.emit(Op::Load, type, {p.buffer(0), offsets, p.boolean(true)}, {.space = ir::Space::Global}), 2,
-            p.word(0));
+    p.write(p.emit(Op::Load, type, {p.buffer(0), offsets, p.boolean(true)}), 2, p.word(0));
     const GuardedPage page;
     for (float step : {0.0F, 0.375F, 1.5F, 2.0625F, 2.125F, 2.5F, -0.5F, -0.75F}) {
       const auto at = [&](unsigned lane) { return static_cast<int>(static_cast<float>(lane) * step) * size; };
@@ -292,9 +290,9 @@ TEST_P(Level, AtomicsTakeActiveLanesInOrder) {
   for (const ir::Space space : {ir::Space::Global, ir::Space::Local}) {
     SimdProgram p(3);
     Value* offsets = p.function().constant(type, {0, 4, 0, 4, 0, 4, 0, 4});
-    Value* old =
-        p.emit(Op::Atomic, type, {p.buffer(0), offsets, p.readMask(type, 1), p.integer(type, 5), p.integer(type, 0)},
-               {.index = static_cast<int64_t>(ir::AtomicOp::Add), .space = space});
+    Value* old = p.emit(Op::Atomic, type,
+                        {p.buffer(0, space), offsets, p.readMask(type, 1), p.integer(type, 5), p.integer(type, 0)},
+                        ir::AtomicAttrs{ir::AtomicOp::Add});
     p.write(old, 2, p.word(0));
     std::array counters{100, 200};
     Bytes active{1, 1, 1, 0, 0, 0, 1, 1};
@@ -310,7 +308,7 @@ TEST_P(Level, LanesOfOneCounterSeeTheSumsBeforeThem) {
   SimdProgram p(3);
   Value* amounts = p.function().constant(type, {1, 2, 3, 4, 5, 6, 7});
   p.write(p.emit(Op::Atomic, type, {p.buffer(0), p.integer(type, 4), p.readMask(type, 1), amounts, p.integer(type, 0)},
-                 {.index = static_cast<int64_t>(ir::AtomicOp::Sub), .space = ir::Space::Global}),
+                 ir::AtomicAttrs{ir::AtomicOp::Sub}),
           2, p.word(0));
   std::array counters{100, 200};
   Bytes active{0, 1, 1, 0, 0, 1, 1};
@@ -324,10 +322,10 @@ TEST_P(Level, IndicesFromMemoryPickTheirEntries) {
   const Type words(Scalar::I32, 1, 12);
   SimdProgram p(3);
   Value* pairs = p.read(Type(Scalar::I16, 1, 24), 0, p.word(0));
-  pairs->def->attrs.flags |= ir::kUnchanging;
+  pairs->def->as<ir::AccessAttrs>().unchanging = true;
   Value* odd = p.shuffle({pairs}, words.with(Scalar::I16), {1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23});
   Value* offsets = p.binary(Op::Add, p.binary(Op::Mul, p.convert(Op::SExt, odd, Scalar::I32), 4), 400);
-  p.write(p.emit(Op::Load, words, {p.buffer(1), offsets, p.boolean(true)}, {.space = ir::Space::Global}), 2, p.word(0));
+  p.write(p.emit(Op::Load, words, {p.buffer(1), offsets, p.boolean(true)}), 2, p.word(0));
   std::array<int16_t, 24> indices{};
   for (int16_t& index : indices) index = static_cast<int16_t>(random_() % 200 - 100);
   std::array<int, 200> table{};
@@ -341,9 +339,7 @@ TEST_P(Level, ShortsAreGatheredFromBothEndsOfAnArray) {
   const Type words(Scalar::I32, 1, 8);
   SimdProgram p(3);
   Value* offsets = p.binary(Op::Add, p.binary(Op::Mul, p.read(words, 0, p.word(0)), 2), 6);
-  p.write(
-      p.emit(Op::Load, words.with(Scalar::I16), {p.buffer(1), offsets, p.boolean(true)}, {.space = ir::Space::Global}),
-      2, p.word(0));
+  p.write(p.emit(Op::Load, words.with(Scalar::I16), {p.buffer(1), offsets, p.boolean(true)}), 2, p.word(0));
   const GuardedPage page;
   std::array<int, 8> indices{-3, -2, 0, GuardedPage::kSize / 2 - 4, -3, 1, 700, -1};
   std::array<uint16_t, 8> out{};

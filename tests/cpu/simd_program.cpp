@@ -19,22 +19,23 @@ using ir::Value;
 SimdProgram::SimdProgram(unsigned argumentCount, unsigned gangs) : Builder(module.addFunction("test")) {
   module.kernels.push_back({.name = "test", .args = {argumentCount, {.kind = ArgKind::GlobalBuffer}}});
   for (uint32_t i = 0; i < argumentCount; ++i) specialization.args.push_back({.aliasClass = i});
-  gangsPerUnit = gangs;
-  grouped = gangs > 1;
+  plan.gangCounts[0] = gangs;
+  plan.grouped = gangs > 1;
+  function().stage = ir::Stage::Simd;
 }
 
-Value* SimdProgram::buffer(int index) { return emit(Op::Buffer, Scalar::I64, {}, {.index = index}); }
+Value* SimdProgram::buffer(unsigned index, ir::Space space) {
+  return emit(Op::Buffer, pointerTo(space), {}, ir::BufferAttrs{index});
+}
 
 Value* SimdProgram::read(ir::Type type, int argument, Value* offset, Value* mask) {
   Value* pitch = word(int64_t{type.cols} * bytesOf(type.scalar));
-  return emit(Op::LoadBlock, type, {buffer(argument), offset, mask != nullptr ? mask : boolean(true), pitch},
-              {.space = ir::Space::Global});
+  return emit(Op::LoadBlock, type, {buffer(argument), offset, mask != nullptr ? mask : boolean(true), pitch});
 }
 
 void SimdProgram::write(Value* value, int argument, Value* offset, Value* mask) {
   Value* pitch = word(int64_t{value->type.cols} * bytesOf(value->type.scalar));
-  append(Op::StoreBlock, {buffer(argument), offset, mask != nullptr ? mask : boolean(true), value, pitch}, {},
-         {.space = ir::Space::Global});
+  append(Op::StoreBlock, {buffer(argument), offset, mask != nullptr ? mask : boolean(true), value, pitch});
 }
 
 Value* SimdProgram::readMask(ir::Type shape, int argument) {

@@ -14,7 +14,7 @@ class SimdProgram : passes::SimdKernel, public ir::Builder {
   // All arguments are separate buffers.
   explicit SimdProgram(unsigned argumentCount, unsigned gangs = 1);
 
-  ir::Value* buffer(int index);
+  ir::Value* buffer(unsigned index, ir::Space space = ir::Space::Global);
   ir::Value* word(int64_t number) { return integer(ir::Scalar::I32, number); }
   // Rows lie end to end, from a byte offset on. Without a mask all elements are active.
   ir::Value* read(ir::Type type, int argument, ir::Value* offset, ir::Value* mask = nullptr);

@@ -32,11 +32,11 @@ ir::Module moduleOf(const CompileRequest& request) {
   return std::move(result.module);
 }
 
-size_t countOf(const ir::Module& module, ir::Op op, uint16_t flags = 0) {
+size_t countOf(const ir::Module& module, ir::Op op, const std::optional<ir::Attributes>& attrs = {}) {
   size_t count = 0;
   for (const auto& function : module.functions) {
     ir::walk(*function->body, [&](const ir::Instruction& found) {
-      if (found.op == op && (found.attrs.flags & flags) == flags) ++count;
+      if (found.op == op && (!attrs || ir::equal(found.attrs, *attrs))) ++count;
     });
   }
   return count;
@@ -226,9 +226,15 @@ TEST(Structure, FollowsPragmasAndOptions) {
   const std::string sum = "float f(float x) { return x * x + x; }";
   EXPECT_EQ(countOf(moduleOf({sum}), ir::Op::Mad), 1);
   EXPECT_EQ(countOf(moduleOf({"#pragma OPENCL FP_CONTRACT OFF\n" + sum}), ir::Op::Mad), 0);
-  EXPECT_EQ(countOf(moduleOf({.source = sum, .options = "-cl-fast-relaxed-math"}), ir::Op::Mad, ir::kRelaxed), 1);
-  EXPECT_EQ(countOf(moduleOf({kernelOf("#pragma unroll\nwhile (a[n]) ++n;")}), ir::Op::Loop, ir::kUnroll), 1);
-  EXPECT_EQ(countOf(moduleOf({kernelOf("#pragma unroll 1\nwhile (a[n]) ++n;")}), ir::Op::Loop, ir::kNoUnroll), 1);
+  EXPECT_EQ(countOf(moduleOf({.source = sum, .options = "-cl-fast-relaxed-math"}), ir::Op::Mad,
+                    ir::FloatAttrs{.relaxed = true}),
+            1);
+  EXPECT_EQ(countOf(moduleOf({kernelOf("#pragma unroll\nwhile (a[n]) ++n;")}), ir::Op::Loop,
+                    ir::LoopAttrs{ir::Unrolling::Wanted}),
+            1);
+  EXPECT_EQ(countOf(moduleOf({kernelOf("#pragma unroll 1\nwhile (a[n]) ++n;")}), ir::Op::Loop,
+                    ir::LoopAttrs{ir::Unrolling::Never}),
+            1);
 }
 
 TEST(Signature, DescribesArguments) {

@@ -1,4 +1,4 @@
-// The IR's text form and validator, and single passes on IR that is written out.
+// The IR's text form and validator, and the analyses.
 #include <gtest/gtest.h>
 
 #include <random>
@@ -18,15 +18,18 @@ using namespace ir;
 TEST(IrText, SurvivesARoundTrip) {
   const std::string text = R"(file "a\22b\0a.cl"
 comment 0 3 1 "why"
-data "table" "table" 2 2 1 1 1 "\00\ff"
-func "f" "f" internal f32x2x2 at 0 1 1 (%0 "n": i32) {
-  %1: f32x2x2 = loop i32 0 nounroll (%2: i32) {
+data "table" constant 2 named "table" internal bytes "\00\ff"
+func "f" named "f" internal stage simd f32x2x2 at 0 1 1 (%0 "n": i32) {
+  %1: f32x2x2 = loop i32 0 unroll never (%2: i32) {
     %3: bool = sle %0, %2 at 0 2 5
     breakif %3, f32x2x2 [ 0.1 -0 #7fc00001 1e-45 ]
     %4: i32 = add %2, i32 -1 nsw
     yield %4
   }
   %5: f32x2x2 = shuffle %1 [ 3 -1 1 0 ]
+  %6: private* = variable 8 align 4 parts [ 0 "x" 4 "y" ] in registers 8 of f32
+  %7: generic* = bitcast %6
+  store %7, i32 2, bool 1, f16 0.333251953125 volatile
   yield %5
 }
 )";
@@ -41,9 +44,15 @@ TEST(IrText, RefusesInvalidModules) {
       {"func \"f\" {\n%0: f32 = add f32 1, f32 1\nyield\n}", "wrong operand type"},
       {"func \"f\" {\n%0: i64 = trunc i32 1\nyield\n}", "no such conversion"},
       {"func \"f\" {\nbreakif bool 1\nyield\n}", "not directly in a loop"},
-      {"func \"f\" i32 {\nif bool 1 {\n%0: i32 = arg\nyield\n} {\nyield\n}\nyield %0\n}", "out of scope"},
-      {"func \"f\" {\n%0: i32x1x2 = shuffle i32 1 [ 0 1 ]\nyield\n}", "wrong pattern"},
-      {"func \"f\" {\n%0: i8x1x4 = loadblock i64 0, i32 0, boolx1x2 1, i32 0\nyield\n}", "wrong mask"},
+      {"func \"f\" i32 {\nif bool 1 {\n%0: i32 = arg 0\nyield\n} {\nyield\n}\nyield %0\n}", "out of scope"},
+      {"func \"f\" stage simd {\n%0: i32x1x2 = shuffle i32 1 [ 0 1 ]\nyield\n}", "wrong pattern"},
+      {"func \"f\" stage simd {\n%0: i8x1x4 = loadblock global* 0, i32 0, boolx1x2 1, i32 0\nyield\n}", "wrong mask"},
+      {"func \"f\" {\n%0: i8 = load i64 0, i32 0, bool 1\nyield\n}", "wrong address"},
+      {"func \"f\" {\n%0: local* = add local* 0, local* 0\nyield\n}", "wrong operand type"},
+      {"func \"f\" {\n%0: local* = ptradd global* 0, i64 0\nyield\n}", "wrong operand type"},
+      {"func \"f\" {\n%0: i32x1x2 = broadcast i32 1\nyield\n}", "at this stage"},
+      {"func \"f\" stage simd {\n%0: i32 = scratchstart\nyield\n}", "at this stage"},
+      {"func \"f\" {\n%0: i32 = query sideways\nyield\n}", "unexpected 'sideways'"},
       {"func \"f", "unterminated string"},
   };
   for (const auto& [text, message] : cases) {
@@ -56,85 +65,9 @@ TEST(IrText, RefusesInvalidModules) {
   }
 }
 
-template <typename Pass>
-std::string after(const std::string& text, const Pass& pass) {
-  Module module = parse(text);
-  const KernelSignature signature;
-  const Specialization specialization;
-  const passes::Target target;
-  Function& function = *module.functions[0];
-  pass(passes::Context{module, signature, specialization, target}, function);
-  passes::simplify(module, function);
-  validate(function);
-  return print(function);
-}
-
-TEST(Passes, PromotionJoinsTheBytesOfAUnion) {
-  const std::string before = R"(func "f" i16 (%0: i8, %1: i8) {
-  %2: i64 = variable index 2 offset 2
-  store %2, i64 0, bool 1, %0
-  store %2, i64 1, bool 1, %1
-  %3: i16 = load %2, i64 0, bool 1
-  yield %3
-})";
-  EXPECT_EQ(after(before, [](const auto& context, auto& f) { passes::promoteVariables(context.module, f); }),
-            R"(func "f" i16 (%0: i8, %1: i8) {
-  %2: i16 = zext %0
-  %3: i16 = zext %1
-  %4: i16 = shl %3, i16 8
-  %5: i16 = or %2, %4
-  yield %5
-}
-)");
-}
-
-TEST(Passes, PromotionLeavesAnEscapingVariable) {
-  const std::string text = R"(func "f" i32 {
-  %0: i64 = variable index 4 offset 4
-  store %0, i64 0, bool 1, i32 1
-  call %0 "g"
-  %1: i32 = load %0, i64 0, bool 1
-  yield %1
-}
-)";
-  EXPECT_EQ(after(text, [](const auto& context, auto& f) { passes::promoteVariables(context.module, f); }), text);
-}
-
-TEST(Passes, AWalkingPointerBecomesAnOffset) {
-  const std::string before = R"(func "f" {
-  %0: i64 = buffer
-  loop %0 (%1: i64) {
-    %2: i8 = load %1, i64 0, bool 1 global
-    %3: bool = eq %2, i8 0
-    breakif %3
-    store %1, i64 0, bool 1, i8 7 global
-    %4: i64 = ptradd %1, i64 1
-    yield %4
-  }
-  yield
-})";
-  const auto split = [](const auto& context, auto& f) {
-    passes::splitAddresses(context, f);
-    passes::simplify(context.module, f);
-  };
-  EXPECT_EQ(after(before, split), R"(func "f" {
-  %0: i64 = buffer
-  loop i32 0 (%1: i32) {
-    %2: i8 = load %0, %1, bool 1 global
-    %3: bool = eq %2, i8 0
-    breakif %3
-    store %0, %1, bool 1, i8 7 global
-    %4: i32 = add %1, i32 1
-    yield %4
-  }
-  yield
-}
-)");
-}
-
 TEST(LaneShapes, ACounterIsUniformInsideADivergentLoopOnly) {
   const Module module = parse(R"(func "f" i32 {
-  %0: i32 = query index 5
+  %0: i32 = query lane
   %1: i32 = loop i32 0 (%2: i32) {
     %3: bool = sle %0, %2
     breakif %3, %2
@@ -171,12 +104,12 @@ class RandomExpression {
     if (choice < 2) return resized(build(kTypes[random_() % 4], depth - 1), type);
     Value* left = build(type, depth - 1);
     Value* right = random_() % 3 == 0 ? build(type, 0) : build(type, depth - 1);
-    if (choice == 2) return resized(b_.binary(between(Op::Eq, Op::ULe), left, right), type);
-    if (choice == 3) return b_.select(b_.binary(between(Op::Eq, Op::ULe), left, right), right, left);
-    const Op op = between(Op::Add, Op::Popcount);
-    if (op >= Op::Abs) return b_.unary(op, left);
-    if (op >= Op::Shl && op <= Op::AShr) right = b_.binary(Op::And, right, bitsOf(type) - 1);
-    if (op >= Op::SDiv && op <= Op::URem) right = b_.binary(Op::SMax, right, 1);
+    if (choice == 2) return resized(b_.binary(withTrait(kCompare), left, right), type);
+    if (choice == 3) return b_.select(b_.binary(withTrait(kCompare), left, right), right, left);
+    const Op op = withTrait(kModular | kDivision | kBitwise | kShift | kExtreme);
+    if (random_() % 8 == 0) return b_.unary(std::array{Op::Abs, Op::Clz, Op::Popcount}[random_() % 3], left);
+    if (hasTrait(op, kShift)) right = b_.binary(Op::And, right, bitsOf(type) - 1);
+    if (hasTrait(op, kDivision)) right = b_.binary(Op::SMax, right, 1);
     return b_.binary(op, left, right);
   }
 
@@ -191,9 +124,11 @@ class RandomExpression {
 
  private:
   Value* resized(Value* value, Scalar type) { return b_.resize(value, type, random_() % 2 == 0); }
-  Op between(Op first, Op last) {
-    return static_cast<Op>(static_cast<unsigned>(first) +
-                           random_() % (static_cast<unsigned>(last) - static_cast<unsigned>(first) + 1));
+  Op withTrait(unsigned traits) {
+    for (;;) {
+      const auto op = static_cast<Op>(random_() % std::size(kOps));
+      if (hasTrait(op, traits) && !hasTrait(op, kOnFloats)) return op;
+    }
   }
 
   Builder& b_;
@@ -201,7 +136,8 @@ class RandomExpression {
 };
 
 TEST(Simplifier, KeepsTheValueOfRandomExpressionsWithinTheirRanges) {
-  const Module module;
+  passes::SimdKernel kernel;
+  const Module& module = kernel.module;
   for (unsigned seed = 0; seed < 20000; ++seed) {
     const Scalar type = RandomExpression::kTypes[seed % 4];
     Function plain;
@@ -213,7 +149,7 @@ TEST(Simplifier, KeepsTheValueOfRandomExpressionsWithinTheirRanges) {
     simple.resultTypes = {type};
     simplifier.yield({RandomExpression(simplifier, seed).build(type, 4)});
     const analysis::Range range = simplifier.range(simple.body->yield().operands[0]);
-    passes::narrowIntegers(module, simple);
+    passes::narrowIntegers(passes::PassContext(kernel), simple);
     validate(simple);
 
     for (int trial = 0; trial < 8; ++trial) {
@@ -223,7 +159,7 @@ TEST(Simplifier, KeepsTheValueOfRandomExpressionsWithinTheirRanges) {
       ASSERT_EQ(signExtend(evaluate(simple.body->yield().operands[0], inputs), type), value) << "seed " << seed << "\n"
                                                                                              << print(simple);
       ASSERT_TRUE(value >= range.lo && value <= range.hi) << "seed " << seed;
-      ASSERT_GE(std::countr_zero(static_cast<uint64_t>(value)), static_cast<int>(range.zeroBits)) << "seed " << seed;
+      ASSERT_EQ(analysis::LowBits::of(value, range.low.count), range.low) << "seed " << seed;
     }
   }
 }

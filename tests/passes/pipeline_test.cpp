@@ -13,10 +13,10 @@ namespace {
 
 using namespace ir;
 
-const passes::Target kProcessor{.defersAtomics = true};
+const passes::PassOptions kProcessor{.device = {.runsGroupOnOneThread = true}};
 
-passes::Target tiled(unsigned cols, unsigned rows) {
-  return {.registerCount = 128, .freeRegions = true, .forcedGangCols = cols, .forcedGangRows = rows};
+passes::PassOptions tiled(unsigned cols, unsigned rows) {
+  return {.device = devices::intelGpu(), .forcedGang = analysis::GangShape{cols, rows}};
 }
 
 Module compile(const std::string& source) {
@@ -26,20 +26,20 @@ Module compile(const std::string& source) {
   return std::move(result.module);
 }
 
-passes::SimdKernel lower(const std::string& type, const std::string& body, const passes::Target& target,
+passes::SimdKernel lower(const std::string& type, const std::string& body, passes::PassOptions options,
                          const Specialization& specialization = {.localSize = {64, 1, 1}}) {
   const Module program =
       compile("kernel void k(global const " + type + "* in, global " + type + "* out, int w, int h, int r) {\n" +
               "int x = get_global_id(0), y = get_global_id(1);\n" + body + "}");
-  return passes::lowerKernel(program, "k", specialization, target,
-                             [](auto, const Function& function) { validate(function); });
+  options.validates = true;
+  return passes::lowerKernel(program, "k", specialization, options);
 }
 
 // The main path's accesses that are not scalar, in order, as in "load 1x32, gather, masked store 1x32".
 std::string accessesOf(const passes::SimdKernel& kernel) {
   const Block* main = kernel.entry().body.get();
   for (const auto& instruction : main->instructions) {
-    if (instruction->has(kInteriorTest)) main = instruction->blocks[0].get();
+    if (instruction->isInteriorTest()) main = instruction->blocks[0].get();
   }
   std::string text;
   walk(*main, [&](const Instruction& in) {
@@ -49,7 +49,7 @@ std::string accessesOf(const passes::SimdKernel& kernel) {
       text += (in.op == Op::LoadBlock ? "load " : "store ") + std::to_string(in.dataType().rows) + "x" +
               std::to_string(in.dataType().cols);
     } else if (in.op == Op::Atomic) {
-      text += in.attrs.space == Space::Local ? "local atomic" : "atomic";
+      text += in.space() == Space::Local ? "local atomic" : "atomic";
     } else {
       text += in.op == Op::Load ? "gather" : in.op == Op::Store ? "scatter" : std::string(infoOf(in.op).spelling);
     }
@@ -61,7 +61,7 @@ struct Case {
   const char* name;
   const char* type;
   const char* body;
-  passes::Target target;
+  passes::PassOptions target;
   const char* accesses;
 };
 
@@ -126,13 +126,14 @@ TEST(Pipeline, VolatileLocalMemoryGetsThirtyTwoLanesInLinearOrder) {
   const std::string body =
       "volatile local int t[64]; int i = get_local_id(1) * get_local_size(0) + get_local_id(0);"
       "t[i] = in[x]; out[x] = t[i ^ 1];";
-  for (const passes::Target& target : {passes::Target{.forcedGangCols = 8}, tiled(0, 0)}) {
+  for (const passes::PassOptions& target :
+       {passes::PassOptions{.forcedGang = analysis::GangShape{8}}, {.device = devices::intelGpu()}}) {
     const passes::SimdKernel kernel = lower("int", body, target, {.localSize = {12, 4, 1}});
-    EXPECT_EQ(kernel.gangCols, 32U);
-    EXPECT_EQ(kernel.gangsPerUnit, 2U);
+    EXPECT_EQ(kernel.plan.gang.cols, 32U);
+    EXPECT_EQ(kernel.plan.gangsPerUnit(), 2U);
   }
   // The last resort for a GPU kernel that spills.
-  EXPECT_EQ(lower("int", body, tiled(8, 1), {.localSize = {12, 4, 1}}).gangCols, 8U);
+  EXPECT_EQ(lower("int", body, tiled(8, 1), {.localSize = {12, 4, 1}}).plan.gang.cols, 8U);
 }
 
 TEST(Signatures, TellWhatAKernelDependsOn) {

@@ -1,1 +1,1 @@
-cl2cm_library(cl2cm_analysis cl2cm_ir)
+cl2cm_library(cl2cm_analysis cl2cm_devices)

@@ -30,7 +30,7 @@ bool findRunTimePitch(const LaneTerms& terms, LanePattern& pattern) {
     const auto change = std::ranges::find_if(table, [](int64_t entry) { return entry != 0; });
     if (monomial.empty() || change == table.end()) continue;
     const auto lane = static_cast<size_t>(change - table.begin());
-    if (pattern.pitch.terms.empty()) {
+    if (pattern.pitch.isZero()) {
       int64_t divisor = 0;
       for (const int64_t entry : table) divisor = std::gcd(divisor, entry);
       for (size_t i = 0; i < table.size(); ++i) pattern.rows[i] = table[i] / (*change > 0 ? divisor : -divisor);
@@ -47,7 +47,7 @@ bool findRunTimePitch(const LaneTerms& terms, LanePattern& pattern) {
 // Moves the constant part of the distance between rows from the byte offsets to the pitch.
 void findConstantPitch(LanePattern& pattern, Type lanes) {
   int64_t pitch = 0;
-  if (!pattern.pitch.terms.empty()) {
+  if (!pattern.pitch.isZero()) {
     size_t lane = firstChange(pattern.rows, lanes.cols, lanes.rows);
     if (lane == 0) lane = firstChange(pattern.rows, 1, lanes.cols);
     if (lane != 0) pitch = pattern.bytes[lane] / pattern.rows[lane];
@@ -72,9 +72,9 @@ const LanePatterns::Table& LanePatterns::tableOf(const Value* value) {
     std::ranges::fill(table, value->bits[0]);
   } else if (isQuery(value, Query::Lane)) {
     for (size_t i = 0; i < table.size(); ++i)
-      table[i] = value->def->attrs.offset == 0 ? i % gang_.cols : i / gang_.cols;
+      table[i] = value->def->as<QueryAttrs>().dimension == 0 ? i % gang_.cols : i / gang_.cols;
   } else {
-    if (value->def == nullptr || !hasTrait(value->def->op, kElementwise)) return tables_[value];
+    if (!value->hasTrait(kElementwise)) return tables_[value];
     const Values& operands = value->def->operands;
     std::vector<const std::vector<uint64_t>*> inputs;
     for (const Value* operand : operands) {
@@ -94,16 +94,15 @@ const LanePatterns::Table& LanePatterns::tableOf(const Value* value) {
 std::optional<LaneTerms> LanePatterns::termsOf(Value* value, Shape shape) {
   const Type lanes = gang_.typeOf(value->type.scalar, shape);
   LaneTerms terms;
-  for (const auto& [monomial, coefficient] : polynomials.of(value).terms) {
+  for (const auto& [monomial, coefficient] : scalars_.polynomial(value).terms) {
     Monomial uniformPart;
     std::vector<int64_t> product;
-    for (const uint32_t number : monomial) {
-      const Value* atom = polynomials.atom(number);
-      if (shapes_.of(atom) == kUniform) {
-        uniformPart.push_back(number);
+    for (const Atom& atom : monomial) {
+      if (shapes_.of(atom.value) == kUniform) {
+        uniformPart.push_back(atom);
         continue;
       }
-      const Table& table = tableOf(atom);
+      const Table& table = tableOf(atom.value);
       if (!table) return std::nullopt;
       product.resize(lanes.count(), 1);
       for (size_t i = 0; i < product.size(); ++i) {

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "translator/analysis/lane_shapes.h"
-#include "translator/analysis/polynomial.h"
+#include "translator/analysis/scalars.h"
 
 namespace cl2cm::analysis {
 
@@ -24,12 +24,11 @@ struct LanePattern {
 
 class LanePatterns {
  public:
-  LanePatterns(const LaneShapes& shapes, GangShape gang) : shapes_(shapes), gang_(gang) {}
+  LanePatterns(const LaneShapes& shapes, Scalars& scalars, GangShape gang)
+      : shapes_(shapes), scalars_(scalars), gang_(gang) {}
 
   std::optional<LaneTerms> termsOf(ir::Value* value, Shape shape);
   std::optional<LanePattern> patternOf(ir::Value* offset, Shape shape);
-
-  Polynomials polynomials;
 
  private:
   using Table = std::optional<std::vector<uint64_t>>;
@@ -37,6 +36,7 @@ class LanePatterns {
   const Table& tableOf(const ir::Value* value);
 
   const LaneShapes& shapes_;
+  Scalars& scalars_;
   GangShape gang_;
   std::unordered_map<const ir::Value*, Table> tables_;
 };

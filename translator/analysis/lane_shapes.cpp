@@ -35,8 +35,8 @@ void LaneShapes::widen(const Value* value, Shape shape) {
 
 Shape LaneShapes::ofOperation(const Instruction& instruction) const {
   if (instruction.isAccess()) return ofAccess(instruction);
-  if (instruction.op == Op::Query && instruction.attrs.index == static_cast<int64_t>(Query::Lane)) {
-    return gang_.axes() & (instruction.attrs.offset == 0 ? kAlongRow : kAcrossRows);
+  if (instruction.op == Op::Query && instruction.as<QueryAttrs>().what == Query::Lane) {
+    return gang_.axes() & (instruction.as<QueryAttrs>().dimension == 0 ? kAlongRow : kAcrossRows);
   }
   if (instruction.op == Op::Vote) return kUniform;
   if (instruction.op == Op::Permute) {
@@ -50,7 +50,7 @@ Shape LaneShapes::ofOperation(const Instruction& instruction) const {
 void LaneShapes::noteVariableUses(const Instruction& instruction) {
   for (size_t i = 0; i < instruction.operands.size(); ++i) {
     const Value* variable = instruction.operands[i];
-    if (!variable->isOp(Op::Variable) || variable->def->has(kLaidOut)) continue;
+    if (!variable->isOp(Op::Variable) || variable->def->as<VariableAttrs>().laidOut) continue;
     if (i == kBaseOperand && instruction.op == Op::Load) continue;
     bool isShared = i == kBaseOperand && instruction.op == Op::Store && ofAccess(instruction) == kUniform;
     for (const Block* block = instruction.parent; isShared && block != variable->def->parent;

@@ -2,88 +2,87 @@
 
 #include <algorithm>
 #include <iterator>
+#include <numeric>
 
 namespace cl2cm::analysis {
 
-using namespace ir;
+Polynomial Polynomial::constant(int64_t number) { return Polynomial().plus(number); }
 
-namespace {
-
-// Past these a value counts as an atom. The last keeps all arithmetic on coefficients clear of overflow.
-constexpr size_t kMaxTerms = 24;
-constexpr size_t kMaxDegree = 4;
-constexpr int64_t kMaxCoefficient = int64_t{1} << 28;
-
-bool isSmall(const Polynomial& polynomial) {
-  return polynomial.terms.size() <= kMaxTerms && std::ranges::all_of(polynomial.terms, [](const auto& term) {
-           return term.first.size() <= kMaxDegree && term.second <= kMaxCoefficient && term.second >= -kMaxCoefficient;
-         });
-}
-
-}  // namespace
-
-Polynomial Polynomial::constant(int64_t number) {
-  Polynomial result;
-  result.add({}, number);
-  return result;
-}
-
-void Polynomial::add(const Monomial& monomial, int64_t coefficient) {
-  if ((terms[monomial] += coefficient) == 0) terms.erase(monomial);
+void Polynomial::add(const Monomial& monomial, int64_t factor) {
+  const auto term = terms.try_emplace(monomial).first;
+  if ((term->second += factor) == 0) terms.erase(term);
 }
 
 Polynomial Polynomial::plus(const Polynomial& other, int64_t factor) const {
   Polynomial sum = *this;
-  for (const auto& [monomial, coefficient] : other.terms) sum.add(monomial, coefficient * factor);
+  for (const auto& [monomial, own] : other.terms) sum.add(monomial, own * factor);
+  return sum;
+}
+
+Polynomial Polynomial::plus(int64_t number) const {
+  Polynomial sum = *this;
+  sum.add({}, number);
   return sum;
 }
 
 Polynomial Polynomial::times(const Polynomial& other) const {
   Polynomial product;
-  for (const auto& [left, leftCoefficient] : terms) {
-    for (const auto& [right, rightCoefficient] : other.terms) {
+  for (const auto& [left, leftFactor] : terms) {
+    for (const auto& [right, rightFactor] : other.terms) {
       Monomial monomial;
       std::ranges::merge(left, right, std::back_inserter(monomial));
-      product.add(monomial, leftCoefficient * rightCoefficient);
+      product.add(monomial, leftFactor * rightFactor);
     }
   }
   return product;
 }
 
+Polynomial Polynomial::times(int64_t factor) const { return Polynomial().plus(*this, factor); }
+
 int64_t Polynomial::constantTerm() const {
   return !terms.empty() && terms.begin()->first.empty() ? terms.begin()->second : 0;
+}
+
+bool Polynomial::mentions(const ir::Value* value) const {
+  return std::ranges::any_of(
+      terms, [&](const auto& term) { return std::ranges::count(term.first, value, &Atom::value) != 0; });
 }
 
 std::optional<int64_t> Polynomial::ratioTo(const Polynomial& other) const {
   if (terms.empty()) return 0;
   if (terms.size() != other.terms.size()) return std::nullopt;
   const int64_t ratio = terms.begin()->second / other.terms.begin()->second;
-  return plus(other, -ratio).terms.empty() ? std::optional(ratio) : std::nullopt;
+  return plus(other, -ratio).isZero() ? std::optional(ratio) : std::nullopt;
 }
 
-const Polynomial& Polynomials::of(Value* value) {
-  if (const auto found = known_.find(value); found != known_.end()) return found->second;
-  std::optional<Polynomial> result = expand(value);
-  if (!result || !isSmall(*result)) {
-    result.emplace().add({static_cast<uint32_t>(atoms_.size())}, 1);
-    atoms_.push_back(value);
+std::vector<std::pair<ir::Value*, int64_t>> Polynomial::linearTerms() const {
+  std::vector<std::pair<ir::Value*, int64_t>> list;
+  for (const auto& [monomial, factor] : terms) {
+    if (!monomial.empty()) list.emplace_back(monomial[0].value, factor);
   }
-  return known_[value] = std::move(*result);
+  return list;
 }
 
-std::optional<Polynomial> Polynomials::expand(const Value* value) {
-  if (value->isSplat()) return Polynomial::constant(value->asSigned());
-  if (value->def == nullptr) return std::nullopt;
-  const Op op = value->def->op;
-  if (op != Op::Add && op != Op::Sub && op != Op::Mul && op != Op::Shl) return std::nullopt;
-  const Polynomial& left = of(value->operand(0));
-  if (op == Op::Shl) {
-    const Value* count = value->operand(1);
-    if (!count->isSplat() || count->bits[0] >= std::min(28U, bitsOf(value->type.scalar))) return std::nullopt;
-    return left.times(Polynomial::constant(int64_t{1} << count->bits[0]));
+int64_t Polynomial::factorOf(const ir::Value* value) const {
+  for (const auto& [monomial, factor] : terms) {
+    if (!monomial.empty() && monomial[0].value == value) return factor;
   }
-  const Polynomial& right = of(value->operand(1));
-  return op == Op::Mul ? left.times(right) : left.plus(right, op == Op::Add ? 1 : -1);
+  return 0;
+}
+
+Polynomial Polynomial::substituted(const ir::Value* value, const Polynomial& replacement) const {
+  Polynomial rest = *this;
+  std::erase_if(rest.terms, [&](const auto& term) { return !term.first.empty() && term.first[0].value == value; });
+  return rest.plus(replacement, factorOf(value));
+}
+
+Polynomial Polynomial::reduced() const {
+  int64_t divisor = 0;
+  Polynomial result = withoutConstant();
+  for (const auto& term : result.terms) divisor = std::gcd(divisor, term.second);
+  if (divisor <= 1) return *this;
+  for (auto& term : result.terms) term.second /= divisor;
+  return result.plus(constantTerm() / divisor - (constantTerm() % divisor < 0 ? 1 : 0));
 }
 
 }  // namespace cl2cm::analysis

@@ -5,6 +5,7 @@
 
 #include "translator/analysis/strides.h"
 #include "translator/analysis/structure.h"
+#include "translator/devices/cost_model.h"
 
 namespace cl2cm::analysis {
 
@@ -19,7 +20,7 @@ class Profiler {
  public:
   Profiler(const Function& kernel, unsigned rowDimension)
       : x_(Strides::alongDimension(kernel, rowDimension)), y_(Strides::alongDimension(kernel, 1 - rowDimension)) {
-    profile.cost = costOf(*kernel.body);
+    profile.cost = devices::sizeOf(*kernel.body);
     walk(*kernel.body, [&](const Instruction& instruction) { visit(instruction); });
   }
 
@@ -29,17 +30,16 @@ class Profiler {
   void visit(const Instruction& in) {
     if (in.isAccess()) access(in);
     if (in.op == Op::Loop) loop(in);
-    if (in.op == Op::Variable) profile.privateBytes += in.attrs.offset;
+    if (in.op == Op::Variable) profile.privateBytes += in.as<VariableAttrs>().bytes;
     profile.cooperates |= in.op == Op::Barrier;
     profile.callsLibrary |= in.op == Op::Call;
-    profile.usesSubGroups |=
-        in.op == Op::Permute || (in.op == Op::Query && in.attrs.index >= static_cast<int64_t>(Query::SubGroupId));
+    profile.usesSubGroups |= observesSubGroup(in);
     for (const auto& result : in.results) {
       profile.usesRows |= !y_.of(result.get()).isZero();
       if (x_.of(result.get()).isZero()) continue;
       unsigned& depth = depths_[result.get()];
       for (const Value* operand : in.operands) depth = std::max(depth, depths_[operand]);
-      depth += in.blocks.empty() ? costOf(in) : 1;
+      depth += in.blocks.empty() ? devices::sizeOf(in) : 1;
       profile.criticalPath = std::max(profile.criticalPath, depth);
       profile.computesReals |= isFloat(result->type.scalar);
       profile.computesWide |=
@@ -70,8 +70,7 @@ class Profiler {
     if (std::ranges::none_of(in.blocks[0]->instructions, diverges)) return;
     profile.walksRaggedRows |= walksRaggedRow(in);
     profile.dividesInDivergentLoop |= contains(*in.blocks[0], [&](const Instruction& each) {
-      return each.op >= Op::SDiv && each.op <= Op::URem && !each.operands[1]->isConstant() &&
-             !x_.of(each.result()).isZero();
+      return hasTrait(each.op, kDivision) && !each.operands[1]->isConstant() && !x_.of(each.result()).isZero();
     });
   }
 
@@ -87,16 +86,16 @@ class Profiler {
       walks |= x_.ofAddress(access).kind == Stride::Kind::Irregular && !iterations.ofAddress(access).isZero() &&
                iterations.ofAddress(access).isWithin(16);
     });
-    return walks && gathers * kGatherCost >= costOf(body) && 4 * costOf(body) >= profile.cost;
+    return walks && gathers * kGatherCost >= devices::sizeOf(body) && 4 * devices::sizeOf(body) >= profile.cost;
   }
 
   void access(const Instruction& in) {
-    if (in.attrs.space == Space::Local) {
+    if (in.space() == Space::Local) {
       profile.cooperates = true;
-      profile.needsLockStep |= in.has(kVolatile) && in.op != Op::Atomic;
+      profile.needsLockStep |= in.access().isVolatile && in.op != Op::Atomic;
     }
     const Stride x = x_.ofAddress(in);
-    if (x.isZero() || in.attrs.space == Space::Private) return;
+    if (x.isZero() || in.space() == Space::Private) return;
     profile.narrowestData = std::min(profile.narrowestData, bytesOf(in.dataType().scalar));
     if (x.kind == Stride::Kind::Irregular || in.op == Op::Atomic) {
       ++profile.irregular;

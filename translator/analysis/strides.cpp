@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "translator/analysis/loops.h"
+
 namespace cl2cm::analysis {
 
 using namespace ir;
@@ -12,8 +14,12 @@ namespace {
 using Kind = Stride::Kind;
 constexpr Stride kIrregular{Kind::Irregular};
 
+Kind vaguer(Kind a, Kind b) { return a == Kind::Known || b == Kind::Irregular ? b : a; }
+
+Stride unknown(Stride a, Stride b) { return {vaguer(vaguer(a.kind, b.kind), Kind::AtRunTime)}; }
+
 Stride sum(Stride a, Stride b) {
-  const Kind kind = std::max(a.kind, b.kind);
+  const Kind kind = vaguer(a.kind, b.kind);
   return {kind, kind == Kind::Known ? a.step + b.step : 0};
 }
 
@@ -24,7 +30,7 @@ Stride either(Stride a, Stride b) {
   if (a.isZero() || a == b) return b;
   if (b.isZero()) return a;
   if (a.kind == Kind::Known && a == scaled(b, -1)) return {Kind::Known, std::abs(a.step)};
-  return {std::max({a.kind, b.kind, Kind::AtRunTime})};
+  return unknown(a, b);
 }
 
 double numberOf(const Value* constant) {
@@ -36,7 +42,7 @@ double numberOf(const Value* constant) {
 
 Strides Strides::alongDimension(const Function& function, unsigned dimension) {
   Strides strides;
-  strides.dimension_ = static_cast<int>(dimension);
+  strides.dimension_ = dimension;
   strides.visit(*function.body);
   return strides;
 }
@@ -45,10 +51,10 @@ Strides Strides::alongLoop(const Instruction& loop) {
   Strides strides;
   const Block& body = *loop.blocks[0];
   for (const auto& param : body.params) {
-    const Value* next = body.yield().operands[param->position];
-    Stride& stride = strides.strides_[param.get()] = kIrregular;
-    if (!next->isOp(Op::Add) || next->operand(0) != param.get()) continue;
-    stride = next->operand(1)->isSplat() ? Stride{Kind::Known, numberOf(next->operand(1))} : Stride{Kind::AtRunTime};
+    const std::optional<Counter> counter = counterOf(param.get());
+    strides.strides_[param.get()] = !counter                   ? kIrregular
+                                    : counter->step->isSplat() ? Stride{Kind::Known, numberOf(counter->step)}
+                                                               : Stride{Kind::AtRunTime};
   }
   strides.visit(body);
   return strides;
@@ -89,10 +95,10 @@ void Strides::visit(const Block& block) {
 
 Stride Strides::compute(const Instruction& in) const {
   if (in.op == Op::Query) {
-    const auto what = static_cast<Query>(in.attrs.index);
+    const auto [what, dimension, maximum] = in.as<QueryAttrs>();
     const bool isPosition =
         what == Query::GlobalId || what == Query::LocalId || what == Query::Lane || what == Query::SubGroupLocalId;
-    return {Kind::Known, isPosition && in.attrs.offset == dimension_ ? 1.0 : 0.0};
+    return {Kind::Known, isPosition && dimension == dimension_ ? 1.0 : 0.0};
   }
   if (in.op == Op::Atomic) return kIrregular;
   if (std::ranges::all_of(in.operands, [&](const Value* operand) { return of(operand).isZero(); })) return {};
@@ -102,7 +108,7 @@ Stride Strides::compute(const Instruction& in) const {
   const Stride b = of(second);
   const auto product = [&] {
     if (second->isSplat()) return scaled(a, numberOf(second));
-    return a.isZero() || b.isZero() ? Stride{std::max({a.kind, b.kind, Kind::AtRunTime})} : kIrregular;
+    return a.isZero() || b.isZero() ? unknown(a, b) : kIrregular;
   };
   switch (in.op) {
     case Op::Add:
@@ -134,11 +140,17 @@ Stride Strides::compute(const Instruction& in) const {
     case Op::FMax: return either(a, b);
     case Op::Select: return either(b, of(in.operands[2]));
     case Op::Abs:
+    case Op::Bounded:
+    case Op::Broadcast:
     case Op::Floor:
     case Op::Ceil:
     case Op::RoundToZero:
     case Op::RoundToEven: return a;
-    default: return hasTrait(in.op, kConvert) && in.op != Op::Bitcast ? a : kIrregular;
+    default:
+      return hasTrait(in.op, kConvert) &&
+                     (in.op != Op::Bitcast || !isFloat(in.result()->type.scalar) == !isFloat(second->type.scalar))
+                 ? a
+                 : kIrregular;
   }
 }
 

@@ -2,7 +2,7 @@
 // conversions and branches, so it may guide choices but proves nothing.
 #pragma once
 
-#include <functional>
+#include <optional>
 #include <unordered_map>
 
 #include "translator/ir/ir.h"
@@ -35,7 +35,7 @@ class Strides {
   void visit(const ir::Block& block);
   Stride compute(const ir::Instruction& instruction) const;
 
-  int dimension_ = -1;
+  std::optional<unsigned> dimension_;
   std::unordered_map<const ir::Value*, Stride> strides_;
 };
 

@@ -1,69 +1,63 @@
 #include "translator/analysis/structure.h"
 
+#include <algorithm>
+
+#include "translator/analysis/loops.h"
+
 namespace cl2cm::analysis {
 
 using namespace ir;
 
-namespace {
-
-bool spend(const Block& block, unsigned& budget) {
-  for (const auto& instruction : block.instructions) {
-    if (instruction->op == Op::If) {
-      if (!spend(*instruction->blocks[0], budget) || !spend(*instruction->blocks[1], budget)) return false;
-    } else if (instruction->op != Op::Yield) {
-      if (!instruction->isPure() || costOf(*instruction) > budget) return false;
-      budget -= costOf(*instruction);
-    }
-  }
-  return true;
-}
-
-}  // namespace
-
-unsigned costOf(const Instruction& instruction) {
-  switch (instruction.op) {
-    case Op::Arg:
-    case Op::Buffer:
-    case Op::ImageInfo:
-    case Op::Query:
-    case Op::Global:
-    case Op::Variable:
-    case Op::Bitcast:
-    case Op::Yield: return 0;
-    case Op::SDiv:
-    case Op::UDiv:
-    case Op::SRem:
-    case Op::URem: return instruction.operands[1]->isConstant() ? 3 : 10;
-    case Op::FDiv:
-    case Op::Sqrt: return 5;
-    case Op::Call: return 20;
-    default: break;
-  }
-  unsigned cost = instruction.isAccess() ? 2 : 1;
-  for (const auto& nested : instruction.blocks) cost += costOf(*nested);
-  return cost;
-}
-
-unsigned costOf(const Block& block) {
-  unsigned cost = 0;
-  for (const auto& instruction : block.instructions) cost += costOf(*instruction);
-  return cost;
+bool isWithin(const Block* inner, const Block& outer) {
+  while (inner != nullptr && inner != &outer) inner = inner->owner != nullptr ? inner->owner->parent : nullptr;
+  return inner != nullptr;
 }
 
 bool isDefinedIn(const Value* value, const Block& block) {
-  const Block* home = value->def != nullptr ? value->def->parent : value->block;
-  while (home != nullptr && home != &block) home = home->owner != nullptr ? home->owner->parent : nullptr;
-  return home != nullptr;
+  return isWithin(value->def != nullptr ? value->def->parent : value->block, block);
 }
 
-bool isCheapAndHarmless(const Block& block, unsigned budget) { return spend(block, budget); }
+bool precedes(const Instruction& first, const Instruction& second) {
+  if (first.parent != second.parent) return false;
+  return std::ranges::find_if(first.parent->instructions, [&](const auto& each) {
+           return each.get() == &first || each.get() == &second;
+         })->get() != &second;
+}
+
+Values incomingValues(const Value* merge) {
+  Values values;
+  if (merge->block != nullptr && merge->block->owner != nullptr) {
+    values = {merge->block->owner->operands[merge->position], merge->block->yield().operands[merge->position]};
+  } else if (merge->isOp(Op::If)) {
+    for (const auto& arm : merge->def->blocks) values.push_back(arm->yield().operands[merge->position]);
+  } else if (merge->isOp(Op::Loop)) {
+    for (const Instruction* exit : exitsOf(*merge->def->blocks[0]))
+      values.push_back(exit->operands[merge->position + 1]);
+  }
+  return values;
+}
 
 bool isSameInAllLanes(const Value* value) {
   return value->isSplat() || (value->isOp(Op::Broadcast) && value->operand(0)->type.isScalar());
 }
 
 bool isQuery(const Value* value, Query what) {
-  return value->isOp(Op::Query) && value->def->attrs.index == static_cast<int64_t>(what);
+  return value->isOp(Op::Query) && value->def->as<QueryAttrs>().what == what;
+}
+
+bool observesSubGroup(const Instruction& instruction) {
+  if (instruction.op != Op::Query) return instruction.op == Op::Permute;
+  const Query what = instruction.as<QueryAttrs>().what;
+  return what == Query::SubGroupId || what == Query::SubGroupLocalId || what == Query::SubGroupSize ||
+         what == Query::MaxSubGroupSize || what == Query::NumSubGroups;
+}
+
+Users usersIn(const Function& function) {
+  Users users;
+  walk(*function.body, [&](const Instruction& user) {
+    for (const Value* operand : user.operands) users[operand].push_back(&user);
+  });
+  return users;
 }
 
 std::unordered_map<const Value*, unsigned> countUses(const Function& function) {

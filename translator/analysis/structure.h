@@ -1,4 +1,4 @@
-// Small questions about the layout and size of code.
+// Small questions about the layout of code.
 #pragma once
 
 #include <unordered_map>
@@ -7,21 +7,24 @@
 
 namespace cl2cm::analysis {
 
-// Roughly the machine instructions that one lane needs, counting loops once.
-unsigned costOf(const ir::Instruction& instruction);
-unsigned costOf(const ir::Block& block);
-
-// Whether a value is defined in a block, or in one nested in it.
+// Whether a block is another one, or is nested in it.
+bool isWithin(const ir::Block* inner, const ir::Block& outer);
 bool isDefinedIn(const ir::Value* value, const ir::Block& block);
+// Whether two instructions stand in one block, in this order.
+bool precedes(const ir::Instruction& first, const ir::Instruction& second);
 
-// Whether a block may run for work-items that would skip it, at a cost of at most `budget`.
-bool isCheapAndHarmless(const ir::Block& block, unsigned budget);
+// The values that a result of an `if` or a loop, or a loop's parameter, may take. Empty for any other value.
+ir::Values incomingValues(const ir::Value* merge);
 
 // Of SIMD IR: a constant or a scalar, repeated.
 bool isSameInAllLanes(const ir::Value* value);
 
 bool isQuery(const ir::Value* value, ir::Query what);
+bool observesSubGroup(const ir::Instruction& instruction);
 
+// An instruction is listed once for each operand that names the value.
+using Users = std::unordered_map<const ir::Value*, std::vector<const ir::Instruction*>>;
+Users usersIn(const ir::Function& function);
 std::unordered_map<const ir::Value*, unsigned> countUses(const ir::Function& function);
 
 template <typename Predicate>

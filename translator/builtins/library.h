@@ -7,10 +7,6 @@
 
 namespace cl2cm::builtins {
 
-// Starts the symbols of the library's static functions, which are parts of their callers and count on being inlined.
-// No symbol of a program starts like this.
-inline constexpr std::string_view kHelperPrefix = "library.helper.";
-
 // A module that holds the named function or constant variable alone, or nothing if the library has no such symbol.
 // What it refers to is loaded by further calls.
 ir::Module load(std::string_view symbol);

@@ -1,4 +1,6 @@
 find_package(fmt REQUIRED)
 
-cl2cm_library(cl2cm_cm cl2cm_ir cl2cm_contract)
-target_link_libraries(cl2cm_cm PRIVATE cl2cm_analysis fmt::fmt cl2cm_llvm)
+cl2cm_library(cl2cm_cm cl2cm_passes cl2cm_contract)
+file(GLOB lowering_sources CONFIGURE_DEPENDS lowering/*.cpp)
+target_sources(cl2cm_cm PRIVATE ${lowering_sources})
+target_link_libraries(cl2cm_cm PRIVATE fmt::fmt cl2cm_llvm)

@@ -8,7 +8,6 @@
 #include "translator/cm/regions.h"
 #include "translator/cm/roll_statements.h"
 #include "translator/cm/suggest_name.h"
-#include "translator/cm/target.h"
 
 namespace cl2cm::cm {
 
@@ -40,7 +39,7 @@ FunctionPrinter::FunctionPrinter(KernelContext& context, const ir::Function& fun
       names_(context.file.names),
       variables_(context.kernel, function) {
   // The edge function has no source of its own, and would only repeat the kernel's comments.
-  if (kernel_.isEdge(function)) return;
+  if (function.role == ir::Role::Edge) return;
   for (const ir::Comment& comment : kernel_.simd.module.comments) {
     comments_.emplace(std::pair(comment.location.file, comment.location.line), &comment);
   }
@@ -200,19 +199,19 @@ void FunctionPrinter::printStatement(const Instruction& instruction) {
     case Op::Variable: return declareArray(instruction);
     case Op::Barrier:
     case Op::Fence: return printFence(instruction);
-    case Op::Call:
-      if (!isIdiom(instruction)) return printCall(instruction);
-      break;
+    case Op::Call: return printCall(instruction);
+    case Op::Insert: return printShuffle(instruction);
     default: break;
   }
   if (instruction.isAccess()) return printAccess(instruction);
   if (instruction.op == Op::Select && !instruction.result()->type.isScalar()) return printSelect(instruction);
   if (instruction.op == Op::Shuffle && !regionOf(instruction, "")) return printShuffle(instruction);
   const Expression source = compute(instruction);
-  if (instruction.result()->name == kInteriorName)
-    notes_.insert("No work-item of this thread is idle or meets an edge.");
-  if (instruction.result()->name == kBlocksFitName)
-    notes_.insert("The blocks are aligned, or lie inside their 2-D surfaces.");
+  if (instruction.op == Op::Precondition) {
+    notes_.insert(instruction.as<ir::PreconditionAttrs>().meaning == ir::PreconditionAttrs::Meaning::NoEdge
+                      ? "No work-item of this thread is idle or meets an edge."
+                      : "The blocks are aligned, or lie inside their 2-D surfaces.");
+  }
   assign(instruction.result(), source);
 }
 
@@ -239,12 +238,7 @@ void FunctionPrinter::printSelect(const Instruction& select) {
 }
 
 Expression FunctionPrinter::call(const Instruction& instruction) {
-  const auto printed = context_.printed.find(instruction.attrs.symbol);
-  if (printed == context_.printed.end()) {
-    const Value* operand = instruction.operands[0];
-    return builtin(builtinFor(instruction.attrs.symbol), CType::Float, operand->type, {expression(operand)});
-  }
-  const PrintedFunction& callee = printed->second;
+  const PrintedFunction& callee = context_.printed.at(instruction.as<ir::CallAttrs>().callee);
   std::vector<std::string> arguments;
   for (size_t i = 0; i < instruction.operands.size(); ++i) {
     arguments.push_back(argument(instruction.operands[i], callee.paramTypes[i]));
@@ -265,7 +259,7 @@ void FunctionPrinter::printCall(const Instruction& instruction) {
   std::vector<std::pair<const Value*, Expression>> unpacked;
   for (size_t i = 0; instruction.results.size() > 1 && i < instruction.results.size(); ++i) {
     const Value* result = instruction.result(i);
-    const CType type = context_.printed.at(instruction.attrs.symbol).resultTypes[i];
+    const CType type = context_.printed.at(instruction.as<ir::CallAttrs>().callee).resultTypes[i];
     const bool isScalar = result->type.isScalar();
     std::string name;
     if (!isScalar && variables_.variableOf(result) != nullptr && typeFor(result, type) == type) {

@@ -3,7 +3,7 @@
 #include <set>
 #include <unordered_map>
 
-#include "translator/analysis/ranges.h"
+#include "translator/analysis/scalars.h"
 #include "translator/cm/interface.h"
 #include "translator/cm/variables.h"
 
@@ -134,7 +134,7 @@ class FunctionPrinter {
   const ir::Function& function_;
   Names& names_;
   Variables variables_;
-  analysis::Ranges ranges_;
+  analysis::Scalars scalars_;
   PrintedFunction result_;
   std::set<const Input*> inputs_;
   std::unordered_map<const Variable*, Declared> declared_;

@@ -6,6 +6,7 @@
 #include <cctype>
 #include <tuple>
 
+#include "translator/analysis/objects.h"
 #include "translator/ir/error.h"
 
 namespace cl2cm::cm {
@@ -49,45 +50,48 @@ const Input& Interface::find(CmParam param, CType type, const std::string& wante
 }
 
 const Input& Interface::surface(const ir::Value* object) {
-  const ir::Attributes& attrs = object->def->attrs;
   if (object->isOp(Op::Variable)) {
-    return find({.kind = Kind::Scratch, .size = kernel_.scratchBytesPerThread * kernel_.simd.gangsPerUnit}, {},
+    return find({.kind = Kind::Scratch, .size = kernel_.scratchBytesPerThread * kernel_.simd.plan.gangsPerUnit()}, {},
                 "scratch");
   }
   if (object->isOp(Op::Global)) {
-    const ir::GlobalVariable& global = *kernel_.simd.module.findGlobal(attrs.symbol);
+    const ir::GlobalVariable& global = kernel_.simd.module.globalAt(object);
     CmParam table{.kind = Kind::Table, .bytes = global.bytes};
     table.bytes.resize(global.size);
     return find(std::move(table), {}, global.sourceName.empty() ? "table" : global.sourceName);
   }
-  if (attrs.index >= std::ssize(argumentNames_)) return find({.kind = Kind::Printf}, {}, "printfBuffer");
-  const uint32_t arg = kernel_.surfaceOf(static_cast<uint32_t>(attrs.index));
+  const uint32_t own = object->def->as<ir::BufferAttrs>().argument;
+  if (own >= argumentNames_.size()) return find({.kind = Kind::Printf}, {}, "printfBuffer");
+  const uint32_t arg = analysis::aliasClassOf(own, kernel_.simd.specialization);
   return find({.kind = Kind::Buffer, .arg = arg}, {}, argumentNames_[arg], true);
 }
 
-const Input& Interface::view(int64_t number) {
-  const CmParam& param = kernel_.views[number];
+const Input& Interface::view(const ir::ViewAttrs& attrs) {
+  CmParam param{.kind = Kind::View, .arg = attrs.argument};
+  if (attrs.unit == ir::ViewAttrs::Unit::Argument)
+    param.pitch = {{.scale = attrs.scale, .scalars = {{.arg = attrs.unitIndex, .offset = attrs.unitOffset}}}};
+  if (attrs.unit == ir::ViewAttrs::Unit::GlobalSize)
+    param.pitch = {{.scale = attrs.scale, .globalSize = attrs.unitIndex}};
   const std::string& name = argumentNames_[param.arg];
   return find(param, {}, name + (std::isdigit(name.back()) != 0 ? "_2d" : "2d"));
+}
+
+const Input& Interface::viewRows(const ir::ViewAttrs& attrs) {
+  const Input* viewed = &view(attrs);
+  const auto number = static_cast<uint32_t>(std::ranges::find(views_, viewed) - views_.begin());
+  if (number == views_.size()) views_.push_back(viewed);
+  return find({.kind = Kind::ViewRows, .arg = attrs.argument, .index = number}, CType::Int,
+              argumentNames_[attrs.argument] + "Rows");
 }
 
 const Input& Interface::locks() { return find({.kind = Kind::Locks, .size = kLockBytes}, {}, "locks"); }
 
 const Input& Interface::argument(const ir::Instruction& instruction) {
-  const ir::Attributes& attrs = instruction.attrs;
-  const auto arg = static_cast<uint32_t>(attrs.index);
-  if (attrs.symbol == kViewRowsInput) {
-    const uint32_t viewed = view(attrs.index).param.arg;
-    return find({.kind = Kind::ViewRows, .arg = viewed, .index = arg}, CType::Int, argumentNames_[viewed] + "Rows");
-  }
+  const auto [arg, offset] = instruction.as<ir::ArgAttrs>();
   const std::string& name = argumentNames_[arg];
-  if (attrs.symbol == kBufferOffsetInput)
-    return find({.kind = Kind::BufferOffset, .arg = arg}, CType::Int, name + "Start");
-
   const ArgInfo& info = kernel_.simd.signature().args[arg];
   const ir::Scalar scalar = instruction.result()->type.scalar;
-  const CmParam param{
-      .kind = Kind::Value, .arg = arg, .index = static_cast<uint32_t>(attrs.offset), .size = ir::bytesOf(scalar)};
+  const CmParam param{.kind = Kind::Value, .arg = arg, .index = offset, .size = ir::bytesOf(scalar)};
   const CType type = cTypeOf(scalar, !info.canonicalTypeName.starts_with('u'));
   if (info.size == param.size || info.kind == ArgKind::Sampler) return find(param, type, name, true);
   const std::string& own = instruction.result()->name;
@@ -97,12 +101,12 @@ const Input& Interface::argument(const ir::Instruction& instruction) {
 
 const Input& Interface::query(const ir::Instruction& instruction) {
   const ir::Scalar scalar = instruction.result()->type.scalar;
-  const auto dimension = static_cast<uint32_t>(instruction.attrs.offset);
+  const auto dimension = instruction.as<ir::QueryAttrs>().dimension;
   const auto along = [&](Kind kind, const char* name) -> const Input& {
     return find({.kind = kind, .index = dimension, .size = ir::bytesOf(scalar)}, cTypeOf(scalar, true),
                 std::string(name) + "XYZ"[dimension]);
   };
-  switch (static_cast<ir::Query>(instruction.attrs.index)) {
+  switch (instruction.as<ir::QueryAttrs>().what) {
     case ir::Query::GlobalSize: return along(Kind::GlobalSize, "globalSize");
     case ir::Query::GlobalOffset: return along(Kind::GlobalOffset, "globalOffset");
     case ir::Query::UnitId: return along(Kind::UnitBase, "firstUnit");
@@ -114,21 +118,22 @@ const Input& Interface::query(const ir::Instruction& instruction) {
 const Input& Interface::scalar(const ir::Instruction& instruction) {
   if (instruction.op == Op::Arg) return argument(instruction);
   if (instruction.op == Op::Query) return query(instruction);
+  if (instruction.op == Op::ViewRows) return viewRows(instruction.as<ir::ViewAttrs>());
+  if (instruction.op != Op::ImageInfo) {
+    const uint32_t arg = instruction.as<ir::BufferAttrs>().argument;
+    return instruction.op == Op::BufferStart
+               ? find({.kind = Kind::BufferOffset, .arg = arg}, CType::Int, argumentNames_.at(arg) + "Start")
+               : find({.kind = Kind::BufferAddress, .arg = arg, .size = 8}, CType::Long,
+                      argumentNames_.at(arg) + "Address");
+  }
   const ir::Scalar scalar = instruction.result()->type.scalar;
-  const auto field = static_cast<ir::ImageField>(instruction.attrs.index);
-  const bool isImage = instruction.op == Op::ImageInfo;
-  if (isImage && (!instruction.operands[0]->isConstant() || field > ir::ImageField::Data)) {
-    throw ir::CompileError(instruction.location, "the image must be known when the kernel is translated");
-  }
-  const auto arg = static_cast<uint32_t>(isImage ? instruction.operands[0]->asSigned() : instruction.attrs.index);
+  const ir::ImageField field = instruction.as<ir::ImageAttrs>().field;
+  const auto arg = static_cast<uint32_t>(instruction.operands[0]->asSigned());
   const std::string& name = argumentNames_.at(arg);
-  if (!isImage || field == ir::ImageField::Data) {
-    return find({.kind = Kind::BufferAddress, .arg = arg, .size = 8}, CType::Long, name + "Address");
-  }
   constexpr const char* kFields[] = {"Width", "Height", "Depth", "Pitch", "SlicePitch"};
   return find(
       {.kind = Kind::ImageField, .arg = arg, .index = static_cast<uint32_t>(field), .size = ir::bytesOf(scalar)},
-      cTypeOf(scalar, true), name + kFields[instruction.attrs.index]);
+      cTypeOf(scalar, true), name + kFields[static_cast<size_t>(field)]);
 }
 
 void Interface::sort(std::vector<const Input*>& inputs) const {
@@ -148,8 +153,8 @@ std::vector<const Input*> Interface::all() const {
 CmContract Interface::contract(const std::string& kernelName) const {
   const passes::SimdKernel& simd = kernel_.simd;
   CmContract contract{.kernel = kernelName,
-                      .unitSize = simd.unitSize,
-                      .threadsPerGroup = simd.gangsPerUnit,
+                      .unitSize = simd.plan.unitSize,
+                      .threadsPerGroup = simd.plan.gangsPerUnit(),
                       .slmBytes = kernel_.slmBytes,
                       .assumes = simd.specialization};
   contract.assumes.extentHint = Specialization().extentHint;
@@ -160,9 +165,7 @@ CmContract Interface::contract(const std::string& kernelName) const {
   }
   for (CmParam& rows : contract.params) {
     if (rows.kind != Kind::ViewRows) continue;
-    const auto view = std::ranges::find_if(contract.params, [&](const CmParam& param) {
-      return param.kind == Kind::View && param.arg == rows.arg && param.pitch == kernel_.views[rows.index].pitch;
-    });
+    const auto view = std::ranges::find(contract.params, views_[rows.index]->param);
     rows.index = static_cast<uint32_t>(view - contract.params.begin());
     rows.arg = 0;
   }

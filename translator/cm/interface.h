@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "common/contract/cm_contract.h"
 #include "translator/cm/lowered.h"
 #include "translator/cm/source_file.h"
 
@@ -23,7 +24,7 @@ class Interface {
 
   // The surface that holds an object whose Place is one.
   const Input& surface(const ir::Value* object);
-  const Input& view(int64_t number);
+  const Input& view(const ir::ViewAttrs& attrs);
   const Input& locks();
   // What an arg, buffer, imageinfo or query instruction reads.
   const Input& scalar(const ir::Instruction& instruction);
@@ -38,6 +39,7 @@ class Interface {
  private:
   const Input& find(CmParam param, CType type, const std::string& wantedName, bool isArgumentName = false);
   const Input& argument(const ir::Instruction& instruction);
+  const Input& viewRows(const ir::ViewAttrs& attrs);
   const Input& query(const ir::Instruction& instruction);
 
   const LoweredKernel& kernel_;
@@ -45,6 +47,7 @@ class Interface {
   std::vector<std::string> argumentNames_;
   std::string slm_;
   std::deque<Input> inputs_;
+  std::vector<const Input*> views_;
 };
 
 }  // namespace cl2cm::cm

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <utility>
 
+#include "translator/analysis/structure.h"
 #include "translator/cm/function_printer.h"
 
 namespace cl2cm::cm {
@@ -21,10 +22,7 @@ namespace {
 // Larger numbers are more often bit patterns than amounts.
 constexpr int64_t kLargestDecimal = int64_t{1} << 24;
 
-bool isSignedOp(Op op) {
-  return op == Op::SDiv || op == Op::SRem || op == Op::AShr || op == Op::SMin || op == Op::SMax || op == Op::SLt ||
-         op == Op::SLe || op == Op::SExt || op == Op::SToF || op == Op::FToS;
-}
+bool isSignedOp(Op op) { return ir::hasTrait(op, ir::kSigned) || op == Op::FToS; }
 
 bool isFinite(uint64_t bits, Scalar scalar) {
   return !ir::isFloat(scalar) || std::isfinite(ir::toDouble(bits, scalar));
@@ -77,8 +75,8 @@ Expression FunctionPrinter::expression(const Value* value) {
 // Known bounds spare the casts that 16-bit arithmetic would otherwise need.
 std::optional<Bounds> FunctionPrinter::boundsOf(const Value* value, CType type) {
   if (value->type.scalar != Scalar::I16) return {};
-  while (value->isOp(Op::Shuffle) && value->def->operands.size() == 1) value = value->operand(0);
-  const analysis::Range range = ranges_.of(value);
+
+  const analysis::Range range = scalars_.range(value);
   if (isUnsigned(type) && !range.isNonNegative()) return {};
   return Bounds{range.lo, range.hi};
 }
@@ -206,18 +204,19 @@ Expression FunctionPrinter::input(const Instruction& instruction) {
     return Expression{std::move(text), type, Precedence::Primary, true};
   };
   const Scalar scalar = instruction.result()->type.scalar;
-  if (instruction.attrs.symbol == kScratchBaseInput) {
+  if (instruction.op == Op::ScratchStart) {
     return binary(named(fmt::format("{}()", context_.file.helpers.use("threadNumber")), CType::Int), "*",
                   literal(kernel_.scratchBytesPerThread, Scalar::I32, true));
   }
-  const auto query = static_cast<ir::Query>(instruction.attrs.index);
-  if (instruction.op == Op::Query && query == ir::Query::GangId) {
+
+  if (analysis::isQuery(instruction.result(), ir::Query::GangId)) {
     return cast(named("cm_local_id(0)", CType::UInt), cTypeOf(scalar, true), {});
   }
   const Input& found = context_.interface.scalar(instruction);
   Expression value = named(use(found), found.type);
-  if (instruction.op == Op::Query && query == ir::Query::UnitId) {
-    value = binary(value, "+", named(fmt::format("cm_group_id({})", instruction.attrs.offset), CType::UInt));
+  if (analysis::isQuery(instruction.result(), ir::Query::UnitId)) {
+    value = binary(value, "+",
+                   named(fmt::format("cm_group_id({})", instruction.as<ir::QueryAttrs>().dimension), CType::UInt));
   }
   return value;
 }
@@ -269,9 +268,10 @@ bool FunctionPrinter::isStoredAtOnce(const Value* value) const {
 Expression FunctionPrinter::shift(const Instruction& instruction) {
   const Value* a = instruction.operands[0];
   const Value* b = instruction.operands[1];
-  Expression left = instruction.op == Op::Shl ? wrappingOperand(a) : exactOperand(a, instruction.op == Op::AShr);
-  if (instruction.attrs.index != 0)
-    notes_.insert(fmt::format("The product and the shift divide by {}.", instruction.attrs.index));
+  Expression left =
+      instruction.op == Op::Shl ? wrappingOperand(a) : exactOperand(a, readsSigned(instruction, scalars_));
+  if (const auto* note = std::get_if<ir::ShiftAttrs>(&instruction.attrs); note != nullptr && note->divisor != 0)
+    notes_.insert(fmt::format("The product and the shift divide by {}.", note->divisor));
   // Scaling by an element size reads better as what the source meant.
   if (instruction.op == Op::Shl && b->isSplat() && b->bits[0] <= 8) {
     return binary(left, "*", literal(uint64_t{1} << b->bits[0], Scalar::I32, true));
@@ -314,7 +314,11 @@ Expression FunctionPrinter::comparison(const Instruction& instruction) {
   const bool isStrict = op == Op::SLt || op == Op::ULt || op == Op::FLt;
   // What changes goes on the left, as in `i < count`.
   const auto changes = [](const Value* value, const Expression& text) {
-    return value->isConstant() ? 0 : !text.isScalar ? 3 : value->block != nullptr ? 2 : value->isOp(Op::Arg) ? 0 : 1;
+    return value->isConstant()                                 ? 0
+           : !text.isScalar                                    ? 3
+           : value->block != nullptr                           ? 2
+           : value->isOp(Op::Arg) || value->isOp(Op::ViewRows) ? 0
+                                                               : 1;
   };
   if (instruction.operands[0]->isSplat() || changes(instruction.operands[0], a) < changes(instruction.operands[1], b))
     return binary(b, isStrict ? ">" : ">=", a);
@@ -342,7 +346,7 @@ Expression FunctionPrinter::conversion(const Instruction& instruction) {
     case Op::SToF:
     case Op::UToF: {
       const bool signIsClear =
-          operand->type.scalar == Scalar::I32 && bitsOf(source.type) == 32 && ranges_.of(operand).isNonNegative();
+          operand->type.scalar == Scalar::I32 && bitsOf(source.type) == 32 && scalars_.range(operand).isNonNegative();
       return cast(signIsClear ? source : exact(source, operand->type, isSigned), cTypeOf(to.scalar, true), to);
     }
     case Op::Bitcast: {
@@ -409,17 +413,17 @@ Expression FunctionPrinter::laneHelper(std::string_view name, CType type, ir::Ty
 Expression FunctionPrinter::idiom(const Instruction& call) {
   const Value* operand = call.operands[0];
   const ir::Type shape = call.result()->type;
-  const CType type = cTypeOf(shape.scalar, call.attrs.index != 0);
+  const CType type = cTypeOf(shape.scalar, call.as<ir::SaturateAttrs>().toSigned);
   const Expression lanes = ir::isFloat(operand->type.scalar) ? expression(operand) : exactOperand(operand, true);
   const std::string source = shaped(lanes, operand->type).text;
-  if (call.attrs.symbol == kRoundSaturate)
+  if (call.as<ir::SaturateAttrs>().rounds)
     return {.text = fmt::format("cm_rnde<{}>({}, SAT)", spell(type), source), .type = type};
   return {.text = fmt::format("{}({}, SAT)", spell(type, shape), source), .type = type, .saturated = source};
 }
 
 Expression FunctionPrinter::reduction(const Instruction& instruction) {
   const Value* operand = instruction.operands[0];
-  const auto op = static_cast<Op>(instruction.attrs.index);
+  const auto op = instruction.as<ir::ReduceAttrs>().combiner;
   const bool isSum = op == Op::Add;
   const CType type = isSum || isSignedOp(op) ? CType::Int : CType::UInt;
   const Expression lanes = isSum ? expression(operand) : exactOperand(operand, isSignedOp(op));
@@ -442,6 +446,10 @@ Expression FunctionPrinter::floatBuiltin(const Instruction& instruction) {
     case Op::Ceil: return typed("cm_rndu");
     case Op::RoundToZero: return laneHelper("roundToZero", type, shape, arguments);
     case Op::RoundToEven: return laneHelper("roundToEven", type, shape, arguments);
+    case Op::NativeExp2: return builtin("cm_exp", type, shape, arguments);
+    case Op::NativeLog2: return builtin("cm_log", type, shape, arguments);
+    case Op::NativeSin: return builtin("cm_sin", type, shape, arguments);
+    case Op::NativeCos: return builtin("cm_cos", type, shape, arguments);
     case Op::FAbs: return laneHelper("absolute", type, shape, arguments);
     case Op::Fma: return laneHelper("fusedMultiplyAdd", type, shape, arguments);
     case Op::Sqrt: {
@@ -459,7 +467,7 @@ Expression FunctionPrinter::floatBuiltin(const Instruction& instruction) {
   };
   const bool isMin = instruction.op == Op::FMin;
   if (isNumber(0)) std::swap(arguments[0], arguments[1]);
-  if (isNumber(0) || isNumber(1) || instruction.has(ir::kRelaxed)) return typed(isMin ? "cm_min" : "cm_max");
+  if (isNumber(0) || isNumber(1) || instruction.isRelaxed()) return typed(isMin ? "cm_min" : "cm_max");
   return laneHelper(isMin ? "minNumber" : "maxNumber", type, shape, arguments);
 }
 
@@ -521,6 +529,11 @@ Expression FunctionPrinter::compute(const Instruction& instruction) {
           .precedence = Precedence::Conditional,
           .isScalar = true};
     }
+    case Op::Bounded:
+    case Op::Precondition: return expression(instruction.operands[0]);
+    case Op::BufferStart:
+    case Op::ViewRows:
+    case Op::ScratchStart:
     case Op::Arg:
     case Op::Buffer:
     case Op::ImageInfo:
@@ -528,6 +541,7 @@ Expression FunctionPrinter::compute(const Instruction& instruction) {
     case Op::Global:
     case Op::Variable: throw std::logic_error("the address of a variable reached the CM printer");
     case Op::Load:
+    case Op::LoadRow:
     case Op::LoadBlock: return load(instruction);
     case Op::Permute: return permute(instruction);
     case Op::Broadcast:
@@ -541,7 +555,8 @@ Expression FunctionPrinter::compute(const Instruction& instruction) {
               .isScalar = true};
     }
     case Op::Reduce: return reduction(instruction);
-    case Op::Call: return isIdiom(instruction) ? idiom(instruction) : call(instruction);
+    case Op::Saturate: return idiom(instruction);
+    case Op::Call: return call(instruction);
     default: return floatBuiltin(instruction);
   }
 }

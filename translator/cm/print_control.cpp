@@ -70,7 +70,7 @@ void FunctionPrinter::printIf(const Instruction& branch) {
   const ir::Block& whenFalse = *branch.blocks[1];
   const Expression condition = expression(branch.operands[0]);
   const Instruction& last = *branch.parent->instructions.end()[-2];
-  if (branch.has(ir::kInteriorTest) && branch.parent->owner == nullptr && &last == &branch && branch.results.empty()) {
+  if (branch.isInteriorTest() && branch.parent->owner == nullptr && &last == &branch && branch.results.empty()) {
     open("if (" + negation(condition).text + ")");
     printArm(whenFalse);
     line("return;");

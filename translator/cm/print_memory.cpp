@@ -22,7 +22,7 @@ std::string_view nameOf(ir::AtomicOp op) {
   return kNames[static_cast<size_t>(op)];
 }
 
-bool takesRow(const Instruction& access) { return access.attrs.index == 1; }
+bool takesRow(const Instruction& access) { return access.op == Op::LoadRow || access.op == Op::StoreRow; }
 
 // The region of an array that a block access reaches.
 std::string blockIn(const std::string& array, const Instruction& access, const std::string& index) {
@@ -50,8 +50,8 @@ CType FunctionPrinter::storedType(const Expression& value, ir::Type type) const 
 }
 
 void FunctionPrinter::declareArray(const Instruction& variable) {
-  const Place place = kernel_.placeOf(variable.result());
-  if (place.kind != Place::Kind::Registers) return;
+  const ir::Placement place = kernel_.placeOf(variable.result());
+  if (place.kind != ir::Placement::Kind::Registers) return;
   const std::string& wanted = variable.result()->name;
   const Declared& array = arrays_[&variable] = {names_.local(wanted.empty() ? "array" : wanted),
                                                 cTypeOf(place.element, place.element != Scalar::I8)};
@@ -63,11 +63,11 @@ void FunctionPrinter::declareArray(const Instruction& variable) {
 
 const FunctionPrinter::Declared& FunctionPrinter::arrayOf(const Value* object) {
   if (object->isOp(Op::Variable)) return arrays_.at(object->def);
-  const ir::GlobalVariable& global = *kernel_.simd.module.findGlobal(object->def->attrs.symbol);
+  const ir::GlobalVariable& global = kernel_.simd.module.globalAt(object);
   const auto [table, isNew] = constantTables_.try_emplace(global.name);
   if (!isNew) return table->second;
 
-  const Place place = kernel_.placeOf(object);
+  const ir::Placement place = kernel_.placeOf(object);
   const unsigned size = ir::bytesOf(place.element);
   std::vector<uint64_t> bits(place.size / size);
   for (size_t i = 0; i < global.bytes.size(); ++i) bits[i / size] |= uint64_t{global.bytes[i]} << (i % size * 8);
@@ -96,7 +96,7 @@ Expression FunctionPrinter::registerLoad(const Instruction& access) {
   const auto [array, type] = arrayView(access);
   const unsigned count = access.dataType().count();
   const Expression index = expression(access.operands[ir::kOffsetOperand]);
-  if (access.op == Op::LoadBlock) return {.text = blockIn(array, access, index.text), .type = type};
+  if (access.op != Op::Load) return {.text = blockIn(array, access, index.text), .type = type};
   if (index.isScalar) return {.text = fmt::format("{}[{}]", array, index.text), .type = type, .isScalar = true};
   return {.text = fmt::format("{}.iselect(vector<ushort, {}>({}))", array, count, index.text), .type = type};
 }
@@ -119,19 +119,19 @@ void FunctionPrinter::printRegisterStore(const Instruction& access) {
 }
 
 void FunctionPrinter::printBlockAccess(const Instruction& access) {
-  const BlockForm form = formOf(access);
   const ir::Type data = access.dataType();
-  const bool isTile = form == BlockForm::Tile;
+  const bool isTile = access.op == Op::ReadTile || access.op == Op::WriteTile;
+  const ir::OwordForm form = isTile ? ir::OwordForm::Aligned : access.as<ir::OwordAttrs>().form;
   Interface& interface = context_.interface;
   const std::string& surface =
-      use(isTile ? interface.view(access.attrs.offset) : interface.surface(access.operands[0]));
+      use(isTile ? interface.view(access.as<ir::ViewAttrs>()) : interface.surface(access.operands[0]));
   std::string position = argument(access.operands[ir::kOffsetOperand], CType::Int);
   if (data.rows > 1) position += ", " + argument(access.operands.back(), CType::Int);
   const auto helper = [&](std::string_view verb, CType type) {
     const std::string name = fmt::format("{}{}{}", verb,
-                                         form == BlockForm::Unaligned ? "Unaligned"
-                                         : form == BlockForm::Partial ? "Partial"
-                                                                      : "",
+                                         form == ir::OwordForm::Unaligned ? "Unaligned"
+                                         : form == ir::OwordForm::Partial ? "Partial"
+                                                                          : "",
                                          isTile          ? "Tile"
                                          : data.rows > 1 ? "Block"
                                                          : "Row");
@@ -139,12 +139,12 @@ void FunctionPrinter::printBlockAccess(const Instruction& access) {
     return fmt::format("{}<{}, {}{}>", context_.file.helpers.use(name), spell(type), rows, data.cols);
   };
 
-  if (access.op == Op::StoreBlock) {
+  if (access.isStore()) {
     const Value* value = access.operands[ir::kValueOperand];
     const Expression source = expression(value);
     const CType type = storedType(source, data);
     if (!isOneMessage(access)) {
-      const std::string active = form == BlockForm::Partial ? mask(access) + ", " : "";
+      const std::string active = form == ir::OwordForm::Partial ? mask(access) + ", " : "";
       return line(
           fmt::format("{}({}{}, {}, {});", helper("write", type), active, surface, position, converted(source, type)));
     }
@@ -158,7 +158,7 @@ void FunctionPrinter::printBlockAccess(const Instruction& access) {
                   {.text = fmt::format("{}({}, {})", helper("read", type), surface, position), .type = type});
   }
   const std::string& target = declare(access.result()).name;
-  line(fmt::format("read({}, {}, {});", form == BlockForm::DwordAligned ? "DWALIGNED(" + surface + ")" : surface,
+  line(fmt::format("read({}, {}, {});", form == ir::OwordForm::DwordAligned ? "DWALIGNED(" + surface + ")" : surface,
                    position, target));
 }
 
@@ -172,12 +172,12 @@ void FunctionPrinter::printChannelAccess(const Instruction& access) {
     return fmt::format("{}<{}, {}", context_.file.helpers.use(name), spell(type), data.rows);
   };
   std::string call;
-  if (access.op == Op::LoadFields || access.op == Op::StoreFields) {
+  if (access.op == Op::ReadChannels || access.op == Op::WriteChannels) {
     call = fmt::format("{}, {}>({}", helper(isStore ? "scatterFields" : "gatherFields"), data.cols,
                        isStore ? mask(access) + ", " : "");
     call += destination(access);
   } else {
-    const int64_t rows = access.attrs.offset;
+    const int64_t rows = access.as<ir::PlaneAttrs>().rows;
     call = fmt::format("{}, {}, {}>(", helper(isStore ? "writePlanes" : "readPlanes"), rows, data.cols / rows);
     call += destination(access);
     call += ", " + argument(access.operands.back(), CType::Int);
@@ -189,7 +189,7 @@ void FunctionPrinter::printChannelAccess(const Instruction& access) {
 // The two arguments that tell a helper which memory to reach, and where.
 std::string FunctionPrinter::destination(const Instruction& access) {
   const Value* base = access.operands[ir::kBaseOperand];
-  const bool isLocal = kernel_.placeOf(base).kind == Place::Kind::Slm;
+  const bool isLocal = kernel_.placeOf(base).kind == ir::Placement::Kind::Slm;
   result_.usesSlm |= isLocal;
   const std::string memory = isLocal ? context_.interface.slm() : use(context_.interface.surface(base));
   return memory + ", " + argument(access.operands[ir::kOffsetOperand], CType::UInt);
@@ -201,7 +201,7 @@ Expression FunctionPrinter::accessCall(const Instruction& access) {
   const bool isStore = access.results.empty();
   const Expression source = isStore ? expression(access.operands[ir::kValueOperand]) : Expression{};
   const CType type = isStore ? storedType(source, data) : typeFor(access.result());
-  const bool isLocal = kernel_.placeOf(access.operands[ir::kBaseOperand]).kind == Place::Kind::Slm;
+  const bool isLocal = kernel_.placeOf(access.operands[ir::kBaseOperand]).kind == ir::Placement::Kind::Slm;
   const bool isScalar = data.isScalar() && !isLocal;
 
   std::string name = isLocal ? (isStore ? "writeLocal" : "readLocal") : isStore ? "scatter" : "gather";
@@ -227,15 +227,15 @@ Expression FunctionPrinter::accessCall(const Instruction& access) {
 }
 
 Expression FunctionPrinter::load(const Instruction& access) {
-  const bool inRegisters = kernel_.placeOf(access.operands[ir::kBaseOperand]).kind == Place::Kind::Registers;
+  const bool inRegisters = kernel_.placeOf(access.operands[ir::kBaseOperand]).kind == ir::Placement::Kind::Registers;
   return inRegisters ? registerLoad(access) : accessCall(access);
 }
 
 void FunctionPrinter::printAtomic(const Instruction& access) {
-  const auto op = static_cast<ir::AtomicOp>(access.attrs.index);
+  const auto op = access.as<ir::AtomicAttrs>().operation;
   const ir::Type data = access.dataType();
   if (ir::isFloat(data.scalar)) throw std::logic_error("an atomic operation on floats reached the CM printer");
-  const bool isLocal = kernel_.placeOf(access.operands[ir::kBaseOperand]).kind == Place::Kind::Slm;
+  const bool isLocal = kernel_.placeOf(access.operands[ir::kBaseOperand]).kind == ir::Placement::Kind::Slm;
   const bool compares = op == ir::AtomicOp::CompareExchange;
   const bool isWide = data.scalar == Scalar::I64;
   const CType type = cTypeOf(data.scalar, op == ir::AtomicOp::SMin || op == ir::AtomicOp::SMax);
@@ -261,21 +261,24 @@ void FunctionPrinter::printAtomic(const Instruction& access) {
 void FunctionPrinter::printAccess(const Instruction& access) {
   if (access.op == Op::Atomic) return printAtomic(access);
   if (!access.results.empty() && variables_.variableOf(access.result()) == nullptr) return;
-  const Place place = kernel_.placeOf(access.operands[ir::kBaseOperand]);
-  if (access.op == Op::LoadFields || access.op == Op::StoreFields) return printChannelAccess(access);
-  if (place.isSurface() && (access.op == Op::LoadBlock || access.op == Op::StoreBlock))
-    return formOf(access) == BlockForm::Planes ? printChannelAccess(access) : printBlockAccess(access);
+  const ir::Placement place = kernel_.placeOf(access.operands[ir::kBaseOperand]);
+
+  if (ir::hasTrait(access.op, ir::kMessage)) {
+    const bool hasChannels =
+        !ir::hasTrait(access.op, ir::kBlock) || access.op == Op::ReadPlanes || access.op == Op::WritePlanes;
+    return hasChannels ? printChannelAccess(access) : printBlockAccess(access);
+  }
   if (!access.results.empty()) return assign(access.result(), load(access));
-  if (place.kind == Place::Kind::Registers) return printRegisterStore(access);
+  if (place.kind == ir::Placement::Kind::Registers) return printRegisterStore(access);
   const bool isGuarded = place.isSurface() && access.dataType().isScalar() && access.isMasked();
   const std::string guard = isGuarded ? "if (" + expression(access.operands[ir::kMaskOperand]).text + ") " : "";
   line(guard + accessCall(access).text + ";");
 }
 
 void FunctionPrinter::printFence(const Instruction& instruction) {
-  if (instruction.attrs.space == ir::Space::Global) line("cm_fence(CM_GLOBAL_COHERENT_FENCE);");
+  if (!instruction.as<ir::FenceAttrs>().localOnly) line("cm_fence(CM_GLOBAL_COHERENT_FENCE);");
   if (kernel_.slmBytes != 0) line("cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);");
-  if (instruction.op == Op::Barrier && kernel_.simd.gangsPerUnit > 1) line("cm_barrier();");
+  if (instruction.op == Op::Barrier && kernel_.simd.plan.gangsPerUnit() > 1) line("cm_barrier();");
 }
 
 }  // namespace cl2cm::cm

@@ -50,7 +50,7 @@ bool FunctionPrinter::printEnlargement(const ir::Instruction& shuffle, const Exp
   const int down = to.rows / from.rows;
   const int across = to.cols / from.cols;
   for (int i = 0; i < static_cast<int>(to.count()); ++i) {
-    if (shuffle.attrs.pattern[i] != i / to.cols / down * from.cols + i % to.cols / across) return false;
+    if (shuffle.pattern()[i] != i / to.cols / down * from.cols + i % to.cols / across) return false;
   }
   const std::string& target = declare(shuffle.result(), source.type).name;
   line("#pragma unroll");
@@ -67,7 +67,7 @@ void FunctionPrinter::printShuffle(const ir::Instruction& shuffle) {
                                              typeFor(operand)}
                                 : expression(operand);
   if (source.type == CType::Bool) source = cast(source, CType::UShort, {});
-  if (isInsertion(shuffle)) {
+  if (shuffle.op == ir::Op::Insert) {
     const ir::Value* before = shuffle.operands[0];
     if (!before->isConstant() && variables_.variableOf(before) != variables_.variableOf(result))
       assign(result, expression(before));
@@ -79,9 +79,10 @@ void FunctionPrinter::printShuffle(const ir::Instruction& shuffle) {
   for (const Move& move : moves) moveCount += move.iterations;
 
   const int count = static_cast<int>(result->type.count());
-  if (!isInsertion(shuffle) && !source.isScalar && moveCount > std::max(kFewMoves, count / kShortestUsefulMove)) {
+  if (shuffle.op != ir::Op::Insert && !source.isScalar &&
+      moveCount > std::max(kFewMoves, count / kShortestUsefulMove)) {
     std::vector<uint64_t> indices;
-    for (const int32_t index : shuffle.attrs.pattern) indices.push_back(std::max(index, 0));
+    for (const int32_t index : shuffle.pattern()) indices.push_back(std::max(index, 0));
     const std::string order =
         declareConstant({ir::Scalar::I16, 1, result->type.count()}, CType::UShort, indices, "order");
     return assign(result, {.text = fmt::format("{}.iselect({})", flattened(source, shuffle.operands[0]->type), order),

@@ -57,7 +57,7 @@ std::string asReplicate(const Grid& grid, ir::Type source) {
 }
 
 Pattern patternOf(const ir::Instruction& shuffle) {
-  if (shuffle.op == ir::Op::Shuffle) return shuffle.attrs.pattern;
+  if (shuffle.op != ir::Op::Broadcast) return shuffle.pattern();
   const ir::Type from = shuffle.operands[0]->type;
   const ir::Type to = shuffle.result()->type;
   Pattern pattern(to.count());
@@ -149,7 +149,7 @@ std::vector<Move> movesOf(const ir::Instruction& shuffle) {
   int first = 0;
   for (size_t source = 0; source < shuffle.operands.size(); ++source) {
     const int count = static_cast<int>(shuffle.operands[source]->type.count());
-    Pattern own = shuffle.attrs.pattern;
+    Pattern own = shuffle.pattern();
     for (int32_t& index : own) index = index >= first && index < first + count ? index - first : -1;
     first += count;
     for (int i = 0; i < std::ssize(own); ++i) {

@@ -10,8 +10,8 @@ using Kind = passes::Remark::Kind;
 
 passes::Remark onBlock(const ir::Instruction& access, const std::string& name) {
   const ir::Type data = access.dataType();
-  const bool reads = access.op == Op::LoadBlock;
-  if (formOf(access) == BlockForm::Planes) {
+  const bool reads = !access.isStore();
+  if (access.op == Op::ReadPlanes || access.op == Op::WritePlanes) {
     return {Kind::Select, access.location,
             fmt::format("the {} channels of {} are {} as planes, since a select with that stride is slow", data.rows,
                         name, reads ? "read" : "written"),
@@ -19,15 +19,16 @@ passes::Remark onBlock(const ir::Instruction& access, const std::string& name) {
   }
   const std::string what = fmt::format("{} x {} bytes of {} are {}", data.rows, data.cols * ir::bytesOf(data.scalar),
                                        name, reads ? "read" : "written");
-  if (formOf(access) == BlockForm::Tile)
+  if (access.op == Op::ReadTile || access.op == Op::WriteTile)
     return {Kind::Block, access.location, what + " as media blocks of a 2-D surface", ""};
-  if (formOf(access) == BlockForm::Partial) {
+  const ir::OwordForm form = access.as<ir::OwordAttrs>().form;
+  if (form == ir::OwordForm::Partial) {
     return {Kind::Block, access.location,
             what + (reads ? " by block messages, for idle lanes too"
                           : " by scatters whenever a lane is idle or a row is unaligned"),
             "compare the position with an argument, so that one test per thread can rule out idle lanes"};
   }
-  if (formOf(access) != BlockForm::Unaligned) return {Kind::Block, access.location, what + " by block messages", ""};
+  if (form != ir::OwordForm::Unaligned) return {Kind::Block, access.location, what + " by block messages", ""};
   if (reads) {
     return {Kind::Block, access.location, what + " from the dword below and shifted, as their alignment is unknown",
             "make each row start at a multiple of 4 bytes"};
@@ -40,11 +41,11 @@ passes::Remark onBlock(const ir::Instruction& access, const std::string& name) {
 
 void addRemarks(const LoweredKernel& kernel, std::vector<passes::Remark>& remarks) {
   ir::walk(*kernel.simd.entry().body, [&](const ir::Instruction& instruction) {
-    if (instruction.op == Op::Variable && kernel.variables.contains(&instruction)) {
-      const Place place = kernel.placeOf(instruction.result());
+    if (instruction.op == Op::Variable) {
+      const ir::Placement place = kernel.placeOf(instruction.result());
       const std::string what =
-          fmt::format("{} takes {} bytes a thread", kernel.nameOf(instruction.result()), place.size);
-      if (place.kind == Place::Kind::Registers) {
+          fmt::format("{} takes {} bytes a thread", nameOf(kernel.simd, instruction.result()), place.size);
+      if (place.kind == ir::Placement::Kind::Registers) {
         remarks.push_back({Kind::Select, instruction.location, what + " and lives in registers", ""});
       } else {
         remarks.push_back({Kind::Gather, instruction.location,
@@ -54,17 +55,17 @@ void addRemarks(const LoweredKernel& kernel, std::vector<passes::Remark>& remark
     }
     if (!instruction.isAccess()) return;
     const ir::Value* base = instruction.operands[ir::kBaseOperand];
-    const Place place = kernel.placeOf(base);
-    if (place.isSurface() && (instruction.op == Op::LoadBlock || instruction.op == Op::StoreBlock)) {
-      remarks.push_back(onBlock(instruction, kernel.nameOf(base)));
+    const ir::Placement place = kernel.placeOf(base);
+    if (place.isSurface() && ir::hasTrait(instruction.op, ir::kBlock)) {
+      remarks.push_back(onBlock(instruction, nameOf(kernel.simd, base)));
     } else if (instruction.op == Op::Atomic && instruction.dataType().scalar == ir::Scalar::I64) {
       remarks.push_back({Kind::Gather, instruction.location,
                          "each 64-bit update takes a lock, as surfaces and SLM have 32-bit atomics only",
                          "use 32-bit atomics, or combine a group's values first"});
-    } else if (place.kind == Place::Kind::Registers && instruction.op == Op::Store &&
+    } else if (place.kind == ir::Placement::Kind::Registers && instruction.op == Op::Store &&
                !instruction.dataType().isScalar()) {
       remarks.push_back({Kind::Gather, instruction.location,
-                         kernel.nameOf(base) + " is written lane by lane, as iselect cannot be assigned to",
+                         nameOf(kernel.simd, base) + " is written lane by lane, as iselect cannot be assigned to",
                          "use an index that is the same for neighbouring work-items"});
     }
   });

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <map>
 
-#include "translator/cm/target.h"
-
 namespace cl2cm::cm {
 namespace {
 
@@ -27,15 +25,15 @@ std::vector<std::string> trimmedLines(std::string_view text) {
 }
 
 std::string summaryOf(const KernelSummary& kernel) {
-  const unsigned registers = (kernel.peakBytes + kRegisterBytes - 1) / kRegisterBytes;
+  const unsigned registers = (kernel.peakBytes + kernel.device.registerBytes - 1) / kernel.device.registerBytes;
   std::string text =
       fmt::format("kernel {}\n  thread: {} x {} work-items\n", kernel.signature.name, kernel.gangCols, kernel.gangRows);
   if (kernel.contract.threadsPerGroup > 1 || kernel.contract.slmBytes != 0) {
     text += fmt::format("  group: {} threads, {} bytes of SLM\n", kernel.contract.threadsPerGroup,
                         kernel.contract.slmBytes);
   }
-  text += fmt::format("  registers: variables take up to {} of {}\n", registers, kRegisterCount);
-  if (registers > kRegisterCount) text += "    to improve: they will spill; try a smaller --tile\n";
+  text += fmt::format("  registers: variables take up to {} of {}\n", registers, kernel.device.registerCount);
+  if (registers > kernel.device.registerCount) text += "    to improve: they will spill; try a smaller --tile\n";
   return text;
 }
 

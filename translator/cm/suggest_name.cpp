@@ -13,30 +13,29 @@ using ir::Value;
 constexpr unsigned kMaxStepsToAccess = 3;
 
 std::string dataName(const LoweredKernel& kernel, const Instruction& access) {
-  const bool isBlock = access.op == Op::LoadBlock || access.op == Op::StoreBlock;
-  const bool isFields = access.op == Op::LoadFields || access.op == Op::StoreFields;
-  const char* kind = isFields                              ? "Fields"
-                     : !isBlock                            ? "Value"
-                     : formOf(access) == BlockForm::Planes ? "Planes"
-                                                           : "Block";
-  return kernel.nameOf(access.operands[ir::kBaseOperand]) + kind;
+  const char* kind = access.op == Op::ReadChannels || access.op == Op::WriteChannels ? "Fields"
+                     : access.op == Op::ReadPlanes || access.op == Op::WritePlanes   ? "Planes"
+                     : ir::hasTrait(access.op, ir::kBlock)                           ? "Block"
+                                                                                     : "Value";
+  return nameOf(kernel.simd, access.operands[ir::kBaseOperand]) + kind;
 }
 
 std::string fromOrigin(const LoweredKernel& kernel, const Value* value) {
   if (value->type.scalar == Scalar::Bool) return value->type.isScalar() ? "holds" : "mask";
-  if (analysis::isQuery(value, ir::Query::UnitId)) return std::string("unit") + "XYZ"[value->def->attrs.offset];
+  if (analysis::isQuery(value, ir::Query::UnitId))
+    return std::string("unit") + "XYZ"[value->def->as<ir::QueryAttrs>().dimension];
   if (value->isOp(Op::Query)) return "thread";
   if (value->isOp(Op::Mul) && analysis::isQuery(value->operand(0), ir::Query::UnitId)) {
-    return std::string("origin") + "XYZ"[value->operand(0)->def->attrs.offset];
+    return std::string("origin") + "XYZ"[value->operand(0)->def->as<ir::QueryAttrs>().dimension];
   }
-  if (value->isOp(Op::Arg)) return "scratchBase";
+  if (value->isOp(Op::ScratchStart)) return "scratchBase";
   if (value->def == nullptr || !value->def->isAccess()) return "";
   return dataName(kernel, *value->def);
 }
 
 std::string fromUse(const LoweredKernel& kernel, const Variables& variables, const Value* value, unsigned steps) {
   const Instruction* user = variables.firstUserOf(value);
-  while (user != nullptr && isInsertion(*user) && user->operands[0] == value) {
+  while (user != nullptr && user->op == Op::Insert && user->operands[0] == value) {
     value = user->result();
     user = variables.firstUserOf(value);
   }
@@ -46,7 +45,7 @@ std::string fromUse(const LoweredKernel& kernel, const Variables& variables, con
     if (steps > 0 || !user->results.empty() || user->operands[ir::kValueOperand] != value) return "";
     return dataName(kernel, *user);
   }
-  const bool isLinear = user->op <= Op::Mul || user->op == Op::Shl || user->op == Op::Broadcast;
+  const bool isLinear = ir::hasTrait(user->op, ir::kModular) || user->op == Op::Shl || user->op == Op::Broadcast;
   return isLinear && steps < kMaxStepsToAccess ? fromUse(kernel, variables, user->result(), steps + 1) : "";
 }
 

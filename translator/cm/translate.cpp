@@ -22,10 +22,11 @@ std::string nameOf(const ir::Function& function) {
 
 // The contract's first lines in words.
 std::string describe(const passes::SimdKernel& simd) {
-  const std::string gang = simd.gangRows == 1 ? fmt::format("a row of {}", simd.gangCols)
-                                              : fmt::format("a tile of {} x {}", simd.gangCols, simd.gangRows);
-  const std::string space = simd.grouped ? fmt::format("one group of {} per work-group", simd.gangsPerUnit)
-                                         : "one group of 1 per unit, rounded up";
+  const std::string gang = simd.plan.gang.rows == 1
+                               ? fmt::format("a row of {}", simd.plan.gang.cols)
+                               : fmt::format("a tile of {} x {}", simd.plan.gang.cols, simd.plan.gang.rows);
+  const std::string space = simd.plan.grouped ? fmt::format("one group of {} per work-group", simd.plan.gangsPerUnit())
+                                              : "one group of 1 per unit, rounded up";
   return asComment(
       fmt::format("{}: each thread runs {} work-items. Thread space: {}.", simd.signature().name, gang, space));
 }
@@ -44,13 +45,14 @@ class FileAssembler {
     KernelSummary summary{.signature = kernel.simd.signature(),
                           .files = kernel.simd.module.files,
                           .remarks = kernel.simd.remarks,
-                          .gangCols = kernel.simd.gangCols,
-                          .gangRows = kernel.simd.gangRows};
+                          .gangCols = kernel.simd.plan.gang.cols,
+                          .gangRows = kernel.simd.plan.gang.rows,
+                          .device = kernel.simd.options.device};
 
     std::string edges;
     for (const ir::Function* function : kernel.functions) {
       const bool isEntry = function == &kernel.simd.entry();
-      const bool isEdge = kernel.isEdge(*function);
+      const bool isEdge = function->role == ir::Role::Edge;
       const std::string wanted = isEdge ? name + "_edge" : nameOf(*function);
       PrintedFunction printed =
           FunctionPrinter(context, *function).print(isEntry ? name : file_.names.function(wanted));

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "common/contract/cm_contract.h"
-#include "translator/passes/pipeline.h"
+#include "translator/passes/kernel.h"
 
 namespace cl2cm::cm {
 
@@ -16,6 +16,7 @@ struct KernelSummary {
   std::vector<passes::Remark> remarks;  // the vectoriser's, then those on how memory is reached in CM
   unsigned gangCols = 1;
   unsigned gangRows = 1;
+  devices::Device device;
   unsigned peakBytes = 0;  // an estimate of the registers that the busiest function keeps live
 };
 
@@ -24,7 +25,7 @@ struct Translation {
   std::vector<KernelSummary> kernels;
 };
 
-// One CM file for kernels that were lowered for cm::target(). Throws ir::CompileError for what CM cannot hold.
+// One CM file for kernels that were lowered for an Intel GPU. Throws ir::CompileError for what CM cannot hold.
 Translation translate(std::vector<passes::SimdKernel> kernels, bool flushesDenormals);
 
 }  // namespace cl2cm::cm

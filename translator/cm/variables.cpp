@@ -21,32 +21,6 @@ constexpr unsigned kOperationsPerLoad = 3;  // as its text is long
 // Each test for interference costs the product of two variables' members.
 constexpr size_t kMaxMembers = 96;
 
-int signednessRead(Op op) {
-  switch (op) {
-    case Op::SDiv:
-    case Op::SRem:
-    case Op::AShr:
-    case Op::SMin:
-    case Op::SMax:
-    case Op::Abs:
-    case Op::SLt:
-    case Op::SLe:
-    case Op::SExt:
-    case Op::SToF: return 1;
-    case Op::UDiv:
-    case Op::URem:
-    case Op::LShr:
-    case Op::UMin:
-    case Op::UMax:
-    case Op::Clz:
-    case Op::ULt:
-    case Op::ULe:
-    case Op::ZExt:
-    case Op::UToF: return -1;
-    default: return 0;
-  }
-}
-
 bool isRegion(const Instruction& instruction) {
   return (instruction.op == Op::Shuffle || instruction.op == Op::Broadcast) && regionOf(instruction, "").has_value();
 }
@@ -54,7 +28,7 @@ bool isRegion(const Instruction& instruction) {
 // A region or a row of registers, perhaps widened.
 bool isTap(const Value* value) {
   if (value->isOp(Op::ZExt) || value->isOp(Op::SExt)) value = value->operand(0);
-  return value->isOp(Op::Shuffle) || (value->isOp(Op::LoadBlock) && value->def->attrs.space == ir::Space::Private);
+  return value->isOp(Op::Shuffle) || (value->hasTrait(ir::kBlock) && value->def->space() == ir::Space::Private);
 }
 
 bool isWeightedTap(const Value* value) {
@@ -64,12 +38,17 @@ bool isWeightedTap(const Value* value) {
 // Operations that cost no instruction and little text, so that repeating them is better than naming them.
 bool isFree(const Instruction& instruction) {
   switch (instruction.op) {
-    case Op::Arg: return instruction.attrs.symbol != kScratchBaseInput;
+    case Op::Arg:
+    case Op::BufferStart:
+    case Op::ViewRows:
+    case Op::Bounded:
     case Op::Buffer:
     case Op::Global:
     case Op::ImageInfo:
     case Op::Broadcast: return true;
-    case Op::Query: return instruction.attrs.index < static_cast<int64_t>(ir::Query::UnitId);
+    case Op::Query:
+      return !analysis::isQuery(instruction.result(), ir::Query::UnitId) &&
+             !analysis::isQuery(instruction.result(), ir::Query::GangId);
     case Op::ZExt:
     case Op::SExt:
       return instruction.operands[0]->type.scalar != Scalar::Bool && instruction.result()->type.scalar != Scalar::I64;
@@ -105,10 +84,11 @@ bool addsTap(const Value* value) {
 }
 
 // Whether the operand is printed with a member call, or more than once, or must not fuse with its user.
-bool needsVariable(const LoweredKernel& kernel, const Instruction& user, size_t position) {
+bool needsVariable(const Instruction& user, size_t position) {
   const Value* operand = user.operands[position];
   switch (user.op) {
-    case Op::Shuffle: return isInsertion(user) ? position == 0 || !insertsWhole(user) : !operand->type.isScalar();
+    case Op::Insert: return position == 0 || !insertsWhole(user);
+    case Op::Shuffle:
     case Op::Broadcast:
     case Op::Bitcast: return !operand->type.isScalar();
     case Op::Permute: return position == 0;
@@ -117,12 +97,11 @@ bool needsVariable(const LoweredKernel& kernel, const Instruction& user, size_t 
     case Op::SExt:
     case Op::UToF:
     case Op::SToF: return !operand->type.isScalar() && ir::bytesOf(operand->type.scalar) < 4 && operand->isOp(Op::Add);
-    case Op::StoreBlock:
-      return position == ir::kValueOperand && kernel.placeOf(user.operands[ir::kBaseOperand]).isSurface() &&
-             isOneMessage(user) && !operand->isOp(Op::Broadcast);
+    case Op::WriteOwords:
+    case Op::WriteTile: return position == ir::kValueOperand && isOneMessage(user) && !operand->isOp(Op::Broadcast);
     case Op::FAdd:
     case Op::FSub:
-    case Op::FNeg: return operand->isOp(Op::FMul) && !user.has(ir::kRelaxed);
+    case Op::FNeg: return operand->isOp(Op::FMul) && !user.isRelaxed();
     default: return false;
   }
 }
@@ -130,11 +109,6 @@ bool needsVariable(const LoweredKernel& kernel, const Instruction& user, size_t 
 const ir::Block* blockOf(const Value* value) { return value->def != nullptr ? value->def->parent : value->block; }
 
 const Instruction* statementOf(const Value* value) { return value->def != nullptr ? value->def : value->block->owner; }
-
-bool encloses(const ir::Block* outer, const ir::Block* inner) {
-  while (inner != nullptr && inner != outer) inner = inner->owner != nullptr ? inner->owner->parent : nullptr;
-  return inner != nullptr;
-}
 
 // The value that a jump's operand becomes, or null for a condition or a function's result.
 const Value* destinationOf(const Instruction& jump, size_t position) {
@@ -188,13 +162,15 @@ bool Variables::isExpression(const Instruction& instruction) const {
   switch (instruction.op) {
     case Op::Select: return instruction.result()->type.isScalar();
     case Op::Shuffle: return isRegion(instruction);
+    case Op::Insert: return false;
     case Op::Permute: return true;
     case Op::Query: {
       const Instruction* user = firstUserOf(instruction.result());
       return user->op == Op::Mul && user->operands[1]->isConstant();
     }
-    case Op::Load: return !instruction.writes();
-    case Op::LoadBlock: return !instruction.writes() && !kernel_.placeOf(instruction.operands[0]).isSurface();
+    case Op::Load:
+    case Op::LoadRow:
+    case Op::LoadBlock: return !instruction.writes();
     default: return instruction.isPure();
   }
 }
@@ -216,9 +192,10 @@ bool Variables::isInterim(const Value* value) const {
 int Variables::declaredSignedness(const Instruction& access) const {
   const Value* base = access.operands[ir::kBaseOperand];
   const std::vector<ArgInfo>& args = kernel_.simd.signature().args;
-  if (!base->isOp(Op::Buffer) || base->def->attrs.index >= std::ssize(args) || access.dataType().scalar != Scalar::I16)
+  if (!base->isOp(Op::Buffer) || base->def->as<ir::BufferAttrs>().argument >= args.size() ||
+      access.dataType().scalar != Scalar::I16)
     return 0;
-  return args[base->def->attrs.index].canonicalTypeName.starts_with("ushort") ? -1 : 0;
+  return args[base->def->as<ir::BufferAttrs>().argument].canonicalTypeName.starts_with("ushort") ? -1 : 0;
 }
 
 bool Variables::isInlined(const Instruction& instruction) {
@@ -245,9 +222,7 @@ bool Variables::isInlined(const Instruction& instruction) {
       (!value->name.empty() && !(isAssigned && staysInPlace) && !isInterim(value)))
     return false;
   // A long test still reads best in one piece.
-  if (statement->results.size() == 1 &&
-      (statement->result()->name == kInteriorName || statement->result()->name == kBlocksFitName))
-    return true;
+  if (statement->op == Op::Precondition) return true;
   if (instruction.reads()) {
     // Even the store that is the user may overlap a region of registers.
     const bool isArray = instruction.operands[ir::kBaseOperand]->isOp(Op::Variable);
@@ -260,22 +235,28 @@ bool Variables::isInlined(const Instruction& instruction) {
 }
 
 void Variables::useOperands(const Instruction& instruction, const std::vector<Use>& uses) {
-  const bool keepsMeaning = instruction.op == Op::Shuffle || instruction.op == Op::Broadcast ||
-                            instruction.op == Op::Select || instruction.op == Op::Permute;
+  const bool keepsMeaning = instruction.op == Op::Shuffle || instruction.op == Op::Insert ||
+                            instruction.op == Op::Broadcast || instruction.op == Op::Select ||
+                            instruction.op == Op::Permute;
   for (size_t i = 0; i < instruction.operands.size(); ++i) {
     Value* operand = instruction.operands[i];
     const Value* destination = destinationOf(instruction, i);
     if (operand->isConstant() || (destination != nullptr && destination->def != nullptr && !isUsed(destination)))
       continue;
-    const bool compares = instruction.attrs.index == static_cast<int64_t>(ir::AtomicOp::CompareExchange);
-    if (instruction.op == Op::ImageInfo || (instruction.op == Op::Atomic && i > ir::kValueOperand && !compares))
+
+    if (instruction.op == Op::ImageInfo ||
+        (instruction.op == Op::Atomic && i > ir::kValueOperand &&
+         instruction.as<ir::AtomicAttrs>().operation != ir::AtomicOp::CompareExchange))
       continue;
     const Value* heir = keepsMeaning ? instruction.result() : destination;
-    const int signedness = heir != nullptr ? infoOf(heir).signedness : signednessRead(instruction.op);
+    const int signedness = heir != nullptr                               ? infoOf(heir).signedness
+                           : readsSigned(instruction, scalars_)          ? 1
+                           : ir::hasTrait(instruction.op, ir::kUnsigned) ? -1
+                                                                         : 0;
     ValueInfo& info = values_[operand];
     info.uses.insert(info.uses.end(), uses.begin(), uses.end());
     info.firstUser = &instruction;
-    info.needsVariable |= needsVariable(kernel_, instruction, i);
+    info.needsVariable |= needsVariable(instruction, i);
     const bool isStored = instruction.isAccess() && instruction.results.empty() && i == ir::kValueOperand;
     info.signedness += isStored ? declaredSignedness(instruction) : std::clamp(signedness, -1, 1);
   }
@@ -305,11 +286,11 @@ void Variables::findUses(const ir::Block& block) {
     }
     if (!isStatement(instruction)) continue;
     // These write their results while they still read their operands.
-    const bool overlaps =
-        instruction.op == Op::Shuffle || (instruction.op == Op::Call && instruction.results.size() > 1);
+    const bool overlaps = instruction.op == Op::Shuffle || instruction.op == Op::Insert ||
+                          (instruction.op == Op::Call && instruction.results.size() > 1);
     const Span span = spans_.at(&instruction);
     useOperands(instruction, {{&instruction, overlaps ? span.end : span.begin}});
-    if (isInsertion(instruction) && !instruction.operands[0]->isConstant()) {
+    if (instruction.op == ir::Op::Insert && !instruction.operands[0]->isConstant()) {
       for (Use& use : values_[instruction.operands[0]].uses) {
         if (use.statement == &instruction) use.position = span.begin;
       }
@@ -351,11 +332,11 @@ void Variables::coalesce(const ir::Block& block, std::unordered_map<std::string,
       tryToShare(instruction->result(), instruction->operands[2]);
       tryToShare(instruction->result(), instruction->operands[1]);
     }
-    if (isInsertion(*instruction)) tryToShare(instruction->result(), instruction->operands[0]);
+    if (instruction->op == Op::Insert) tryToShare(instruction->result(), instruction->operands[0]);
     for (const auto& result : instruction->results) {
       if (result->name.empty() || variableOf(result.get()) == nullptr) continue;
       const Value* earlier = std::exchange(lastOfName[result->name], result.get());
-      if (earlier != nullptr && encloses(blockOf(earlier), &block)) tryToShare(earlier, result.get());
+      if (earlier != nullptr && analysis::isWithin(&block, *blockOf(earlier))) tryToShare(earlier, result.get());
     }
   }
 }
@@ -421,7 +402,7 @@ const Instruction* Variables::homeOf(const Variable& variable) const {
     if (home == nullptr || spans_.at(statement).begin < spans_.at(home).begin) home = statement;
   }
   for (const Value* member : variable.members) {
-    while (!encloses(home->parent, statementOf(member)->parent)) home = home->parent->owner;
+    while (!analysis::isWithin(statementOf(member)->parent, *home->parent)) home = home->parent->owner;
   }
   return home;
 }
@@ -440,7 +421,7 @@ bool Variables::reads(const Value* value, const Variable* variable) const {
 unsigned Variables::peakBytes() const {
   std::vector<std::pair<int, int>> changes;
   for (const auto& [value, info] : values_) {
-    const bool isArray = value->isOp(Op::Variable) && kernel_.placeOf(value).kind == Place::Kind::Registers;
+    const bool isArray = value->isOp(Op::Variable) && kernel_.placeOf(value).kind == ir::Placement::Kind::Registers;
     if (info.uses.empty() || (info.variable == nullptr && !isArray)) continue;
     // A use inside a loop keeps an outer value until the loop ends.
     int last = info.uses.back().position;

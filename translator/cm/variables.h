@@ -68,6 +68,7 @@ class Variables {
   const ir::Instruction* homeOf(const Variable& variable) const;
 
   const LoweredKernel& kernel_;
+  analysis::Scalars scalars_;
   std::unordered_map<const ir::Instruction*, Span> spans_;
   std::vector<int> writes_;  // positions of what changes memory
   std::unordered_map<const ir::Instruction*, unsigned> operationCounts_;

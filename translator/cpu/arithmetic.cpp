@@ -99,7 +99,7 @@ Value* toInteger(RowBuilder& b, Value* real, llvm::Type* type, bool isSigned) {
 
 Value* divideReals(RowBuilder& b, const ir::Instruction& instruction, Value* dividend, Value* divisor) {
   Value* uniform = lengthOf(divisor) > 1 ? llvm::getSplatValue(divisor) : nullptr;
-  if (uniform == nullptr || !instruction.has(ir::kRelaxed)) return b.CreateFDiv(dividend, divisor);
+  if (uniform == nullptr || !instruction.isRelaxed()) return b.CreateFDiv(dividend, divisor);
   Value* inverse = b.CreateFDiv(llvm::ConstantFP::get(uniform->getType(), 1), uniform);
   return b.CreateFMul(dividend, b.splat(inverse, lengthOf(divisor)));
 }
@@ -129,6 +129,7 @@ Value* emitElementwise(RowBuilder& b, const ir::Instruction& instruction, llvm::
   llvm::Type* type = RowBuilder::like(operands.back(), b.scalarType(instruction.result()->type.scalar));
   const auto call = [&](intrinsic::ID id) { return b.CreateIntrinsic(id, {type}, operands); };
   switch (instruction.op) {
+    case Op::Bounded: return x;
     case Op::Sub: return b.CreateSub(x, y);
     case Op::SDiv:
     case Op::UDiv:

@@ -8,7 +8,7 @@
 
 #include "common/contract/cpu_kernel_abi.h"
 #include "translator/cpu/machine.h"
-#include "translator/passes/pipeline.h"
+#include "translator/passes/kernel.h"
 
 namespace llvm {
 class TargetMachine;

@@ -132,7 +132,7 @@ Rows FunctionEmitter::emitValue(const ir::Instruction& instruction) {
 void FunctionEmitter::emitIf(const ir::Instruction& instruction) {
   const std::array arms{b_.newBlock("then"), b_.newBlock("else")};
   BasicBlock* join = b_.newBlock("endif");
-  const bool isInteriorTest = instruction.has(ir::kInteriorTest);
+  const bool isInteriorTest = instruction.isInteriorTest();
   b_.CreateCondBr(rowsOf(instruction.operands[0])[0], arms[0], arms[1],
                   isInteriorTest ? llvm::MDBuilder(b_.getContext()).createBranchWeights(30, 1) : nullptr);
   const auto results = makePhis(join, instruction.resultValues());
@@ -176,7 +176,7 @@ void FunctionEmitter::emitBreak(const ir::Instruction& instruction) {
 
 void FunctionEmitter::emitCall(const ir::Instruction& instruction) {
   const ir::Function& callee = context_.callee(instruction);
-  const bool isPure = instruction.has(ir::kPure);
+  const bool isPure = instruction.isPure();
   const Rows operands = flatten(instruction.operands);
   if (isPure && context_.shouldInline(callee)) return bind(instruction.resultValues(), emitBody(callee, operands));
 

@@ -58,7 +58,7 @@ class FunctionEmitter {
   llvm::Value* argumentPointer(int64_t index);
   llvm::Value* imageField(int64_t index, ir::ImageField field);
   llvm::Value* query(const ir::Instruction& instruction);
-  llvm::Value* globalAddress(const std::string& symbol);
+  llvm::Value* globalAddress(const ir::GlobalVariable& variable);
   llvm::Value* variableAddress(uint64_t bytes, uint64_t alignment);
   llvm::Value* alignedAddress(llvm::Value* area, uint64_t offset, uint64_t alignment);
 

@@ -55,7 +55,7 @@ Value* FunctionEmitter::emitIndexedGather(const ir::Instruction& gather, const R
   Value* table = b_.toPointer(rowsOf(gather.operands[ir::kBaseOperand])[0]);
   Value* row = llvm::Constant::getNullValue(access.type());
   for (unsigned lane = 0; lane < access.length; ++lane) {
-    const int32_t cell = isRegion ? indices->def->attrs.pattern[lane] : static_cast<int32_t>(lane);
+    const int32_t cell = isRegion ? indices->def->pattern()[lane] : static_cast<int32_t>(lane);
     if (cell < 0) continue;
     Value* offset = loadAs(b_, read, read.element, b_.CreateConstGEP1_32(read.element, read.pointer, cell));
     for (const ir::Instruction* step : llvm::reverse(steps)) {

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "common/contract/cpu_kernel_abi.h"
+#include "translator/analysis/objects.h"
 
 namespace cl2cm::cpu {
 namespace {
@@ -13,18 +14,13 @@ namespace {
 // In instructions times rows: the most that the copies of one function may add.
 constexpr size_t kInlineGrowthLimit = 160;
 
-const ir::Instruction* objectOf(const ir::Value* address) {
-  while (address->isOp(ir::Op::PtrAdd) || address->isOp(ir::Op::Broadcast)) address = address->operand(0);
-  return address->def;
-}
-
 }  // namespace
 
 KernelContext::KernelContext(const passes::SimdKernel& simdKernel, const Machine& target, llvm::Module& output)
     : kernel(simdKernel), machine(target), module(output) {
   for (const auto& function : kernel.module.functions) {
     ir::walk(*function->body, [&](const ir::Instruction& instruction) {
-      if (instruction.op == ir::Op::Call) ++callCounts_[instruction.attrs.symbol];
+      if (instruction.op == ir::Op::Call) ++callCounts_[instruction.as<ir::CallAttrs>().callee];
     });
   }
 }
@@ -62,21 +58,19 @@ llvm::MDNode* KernelContext::tag(llvm::StringRef space, const std::string& objec
 }
 
 llvm::MDNode* KernelContext::tagOf(const ir::Instruction& access) {
-  if (access.attrs.space == ir::Space::Private) return tag("private", "");
-  const ir::Instruction* object = objectOf(access.operands[ir::kBaseOperand]);
+  if (access.space() == ir::Space::Generic) return nullptr;
+  if (access.space() == ir::Space::Private) return tag("private", "");
+  const ir::Value* object = analysis::objectOf(access.operands[ir::kBaseOperand]);
   std::string name;
-  if (object != nullptr && object->op == ir::Op::Global) name = object->attrs.symbol;
-  if (object != nullptr && object->op == ir::Op::Buffer) {
-    const auto& args = kernel.specialization.args;
-    const auto index = static_cast<size_t>(object->attrs.index);
-    name = std::to_string(index < args.size() ? args[index].aliasClass : index);
-  }
-  return tag(access.attrs.space == ir::Space::Local ? "local" : "global", name);
+  if (object != nullptr && object->isOp(ir::Op::Global)) name = object->def->as<ir::GlobalAttrs>().symbol;
+  if (object != nullptr && object->isOp(ir::Op::Buffer))
+    name = std::to_string(analysis::aliasClassOf(object->def->as<ir::BufferAttrs>().argument, kernel.specialization));
+  return tag(access.space() == ir::Space::Local ? "local" : "global", name);
 }
 
 const ir::Function& KernelContext::callee(const ir::Instruction& call) const {
-  const ir::Function* function = kernel.module.findFunction(call.attrs.symbol);
-  if (function == nullptr) throw std::logic_error("call of the undefined function " + call.attrs.symbol);
+  const ir::Function* function = kernel.module.findFunction(call.as<ir::CallAttrs>().callee);
+  if (function == nullptr) throw std::logic_error("call of the undefined function " + call.as<ir::CallAttrs>().callee);
   return *function;
 }
 

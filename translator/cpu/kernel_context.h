@@ -4,10 +4,10 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/StringMap.h>
 
-#include "translator/analysis/ranges.h"
+#include "translator/analysis/scalars.h"
 #include "translator/cpu/pieces.h"
 #include "translator/cpu/row_builder.h"
-#include "translator/passes/pipeline.h"
+#include "translator/passes/kernel.h"
 
 namespace cl2cm::cpu {
 
@@ -33,7 +33,7 @@ class KernelContext {
   const Machine& machine;
   llvm::Module& module;
   llvm::DenseMap<const ir::Function*, llvm::Function*> functions;
-  analysis::Ranges ranges;
+  analysis::Scalars ranges;
   Pieces pieces;
 
  private:

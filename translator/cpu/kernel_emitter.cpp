@@ -6,6 +6,7 @@
 #include <cstddef>
 
 #include "common/contract/cpu_kernel_abi.h"
+#include "translator/analysis/structure.h"
 #include "translator/cpu/function_emitter.h"
 #include "translator/cpu/gang_frames.h"
 
@@ -19,12 +20,6 @@ using llvm::Value;
 // A frame starts with the number of the barrier that its gang waits at.
 constexpr uint32_t kNotStarted = 0;
 constexpr uint32_t kFinished = 1;
-
-bool hasBarrier(const ir::Function& function) {
-  bool found = false;
-  ir::walk(*function.body, [&](const ir::Instruction& instruction) { found |= instruction.op == ir::Op::Barrier; });
-  return found;
-}
 
 class RunEmitter {
  public:
@@ -44,13 +39,13 @@ class RunEmitter {
     FunctionEmitter inputs(context_, b_, place_, false);
     Value* width = inputs.launchField(b_.getInt64Ty(), offsetof(CpuLaunch, unitCount));
     Value* height = inputs.launchField(b_.getInt64Ty(), offsetof(CpuLaunch, unitCount) + sizeof(uint64_t));
-    const bool columnMajor = context_.kernel.columnMajor;
+    const bool columnMajor = context_.kernel.plan.columnMajor;
     if (columnMajor) std::swap(width, height);
 
     b_.SetInsertPoint(start);
-    emitOnce(context_.kernel.threadStart);
+    emitOnce(context_.kernel.module.findFunction(ir::Role::ThreadStart));
     start = b_.GetInsertBlock();
-    const unsigned stripUnits = context_.kernel.stripUnits;
+    const unsigned stripUnits = context_.kernel.plan.stripUnits;
     Value* zero = b_.getInt64(0);
     const auto stripEnd = [&](Value* strip) {
       return stripUnits == 0
@@ -107,7 +102,7 @@ class RunEmitter {
     b_.CreateCondBr(b_.CreateIsNotNull(stillLeft), row, finish);
 
     b_.SetInsertPoint(finish);
-    emitOnce(context_.kernel.threadEnd);
+    emitOnce(context_.kernel.module.findFunction(ir::Role::ThreadEnd));
     b_.CreateBr(done);
 
     b_.SetInsertPoint(done);
@@ -128,8 +123,9 @@ class RunEmitter {
 
   void emitUnit() {
     const passes::SimdKernel& kernel = context_.kernel;
-    if (kernel.gangsPerUnit > 1 && hasBarrier(kernel.entry())) return emitRounds();
-    b_.forRange(kernel.gangsPerUnit, 1, [&](Value* gang) {
+    if (kernel.plan.gangsPerUnit() > 1 && analysis::containsOp(*kernel.entry().body, ir::Op::Barrier))
+      return emitRounds();
+    b_.forRange(kernel.plan.gangsPerUnit(), 1, [&](Value* gang) {
       place_.gang = gang;
       FunctionEmitter(context_, b_, place_, false).emitBody(kernel.entry(), {});
     });
@@ -186,7 +182,7 @@ class RunEmitter {
     Value* nextGang = b_.CreateAdd(gang, b_.getInt64(1), "", true, true);
     gang->addIncoming(nextGang, pause);
     latest->addIncoming(allStates, pause);
-    b_.CreateCondBr(b_.CreateICmpNE(nextGang, b_.getInt64(context_.kernel.gangsPerUnit)), dispatch, next);
+    b_.CreateCondBr(b_.CreateICmpNE(nextGang, b_.getInt64(context_.kernel.plan.gangsPerUnit())), dispatch, next);
 
     b_.SetInsertPoint(next);
     stateMask->addIncoming(b_.getInt32(~0U), next);
@@ -199,7 +195,7 @@ class RunEmitter {
     const uint64_t end = keepValuesInFrame(b_.function(), frame_, frameEnd_, context_.frameTag(), context_.machine);
     const uint64_t frameBytes = llvm::alignTo(end, kCpuScratchAlignment);
     frameOffset_->setOperand(1, b_.getInt64(frameBytes));
-    frames_->setOperand(1, b_.getInt64(context_.reserveScratch(frameBytes * context_.kernel.gangsPerUnit, 1)));
+    frames_->setOperand(1, b_.getInt64(context_.reserveScratch(frameBytes * context_.kernel.plan.gangsPerUnit(), 1)));
   }
 
   KernelContext& context_;
@@ -213,7 +209,7 @@ class RunEmitter {
 
 void emitDescriptor(const KernelContext& context, llvm::Function* run, std::string_view symbol) {
   llvm::IRBuilder<> b(context.module.getContext());
-  const auto& size = context.kernel.unitSize;
+  const auto& size = context.kernel.plan.unitSize;
   const uint64_t scratchBytes = llvm::alignTo(context.scratchEnd() + kMaxRowBytes, kCpuScratchAlignment);
   llvm::Constant* fields =
       llvm::ConstantStruct::getAnon({b.getInt32(kCpuAbiVersion), b.getInt32(size[0]), b.getInt32(size[1]),

@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "translator/cpu/machine.h"
-#include "translator/passes/pipeline.h"
+#include "translator/passes/kernel.h"
 
 namespace llvm {
 class Module;

@@ -42,9 +42,9 @@ Value* FunctionEmitter::imageField(int64_t index, ir::ImageField field) {
 }
 
 Value* FunctionEmitter::query(const ir::Instruction& instruction) {
-  const size_t dimension = instruction.attrs.offset;
+  const size_t dimension = instruction.as<ir::QueryAttrs>().dimension;
   const size_t element = dimension * sizeof(uint64_t);
-  switch (static_cast<ir::Query>(instruction.attrs.index)) {
+  switch (instruction.as<ir::QueryAttrs>().what) {
     case ir::Query::GlobalSize: return launchField(b_.getInt64Ty(), offsetof(CpuLaunch, globalSize) + element);
     case ir::Query::GlobalOffset: return launchField(b_.getInt64Ty(), offsetof(CpuLaunch, globalOffset) + element);
     case ir::Query::WorkDim: return launchField(b_.getInt32Ty(), offsetof(CpuLaunch, workDim));
@@ -60,11 +60,9 @@ Value* FunctionEmitter::alignedAddress(Value* area, uint64_t offset, uint64_t al
   return b_.CreateAnd(b_.CreateAdd(address, b_.getInt64(alignment - 1)), ~(alignment - 1));
 }
 
-Value* FunctionEmitter::globalAddress(const std::string& symbol) {
-  const ir::GlobalVariable* variable = context_.kernel.module.findGlobal(symbol);
-  if (variable == nullptr) throw std::logic_error("use of the undefined variable " + symbol);
-  if (variable->space != ir::Space::Local) return b_.CreatePtrToInt(context_.constantData(*variable), b_.getInt64Ty());
-  return alignedAddress(place_.scratch, context_.localOffset(*variable), variable->alignment);
+Value* FunctionEmitter::globalAddress(const ir::GlobalVariable& variable) {
+  if (variable.space != ir::Space::Local) return b_.CreatePtrToInt(context_.constantData(variable), b_.getInt64Ty());
+  return alignedAddress(place_.scratch, context_.localOffset(variable), variable.alignment);
 }
 
 Value* FunctionEmitter::variableAddress(uint64_t bytes, uint64_t alignment) {
@@ -76,23 +74,25 @@ Value* FunctionEmitter::variableAddress(uint64_t bytes, uint64_t alignment) {
 }
 
 Value* FunctionEmitter::emitInput(const ir::Instruction& instruction) {
-  const ir::Attributes& attrs = instruction.attrs;
   llvm::Type* type = b_.rowType(instruction.result()->type);
   switch (instruction.op) {
-    case Op::Arg: return invariantLoad(type, argumentPointer(attrs.index), attrs.offset);
+    case Op::Arg: {
+      const auto [argument, offset] = instruction.as<ir::ArgAttrs>();
+      return invariantLoad(type, argumentPointer(argument), offset);
+    }
     case Op::Buffer: {
       const auto& args = context_.kernel.signature().args;
-      const bool isImage = static_cast<size_t>(attrs.index) < args.size() && args[attrs.index].kind == ArgKind::Image;
-      return isImage ? imageField(attrs.index, ir::ImageField::Data)
-                     : b_.CreatePtrToInt(argumentPointer(attrs.index), type);
+      const uint32_t argument = instruction.as<ir::BufferAttrs>().argument;
+      const bool isImage = argument < args.size() && args[argument].kind == ArgKind::Image;
+      return isImage ? imageField(argument, ir::ImageField::Data) : b_.CreatePtrToInt(argumentPointer(argument), type);
     }
     case Op::ImageInfo:
-      if (!instruction.operands[0]->isConstant()) throw std::logic_error("an image is not known");
       return b_.CreateSExtOrTrunc(
-          imageField(instruction.operands[0]->asSigned(), static_cast<ir::ImageField>(attrs.index)), type);
+          imageField(instruction.operands[0]->asSigned(), instruction.as<ir::ImageAttrs>().field), type);
     case Op::Query: return b_.CreateZExtOrTrunc(query(instruction), type);
-    case Op::Global: return globalAddress(attrs.symbol);
-    case Op::Variable: return variableAddress(attrs.offset, attrs.index);
+    case Op::Global: return globalAddress(context_.kernel.module.globalAt(instruction.result()));
+    case Op::Variable:
+      return variableAddress(instruction.as<ir::VariableAttrs>().bytes, instruction.as<ir::VariableAttrs>().alignment);
     default: throw std::logic_error("no code for " + std::string(infoOf(instruction.op).spelling));
   }
 }

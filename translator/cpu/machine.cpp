@@ -65,11 +65,11 @@ std::optional<Machine> findMachine(std::string_view level) {
   return std::nullopt;
 }
 
-passes::Target targetFor(const Machine& machine) {
-  passes::Target target;
+devices::Device deviceOf(const Machine& machine) {
+  devices::Device target;
   target.registerBytes = machine.registerBytes();
   target.registerCount = machine.isa == Isa::Avx512 || machine.isa == Isa::Neon ? 32 : 16;
-  target.defersAtomics = true;
+  target.runsGroupOnOneThread = true;
   return target;
 }
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "translator/passes/target.h"
+#include "translator/devices/device.h"
 
 namespace cl2cm::cpu {
 
@@ -37,6 +37,6 @@ struct Machine {
 // For tests, "as_avx512" and "as_neon" give the code of those levels in a form that the host can run.
 std::optional<Machine> findMachine(std::string_view level);
 
-passes::Target targetFor(const Machine& machine);
+devices::Device deviceOf(const Machine& machine);
 
 }  // namespace cl2cm::cpu

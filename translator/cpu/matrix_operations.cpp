@@ -61,7 +61,7 @@ Rows FunctionEmitter::emitShuffleRows(const ir::Instruction& instruction) {
   Rows result;
   for (unsigned row = 0; row < type.rows; ++row) {
     llvm::SmallVector<Pick, kMaxLanes> picks;
-    for (const int32_t index : llvm::ArrayRef(instruction.attrs.pattern).slice(size_t{row} * type.cols, type.cols)) {
+    for (const int32_t index : llvm::ArrayRef(instruction.pattern()).slice(size_t{row} * type.cols, type.cols)) {
       picks.push_back(index < 0 ? Pick{} : elements[index]);
     }
     result.push_back(emitShuffle(b_, b_.scalarType(type.scalar), picks));
@@ -96,7 +96,7 @@ Rows FunctionEmitter::emitPermute(const ir::Instruction& instruction) {
 Value* FunctionEmitter::emitReduction(const ir::Instruction& instruction) {
   const Op op = instruction.op == Op::Any   ? Op::Or
                 : instruction.op == Op::All ? Op::And
-                                            : static_cast<Op>(instruction.attrs.index);
+                                            : instruction.as<ir::ReduceAttrs>().combiner;
   const Rows rows = rowsOf(instruction.operands[0]);
   const unsigned length = instruction.operands[0]->type.cols;
   Value* total = rows[0];
@@ -130,9 +130,9 @@ Rows FunctionEmitter::emitAccess(const ir::Instruction& instruction) {
 
   RowAccess access{.element = b_.scalarType(type.scalar), .length = type.cols};
   access.aliasTag = context_.tagOf(instruction);
-  access.inScratch = instruction.attrs.space == ir::Space::Local || instruction.attrs.space == ir::Space::Private;
-  access.isVolatile = instruction.has(ir::kVolatile);
-  access.maybeContiguous = instruction.has(ir::kMaybeContiguous);
+  access.inScratch = instruction.space() == ir::Space::Local || instruction.space() == ir::Space::Private;
+  access.isVolatile = instruction.access().isVolatile;
+  access.maybeContiguous = instruction.access().maybeContiguous;
   if (!isBlock && type.cols > 1 && lengthOf(bases[0]) == 1) {
     access.looksCoherent = looksCoherent(instruction.operands[ir::kOffsetOperand]);
     const bool isArgument = instruction.operands[ir::kBaseOperand]->isOp(Op::Buffer);
@@ -174,7 +174,7 @@ Rows FunctionEmitter::emitAccess(const ir::Instruction& instruction) {
     access.compact = compact_ || branchyAccesses_ > kMaxBranchyAccesses;
     if (instruction.op == Op::LoadBlock && type.rows == 1) {
       prefetchAhead(instruction, access);
-      if (instruction.has(ir::kUnchanging) && access.mask == nullptr) unchangingBlocks_[instruction.result()] = access;
+      if (instruction.access().unchanging && access.mask == nullptr) unchangingBlocks_[instruction.result()] = access;
     }
     Value* indexed = emitIndexedGather(instruction, access);
     result.push_back(indexed != nullptr ? indexed : emitAccessRow(instruction, access));
@@ -204,8 +204,8 @@ void FunctionEmitter::prefetchAhead(const ir::Instruction& instruction, const Ro
 Value* FunctionEmitter::emitAccessRow(const ir::Instruction& instruction, const RowAccess& access) {
   const bool isPlainBlock = access.offsets == nullptr && access.mask == nullptr;
   if (access.length <= kMaxLanes || isPlainBlock) {
-    const auto op = static_cast<ir::AtomicOp>(instruction.attrs.index);
-    if (instruction.op == Op::Atomic) return emitAtomic(b_, access, op, used_.contains(instruction.result()));
+    if (instruction.op == Op::Atomic)
+      return emitAtomic(b_, access, instruction.as<ir::AtomicAttrs>().operation, used_.contains(instruction.result()));
     return access.offsets != nullptr ? emitScatteredAccess(b_, access) : emitBlockAccess(b_, access);
   }
   Rows pieces;

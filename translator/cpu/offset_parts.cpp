@@ -35,7 +35,7 @@ bool isEvenWithin(const ir::Value* value, unsigned depth) {
 
 class Splitter {
  public:
-  Splitter(RowBuilder& builder, RowSource rowsOf, analysis::Ranges& ranges)
+  Splitter(RowBuilder& builder, RowSource rowsOf, analysis::Scalars& ranges)
       : b_(builder), rowsOf_(rowsOf), ranges_(ranges) {}
 
   OffsetParts split(const ir::Value* value, unsigned depth = 0) {
@@ -60,7 +60,7 @@ class Splitter {
  private:
   OffsetParts whole(const ir::Value* value) {
     if (value->type.isScalar()) return {.uniform = rowsOf_(value)[0]};
-    const analysis::Range range = ranges_.of(value);
+    const analysis::Range range = ranges_.range(value);
     OffsetParts parts{.varying = rowsOf_(value)};
     bound(parts, range.lo, range.hi);
     return parts;
@@ -99,12 +99,12 @@ class Splitter {
 
   RowBuilder& b_;
   RowSource rowsOf_;
-  analysis::Ranges& ranges_;
+  analysis::Scalars& ranges_;
 };
 
 }  // namespace
 
-OffsetParts splitOffset(RowBuilder& builder, const ir::Value* offset, RowSource rowsOf, analysis::Ranges& ranges) {
+OffsetParts splitOffset(RowBuilder& builder, const ir::Value* offset, RowSource rowsOf, analysis::Scalars& ranges) {
   OffsetParts parts = Splitter(builder, rowsOf, ranges).split(offset);
   if (parts.uniform == nullptr || isSmall(parts.highest) || offset->type.scalar == ir::Scalar::I64) return parts;
   // The two may be large and cancel, so they must be added before they are extended.

@@ -2,7 +2,7 @@
 // constant, and a table lookup shows how small its index is.
 #pragma once
 
-#include "translator/analysis/ranges.h"
+#include "translator/analysis/scalars.h"
 #include "translator/cpu/row_builder.h"
 
 namespace cl2cm::cpu {
@@ -19,7 +19,7 @@ struct OffsetParts {
 
 using RowSource = llvm::function_ref<Rows(const ir::Value*)>;
 
-OffsetParts splitOffset(RowBuilder& builder, const ir::Value* offset, RowSource rowsOf, analysis::Ranges& ranges);
+OffsetParts splitOffset(RowBuilder& builder, const ir::Value* offset, RowSource rowsOf, analysis::Scalars& ranges);
 
 bool isEven(const ir::Value* offset);
 

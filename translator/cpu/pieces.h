@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "translator/cpu/row_builder.h"
+#include "translator/ir/ir.h"
 
 namespace cl2cm::cpu {
 

@@ -32,6 +32,7 @@ RowBuilder::RowBuilder(llvm::Function& function, const Machine& target)
 BasicBlock* RowBuilder::newBlock(const char* name) { return BasicBlock::Create(getContext(), name, &function_); }
 
 llvm::Type* RowBuilder::scalarType(ir::Scalar scalar) {
+  if (scalar == ir::Scalar::F16) return getHalfTy();
   if (scalar == ir::Scalar::F32) return getFloatTy();
   if (scalar == ir::Scalar::F64) return getDoubleTy();
   return getIntNTy(ir::bitsOf(scalar));

@@ -183,7 +183,7 @@ Value* combine(RowBuilder& b, ir::AtomicOp op, Value* old, Value* value, Value* 
     case ir::AtomicOp::Sub: return b.CreateSub(old, value);
     case ir::AtomicOp::Exchange: return value;
     case ir::AtomicOp::CompareExchange: return b.CreateSelect(b.CreateICmpEQ(old, expected), value, old);
-    default: return emitAssociative(b, ir::combinerOf(op), old, value);
+    default: return emitAssociative(b, *ir::combinerOf(op), old, value);
   }
 }
 

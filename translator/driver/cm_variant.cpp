@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "common/system/settings.h"
-#include "translator/cm/target.h"
 #include "translator/driver/program.h"
 #include "translator/gpu/emulator_compiler.h"
 #include "translator/ir/error.h"
@@ -15,12 +14,12 @@ namespace {
 constexpr unsigned kUsualLockStep = 32;
 
 void warnOfNarrowLockStep(const passes::SimdKernel& kernel) {
-  const unsigned lanes = kernel.gangCols * kernel.gangRows;
-  if (lanes >= kUsualLockStep || kernel.gangsPerUnit == 1) return;
+  const unsigned lanes = kernel.plan.gang.lanes();
+  if (lanes >= kUsualLockStep || kernel.plan.gangsPerUnit() == 1) return;
   bool shares = false;
   for (const auto& function : kernel.module.functions) {
     ir::walk(*function->body, [&](const ir::Instruction& in) {
-      shares |= in.isAccess() && in.attrs.space == ir::Space::Local && in.has(ir::kVolatile) && in.op != ir::Op::Atomic;
+      shares |= in.isAccess() && in.space() == ir::Space::Local && in.access().isVolatile && in.op != ir::Op::Atomic;
     });
   }
   if (!shares) return;
@@ -46,13 +45,12 @@ unsigned lanesOf(const cm::KernelSummary& kernel) { return kernel.gangCols * ker
 
 cm::Translation translateToCm(const ir::Module& program, const std::vector<KernelChoice>& kernels,
                               const VariantTarget& wanted) {
-  passes::Target target = cm::target();
-  if (wanted.maxGangsPerGroup != 0) target.maxGangsPerGroup = wanted.maxGangsPerGroup;
   std::vector<passes::SimdKernel> lowered;
   for (const KernelChoice& kernel : kernels) {
-    target.forcedGangCols = kernel.tile[0] != 0 ? kernel.tile[0] : wanted.gangCols;
-    target.forcedGangRows = kernel.tile[0] != 0 ? kernel.tile[1] : wanted.gangRows;
-    lowered.push_back(lower(program, kernel.name, kernel.specialization, target));
+    passes::PassOptions options = passOptions(devices::intelGpu(), wanted);
+    options.forReaders = true;
+    if (kernel.tile[0] != 0) options.forcedGang = {kernel.tile[0], std::max(1U, kernel.tile[1])};
+    lowered.push_back(lower(program, kernel.name, kernel.specialization, options));
   }
   for (const passes::SimdKernel& kernel : lowered) warnOfNarrowLockStep(kernel);
   try {

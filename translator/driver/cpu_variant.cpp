@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <ctime>
 
+#include "translator/cpu/cpu_passes/cpu_passes.h"
 #include "translator/cpu/linker.h"
 #include "translator/driver/program.h"
 #include "translator/ir/text.h"
@@ -21,10 +22,11 @@ cpu::CodeGenerator& CpuCompiler::generatorFor(const std::string& level) {
 
 passes::SimdKernel CpuCompiler::lowerFor(const ir::Module& program, const VariantRequest& request,
                                          const passes::PassObserver& observer) {
-  passes::Target target = cpu::targetFor(generatorFor(request.target.name).machine());
-  target.forcedGangCols = request.target.gangCols;
-  target.forcedGangRows = request.target.gangRows;
-  return lower(program, request.kernel, request.specialization, target, observer);
+  passes::PassOptions options = passOptions(cpu::deviceOf(generatorFor(request.target.name).machine()), request.target);
+  options.observer = observer;
+  passes::SimdKernel kernel = lower(program, request.kernel, request.specialization, options);
+  cpu::lowerForCpu(kernel);
+  return kernel;
 }
 
 std::string CpuCompiler::object(const ir::Module& program, const VariantRequest& request, std::string_view symbol) {
@@ -72,8 +74,8 @@ std::string CpuCompiler::stage(const ir::Module& program, const VariantRequest& 
   }
   const passes::SimdKernel kernel = lowerFor(program, request);
   if (stage == "simd") {
-    return "; gangs of " + std::to_string(kernel.gangRows) + "x" + std::to_string(kernel.gangCols) + ", " +
-           std::to_string(kernel.gangsPerUnit) + " per unit\n" + ir::print(kernel.module, false);
+    return "; gangs of " + std::to_string(kernel.plan.gang.rows) + "x" + std::to_string(kernel.plan.gang.cols) + ", " +
+           std::to_string(kernel.plan.gangsPerUnit()) + " per unit\n" + ir::print(kernel.module, false);
   }
   return generatorFor(request.target.name)
       .generate(kernel, stage == "ll" ? cpu::Output::LlvmIr : cpu::Output::Assembly);

@@ -1,8 +1,10 @@
 #include "translator/driver/program.h"
 
+#include <algorithm>
 #include <new>
 
 #include "common/contract/image_formats.h"
+#include "common/system/settings.h"
 #include "translator/ir/error.h"
 
 namespace cl2cm::driver {
@@ -53,8 +55,15 @@ Specialization defaultSpecialization(const KernelSignature& kernel) {
   return specialization;
 }
 
+passes::PassOptions passOptions(const devices::Device& device, const VariantTarget& target) {
+  passes::PassOptions options{.device = device, .validates = support::numericSetting(support::Setting::Validate) == 1U};
+  if (target.gangCols != 0) options.forcedGang = {target.gangCols, std::max(1U, target.gangRows)};
+  if (target.maxGangsPerGroup != 0) options.device.maxGangsPerGroup = target.maxGangsPerGroup;
+  return options;
+}
+
 passes::SimdKernel lower(const ir::Module& program, std::string_view kernelName, const Specialization& specialization,
-                         const passes::Target& target, const passes::PassObserver& observer) {
+                         const passes::PassOptions& options) {
   const KernelSignature* kernel = program.findKernel(kernelName);
   if (kernel == nullptr) throw InputError("error: the program has no kernel '" + std::string(kernelName) + "'");
   if (specialization.args.size() < kernel->args.size()) {
@@ -64,7 +73,7 @@ passes::SimdKernel lower(const ir::Module& program, std::string_view kernelName,
     if (size == 0) throw InputError("error: a local size is zero");
   }
   try {
-    return passes::lowerKernel(program, kernelName, specialization, target, observer);
+    return passes::lowerKernel(program, kernelName, specialization, options);
   } catch (const ir::CompileError& error) {
     throw InputError(error.describe(program));
   }

@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <string_view>
 
+#include "common/contract/compiler_protocol.h"
 #include "translator/frontend/frontend.h"
 #include "translator/passes/pipeline.h"
 
@@ -28,8 +29,10 @@ frontend::Result buildProgram(const frontend::CompileRequest& request);
 // sampler, 4 KB per local argument, and the required local size or else 64x1x1.
 Specialization defaultSpecialization(const KernelSignature& kernel);
 
+passes::PassOptions passOptions(const devices::Device& device, const VariantTarget& target);
+
 // passes::lowerKernel, with checked input. Throws InputError.
 passes::SimdKernel lower(const ir::Module& program, std::string_view kernelName, const Specialization& specialization,
-                         const passes::Target& target, const passes::PassObserver& observer = {});
+                         const passes::PassOptions& options);
 
 }  // namespace cl2cm::driver

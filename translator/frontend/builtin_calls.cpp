@@ -56,9 +56,10 @@ bool isCalledWhole(std::string_view name) {
 Value* emitInexact(Emitter& b, std::string_view name, const Values& x) {
   if (!name.starts_with("native_") && !name.starts_with("half_")) return nullptr;
   name.remove_prefix(name.find('_') + 1);
-  const auto root = [&] { return b.emit(Op::Sqrt, x[0]->type, {x[0]}, {.flags = ir::kRelaxed}); };
-  const auto reciprocal = [&](Value* of) { return b.binary(Op::FDiv, b.real(of->type, 1), of, ir::kRelaxed); };
-  if (name == "divide") return b.binary(Op::FDiv, x[0], x[1], ir::kRelaxed);
+  const ir::FloatAttrs relaxed{.relaxed = true};
+  const auto root = [&] { return b.emit(Op::Sqrt, x[0]->type, {x[0]}, relaxed); };
+  const auto reciprocal = [&](Value* of) { return b.binary(Op::FDiv, b.real(of->type, 1), of, relaxed); };
+  if (name == "divide") return b.binary(Op::FDiv, x[0], x[1], relaxed);
   if (name == "recip") return reciprocal(x[0]);
   if (name == "sqrt") return root();
   if (name == "rsqrt") return reciprocal(root());
@@ -87,9 +88,8 @@ Value* emitComponentInLine(Emitter& b, const BuiltinCall& call, const Values& x)
   if (name == "clamp") return b.binary(opFor(kMin, type), b.binary(opFor(kMax, type), x[0], x[1]), x[2]);
   if (name == "abs") return type.isSigned ? b.unary(Op::Abs, x[0]) : x[0];
   if (name == "mul24" || name == "mad24") {
-    const uint16_t flags = type.isSigned ? ir::kNoSignedWrap : 0;
-    Value* product = b.binary(Op::Mul, x[0], x[1], flags);
-    return name == "mul24" ? product : b.binary(Op::Add, product, x[2], flags);
+    Value* product = b.binary(Op::Mul, x[0], x[1]);
+    return name == "mul24" ? product : b.binary(Op::Add, product, x[2]);
   }
   if (name == "select") return b.select(type.count == 1 ? b.isNonZero(x[2]) : b.isNegative(x[2]), x[1], x[0]);
   if (name == "bitselect") {
@@ -159,7 +159,8 @@ Value* emitAnyOrAll(Emitter& b, const BuiltinCall& call) {
 Value* emitImageInfo(Emitter& b, const BuiltinCall& call) {
   const Value* field = call.args[1][0];
   if (!field->isConstant()) throw ir::CompileError(b.location, "the image field must be a constant");
-  return b.emit(Op::ImageInfo, call.result.number.scalar, {call.args[0][0]}, {.index = field->asSigned()});
+  return b.emit(Op::ImageInfo, call.result.number.scalar, {call.args[0][0]},
+                ir::ImageAttrs{static_cast<ir::ImageField>(field->asSigned())});
 }
 
 }  // namespace

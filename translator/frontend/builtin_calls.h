@@ -16,7 +16,7 @@ struct BuiltinCall {
   SourceType result;
 
   // Where a pointer argument points.
-  Place pointee(size_t arg) const { return {args[arg][0], 0, args[arg].type.space, args[arg].type.pointsToVolatile}; }
+  Place pointee(size_t arg) const { return {args[arg][0], 0, args[arg].type.pointsToVolatile}; }
 };
 
 ir::Values emitBuiltin(Emitter& emitter, const BuiltinCall& call);

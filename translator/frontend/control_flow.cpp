@@ -377,7 +377,7 @@ class Structurer {
         }
         emitLoopLevel(flow.second, state);
         return ir::Values{};
-      }).attrs.flags = flow.loopFlags;
+      }).attrs = ir::LoopAttrs{flow.unrolling};
     flags_.erase(flow.target);
     flags_.erase(flow.latch);
     remove(state.pending, flow.target);

@@ -38,7 +38,7 @@ struct Flow {
   Target target = 0;
   Target latch = 0;
   std::vector<Target> choices;
-  uint16_t loopFlags = 0;
+  ir::Unrolling unrolling = ir::Unrolling::IfItPays;
   const char* flagName = "left";  // of the variable that records a jump to `target`
 
   // Filled in by emitFlow.

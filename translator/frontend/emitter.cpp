@@ -18,7 +18,7 @@ bool canSpeculate(const ir::Block& block) {
   if (block.instructions.size() > kMaxSpeculated) return false;
   return std::ranges::all_of(block.instructions, [](const auto& instruction) {
     if (instruction->op == Op::Load) {
-      return instruction->operands[ir::kBaseOperand]->isOp(Op::Variable) && !instruction->has(ir::kVolatile);
+      return instruction->operands[ir::kBaseOperand]->isOp(Op::Variable) && !instruction->access().isVolatile;
     }
     return instruction->op == Op::Yield || instruction->isPure();
   });
@@ -30,14 +30,17 @@ bool isExtendedTruth(const Value* value, Op extension) {
 
 }  // namespace
 
-Value* Emitter::emit(Op op, ir::Type type, Values operands, ir::Attributes attrs) {
+Value* Emitter::emit(Op op, ir::Type type, Values operands, const ir::Attributes& attrs) {
   ++emittedCount_;
-  if (settings_.relaxedMath && op >= Op::FAdd && op <= Op::RoundToEven) attrs.flags |= ir::kRelaxed;
-  return Builder::emit(op, type, std::move(operands), std::move(attrs));
+  Value* value = Builder::emit(op, type, std::move(operands), attrs);
+  if (auto* precision = std::get_if<ir::FloatAttrs>(&value->def->attrs)) precision->relaxed |= settings_.relaxedMath;
+  return value;
 }
 
 Value* Emitter::cast(Value* value, Number from, Number to) {
   if (from.scalar == to.scalar) return value;
+  if (ir::isPointer(from.scalar)) return cast(bitcast(value, Scalar::I64), {Scalar::I64}, to);
+  if (ir::isPointer(to.scalar)) return bitcast(cast(value, from, {Scalar::I64}), to.scalar);
   if (from.isFloat()) {
     if (to.isFloat()) return convert(Op::FToF, value, to.scalar);
     // Programs rely on narrow results wrapping, as they do on other implementations.
@@ -53,6 +56,7 @@ Value* Emitter::cast(Value* value, Number from, Number to) {
 
 Value* Emitter::isNonZero(Value* value) {
   if (isExtendedTruth(value, Op::ZExt) || isExtendedTruth(value, Op::SExt)) return value->operand(0);
+  if (ir::isPointer(value->type.scalar)) value = bitcast(value, Scalar::I64);
   if (ir::isFloat(value->type.scalar)) return binary(Op::FNe, value, zero(value->type.scalar));
   return value->isConstant() ? boolean(!value->is(0)) : binary(Op::Ne, value, zero(value->type.scalar));
 }
@@ -157,18 +161,14 @@ void Emitter::countedLoop(Value* begin, Value* end, Value* step, const std::func
 
 Values Emitter::call(std::string symbol, Values arguments, const std::vector<ir::Type>& results) {
   ++emittedCount_;
-  const uint16_t flags = settings_.relaxedMath ? ir::kRelaxed : 0;
-  return append(Op::Call, std::move(arguments), results, {.flags = flags, .symbol = std::move(symbol)}).resultValues();
+
+  return append(Op::Call, std::move(arguments), results, ir::CallAttrs{std::move(symbol)}).resultValues();
 }
 
 Place Emitter::allocate(uint64_t size, unsigned alignment, std::string name) {
   Value* address = variable(std::max<uint64_t>(size, 1), alignment);
   address->name = std::move(name);
   return {address};
-}
-
-Value* Emitter::global(std::string symbol, ir::Space space) {
-  return emit(Op::Global, Scalar::I64, {}, {.space = space, .symbol = std::move(symbol)});
 }
 
 Value* Emitter::addressOf(const Place& place) {
@@ -180,18 +180,17 @@ Place Emitter::element(Place place, Value* index, int64_t elementBytes) {
     place.offset = static_cast<int64_t>(static_cast<uint64_t>(place.offset) + index->bits[0] * elementBytes);
     return place;
   }
-  Value* bytes = elementBytes == 1 ? index : binary(Op::Mul, index, elementBytes, ir::kNoSignedWrap);
+  Value* bytes = elementBytes == 1 ? index : binary(Op::Mul, index, elementBytes);
   place.base = binary(Op::PtrAdd, place.base, bytes);
   return place;
 }
 
-uint16_t Emitter::accessFlags(const Place& place) const {
-  const bool isImage = settings_.globalsAreImages && place.space == ir::Space::Global;
-  return (place.isVolatile ? ir::kVolatile : 0) | (isImage ? ir::kImageAccess : 0);
+ir::AccessAttrs Emitter::accessAttrs(const Place& place) const {
+  return {.isVolatile = place.isVolatile, .isImage = settings_.globalsAreImages && place.space() == ir::Space::Global};
 }
 
 Value* Emitter::read(const Place& place, Scalar scalar) {
-  return load(scalar, place.space, place.base, integer(Scalar::I64, place.offset), accessFlags(place));
+  return load(scalar, place.base, integer(Scalar::I64, place.offset), accessAttrs(place));
 }
 
 Values Emitter::read(const Place& place, Number type) {
@@ -202,7 +201,7 @@ Values Emitter::read(const Place& place, Number type) {
 
 void Emitter::write(const Place& place, Value* value) {
   ++emittedCount_;
-  store(value, place.space, place.base, integer(Scalar::I64, place.offset), accessFlags(place));
+  store(value, place.base, integer(Scalar::I64, place.offset), accessAttrs(place));
 }
 
 void Emitter::write(const Place& place, const Values& values) {
@@ -216,7 +215,7 @@ void Emitter::write(const Place& place, const Values& values) {
 Value* Emitter::atomic(ir::AtomicOp op, const Place& place, Value* value, Value* expected) {
   if (expected == nullptr) expected = zero(value->type.scalar);
   return emit(Op::Atomic, value->type, {place.base, integer(Scalar::I64, place.offset), boolean(true), value, expected},
-              {.index = static_cast<int64_t>(op), .space = place.space});
+              ir::AtomicAttrs{op});
 }
 
 }  // namespace cl2cm::frontend

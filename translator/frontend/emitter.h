@@ -15,7 +15,7 @@ class Emitter : public ir::Builder {
 
   Emitter(ir::Function& function, Settings settings) : Builder(function), settings_(settings) {}
 
-  ir::Value* emit(ir::Op op, ir::Type type, ir::Values operands, ir::Attributes attrs = {}) override;
+  ir::Value* emit(ir::Op op, ir::Type type, ir::Values operands, const ir::Attributes& attrs = {}) override;
   size_t emittedCount() const { return emittedCount_; }
 
   ir::Value* zero(ir::Scalar scalar) { return integer(scalar, 0); }
@@ -36,7 +36,7 @@ class Emitter : public ir::Builder {
   ir::Values call(std::string symbol, ir::Values arguments, const std::vector<ir::Type>& results);
 
   Place allocate(uint64_t size, unsigned alignment, std::string name = {});
-  ir::Value* global(std::string symbol, ir::Space space);
+
   ir::Value* addressOf(const Place& place);
   // The element `index` of an array at `place`. The index is an I64.
   Place element(Place place, ir::Value* index, int64_t elementBytes);
@@ -47,7 +47,7 @@ class Emitter : public ir::Builder {
   ir::Value* atomic(ir::AtomicOp op, const Place& place, ir::Value* value, ir::Value* expected = nullptr);
 
  private:
-  uint16_t accessFlags(const Place& place) const;
+  ir::AccessAttrs accessAttrs(const Place& place) const;
 
   Settings settings_;
   size_t emittedCount_ = 0;

@@ -45,9 +45,8 @@ void renameInternals(ir::Module& module, std::unordered_set<std::string>& taken)
     name = fresh;
   });
   forEachInstruction(module, [&](ir::Instruction& instruction) {
-    if (const auto found = renamed.find(instruction.attrs.symbol); found != renamed.end()) {
-      instruction.attrs.symbol = found->second;
-    }
+    std::string* symbol = instruction.symbol();
+    if (symbol != nullptr && renamed.contains(*symbol)) *symbol = renamed.at(*symbol);
   });
 }
 
@@ -71,8 +70,8 @@ void resolve(ir::Module& program) {
     functions[kernel.name] = functions[kernelBodySymbol(kernel.name)];
 
   forEachInstruction(program, [&](ir::Instruction& instruction) {
-    std::string& symbol = instruction.attrs.symbol;
-    if (!defined.contains(symbol)) return;
+    if (instruction.symbol() == nullptr || !defined.contains(*instruction.symbol())) return;
+    std::string& symbol = *instruction.symbol();
     const auto found = functions.find(symbol);
     const ir::Function* callee = found == functions.end() ? nullptr : found->second;
     const bool isCall = instruction.op == ir::Op::Call;

@@ -15,7 +15,7 @@ using ir::Value;
 
 constexpr const char* kStringsSymbol = "printf.strings";
 constexpr const char* kBaseSymbol = "printf.base";
-constexpr int64_t kPrintfBufferIndex = -1;
+
 constexpr int64_t kSlotBytes = 8;
 
 }  // namespace
@@ -23,7 +23,7 @@ constexpr int64_t kSlotBytes = 8;
 Value* PrintfTable::emitIndex(Emitter& b, const std::string& text) {
   const auto [entry, isNew] = indices_.try_emplace(text, strings_.size());
   if (isNew) strings_.push_back({text});
-  Value* base = b.read({b.global(kBaseSymbol, ir::Space::Constant), 0, ir::Space::Constant}, Scalar::I32);
+  Value* base = b.read({b.global(kBaseSymbol, ir::Space::Constant)}, Scalar::I32);
   return b.binary(Op::Add, base, static_cast<int64_t>(entry->second));
 }
 
@@ -78,12 +78,13 @@ Value* emitPrintf(Emitter& b, Value* format, const std::vector<Operand>& args) {
         slots.push_back(b.integer(Scalar::I64, type.elementBytes()));
         value = b.bitcast(value, ir::integerOfBytes(ir::bytesOf(type.scalar)));
       }
+      if (arg.type.isPointer()) value = b.bitcast(value, Scalar::I64);
       slots.push_back(b.resize(value, Scalar::I64, type.isSigned && !type.isFloat()));
     }
   }
   const auto slotCount = static_cast<int64_t>(slots.size());
   const int64_t recordBytes = (slotCount + 1) * kSlotBytes;
-  const Place buffer{b.emit(Op::Buffer, Scalar::I64, {}, {.index = kPrintfBufferIndex}), 0, ir::Space::Global};
+  const Place buffer{b.emit(Op::PrintfBuffer, Scalar::GlobalPointer, {})};
   Value* used =
       b.atomic(ir::AtomicOp::Add, buffer.at(offsetof(PrintfHeader, usedBytes)), b.integer(Scalar::I32, recordBytes));
   Value* start = b.resize(used, Scalar::I64, false);

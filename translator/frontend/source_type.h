@@ -26,9 +26,9 @@ struct SourceType {
   enum class Kind : uint8_t { Void, Number, Pointer, Opaque, Aggregate };
 
   Kind kind = Kind::Void;
-  Number number;                         // the IR values that stand for it; an address for an aggregate
-  Number pointee;                        // bytes, where a pointer points to something else
-  ir::Space space = ir::Space::Private;  // of the pointee
+  Number number;   // the IR values that stand for it; an address for an aggregate
+  Number pointee;  // bytes, where a pointer points to something else
+
   bool pointsToVolatile = false;
   std::string name;  // of an opaque type or an aggregate, or of such a pointee
 
@@ -49,10 +49,10 @@ struct Operand {
 struct Place {
   ir::Value* base = nullptr;
   int64_t offset = 0;
-  ir::Space space = ir::Space::Private;
   bool isVolatile = false;
 
-  Place at(int64_t bytes) const { return {base, offset + bytes, space, isVolatile}; }
+  ir::Space space() const { return ir::spaceOf(base->type.scalar); }
+  Place at(int64_t bytes) const { return {base, offset + bytes, isVolatile}; }
 };
 
 // A scalar inside an aggregate.

@@ -64,7 +64,7 @@ void emitGroupCopy(Emitter& b, const BuiltinCall& call, Value* stride) {
   type.count = type.paddedCount();
   const auto elementOf = [&](size_t arg, Value* index) {
     const Place array = call.pointee(arg);
-    if (stride != nullptr && array.space == ir::Space::Global) index = b.binary(Op::Mul, index, stride);
+    if (stride != nullptr && array.space() == ir::Space::Global) index = b.binary(Op::Mul, index, stride);
     return b.element(array, index, type.count * type.elementBytes());
   };
   Value* groupSize = ask(b, Query::LocalSize, 0);

@@ -19,29 +19,36 @@ class Builder {
   virtual void leave();
 
   // Appends exactly this instruction.
-  Instruction& append(Op op, Values operands, std::span<const Type> resultTypes = {}, Attributes attrs = {});
+  Instruction& append(Op op, Values operands, std::span<const Type> resultTypes = {}, const Attributes& attrs = {});
   // An instruction with one result. Subclasses may answer with an equal, simpler value.
-  virtual Value* emit(Op op, Type type, Values operands, Attributes attrs = {});
+  virtual Value* emit(Op op, Type type, Values operands, const Attributes& attrs = {});
 
   Value* integer(Type type, int64_t number) { return function_.constant(type, static_cast<uint64_t>(number)); }
   Value* real(Type type, double number) { return function_.constant(type, fromDouble(number, type.scalar)); }
   Value* boolean(bool truth) { return integer(Scalar::Bool, truth ? 1 : 0); }
 
-  Value* unary(Op op, Value* a) { return emit(op, a->type, {a}); }
+  Value* unary(Op op, Value* a);
   // Arithmetic or a comparison.
-  Value* binary(Op op, Value* a, Value* b, uint16_t flags = 0);
-  Value* binary(Op op, Value* a, int64_t b, uint16_t flags = 0) { return binary(op, a, integer(a->type, b), flags); }
-  Value* convert(Op op, Value* a, Scalar to) { return emit(op, a->type.with(to), {a}); }
+  Value* binary(Op op, Value* a, Value* b, const Attributes& attrs = {});
+  Value* binary(Op op, Value* a, int64_t b, const Attributes& attrs = {});
+  // The same, with operands that may differ in shape.
+  Value* combine(Op op, Value* a, Value* b);
+  Value* convert(Op op, Value* a, Scalar to);
   // Extends or truncates an integer, if its size differs.
   Value* resize(Value* a, Scalar to, bool isSigned);
-  Value* negate(Value* condition) { return binary(Op::Xor, condition, 1); }
-  Value* select(Value* condition, Value* a, Value* b) { return emit(Op::Select, a->type, {condition, a, b}); }
-  Value* query(Query what, unsigned dimension, Scalar type);
+  Value* negate(Value* condition);
+  Value* select(Value* condition, Value* a, Value* b);
+  Value* query(Query what, unsigned dimension, Scalar type, int64_t maximum = INT64_MAX);
   Value* variable(uint64_t size, unsigned alignment);
-  Value* load(Scalar type, Space space, Value* base, Value* offset, uint16_t flags = 0);
-  void store(Value* value, Space space, Value* base, Value* offset, uint16_t flags = 0);
+  Value* global(std::string symbol, Space space);
+  Value* load(Scalar type, Value* base, Value* offset, AccessAttrs attrs = {});
+  void store(Value* value, Value* base, Value* offset, AccessAttrs attrs = {});
+  // Any access with at most one result, which it gives.
+  Values access(Op op, Type data, Values operands, const Attributes& attrs);
   Value* broadcast(Value* a, Type shape);
   Value* shuffle(Values sources, Type shape, std::vector<int32_t> pattern);
+  // 0, step, 2 * step, ...
+  Value* ramp(Type type, int64_t step = 1);
 
   // Each callback fills a block and returns what that block yields.
   using BlockBody = std::function<Values()>;
@@ -49,7 +56,7 @@ class Builder {
   // The results take their types from the body's breakIf calls.
   Instruction& loop(const Values& initial, const std::function<Values(const Values& params)>& body);
   void breakIf(Value* condition, const Values& results);
-  void yield(Values values) { append(Op::Yield, std::move(values)); }
+  void yield(Values values);
 
   Location location;  // given to each new instruction
 

@@ -66,6 +66,10 @@ uint64_t foldReal(Op op, Real a, Real b, Real c) {
     case Op::Ceil: return bitsFrom(std::ceil(a));
     case Op::RoundToZero: return bitsFrom(std::trunc(a));
     case Op::RoundToEven: return bitsFrom(std::nearbyint(a));
+    case Op::NativeExp2: return bitsFrom(std::exp2(a));
+    case Op::NativeLog2: return bitsFrom(std::log2(a));
+    case Op::NativeSin: return bitsFrom(std::sin(a));
+    case Op::NativeCos: return bitsFrom(std::cos(a));
     case Op::FEq: return a == b;
     case Op::FNe: return a != b;
     case Op::FLt: return a < b;
@@ -78,7 +82,7 @@ uint64_t foldReal(Op op, Real a, Real b, Real c) {
 
 template <typename Integer>
 uint64_t toReal(Integer number, Scalar type) {
-  return type == Scalar::F32 ? bitsFrom(static_cast<float>(number)) : bitsFrom(static_cast<double>(number));
+  return type == Scalar::F32 ? bitsFrom(static_cast<float>(number)) : fromDouble(static_cast<double>(number), type);
 }
 
 uint64_t fold(Op op, Scalar result, Scalar input, uint64_t a, uint64_t b, uint64_t c) {
@@ -95,8 +99,10 @@ uint64_t fold(Op op, Scalar result, Scalar input, uint64_t a, uint64_t b, uint64
   }
   const auto single = [](uint64_t bits) { return std::bit_cast<float>(static_cast<uint32_t>(bits)); };
   if (input == Scalar::F32) return foldReal(op, single(a), single(b), single(c));
-  if (input == Scalar::F64) return foldReal(op, toDouble(a, input), toDouble(b, input), toDouble(c, input));
-  return foldInteger(op, input, a, b);
+  if (!isFloat(input)) return foldInteger(op, input, a, b);
+  // A double has enough bits to spare that rounding it again gives the right half.
+  const uint64_t bits = foldReal(op, toDouble(a, input), toDouble(b, input), toDouble(c, input));
+  return result == Scalar::F16 ? fromDouble(toDouble(bits, Scalar::F64), result) : bits;
 }
 
 }  // namespace

@@ -2,15 +2,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <stdexcept>
 
 namespace cl2cm::ir {
 namespace {
-
-constexpr OpInfo kOps[] = {
-#define CL2CM_OP(name, spelling, operands, traits) {spelling, operands, traits},
-#include "translator/ir/ops.def"
-#undef CL2CM_OP
-};
 
 Values pointersTo(const std::vector<std::unique_ptr<Value>>& owned) {
   Values values;
@@ -26,9 +21,33 @@ Value* addValue(std::vector<std::unique_ptr<Value>>& owned, Type type) {
   return value;
 }
 
+void collectCallees(const Module& module, Function& function, std::vector<Function*>& done) {
+  if (std::ranges::count(done, &function) != 0) return;
+  walk(*function.body, [&](const Instruction& call) {
+    Function* callee = call.op == Op::Call ? module.findFunction(call.as<CallAttrs>().callee) : nullptr;
+    if (callee != nullptr) collectCallees(module, *callee, done);
+  });
+  done.push_back(&function);
+}
+
 }  // namespace
 
-std::span<const OpInfo> allOps() { return kOps; }
+Instruction::Instruction() = default;
+Instruction::~Instruction() = default;
+
+AccessAttrs Instruction::access() const {
+  return std::visit(
+      []<typename Attrs>(const Attrs& own) -> AccessAttrs {
+        if constexpr (std::is_same_v<Attrs, AccessAttrs>) return own;
+        if constexpr (requires { own.access; }) return own.access;
+        return {};
+      },
+      attrs);
+}
+
+std::string* Instruction::symbol() {
+  return op == Op::Call ? &as<CallAttrs>().callee : op == Op::Global ? &as<GlobalAttrs>().symbol : nullptr;
+}
 
 Values Instruction::resultValues() const { return pointersTo(results); }
 
@@ -74,6 +93,18 @@ Function* Module::findFunction(std::string_view name) const {
   return nullptr;
 }
 
+Function* Module::findFunction(Role role) const {
+  const auto found = std::ranges::find(functions, role, &Function::role);
+  return found == functions.end() ? nullptr : found->get();
+}
+
+const GlobalVariable& Module::globalAt(const Value* address) const {
+  const std::string& symbol = address->def->as<GlobalAttrs>().symbol;
+  const GlobalVariable* global = findGlobal(symbol);
+  if (global == nullptr) throw std::logic_error("use of the undefined variable " + symbol);
+  return *global;
+}
+
 const GlobalVariable* Module::findGlobal(std::string_view name) const {
   for (const GlobalVariable& global : globals) {
     if (global.name == name) return &global;
@@ -94,34 +125,19 @@ Function& Module::addFunction(std::string name) {
   return function;
 }
 
-Op combinerOf(AtomicOp op) {
-  switch (op) {
-    case AtomicOp::SMin: return Op::SMin;
-    case AtomicOp::SMax: return Op::SMax;
-    case AtomicOp::UMin: return Op::UMin;
-    case AtomicOp::UMax: return Op::UMax;
-    case AtomicOp::And: return Op::And;
-    case AtomicOp::Or: return Op::Or;
-    case AtomicOp::Xor: return Op::Xor;
-    default: return Op::Add;
-  }
-}
-
-uint64_t identityOf(AtomicOp op, Scalar scalar) {
-  switch (op) {
-    case AtomicOp::SMin: return maskOf(scalar) >> 1;
-    case AtomicOp::SMax: return (maskOf(scalar) >> 1) + 1;
-    case AtomicOp::UMin:
-    case AtomicOp::And: return maskOf(scalar);
-    default: return 0;
-  }
+std::vector<Function*> calledFrom(const Module& module, Function& root) {
+  std::vector<Function*> functions;
+  collectCallees(module, root, functions);
+  return functions;
 }
 
 double toDouble(uint64_t bits, Scalar scalar) {
+  if (scalar == Scalar::F16) return std::bit_cast<_Float16>(static_cast<uint16_t>(bits));
   return scalar == Scalar::F32 ? std::bit_cast<float>(static_cast<uint32_t>(bits)) : std::bit_cast<double>(bits);
 }
 
 uint64_t fromDouble(double number, Scalar scalar) {
+  if (scalar == Scalar::F16) return std::bit_cast<uint16_t>(static_cast<_Float16>(number));
   return scalar == Scalar::F32 ? std::bit_cast<uint32_t>(static_cast<float>(number)) : std::bit_cast<uint64_t>(number);
 }
 

@@ -10,24 +10,35 @@
 #include <vector>
 
 #include "common/contract/kernel_signature.h"
-#include "translator/ir/type.h"
+#include "translator/ir/attributes.h"
 
 namespace cl2cm::ir {
 
-enum OpTraits : uint8_t {
-  kElementwise = 1,
-  kCommutative = 2,
-  kCompare = 4,
-  kConvert = 8,
-  kReads = 16,
-  kWrites = 32,
-  kUnique = 64,  // may be neither merged with an equal instruction nor moved
-};
-
-enum class Op : uint8_t {
-#define CL2CM_OP(name, spelling, operands, traits) name,
-#include "translator/ir/ops.def"
-#undef CL2CM_OP
+enum OpTraits : uint32_t {
+  kElementwise = 1 << 0,
+  kCommutative = 1 << 1,
+  kModular = 1 << 2,  // add, sub, mul
+  kBitwise = 1 << 3,
+  kShift = 1 << 4,
+  kDivision = 1 << 5,
+  kExtreme = 1 << 6,  // an integer minimum or maximum
+  kCompare = 1 << 7,
+  kOrdering = 1 << 8,  // "less" or "at most", on integers
+  kConvert = 1 << 9,
+  kSigned = 1 << 10,  // these two say how integer operands are read, where that matters
+  kUnsigned = 1 << 11,
+  kOnFloats = 1 << 12,
+  kInput = 1 << 13,
+  kAccess = 1 << 14,
+  kBlock = 1 << 15,    // an access with one address and a pitch
+  kMessage = 1 << 16,  // an access whose hardware message has been chosen
+  kControl = 1 << 17,
+  kReads = 1 << 18,
+  kWrites = 1 << 19,
+  kUnique = 1 << 20,      // may be neither merged with an equal instruction nor moved
+  kBeforeSimd = 1 << 21,  // these three limit the stages at which the operation exists
+  kSimd = 1 << 22,
+  kLowered = 1 << 23,
 };
 
 struct OpInfo {
@@ -35,56 +46,14 @@ struct OpInfo {
   int operandCount;
   unsigned traits;
 };
-std::span<const OpInfo> allOps();
-inline const OpInfo& infoOf(Op op) { return allOps()[static_cast<size_t>(op)]; }
+inline constexpr OpInfo kOps[] = {
+#define CL2CM_OP(name, spelling, operands, attributes, traits) {spelling, operands, traits},
+#include "translator/ir/ops.def"
+#undef CL2CM_OP
+};
+inline const OpInfo& infoOf(Op op) { return kOps[static_cast<size_t>(op)]; }
+// Whether it has any of them.
 inline bool hasTrait(Op op, unsigned traits) { return (infoOf(op).traits & traits) != 0; }
-
-enum class Space : uint8_t { Private, Global, Constant, Local };
-enum class AtomicOp : uint8_t { Add, Sub, Exchange, CompareExchange, SMin, SMax, UMin, UMax, And, Or, Xor };
-// The operation that merges the values of two updates into that of one, and the value that changes nothing. Neither
-// exists for an exchange.
-Op combinerOf(AtomicOp op);
-uint64_t identityOf(AtomicOp op, Scalar scalar);
-
-// All are I32 but Data and SlicePitch, which are I64. Specialisation removes the last three.
-enum class ImageField : uint8_t { Width, Height, Depth, RowPitch, SlicePitch, Data, ChannelOrder, ChannelType };
-
-// A query's `pattern`, if it has one, holds its largest possible value.
-enum class Query : uint8_t {
-  // These reach the back ends, as I32, or as I64 in a large launch. The front end makes all queries I64.
-  GlobalSize,
-  GlobalOffset,
-  WorkDim,
-  UnitId,  // the position of the work-group, or of the gang where gangs ignore groups
-  GangId,  // the gang's number in its work-group
-  // Between the choice of a gang and the vectoriser: the I32 position in the gang, 0 along a row and 1 across rows.
-  Lane,
-  // Only before the choice of a gang.
-  GlobalId,
-  LocalId,
-  GroupId,
-  LocalSize,
-  NumGroups,
-  SubGroupId,
-  SubGroupLocalId,
-  SubGroupSize,
-  MaxSubGroupSize,
-  NumSubGroups,
-};
-
-enum Flags : uint16_t {
-  kNoSignedWrap = 1,  // add, sub, mul, shl: holds for the work-items that use the result, not for idle lanes
-  kVolatile = 2,
-  kPure = 4,             // call: the results depend on the operands alone
-  kMaybeContiguous = 8,  // gather, scatter: each row is often consecutive elements, which is worth a test
-  kUnroll = 16,          // loop: the source asks for unrolling
-  kNoUnroll = 32,
-  kInteriorTest = 64,  // if: picks between the interior version and the edge version
-  kRelaxed = 128,      // floating point: the build options or a native_ function allow fast, inexact forms
-  kImageAccess = 256,  // memory: pixels of an image
-  kUnchanging = 512,   // load: nothing writes this memory during the launch
-  kLaidOut = 1024,     // variable: it belongs to the gang, and accesses already tell the lanes apart
-};
 
 // Positions of the operands of memory instructions.
 inline constexpr size_t kBaseOperand = 0;
@@ -97,16 +66,6 @@ struct Location {
   uint32_t line = 0;  // 0 when unknown, as in the built-in library
   uint32_t column = 0;
   bool operator==(const Location&) const = default;
-};
-
-struct Attributes {
-  int64_t index = 0;
-  int64_t offset = 0;
-  uint16_t flags = 0;
-  Space space = Space::Private;
-  std::string symbol;
-  std::vector<int32_t> pattern;
-  bool operator==(const Attributes&) const = default;
 };
 
 struct Instruction;
@@ -129,11 +88,15 @@ struct Value {
     return isSplat() && bits[0] == (static_cast<uint64_t>(number) & maskOf(type.scalar));
   }
   bool isOp(Op op) const;
+  bool hasTrait(unsigned traits) const;
   Value* operand(size_t i) const;
 };
 using Values = std::vector<Value*>;
 
 struct Instruction {
+  Instruction();
+  ~Instruction();
+
   Op op = Op::Yield;
   Values operands;
   std::vector<std::unique_ptr<Value>> results;
@@ -146,15 +109,40 @@ struct Instruction {
   Values resultValues() const;
   Value* addResult(Type type);
   Block& addBlock();
-  bool has(Flags flag) const { return (attrs.flags & flag) != 0; }
-  bool isAccess() const { return op >= Op::Load && op <= Op::StoreBlock; }
+  template <typename Attrs>
+  const Attrs& as() const {
+    return std::get<Attrs>(attrs);
+  }
+  template <typename Attrs>
+  Attrs& as() {
+    return std::get<Attrs>(attrs);
+  }
+  // These are false or empty for the operations that do not have them.
+  bool noSignedWrap() const { return has(&WrapAttrs::noSignedWrap); }
+  bool isRelaxed() const { return has(&FloatAttrs::relaxed); }
+  bool isInteriorTest() const { return has(&IfAttrs::interiorTest); }
+  AccessAttrs access() const;
+  // The function or variable that a call or a global names, or null.
+  std::string* symbol();
+  const std::vector<int32_t>& pattern() const { return as<ShuffleAttrs>().pattern; }
+
+  bool isAccess() const { return hasTrait(op, kAccess); }
+  bool isStore() const { return isAccess() && results.empty(); }
+  Space space() const { return spaceOf(operands[kBaseOperand]->type.scalar); }
   bool isMasked() const { return !operands[kMaskOperand]->is(1); }
   // The type of what an access reads or writes.
   Type dataType() const { return results.empty() ? operands[kValueOperand]->type : result()->type; }
   // These three do not look into nested blocks.
-  bool reads() const { return hasTrait(op, kReads) && !has(kPure); }
-  bool writes() const { return (hasTrait(op, kWrites) && !has(kPure)) || has(kVolatile); }
+  bool reads() const { return hasTrait(op, kReads) && !has(&CallAttrs::pure); }
+  bool writes() const { return hasTrait(op, kWrites) ? !has(&CallAttrs::pure) : isAccess() && access().isVolatile; }
   bool isPure() const { return !reads() && !writes() && !hasTrait(op, kUnique); }
+
+ private:
+  template <typename Attrs>
+  bool has(bool Attrs::* flag) const {
+    const Attrs* own = std::get_if<Attrs>(&attrs);
+    return own != nullptr && own->*flag;
+  }
 };
 
 struct Block {
@@ -169,7 +157,20 @@ struct Block {
 };
 
 inline bool Value::isOp(Op op) const { return def != nullptr && def->op == op; }
+inline bool Value::hasTrait(unsigned traits) const { return def != nullptr && ir::hasTrait(def->op, traits); }
 inline Value* Value::operand(size_t i) const { return def->operands[i]; }
+
+// Lowered code has the forms that its target wants, so no algebraic rule changes it any more.
+enum class Stage : uint8_t { WorkItem, Simd, Lowered };
+
+// What a function is to the kernel variant that holds it.
+enum class Role : uint8_t {
+  Plain,
+  InteriorTest,  // tells whether a gang may run the interior version
+  Edge,          // the version that assumes nothing; it reads arguments and queries as the entry function does
+  ThreadStart,   // a thread runs these two before and after its units
+  ThreadEnd,
+};
 
 struct Function {
   std::string name;        // unique in the module
@@ -178,6 +179,10 @@ struct Function {
   std::unique_ptr<Block> body = std::make_unique<Block>();
   Location location;
   bool internal = false;  // not visible to other modules when linking
+  Stage stage = Stage::WorkItem;
+  Role role = Role::Plain;
+
+  bool isLibrary() const { return sourceName.empty(); }
 
   // Equal constants of one function are the same Value.
   Value* constant(Type type, uint64_t bits);
@@ -196,6 +201,7 @@ struct GlobalVariable {
   Scalar element = Scalar::I8;  // a hint for printing
   std::vector<uint8_t> bytes;   // of a constant
   bool internal = false;
+  std::optional<Placement> placement;
 };
 
 // A comment of the source, with the line of the code that it describes.
@@ -212,7 +218,10 @@ struct Module {
   std::vector<KernelSignature> kernels;  // each has the function of its name
 
   Function* findFunction(std::string_view name) const;
+  Function* findFunction(Role role) const;
   const GlobalVariable* findGlobal(std::string_view name) const;
+  // What a `global` instruction names.
+  const GlobalVariable& globalAt(const Value* address) const;
   const KernelSignature* findKernel(std::string_view name) const;
   Function& addFunction(std::string name);
 };
@@ -225,6 +234,9 @@ void walk(const Block& block, Visitor&& visit) {
     for (const auto& nested : instruction->blocks) walk(*nested, visit);
   }
 }
+
+// Gives the function and all that it calls, each after its callees.
+std::vector<Function*> calledFrom(const Module& module, Function& root);
 
 double toDouble(uint64_t bits, Scalar scalar);
 uint64_t fromDouble(double number, Scalar scalar);

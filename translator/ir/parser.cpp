@@ -13,10 +13,11 @@ namespace {
 
 constexpr unsigned kMaxNesting = 20000;
 
-template <size_t N>
-std::optional<size_t> indexIn(const std::array<std::string_view, N>& words, std::string_view word) {
-  const auto found = std::find(words.begin(), words.end(), word);
-  return found == words.end() ? std::nullopt : std::optional<size_t>(found - words.begin());
+template <format::Spelled Enum>
+std::optional<Enum> meaningOf(std::string_view word) {
+  static constexpr auto kWords = format::wordsOf(Enum{});
+  const auto found = std::ranges::find(kWords, word, &format::Word<Enum>::text);
+  return found == kWords.end() ? std::nullopt : std::optional(found->value);
 }
 
 // Tokens are line ends, punctuation, quoted strings and words.
@@ -89,9 +90,7 @@ class Lexer {
 
 class Parser : Lexer {
  public:
-  explicit Parser(std::string_view text) : Lexer(text) {
-    for (size_t i = 0; i < allOps().size(); ++i) ops_[allOps()[i].spelling] = static_cast<Op>(i);
-  }
+  explicit Parser(std::string_view text) : Lexer(text) {}
 
   Module module() {
     Module module;
@@ -100,14 +99,11 @@ class Parser : Lexer {
       if (keyword == "file") {
         fields(module.files.emplace_back());
       } else if (keyword == "comment") {
-        Comment& comment = module.comments.emplace_back();
-        fields(comment.location.file, comment.location.line, comment.location.column, comment.text);
+        field(module.comments.emplace_back());
       } else if (keyword == "data") {
-        GlobalVariable& global = module.globals.emplace_back();
-        format::globalFields(*this, global);
+        field(module.globals.emplace_back());
       } else if (keyword == "kernel") {
-        KernelSignature& kernel = module.kernels.emplace_back();
-        format::signatureFields(*this, kernel);
+        field(module.kernels.emplace_back());
       } else if (keyword == "func") {
         function(module.addFunction(""));
       } else if (keyword != "\n") {
@@ -122,20 +118,29 @@ class Parser : Lexer {
     (field(values), ...);
   }
 
-  template <typename Item, typename Each>
-  void list(std::vector<Item>& items, const Each& each) {
-    expect("[");
-    while (!accept("]")) each(items.emplace_back());
+  template <typename Field>
+  void named(std::string_view name, Field& value, const std::type_identity_t<Field>& /*usual*/ = {}) {
+    if (!accept(name)) return;
+    if constexpr (std::is_same_v<Field, bool>) {
+      value = true;
+    } else {
+      field(value);
+    }
   }
 
  private:
-  using Definitions = std::vector<std::pair<std::string_view, Value*>>;
-
   bool atString() const { return peek().starts_with('"'); }
 
   template <typename Field>
   void field(Field& value) {
-    if constexpr (std::is_class_v<Field>) {
+    if constexpr (format::Spelled<Field>) {
+      const std::optional<Field> meaning = meaningOf<Field>(peek());
+      if (!meaning) fail("unexpected '" + std::string(peek()) + "'");
+      value = *meaning;
+      next();
+    } else if constexpr (!std::is_class_v<Field>) {
+      value = static_cast<Field>(number<int64_t>(next()));
+    } else if constexpr (format::Text<Field>) {
       if (!atString()) fail("expected a string");
       const std::string_view text = next();
       for (size_t i = 1; i + 1 < text.size(); ++i) {
@@ -143,36 +148,36 @@ class Parser : Lexer {
         value.push_back(escaped ? number<uint8_t>(text.substr(i + 1, 2), 16) : text[i]);
         if (escaped) i += 2;
       }
+    } else if constexpr (std::ranges::range<Field>) {
+      expect("[");
+      while (!accept("]")) field(value.emplace_back());
+    } else if constexpr (requires { value.has_value(); }) {
+      field(value.emplace());
     } else {
-      value = static_cast<Field>(number<uint64_t>(next()));
+      format::describe(*this, value);
     }
   }
 
-  bool atType() const { return indexIn(format::kScalars, peek().substr(0, peek().find('x'))).has_value(); }
+  std::optional<Scalar> scalarAhead() const { return meaningOf<Scalar>(peek().substr(0, peek().find('x'))); }
+  bool atType() const { return scalarAhead().has_value(); }
 
   Type type() {
     if (!atType()) fail("expected a type");
+    const Scalar scalar = *scalarAhead();
     const std::string_view word = next();
     const size_t first = word.find('x');
-    const auto scalar = static_cast<Scalar>(*indexIn(format::kScalars, word.substr(0, first)));
     if (first == std::string_view::npos) return scalar;
     const size_t second = word.rfind('x');
     return {scalar, number<uint16_t>(word.substr(first + 1, second - first - 1)),
             number<uint16_t>(word.substr(second + 1))};
   }
 
-  void location(Location& at) {
-    if (accept("at")) fields(at.file, at.line, at.column);
-  }
-
   void function(Function& function) {
     function_ = &function;
     values_.clear();
-    fields(function.name);
-    if (atString()) fields(function.sourceName);
-    function.internal = accept("internal");
+    field(function);
     while (atType()) function.resultTypes.push_back(type());
-    location(function.location);
+    named("at", function.location);
     block(*function.body, 0);
   }
 
@@ -203,23 +208,11 @@ class Parser : Lexer {
       return found->second;
     }
     const Type constantType = type();
-    if (peek() != "[") return function_->constant(constantType, element(constantType.scalar));
+    if (!accept("[")) return function_->constant(constantType, element(constantType.scalar));
     std::vector<uint64_t> elements;
-    list(elements, [&](uint64_t& bits) { bits = element(constantType.scalar); });
+    while (!accept("]")) elements.push_back(element(constantType.scalar));
     if (elements.empty() || elements.size() != constantType.count()) fail("wrong number of elements");
     return function_->constant(constantType, std::move(elements));
-  }
-
-  void attributes(Attributes& attrs) {
-    if (accept("index")) attrs.index = number<int64_t>(next());
-    if (accept("offset")) attrs.offset = number<int64_t>(next());
-    if (const auto space = indexIn(format::kSpaces, peek())) {
-      attrs.space = static_cast<Space>(*space);
-      next();
-    }
-    for (; const auto bit = indexIn(format::kFlags, peek()); next()) attrs.flags |= 1U << *bit;
-    if (atString()) field(attrs.symbol);
-    if (peek() == "[") list(attrs.pattern, [&](int32_t& lane) { lane = number<int32_t>(next()); });
   }
 
   void block(Block& block, unsigned depth) {
@@ -242,20 +235,18 @@ class Parser : Lexer {
       definitions([&](Type resultType) { return instruction.addResult(resultType); });
       expect("=");
     }
-    const auto op = ops_.find(next());
-    if (op == ops_.end()) fail("expected an operation");
-    instruction.op = op->second;
+    field(instruction.op);
     if (peek().starts_with('%') || atType()) {
       do {
         instruction.operands.push_back(operand());
       } while (accept(","));
     }
-    attributes(instruction.attrs);
-    location(instruction.location);
+    instruction.attrs = defaultAttributes(instruction.op);
+    std::visit([&](auto& attrs) { field(attrs); }, instruction.attrs);
+    named("at", instruction.location);
     while (peek() == "(" || peek() == "{") block(instruction.addBlock(), depth + 1);
   }
 
-  std::unordered_map<std::string_view, Op> ops_;
   std::unordered_map<std::string_view, Value*> values_;
   Function* function_ = nullptr;
 };

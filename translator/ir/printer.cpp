@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <unordered_map>
@@ -8,6 +9,12 @@
 namespace cl2cm::ir {
 namespace {
 
+template <format::Spelled Enum>
+std::string_view spell(Enum value) {
+  static constexpr auto kWords = format::wordsOf(Enum{});
+  return std::ranges::find(kWords, value, &format::Word<Enum>::value)->text;
+}
+
 class Printer {
  public:
   explicit Printer(bool withLocations) : withLocations_(withLocations) {}
@@ -15,23 +22,17 @@ class Printer {
   std::string take() { return std::move(out_); }
 
   void module(const Module& module) {
-    for (const std::string& file : module.files) line("file", [&] { fields(file); });
-    for (const Comment& comment : module.comments) {
-      const Location& at = comment.location;
-      line("comment", [&] { fields(at.file, at.line, at.column, comment.text); });
-    }
-    for (const GlobalVariable& global : module.globals) line("data", [&] { format::globalFields(*this, global); });
-    for (const KernelSignature& kernel : module.kernels)
-      line("kernel", [&] { format::signatureFields(*this, kernel); });
+    lines("file", module.files);
+    lines("comment", module.comments);
+    lines("data", module.globals);
+    lines("kernel", module.kernels);
     for (const auto& each : module.functions) function(*each);
   }
 
   void function(const Function& function) {
     numbers_.clear();
     out_ += "func";
-    fields(function.name);
-    if (!function.sourceName.empty()) fields(function.sourceName);
-    if (function.internal) out_ += " internal";
+    field(function);
     for (const Type type : function.resultTypes) out_ += " " + print(type);
     location(function.location);
     block(*function.body, 0);
@@ -43,29 +44,41 @@ class Printer {
     (field(values), ...);
   }
 
-  template <typename Item, typename Each>
-  void list(const std::vector<Item>& items, const Each& each) {
-    out_ += " [";
-    for (const Item& item : items) each(item);
-    out_ += " ]";
+  template <typename Field>
+  void named(std::string_view name, const Field& value, const std::type_identity_t<Field>& usual = {}) {
+    if (value == usual) return;
+    (out_ += ' ') += name;
+    if constexpr (!std::is_same_v<Field, bool>) field(value);
   }
 
  private:
-  template <typename Body>
-  void line(std::string_view keyword, const Body& body) {
-    out_ += keyword;
-    body();
-    out_ += '\n';
+  template <typename Item>
+  void lines(std::string_view keyword, const std::vector<Item>& items) {
+    for (const Item& item : items) {
+      out_ += keyword;
+      field(item);
+      out_ += '\n';
+    }
   }
 
   template <typename Field>
   void field(const Field& value) {
-    if constexpr (std::is_class_v<Field>) {
+    if constexpr (format::Spelled<Field>) {
+      (out_ += ' ') += spell(value);
+    } else if constexpr (!std::is_class_v<Field>) {
+      out_ += " " + std::to_string(static_cast<int64_t>(value));
+    } else if constexpr (format::Text<Field>) {
       out_ += " \"";
       for (const auto element : value) character(static_cast<unsigned char>(element));
       out_ += '"';
+    } else if constexpr (std::ranges::range<Field>) {
+      out_ += " [";
+      for (const auto& item : value) field(item);
+      out_ += " ]";
+    } else if constexpr (requires { value.has_value(); }) {
+      field(*value);
     } else {
-      out_ += " " + std::to_string(static_cast<uint64_t>(value));
+      format::describe(*this, value);
     }
   }
 
@@ -79,9 +92,7 @@ class Printer {
   }
 
   void location(const Location& at) {
-    if (!withLocations_ || at.line == 0) return;
-    out_ += " at";
-    fields(at.file, at.line, at.column);
+    if (withLocations_) named("at", at);
   }
 
   void definitions(const std::vector<std::unique_ptr<Value>>& values) {
@@ -125,17 +136,6 @@ class Printer {
     if (!value->isSplat()) out_ += " ]";
   }
 
-  void attributes(const Attributes& attrs) {
-    if (attrs.index != 0) out_ += " index " + std::to_string(attrs.index);
-    if (attrs.offset != 0) out_ += " offset " + std::to_string(attrs.offset);
-    if (attrs.space != Space::Private) (out_ += ' ') += format::kSpaces[static_cast<size_t>(attrs.space)];
-    for (size_t bit = 0; bit < format::kFlags.size(); ++bit) {
-      if ((attrs.flags >> bit & 1) != 0) (out_ += ' ') += format::kFlags[bit];
-    }
-    if (!attrs.symbol.empty()) field(attrs.symbol);
-    if (!attrs.pattern.empty()) list(attrs.pattern, [&](int32_t lane) { out_ += " " + std::to_string(lane); });
-  }
-
   void block(const Block& block, size_t indent) {
     if (!block.params.empty()) {
       out_ += " (";
@@ -156,7 +156,7 @@ class Printer {
       out_ += i == 0 ? " " : ", ";
       operand(instruction.operands[i]);
     }
-    attributes(instruction.attrs);
+    std::visit([&](const auto& attrs) { field(attrs); }, instruction.attrs);
     location(instruction.location);
     for (const auto& nested : instruction.blocks) block(*nested, indent);
     out_ += '\n';
@@ -170,7 +170,7 @@ class Printer {
 }  // namespace
 
 std::string print(Type type) {
-  std::string text(format::kScalars[static_cast<size_t>(type.scalar)]);
+  std::string text(spell(type.scalar));
   return type.isScalar() ? text : text + "x" + std::to_string(type.rows) + "x" + std::to_string(type.cols);
 }
 

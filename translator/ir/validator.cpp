@@ -22,7 +22,7 @@ bool sameShape(Type a, Type b) { return a.rows == b.rows && a.cols == b.cols; }
 bool isValidConversion(Op op, Scalar from, Scalar to) {
   switch (op) {
     case Op::ZExt:
-    case Op::SExt: return !isFloat(from) && isInteger(to) && bitsOf(to) > bitsOf(from);
+    case Op::SExt: return (isInteger(from) || from == Scalar::Bool) && isInteger(to) && bitsOf(to) > bitsOf(from);
     case Op::Trunc: return isInteger(from) && isInteger(to) && bitsOf(to) < bitsOf(from);
     case Op::SToF:
     case Op::UToF: return isInteger(from) && isFloat(to);
@@ -78,22 +78,38 @@ class Validator {
               "an operand is out of scope");
     }
     require(in.blocks.size() == (in.op == Op::If ? 2U : in.op == Op::Loop ? 1U : 0U), "wrong number of blocks");
-    if (in.op >= Op::Call) return control(in);
-    if (in.op == Op::LoadFields) require(!in.results.empty(), "no results");
-    if (in.op == Op::StoreFields) require(in.results.empty() && in.operands.size() > kValueOperand, "no values");
-    if (in.op == Op::LoadFields || in.op == Op::StoreFields) return access(in);
-    const bool givesNothing =
-        in.op == Op::Store || in.op == Op::StoreBlock || in.op == Op::Barrier || in.op == Op::Fence;
-    require(in.results.size() == (givesNothing ? 0U : 1U), "wrong number of results");
+    require(in.attrs.index() == defaultAttributes(in.op).index(), "the attributes are those of another operation");
+    const Stage stage = function_.stage;
+    require(!hasTrait(in.op, stage == Stage::WorkItem ? kSimd | kLowered
+                             : stage == Stage::Simd   ? kBeforeSimd | kLowered
+                                                      : kBeforeSimd),
+            "the operation does not exist at this stage");
+    if (hasTrait(in.op, kControl)) return control(in);
+    const bool givesNothing = hasTrait(in.op, kWrites) && in.op != Op::Atomic;
+    require(in.op == Op::LoadFields ? !in.results.empty() : in.results.size() == (givesNothing ? 0U : 1U),
+            "wrong number of results");
     if (hasTrait(in.op, kElementwise)) return elementwise(in);
     if (in.isAccess()) return access(in);
-    if (in.op >= Op::Permute) laneOperation(in);
+    if (!givesNothing) return in.operands.empty() && in.op != Op::Shuffle ? source(in) : otherOperation(in);
+    require(in.op != Op::Prefetch || isPointer(in.operands[0]->type.scalar), "wrong address");
+  }
+
+  void source(const Instruction& in) const {
+    const Scalar scalar = in.result()->type.scalar;
+    const bool isAddress = !hasTrait(in.op, kInput) || in.op == Op::Buffer || in.op == Op::PrintfBuffer;
+    require(in.result()->type.isScalar() && (in.op == Op::Arg || isPointer(scalar) == isAddress) &&
+                (in.op != Op::Variable || scalar == Scalar::PrivatePointer),
+            "wrong result type");
   }
 
   void elementwise(const Instruction& in) const {
     const Type result = in.result()->type;
     const Type input = in.operands.back()->type;
     require(sameShape(result, input), "the result has another shape");
+    if (in.op == Op::PtrAdd) {
+      return require(isPointer(result.scalar) && in.operands[0]->type == result && input.scalar == Scalar::I64,
+                     "wrong operand type");
+    }
     for (size_t i = in.op == Op::Select ? 1 : 0; i < in.operands.size(); ++i) {
       require(in.operands[i]->type == input, "the operands differ in type");
     }
@@ -104,21 +120,25 @@ class Validator {
       const Type condition = in.operands[0]->type;
       return require(condition == Type(Scalar::Bool) || condition == result.with(Scalar::Bool), "wrong condition");
     }
-    const bool takesFloat = (in.op >= Op::FAdd && in.op <= Op::RoundToEven) || (in.op >= Op::FEq && in.op <= Op::FLe);
-    const bool takesBool = (in.op >= Op::And && in.op <= Op::Xor) || in.op == Op::Eq || in.op == Op::Ne;
-    require(takesFloat == isFloat(input.scalar) && (takesBool || input.scalar != Scalar::Bool), "wrong operand type");
+    const bool takesBool = hasTrait(in.op, kBitwise) || in.op == Op::Eq || in.op == Op::Ne;
+    require(hasTrait(in.op, kOnFloats) ? isFloat(input.scalar)
+                                       : isInteger(input.scalar) || (takesBool && input.scalar == Scalar::Bool),
+            "wrong operand type");
   }
 
   void access(const Instruction& in) const {
-    const Type data = in.dataType();
+    require(!in.isStore() || in.operands.size() > kValueOperand, "no values");
+    // Channels have a row of data for each field.
+    const bool hasChannels = in.op == Op::ReadChannels || in.op == Op::WriteChannels;
+    const Type data = hasChannels ? in.operands[kOffsetOperand]->type.with(in.dataType().scalar) : in.dataType();
+    require(!hasChannels || data.count() == in.dataType().cols, "the channels have another length");
     const Type base = in.operands[kBaseOperand]->type;
     const Type offset = in.operands[kOffsetOperand]->type;
     const Value* mask = in.operands[kMaskOperand];
     require(data.scalar != Scalar::Bool, "a bool in memory");
-    require(base.scalar == Scalar::I64 && (offset.scalar == Scalar::I32 || offset.scalar == Scalar::I64),
-            "wrong address");
+    require(isPointer(base.scalar) && (offset.scalar == Scalar::I32 || offset.scalar == Scalar::I64), "wrong address");
     require(mask->type == data.with(Scalar::Bool) || (mask->type == Type(Scalar::Bool) && mask->is(1)), "wrong mask");
-    if (in.op == Op::LoadBlock || in.op == Op::StoreBlock) {
+    if (hasTrait(in.op, kBlock)) {
       return require(base.isScalar() && offset.isScalar() && in.operands.back()->type == offset, "wrong block address");
     }
     require(sameShape(offset, data) && (base.isScalar() || sameShape(base, data)), "the address has another shape");
@@ -126,25 +146,26 @@ class Validator {
       require(in.operands[3]->type == data && in.operands[4]->type == data, "wrong atomic operands");
   }
 
-  void laneOperation(const Instruction& in) const {
+  void otherOperation(const Instruction& in) const {
     require(!in.operands.empty(), "no operand");
     const Type result = in.result()->type;
     const Type input = in.operands[0]->type;
+    if (in.op == Op::ImageInfo || in.op == Op::Saturate)
+      return require(isInteger(result.scalar) && sameShape(result, input), "wrong result type");
     require(result.scalar == input.scalar, "wrong result type");
     if (in.op == Op::Permute) {
       require(in.operands[1]->type == result.with(Scalar::I32), "wrong lane operand");
     } else if (in.op == Op::Broadcast) {
       require((input.rows == 1 || input.rows == result.rows) && (input.cols == 1 || input.cols == result.cols),
               "wrong shape");
-    } else if (in.op == Op::Shuffle) {
+    } else if (in.op == Op::Shuffle || in.op == Op::Insert) {
       int64_t total = 0;
       for (const Value* source : in.operands) {
         require(source->type.scalar == result.scalar, "the sources differ in type");
         total += source->type.count();
       }
       const auto inRange = [&](int32_t lane) { return lane >= -1 && lane < total; };
-      require(in.attrs.pattern.size() == result.count() && std::ranges::all_of(in.attrs.pattern, inRange),
-              "wrong pattern");
+      require(in.pattern().size() == result.count() && std::ranges::all_of(in.pattern(), inRange), "wrong pattern");
     } else {
       require(result.isScalar() && (input.scalar == Scalar::Bool) == (in.op != Op::Reduce), "wrong reduction");
     }
@@ -157,7 +178,7 @@ class Validator {
       require(!operands.empty() && operands[0] == Type(Scalar::Bool), "wrong condition");
     }
     if (in.op == Op::Call) {
-      const auto callee = functions_.find(in.attrs.symbol);
+      const auto callee = functions_.find(in.as<CallAttrs>().callee);
       if (callee == functions_.end()) return;
       require(operands == typesOf(callee->second->body->params) && results == callee->second->resultTypes,
               "wrong call");

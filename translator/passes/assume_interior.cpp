@@ -1,7 +1,10 @@
+#include <algorithm>
 #include <bit>
 #include <unordered_set>
 
 #include "translator/analysis/structure.h"
+#include "translator/devices/cost_model.h"
+#include "translator/passes/expressions.h"
 #include "translator/passes/gang_test.h"
 #include "translator/passes/passes.h"
 #include "translator/passes/rewriter.h"
@@ -26,7 +29,7 @@ Outcome outcomeOf(bool truth) { return truth ? Outcome::True : Outcome::False; }
 class Guesses {
  public:
   Guesses(const Function& function, const analysis::LaneShapes& shapes)
-      : shapes_(shapes), totalCost_(analysis::costOf(*function.body)) {
+      : shapes_(shapes), totalCost_(devices::sizeOf(*function.body)) {
     visit(*function.body);
   }
 
@@ -45,7 +48,7 @@ class Guesses {
       const Instruction& in = **each;
       if (in.op == Op::If) {
         expect(in.operands[0], ofBranch(in));
-        if (2 * analysis::costOf(in) > totalCost_) kernelGuards_.insert(in.operands[0]);
+        if (2 * devices::sizeOf(in) > totalCost_) kernelGuards_.insert(in.operands[0]);
         for (const auto& result : in.results) {
           for (const auto& arm : in.blocks) pass(result.get(), arm->yield().operands[result->position]);
         }
@@ -53,7 +56,7 @@ class Guesses {
         expect(in.operands[0], ofSelect(in));
       } else if ((in.op == Op::ZExt || in.op == Op::SExt) && in.operands[0]->type.scalar == Scalar::Bool) {
         expect(in.operands[0], Outcome::Uniform);
-      } else if (in.op >= Op::And && in.op <= Op::Xor) {
+      } else if (hasTrait(in.op, kBitwise)) {
         throughLogic(in);
       }
       for (const auto& nested : in.blocks) visit(*nested);
@@ -86,8 +89,8 @@ class Guesses {
   }
 
   static Outcome ofBranch(const Instruction& branch) {
-    const unsigned whenTrue = analysis::costOf(*branch.blocks[0]);
-    const unsigned whenFalse = analysis::costOf(*branch.blocks[1]);
+    const unsigned whenTrue = devices::sizeOf(*branch.blocks[0]);
+    const unsigned whenFalse = devices::sizeOf(*branch.blocks[1]);
     if (whenTrue > kMainPathRatio * whenFalse) return Outcome::True;
     return whenFalse > kMainPathRatio * whenTrue ? Outcome::False : Outcome::Uniform;
   }
@@ -96,7 +99,7 @@ class Guesses {
   Outcome ofSelect(const Instruction& select) const {
     const Value* condition = select.operands[0];
     const auto isCompared = [&](const Value* arm) {
-      return condition->def != nullptr && hasTrait(condition->def->op, kCompare) && shapes_.of(arm) != kUniform &&
+      return condition->hasTrait(kCompare) && shapes_.of(arm) != kUniform &&
              (condition->operand(0) == arm || condition->operand(1) == arm);
     };
     if (isCompared(select.operands[1]) != isCompared(select.operands[2]))
@@ -114,7 +117,7 @@ class Guesses {
 
 class Interior : public Rewriter {
  public:
-  Interior(const Context& context, Function& function, analysis::GangShape gang)
+  Interior(const PassContext& context, Function& function, analysis::GangShape gang)
       : Rewriter(context.module, function), shapes_(function, gang), guesses_(function, shapes_), test(b) {}
 
  private:
@@ -128,7 +131,10 @@ class Interior : public Rewriter {
   bool varies(const Value* old) const { return shapes_.of(old) != kUniform; }
 
   void rewrite(const Instruction& old) override {
-    if (old.op == Op::BreakIf) boundCounters(old);
+    if (old.op == Op::BreakIf) {
+      for (CounterBounds& bounds : boundsAt(*old.parent, b.negate(map(old.operands[0]))))
+        test.boundCounter(std::move(bounds));
+    }
     const bool isOnIntegers = hasTrait(old.op, kElementwise) && isInteger(old.operands[0]->type.scalar);
     Value* assumed = isOnIntegers ? assume(old) : nullptr;
     if (assumed != nullptr) return bind(old.result(), assumed);
@@ -137,7 +143,10 @@ class Interior : public Rewriter {
   }
 
   Value* assume(const Instruction& old) {
-    if (hasTrait(old.op, kCompare)) return assumeOutcome(old);
+    if (hasTrait(old.op, kCompare)) {
+      Value* outcome = assumeOutcome(old);
+      return outcome != nullptr ? outcome : assumeNoOverflow(old);
+    }
     if (!varies(old.result())) return nullptr;
     switch (old.op) {
       case Op::SMin:
@@ -157,8 +166,8 @@ class Interior : public Rewriter {
   }
 
   bool holds(Op compare, Value* left, Value* right) {
-    const auto slack = test.slack(compare, left, right);
-    return slack && test.movesWithGang(slack->form) && test.requireNonNegative(*slack);
+    const Conditional slack = test.slack(compare, left, right);
+    return test.movesWithGang(slack.form) && test.requireNonNegative(slack);
   }
 
   static bool isNearEdge(const Value* value) {
@@ -170,24 +179,25 @@ class Interior : public Rewriter {
     Value* left = map(old.operands[0]);
     Value* right = map(old.operands[1]);
     const bool isEquality = old.op == Op::Eq || old.op == Op::Ne;
-    auto slack = outcome ? test.slack(isEquality ? Op::SLt : old.op, left, right) : std::nullopt;
-    if (!slack || !test.movesWithGang(slack->form)) return nullptr;
+    if (!outcome) return nullptr;
+    const Conditional slack = test.slack(isEquality ? Op::SLt : old.op, left, right);
+    if (!test.movesWithGang(slack.form)) return nullptr;
     // A scalar branch is cheap, and may well choose between a few planes rather than guard an edge.
     const bool isBoundsGuard = guesses_.guardsKernel(old.result()) && outcome != Outcome::Uniform && !isEquality &&
-                               !test.hasCounter(slack->form);
+                               !test.hasCounter(slack.form);
     if (!varies(old.result()) && !isBoundsGuard) return nullptr;
 
-    const Conditional opposite{slack->form.negated().plus(isEquality ? -2 : -1), slack->conditions};
+    const Conditional opposite{slack.form.times(-1).plus(isEquality ? -2 : -1), slack.conditions};
     if (isEquality) {
-      if (test.hasCounter(slack->form)) return nullptr;
+      if (test.hasCounter(slack.form)) return nullptr;
       const bool differs =
-          isNearEdge(right) ? test.requireNonNegative(opposite) : test.requireEither(*slack, opposite.form) != nullptr;
+          isNearEdge(right) ? test.requireNonNegative(opposite) : test.requireEither(slack, opposite.form) != nullptr;
       return differs ? b.boolean(old.op == Op::Ne) : nullptr;
     }
     if (varies(old.result()) && (isNearEdge(left) || isNearEdge(right))) outcome = outcomeOf(isNearEdge(left));
-    if (outcome == Outcome::Uniform) return test.requireEither(*slack, opposite.form);
-    return test.requireNonNegative(outcome == Outcome::True ? *slack : opposite) ? b.boolean(outcome == Outcome::True)
-                                                                                 : nullptr;
+    if (outcome == Outcome::Uniform) return test.requireEither(slack, opposite.form);
+    return test.requireNonNegative(outcome == Outcome::True ? slack : opposite) ? b.boolean(outcome == Outcome::True)
+                                                                                : nullptr;
   }
 
   Value* assumeUnclamped(const Instruction& old) {
@@ -195,7 +205,7 @@ class Interior : public Rewriter {
     if (firstVaries && varies(old.operands[1])) return nullptr;
     Value* position = map(old.operands[firstVaries ? 0 : 1]);
     Value* limit = map(old.operands[firstVaries ? 1 : 0]);
-    const Op compare = old.op == Op::SMin || old.op == Op::SMax ? Op::SLe : Op::ULe;
+    const Op compare = hasTrait(old.op, kSigned) ? Op::SLe : Op::ULe;
     if (old.op == Op::SMax || old.op == Op::UMax) return holds(compare, limit, position) ? position : nullptr;
     return !isNearEdge(limit) && holds(compare, position, limit) ? position : nullptr;
   }
@@ -214,33 +224,57 @@ class Interior : public Rewriter {
     return old.op == Op::SDiv || old.op == Op::UDiv || old.op == Op::LShr ? parts->first : parts->second;
   }
 
-  void boundCounters(const Instruction& exit) {
-    Value* stays = b.negate(map(exit.operands[0]));
-    if (stays->def == nullptr || stays->def->op < Op::SLt || stays->def->op > Op::ULe) return;
-    const Op compare = stays->def->op;
-    const auto remaining = test.slack(compare, stays->operand(0), stays->operand(1));
-    if (!remaining) return;
-    const Block& body = *exit.parent;
-    for (const auto& param : body.params) {
-      const Value* next = body.yield().operands[param->position];
-      if (!next->isOp(Op::Add) || next->operand(0) != param.get() || !next->operand(1)->isSplat()) continue;
-      Value* counter = map(param.get());
-      const int64_t step = next->operand(1)->asSigned();
-      // A unit step cannot jump over a strict bound, so it cannot wrap either.
-      const bool stopsInTime = (compare == Op::SLt || compare == Op::ULt) && std::abs(step) == 1 &&
-                               stays->operand(step > 0 ? 0 : 1) == counter;
-      if (!next->def->has(kNoSignedWrap) && !stopsInTime) continue;
-      test.boundCounter(counter, b.block().owner->operands[param->position], step > 0, *remaining);
+  // Lanes cancel out of `for (i = x - r; i <= x + r; ++i)`, unless one of those sums overflows.
+  Value* assumeNoOverflow(const Instruction& old) {
+    if (!varies(old.result()) || !hasTrait(old.op, kOrdering)) return nullptr;
+    Conditional slack = test.slack(old.op, map(old.operands[0]), map(old.operands[1]));
+    const auto isUniform = [&](const auto& term) {
+      return b.range(term.first).fits(Scalar::I32) &&
+             (test.isKnownAtEntry(term.first) || uniformParams_.contains(term.first));
+    };
+    if (!std::ranges::all_of(slack.form.linearTerms(), isUniform)) return nullptr;
+    const auto isTestedBy = [&](const Instruction* exit) { return exit->operands[0] == old.result(); };
+    if (std::ranges::any_of(analysis::exitsOf(*old.parent), isTestedBy)) {
+      const Conditional remaining{slack.form.times(-1).plus(-1), slack.conditions};
+      const std::vector<CounterBounds> bounds = boundsAt(*old.parent, remaining);
+      if (!bounds.empty()) slack.conditions = bounds[0].conditions;
     }
+    return test.requireAll(slack.conditions) ? emitNonNegative(b, slack.form, Scalar::I64) : nullptr;
   }
+
+  std::vector<CounterBounds> boundsAt(const Block& body, Value* stays) {
+    if (!stays->hasTrait(kOrdering)) return {};
+    return boundsAt(body, test.slack(stays->def->op, stays->operand(0), stays->operand(1)));
+  }
+
+  std::vector<CounterBounds> boundsAt(const Block& body, const Conditional& remaining) {
+    std::vector<CounterBounds> all;
+    for (const analysis::Counter& counter : analysis::countersOf(body)) {
+      if (counter.constantStep() == 0) continue;
+      const auto bounds = test.boundsOf(map(counter.param), map(counter.start), counter.constantStep(),
+                                        !before.neverWraps(counter, false), remaining);
+      if (bounds) all.push_back(*bounds);
+    }
+    return all;
+  }
+
+  Value* join(const Value* merge, std::span<Value* const> parts) override {
+    if (merge->block != nullptr && !varies(merge)) uniformParams_.insert(parts[0]);
+    return parts[0];
+  }
+
+  std::unordered_set<const Value*> uniformParams_;
 };
 
 }  // namespace
 
-std::unique_ptr<Function> assumeInterior(const Context& context, Function& function, analysis::GangShape gang) {
-  Interior interior(context, function, gang);
+void assumeInterior(const PassContext& context, Function& function) {
+  Interior interior(context, function, context.gangOf(function));
   interior.run();
-  return interior.test.isEmpty() ? nullptr : interior.test.build(context.module);
+  if (interior.test.isEmpty()) return;
+  Function& test = context.module.addFunction(function.name + ".test");
+  test.role = Role::InteriorTest;
+  interior.test.build(context.module, test);
 }
 
 }  // namespace cl2cm::passes

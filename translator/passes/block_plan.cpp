@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "translator/analysis/aliasing.h"
+#include "translator/analysis/objects.h"
 
 namespace cl2cm::passes {
 
@@ -31,9 +31,9 @@ constexpr size_t kMaxFields = 8;
 
 int64_t elementBytes(const Instruction& access) { return bytesOf(access.dataType().scalar); }
 
-bool gathersFields(const Target& target, const Instruction& access) {
-  return !target.freeRegions ||
-         (elementBytes(access) == 4 && (access.attrs.space == Space::Global || access.attrs.space == Space::Constant));
+bool gathersFields(const devices::Device& device, const Instruction& access) {
+  return !device.hasSurfaces ||
+         (elementBytes(access) == 4 && (access.space() == Space::Global || access.space() == Space::Constant));
 }
 
 // The distance between the nearest lanes of one row.
@@ -50,7 +50,7 @@ void turnDownwards(analysis::LanePattern& pattern) {
   if (pattern.pitch.isConstant() ||
       std::ranges::any_of(pattern.pitch.terms, [](const auto& term) { return term.second > 0; }))
     return;
-  pattern.pitch = Polynomial().plus(pattern.pitch, -1);
+  pattern.pitch = pattern.pitch.times(-1);
   for (int64_t& row : pattern.rows) row = -row;
 }
 
@@ -70,8 +70,8 @@ std::optional<Polynomial> hiddenPitch(const analysis::LanePattern& first, const 
   const auto isRowTerm = [&](const auto& term) {
     return term.first.size() > monomial.size() && std::ranges::includes(term.first, monomial);
   };
-  return first.pitch.terms.empty() && std::ranges::any_of(first.origin.terms, isRowTerm) ? std::optional(pitch)
-                                                                                         : std::nullopt;
+  return first.pitch.isZero() && std::ranges::any_of(first.origin.terms, isRowTerm) ? std::optional(pitch)
+                                                                                    : std::nullopt;
 }
 
 // Describes the same addresses with another pitch, if that can be done.
@@ -86,9 +86,9 @@ bool changePitch(analysis::LanePattern& pattern, const Polynomial& pitch) {
 
 }  // namespace
 
-BlockPlan::BlockPlan(const Context& context, const Function& function, const analysis::LaneShapes& shapes,
-                     analysis::GangShape gang)
-    : context_(context), shapes_(shapes), patterns_(shapes, gang) {
+BlockPlan::BlockPlan(const PassContext& context, const Function& function, const analysis::LaneShapes& shapes,
+                     analysis::Scalars& scalars, analysis::GangShape gang)
+    : context_(context), shapes_(shapes), scalars_(scalars), patterns_(shapes, scalars, gang) {
   planBlock(*function.body);
 }
 
@@ -107,8 +107,8 @@ void BlockPlan::planBlock(const Block& block) {
     if (isPlain && shapes_.of(instruction->operands[kBaseOperand]) == kUniform &&
         shapes_.of(instruction->operands[kOffsetOperand]) != kUniform) {
       auto pattern = patterns_.patternOf(instruction->operands[kOffsetOperand], shapes_.ofAccess(*instruction));
-      if (!pattern) pattern = {.origin = patterns_.polynomials.of(instruction->operands[kOffsetOperand])};
-      if (context_.target.freeRegions) turnDownwards(*pattern);
+      if (!pattern) pattern = {.origin = scalars_.polynomial(instruction->operands[kOffsetOperand])};
+      if (context_.device.hasSurfaces) turnDownwards(*pattern);
       candidate = {instruction.get(), std::move(*pattern), order++};
     }
     const Family* joined = nullptr;
@@ -129,7 +129,7 @@ void BlockPlan::planBlock(const Block& block) {
         }
       }
     }
-    if (candidate) open.push_back({.members = {std::move(*candidate)}, .closed = instruction->has(kVolatile)});
+    if (candidate) open.push_back({.members = {std::move(*candidate)}, .closed = instruction->access().isVolatile});
     if (open.size() > kMaxOpenFamilies) open.front().closed = true;
     for (Family& family : open) {
       if (family.closed) cluster(std::move(family.members));
@@ -164,7 +164,7 @@ bool BlockPlan::joinAsItIs(Family& family, Candidate& candidate) {
   const Instruction& access = *candidate.access;
   const analysis::LanePattern& pattern = candidate.pattern;
   if (access.op != first.access->op || access.operands[kBaseOperand] != first.access->operands[kBaseOperand] ||
-      access.dataType() != first.access->dataType() || access.attrs != first.access->attrs ||
+      access.dataType() != first.access->dataType() || access.access() != first.access->access() ||
       pattern.pitch != first.pattern.pitch || family.members.size() >= kMaxFamilySize) {
     return false;
   }
@@ -186,10 +186,10 @@ bool BlockPlan::joinAsItIs(Family& family, Candidate& candidate) {
       return other.row != *rows || std::abs(other.byte - bytes) < elementBytes(access);
     };
     const bool inLockStep =
-        access.attrs.space == Space::Local && (pattern.rows.empty() || std::abs(bytes) >= laneDistance(pattern));
+        access.space() == Space::Local && (pattern.rows.empty() || std::abs(bytes) >= laneDistance(pattern));
     if (inLockStep || std::ranges::any_of(family.members, overlaps)) return false;
   }
-  if (context_.target.freeRegions && access.op == Op::Load && !access.has(kImageAccess)) {
+  if (context_.device.hasSurfaces && access.op == Op::Load && !access.access().isImage) {
     // A corner that nothing reads may lie before the buffer, and a GPU drops the whole of a message that starts there.
     const Candidate& corner = *std::ranges::min_element(
         family.members, {}, [](const Candidate& member) { return std::pair(member.row, member.byte); });
@@ -206,7 +206,7 @@ bool BlockPlan::joinAsItIs(Family& family, Candidate& candidate) {
 void BlockPlan::pass(Family& family, const Instruction& instruction) {
   const Instruction& first = *family.members.front().access;
   const auto passOne = [&](const Instruction& other) {
-    if (family.closed || (!other.reads() && !other.writes()) || other.has(kUnchanging)) return;
+    if (family.closed || (!other.reads() && !other.writes()) || other.access().unchanging) return;
     if (!other.isAccess() || other.op == Op::Atomic) {
       family.closed = true;
     } else if (first.op == Op::Store) {
@@ -226,23 +226,24 @@ void BlockPlan::pass(Family& family, const Instruction& instruction) {
 // Work-items that share global memory without a barrier race anyway, so only a work-item's own accesses count there.
 bool BlockPlan::conflict(const Instruction& a, const Instruction& b) {
   if (!analysis::mayShareObject(a, b, context_.specialization)) return false;
-  if (a.attrs.space == Space::Local || a.operands[kBaseOperand] != b.operands[kBaseOperand]) return true;
-  const Polynomial distance = patterns_.polynomials.of(b.operands[kOffsetOperand])
-                                  .plus(patterns_.polynomials.of(a.operands[kOffsetOperand]), -1);
+  if (a.space() == Space::Local || a.operands[kBaseOperand] != b.operands[kBaseOperand]) return true;
+  const Polynomial distance =
+      scalars_.polynomial(b.operands[kOffsetOperand]).plus(scalars_.polynomial(a.operands[kOffsetOperand]), -1);
   return !distance.isConstant() ||
          (distance.constantTerm() < elementBytes(a) && -distance.constantTerm() < elementBytes(b));
 }
 
 bool BlockPlan::sharesOverlaps(const Instruction& access) const {
-  return context_.target.freeRegions && access.op == Op::Load && shapes_.controlOf(*access.parent) == kUniform &&
-         (access.attrs.space == Space::Global || access.attrs.space == Space::Constant);
+  return context_.device.hasRegions && context_.device.hasSurfaces && access.op == Op::Load &&
+         shapes_.controlOf(*access.parent) == kUniform &&
+         (access.space() == Space::Global || access.space() == Space::Constant);
 }
 
 // On a GPU, some dwords of each record are one message. A block would be larger, and its regions are slow unless their
 // stride is 2 or 4.
 bool BlockPlan::prefersFields(std::span<const Candidate> members) const {
   const Instruction& first = *members[0].access;
-  if (!context_.target.freeRegions || members.size() < 2 || !gathersFields(context_.target, first)) return false;
+  if (!context_.device.hasRegions || members.size() < 2 || !gathersFields(context_.device, first)) return false;
   const int64_t distance = laneDistance(members[0].pattern);
   const int64_t stride = distance / elementBytes(first);
   return distance < kRowWindow && stride > std::ssize(members) &&
@@ -294,7 +295,7 @@ std::optional<BlockAccess> BlockPlan::formBlock(std::span<const Candidate> membe
   }
   const int64_t rows = bottom - top + 1;
   const int64_t cols = (right - left) / size + 1;
-  const int64_t maxBytes = std::min(context_.target.maxValueBytes(), kMaxBlockBytes);
+  const int64_t maxBytes = std::min(context_.device.maxValueBytes(), kMaxBlockBytes);
   if (rows > maxBytes || cols > maxBytes || rows * cols * size > maxBytes) return std::nullopt;
 
   BlockAccess block{.type = Type(first.dataType().scalar, rows, cols), .pitch = members[0].pattern.pitch};
@@ -331,7 +332,7 @@ std::optional<BlockAccess> BlockPlan::formBlock(std::span<const Candidate> membe
   const Candidate& anchor = first.op == Op::Load ? *ordered.front() : *ordered.back();
   block.anchor = anchor.access;
   // A reader expects the address of a block's first element.
-  const Candidate& reference = first.op == Op::Store && context_.target.freeRegions ? members[0] : anchor;
+  const Candidate& reference = first.op == Op::Store && context_.kernel.options.forReaders ? members[0] : anchor;
   block.reference = reference.access;
   block.rowShift = top - reference.row;
   block.byteShift = left - reference.byte;
@@ -343,7 +344,7 @@ std::optional<BlockAccess> BlockPlan::formFields(std::span<const Candidate> memb
   const int64_t size = elementBytes(first);
   const int64_t bytes = members.back().byte - members[0].byte + size;
   const bool fitsWord = bytes == 2 || bytes == 4;
-  if (bytes == size || (!fitsWord && (!gathersFields(context_.target, first) || bytes > kMaxFieldBytes)))
+  if (bytes == size || (!fitsWord && (!gathersFields(context_.device, first) || bytes > kMaxFieldBytes)))
     return std::nullopt;
   if (first.op == Op::Store && bytes != size * std::ssize(members)) return std::nullopt;
 

@@ -31,12 +31,11 @@ struct BlockAccess {
 
 class BlockPlan {
  public:
-  BlockPlan(const Context& context, const ir::Function& function, const analysis::LaneShapes& shapes,
-            analysis::GangShape gang);
+  BlockPlan(const PassContext& context, const ir::Function& function, const analysis::LaneShapes& shapes,
+            analysis::Scalars& scalars, analysis::GangShape gang);
 
   // Null for an access that stays scalar or gathers.
   const BlockAccess* blockOf(const ir::Instruction& access) const;
-  ir::Value* atom(uint32_t number) const { return patterns_.polynomials.atom(number); }
 
  private:
   struct Candidate {
@@ -65,8 +64,9 @@ class BlockPlan {
   std::optional<BlockAccess> formFields(std::span<const Candidate> members) const;
   void accept(BlockAccess block);
 
-  const Context& context_;
+  const PassContext& context_;
   const analysis::LaneShapes& shapes_;
+  analysis::Scalars& scalars_;
   analysis::LanePatterns patterns_;
   std::deque<BlockAccess> blocks_;
   std::unordered_map<const ir::Instruction*, const BlockAccess*> blockOf_;

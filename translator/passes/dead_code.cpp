@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "translator/analysis/aliasing.h"
+#include "translator/analysis/structure.h"
 #include "translator/passes/passes.h"
 
 namespace cl2cm::passes {
@@ -17,8 +17,7 @@ class DeadCode {
   void run() {
     pendingInstructions_.push_back(&body_.yield());
     walk(body_, [&](const Instruction& instruction) {
-      const bool isStore = instruction.op == Op::Store || instruction.op == Op::StoreBlock;
-      if (isStore && instruction.operands[kBaseOperand]->isOp(Op::Variable)) {
+      if (instruction.isStore() && instruction.operands[kBaseOperand]->isOp(Op::Variable)) {
         storesTo_[instruction.operands[kBaseOperand]].push_back(&instruction);
       } else if (instruction.writes()) {
         pendingInstructions_.push_back(&instruction);

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <map>
 
-#include "translator/analysis/aliasing.h"
+#include "translator/analysis/objects.h"
 #include "translator/analysis/structure.h"
 #include "translator/passes/passes.h"
 #include "translator/passes/rewriter.h"
@@ -26,50 +26,50 @@ struct Table {
 int64_t identityOf(const Table& table) { return static_cast<int64_t>(identityOf(table.operation, table.element)); }
 
 // The tables by argument, for the buffers that see nothing but one kind of update whose result is unused.
-std::map<int64_t, Table> findTables(const Context& context, const Function& function) {
-  std::map<int64_t, Table> tables;
+std::map<uint32_t, Table> findTables(const PassContext& context, const Function& function) {
+  std::map<uint32_t, Table> tables;
   const auto uses = analysis::countUses(function);
-  analysis::Ranges ranges;
+  analysis::Scalars scalars;
   walk(*function.body, [&](const Instruction& atomic) {
     if (atomic.op != Op::Atomic || !atomic.operands[kBaseOperand]->isOp(Op::Buffer)) return;
-    const auto operation = static_cast<AtomicOp>(atomic.attrs.index);
-    const int64_t argument = atomic.operands[kBaseOperand]->def->attrs.index;
+    const auto operation = atomic.as<AtomicAttrs>().operation;
+    const uint32_t argument = atomic.operands[kBaseOperand]->def->as<BufferAttrs>().argument;
     const auto interferes = [&](const Instruction& other) {
       if (!other.isAccess() || !analysis::mayShareObject(atomic, other, context.specialization)) return false;
       const Value* base = other.operands[kBaseOperand];
-      return other.op != Op::Atomic || other.attrs.index != atomic.attrs.index ||
+      return other.op != Op::Atomic || other.as<AtomicAttrs>().operation != operation ||
              other.dataType() != atomic.dataType() || uses.contains(other.result()) || !base->isOp(Op::Buffer) ||
-             base->def->attrs.index != argument;
+             base->def->as<BufferAttrs>().argument != argument;
     };
-    const bool commutes = operation != AtomicOp::Exchange && operation != AtomicOp::CompareExchange;
-    if (!tables.contains(argument) && (!commutes || analysis::contains(*function.body, interferes))) return;
+
+    if (!tables.contains(argument) && (!combinerOf(operation) || analysis::contains(*function.body, interferes)))
+      return;
     const Scalar element = atomic.dataType().scalar;
     Table& table = tables.try_emplace(argument, Table{operation, element, 0, "deferred." + std::to_string(argument)})
                        .first->second;
-    const int64_t last = std::clamp<int64_t>(ranges.of(atomic.operands[kOffsetOperand]).hi, 0, kMaxTableBytes - 1);
+    const int64_t last = std::clamp<int64_t>(scalars.range(atomic.operands[kOffsetOperand]).hi, 0, kMaxTableBytes - 1);
     table.bytes = std::max(table.bytes, (last / bytesOf(element) + 1) * bytesOf(element));
   });
   return tables;
 }
 
-Value* addressOf(Builder& b, const Table& table) {
-  return b.emit(Op::Global, Scalar::I64, {}, {.symbol = table.symbol});
-}
+Value* addressOf(Builder& b, const Table& table) { return b.global(table.symbol, Space::Local); }
 
 class Deferral : public Rewriter {
  public:
-  Deferral(const Module& module, Function& function, const std::map<int64_t, Table>& tables)
+  Deferral(const Module& module, Function& function, const std::map<uint32_t, Table>& tables)
       : Rewriter(module, function), tables_(tables) {}
 
  private:
   void rewrite(const Instruction& old) override {
     const bool onBuffer = old.op == Op::Atomic && old.operands[kBaseOperand]->isOp(Op::Buffer);
-    const auto table = onBuffer ? tables_.find(old.operands[kBaseOperand]->def->attrs.index) : tables_.end();
+    const auto table =
+        onBuffer ? tables_.find(old.operands[kBaseOperand]->def->as<BufferAttrs>().argument) : tables_.end();
     if (table == tables_.end()) return copy(old);
     const auto update = [&](bool deferred) {
       Values operands = map(old.operands);
       if (deferred) operands[kBaseOperand] = addressOf(b, table->second);
-      copyWith(old, std::move(operands), {.index = old.attrs.index, .space = deferred ? Space::Local : Space::Global});
+      copyWith(old, std::move(operands), old.attrs);
       return Values{};
     };
     Value* inTable = b.binary(Op::ULt, map(old.operands[kOffsetOperand]), table->second.bytes);
@@ -80,7 +80,7 @@ class Deferral : public Rewriter {
     }
   }
 
-  const std::map<int64_t, Table>& tables_;
+  const std::map<uint32_t, Table>& tables_;
 };
 
 void forEachEntry(Builder& b, const Table& table, const std::function<void(Value* offset)>& body) {
@@ -93,9 +93,9 @@ void forEachEntry(Builder& b, const Table& table, const std::function<void(Value
 
 }  // namespace
 
-void deferAtomics(const Context& context, Function& function, SimdKernel& result) {
-  if (!analysis::containsOp(*function.body, Op::Atomic)) return;
-  const std::map<int64_t, Table> tables = findTables(context, function);
+void deferAtomics(const PassContext& context, Function& function) {
+  if (!context.device.runsGroupOnOneThread || !analysis::containsOp(*function.body, Op::Atomic)) return;
+  const std::map<uint32_t, Table> tables = findTables(context, function);
   if (tables.empty()) return;
   Builder start(context.module.addFunction("thread.start"));
   Builder end(context.module.addFunction("thread.end"));
@@ -104,16 +104,15 @@ void deferAtomics(const Context& context, Function& function, SimdKernel& result
     context.module.globals.push_back(
         {.name = table.symbol, .space = Space::Local, .size = static_cast<uint64_t>(table.bytes), .alignment = 8});
     forEachEntry(start, table, [&](Value* offset) {
-      start.store(start.integer(table.element, identityOf(table)), Space::Local, addressOf(start, table), offset);
+      start.store(start.integer(table.element, identityOf(table)), addressOf(start, table), offset);
     });
     // An entry that no work-item changed may lie beyond the buffer's end.
     forEachEntry(end, table, [&](Value* offset) {
-      Value* total = end.load(table.element, Space::Local, addressOf(end, table), offset);
+      Value* total = end.load(table.element, addressOf(end, table), offset);
       const auto apply = [&] {
         const AtomicOp operation = table.operation == AtomicOp::Sub ? AtomicOp::Add : table.operation;
-        Value* buffer = end.emit(Op::Buffer, Scalar::I64, {}, {.index = entry.first});
-        end.emit(Op::Atomic, table.element, {buffer, offset, end.boolean(true), total, total},
-                 {.index = static_cast<int64_t>(operation), .space = Space::Global});
+        Value* buffer = end.emit(Op::Buffer, Scalar::GlobalPointer, {}, BufferAttrs{entry.first});
+        end.emit(Op::Atomic, table.element, {buffer, offset, end.boolean(true), total, total}, AtomicAttrs{operation});
         return Values{};
       };
       end.ifElse(end.binary(Op::Ne, total, identityOf(table)), apply, {});
@@ -121,8 +120,10 @@ void deferAtomics(const Context& context, Function& function, SimdKernel& result
   }
   start.yield({});
   end.yield({});
-  result.threadStart = &start.function();
-  result.threadEnd = &end.function();
+  start.function().role = Role::ThreadStart;
+  end.function().role = Role::ThreadEnd;
+  // Both versions must agree on the tables, which depend on what was unrolled.
+  context.kernel.plan.edgeKeepsLoops = false;
   Deferral(context.module, function, tables).run();
 }
 

@@ -6,16 +6,35 @@ namespace cl2cm::passes {
 
 using namespace ir;
 
-Value* materialize(Builder& b, const analysis::Polynomial& polynomial, Scalar type,
-                   const std::function<Value*(uint32_t)>& valueOf) {
+Value* materialize(Builder& b, const analysis::Polynomial& polynomial, Scalar type, const AtomValues& valueOf) {
   Value* sum = b.integer(type, 0);
-  for (const auto& [monomial, coefficient] : polynomial.terms) {
-    if (monomial.empty()) continue;
-    Value* product = b.integer(type, 1);
-    for (const uint32_t atom : monomial) product = b.binary(Op::Mul, product, valueOf(atom));
-    sum = b.binary(coefficient < 0 ? Op::Sub : Op::Add, sum, b.binary(Op::Mul, product, std::abs(coefficient)));
+  for (const Op op : {Op::Add, Op::Sub}) {
+    for (const auto& [monomial, factor] : polynomial.terms) {
+      if (monomial.empty() || (factor < 0) != (op == Op::Sub)) continue;
+      Value* product = b.integer(type, 1);
+      for (const analysis::Atom& atom : monomial)
+        product = b.binary(Op::Mul, product, b.resize(valueOf(atom.value), type, true));
+      sum = b.binary(op, sum, b.binary(Op::Mul, product, std::abs(factor)));
+    }
   }
   return b.binary(Op::Add, sum, polynomial.constantTerm());
+}
+
+Value* emitNonNegative(Builder& b, const analysis::Polynomial& form, Scalar type, const AtomValues& valueOf) {
+  analysis::Polynomial low;
+  int64_t counterFactor = 0;
+  for (const auto& [monomial, factor] : form.terms) {
+    if (factor < 0) low.add(monomial, -factor);
+    if (!monomial.empty() && monomial[0].value->block != nullptr && b.function().stage != Stage::Lowered)
+      counterFactor = factor;
+  }
+  // A loop's counter stays alone on its side, where later passes look for it.
+  const bool isStrict = counterFactor != 0 && form.constantTerm() == -1;
+  if (counterFactor != 0) low = low.withoutConstant().plus(counterFactor > 0 && !isStrict ? -form.constantTerm() : 0);
+  if (low.isZero() && !isStrict) low = low.plus(-form.constantTerm());
+  Value* left = materialize(b, low, type, valueOf);
+  return b.binary(isStrict ? Op::SLt : Op::SLe, left,
+                  materialize(b, form.plus(low).plus(isStrict ? 1 : 0), type, valueOf));
 }
 
 Value* rebuild(Builder& b, Value* value, const std::function<Value*(Value*)>& substitute) {
@@ -32,9 +51,8 @@ Value* rebuild(Builder& b, Value* value, const std::function<Value*(Value*)>& su
       Values operands;
       for (Value* operand : old->def->operands) operands.push_back(visit(operand));
       // The promise not to wrap held only where the value was used.
-      Attributes attrs = old->def->attrs;
-      attrs.flags &= ~kNoSignedWrap;
-      fresh = b.emit(old->def->op, old->type, std::move(operands), std::move(attrs));
+      fresh = b.emit(old->def->op, old->type, std::move(operands),
+                     old->def->noSignedWrap() ? Attributes{} : old->def->attrs);
       if (fresh->name.empty() && !fresh->isConstant()) fresh->name = old->name;
     }
     return built[old] = fresh;
@@ -47,16 +65,14 @@ Value* rebuildAtFirstLane(Builder& b, Value* value, const analysis::LaneShapes& 
   return rebuild(b, value, [&](Value* old) -> Value* {
     if (shapes.of(old) == analysis::kUniform) return mapUniform(old);
     // Any other varying leaf has cancelled out of the value, so zero serves for it as well as for the lane.
-    return old->def == nullptr || !hasTrait(old->def->op, kElementwise) ? b.integer(old->type, 0) : nullptr;
+    return !old->hasTrait(kElementwise) ? b.integer(old->type, 0) : nullptr;
   });
 }
 
 Value* emitLane(Builder& b, analysis::GangShape gang, unsigned axis) {
   const unsigned extent = axis == 0 ? gang.cols : axis == 1 ? gang.rows : 1;
   if (extent == 1) return b.integer(Scalar::I32, 0);
-  return b.emit(
-      Op::Query, Scalar::I32, {},
-      {.index = static_cast<int64_t>(Query::Lane), .offset = axis, .pattern = {static_cast<int32_t>(extent - 1)}});
+  return b.query(Query::Lane, axis, Scalar::I32, extent - 1);
 }
 
 }  // namespace cl2cm::passes

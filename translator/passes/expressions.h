@@ -9,8 +9,16 @@
 
 namespace cl2cm::passes {
 
+// What stands for an atom where the code is built.
+using AtomValues = std::function<ir::Value*(ir::Value*)>;
+
 ir::Value* materialize(ir::Builder& b, const analysis::Polynomial& polynomial, ir::Scalar type,
-                       const std::function<ir::Value*(uint32_t atom)>& valueOf);
+                       const AtomValues& valueOf = std::identity());
+
+// The comparison that says that a linear form is at least zero, with positive factors on both sides. It is computed in
+// `type`, which must hold each side.
+ir::Value* emitNonNegative(ir::Builder& b, const analysis::Polynomial& form, ir::Scalar type,
+                           const AtomValues& valueOf = std::identity());
 
 // Builds a tree of pure instructions at the builder's position, with a select for an `if`. `substitute` answers for the
 // leaves, and with null for the values to rebuild.

@@ -10,19 +10,17 @@ namespace {
 
 class GangFormer : public Rewriter {
  public:
-  GangFormer(const Context& context, Function& function, const GangLayout& layout, analysis::GangShape shape)
+  GangFormer(const PassContext& context, Function& function)
       : Rewriter(context.module, function),
         launch_(context.specialization),
-        layout_(layout),
-        shape_(shape),
-        idType_(context.offsetType()),
-        unitSize_(layout.unitSize(launch_)),
-        gangCounts_(layout.gangCounts(launch_)) {}
+        plan_(context.kernel.plan),
+        shape_(context.gangOf(function)),
+        idType_(context.idType()) {}
 
  private:
   Values rewriteBody(const Block& old) override {
     for (const char* name : {"column", "row"}) {
-      corner_.push_back(shape_ == layout_.shape ? b.integer(Scalar::I32, 0) : b.block().addParam(Scalar::I32));
+      corner_.push_back(shape_ == plan_.gang ? b.integer(Scalar::I32, 0) : b.block().addParam(Scalar::I32));
       if (!corner_.back()->isConstant()) corner_.back()->name = name;
     }
     Value* active = isActive();
@@ -32,12 +30,12 @@ class GangFormer : public Rewriter {
   }
 
   Value* isActive() {
-    if (layout_.linear) return b.binary(Op::SLt, linearId(), itemCount());
+    if (plan_.linear) return b.binary(Op::SLt, linearId(), itemCount());
     Value* active = b.boolean(true);
     for (unsigned d = 0; d < 2; ++d) {
-      if (unitSize_[d] == 1) continue;
-      Value* inside = layout_.grouped ? b.binary(Op::SLt, idInUnit(d), unitSize_[d])
-                                      : b.binary(Op::SLt, idInRange(d), size(Query::GlobalSize, d));
+      if (plan_.unitSize[d] == 1) continue;
+      Value* inside = plan_.grouped ? b.binary(Op::SLt, idInUnit(d), plan_.unitSize[d])
+                                    : b.binary(Op::SLt, idInRange(d), size(Query::GlobalSize, d));
       active = b.binary(Op::And, active, inside);
     }
     return active;
@@ -45,9 +43,8 @@ class GangFormer : public Rewriter {
 
   void rewrite(const Instruction& old) override {
     if (old.op != Op::Query) return copy(old);
-    const auto dimension = static_cast<unsigned>(old.attrs.offset);
-    bind(old.result(),
-         b.resize(answer(static_cast<Query>(old.attrs.index), dimension), old.result()->type.scalar, true));
+    const auto& query = old.as<QueryAttrs>();
+    bind(old.result(), b.resize(answer(query.what, query.dimension), old.result()->type.scalar, true));
   }
 
   Value* answer(Query what, unsigned d) {
@@ -55,12 +52,12 @@ class GangFormer : public Rewriter {
     switch (what) {
       case Query::GlobalId:
         return launch_.hasGlobalOffset ? add(idInRange(d), size(Query::GlobalOffset, d)) : idInRange(d);
-      case Query::LocalId: return layout_.grouped ? idInUnit(d) : b.binary(Op::URem, idInRange(d), localSize);
-      case Query::GroupId: return layout_.grouped ? unitId(d) : b.binary(Op::UDiv, idInRange(d), localSize);
+      case Query::LocalId: return plan_.grouped ? idInUnit(d) : b.binary(Op::URem, idInRange(d), localSize);
+      case Query::GroupId: return plan_.grouped ? unitId(d) : b.binary(Op::UDiv, idInRange(d), localSize);
       case Query::NumGroups: return b.binary(Op::UDiv, size(Query::GlobalSize, d), localSize);
       case Query::SubGroupId: return gangId();
       case Query::SubGroupLocalId: return lane(0);
-      case Query::NumSubGroups: return b.integer(Scalar::I32, gangCount());
+      case Query::NumSubGroups: return b.integer(Scalar::I32, plan_.gangsPerUnit());
       case Query::SubGroupSize: {
         Value* remaining =
             b.binary(Op::Sub, b.integer(Scalar::I32, itemCount()), b.binary(Op::Mul, gangId(), shape_.cols));
@@ -70,21 +67,21 @@ class GangFormer : public Rewriter {
     }
   }
 
-  uint32_t itemCount() const { return unitSize_[0] * unitSize_[1] * unitSize_[2]; }
-  uint32_t gangCount() const { return gangCounts_[0] * gangCounts_[1] * gangCounts_[2]; }
+  uint32_t itemCount() const { return plan_.unitSize[0] * plan_.unitSize[1] * plan_.unitSize[2]; }
+
   Value* add(Value* x, Value* y) { return b.binary(Op::Add, x, y, kNoSignedWrap); }
 
   Value* bounded(Query what, unsigned d, Scalar type, uint64_t limit) {
     if (limit == 1) return b.integer(type, 0);
-    Attributes attrs{.index = static_cast<int64_t>(what), .offset = d};
-    if (type == Scalar::I32) attrs.pattern = {static_cast<int32_t>(limit - 1)};
-    return b.emit(Op::Query, type, {}, std::move(attrs));
+    return b.query(what, d, type, type == Scalar::I32 ? static_cast<int64_t>(limit - 1) : INT64_MAX);
   }
 
   Value* size(Query what, unsigned d) { return bounded(what, d, idType_, kLargeLaunchLimit); }
-  Value* unitId(unsigned d) { return bounded(Query::UnitId, d, idType_, kLargeLaunchLimit / unitSize_[d] + 1); }
-  Value* gangId() { return bounded(Query::GangId, 0, Scalar::I32, gangCount()); }
-  unsigned axisOf(unsigned d) const { return layout_.columnMajor && d < 2 ? 1 - d : d; }
+  Value* unitId(unsigned d) {
+    return bounded(Query::UnitId, d, idType_, (kLargeLaunchLimit - 1) / plan_.unitSize[d] + 1);
+  }
+  Value* gangId() { return bounded(Query::GangId, 0, Scalar::I32, plan_.gangsPerUnit()); }
+  unsigned axisOf(unsigned d) const { return plan_.columnMajor && d < 2 ? 1 - d : d; }
   Value* lane(unsigned d) { return emitLane(b, shape_, axisOf(d)); }
   Value* linearId() { return add(b.binary(Op::Mul, gangId(), shape_.cols), lane(0)); }
 
@@ -97,36 +94,33 @@ class GangFormer : public Rewriter {
   // Where the lanes start in the unit.
   Value* cornerInUnit(unsigned d) {
     const unsigned extent = d == 2 ? 1 : axisOf(d) == 0 ? shape_.cols : shape_.rows;
-    if (layout_.grouped) return b.binary(Op::Mul, digit(gangId(), gangCounts_, d), extent);
-    // The mask changes nothing, but shows later passes the corner's bounds and alignment.
-    return d < 2 ? b.binary(Op::And, corner_[axisOf(d)], unitSize_[d] - extent) : b.integer(Scalar::I32, 0);
+    if (plan_.grouped) return b.binary(Op::Mul, digit(gangId(), plan_.gangCounts, d), extent);
+    if (plan_.unitSize[d] == extent) return b.integer(Scalar::I32, 0);
+    return b.emit(Op::Bounded, Scalar::I32, {corner_[axisOf(d)]}, BoundAttrs{plan_.unitSize[d] - extent, extent});
   }
 
   Value* idInUnit(unsigned d) {
-    return layout_.linear ? digit(linearId(), unitSize_, d) : add(cornerInUnit(d), lane(d));
+    return plan_.linear ? digit(linearId(), plan_.unitSize, d) : add(cornerInUnit(d), lane(d));
   }
 
   // The global id without the offset. The lane comes last, so that the rest is one uniform value.
   Value* idInRange(unsigned d) {
-    Value* start = b.binary(Op::Mul, unitId(d), unitSize_[d], kNoSignedWrap);
-    if (layout_.linear) return add(start, b.resize(idInUnit(d), idType_, true));
+    Value* start = b.binary(Op::Mul, unitId(d), plan_.unitSize[d], kNoSignedWrap);
+    if (plan_.linear) return add(start, b.resize(idInUnit(d), idType_, true));
     start = add(start, b.resize(cornerInUnit(d), idType_, true));
     return add(start, b.resize(lane(d), idType_, true));
   }
 
   const Specialization& launch_;
-  const GangLayout& layout_;
+  const Plan& plan_;
   analysis::GangShape shape_;
   Scalar idType_;
-  std::array<uint32_t, 3> unitSize_;
-  std::array<uint32_t, 3> gangCounts_;
+
   Values corner_;
 };
 
 }  // namespace
 
-void formGang(const Context& context, Function& function, const GangLayout& layout, analysis::GangShape shape) {
-  GangFormer(context, function, layout, shape).run();
-}
+void formGang(const PassContext& context, Function& function) { GangFormer(context, function).run(); }
 
 }  // namespace cl2cm::passes

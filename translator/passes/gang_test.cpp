@@ -10,47 +10,28 @@
 namespace cl2cm::passes {
 
 using namespace ir;
+using analysis::Conditions;
+using analysis::kMaxLinearConstant;
+using analysis::Polynomial;
 using analysis::Range;
 
 namespace {
 
-// Together these keep every sum within 64 bits.
-constexpr int64_t kMaxMagnitude = int64_t{1} << 40;
-constexpr int64_t kMaxFactor = int64_t{1} << 16;
-constexpr size_t kMaxTerms = 12;
 // Data of a wider range would make the test fail too often.
 constexpr int64_t kMaxLateRange = 300;
 constexpr size_t kMaxConditions = 64;
+// Room for the condition that a sum fits 64 bits, and for one more counter's bounds in it.
+constexpr int64_t kMaxConstant = int64_t{1} << 62;
 
-bool isModest(const LinearForm& form) {
-  return form.terms.size() <= kMaxTerms && std::abs(form.constant) <= kMaxMagnitude &&
-         std::ranges::all_of(form.terms, [](const auto& term) { return std::abs(term.second) <= kMaxFactor; });
+bool staysInRange(const Polynomial& form) {
+  return form.terms.size() <= analysis::kMaxLinearTerms && std::ranges::all_of(form.terms, [](const auto& term) {
+           return std::abs(term.second) <= (term.first.empty() ? kMaxConstant : analysis::kMaxLinearFactor);
+         });
 }
 
-void addOnce(std::vector<LinearForm>& forms, const LinearForm& form) {
-  const auto same = std::ranges::find(forms, form.terms, &LinearForm::terms);
-  if (same == forms.end()) {
-    forms.push_back(form);
-  } else {
-    same->constant = std::min(same->constant, form.constant);
-  }
-}
+unsigned stageOf(unsigned traits, unsigned secondStage) { return std::bit_width(traits / secondStage); }
 
 }  // namespace
-
-LinearForm LinearForm::plus(const LinearForm& other, int64_t factor) const {
-  LinearForm sum{terms, constant + other.constant * factor};
-  for (const auto& [atom, coefficient] : other.terms) {
-    if ((sum.terms[atom] += coefficient * factor) == 0) sum.terms.erase(atom);
-  }
-  return sum;
-}
-
-Conditional Conditional::plus(const Conditional& other, int64_t factor) const {
-  Conditional sum{form.plus(other.form, factor), conditions};
-  for (const LinearForm& condition : other.conditions) addOnce(sum.conditions, condition);
-  return sum;
-}
 
 unsigned GangTest::traitsOf(const Value* value) const {
   if (value->isConstant()) return 0;
@@ -68,187 +49,134 @@ unsigned GangTest::traitsOf(const Value* value) const {
   return traits_[value] = traits;
 }
 
-unsigned GangTest::stageOf(const LinearForm& form) const {
+unsigned GangTest::traitsOf(const Polynomial& form) const {
   unsigned traits = 0;
-  for (const auto& [atom, factor] : form.terms) traits |= traitsOf(atoms_[atom]);
-  return std::bit_width(traits / kSecondStage);
+  for (const auto& [atom, factor] : form.linearTerms()) traits |= traitsOf(atom);
+  return traits;
 }
 
 unsigned GangTest::lastStage() const {
-  unsigned stage = 0;
-  for (const LinearForm& form : required_) stage = std::max(stage, stageOf(form));
-  for (const auto& [first, second] : alternatives_) stage = std::max({stage, stageOf(first), stageOf(second)});
-  for (const uint32_t atom : moderate_) stage = std::max(stage, stageOf({{{atom, 1}}}));
-  return stage;
+  unsigned traits = 0;
+  for (const Polynomial& form : required_) traits |= traitsOf(form);
+  for (const auto& [first, second] : alternatives_) traits |= traitsOf(first) | traitsOf(second);
+  for (const Value* atom : moderate_) traits |= traitsOf(atom);
+  return stageOf(traits, kSecondStage);
 }
 
 void GangTest::admitLoad(const Value* load) {
   const unsigned stage = kSecondStage << lastStage();
-  if (!load->isOp(Op::Load) || !load->def->has(kUnchanging) || stage > kLastStage) return;
+  if (!load->isOp(Op::Load) || !load->def->access().unchanging || stage > kLastStage) return;
   unsigned traits = stage;
   for (const Value* operand : load->def->operands) traits |= traitsOf(operand);
   traits_.emplace(load, traits);
 }
 
-bool GangTest::movesWithGang(const LinearForm& form) {
-  std::vector<LinearForm> ignored;
-  const auto moves = [&](const std::optional<LinearForm>& bound) {
-    return bound && std::ranges::any_of(bound->terms, [&](const auto& term) {
-             return (traitsOf(atoms_[term.first]) & kPosition) != 0;
-           });
-  };
-  return moves(minimum(form, ignored));
+bool GangTest::movesWithGang(const Polynomial& form) {
+  Conditions ignored;
+  const std::optional<Polynomial> bound = minimum(form, ignored);
+  return bound && (traitsOf(*bound) & kPosition) != 0;
 }
 
-bool GangTest::hasCounter(const LinearForm& form) const {
-  return std::ranges::any_of(counters_,
-                             [&](const CounterBounds& counter) { return form.terms.contains(counter.atom); });
+bool GangTest::hasCounter(const Polynomial& form) const {
+  return std::ranges::any_of(counters_, [&](const CounterBounds& bounds) { return form.mentions(bounds.counter); });
 }
 
-Conditional GangTest::atomFor(Value* value) {
-  atoms_.push_back(value);
-  return {{{{static_cast<uint32_t>(atoms_.size() - 1), 1}}}};
-}
-
-std::optional<Conditional> GangTest::exact(Value* value) {
-  if (const auto found = exact_.find(value); found != exact_.end()) return found->second;
-  std::optional<Conditional> result;
-  if (value->isSplat()) {
-    if (b.range(value).within(-kMaxMagnitude, kMaxMagnitude)) result = {{{}, value->asSigned()}};
-  } else {
-    result = decompose(value);
-    // What is known at entry can simply be computed, wrapping and all.
-    const bool usable = result && isModest(result->form) && result->conditions.size() <= kMaxTerms &&
-                        (result->conditions.empty() || !isKnownAtEntry(value));
-    if (!usable) result = atomFor(value);
-  }
-  return exact_[value] = result;
-}
-
-std::optional<Conditional> GangTest::decompose(Value* value) {
-  if (value->def == nullptr || value->def->operands.empty()) return std::nullopt;
-  const Op op = value->def->op;
-  const bool isResize = op == Op::SExt || op == Op::ZExt || op == Op::Trunc;
-  if ((!isResize && op > Op::Mul && op != Op::Shl) || !isInteger(value->operand(0)->type.scalar)) return std::nullopt;
-  if (op == Op::ZExt && value->operand(0)->type.scalar < Scalar::I32) return std::nullopt;
-  std::optional<Conditional> result = exact(value->operand(0));
-  if (!result) return std::nullopt;
-
-  if (op == Op::ZExt) addOnce(result->conditions, result->form);
-  if (op == Op::ZExt || op == Op::SExt) return result;
-  if (op == Op::Add || op == Op::Sub) {
-    const auto right = exact(value->operand(1));
-    if (!right) return std::nullopt;
-    result = result->plus(*right, op == Op::Add ? 1 : -1);
-  } else if (op != Op::Trunc) {
-    const Value* factor = value->operand(1);
-    if (!factor->isSplat() || !b.range(factor).within(op == Op::Mul ? -kMaxFactor : 0, op == Op::Mul ? kMaxFactor : 16))
-      return std::nullopt;
-    result = Conditional().plus(*result, op == Op::Mul ? factor->asSigned() : int64_t{1} << factor->bits[0]);
-  }
-  if (value->type.scalar == Scalar::I64)
-    return isKnownAtEntry(value) && !value->def->has(kNoSignedWrap) ? std::nullopt : result;
-  if (!value->def->has(kNoSignedWrap)) {
-    const Range limits = Range::full(value->type.scalar);
-    addOnce(result->conditions, result->form.plus(-limits.lo));
-    addOnce(result->conditions, result->form.negated().plus(limits.hi));
-  }
+Conditional GangTest::slack(Op ordering, Value* low, Value* high) {
+  Conditional result;
+  result.form = *b.scalars.slack(ordering, low, high, &result.conditions);
   return result;
 }
 
-std::optional<Conditional> GangTest::slack(Op compare, Value* left, Value* right) {
-  const auto low = exact(left);
-  const auto high = exact(right);
-  if (!low || !high) return std::nullopt;
-  Conditional result = high->plus(*low, -1);
-  if (compare == Op::SLt || compare == Op::ULt) --result.form.constant;
-  if (compare == Op::ULt || compare == Op::ULe) {
-    addOnce(result.conditions, low->form);
-    addOnce(result.conditions, high->form);
+// The exit meets the counter at its start, and from there up to one step past its last value. Conditions are linear, so
+// they hold at all those points if they hold at both ends.
+std::optional<CounterBounds> GangTest::boundsOf(Value* counter, Value* start, int64_t step, bool stepMayWrap,
+                                                const Conditional& remaining) {
+  const Polynomial self = b.scalars.atom(counter);
+  const int64_t direction = step > 0 ? 1 : -1;
+  if (hasCounter(self) || remaining.form.factorOf(counter) != -direction || step < -analysis::kMaxLinearFactor ||
+      step > analysis::kMaxLinearFactor)
+    return std::nullopt;
+  CounterBounds bounds{.counter = counter};
+  const Polynomial first = b.scalars.exact(start, &bounds.conditions);
+  const Polynomial last = self.plus(remaining.form, direction);
+  const Polynomial past = last.plus(step);
+  for (const Polynomial& condition : remaining.conditions) {
+    bounds.conditions.push_back(condition.substituted(counter, first));
+    if (condition.mentions(counter)) bounds.conditions.push_back(condition.substituted(counter, past));
   }
-  return result;
+  const Range limits = Range::full(counter->type.scalar);
+  if (stepMayWrap && counter->type.scalar != Scalar::I64)
+    bounds.conditions.push_back(step > 0 ? past.times(-1).plus(limits.hi) : past.plus(-limits.lo));
+  bounds.lower = step > 0 ? first : last;
+  bounds.upper = step > 0 ? last : first;
+  return bounds;
 }
 
-void GangTest::boundCounter(Value* counter, Value* initial, bool rising, const Conditional& remaining) {
-  const LinearForm self = exact(counter)->form;
-  const uint32_t atom = self.terms.begin()->first;
-  const auto start = exact(initial);
-  const auto factor = remaining.form.terms.find(atom);
-  if (!start || hasCounter(self) || factor == remaining.form.terms.end() || factor->second != (rising ? -1 : 1)) return;
-  Conditional end = Conditional{self}.plus(remaining, rising ? 1 : -1);
-  counters_.push_back(rising ? CounterBounds{atom, *start, end} : CounterBounds{atom, end, *start});
-}
-
-std::optional<LinearForm> GangTest::minimum(LinearForm form, std::vector<LinearForm>& conditions) {
-  if (!isModest(form)) return std::nullopt;
+std::optional<Polynomial> GangTest::minimum(Polynomial form, Conditions& conditions) {
+  if (!staysInRange(form)) return std::nullopt;
   // An inner counter's bounds may name an outer one.
-  for (auto counter = counters_.rbegin(); counter != counters_.rend(); ++counter) {
-    const auto term = form.terms.extract(counter->atom);
-    if (term.empty()) continue;
-    form = form.plus((term.mapped() > 0 ? counter->lower : counter->upper).form, term.mapped());
-    if (!isModest(form)) return std::nullopt;
-    for (const Conditional* bound : {&counter->lower, &counter->upper}) {
-      for (const LinearForm& condition : bound->conditions) {
-        if (std::ranges::count(conditions, condition) == 0) conditions.push_back(condition);
-      }
+  for (auto bounds = counters_.rbegin(); bounds != counters_.rend(); ++bounds) {
+    const int64_t factor = form.factorOf(bounds->counter);
+    if (factor == 0) continue;
+    form = form.substituted(bounds->counter, factor > 0 ? bounds->lower : bounds->upper);
+    if (!staysInRange(form)) return std::nullopt;
+    for (const Polynomial& condition : bounds->conditions) {
+      if (std::ranges::count(conditions, condition) == 0) conditions.push_back(condition);
     }
   }
-  for (auto term = form.terms.begin(); term != form.terms.end();) {
-    const Value* atom = atoms_[term->first];
-    if (isKnownAtEntry(atom)) {
-      ++term;
-      continue;
-    }
+  for (const auto& [atom, factor] : form.linearTerms()) {
+    if (atom->isConstant()) return std::nullopt;
+    if (isKnownAtEntry(atom)) continue;
     const Range range = b.range(atom);
     if (!range.within(-kMaxLateRange, kMaxLateRange)) return std::nullopt;
-    form.constant += term->second * (term->second > 0 ? range.lo : range.hi);
-    term = form.terms.erase(term);
+    form = form.substituted(atom, Polynomial::constant(factor > 0 ? range.lo : range.hi));
   }
   return form;
 }
 
-std::pair<double, double> GangTest::staticBounds(const LinearForm& form) {
-  auto lo = static_cast<double>(form.constant);
-  double hi = lo;
-  for (const auto& [atom, factor] : form.terms) {
-    const Range range = b.range(atoms_[atom]);
-    lo += static_cast<double>(factor) * static_cast<double>(factor > 0 ? range.lo : range.hi);
-    hi += static_cast<double>(factor) * static_cast<double>(factor > 0 ? range.hi : range.lo);
-  }
-  return {lo, hi};
-}
-
-void GangTest::requireModerate(const LinearForm& form) {
-  for (const auto& [atom, factor] : form.terms) {
-    const bool isKnown =
-        b.range(atoms_[atom]).within(-kMaxMagnitude, kMaxMagnitude) || std::ranges::count(moderate_, atom) != 0;
-    if (!isKnown) moderate_.push_back(atom);
+void GangTest::requireModerate(const Polynomial& form) {
+  for (const auto& [atom, factor] : form.linearTerms()) {
+    if (!b.range(atom).within(-kMaxLinearConstant, kMaxLinearConstant) && std::ranges::count(moderate_, atom) == 0)
+      moderate_.push_back(atom);
   }
 }
 
-bool GangTest::requireAll(std::vector<LinearForm> conditions) {
-  std::vector<LinearForm> lowest;
+// A condition of an earlier stage stays, as it may guard a load.
+void GangTest::require(const Polynomial& bound) {
+  requireModerate(bound);
+  if (b.scalars.bounds(bound, kMaxLinearConstant).isNonNegative()) return;
+  const auto replaces = [&](const Polynomial& fact, const Polynomial& goal) {
+    return stageOf(traitsOf(fact), kSecondStage) <= stageOf(traitsOf(goal), kSecondStage) &&
+           b.scalars.implies(fact, goal);
+  };
+  if (std::ranges::any_of(required_, [&](const Polynomial& known) { return replaces(known, bound); })) return;
+  const auto isWeaker = [&](const Polynomial& known) { return replaces(bound, known); };
+  const auto place = std::ranges::find_if(required_, isWeaker) - required_.begin();
+  std::erase_if(required_, isWeaker);
+  required_.insert(required_.begin() + place, bound);
+}
+
+bool GangTest::requireAll(Conditions conditions) {
+  Conditions lowest;
   for (size_t i = 0; i < conditions.size(); ++i) {
+    if (b.scalars.bounds(conditions[i]).isNonNegative()) continue;
     const auto bound = minimum(conditions[i], conditions);
-    if (!bound || staticBounds(*bound).second < 0) return false;
+    if (!bound || b.scalars.bounds(*bound).hi < 0) return false;
     lowest.push_back(*bound);
   }
   if (required_.size() + alternatives_.size() > kMaxConditions) return false;
-  for (const LinearForm& bound : lowest) {
-    requireModerate(bound);
-    if (staticBounds(bound).first < 0) addOnce(required_, bound);
-  }
+  for (const Polynomial& bound : lowest) require(bound);
   return true;
 }
 
 bool GangTest::requireNonNegative(const Conditional& value) {
-  std::vector<LinearForm> conditions = value.conditions;
-  conditions.push_back(value.form);
+  Conditions conditions{value.form};
+  conditions.insert(conditions.end(), value.conditions.begin(), value.conditions.end());
   return requireAll(std::move(conditions));
 }
 
-Value* GangTest::requireEither(const Conditional& first, const LinearForm& second) {
-  std::vector<LinearForm> conditions = first.conditions;
+Value* GangTest::requireEither(const Conditional& first, const Polynomial& second) {
+  Conditions conditions = first.conditions;
   const auto firstBound = minimum(first.form, conditions);
   const auto secondBound = minimum(second, conditions);
   if (!firstBound || !secondBound || !requireAll(std::move(conditions))) return nullptr;
@@ -256,83 +184,59 @@ Value* GangTest::requireEither(const Conditional& first, const LinearForm& secon
   requireModerate(*secondBound);
   const std::pair alternative(*firstBound, *secondBound);
   if (std::ranges::count(alternatives_, alternative) == 0) alternatives_.push_back(alternative);
-  return emitNonNegative(b, *firstBound);
+  return emitNonNegative(b, *firstBound, Scalar::I64);
 }
 
 std::optional<std::pair<Value*, Value*>> GangTest::requireOneQuotient(Value* dividend, Value* divisor) {
-  const auto numerator = exact(dividend);
-  const auto denominator = exact(divisor);
-  if (!numerator || !denominator || !isKnownAtEntry(divisor) || hasCounter(numerator->form) ||
-      !movesWithGang(numerator->form))
-    return std::nullopt;
-  std::vector<LinearForm> conditions = numerator->conditions;
-  const LinearForm lowest = *minimum(numerator->form, conditions);
-  const auto negatedHighest = minimum(numerator->form.negated(), conditions);
-  const int64_t span = -negatedHighest->constant - lowest.constant;
+  Conditions conditions;
+  const Polynomial numerator = b.scalars.exact(dividend, &conditions);
+  if (!isKnownAtEntry(divisor) || hasCounter(numerator) || !movesWithGang(numerator)) return std::nullopt;
+  const Polynomial lowest = *minimum(numerator, conditions);
+  const Polynomial negatedHighest = *minimum(numerator.times(-1), conditions);
+  const int64_t span = -negatedHighest.constantTerm() - lowest.constantTerm();
   // With a divisor near the gang's own length most gangs would straddle a multiple.
   if (span == 0 || b.range(divisor).hi < 4 * span) return std::nullopt;
 
   const Scalar type = dividend->type.scalar;
-  Value* start = b.resize(b.binary(Op::Sub, emitSum(b, lowest, 1), emitSum(b, lowest, -1)), type, true);
+  Value* start = materialize(b, lowest, type);
   Value* remainder = b.binary(Op::URem, start, divisor);
-  const LinearForm remainderForm = exact(remainder)->form;
+  const Polynomial denominator = b.scalars.exact(divisor);
   conditions.push_back(lowest);
-  if (type != Scalar::I64) conditions.push_back(negatedHighest->plus(Range::full(type).hi));
-  conditions.push_back(denominator->form.plus(-1));
-  conditions.push_back(denominator->form.plus(remainderForm, -1).plus(-span - 1));
+  if (type != Scalar::I64) conditions.push_back(negatedHighest.plus(Range::full(type).hi));
+  conditions.push_back(denominator.plus(-1));
+  conditions.push_back(denominator.plus(b.scalars.exact(remainder), -1).plus(-span - 1));
   if (!requireAll(std::move(conditions))) return std::nullopt;
-  const LinearForm lanePart = numerator->form.plus(lowest, -1);
-  Value* step = b.resize(b.binary(Op::Sub, emitSum(b, lanePart, 1), emitSum(b, lanePart, -1)), type, true);
+  Value* step = materialize(b, numerator.plus(lowest, -1), type);
   return std::pair(b.binary(Op::UDiv, start, divisor), b.binary(Op::Add, remainder, step, kNoSignedWrap));
 }
 
-Value* GangTest::emitAtom(Builder& to, uint32_t atom) const {
-  Value* value = &to == &b ? atoms_[atom] : rebuild(to, atoms_[atom], [](Value*) { return nullptr; });
-  return to.resize(value, Scalar::I64, true);
-}
-
-// The terms of one sign, made positive.
-Value* GangTest::emitSum(Builder& to, const LinearForm& form, int64_t sign) const {
-  Value* sum = to.integer(Scalar::I64, 0);
-  for (const auto& [atom, factor] : form.terms) {
-    if (factor * sign > 0) sum = to.binary(Op::Add, sum, to.binary(Op::Mul, emitAtom(to, atom), factor * sign));
-  }
-  return to.binary(Op::Add, sum, std::max<int64_t>(0, form.constant * sign));
-}
-
-Value* GangTest::emitNonNegative(Builder& to, const LinearForm& form) const {
-  Value* negative = emitSum(to, form, -1);
-  return to.binary(Op::SLe, negative, emitSum(to, form, 1));
-}
-
 Value* GangTest::emitStages(Builder& to, unsigned stage) const {
+  const auto rebuilt = [&](Value* atom) { return rebuild(to, atom, [](Value*) { return nullptr; }); };
+  const auto isNow = [&](unsigned traits) { return stageOf(traits, kSecondStage) == stage; };
   Value* holds = to.boolean(true);
-  for (const LinearForm& form : required_) {
-    if (stageOf(form) == stage) holds = to.binary(Op::And, holds, emitNonNegative(to, form));
+  for (const Polynomial& form : required_) {
+    if (isNow(traitsOf(form))) holds = to.binary(Op::And, holds, emitNonNegative(to, form, Scalar::I64, rebuilt));
   }
   for (const auto& [first, second] : alternatives_) {
-    if (std::max(stageOf(first), stageOf(second)) != stage) continue;
-    Value* firstHolds = emitNonNegative(to, first);
-    holds = to.binary(Op::And, holds, to.binary(Op::Or, firstHolds, emitNonNegative(to, second)));
+    if (!isNow(traitsOf(first) | traitsOf(second))) continue;
+    Value* firstHolds = emitNonNegative(to, first, Scalar::I64, rebuilt);
+    holds = to.binary(Op::And, holds, to.binary(Op::Or, firstHolds, emitNonNegative(to, second, Scalar::I64, rebuilt)));
   }
-  for (const uint32_t atom : moderate_) {
-    if (stageOf({{{atom, 1}}}) != stage) continue;
-    holds = to.binary(Op::And, holds,
-                      to.binary(Op::ULe, to.binary(Op::Add, emitAtom(to, atom), kMaxMagnitude), 2 * kMaxMagnitude));
+  for (Value* atom : moderate_) {
+    if (!isNow(traitsOf(atom))) continue;
+    Value* shifted = to.binary(Op::Add, rebuilt(atom), kMaxLinearConstant);
+    holds = to.binary(Op::And, holds, to.binary(Op::ULe, shifted, 2 * kMaxLinearConstant));
   }
   if (stage == lastStage()) return holds;
-  return to.ifElse(
-               holds, [&] { return Values{emitStages(to, stage + 1)}; }, [&] { return Values{to.boolean(false)}; })
-      .result();
+  const auto later = [&] { return Values{emitStages(to, stage + 1)}; };
+  return to.ifElse(holds, later, [&] { return Values{to.boolean(false)}; }).result();
 }
 
-std::unique_ptr<Function> GangTest::build(const Module& module) const {
-  auto function = std::make_unique<Function>();
-  function->resultTypes = {Scalar::Bool};
-  Simplifier to(module, *function);
+void GangTest::build(const Module& module, Function& test) const {
+  test.resultTypes = {Scalar::Bool};
+  Simplifier to(module, test);
   to.yield({emitStages(to, 0)});
-  removeDeadCode(*function);
-  return function;
+  removeDeadCode(test);
 }
 
 }  // namespace cl2cm::passes

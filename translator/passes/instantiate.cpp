@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "translator/analysis/structure.h"
-#include "translator/builtins/library.h"
+#include "translator/devices/cost_model.h"
 #include "translator/ir/error.h"
 #include "translator/passes/passes.h"
 #include "translator/passes/rewriter.h"
@@ -21,10 +21,15 @@ constexpr unsigned kInlineCost = 24;
 // A helper this small reads better in line.
 constexpr unsigned kTrivialHelperCost = 3;
 
-void promoteAll(const Module& module, Function& function) {
-  removeDeadCode(function);
-  while (promoteVariables(module, function)) simplify(module, function);
-}
+// A pure function of the user's that is this large is compiled once, however many calls it has.
+constexpr unsigned kLargeHelperCost = 1000;
+constexpr int kMaxIndexSteps = 32;
+
+// Only native_ functions: a maths unit has no stated error bounds.
+constexpr std::pair<std::string_view, Op> kNativeFunctions[] = {{"native_exp2.float", Op::NativeExp2},
+                                                                {"native_log2.float", Op::NativeLog2},
+                                                                {"native_sin.float", Op::NativeSin},
+                                                                {"native_cos.float", Op::NativeCos}};
 
 // The library's own names would hide those that the user gave to its results.
 void forgetNames(const Function& function) {
@@ -38,7 +43,13 @@ void forgetNames(const Function& function) {
 // The functions of a program, each made ready for inlining once.
 class Callees {
  public:
-  Callees(const Context& context, const Module& program) : context_(context), symbols(program) {}
+  Callees(const PassContext& context, const Module& program) : context_(context), symbols(program) {
+    for (const auto& function : program.functions) {
+      walk(*function->body, [&](const Instruction& in) {
+        if (in.op == Op::Call) ++callSites_[in.as<CallAttrs>().callee];
+      });
+    }
+  }
 
   const Function& prepare(const Function& source) {
     std::unique_ptr<Function>& prepared = prepared_[&source];
@@ -46,8 +57,8 @@ class Callees {
       prepared = std::make_unique<Function>();
       prepared->name = source.name;
       Rewriter(context_.module, *prepared).runFrom(source);
-      promoteAll(context_.module, *prepared);
-      if (source.sourceName.empty()) forgetNames(*prepared);
+      promoteVariables(context_, *prepared);
+      if (source.isLibrary()) forgetNames(*prepared);
     }
     return *prepared;
   }
@@ -55,51 +66,59 @@ class Callees {
   // Idle lanes call with any values. The library is safe for those; user code is if it neither loops nor indexes.
   bool isPure(const Function& function) {
     if (const auto found = pure_.find(&function); found != pure_.end()) return found->second;
-    const bool isLibrary = function.sourceName.empty();
+    const bool isLibrary = function.isLibrary();
     const bool pure = !contains(*function.body, [&](const Instruction& in) {
       if (in.op == Op::Call) return !isPure(prepare(symbols.function(in)));
       if (in.isAccess()) {
         const Value* base = in.operands[kBaseOperand];
-        return !isLibrary ||
-               !(base->isOp(Op::Variable) || (base->isOp(Op::Global) && in.attrs.space == Space::Constant));
+        return !isLibrary || !(base->isOp(Op::Variable) || (base->isOp(Op::Global) && in.space() == Space::Constant));
       }
       if (in.op == Op::Loop) return !isLibrary;
-      return (in.op >= Op::Arg && in.op <= Op::Query) || in.op == Op::Permute || in.writes();
+      return hasTrait(in.op, kInput) || in.op == Op::Permute || in.writes();
     });
     return pure_[&function] = pure;
   }
 
   bool staysCall(const Function& callee, const Values& arguments) {
+    if (isLargeAndShared(callee)) return true;
     if (isLibraryHelper(callee) || std::ranges::all_of(arguments, &Value::isConstant) || !isPure(callee)) return false;
-    if (callee.sourceName.empty()) return inlinedCost(callee) > kInlineCost || readsBetterAsCall(callee);
-    return context_.target.keepHelpers && analysis::costOf(*callee.body) > kTrivialHelperCost &&
+    if (callee.isLibrary()) return inlinedCost(callee) > kInlineCost || readsBetterAsCall(callee);
+    return context_.kernel.options.forReaders && devices::sizeOf(*callee.body) > kTrivialHelperCost &&
            !shapesAddresses(callee, arguments);
   }
 
-  const Context& context_;
+  const PassContext& context_;
   Symbols symbols;
   size_t instructionCount = 0;
 
  private:
-  static bool isLibraryHelper(const Function& function) { return function.name.starts_with(builtins::kHelperPrefix); }
+  // These are parts of their callers, and count on being inlined.
+  static bool isLibraryHelper(const Function& function) { return function.isLibrary() && function.internal; }
+
+  bool isLargeAndShared(const Function& function) {
+    return !function.isLibrary() && callSites_[function.name] > 1 && isPure(function) &&
+           inlinedCost(function) > kLargeHelperCost;
+  }
 
   // Such as sin, which is short but for its rare case.
   bool readsBetterAsCall(const Function& function) {
-    return context_.target.keepHelpers &&
+    return context_.kernel.options.forReaders &&
            std::ranges::all_of(function.resultTypes, [](Type type) { return isFloat(type.scalar); }) &&
            inlinedCost(function) > kInlineCost / 2;
   }
 
-  // Of a library function, with the callees that would be inlined along with it.
+  // Of a pure function, with the callees that would be inlined along with it.
   unsigned inlinedCost(const Function& function) {
     if (const auto found = inlinedCosts_.find(&function); found != inlinedCosts_.end()) return found->second;
-    unsigned cost = analysis::costOf(*function.body);
+    unsigned cost = devices::sizeOf(*function.body);
     walk(*function.body, [&](const Instruction& in) {
       if (in.op != Op::Call) return;
       const Function& callee = prepare(symbols.function(in));
       const unsigned nested = inlinedCost(callee);
-      cost += isLibraryHelper(callee) || nested <= kInlineCost ? nested : 1;
-      cost -= analysis::costOf(in);
+      const bool stays =
+          callee.isLibrary() ? !isLibraryHelper(callee) && nested > kInlineCost : isLargeAndShared(callee);
+      cost += stays ? 1 : nested;
+      cost -= devices::sizeOf(in);
     });
     return inlinedCosts_[&function] = cost;
   }
@@ -108,24 +127,27 @@ class Callees {
   static bool shapesAddresses(const Function& callee, const Values& arguments) {
     const auto isReal = [](Type type) { return isFloat(type.scalar); };
     const auto isData = [](const Value* value) {
-      while (value->def != nullptr && hasTrait(value->def->op, kElementwise) && !isFloat(value->type.scalar))
-        value = value->operand(0);
+      for (int steps = 0; value->hasTrait(kElementwise) && !isFloat(value->type.scalar); value = value->operand(0)) {
+        if (++steps > kMaxIndexSteps) return true;
+      }
       return value->isOp(Op::Load) || value->isOp(Op::Call) || isFloat(value->type.scalar);
     };
     return !std::ranges::all_of(callee.resultTypes, isReal) && std::ranges::none_of(arguments, isData);
   }
 
   std::unordered_map<const Function*, std::unique_ptr<Function>> prepared_;
+  std::unordered_map<std::string, unsigned> callSites_;
   std::unordered_map<const Function*, bool> pure_;
   std::unordered_map<const Function*, unsigned> inlinedCosts_;
 };
 
-Function& copyInlined(Callees& callees, const Function& source);
-
 class Inliner : public Rewriter {
  public:
   Inliner(Callees& callees, Function& target)
-      : Rewriter(callees.context_.module, target), callees_(callees), context_(callees.context_) {}
+      : Rewriter(callees.context_.module, target),
+        callees_(callees),
+        context_(callees.context_),
+        signature_(context_.kernel.signature()) {}
 
  private:
   void rewrite(const Instruction& old) override {
@@ -136,11 +158,12 @@ class Inliner : public Rewriter {
     switch (old.op) {
       case Op::Call: return call(old);
       case Op::Arg: return argument(old);
-      case Op::Buffer: return bind(old.result(), buffer(old.attrs.index));
+      case Op::Buffer: return bind(old.result(), buffer(old.as<BufferAttrs>().argument, old.result()->type));
+      case Op::PrintfBuffer: return bind(old.result(), buffer(signature_.args.size(), old.result()->type));
       case Op::ImageInfo: return bind(old.result(), imageInfo(old));
       case Op::Query: return bind(old.result(), query(old));
       case Op::Global:
-        if (context_.module.findGlobal(old.attrs.symbol) == nullptr)
+        if (context_.module.findGlobal(old.as<GlobalAttrs>().symbol) == nullptr)
           context_.module.globals.push_back(callees_.symbols.global(old));
         return copy(old);
       default: return copy(old);
@@ -149,14 +172,18 @@ class Inliner : public Rewriter {
 
   void call(const Instruction& old) {
     Values arguments = map(old.operands);
-    Attributes pureCall{.flags = kPure, .symbol = old.attrs.symbol};
-    if (std::ranges::count(context_.target.intrinsics, old.attrs.symbol) != 0) {
-      return copyWith(old, std::move(arguments), std::move(pureCall));
+    const std::string& name = old.as<CallAttrs>().callee;
+    for (const auto& [symbol, op] : kNativeFunctions) {
+      if (context_.device.hasMathUnit && name == symbol) return bind(old.result(), b.unary(op, arguments[0]));
     }
     const Function& callee = callees_.prepare(callees_.symbols.function(old));
     if (callees_.staysCall(callee, arguments)) {
-      if (context_.module.findFunction(callee.name) == nullptr) copyInlined(callees_, callee);
-      return copyWith(old, std::move(arguments), std::move(pureCall));
+      if (context_.module.findFunction(name) == nullptr) {
+        Function& copied = context_.module.addFunction(name);
+        Inliner(callees_, copied).runFrom(callee);
+        promoteVariables(context_, copied);
+      }
+      return copyWith(old, std::move(arguments), CallAttrs{name, true});
     }
     // Without recursion one map serves all calls, as each binds the callee's values afresh.
     bind(callee.body->params, arguments);
@@ -168,37 +195,36 @@ class Inliner : public Rewriter {
   const ArgSpecialization& specialized(int64_t index) const { return context_.specialization.args.at(index); }
 
   void argument(const Instruction& old) {
-    const ArgInfo& info = context_.signature.args.at(old.attrs.index);
-    const ArgSpecialization& facts = specialized(old.attrs.index);
+    const ArgInfo& info = signature_.args.at(old.as<ArgAttrs>().argument);
+    const ArgSpecialization& facts = specialized(old.as<ArgAttrs>().argument);
     if (info.kind == ArgKind::Sampler) return bind(old.result(), b.integer(old.result()->type, facts.sampler));
     if (facts.value) return bind(old.result(), b.integer(old.result()->type, *facts.value));
     copy(old);
   }
 
-  Value* buffer(int64_t index) {
-    const std::vector<ArgInfo>& args = context_.signature.args;
-    if (index < 0) return b.emit(Op::Buffer, Scalar::I64, {}, {.index = std::ssize(args)});
-    if (args.at(index).kind != ArgKind::LocalBuffer) return b.emit(Op::Buffer, Scalar::I64, {}, {.index = index});
+  Value* buffer(uint32_t index, Type type) {
+    if (type.scalar != Scalar::LocalPointer) return b.emit(Op::Buffer, type, {}, BufferAttrs{index});
     constexpr uint32_t kLargestAlignment = 128;
     const std::string name = "local.argument." + std::to_string(index);
     if (context_.module.findGlobal(name) == nullptr) {
       context_.module.globals.push_back({.name = name,
-                                         .sourceName = args[index].name,
+                                         .sourceName = signature_.args[index].name,
                                          .space = Space::Local,
                                          .size = specialized(index).localBytes,
                                          .alignment = kLargestAlignment});
     }
-    return b.emit(Op::Global, Scalar::I64, {}, {.symbol = name});
+    return b.global(name, Space::Local);
   }
 
   Value* imageInfo(const Instruction& old) {
     Value* image = map(old.operands[0]);
-    if (!image->isConstant() || image->bits[0] >= context_.signature.args.size()) {
+    if (!image->isConstant() || image->bits[0] >= signature_.args.size()) {
       throw CompileError(b.location, "the image must be a kernel argument that is known at compile time");
     }
     const Type type = old.result()->type;
-    switch (static_cast<ImageField>(old.attrs.index)) {
-      case ImageField::Data: return buffer(image->asSigned());
+    switch (old.as<ImageAttrs>().field) {
+      case ImageField::Data:
+        return b.convert(Op::Bitcast, buffer(image->asSigned(), Scalar::GlobalPointer), type.scalar);
       case ImageField::ChannelOrder: return b.integer(type, specialized(image->asSigned()).channelOrder);
       case ImageField::ChannelType: return b.integer(type, specialized(image->asSigned()).channelType);
       default: return b.emit(Op::ImageInfo, type, {image}, old.attrs);
@@ -207,36 +233,28 @@ class Inliner : public Rewriter {
 
   Value* query(const Instruction& old) {
     const Specialization& launch = context_.specialization;
-    const auto what = static_cast<Query>(old.attrs.index);
+    auto [what, dimension, maximum] = old.as<QueryAttrs>();
     const Type type = old.result()->type;
-    const uint32_t localSize = launch.localSize.at(old.attrs.offset);
+    const uint32_t localSize = launch.localSize.at(dimension);
     if (what == Query::LocalSize) return b.integer(type, localSize);
     if (what == Query::MaxSubGroupSize) return b.integer(type, kSubGroupSize);
     if (what == Query::GlobalOffset && !launch.hasGlobalOffset) return b.integer(type, 0);
-    Attributes attrs = old.attrs;
-    if (!launch.large)
-      attrs.pattern = {static_cast<int32_t>(what == Query::LocalId ? localSize - 1 : kLargeLaunchLimit - 1)};
+    if (!launch.large) maximum = what == Query::LocalId ? localSize - 1 : kLargeLaunchLimit - 1;
     if (what == Query::LocalId && localSize == 1) return b.integer(type, 0);
-    return b.resize(b.emit(Op::Query, context_.offsetType(), {}, std::move(attrs)), type.scalar, true);
+    return b.resize(b.query(what, dimension, context_.idType(), maximum), type.scalar, true);
   }
 
   Callees& callees_;
-  const Context& context_;
+  const PassContext& context_;
+  const KernelSignature& signature_;
 };
-
-Function& copyInlined(Callees& callees, const Function& source) {
-  Module& module = callees.context_.module;
-  Function& function = module.addFunction(source.name);
-  Inliner(callees, function).runFrom(source);
-  promoteAll(module, function);
-  return function;
-}
 
 }  // namespace
 
-Function& instantiate(const Context& context, const Module& program) {
-  Callees callees(context, program);
-  return copyInlined(callees, callees.prepare(*program.findFunction(context.signature.name)));
+void instantiate(const PassContext& context, Function& function) {
+  Callees callees(context, *context.program);
+  function.body = std::make_unique<Block>();
+  Inliner(callees, function).runFrom(callees.prepare(*context.program->findFunction(function.name)));
 }
 
 }  // namespace cl2cm::passes

@@ -16,11 +16,15 @@ bool isExtension(const Value* value) { return value->isOp(Op::ZExt) || value->is
 
 bool isExtendedBool(const Value* value) { return isExtension(value) && value->operand(0)->type.scalar == Scalar::Bool; }
 
-// The base of an address and its offset, which is null for none.
-std::pair<Value*, Value*> addressParts(Value* address) {
-  if (address->isOp(Op::PtrAdd)) return {address->operand(0), address->operand(1)};
-  return {address, nullptr};
+// The pointer that a number was made from, as a base and an offset, which is null for none.
+std::pair<Value*, Value*> addressParts(Value* number) {
+  if (!number->isOp(Op::Bitcast) || !isPointer(number->operand(0)->type.scalar)) return {number, nullptr};
+  Value* pointer = number->operand(0);
+  if (pointer->isOp(Op::PtrAdd)) return {pointer->operand(0), pointer->operand(1)};
+  return {pointer, nullptr};
 }
+
+bool hasConstant(const Value* value, Op op) { return value->isOp(op) && value->operand(1)->isSplat(); }
 
 std::optional<bool> decideByRanges(Op op, Range a, Range b) {
   if (op == Op::Eq || op == Op::Ne) return a.hi < b.lo || b.hi < a.lo ? std::optional(op == Op::Ne) : std::nullopt;
@@ -34,7 +38,7 @@ std::optional<bool> decideByRanges(Op op, Range a, Range b) {
 }  // namespace
 
 Value* Simplifier::simplifyInteger(const Expression& e) {
-  const Range result = ranges_.of(e.op, e.type.scalar, e.operands, e.attrs.flags);
+  const Range result = scalars.range(e.op, e.type.scalar, e.operands, e.noSignedWrap());
   if (result.lo == result.hi) return integer(e.type, result.lo);
   if (hasTrait(e.op, kConvert)) return simplifyResize(e);
   Value* a = e.operands[0];
@@ -52,9 +56,10 @@ Value* Simplifier::simplifyInteger(const Expression& e) {
     if (baseOfA == baseOfB && offsetOfA != nullptr)
       return offsetOfB != nullptr ? binary(Op::Sub, offsetOfA, offsetOfB) : offsetOfA;
   }
-  if (e.op >= Op::And && e.op <= Op::Xor && isExtendedBool(a) && isExtendedBool(b) && a->def->op == b->def->op) {
+  if (hasTrait(e.op, kBitwise) && isExtendedBool(a) && isExtendedBool(b) && a->def->op == b->def->op) {
     return convert(a->def->op, binary(e.op, a->operand(0), b->operand(0)), e.type.scalar);
   }
+  if (Value* gathered = gatherConstants(e)) return gathered;
   if (b->isSplat()) {
     if (Value* simpler = simplifyWithConstant(e)) return simpler;
   }
@@ -73,7 +78,7 @@ Value* Simplifier::simplifyIdentities(const Expression& e) {
     case Op::AShr: return b->is(0) ? a : nullptr;
     case Op::Sub:
     case Op::Xor: return a == b ? integer(e.type, 0) : b->is(0) ? a : nullptr;
-    case Op::Mul:
+    case Op::Mul: return b->is(1) ? a : b->is(0) ? b : nullptr;
     case Op::SDiv:
     case Op::UDiv: return b->is(1) ? a : nullptr;
     case Op::And: return a == b || b->is(-1) ? a : b->is(0) ? b : nullptr;
@@ -86,21 +91,32 @@ Value* Simplifier::simplifyIdentities(const Expression& e) {
   }
 }
 
+Value* Simplifier::gatherConstants(const Expression& e) {
+  Value* a = e.operands[0];
+  Value* b = e.operands[1];
+  if (e.op == Op::Add && hasConstant(b, Op::Mul) && b->operand(1)->is(-1)) return binary(Op::Sub, a, b->operand(0));
+  if (!b->isSplat()) return nullptr;
+  if (hasTrait(e.op, kBitwise) && hasConstant(a, e.op))
+    return binary(e.op, a->operand(0), binary(e.op, a->operand(1), b));
+  if ((e.op == Op::Add || e.op == Op::Mul) && hasConstant(a, e.op) && !analysis::isOrigin(a)) {
+    const bool cannotWrap = e.noSignedWrap() && a->def->noSignedWrap() && scalars.cannotWrap(e.op, {a->operand(1), b});
+    return binary(e.op, a->operand(0), binary(e.op, a->operand(1), b), WrapAttrs{cannotWrap});
+  }
+  // (x + c) * k - c * k
+  if (e.op != Op::Add || !hasConstant(a, Op::Mul) || !hasConstant(a->operand(0), Op::Add)) return nullptr;
+  const Value* shifted = a->operand(0);
+  const bool cancels = binary(Op::Add, binary(Op::Mul, shifted->operand(1), a->operand(1)), b)->is(0);
+  return cancels ? binary(Op::Mul, shifted->operand(0), a->operand(1)) : nullptr;
+}
+
 Value* Simplifier::simplifyWithConstant(const Expression& e) {
   Value* a = e.operands[0];
   Value* b = e.operands[1];
   const uint64_t bits = b->bits[0];
-  const uint16_t noWrap = e.attrs.flags & kNoSignedWrap;
-  const bool associative = e.op == Op::Add || e.op == Op::Mul || (e.op >= Op::And && e.op <= Op::Xor);
-  if (associative && a->isOp(e.op) && a->operand(1)->isSplat()) {
-    const Values constants{a->operand(1), b};
-    const uint16_t flags = ranges_.cannotWrap(e.op, constants) ? noWrap & a->def->attrs.flags : 0;
-    return binary(e.op, a->operand(0), binary(e.op, constants[0], constants[1]), flags);
-  }
   switch (e.op) {
     case Op::Sub: {
       const bool negatable = b->asSigned() != Range::full(e.type.scalar).lo;
-      return binary(Op::Add, a, function().constant(e.type, -bits), negatable ? noWrap : 0);
+      return binary(Op::Add, a, function().constant(e.type, -bits), WrapAttrs{negatable && e.noSignedWrap()});
     }
     case Op::UDiv: return std::has_single_bit(bits) ? binary(Op::LShr, a, std::countr_zero(bits)) : nullptr;
     case Op::URem: return std::has_single_bit(bits) ? binary(Op::And, a, static_cast<int64_t>(bits - 1)) : nullptr;
@@ -108,8 +124,8 @@ Value* Simplifier::simplifyWithConstant(const Expression& e) {
     case Op::LShr:
     case Op::AShr: {
       // (x * 2^k * c) >> k
-      const bool exact = a->isOp(Op::Mul) && a->def->has(kNoSignedWrap) && a->operand(1)->isSplat() &&
-                         bits < bitsOf(e.type.scalar) && range(a->operand(1)).zeroBits >= bits;
+      const bool exact = hasConstant(a, Op::Mul) && a->def->noSignedWrap() && bits < bitsOf(e.type.scalar) &&
+                         range(a->operand(1)).low.zeros() >= bits;
       if (!exact || (e.op == Op::LShr && !range(a).isNonNegative())) return nullptr;
       return binary(Op::Mul, a->operand(0), a->operand(1)->asSigned() >> bits, kNoSignedWrap);
     }
@@ -142,13 +158,13 @@ Value* Simplifier::simplifyBySign(const Expression& e) {
 // Ids are size_t, but 64-bit lanes are half as fast at best.
 Value* Simplifier::computeIn32Bits(const Expression& e) {
   if (e.operands[0]->type.scalar != Scalar::I64) return nullptr;
-  const bool readsUnsigned = e.op == Op::UDiv || e.op == Op::URem || e.op == Op::LShr;
+  const bool readsUnsigned = hasTrait(e.op, kUnsigned) && hasTrait(e.op, kDivision | kShift);
   for (const Value* operand : e.operands) {
     const Range bounds = range(operand);
     const bool alreadyNarrow = operand->isConstant() || isExtension(operand);
     if (!alreadyNarrow || !bounds.fits(Scalar::I32) || (readsUnsigned && !bounds.isNonNegative())) return nullptr;
   }
-  if (e.op >= Op::Shl && e.op <= Op::AShr && !range(e.operands[1]).within(0, 31)) return nullptr;
+  if (hasTrait(e.op, kShift) && !range(e.operands[1]).within(0, 31)) return nullptr;
   Value* narrow = binary(e.op, resize(e.operands[0], Scalar::I32, true), resize(e.operands[1], Scalar::I32, true));
   return e.type.scalar == Scalar::Bool ? narrow : convert(Op::SExt, narrow, Scalar::I64);
 }
@@ -213,7 +229,7 @@ Value* Simplifier::simplifyResize(const Expression& e) {
   const auto low = [&](size_t i) { return convert(Op::Trunc, a->operand(i), to); };
   const Op op = a->def->op;
   const bool smallShift = op == Op::Shl && range(a->operand(1)).within(0, bitsOf(to) - 1);
-  if ((op >= Op::Add && op <= Op::Mul) || (op >= Op::And && op <= Op::Xor) || smallShift) {
+  if (hasTrait(op, kModular | kBitwise) || smallShift) {
     Value* left = low(0);
     return binary(op, left, low(1));
   }

@@ -1,4 +1,5 @@
 #include "translator/analysis/structure.h"
+#include "translator/devices/cost_model.h"
 #include "translator/passes/passes.h"
 #include "translator/passes/rewriter.h"
 
@@ -14,7 +15,7 @@ constexpr unsigned kMaskPenalty = 3;
 constexpr double kLeastGain = 1.25;
 
 double runningCost(const Function& function) {
-  double cost = analysis::costOf(*function.body);
+  double cost = devices::sizeOf(*function.body);
   walk(*function.body, [&](const Instruction& in) {
     if (!in.isAccess()) return;
     if (!in.operands[kOffsetOperand]->type.isScalar()) cost += kGatherPenalty;
@@ -25,32 +26,33 @@ double runningCost(const Function& function) {
 
 class Joiner : public Rewriter {
  public:
-  Joiner(const Context& context, Function& interior, const Function& test, const Function& edge,
-         const GangLayout& layout)
+  Joiner(const PassContext& context, Function& interior, const Function& test, const Function& edge)
       : Rewriter(context.module, interior),
         test_(test),
         edge_(edge),
-        layout_(layout),
-        callsWithBarriers_(context.target.keepHelpers) {}
+        plan_(context.kernel.plan),
+        callsWithBarriers_(!context.device.runsGroupOnOneThread) {}
 
  private:
   Values rewriteBody(const Block& interior) override {
     Value* isInterior = rewriteBlock(*test_.body)[0];
     if (!isInterior->isConstant()) isInterior->name = "interior";
-    b.ifElse(isInterior, [&] { return rewriteBlock(interior); }, [&] { return runEdge(); }).attrs.flags = kInteriorTest;
+    b.ifElse(
+         isInterior, [&] { return rewriteBlock(interior); }, [&] { return runEdge(); })
+        .attrs = IfAttrs{.interiorTest = true};
     return {};
   }
 
   Values runEdge() {
     b.location = {};
     if (!callsWithBarriers_ && analysis::containsOp(*edge_.body, Op::Barrier)) return rewriteBlock(*edge_.body);
-    const auto call = [&](Values corner) { b.append(Op::Call, std::move(corner), {}, {.symbol = edge_.name}); };
-    if (layout_.edgeShape == layout_.shape) {
+    const auto call = [&](Values corner) { b.append(Op::Call, std::move(corner), {}, CallAttrs{edge_.name}); };
+    if (plan_.edgeGang == plan_.gang) {
       call({});
       return {};
     }
-    count("row", layout_.shape.rows, layout_.edgeShape.rows, [&](Value* row) {
-      count("column", layout_.shape.cols, layout_.edgeShape.cols, [&](Value* column) { call({column, row}); });
+    count("row", plan_.gang.rows, plan_.edgeGang.rows, [&](Value* row) {
+      count("column", plan_.gang.cols, plan_.edgeGang.cols, [&](Value* column) { call({column, row}); });
     });
     return {};
   }
@@ -63,25 +65,35 @@ class Joiner : public Rewriter {
        b.breakIf(b.negate(b.binary(Op::SLt, counter[0], end)), {});
        body(counter[0]);
        return Values{b.binary(Op::Add, counter[0], step, kNoSignedWrap)};
-     }).attrs.flags = kNoUnroll;
+     }).attrs = LoopAttrs{Unrolling::Never};
   }
 
   const Function& test_;
   const Function& edge_;
-  const GangLayout& layout_;
+  const Plan& plan_;
   bool callsWithBarriers_;  // a CPU resumes gangs in the entry function alone
 };
 
-}  // namespace
-
 bool isWorthTwoVersions(const Function& interior, const Function& general) {
-  return analysis::costOf(*interior.body) <= kSmallKernelCost ||
+  return devices::sizeOf(*interior.body) <= kSmallKernelCost ||
          runningCost(general) >= kLeastGain * runningCost(interior);
 }
 
-void joinVersions(const Context& context, Function& interior, const Function& test, Function& edge,
-                  const GangLayout& layout) {
-  Joiner(context, interior, test, edge, layout).run();
+}  // namespace
+
+void joinVersions(const PassContext& context, Function& interior) {
+  const Plan& plan = context.kernel.plan;
+  const Function& edge = *context.module.findFunction(Role::Edge);
+  std::vector<Remark>& remarks = context.kernel.remarks;
+  const bool keepsBoth = plan.edgeGang != plan.gang || isWorthTwoVersions(interior, edge);
+  std::erase_if(remarks, [&](const Remark& remark) { return remark.ofEdge == keepsBoth; });
+  if (!keepsBoth) {
+    interior.body = std::make_unique<Block>();
+    return Rewriter(context.module, interior).runFrom(edge);
+  }
+  Joiner(context, interior, *context.module.findFunction(Role::InteriorTest), edge).run();
+  remarks.push_back({Remark::Kind::Guard, interior.location,
+                     "one scalar test per gang picks a version without the bounds guards and clamps"});
 }
 
 }  // namespace cl2cm::passes

@@ -1,13 +1,13 @@
 #include <algorithm>
 
-#include "translator/analysis/aliasing.h"
+#include "translator/analysis/objects.h"
 #include "translator/passes/passes.h"
 
 namespace cl2cm::passes {
 
 using namespace ir;
 
-void markUnchangingLoads(const Context& context, Function& function) {
+void markUnchangingLoads(const PassContext& context, Function& function) {
   std::vector<const Instruction*> writes;
   walk(*function.body, [&](const Instruction& instruction) {
     if (!instruction.isAccess() || instruction.op == Op::Load) return;
@@ -15,12 +15,12 @@ void markUnchangingLoads(const Context& context, Function& function) {
     if (std::ranges::none_of(writes, sameBase)) writes.push_back(&instruction);
   });
   walk(*function.body, [&](Instruction& load) {
-    const bool isShared = load.attrs.space == Space::Global || load.attrs.space == Space::Constant;
-    if (load.op != Op::Load || !isShared || load.has(kVolatile)) return;
+    if (load.op != Op::Load || load.access().isVolatile) return;
+    if (load.space() != Space::Global && load.space() != Space::Constant) return;
     const auto overlaps = [&](const Instruction* write) {
       return analysis::mayShareObject(load, *write, context.specialization);
     };
-    if (std::ranges::none_of(writes, overlaps)) load.attrs.flags |= kUnchanging;
+    if (std::ranges::none_of(writes, overlaps)) load.as<AccessAttrs>().unchanging = true;
   });
 }
 

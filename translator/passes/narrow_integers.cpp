@@ -30,11 +30,6 @@ Op unsignedForm(Op op) {
   }
 }
 
-bool readsUnsigned(Op op) {
-  return op == Op::UDiv || op == Op::URem || op == Op::LShr || op == Op::UMin || op == Op::UMax || op == Op::ULt ||
-         op == Op::ULe;
-}
-
 // Narrow values spread from the widened loads. Offsets keep their form, in which neighbours can be recognised.
 class Narrowing : public Rewriter {
  public:
@@ -46,13 +41,14 @@ class Narrowing : public Rewriter {
 
  private:
   void markIndex(const Value* value) {
-    const bool isPolynomial = value->def != nullptr && (value->def->op <= Op::Mul || value->isOp(Op::Shl));
+    const bool isPolynomial = value->hasTrait(kModular) || value->isOp(Op::Shl);
     if (!isPolynomial || !indices_.insert(value->def).second) return;
     for (const Value* operand : value->def->operands) markIndex(operand);
   }
 
   void rewrite(const Instruction& old) override {
-    const bool isCandidate = old.op <= Op::Abs || (old.op >= Op::Eq && old.op <= Op::ULe) || old.op == Op::Select;
+    const bool isCandidate = hasTrait(old.op, kModular | kDivision | kBitwise | kShift | kExtreme | kCompare) ||
+                             old.op == Op::Abs || old.op == Op::Select;
     if (isCandidate && old.operands.back()->type.scalar == Scalar::I32 && !indices_.contains(&old)) {
       const Values operands = map(old.operands);
       if (Value* narrow = narrowed(old.op, operands)) {
@@ -67,14 +63,14 @@ class Narrowing : public Rewriter {
   Value* narrowed(Op op, const Values& operands) {
     const auto data = std::span(operands).subspan(op == Op::Select ? 1 : 0);
     if (std::ranges::none_of(data, isWidenedData)) return nullptr;
-    const bool isShift = op >= Op::Shl && op <= Op::AShr;
+    const bool isShift = hasTrait(op, kShift);
     if (isShift && !(operands[1]->isSplat() && b.range(operands[1]).within(0, 15))) return nullptr;
 
     std::vector<Range> ranges;
     for (const Value* operand : data) ranges.push_back(b.range(operand));
-    if (!hasTrait(op, kCompare)) ranges.push_back(b.range(op, Scalar::I32, operands));
+    if (!hasTrait(op, kCompare)) ranges.push_back(b.scalars.range(op, Scalar::I32, operands));
     // The low bits of these do not depend on the high bits of their operands.
-    if (op <= Op::Mul || (op >= Op::And && op <= Op::Shl)) ranges.erase(ranges.begin(), ranges.end() - 1);
+    if (hasTrait(op, kModular | kBitwise) || op == Op::Shl) ranges.erase(ranges.begin(), ranges.end() - 1);
     const auto allFit = [&](bool (Range::*fits)(Scalar) const, Scalar type) {
       return std::ranges::all_of(ranges, [&](const Range& range) { return (range.*fits)(type); });
     };
@@ -83,12 +79,12 @@ class Narrowing : public Rewriter {
       return value->isConstant() || (isWidenedData(value) && value->operand(0)->type.scalar == Scalar::I8);
     };
     const bool hasByteForm =
-        !isShift && op != Op::Abs && (op >= Op::And || op <= Op::Sub) && std::ranges::all_of(data, isByte);
+        !hasTrait(op, kShift | kDivision) && op != Op::Abs && op != Op::Mul && std::ranges::all_of(data, isByte);
     if (hasByteForm && allFit(&Range::fitsUnsigned, Scalar::I8))
       return compute(unsignedForm(op), operands, Scalar::I8, false);
     const bool signedFits = allFit(&Range::fits, Scalar::I16);
     const bool unsignedFits = allFit(&Range::fitsUnsigned, Scalar::I16);
-    if (signedFits && (unsignedFits || !readsUnsigned(op)))
+    if (signedFits && (unsignedFits || !hasTrait(op, kUnsigned)))
       return compute(op, operands, Scalar::I16, !ranges.back().isNonNegative());
     return unsignedFits && op != Op::Abs ? compute(unsignedForm(op), operands, Scalar::I16, false) : nullptr;
   }
@@ -105,6 +101,6 @@ class Narrowing : public Rewriter {
 
 }  // namespace
 
-void narrowIntegers(const Module& module, Function& function) { Narrowing(module, function).run(); }
+void narrowIntegers(const PassContext& context, Function& function) { Narrowing(context.module, function).run(); }
 
 }  // namespace cl2cm::passes

@@ -40,8 +40,8 @@ class DivisionPairs : public Rewriter {
 
 }  // namespace
 
-void pairDivisions(const Module& module, Function& function) {
-  DivisionPairs pairs(module, function);
+void pairDivisions(const PassContext& context, Function& function) {
+  DivisionPairs pairs(context.module, function);
   if (analysis::contains(*function.body, [&](const Instruction& in) { return pairs.isPaired(in); })) pairs.run();
 }
 

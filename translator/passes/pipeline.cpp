@@ -1,8 +1,5 @@
 #include "translator/passes/pipeline.h"
 
-#include <unordered_set>
-
-#include "translator/analysis/structure.h"
 #include "translator/ir/error.h"
 #include "translator/passes/passes.h"
 #include "translator/passes/rewriter.h"
@@ -10,188 +7,112 @@
 namespace cl2cm::passes {
 
 using namespace ir;
-using analysis::GangShape;
 
 namespace {
 
-class Pipeline {
- public:
-  Pipeline(const Context& context, const PassObserver& observer)
-      : context_(context), module_(context.module), observer_(observer) {}
+constexpr Pass kSimplify{"simplify", simplify};
+constexpr Pass kUnroll{"unroll-loops", unrollLoops};
+constexpr Pass kSeparateLanes{"separate-lanes", separateLanes};
 
-  void run(const Module& program, SimdKernel& result) {
-    Function& kernel = instantiate(context_, program);
-    done("instantiate", kernel);
-    auto edge = copyOf(kernel);
-    for (const auto& function : module_.functions) prepareWorkItem(*function);
+constexpr Pass kInstantiate[] = {{"instantiate", instantiate}, {"promote-variables", promoteVariables}};
 
-    GangLayout layout = chooseGang(context_, kernel);
-    result.gangCols = layout.shape.cols;
-    result.gangRows = layout.shape.rows;
-    result.grouped = layout.grouped;
-    result.columnMajor = layout.columnMajor;
-    result.stripUnits = layout.stripUnits;
-    result.unitSize = layout.unitSize(context_.specialization);
-    const auto gangs = layout.gangCounts(context_.specialization);
-    result.gangsPerUnit = gangs[0] * gangs[1] * gangs[2];
-
-    if (context_.target.defersAtomics) deferAtomics(context_, kernel, result);
-
-    const bool versioned = layout.worthVersioning && layout.shape.lanes() > 1;
-    // Both versions must agree on the layout of local memory, which depends on what was unrolled.
-    const bool keepsEdgeLoops = layout.wantsSmallEdge && result.threadStart == nullptr;
-    if (versioned && !keepsEdgeLoops) edge = copyOf(kernel);
-
-    prepareGang(kernel, layout, layout.shape);
-    const std::unique_ptr<Function> test = versioned ? assumeInterior(context_, kernel, layout.shape) : nullptr;
-    if (test != nullptr) {
-      simplify(module_, kernel);
-      done("assume-interior", kernel);
-      // Clamped loop bounds have become plain ones.
-      separateAndUnroll(kernel, layout.shape);
-    }
-    unrollWalks(context_, kernel, layout.shape);
-    widen(kernel, layout.shape, result.remarks);
-    if (test == nullptr) return;
-
-    std::vector<Remark> edgeRemarks;
-    edge->name = kernel.name + "_edge";
-    while (module_.findFunction(edge->name) != nullptr) edge->name += "_";
-    if (keepsEdgeLoops) {
-      unrolling_ = Unrolling::ForArrays;
-      prepareWorkItem(*edge);
-    }
-    prepareGang(*edge, layout, layout.edgeShape);
-    widen(*edge, layout.edgeShape, edgeRemarks);
-    if (layout.edgeShape == layout.shape && !isWorthTwoVersions(kernel, *edge)) {
-      kernel.body = std::make_unique<Block>();
-      Rewriter(module_, kernel).runFrom(*edge);
-      result.remarks = std::move(edgeRemarks);
-      return;
-    }
-    joinVersions(context_, kernel, *test, *edge, layout);
-    removeDeadCode(kernel);
-    done("join-versions", kernel);
-    module_.functions.push_back(std::move(edge));
-    result.remarks.push_back({Remark::Kind::Guard, kernel.location,
-                              "one scalar test per gang picks a version without the bounds guards and clamps"});
-  }
-
- private:
-  void done(std::string_view pass, const Function& function) const {
-    if (observer_) observer_(pass, function);
-  }
-
-  std::unique_ptr<Function> copyOf(const Function& function) const {
-    auto copy = std::make_unique<Function>();
-    Rewriter(module_, *copy).runFrom(function);
-    return copy;
-  }
-
-  // Unrolling makes array indices constant, and promotion may then reveal further constant bounds.
-  bool unrollAndPromote(Function& function) {
-    bool changed = false;
-    for (bool progress = true; progress; changed |= progress) {
-      progress = unrollLoops(context_, function, unrolling_);
-      if (progress) removeDeadCode(function);
-      progress |= promoteVariables(module_, function);
-      if (progress) simplify(module_, function);
-    }
-    return changed;
-  }
-
-  void prepareWorkItem(Function& function) {
-    simplify(module_, function);
-    unrollAndPromote(function);
-    done("unroll", function);
-    splitAddresses(context_, function);
-    simplify(module_, function);
-    // A pointer that walked over a private array has become an index.
-    unrollAndPromote(function);
-    shareConstantTables(module_, function);
-    splitArrays(context_, function);
-    if (context_.target.legalize != nullptr) context_.target.legalize(module_, function);
-    markUnchangingLoads(context_, function);
-    simplify(module_, function);
-    done("split-addresses", function);
-  }
-
-  void separateAndUnroll(Function& function, GangShape gang) {
-    separateLanes(context_, function, gang);
-    if (unrollAndPromote(function)) separateLanes(context_, function, gang);
-    done("separate-lanes", function);
-  }
-
-  void prepareGang(Function& function, const GangLayout& layout, GangShape gang) {
-    formGang(context_, function, layout, gang);
-    removeDeadCode(function);
-    done("form-gang", function);
-    separateAndUnroll(function, gang);
-  }
-
-  void widen(Function& function, GangShape gang, std::vector<Remark>& remarks) {
-    layOutPrivateMemory(context_, function, gang);
-    narrowIntegers(module_, function);
-    pairDivisions(module_, function);
-    removeDeadCode(function);
-    done("narrow", function);
-    vectorize(context_, function, gang, remarks);
-    removeDeadCode(function);
-    done("vectorize", function);
-    rerollChannels(context_, function);
-    if (context_.target.freeRegions) {
-      shareConversions(module_, function);
-    } else {
-      rerollSums(context_, function);
-    }
-    done("reroll", function);
-  }
-
-  const Context& context_;
-  Module& module_;
-  const PassObserver& observer_;
-  Unrolling unrolling_ = Unrolling::Freely;
+constexpr Pass kShapeMemory[] = {
+    kSimplify,
+    kUnroll,
+    {"split-addresses", splitAddresses},
+    kSimplify,
+    kUnroll,  // a pointer that walked over a private array has become an index
+    {"share-constant-tables", shareConstantTables},
+    {"split-arrays", splitArrays},
+    {"resolve-pointers", resolvePointers},
+    {"split-pixels", splitPixels},
+    {"mark-unchanging-loads", markUnchangingLoads},
+    kSimplify,
 };
 
-void dropUnused(SimdKernel& kernel) {
-  Module& module = kernel.module;
-  std::unordered_set<std::string> used;
-  std::vector<const Function*> pending;
-  for (const Function* root : {static_cast<const Function*>(&kernel.entry()), kernel.threadStart, kernel.threadEnd}) {
-    if (root == nullptr) continue;
-    used.insert(root->name);
-    pending.push_back(root);
+constexpr Pass kPlan[] = {{"plan", choosePlan}, {"defer-atomics", deferAtomics}};
+
+constexpr Pass kFormGang[] = {{"form-gang", formGang}, kRemoveDeadCode, kSeparateLanes, kUnroll, kSeparateLanes};
+
+constexpr Pass kAssumeInterior[] = {{"assume-interior", assumeInterior}};
+
+// Clamped loop bounds have become plain ones.
+constexpr Pass kTidyInterior[] = {kSimplify, kSeparateLanes, kUnroll, kSeparateLanes};
+
+constexpr Pass kWiden[] = {
+    {"unroll-walks", unrollWalks},
+    {"lay-out-private-memory", layOutPrivateMemory},
+    {"narrow-integers", narrowIntegers},
+    {"pair-divisions", pairDivisions},
+    kRemoveDeadCode,
+    {"vectorize", vectorize, Stage::Simd},
+    kRemoveDeadCode,
+    {"reroll-channels", rerollChannels},
+};
+
+constexpr Pass kJoin[] = {{"join-versions", joinVersions}, kRemoveDeadCode};
+
+constexpr Pass kFinish[] = {{"drop-unused-symbols", dropUnusedSymbols}};
+
+std::unique_ptr<Function> edgeCopyOf(const Module& module, const Function& function) {
+  auto copy = std::make_unique<Function>();
+  copy->name = function.name + ".edge";
+  copy->role = Role::Edge;
+  Rewriter(module, *copy).runFrom(function);
+  return copy;
+}
+
+void runPipeline(const PassContext& context, Function& entry) {
+  Module& module = context.module;
+  const Plan& plan = context.kernel.plan;
+  const auto run = [&](std::span<const Pass> passes, Function& function) { runPasses(passes, context, {&function}); };
+
+  run(kInstantiate, entry);
+  std::unique_ptr<Function> edge = edgeCopyOf(module, entry);
+  runPasses(kShapeMemory, context, calledFrom(module, entry));
+  run(kPlan, entry);
+  if (plan.versioned && !plan.edgeKeepsLoops) edge = edgeCopyOf(module, entry);
+
+  run(kFormGang, entry);
+  if (plan.versioned) run(kAssumeInterior, entry);
+  const bool hasTwoVersions = module.findFunction(Role::InteriorTest) != nullptr;
+  if (hasTwoVersions) run(kTidyInterior, entry);
+  run(kWiden, entry);
+
+  if (hasTwoVersions) {
+    Function& general = *module.functions.emplace_back(std::move(edge));
+    if (plan.edgeKeepsLoops) runPasses(kShapeMemory, context, {&general});
+    run(kFormGang, general);
+    run(kWiden, general);
+    run(kJoin, entry);
   }
-  while (!pending.empty()) {
-    const Function* function = pending.back();
-    pending.pop_back();
-    walk(*function->body, [&](const Instruction& in) {
-      if (in.attrs.symbol.empty() || !used.insert(in.attrs.symbol).second) return;
-      if (const Function* callee = module.findFunction(in.attrs.symbol)) pending.push_back(callee);
-    });
-  }
-  std::erase_if(module.functions, [&](const auto& function) { return !used.contains(function->name); });
-  std::erase_if(module.globals, [&](const GlobalVariable& global) { return !used.contains(global.name); });
+  run(kFinish, entry);
 }
 
 }  // namespace
 
 SimdKernel lowerKernel(const Module& program, std::string_view kernelName, const Specialization& specialization,
-                       const Target& target, const PassObserver& observer) {
+                       const PassOptions& options) {
   const KernelSignature* signature = program.findKernel(kernelName);
   if (signature == nullptr) throw CompileError({}, "there is no kernel named '" + std::string(kernelName) + "'");
-  SimdKernel result;
-  result.module.files = program.files;
-  result.module.comments = program.comments;
-  result.module.kernels = {*signature};
-  result.specialization = specialization;
+  SimdKernel kernel{.module = {.files = program.files, .comments = program.comments, .kernels = {*signature}},
+                    .specialization = specialization,
+                    .options = options};
   for (auto index = static_cast<uint32_t>(specialization.args.size()); index < signature->args.size(); ++index) {
-    result.specialization.args.push_back({.aliasClass = index});
+    kernel.specialization.args.push_back({.aliasClass = index});
   }
-  const Context context{result.module, result.signature(), result.specialization, target};
-  Pipeline(context, observer).run(program, result);
-  dropUnused(result);
-  return result;
+  PassContext context(kernel);
+  context.program = &program;
+  runPipeline(context, kernel.module.addFunction(signature->name));
+  return kernel;
+}
+
+std::vector<Pass> sharedPasses() {
+  std::vector<Pass> all;
+  for (const std::span<const Pass> step : std::initializer_list<std::span<const Pass>>{
+           kInstantiate, kShapeMemory, kPlan, kFormGang, kAssumeInterior, kTidyInterior, kWiden, kJoin, kFinish})
+    all.insert(all.end(), step.begin(), step.end());
+  return all;
 }
 
 }  // namespace cl2cm::passes

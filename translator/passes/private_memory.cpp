@@ -1,6 +1,4 @@
 #include <algorithm>
-#include <bit>
-#include <utility>
 
 #include "translator/analysis/structure.h"
 #include "translator/ir/error.h"
@@ -18,19 +16,17 @@ constexpr int64_t kMaxGangBytes = int64_t{1} << 30;
 
 class PrivateLayout : public Rewriter {
  public:
-  PrivateLayout(const Context& context, Function& function, analysis::GangShape gang,
+  PrivateLayout(const Module& module, Function& function, analysis::GangShape gang,
                 std::span<const analysis::Shape> paramShapes)
-      : Rewriter(context.module, function), gang_(gang) {
+      : Rewriter(module, function), gang_(gang) {
     const analysis::LaneShapes shapes(function, gang, paramShapes);
-    analysis::Ranges ranges;
+
     walk(*function.body, [&](const Instruction& instruction) {
       for (size_t i = 0; i < instruction.operands.size(); ++i) {
         if (!instruction.operands[i]->isOp(Op::Variable) || shapes.of(instruction.operands[i]) == analysis::kUniform)
           continue;
         unsigned bytes = i == kBaseOperand && instruction.isAccess() ? bytesOf(instruction.dataType().scalar) : 0;
-        if (bytes != 0 &&
-            std::cmp_less(ranges.of(instruction.operands[kOffsetOperand]).zeroBits, std::countr_zero(bytes)))
-          bytes = 0;
+        if (bytes != 0 && before.range(instruction.operands[kOffsetOperand]).alignment(bytes) < bytes) bytes = 0;
         const auto entry = granules_.emplace(instruction.operands[i], bytes).first;
         if (entry->second != bytes) entry->second = 0;
       }
@@ -55,8 +51,8 @@ class PrivateLayout : public Rewriter {
   }
 
   void declare(const Instruction& old) {
-    const int64_t alignment = std::max<int64_t>(1, old.attrs.index);
-    const int64_t size = (old.attrs.offset + alignment - 1) / alignment * alignment;
+    const int64_t alignment = std::max<int64_t>(1, old.as<VariableAttrs>().alignment);
+    const int64_t size = (old.as<VariableAttrs>().bytes + alignment - 1) / alignment * alignment;
     const auto granule = granules_.find(old.result());
     const int64_t copies = granule != granules_.end() ? gang_.lanes() : 1;
     if (size > kMaxGangBytes / copies) {
@@ -64,7 +60,7 @@ class PrivateLayout : public Rewriter {
     }
     Value* address = b.variable(size * copies, static_cast<unsigned>(alignment));
     address->name = old.result()->name;
-    address->def->attrs.flags |= kLaidOut;
+    address->def->as<VariableAttrs>().laidOut = true;
     if (copies > 1 && granule->second == 0)
       address = b.binary(Op::PtrAdd, address, b.binary(Op::Mul, laneNumber(Scalar::I64), size));
     bind(old.result(), address);
@@ -78,9 +74,13 @@ class PrivateLayout : public Rewriter {
 
 }  // namespace
 
-void layOutPrivateMemory(const Context& context, Function& function, analysis::GangShape gang,
+void layOutPrivateMemory(const Module& module, Function& function, analysis::GangShape gang,
                          std::span<const analysis::Shape> paramShapes) {
-  if (analysis::containsOp(*function.body, Op::Variable)) PrivateLayout(context, function, gang, paramShapes).run();
+  if (analysis::containsOp(*function.body, Op::Variable)) PrivateLayout(module, function, gang, paramShapes).run();
+}
+
+void layOutPrivateMemory(const PassContext& context, Function& function) {
+  layOutPrivateMemory(context.module, function, context.gangOf(function), {});
 }
 
 }  // namespace cl2cm::passes

@@ -33,11 +33,9 @@ bool isTruthValue(const Value* value) {
 }
 
 std::string partName(const Instruction& variable, const Slice& slice) {
-  const std::string& parts = variable.attrs.symbol;
-  const std::string key = " " + std::to_string(slice.offset) + "=";
-  const size_t at = parts.find(key);
-  if (at == parts.npos) return std::to_string(std::abs(slice.offset) / slice.bytes);
-  return parts.substr(at + key.size(), parts.find(' ', at + 1) - at - key.size());
+  const std::vector<PartName>& parts = variable.as<VariableAttrs>().parts;
+  const auto part = std::ranges::find(parts, slice.offset, &PartName::offset);
+  return part != parts.end() ? part->name : std::to_string(std::abs(slice.offset) / slice.bytes);
 }
 
 class Promotion : public Rewriter {
@@ -108,7 +106,7 @@ class Promotion : public Rewriter {
     }
     for (Slice& slice : slicesOf(ranges_[variable.def])) {
       if (slice.holdsOnlyTruth) slice.type = Scalar::Bool;
-      const bool isPart = variable.def->attrs.offset > slice.bytes && !variable.name.empty();
+      const bool isPart = variable.def->as<VariableAttrs>().bytes > slice.bytes && !variable.name.empty();
       slice.name = isPart ? variable.name + "_" + partName(*variable.def, slice) : variable.name;
     }
   }
@@ -239,11 +237,16 @@ class Promotion : public Rewriter {
 
 }  // namespace
 
-bool promoteVariables(const Module& module, Function& function) {
+bool promoteOnce(const Module& module, Function& function) {
   Promotion promotion(module, function);
   if (!promotion.hasWork()) return false;
   promotion.run();
   return true;
+}
+
+void promoteVariables(const PassContext& context, Function& function) {
+  removeDeadCode(function);
+  while (promoteOnce(context.module, function)) simplify(context, function);
 }
 
 }  // namespace cl2cm::passes

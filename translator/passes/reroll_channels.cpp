@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <map>
 
-#include "translator/analysis/aliasing.h"
 #include "translator/analysis/structure.h"
 #include "translator/ir/builder.h"
 #include "translator/passes/passes.h"
@@ -26,6 +25,13 @@ enum class Kind : uint8_t {
   Opaque,  // has to be interleaved after all
 };
 
+// Whether a step can wrap is found again.
+bool haveSameAttributes(const Instruction& a, const Instruction& b) {
+  return std::holds_alternative<WrapAttrs>(a.attrs) || equal(a.attrs, b.attrs);
+}
+
+bool isRebuilt(Kind kind) { return kind == Kind::Operation || kind == Kind::Merge; }
+
 Kind classify(const Bundle& bundle) {
   const Value* first = bundle[0];
   const auto all = [&](const auto& holds) { return std::ranges::all_of(bundle, holds); };
@@ -41,10 +47,10 @@ Kind classify(const Bundle& bundle) {
                ? Kind::Merge
                : Kind::Opaque;
   }
-  if (first->def == nullptr || !hasTrait(first->def->op, kElementwise)) return Kind::Opaque;
+  if (!first->hasTrait(kElementwise)) return Kind::Opaque;
   const auto matches = [&](const Value* value) {
     if (!value->isOp(first->def->op) || value->def->parent != first->def->parent ||
-        value->def->attrs != first->def->attrs)
+        !haveSameAttributes(*value->def, *first->def))
       return false;
     const Value* own = value->operand(0);
     return own->type == first->operand(0)->type && (!own->type.isScalar() || own == first->operand(0));
@@ -54,7 +60,7 @@ Kind classify(const Bundle& bundle) {
 
 std::vector<Bundle> inputsOf(const Bundle& bundle, Kind kind) {
   std::vector<Bundle> inputs;
-  if (kind != Kind::Operation && kind != Kind::Merge) return inputs;
+  if (!isRebuilt(kind)) return inputs;
   for (const Value* value : bundle) {
     const Values own = kind == Kind::Merge ? analysis::incomingValues(value) : value->def->operands;
     inputs.resize(own.size());
@@ -84,7 +90,7 @@ class Reroller {
   Reroller(Function& function, const Instruction& interleave) : function_(function), interleave_(interleave) {}
 
   // Counts shuffles saved against shuffles added and work done twice.
-  bool pays(const std::unordered_map<const Value*, unsigned>& uses, const Target& target) const {
+  bool pays(const std::unordered_map<const Value*, unsigned>& uses, const devices::Device& device) const {
     std::map<Bundle, unsigned> usesInside{{interleave_.operands, 1}};
     for (std::vector<Bundle> pending{interleave_.operands}; !pending.empty();) {
       const Bundle bundle = std::move(pending.back());
@@ -96,9 +102,7 @@ class Reroller {
     }
     double gain = weightOf(interleave_.result());
     for (const auto& [bundle, count] : usesInside) {
-      const Type wide = wideType(bundle[0]);
-      // CM computes narrower types as `int`.
-      if (int64_t{wide.count()} * std::max(4U, bytesOf(wide.scalar)) > target.maxValueBytes()) return false;
+      if (device.bytesToHold(wideType(bundle[0]), true) > device.maxValueBytes()) return false;
       const Kind kind = classify(bundle);
       const bool staysLive =
           kind != Kind::Uniform &&
@@ -106,7 +110,7 @@ class Reroller {
       const double weight = weightOf(bundle[0]);
       if (kind == Kind::Regions && !staysLive) gain += weight;
       if (kind == Kind::Opaque) gain -= bundle[0] == bundle[1] ? weight / 2 : weight;
-      if (kind <= Kind::Merge && staysLive) gain -= 2 * weight;
+      if (isRebuilt(kind) && staysLive) gain -= 2 * weight;
     }
     return gain > 0;
   }
@@ -123,7 +127,8 @@ class Reroller {
         *(*std::ranges::max_element(bundle, {}, [](const Value* value) { return positionOf(*value->def); }))->def;
     Values operands;
     for (const Bundle& input : inputsOf(bundle, kind)) operands.push_back(widen(input, last));
-    Value* value = insertBefore(last, last.op, bundle[0], std::move(operands), last.attrs, bundle[0]->def->location);
+    Value* value = insertBefore(last, last.op, bundle[0], std::move(operands),
+                                last.noSignedWrap() ? Attributes{} : last.attrs, bundle[0]->def->location);
     value->name = commonName(bundle);
     return wide_[bundle] = value;
   }
@@ -138,13 +143,13 @@ class Reroller {
     return name;
   }
 
-  Value* insertBefore(const Instruction& next, Op op, const Value* channel, Values operands, Attributes attrs,
+  Value* insertBefore(const Instruction& next, Op op, const Value* channel, Values operands, const Attributes& attrs,
                       Location location) {
     Builder b(function_);
     b.enter(*next.parent);
     b.location = location;
     const auto position = static_cast<ptrdiff_t>(positionOf(next));
-    Value* value = b.emit(op, wideType(channel), std::move(operands), std::move(attrs));
+    Value* value = b.emit(op, wideType(channel), std::move(operands), attrs);
     auto& siblings = next.parent->instructions;
     std::rotate(siblings.begin() + position, siblings.end() - 1, siblings.end());
     return value;
@@ -188,12 +193,12 @@ bool interleavesChannels(const Value* data) {
   const Type type = channels[0]->type;
   return channels.size() > 1 && !type.isScalar() && data->type.count() == channels.size() * type.count() &&
          std::ranges::all_of(channels, [&](const Value* channel) { return channel->type == type; }) &&
-         classify(channels) <= Kind::Merge;
+         isRebuilt(classify(channels));
 }
 
 }  // namespace
 
-void rerollChannels(const Context& context, Function& function) {
+void rerollChannels(const PassContext& context, Function& function) {
   std::vector<Instruction*> stores;
   walk(*function.body, [&](Instruction& store) {
     if (store.op == Op::StoreBlock && interleavesChannels(store.operands[kValueOperand])) stores.push_back(&store);
@@ -201,13 +206,13 @@ void rerollChannels(const Context& context, Function& function) {
   if (stores.empty()) return;
   const auto uses = analysis::countUses(function);
   std::erase_if(stores, [&](const Instruction* store) {
-    return !Reroller(function, *store->operands[kValueOperand]->def).pays(uses, context.target);
+    return !Reroller(function, *store->operands[kValueOperand]->def).pays(uses, context.device);
   });
   for (Instruction* store : stores) {
     const Instruction& interleave = *store->operands[kValueOperand]->def;
     store->operands[kValueOperand] = Reroller(function, interleave).widen(interleave.operands, *store);
   }
-  if (!stores.empty()) simplify(context.module, function);
+  if (!stores.empty()) simplify(context, function);
 }
 
 }  // namespace cl2cm::passes

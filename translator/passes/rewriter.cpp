@@ -1,11 +1,13 @@
 #include "translator/passes/rewriter.h"
 
-#include <algorithm>
 #include <utility>
 
 namespace cl2cm::passes {
 
 using namespace ir;
+
+Rewriter::Rewriter(const Module& module, Function& target) : b(module, target) {}
+Rewriter::~Rewriter() = default;
 
 void Rewriter::run() {
   const std::unique_ptr<Block> old = std::exchange(b.function().body, std::make_unique<Block>());
@@ -18,6 +20,8 @@ void Rewriter::runFrom(const Function& source) {
   target.sourceName = source.sourceName;
   target.resultTypes = source.resultTypes;
   target.location = source.location;
+  target.internal = source.internal;
+  target.stage = source.stage;
   buildFrom(*source.body);
 }
 
@@ -49,7 +53,7 @@ void Rewriter::bind(const Merges& old, const Values& values) {
 
 void Rewriter::rewriteInstruction(const Instruction& old) {
   // Library code has no location of its own and keeps that of its call.
-  if (old.location.line != 0) b.location = old.location;
+  if (old.location.line != 0 || b.function().stage != Stage::WorkItem) b.location = old.location;
   rewrite(old);
 }
 
@@ -83,15 +87,15 @@ void Rewriter::joinAll(const Merges& merges, const Values& parts) {
 
 void Rewriter::copy(const Instruction& old) {
   switch (old.op) {
-    case Op::If: return copyIf(old);
+    case Op::If: return copyIf(old, map(old.operands[0]));
     case Op::Loop: return copyLoop(old, splitAll(old.blocks[0]->params, old.operands));
     case Op::BreakIf: return copyBreak(old);
     default: return copyWith(old, map(old.operands), old.attrs);
   }
 }
 
-void Rewriter::copyWith(const Instruction& old, Values operands, Attributes attrs) {
-  if (old.isAccess() && operands[kBaseOperand]->isOp(Op::PtrAdd)) {
+void Rewriter::copyWith(const Instruction& old, Values operands, const Attributes& attrs) {
+  if (old.isAccess() && b.function().stage != Stage::Lowered && operands[kBaseOperand]->isOp(Op::PtrAdd)) {
     Value*& base = operands[kBaseOperand];
     Value*& offset = operands[kOffsetOperand];
     Value* displacement = b.broadcast(b.resize(base->operand(1), offset->type.scalar, true), offset->type);
@@ -99,14 +103,13 @@ void Rewriter::copyWith(const Instruction& old, Values operands, Attributes attr
     base = base->operand(0);
   }
   if (old.results.size() == 1) {
-    return bind(old.result(), b.emit(old.op, old.result()->type, std::move(operands), std::move(attrs)));
+    return bind(old.result(), b.emit(old.op, old.result()->type, std::move(operands), attrs));
   }
-  Instruction& copied = b.append(old.op, std::move(operands), {}, std::move(attrs));
+  Instruction& copied = b.append(old.op, std::move(operands), {}, attrs);
   for (const auto& result : old.results) bind(result.get(), copied.addResult(result->type));
 }
 
-void Rewriter::copyIf(const Instruction& old) {
-  Value* condition = map(old.operands[0]);
+void Rewriter::copyIf(const Instruction& old, Value* condition) {
   const auto arm = [&](bool truth) {
     const Block& block = *old.blocks[truth ? 0 : 1];
     b.assume(condition, truth);
@@ -128,15 +131,27 @@ void Rewriter::copyIf(const Instruction& old) {
   joinAll(old.results, parts);
 }
 
+// The new loop cannot be analysed before it is complete. Only the lowerings ask about more than counters.
+void Rewriter::passOnRanges(const Block& oldBody) {
+  for (const auto& param : oldBody.params) {
+    const Value* fresh = mapping.at(param.get());
+    if (fresh->block != &b.block() || fresh->type != param->type || !isInteger(fresh->type.scalar)) continue;
+    const std::optional<analysis::Counter> counter = analysis::counterOf(param.get());
+    if ((counter && counter->constantStep() != 0) || b.function().stage == Stage::Lowered)
+      b.scalars.learn(fresh, before.range(param.get()));
+  }
+}
+
 void Rewriter::copyLoop(const Instruction& old, const Values& initial) {
   const Block& body = *old.blocks[0];
   Instruction& loop = b.loop(initial, [&](const Values& params) {
     joinAll(body.params, params);
+    passOnRanges(body);
     rewriteInstructions(body);
     return splitAll(body.params, body.yield().operands);
   });
   loop.attrs = old.attrs;
-  if (std::ranges::none_of(loop.blocks[0]->instructions, [](const auto& each) { return each->op == Op::BreakIf; })) {
+  if (analysis::exitsOf(*loop.blocks[0]).empty()) {
     // The loop never ends, so its results may be anything.
     for (const auto& result : old.results) bind(result.get(), b.integer(result->type, 0));
   } else {

@@ -10,8 +10,8 @@ namespace cl2cm::passes {
 // for the instructions that it changes. The old body stays whole meanwhile, so analyses of it remain valid.
 class Rewriter {
  public:
-  Rewriter(const ir::Module& module, ir::Function& target) : b(module, target) {}
-  virtual ~Rewriter() = default;
+  Rewriter(const ir::Module& module, ir::Function& target);
+  virtual ~Rewriter();
 
   // Replaces the target's body by its rewritten self.
   void run();
@@ -29,8 +29,10 @@ class Rewriter {
   virtual ir::Value* join(const ir::Value* /*merge*/, std::span<ir::Value* const> parts) { return parts[0]; }
 
   void copy(const ir::Instruction& old);
+  // Copies an `if` with another condition.
+  void copyIf(const ir::Instruction& old, ir::Value* condition);
   // Copies an instruction without blocks, with other operands.
-  void copyWith(const ir::Instruction& old, ir::Values operands, ir::Attributes attrs);
+  void copyWith(const ir::Instruction& old, ir::Values operands, const ir::Attributes& attrs);
   // Copies a loop that starts from other values.
   void copyLoop(const ir::Instruction& old, const ir::Values& initial);
   void rewriteInstruction(const ir::Instruction& old);
@@ -39,11 +41,15 @@ class Rewriter {
 
   ir::Value* map(ir::Value* old);
   ir::Values map(const ir::Values& old);
+  std::function<ir::Value*(ir::Value*)> mapper() {
+    return [this](ir::Value* old) { return map(old); };
+  }
   // The new value inherits the old one's name, unless it has its own.
   void bind(const ir::Value* old, ir::Value* value);
   void bind(const std::vector<std::unique_ptr<ir::Value>>& old, const ir::Values& values);
 
   Simplifier b;
+  analysis::Scalars before;  // of the old body
   std::unordered_map<const ir::Value*, ir::Value*> mapping;
 
  private:
@@ -51,7 +57,8 @@ class Rewriter {
 
   void rewriteInstructions(const ir::Block& old);
   void buildFrom(const ir::Block& oldBody);
-  void copyIf(const ir::Instruction& old);
+
+  void passOnRanges(const ir::Block& oldBody);
   void copyBreak(const ir::Instruction& old);
   ir::Values splitAll(const Merges& merges, std::span<ir::Value* const> oldIncoming);
   void joinAll(const Merges& merges, const ir::Values& parts);

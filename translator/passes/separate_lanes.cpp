@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "translator/analysis/aliasing.h"
 #include "translator/analysis/lane_patterns.h"
 #include "translator/analysis/structure.h"
 #include "translator/passes/expressions.h"
@@ -21,16 +20,15 @@ constexpr int kMaxRounds = 6;
 
 class LaneSeparator : public Rewriter {
  public:
-  LaneSeparator(const Context& context, Function& function, analysis::GangShape gang)
-      : Rewriter(context.module, function), gang_(gang), shapes_(function, gang), patterns_(shapes_, gang) {
+  LaneSeparator(const PassContext& context, Function& function, analysis::GangShape gang)
+      : Rewriter(context.module, function), gang_(gang), shapes_(function, gang), patterns_(shapes_, before, gang) {
     walk(*function.body, [&](const Instruction& instruction) { plan(instruction); });
   }
 
-  bool hasWork() const { return !plans_.empty(); }
+  bool hasWork() const { return !treatments_.empty(); }
 
  private:
-  enum class Plan : uint8_t { Counter, AffineMerge, Division, Comparison };
-  using Terms = std::vector<std::pair<Value*, int>>;
+  enum class Treatment : uint8_t { Counter, AffineMerge, Division, Comparison };
 
   bool varies(const Value* value) const { return shapes_.of(value) != kUniform; }
   static bool isIndex(const Value* value) {
@@ -41,7 +39,7 @@ class LaneSeparator : public Rewriter {
     if (in.op == Op::Loop) {
       for (const auto& param : in.blocks[0]->params) {
         if (isIndex(param.get()) && varies(param.get()) && uniformStepOf(param.get()))
-          plans_[param.get()] = Plan::Counter;
+          treatments_[param.get()] = Treatment::Counter;
       }
       return;
     }
@@ -51,23 +49,24 @@ class LaneSeparator : public Rewriter {
         const Values incoming =
             in.op == Op::If ? analysis::incomingValues(result.get()) : Values{in.operands[1], in.operands[2]};
         if (std::ranges::all_of(incoming, [&](Value* value) { return stridesOf(value).has_value(); }))
-          plans_[result.get()] = Plan::AffineMerge;
-      } else if (in.op >= Op::Eq && in.op <= Op::SLe) {
-        if (isIndex(in.operands[0]) && uniformDifference(in)) plans_[result.get()] = Plan::Comparison;
+          treatments_[result.get()] = Treatment::AffineMerge;
+      } else if (hasTrait(in.op, kCompare) && !hasTrait(in.op, kUnsigned)) {
+        if (isIndex(in.operands[0]) && uniformDifference(in)) treatments_[result.get()] = Treatment::Comparison;
       } else if (in.op == Op::LShr || in.op == Op::AShr || in.op == Op::And) {
-        if (isIndex(result.get()) && splitsEvenly(in)) plans_[result.get()] = Plan::Division;
+        if (isIndex(result.get()) && splitsEvenly(in)) treatments_[result.get()] = Treatment::Division;
       }
     }
   }
 
+  bool isUniform(const Polynomial& polynomial) const {
+    return std::ranges::none_of(polynomial.terms, [&](const auto& term) {
+      return std::ranges::any_of(term.first, [&](const analysis::Atom& atom) { return varies(atom.value); });
+    });
+  }
+
   std::optional<Polynomial> uniformStepOf(Value* param) {
-    Value* next = param->block->yield().operands[param->position];
-    const Polynomial step = patterns_.polynomials.of(next).plus(patterns_.polynomials.of(param), -1);
-    for (const auto& [monomial, coefficient] : step.terms) {
-      if (std::ranges::any_of(monomial, [&](uint32_t atom) { return varies(patterns_.polynomials.atom(atom)); }))
-        return std::nullopt;
-    }
-    return step.terms.empty() ? std::nullopt : std::optional(step);
+    const Polynomial step = before.polynomial(analysis::incomingValues(param)[1]).plus(before.polynomial(param), -1);
+    return !step.isZero() && isUniform(step) ? std::optional(step) : std::nullopt;
   }
 
   // The steps along and across the rows, for a value that is affine in the lane.
@@ -87,30 +86,16 @@ class LaneSeparator : public Rewriter {
     return strides;
   }
 
-  static void collect(Value* value, int sign, Terms& terms, int depth) {
-    const bool isSum = value->isOp(Op::Add) || value->isOp(Op::Sub);
-    if (value->isOp(Op::SExt) && isIndex(value->operand(0))) return collect(value->operand(0), sign, terms, depth);
-    if (isSum && value->def->has(kNoSignedWrap) && depth > 0) {
-      collect(value->operand(0), sign, terms, depth - 1);
-      return collect(value->operand(1), value->isOp(Op::Add) ? sign : -sign, terms, depth - 1);
-    }
-    const auto opposite = std::ranges::find(terms, std::pair(value, -sign));
-    if (opposite != terms.end()) {
-      terms.erase(opposite);
-    } else {
-      terms.emplace_back(value, sign);
-    }
-  }
-
-  // The terms of left - right, if the lanes cancel out, as they do in `for (i = x - r; i <= x + r; ++i)`.
-  std::optional<Terms> uniformDifference(const Instruction& compare) {
-    constexpr int kDepth = 6;
-    Terms terms;
-    collect(compare.operands[0], 1, terms, kDepth);
-    collect(compare.operands[1], -1, terms, kDepth);
-    const bool cancels = std::ranges::none_of(
-        terms, [&](const auto& term) { return varies(term.first) || !ranges_.of(term.first).fits(Scalar::I32); });
-    return cancels ? std::optional(terms) : std::nullopt;
+  // What a comparison tests against zero, if the lanes cancel out, as they do in `for (i = x - 2; i <= x + 2; ++i)`.
+  std::optional<Polynomial> uniformDifference(const Instruction& compare) {
+    Value* left = compare.operands[0];
+    Value* right = compare.operands[1];
+    const bool isOrdering = hasTrait(compare.op, kOrdering);
+    const Polynomial difference = isOrdering ? *before.slack(compare.op, left, right)
+                                             : before.polynomial(left).plus(before.polynomial(right), -1);
+    const auto fits = [&](const auto& term) { return before.range(term.first).fits(Scalar::I32); };
+    const bool cancels = isUniform(difference) && (!isOrdering || std::ranges::all_of(difference.linearTerms(), fits));
+    return cancels ? std::optional(difference) : std::nullopt;
   }
 
   static std::optional<unsigned> lowBitsOf(const Instruction& division) {
@@ -129,29 +114,27 @@ class LaneSeparator : public Rewriter {
       return false;
     for (const auto& [monomial, coefficient] : terms->uniform.withoutConstant().terms) {
       unsigned zeroBits = std::countr_zero(static_cast<uint64_t>(coefficient));
-      for (const uint32_t atom : monomial) zeroBits += ranges_.of(patterns_.polynomials.atom(atom)).zeroBits;
+      for (const analysis::Atom& atom : monomial) zeroBits += before.range(atom.value).low.zeros();
       if (zeroBits < *bits) return false;
     }
     if (division.op == Op::And) return true;
     // The sum of the two parts must not have wrapped.
     constexpr int64_t kMargin = 1 << 24;
     const auto [least, most] = std::ranges::minmax(terms->tables.begin()->second);
-    const analysis::Range range = ranges_.of(division.operands[0]);
+    const analysis::Range range = before.range(division.operands[0]);
     const analysis::Range limits = analysis::Range::full(division.result()->type.scalar);
     const bool clearOfLimits = range.lo >= (division.op == Op::LShr ? 0 : limits.lo + 2 * kMargin) &&
                                (least >= 0 || range.hi <= limits.hi - kMargin);
     return clearOfLimits && least > -kMargin && most < kMargin;
   }
 
-  Value* build(const Polynomial& polynomial, Scalar type) {
-    return materialize(b, polynomial, type, [&](uint32_t atom) { return map(patterns_.polynomials.atom(atom)); });
-  }
+  Value* build(const Polynomial& polynomial, Scalar type) { return materialize(b, polynomial, type, mapper()); }
 
   void rewrite(const Instruction& old) override {
-    const auto plan = old.results.empty() || !old.blocks.empty() ? plans_.end() : plans_.find(old.result());
-    if (plan == plans_.end()) return copy(old);
-    if (plan->second == Plan::Division) return bind(old.result(), divide(old));
-    if (plan->second == Plan::Comparison) return bind(old.result(), compare(old));
+    const auto plan = old.results.empty() || !old.blocks.empty() ? treatments_.end() : treatments_.find(old.result());
+    if (plan == treatments_.end()) return copy(old);
+    if (plan->second == Treatment::Division) return bind(old.result(), divide(old));
+    if (plan->second == Treatment::Comparison) return bind(old.result(), compare(old));
     Values parts = split(old.result(), old.operands[1]);
     const Values others = split(old.result(), old.operands[2]);
     for (size_t i = 0; i < parts.size(); ++i) parts[i] = b.select(map(old.operands[0]), parts[i], others[i]);
@@ -162,7 +145,7 @@ class LaneSeparator : public Rewriter {
     const Scalar type = old.result()->type.scalar;
     Polynomial uniform = patterns_.termsOf(old.operands[0], gang_.axes())->uniform;
     uniform.add({}, -(uniform.constantTerm() & ((int64_t{1} << *lowBitsOf(old)) - 1)));
-    Value* lanePart = build(patterns_.polynomials.of(old.operands[0]).plus(uniform, -1), type);
+    Value* lanePart = build(before.polynomial(old.operands[0]).plus(uniform, -1), type);
     Value* operand = map(old.operands[1]);
     if (old.op == Op::And) return b.binary(Op::And, lanePart, operand);
     Value* start = b.binary(Op::AShr, build(uniform, type), operand);
@@ -170,32 +153,29 @@ class LaneSeparator : public Rewriter {
   }
 
   Value* compare(const Instruction& old) {
-    std::array sides{b.integer(Scalar::I64, 0), b.integer(Scalar::I64, 0)};
-    const Terms terms = *uniformDifference(old);
-    for (const auto& [value, sign] : terms) {
-      // Constants gather on the right, which leaves a counter alone on the left.
-      const bool onLeft = sign > 0 && !value->isConstant();
-      Value*& side = sides[onLeft ? 0 : 1];
-      side = b.binary(onLeft || sign < 0 ? Op::Add : Op::Sub, side, b.resize(map(value), Scalar::I64, true));
-    }
-    return b.binary(old.op, sides[0], sides[1]);
+    const Polynomial difference = *uniformDifference(old);
+    if (hasTrait(old.op, kOrdering)) return emitNonNegative(b, difference, Scalar::I64, mapper());
+    return b.binary(old.op, build(difference.withoutConstant(), old.operands[0]->type.scalar),
+                    -difference.constantTerm());
   }
 
   size_t partCount(const Value* merge) override {
-    return plans_.contains(merge) && plans_.at(merge) == Plan::AffineMerge ? 3 : 1;
+    return treatments_.contains(merge) && treatments_.at(merge) == Treatment::AffineMerge ? 3 : 1;
   }
 
-  static uint16_t wrapFlagsOf(const Value* counter) {
-    const Value* next = counter->block->yield().operands[counter->position];
-    return next->def->operands[0] == counter ? next->def->attrs.flags & kNoSignedWrap : 0;
+  // The distance from the start must fit too.
+  WrapAttrs wrapFlagsOf(const Value* param) {
+    const std::optional<analysis::Counter> counter = analysis::counterOf(param);
+    return {counter && counter->next->def->noSignedWrap() &&
+            before.cannotWrap(Op::Sub, {counter->param, counter->start})};
   }
 
   Values split(const Value* merge, Value* incoming) override {
-    if (!plans_.contains(merge)) return {map(incoming)};
+    if (!treatments_.contains(merge)) return {map(incoming)};
     const Scalar type = merge->type.scalar;
-    if (plans_.at(merge) == Plan::AffineMerge) {
+    if (treatments_.at(merge) == Treatment::AffineMerge) {
       const auto strides = *stridesOf(incoming);
-      Value* origin = rebuildAtFirstLane(b, incoming, shapes_, [&](Value* uniform) { return map(uniform); });
+      Value* origin = rebuildAtFirstLane(b, incoming, shapes_, mapper());
       return {origin, build(strides[0], type), build(strides[1], type)};
     }
     if (incoming == merge->block->owner->operands[merge->position]) return {b.integer(type, 0)};
@@ -204,8 +184,8 @@ class LaneSeparator : public Rewriter {
   }
 
   Value* join(const Value* merge, std::span<Value* const> parts) override {
-    if (!plans_.contains(merge)) return parts[0];
-    if (plans_.at(merge) == Plan::Counter) {
+    if (!treatments_.contains(merge)) return parts[0];
+    if (treatments_.at(merge) == Treatment::Counter) {
       distances_[merge] = parts[0];
       if (!merge->name.empty()) parts[0]->name = merge->name + "_step";
       return b.binary(Op::Add, map(merge->block->owner->operands[merge->position]), parts[0], wrapFlagsOf(merge));
@@ -221,16 +201,16 @@ class LaneSeparator : public Rewriter {
   analysis::GangShape gang_;
   analysis::LaneShapes shapes_;
   analysis::LanePatterns patterns_;
-  analysis::Ranges ranges_;
-  std::unordered_map<const Value*, Plan> plans_;
+
+  std::unordered_map<const Value*, Treatment> treatments_;
   std::unordered_map<const Value*, Value*> distances_;  // how far each counter is from its start
 };
 
 }  // namespace
 
-void separateLanes(const Context& context, Function& function, analysis::GangShape gang) {
+void separateLanes(const PassContext& context, Function& function) {
   for (int round = 0; round < kMaxRounds; ++round) {
-    LaneSeparator separator(context, function, gang);
+    LaneSeparator separator(context, function, context.gangOf(function));
     if (!separator.hasWork()) return;
     separator.run();
     removeDeadCode(function);

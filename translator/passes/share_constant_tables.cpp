@@ -24,7 +24,7 @@ bool absorb(Table& table, const Instruction& store) {
   if (!value->isConstant() || !offset->isConstant()) return false;
   const int64_t size = bytesOf(value->type.scalar);
   const int64_t begin = offset->asSigned();
-  if (begin < 0 || begin > store.operands[kBaseOperand]->def->attrs.offset - size) return false;
+  if (begin < 0 || begin > store.operands[kBaseOperand]->def->as<VariableAttrs>().bytes - size) return false;
   if (std::ssize(table.bytes) < begin + size) table.bytes.resize(begin + size);
   for (int64_t i = 0; i < size; ++i) {
     const auto byte = static_cast<uint8_t>(value->bits[0] >> 8 * i);
@@ -37,7 +37,7 @@ bool absorb(Table& table, const Instruction& store) {
 
 // Every inlined copy of a function shares one.
 std::string symbolFor(Module& module, const Instruction& variable, const Table& table) {
-  std::vector<uint8_t> bytes(variable.attrs.offset);
+  std::vector<uint8_t> bytes(variable.as<VariableAttrs>().bytes);
   for (size_t i = 0; i < table.bytes.size(); ++i) bytes[i] = table.bytes[i].value_or(0);
   const std::string& name = variable.result()->name;
   for (const GlobalVariable& global : module.globals) {
@@ -46,7 +46,7 @@ std::string symbolFor(Module& module, const Instruction& variable, const Table& 
   module.globals.push_back({.name = "table.shared." + std::to_string(module.globals.size()),
                             .sourceName = name,
                             .size = bytes.size(),
-                            .alignment = static_cast<uint32_t>(variable.attrs.index),
+                            .alignment = variable.as<VariableAttrs>().alignment,
                             .element = *table.element,
                             .bytes = std::move(bytes),
                             .internal = true});
@@ -55,11 +55,11 @@ std::string symbolFor(Module& module, const Instruction& variable, const Table& 
 
 }  // namespace
 
-void shareConstantTables(Module& module, Function& function) {
+void shareConstantTables(const PassContext& context, Function& function) {
   std::vector<Instruction*> variables;
   std::map<const Value*, Table> tables;
   walk(*function.body, [&](Instruction& user) {
-    if (user.op == Op::Variable && user.attrs.offset <= kMaxTableBytes) {
+    if (user.op == Op::Variable && user.as<VariableAttrs>().bytes <= kMaxTableBytes) {
       variables.push_back(&user);
       tables[user.result()];
     }
@@ -77,16 +77,16 @@ void shareConstantTables(Module& module, Function& function) {
   for (Instruction* variable : variables) {
     const auto found = tables.find(variable->result());
     if (found == tables.end() || !found->second.element) continue;
-    variable->attrs = {.space = Space::Constant, .symbol = symbolFor(module, *variable, found->second)};
+    variable->attrs = GlobalAttrs{symbolFor(context.module, *variable, found->second)};
+    variable->result()->type = Scalar::ConstantPointer;
     variable->op = Op::Global;
     for (Instruction* access : found->second.accesses) {
-      access->attrs.space = Space::Constant;
       if (access->op == Op::Store) blocksWithStores.insert(access->parent);
     }
   }
   for (Block* block : blocksWithStores) {
     std::erase_if(block->instructions,
-                  [](const auto& in) { return in->op == Op::Store && in->attrs.space == Space::Constant; });
+                  [](const auto& in) { return in->op == Op::Store && in->space() == Space::Constant; });
   }
 }
 

@@ -25,7 +25,7 @@ Element pick(const Values& sources, int32_t lane) {
   auto source = sources.begin();
   for (; index >= (*source)->type.count(); ++source) index -= (*source)->type.count();
   Value* value = *source;
-  if (value->isOp(Op::Shuffle)) return pick(value->def->operands, value->def->attrs.pattern[index]);
+  if (value->isOp(Op::Shuffle)) return pick(value->def->operands, value->def->pattern()[index]);
   if (!value->isOp(Op::Broadcast)) return {value, index};
   return pick(value->def->operands, static_cast<int32_t>(broadcastIndex(value->operand(0)->type, value->type, index)));
 }
@@ -55,7 +55,8 @@ Value* Simplifier::simplifyShuffle(const Expression& e) {
   std::vector<int32_t> starts{0};
   std::vector<int32_t> pattern;
   std::vector<uint64_t> constants;
-  for (const int32_t lane : e.attrs.pattern) {
+  const std::vector<int32_t>& wanted = std::get<ShuffleAttrs>(e.attrs).pattern;
+  for (const int32_t lane : wanted) {
     const auto [source, index] = pick(e.operands, lane);
     constants.push_back(source != nullptr && source->isConstant() ? source->element(index) : 0);
     if (source == nullptr) {
@@ -71,7 +72,7 @@ Value* Simplifier::simplifyShuffle(const Expression& e) {
   }
   if (std::ranges::all_of(sources, &Value::isConstant)) return function().constant(e.type, std::move(constants));
   if (sources.size() == 1 && isBroadcastOf(sources[0]->type, e.type, pattern)) return broadcast(sources[0], e.type);
-  if (sources == e.operands && pattern == e.attrs.pattern) return nullptr;
+  if (sources == e.operands && pattern == wanted) return nullptr;
   return shuffle(std::move(sources), e.type, std::move(pattern));
 }
 

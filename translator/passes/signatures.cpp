@@ -2,7 +2,7 @@
 #include <set>
 #include <unordered_set>
 
-#include "translator/analysis/aliasing.h"
+#include "translator/analysis/structure.h"
 #include "translator/ir/error.h"
 #include "translator/passes/pipeline.h"
 #include "translator/passes/symbols.h"
@@ -24,6 +24,10 @@ struct Summary {
   uint64_t privateBytes = 0;
   std::set<const GlobalVariable*> locals;
 };
+
+bool dependsOnGroup(Query what) {
+  return what == Query::LocalId || what == Query::GroupId || what == Query::LocalSize || what == Query::NumGroups;
+}
 
 class Summaries {
  public:
@@ -54,12 +58,13 @@ class Summaries {
 
  private:
   void add(Summary& summary, const Instruction& in) {
-    summary.observesGroup |= in.op == Op::Barrier || in.op == Op::Permute ||
-                             (in.isAccess() && in.attrs.space == Space::Local) ||
-                             (in.op == Op::Query && in.attrs.index >= static_cast<int64_t>(Query::LocalId));
+    summary.observesGroup |= in.op == Op::Barrier || analysis::observesSubGroup(in) ||
+                             (in.isAccess() && in.space() == Space::Local) ||
+                             (in.op == Op::Query && dependsOnGroup(in.as<QueryAttrs>().what));
     summary.usesDoubles |= !in.results.empty() && in.result()->type.scalar == Scalar::F64;
-    summary.usesPrintf |= in.op == Op::Buffer && in.attrs.index < 0;
-    if (in.op == Op::Variable && in.attrs.offset > kRegisterVariableBytes) summary.privateBytes += in.attrs.offset;
+    summary.usesPrintf |= in.op == Op::PrintfBuffer;
+    if (in.op == Op::Variable && in.as<VariableAttrs>().bytes > kRegisterVariableBytes)
+      summary.privateBytes += in.as<VariableAttrs>().bytes;
     if (in.op == Op::Global && symbols_.global(in).space == Space::Local) summary.locals.insert(&symbols_.global(in));
   }
 
@@ -69,16 +74,16 @@ class Summaries {
 };
 
 // Where values come from, through variables and calls, ignoring the order of stores.
-class Origins {
+class DataFlow {
  public:
-  explicit Origins(const Module& program) : program_(program) {
+  explicit DataFlow(const Module& program) : program_(program) {
     std::unordered_map<std::string_view, const Function*> functions;
     for (const auto& function : program.functions) functions[function->name] = function.get();
     for (const auto& function : program.functions) {
       walk(*function->body, [&](const Instruction& in) {
         if (in.op == Op::Store && in.operands[kBaseOperand]->isOp(Op::Variable))
           sources_[in.operands[kBaseOperand]].push_back(in.operands[kValueOperand]);
-        const auto callee = in.op == Op::Call ? functions.find(in.attrs.symbol) : functions.end();
+        const auto callee = in.op == Op::Call ? functions.find(in.as<CallAttrs>().callee) : functions.end();
         if (callee == functions.end()) return;
         for (const auto& param : callee->second->body->params)
           sources_[param.get()].push_back(in.operands.at(param->position));
@@ -118,19 +123,19 @@ class Origins {
 
 // Hosts such as OpenCV pass every matrix as bytes. Where only one floating-point type is stored through such a pointer,
 // that becomes its element, so that `cl2cm diff` does not take a rounding error for a wrong byte.
-void findFloatsBehindBytes(Module& program, Origins& origins) {
+void findFloatsBehindBytes(Module& program, DataFlow& flow) {
   for (const Scalar scalar : {Scalar::F32, Scalar::F64}) {
     const auto writes = [&](const Instruction& in, bool thatType) {
-      return (in.op == Op::Store || in.op == Op::Atomic) && in.attrs.space == Space::Global &&
+      return (in.op == Op::Store || in.op == Op::Atomic) && in.space() == Space::Global &&
              (in.operands[kValueOperand]->type.scalar == scalar) == thatType;
     };
-    const auto floats = origins.of([&](const Instruction& in) { return writes(in, true); });
+    const auto floats = flow.of([&](const Instruction& in) { return writes(in, true); });
     if (floats.empty()) continue;
-    const auto others = origins.of([&](const Instruction& in) { return writes(in, false); });
+    const auto others = flow.of([&](const Instruction& in) { return writes(in, false); });
     for (KernelSignature& kernel : program.kernels) {
       walk(*program.findFunction(kernel.name)->body, [&](const Instruction& in) {
-        if (in.op != Op::Buffer || in.attrs.index < 0) return;
-        ArgInfo& arg = kernel.args.at(in.attrs.index);
+        if (in.op != Op::Buffer) return;
+        ArgInfo& arg = kernel.args.at(in.as<BufferAttrs>().argument);
         if (arg.size > 1 || !floats.contains(in.result()) || others.contains(in.result())) return;
         arg.fields = {{"", scalar == Scalar::F32 ? "float" : "double", 0, 1}};
       });
@@ -142,9 +147,9 @@ void findFloatsBehindBytes(Module& program, Origins& origins) {
 
 void completeSignatures(Module& program) {
   Summaries summaries(program);
-  Origins origins(program);
-  const auto loopBounds = origins.of([](const Instruction& in) { return in.op == Op::BreakIf; });
-  findFloatsBehindBytes(program, origins);
+  DataFlow flow(program);
+  const auto loopBounds = flow.of([](const Instruction& in) { return in.op == Op::BreakIf; });
+  findFloatsBehindBytes(program, flow);
   for (KernelSignature& kernel : program.kernels) {
     const Function& entry = *program.findFunction(kernel.name);
     const Summary& summary = summaries.of(entry);
@@ -160,7 +165,7 @@ void completeSignatures(Module& program) {
     }
     walk(*entry.body, [&](const Instruction& in) {
       if (in.op != Op::Arg || !loopBounds.contains(in.result())) return;
-      ArgInfo& arg = kernel.args.at(in.attrs.index);
+      ArgInfo& arg = kernel.args.at(in.as<ArgAttrs>().argument);
       arg.boundsLoop = arg.kind == ArgKind::Value && arg.size == bytesOf(in.result()->type.scalar);
     });
   }

@@ -32,19 +32,24 @@ Op opposite(Op op) {
   }
 }
 
-bool isIntegerCompare(const Value* value) {
-  return value->def != nullptr && value->def->op >= Op::Eq && value->def->op <= Op::ULe;
-}
+bool isIntegerCompare(const Value* value) { return value->hasTrait(kCompare) && !value->hasTrait(kOnFloats); }
 
 }  // namespace
+
+bool Simplifier::Expression::operator==(const Expression& other) const {
+  return op == other.op && type == other.type && operands == other.operands && equal(attrs, other.attrs);
+}
+
+bool Simplifier::Expression::noSignedWrap() const {
+  const auto* wrapping = std::get_if<WrapAttrs>(&attrs);
+  return wrapping != nullptr && wrapping->noSignedWrap;
+}
 
 size_t Simplifier::Hash::operator()(const Expression& e) const {
   size_t hash = static_cast<size_t>(e.op) << 8 | static_cast<size_t>(e.type.scalar);
   const auto mix = [&](uint64_t part) { hash = (hash ^ part) * 0x9e3779b97f4a7c15 + (hash >> 32); };
   for (const Value* operand : e.operands) mix(reinterpret_cast<uintptr_t>(operand));
-  mix(e.attrs.index * 4096 + e.attrs.offset);
-  if (!e.attrs.pattern.empty()) mix(e.attrs.pattern.front());
-  if (!e.attrs.symbol.empty()) mix(std::hash<std::string>()(e.attrs.symbol));
+  mix(hashOf(e.attrs));
   return hash;
 }
 
@@ -77,17 +82,18 @@ Value* Simplifier::resolve(Value* value) {
   return found == assumed_.end() ? value : boolean(found->second);
 }
 
-Value* Simplifier::emit(Op op, Type type, Values operands, Attributes attrs) {
-  Expression e{op, type, std::move(operands), std::move(attrs)};
+Value* Simplifier::emit(Op op, Type type, Values operands, const Attributes& attrs) {
+  Expression e{op, type, std::move(operands), std::holds_alternative<NoAttrs>(attrs) ? defaultAttributes(op) : attrs};
   if (hasTrait(op, kCommutative) && e.operands[0]->isConstant()) std::swap(e.operands[0], e.operands[1]);
   if (op == Op::Load) {
     if (Value* loaded = foldLoad(e)) return loaded;
   }
-  const bool repeatable = (e.attrs.flags & (kPure | kUnchanging)) != 0 || !hasTrait(op, kReads | kWrites | kUnique);
-  if (!repeatable) return Builder::emit(op, type, std::move(e.operands), std::move(e.attrs));
-  if (op == Op::Add || op == Op::Sub || op == Op::Mul || op == Op::Shl) {
-    if (ranges_.cannotWrap(op, e.operands)) e.attrs.flags |= kNoSignedWrap;
-  }
+  const auto* access = std::get_if<AccessAttrs>(&e.attrs);
+  const bool repeatable = op == Op::Call      ? std::get<CallAttrs>(e.attrs).pure
+                          : access != nullptr ? access->unchanging
+                                              : !hasTrait(op, kReads | kWrites | kUnique);
+  if (!repeatable) return Builder::emit(op, type, std::move(e.operands), e.attrs);
+  if (auto* wrapping = std::get_if<WrapAttrs>(&e.attrs)) wrapping->noSignedWrap |= scalars.cannotWrap(op, e.operands);
   if (const auto found = available_.find(e); found != available_.end()) return resolve(found->second);
 
   Value* value = simplify(e);
@@ -99,7 +105,8 @@ Value* Simplifier::emit(Op op, Type type, Values operands, Attributes attrs) {
 
 Value* Simplifier::simplify(const Expression& e) {
   if (e.op == Op::Broadcast) return simplifyBroadcast(e);
-  if (e.op == Op::Shuffle) return simplifyShuffle(e);
+  const bool isLowered = function().stage == Stage::Lowered;
+  if (e.op == Op::Shuffle && !isLowered) return simplifyShuffle(e);
   if (e.op == Op::Any || e.op == Op::All) {
     Value* mask = e.operands[0];
     if (mask->isConstant()) return boolean(mask->isSplat() ? mask->is(1) : e.op == Op::Any);
@@ -108,6 +115,11 @@ Value* Simplifier::simplify(const Expression& e) {
   }
   if (!hasTrait(e.op, kElementwise)) return nullptr;
   if (Value* folded = foldConstants(e)) return folded;
+  if (isLowered) {
+    if (e.op == Op::Select && e.operands[0]->isSplat()) return e.operands[e.operands[0]->is(1) ? 1 : 2];
+    Value* same = e.operands.size() == 2 ? simplifyIdentities(e) : nullptr;
+    return same != nullptr || !hasTrait(e.op, kModular) ? same : gatherConstants(e);
+  }
   if (e.op == Op::Select) return simplifySelect(e);
   Value* first = e.operands[0];
   if (e.op == Op::Bitcast) {
@@ -133,8 +145,9 @@ Value* Simplifier::foldConstants(const Expression& e) {
 Value* Simplifier::foldLoad(const Expression& e) {
   const Value* base = e.operands[kBaseOperand];
   const Value* offset = e.operands[kOffsetOperand];
-  if (!base->isOp(Op::Global) || !offset->isSplat()) return nullptr;
-  const GlobalVariable* global = module_.findGlobal(base->def->attrs.symbol);
+  // Lowered offsets may count elements.
+  if (!base->isOp(Op::Global) || !offset->isSplat() || function().stage == Stage::Lowered) return nullptr;
+  const GlobalVariable* global = module_.findGlobal(base->def->as<GlobalAttrs>().symbol);
   const uint64_t size = bytesOf(e.type.scalar);
   if (global == nullptr || global->bytes.size() < size || offset->bits[0] > global->bytes.size() - size) return nullptr;
   uint64_t bits = 0;
@@ -145,22 +158,23 @@ Value* Simplifier::foldLoad(const Expression& e) {
 Value* Simplifier::simplifyFloat(const Expression& e) {
   Value* a = e.operands[0];
   Value* b = e.operands.size() > 1 ? e.operands[1] : nullptr;
-  const uint16_t flags = e.attrs.flags;
+
   switch (e.op) {
     case Op::FMul: return isReal(b, 1) ? a : nullptr;
     case Op::FSub: return isReal(b, 0) ? a : nullptr;
     case Op::FNeg: return a->isOp(Op::FNeg) ? a->operand(0) : nullptr;
     case Op::Mad:
       if (a->isConstant() && !b->isConstant()) return emit(e.op, e.type, {b, a, e.operands[2]}, e.attrs);
-      if (isReal(b, 1)) return binary(Op::FAdd, a, e.operands[2], flags);
-      return isReal(b, -1) ? binary(Op::FSub, e.operands[2], a, flags) : nullptr;
+      if (isReal(b, 1)) return binary(Op::FAdd, a, e.operands[2], e.attrs);
+      return isReal(b, -1) ? binary(Op::FSub, e.operands[2], a, e.attrs) : nullptr;
     case Op::FDiv: {
       if (!b->isSplat()) return nullptr;
       const double divisor = toDouble(b->bits[0], e.type.scalar);
       int exponent = 0;
       const bool exact = std::abs(std::frexp(divisor, &exponent)) == 0.5;
-      if (!std::isnormal(divisor) || std::abs(exponent) > 100 || (!exact && (flags & kRelaxed) == 0)) return nullptr;
-      return binary(Op::FMul, a, real(e.type, 1 / divisor), flags);
+      if (!std::isnormal(divisor) || std::abs(exponent) > 100 || (!exact && !std::get<FloatAttrs>(e.attrs).relaxed))
+        return nullptr;
+      return binary(Op::FMul, a, real(e.type, 1 / divisor), e.attrs);
     }
     case Op::Floor:
     case Op::Ceil:
@@ -174,9 +188,13 @@ Value* Simplifier::simplifyFloat(const Expression& e) {
       if (a->type.scalar != Scalar::I64 || !range(a).fits(Scalar::I32)) return nullptr;
       return convert(Op::SToF, convert(Op::Trunc, a, Scalar::I32), e.type.scalar);
     case Op::FToS:
-      if (!a->isOp(Op::SToF) || !range(a->operand(0)).within(-(1 << 24), 1 << 24)) return nullptr;
+      if (!a->isOp(Op::SToF) || a->type.scalar == Scalar::F16 || !range(a->operand(0)).within(-(1 << 24), 1 << 24))
+        return nullptr;
       return resize(a->operand(0), e.type.scalar, true);
-    case Op::FToF: return a->isOp(Op::FToF) && e.type.scalar == Scalar::F32 ? a->operand(0) : nullptr;
+    case Op::FToF: {
+      const bool undoesWidening = a->isOp(Op::FToF) && a->operand(0)->type == e.type;
+      return undoesWidening && bitsOf(a->type.scalar) > bitsOf(e.type.scalar) ? a->operand(0) : nullptr;
+    }
     default: return nullptr;
   }
 }
@@ -211,8 +229,8 @@ Value* Simplifier::simplifySelect(const Expression& e) {
     if (a->is(0)) return binary(Op::And, negate(condition), b);
     if (b->is(1)) return binary(Op::Or, negate(condition), a);
   }
-  if (!isIntegerCompare(condition) || condition->def->op < Op::SLt) return nullptr;
-  const bool isSigned = condition->def->op <= Op::SLe;
+  if (!condition->hasTrait(kOrdering)) return nullptr;
+  const bool isSigned = condition->hasTrait(kSigned);
   const Value* less = condition->operand(0);
   const Value* greater = condition->operand(1);
   if (a == less && b == greater) return binary(isSigned ? Op::SMin : Op::UMin, a, b);

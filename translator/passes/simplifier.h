@@ -2,17 +2,18 @@
 
 #include <unordered_map>
 
-#include "translator/analysis/ranges.h"
+#include "translator/analysis/scalars.h"
 #include "translator/ir/builder.h"
 
 namespace cl2cm::passes {
 
-// A builder that folds constants, applies algebraic rules and reuses equal values that are in scope.
+// A builder that folds constants, applies algebraic rules and reuses equal values that are in scope. In
+// lowered code it keeps to the rules that choose no form: constants and identities.
 class Simplifier : public ir::Builder {
  public:
   Simplifier(const ir::Module& module, ir::Function& function) : Builder(function), module_(module) {}
 
-  ir::Value* emit(ir::Op op, ir::Type type, ir::Values operands, ir::Attributes attrs = {}) override;
+  ir::Value* emit(ir::Op op, ir::Type type, ir::Values operands, const ir::Attributes& attrs = {}) override;
   void enter(ir::Block& block) override;
   void leave() override;
 
@@ -21,10 +22,9 @@ class Simplifier : public ir::Builder {
   // The value itself, or a constant if it is a condition that is assumed.
   ir::Value* resolve(ir::Value* value);
 
-  analysis::Range range(const ir::Value* value) { return ranges_.of(value); }
-  analysis::Range range(ir::Op op, ir::Scalar type, const ir::Values& operands) {
-    return ranges_.of(op, type, operands, 0);
-  }
+  analysis::Range range(const ir::Value* value) { return scalars.range(value); }
+
+  analysis::Scalars scalars;  // of the code that is being built
 
  private:
   struct Expression {
@@ -32,7 +32,8 @@ class Simplifier : public ir::Builder {
     ir::Type type;
     ir::Values operands;
     ir::Attributes attrs;
-    bool operator==(const Expression&) const = default;
+    bool operator==(const Expression& other) const;
+    bool noSignedWrap() const;
   };
   struct Hash {
     size_t operator()(const Expression& expression) const;
@@ -52,6 +53,7 @@ class Simplifier : public ir::Builder {
   // In integer_rules.cpp.
   ir::Value* simplifyInteger(const Expression& e);
   ir::Value* simplifyIdentities(const Expression& e);
+  ir::Value* gatherConstants(const Expression& e);
   ir::Value* simplifyWithConstant(const Expression& e);
   ir::Value* simplifyBySign(const Expression& e);
   ir::Value* simplifyCompare(const Expression& e);
@@ -62,7 +64,7 @@ class Simplifier : public ir::Builder {
   ir::Value* simplifyShuffle(const Expression& e);
 
   const ir::Module& module_;
-  analysis::Ranges ranges_;
+
   std::unordered_map<Expression, ir::Value*, Hash> available_;
   std::unordered_map<const ir::Value*, bool> assumed_;
   std::vector<Scope> scopes_{1};

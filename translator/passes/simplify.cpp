@@ -1,8 +1,7 @@
 #include <algorithm>
-#include <unordered_set>
 
-#include "translator/analysis/aliasing.h"
 #include "translator/analysis/structure.h"
+#include "translator/devices/cost_model.h"
 #include "translator/passes/passes.h"
 #include "translator/passes/rewriter.h"
 
@@ -21,9 +20,14 @@ class Simplify : public Rewriter {
 
  private:
   void rewrite(const Instruction& old) override {
-    const auto isCheap = [](const auto& arm) { return analysis::isCheapAndHarmless(*arm, kSpeculationBudget); };
-    if (old.op == Op::If && !old.has(kInteriorTest) && std::ranges::all_of(old.blocks, isCheap)) return flatten(old);
-    if (old.op == Op::Loop) findInvariantMerges(old);
+    const auto isCheap = [](const auto& arm) { return devices::isCheapAndHarmless(*arm, kSpeculationBudget); };
+    if (old.op == Op::If && !old.isInteriorTest() && std::ranges::all_of(old.blocks, isCheap)) return flatten(old);
+    if (old.op == Op::Loop) {
+      findInvariantMerges(old);
+      for (const analysis::Counter& counter : analysis::countersOf(*old.blocks[0])) {
+        if (before.neverWraps(counter, true)) counter.next->def->attrs = kNoSignedWrap;
+      }
+    }
     copy(old);
   }
 
@@ -63,9 +67,9 @@ class Simplify : public Rewriter {
 
 }  // namespace
 
-void simplify(const Module& module, Function& function) {
+void simplify(const PassContext& context, Function& function) {
   removeDeadCode(function);
-  Simplify(module, function).run();
+  Simplify(context.module, function).run();
   removeDeadCode(function);
 }
 

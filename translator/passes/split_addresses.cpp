@@ -1,6 +1,6 @@
 #include <unordered_set>
 
-#include "translator/analysis/aliasing.h"
+#include "translator/analysis/objects.h"
 #include "translator/passes/passes.h"
 #include "translator/passes/rewriter.h"
 
@@ -13,20 +13,14 @@ namespace {
 // An address that passes through a merge travels as a base and an offset. A base that never changes then drops out.
 class AddressSplitter : public Rewriter {
  public:
-  AddressSplitter(const Context& context, Function& function)
+  AddressSplitter(const PassContext& context, Function& function)
       : Rewriter(context.module, function), offsetType_(context.offsetType()) {
-    Values pending;
+    Values bases;
     walk(*function.body, [&](const Instruction& instruction) {
-      if (instruction.isAccess()) pending.push_back(instruction.operands[kBaseOperand]);
+      if (instruction.isAccess()) bases.push_back(instruction.operands[kBaseOperand]);
     });
-    while (!pending.empty()) {
-      Value* address = pending.back();
-      pending.pop_back();
-      if (!addresses_.insert(address).second) continue;
-      if (address->isOp(Op::PtrAdd)) pending.push_back(address->operand(0));
-      if (address->isOp(Op::Select)) pending.insert(pending.end(), {address->operand(1), address->operand(2)});
-      for (Value* incoming : analysis::incomingValues(address)) pending.push_back(incoming);
-    }
+    const Values steps = analysis::originsOf(std::move(bases)).steps;
+    addresses_.insert(steps.begin(), steps.end());
   }
 
  private:
@@ -64,6 +58,6 @@ class AddressSplitter : public Rewriter {
 
 }  // namespace
 
-void splitAddresses(const Context& context, Function& function) { AddressSplitter(context, function).run(); }
+void splitAddresses(const PassContext& context, Function& function) { AddressSplitter(context, function).run(); }
 
 }  // namespace cl2cm::passes

@@ -3,7 +3,6 @@
 #include <numeric>
 #include <set>
 
-#include "translator/analysis/polynomial.h"
 #include "translator/passes/expressions.h"
 #include "translator/passes/passes.h"
 #include "translator/passes/rewriter.h"
@@ -33,7 +32,7 @@ struct Array {
 // With lanes on neighbouring elements each field is then a contiguous access, and fields that are never read vanish.
 class ArraySplitter : public Rewriter {
  public:
-  ArraySplitter(const Context& context, Function& function)
+  ArraySplitter(const PassContext& context, Function& function)
       : Rewriter(context.module, function), module_(context.module) {
     std::vector<const Instruction*> reads;
     walk(*function.body, [&](const Instruction& instruction) {
@@ -55,7 +54,7 @@ class ArraySplitter : public Rewriter {
     // In registers, each element of a private array is a row of lanes anyway, and one matrix reads better than many.
     for (auto& [key, array] : arrays_) {
       const bool isWhollyRead = std::ssize(array.fieldsRead) * array.fieldBytes == array.elementBytes;
-      if (context.target.freeRegions && key.first != nullptr && isWhollyRead) array.splittable = false;
+      if (context.device.indexesRegisters && key.first != nullptr && isWhollyRead) array.splittable = false;
     }
   }
 
@@ -65,13 +64,13 @@ class ArraySplitter : public Rewriter {
 
  private:
   const analysis::Polynomial& offsetOf(const Instruction& access) {
-    return polynomials_.of(access.operands[kOffsetOperand]);
+    return before.polynomial(access.operands[kOffsetOperand]);
   }
 
   Array* arrayAt(const Value* base) {
     if (base->isOp(Op::Variable)) return &arrays_[{base, ""}];
-    if (!base->isOp(Op::Global) || module_.findGlobal(base->def->attrs.symbol)->space != Space::Local) return nullptr;
-    return &arrays_[{nullptr, base->def->attrs.symbol}];
+    if (!base->isOp(Op::Global) || base->type.scalar != Scalar::LocalPointer) return nullptr;
+    return &arrays_[{nullptr, base->def->as<GlobalAttrs>().symbol}];
   }
 
   void addAccess(Array& array, const Instruction& access) {
@@ -95,8 +94,8 @@ class ArraySplitter : public Rewriter {
     if (!array->fieldsRead.contains(field)) return;
     offset.add({}, -field);
     for (auto& term : offset.terms) term.second = term.second / array->elementBytes * array->fieldBytes;
-    Values operands{array->parts.at(field), materialize(b, offset, old.operands[kOffsetOperand]->type.scalar,
-                                                        [&](uint32_t atom) { return map(polynomials_.atom(atom)); })};
+    Values operands{array->parts.at(field),
+                    materialize(b, offset, old.operands[kOffsetOperand]->type.scalar, mapper())};
     for (size_t i = kMaskOperand; i < old.operands.size(); ++i) operands.push_back(map(old.operands[i]));
     copyWith(old, std::move(operands), old.attrs);
   }
@@ -109,27 +108,27 @@ class ArraySplitter : public Rewriter {
       const std::string suffix = "_" + std::to_string(field / array.fieldBytes);
       Value*& part = array.parts[field];
       if (old.op == Op::Variable) {
-        part = b.variable(partSize(old.attrs.offset), static_cast<unsigned>(array.fieldBytes));
+        part = b.variable(partSize(old.as<VariableAttrs>().bytes), static_cast<unsigned>(array.fieldBytes));
         if (!old.result()->name.empty()) part->name = old.result()->name + suffix;
         continue;
       }
-      GlobalVariable global = *module_.findGlobal(old.attrs.symbol);
+      GlobalVariable global = module_.globalAt(old.result());
       global.name += "." + suffix;
       global.sourceName += suffix;
       global.size = partSize(global.size);
-      part = b.emit(Op::Global, Scalar::I64, {}, {.symbol = global.name});
+      part = b.global(global.name, Space::Local);
       if (module_.findGlobal(global.name) == nullptr) module_.globals.push_back(std::move(global));
     }
   }
 
   Module& module_;
-  analysis::Polynomials polynomials_;
+
   std::map<std::pair<const Value*, std::string>, Array> arrays_;
 };
 
 }  // namespace
 
-void splitArrays(const Context& context, Function& function) {
+void splitArrays(const PassContext& context, Function& function) {
   ArraySplitter splitter(context, function);
   if (splitter.hasWork()) splitter.run();
 }

@@ -15,15 +15,19 @@ void Symbols::add(const Module& module) {
 }
 
 template <typename Entity>
-const Entity& Symbols::find(const std::unordered_map<std::string, const Entity*>& known, const Instruction& use) {
-  const std::string& name = use.attrs.symbol;
+const Entity& Symbols::find(const std::unordered_map<std::string, const Entity*>& known, const std::string& name,
+                            const Instruction& use) {
   if (!known.contains(name)) add(loaded_.emplace_back(builtins::load(name)));
   if (!known.contains(name)) throw CompileError(use.location, "'" + name + "' is used but never defined");
   return *known.at(name);
 }
 
-const Function& Symbols::function(const Instruction& call) { return find(functions_, call); }
+const Function& Symbols::function(const Instruction& call) {
+  return find(functions_, call.as<CallAttrs>().callee, call);
+}
 
-const GlobalVariable& Symbols::global(const Instruction& address) { return find(globals_, address); }
+const GlobalVariable& Symbols::global(const Instruction& address) {
+  return find(globals_, address.as<GlobalAttrs>().symbol, address);
+}
 
 }  // namespace cl2cm::passes

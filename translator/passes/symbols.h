@@ -19,7 +19,8 @@ class Symbols {
  private:
   void add(const ir::Module& module);
   template <typename Entity>
-  const Entity& find(const std::unordered_map<std::string, const Entity*>& known, const ir::Instruction& use);
+  const Entity& find(const std::unordered_map<std::string, const Entity*>& known, const std::string& name,
+                     const ir::Instruction& use);
 
   std::unordered_map<std::string, const ir::Function*> functions_;
   std::unordered_map<std::string, const ir::GlobalVariable*> globals_;

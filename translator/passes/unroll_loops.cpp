@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "translator/analysis/structure.h"
-#include "translator/ir/constant_folding.h"
+#include "translator/devices/cost_model.h"
 #include "translator/passes/passes.h"
 #include "translator/passes/rewriter.h"
 
@@ -19,71 +19,18 @@ constexpr unsigned kEagerBudget = 3000;
 constexpr unsigned kMaxTripsWithEarlyExit = 8;
 constexpr unsigned kGrowthBudget = 20000;
 
-// Evaluates a loop's counters on constants.
-class TripCounter {
- public:
-  using Outer = std::function<Value*(Value*)>;
-  TripCounter(const Instruction& loop, Outer outer) : loop_(loop), body_(*loop.blocks[0]), outer_(std::move(outer)) {}
-
-  // How often the body starts, at most.
-  std::optional<unsigned> count() {
-    std::vector<Number> counters;
-    for (Value* initial : loop_.operands) counters.push_back(evaluate(initial));
-    for (unsigned trips = 1; trips <= kMaxTrips + 1; ++trips) {
-      known_.clear();
-      for (const auto& param : body_.params) known_[param.get()] = counters[param->position];
-      bool decidable = false;
-      for (const auto& exit : body_.instructions) {
-        if (exit->op != Op::BreakIf) continue;
-        const Number leaves = evaluate(exit->operands[0]);
-        if (leaves == 1U) return trips;
-        decidable |= leaves.has_value();
-        leavesEarly |= !leaves;
-      }
-      if (!decidable) break;
-      for (size_t i = 0; i < counters.size(); ++i) counters[i] = evaluate(body_.yield().operands[i]);
-    }
-    return std::nullopt;
-  }
-
-  bool leavesEarly = false;
-
- private:
-  using Number = std::optional<uint64_t>;
-
-  Number evaluate(Value* value) {
-    if (!analysis::isDefinedIn(value, body_)) {
-      const Value* outer = outer_(value);
-      return outer->isSplat() ? Number(outer->bits[0]) : std::nullopt;
-    }
-    if (const auto found = known_.find(value); found != known_.end()) return found->second;
-    if (value->def == nullptr || !hasTrait(value->def->op, kElementwise)) return std::nullopt;
-    std::vector<uint64_t> inputs;
-    for (Value* operand : value->def->operands) {
-      const Number input = evaluate(operand);
-      if (!input) return known_[value] = std::nullopt;
-      inputs.push_back(*input);
-    }
-    return known_[value] =
-               foldElement(value->def->op, value->type.scalar, value->def->operands.back()->type.scalar, inputs);
-  }
-
-  const Instruction& loop_;
-  const Block& body_;
-  Outer outer_;
-  std::unordered_map<const Value*, Number> known_;
-};
-
 bool indexesPrivateArray(const Instruction& instruction) {
-  return instruction.isAccess() && instruction.attrs.space == Space::Private &&
+  return instruction.isAccess() && instruction.space() == Space::Private &&
          !instruction.operands[kOffsetOperand]->isConstant();
 }
 
 // Unrolls innermost loops only; an outer loop is judged by its true size in the next round.
 class Unroller : public Rewriter {
  public:
-  Unroller(const Context& context, Function& function, Unrolling when)
-      : Rewriter(context.module, function), target_(context.target), when_(when) {}
+  Unroller(const PassContext& context, Function& function)
+      : Rewriter(context.module, function),
+        device_(context.device),
+        onlyForArrays_(function.role == Role::Edge && context.kernel.plan.edgeKeepsLoops) {}
 
   // Asked of the old body, before anything is mapped.
   bool hasWork(const Block& block) {
@@ -92,29 +39,31 @@ class Unroller : public Rewriter {
   }
 
  private:
-  std::optional<unsigned> plan(const Instruction& loop, const TripCounter::Outer& outer) const {
-    TripCounter counter(loop, outer);
-    const std::optional<unsigned> trips = counter.count();
-    if (!trips || *trips == 1) return trips;
-    if (loop.has(kNoUnroll) || (counter.leavesEarly && *trips > kMaxTripsWithEarlyExit + 1)) return std::nullopt;
+  std::optional<unsigned> plan(const Instruction& loop, const std::function<Value*(Value*)>& outer) const {
+    const std::optional<analysis::Trips> counted = analysis::countTrips(loop, kMaxTrips, outer);
+    if (!counted) return std::nullopt;
+    const unsigned trips = counted->starts;
+    if (trips == 1) return trips;
+    const Unrolling hint = loop.as<LoopAttrs>().unrolling;
+    if (hint == Unrolling::Never || (counted->leavesEarly && trips > kMaxTripsWithEarlyExit + 1)) return std::nullopt;
     const Block& body = *loop.blocks[0];
     const bool indexesArray = analysis::contains(body, indexesPrivateArray);
-    if (when_ == Unrolling::ForArrays && !indexesArray) return std::nullopt;
-    const bool eager = loop.has(kUnroll) || indexesArray;
+    if (onlyForArrays_ && !indexesArray) return std::nullopt;
+    const bool eager = hint == Unrolling::Wanted || indexesArray;
     const bool hasInner = analysis::contains(body, [&](const Instruction& in) {
       return in.op == Op::Barrier || (in.op == Op::Loop && (!eager || plan(in, std::identity())));
     });
     // Where registers can be indexed, an array does not need constant indices.
-    const bool isWorthMore = target_.freeRegions ? loop.has(kUnroll) : eager;
-    const unsigned budget = isWorthMore ? kEagerBudget : target_.freeRegions ? 2 * kPlainBudget : kPlainBudget;
-    const unsigned cost = (*trips - 1) * analysis::costOf(body);
-    return !hasInner && cost <= budget && growth_ + cost <= kGrowthBudget ? trips : std::nullopt;
+    const bool isWorthMore = device_.indexesRegisters ? hint == Unrolling::Wanted : eager;
+    const unsigned budget = isWorthMore ? kEagerBudget : device_.indexesRegisters ? 2 * kPlainBudget : kPlainBudget;
+    const unsigned cost = (trips - 1) * devices::sizeOf(body);
+    return !hasInner && cost <= budget && growth_ + cost <= kGrowthBudget ? std::optional(trips) : std::nullopt;
   }
 
   void rewrite(const Instruction& old) override {
     const auto trips = old.op == Op::Loop ? plan(old, [&](Value* value) { return map(value); }) : std::nullopt;
     if (!trips) return copy(old);
-    growth_ += (*trips - 1) * analysis::costOf(old);
+    growth_ += (*trips - 1) * devices::sizeOf(old);
     bind(old.blocks[0]->params, map(old.operands));
     bind(old.results, continueFrom(*old.blocks[0], 0));
   }
@@ -143,18 +92,28 @@ class Unroller : public Rewriter {
     }
   }
 
-  const Target& target_;
-  Unrolling when_;
+  const devices::Device& device_;
+  bool onlyForArrays_;
   unsigned growth_ = 0;
 };
 
+bool unrollOnce(const PassContext& context, Function& function) {
+  Unroller unroller(context, function);
+  if (devices::sizeOf(*function.body) > kGrowthBudget || !unroller.hasWork(*function.body)) return false;
+  unroller.run();
+  removeDeadCode(function);
+  return true;
+}
+
 }  // namespace
 
-bool unrollLoops(const Context& context, Function& function, Unrolling when) {
-  Unroller unroller(context, function, when);
-  if (analysis::costOf(*function.body) > kGrowthBudget || !unroller.hasWork(*function.body)) return false;
-  unroller.run();
-  return true;
+// Unrolling makes array indices constant, and promotion may then reveal further constant bounds.
+void unrollLoops(const PassContext& context, Function& function) {
+  for (;;) {
+    const bool unrolled = unrollOnce(context, function);
+    if (!promoteOnce(context.module, function) && !unrolled) return;
+    simplify(context, function);
+  }
 }
 
 }  // namespace cl2cm::passes

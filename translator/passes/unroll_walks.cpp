@@ -4,6 +4,7 @@
 #include "translator/analysis/profile.h"
 #include "translator/analysis/strides.h"
 #include "translator/analysis/structure.h"
+#include "translator/devices/cost_model.h"
 #include "translator/passes/expressions.h"
 #include "translator/passes/passes.h"
 #include "translator/passes/rewriter.h"
@@ -11,10 +12,12 @@
 namespace cl2cm::passes {
 
 using namespace ir;
+using analysis::isInvariant;
 using analysis::Strides;
 
 namespace {
 
+constexpr int64_t kMaxStep = 64;
 constexpr unsigned kMaxUnrolledCost = 1500;
 // A loop up to this cost spends a good part of its time on masks.
 constexpr unsigned kMaxUnmaskedCost = 60;
@@ -39,7 +42,7 @@ struct Walk {
 
 class WalkUnroller : public Rewriter {
  public:
-  WalkUnroller(const Context& context, Function& function, analysis::GangShape gang)
+  WalkUnroller(const PassContext& context, Function& function, analysis::GangShape gang)
       : Rewriter(context.module, function), shapes_(function, gang), lanes_(Strides::alongDimension(function, 0)) {
     walk(*function.body, [&](const Instruction& loop) {
       if (loop.op != Op::Loop || analysis::containsOp(*loop.blocks[0], Op::Loop)) return;
@@ -55,34 +58,16 @@ class WalkUnroller : public Rewriter {
   bool hasWork() const { return !walks_.empty(); }
 
  private:
-  std::optional<Walk> findWalk(const Block& body) const {
-    const auto isExit = [](const auto& instruction) { return instruction->op == Op::BreakIf; };
-    if (std::ranges::count_if(body.instructions, isExit) != 1) return std::nullopt;
-    const Instruction& exit = **std::ranges::find_if(body.instructions, isExit);
-    const Value* leaves = exit.operands[0];
-    if (leaves->def == nullptr || leaves->def->op < Op::SLt || leaves->def->op > Op::ULe) return std::nullopt;
-    for (const size_t side : {0, 1}) {
-      const Value* counter = leaves->operand(side);
-      if (counter->isOp(Op::SExt)) counter = counter->operand(0);
-      const bool hasStart = counter->isOp(Op::Add) && isInvariant(counter->operand(0), body);
-      if (hasStart) counter = counter->operand(1);
-      if (counter->block != &body || !isInvariant(leaves->operand(1 - side), body)) continue;
-      const Value* next = body.yield().operands[counter->position];
-      if (!next->isOp(Op::Add) || next->operand(0) != counter) continue;
-      const int64_t step = next->operand(1)->isSplat() ? next->operand(1)->asSigned() : 0;
-      const bool approaches = side == 1 ? step > 0 && step <= 64 : step < 0 && step >= -64;
-      // An extension would hide a wrap from the test for room.
-      const bool mayWrapUnseen = leaves->operand(side)->isOp(Op::SExt) && (!next->def->has(kNoSignedWrap) || hasStart);
-      return Walk{&exit, counter, approaches && !mayWrapUnseen ? step : 0};
-    }
-    return std::nullopt;
-  }
-
-  static bool isInvariant(const Value* value, const Block& body, int depth = 4) {
-    if (!analysis::isDefinedIn(value, body)) return true;
-    return depth > 0 && value->def != nullptr && value->def->isPure() && value->def->op != Op::Call &&
-           std::ranges::all_of(value->def->operands,
-                               [&](const Value* operand) { return isInvariant(operand, body, depth - 1); });
+  static std::optional<Walk> findWalk(const Block& body) {
+    const std::vector<const Instruction*> exits = analysis::exitsOf(body);
+    const std::optional<analysis::Limit> limit = exits.size() == 1 ? analysis::limitOf(*exits[0]) : std::nullopt;
+    if (!limit) return std::nullopt;
+    const int64_t step = limit->counter.constantStep();
+    // An extension would hide a wrap from the test for room.
+    const bool mayWrapUnseen =
+        limit->position->isOp(Op::SExt) && (!limit->counter.next->def->noSignedWrap() || limit->base != nullptr);
+    const bool hasShortSteps = limit->approaches() && step >= -kMaxStep && step <= kMaxStep;
+    return Walk{exits[0], limit->counter.param, hasShortSteps && !mayWrapUnseen ? step : 0};
   }
 
   // Whether the value is the counter plus something that does not move, away from the row's ends.
@@ -107,7 +92,7 @@ class WalkUnroller : public Rewriter {
         walk.endTests.push_back({test, side, Op::SLe, test->op == Op::SMin});
         continue;
       }
-      const bool outcome = analysis::costOf(*each->blocks[0]) > analysis::costOf(*each->blocks[1]);
+      const bool outcome = devices::sizeOf(*each->blocks[0]) > devices::sizeOf(*each->blocks[1]);
       walk.endTests.push_back(
           {test, side, outcome == (test->op == Op::SLt) ? Op::SLt : Op::SLe, outcome == (side == 0), outcome});
     }
@@ -119,9 +104,8 @@ class WalkUnroller : public Rewriter {
       return in.isAccess() && !lanes_.ofAddress(in).isZero() && lanes_.ofAddress(in).isWithin(16);
     };
     const Block& body = *loop.blocks[0];
-    const auto* condition = (*std::ranges::find(body.instructions, Op::BreakIf, &Instruction::op))->operands[0];
-    return shapes_.of(condition) != analysis::kUniform && shapes_.controlOf(*loop.parent) == analysis::kUniform &&
-           analysis::costOf(body) <= kMaxUnmaskedCost && analysis::contains(body, isBlock) &&
+    return shapes_.exitsOf(loop) != analysis::kUniform && shapes_.controlOf(*loop.parent) == analysis::kUniform &&
+           devices::sizeOf(body) <= kMaxUnmaskedCost && analysis::contains(body, isBlock) &&
            !analysis::containsOp(body, Op::Barrier);
   }
 
@@ -136,8 +120,8 @@ class WalkUnroller : public Rewriter {
         continue;
       factor = std::max(factor, std::abs(step.step) == 1 ? 16U : std::abs(step.step) <= 4 ? 8U : 4U);
     }
-    while (factor > 4 && factor * analysis::costOf(loop) > kMaxUnrolledCost) factor /= 2;
-    return factor * analysis::costOf(loop) <= kMaxUnrolledCost ? factor : 0;
+    while (factor > 4 && factor * devices::sizeOf(loop) > kMaxUnrolledCost) factor /= 2;
+    return factor * devices::sizeOf(loop) <= kMaxUnrolledCost ? factor : 0;
   }
 
   void rewrite(const Instruction& old) override {
@@ -177,7 +161,7 @@ class WalkUnroller : public Rewriter {
       }
       return params;
     });
-    unrolled.attrs.flags = kNoUnroll;
+    unrolled.attrs = LoopAttrs{Unrolling::Never};
     return unrolled.resultValues();
   }
 
@@ -206,7 +190,7 @@ class WalkUnroller : public Rewriter {
     if (walk.factor == 1) return b.negate(now(leaves.result(), body));
     Value* low = now(leaves.operands[1], body);
     Value* high = now(leaves.operands[0], body);
-    Value* ordered = b.binary(leaves.op <= Op::SLe ? Op::SLt : Op::ULt, low, high);
+    Value* ordered = b.binary(hasTrait(leaves.op, kSigned) ? Op::SLt : Op::ULt, low, high);
     Value* needed = b.integer(low->type, (walk.factor - 1) * std::abs(walk.step));
     return b.binary(Op::And, ordered, b.binary(Op::ULt, needed, b.binary(Op::Sub, high, low)));
   }
@@ -218,8 +202,9 @@ class WalkUnroller : public Rewriter {
 
 }  // namespace
 
-void unrollWalks(const Context& context, Function& function, analysis::GangShape gang) {
-  if (gang.cols < 4 || !analysis::containsOp(*function.body, Op::Loop)) return;
+void unrollWalks(const PassContext& context, Function& function) {
+  const analysis::GangShape gang = context.gangOf(function);
+  if (function.role == Role::Edge || gang.cols < 4 || !analysis::containsOp(*function.body, Op::Loop)) return;
   WalkUnroller unroller(context, function, gang);
   if (unroller.hasWork()) unroller.run();
 }

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "translator/analysis/structure.h"
+#include "translator/devices/cost_model.h"
 #include "translator/ir/text.h"
 #include "translator/passes/vectorizer.h"
 
@@ -19,21 +20,21 @@ constexpr unsigned kMaskedAccessCost = 10;  // likewise, for an arm whose access
 bool runsUnguarded(const Block& arm) {
   // The built-in library has no locations, and branches only for rare cases, which predict well.
   const bool isRare = arm.owner->location.line == 0 && arm.instructions.size() > 1;
-  return !isRare && !analysis::containsOp(arm, Op::Call) && analysis::isCheapAndHarmless(arm, kUnguardedCost);
+  return !isRare && !analysis::containsOp(arm, Op::Call) && devices::isCheapAndHarmless(arm, kUnguardedCost);
 }
 
 }  // namespace
 
-Vectorizer::Vectorizer(const Context& context, Function& function, analysis::GangShape gang,
-                       std::span<const Shape> paramShapes, std::vector<Remark>& remarks)
+Vectorizer::Vectorizer(const PassContext& context, Function& function, analysis::GangShape gang,
+                       std::span<const Shape> paramShapes, bool inEdge)
     : Rewriter(context.module, function),
       context_(context),
       gang_(gang),
       shapes_(function, gang, paramShapes),
-      plan_(context, function, shapes_, gang),
+      blocks_(context, function, shapes_, before, gang),
       strides_(analysis::Strides::alongDimension(function, 0)),
       uses_(analysis::countUses(function)),
-      remarks_(remarks),
+      inEdge_(inEdge),
       mask_(b.boolean(true)) {
   for (const Shape shape : paramShapes) resultShape_ |= shape;
 }
@@ -51,16 +52,9 @@ Values Vectorizer::rewriteBody(const Block& old) {
 
 Values Vectorizer::split(const Value* merge, Value* incoming) { return {widened(incoming, typeOf(merge))}; }
 
-Value* Vectorizer::both(Value* first, Value* second) {
-  const Type shape(Scalar::Bool, std::max(first->type.rows, second->type.rows),
-                   std::max(first->type.cols, second->type.cols));
-  Value* left = b.broadcast(first, shape);
-  return b.binary(Op::And, left, b.broadcast(second, shape));
-}
-
 void Vectorizer::remark(Remark::Kind kind, std::string text, std::string advice) {
   if (b.location.line == 0 || !remarked_.emplace(b.location.line, b.location.file, text).second) return;
-  remarks_.push_back({kind, b.location, std::move(text), std::move(advice)});
+  context_.kernel.remarks.push_back({kind, b.location, std::move(text), std::move(advice), inEdge_});
 }
 
 void Vectorizer::rewrite(const Instruction& old) {
@@ -82,11 +76,7 @@ void Vectorizer::rewrite(const Instruction& old) {
 void Vectorizer::rewriteOperation(const Instruction& old) {
   if (old.results.empty()) return copy(old);
   const Type type = typeOf(old.result());
-  if (analysis::isQuery(old.result(), Query::Lane)) {
-    std::vector<uint64_t> positions(type.count());
-    for (size_t i = 0; i < positions.size(); ++i) positions[i] = i;
-    return bind(old.result(), b.function().constant(type, std::move(positions)));
-  }
+  if (analysis::isQuery(old.result(), Query::Lane)) return bind(old.result(), b.ramp(type));
   Values operands = map(old.operands);
   if (old.op == Op::Vote) {
     const bool isPlain = operands[0]->type.isScalar() || mask_->is(1);
@@ -104,9 +94,9 @@ void Vectorizer::rewriteOperation(const Instruction& old) {
     const bool staysScalar = old.op == Op::Select && i == 0 && operands[0]->type.isScalar();
     if (!staysScalar) operands[i] = b.broadcast(operands[i], type);
   }
-  Attributes attrs = old.attrs;
-  if (!type.isScalar()) attrs.flags &= ~kNoSignedWrap;
-  bind(old.result(), b.emit(old.op, type, std::move(operands), std::move(attrs)));
+  // Idle lanes may wrap.
+  const bool losesProof = old.noSignedWrap() && !type.isScalar();
+  bind(old.result(), b.emit(old.op, type, std::move(operands), losesProof ? Attributes{} : old.attrs));
 }
 
 void Vectorizer::rewriteCall(const Instruction& old) {
@@ -116,19 +106,18 @@ void Vectorizer::rewriteCall(const Instruction& old) {
   for (const Value* operand : old.operands) shape |= paramShapes.emplace_back(shapes_.of(operand));
   const Type lanes = gang_.typeOf(Scalar::Bool, shape);
 
-  Attributes attrs = old.attrs;
-  if (const Function* source = context_.module.findFunction(old.attrs.symbol)) {
-    for (const Value* operand : operands) attrs.symbol += "." + print(operand->type);
-    if (context_.module.findFunction(attrs.symbol) == nullptr) {
-      Function& callee = context_.module.addFunction(attrs.symbol);
-      const analysis::GangShape gang{lanes.cols, lanes.rows};
-      Rewriter(context_.module, callee).runFrom(*source);
-      layOutPrivateMemory(context_, callee, gang, paramShapes);
-      Vectorizer(context_, callee, gang, paramShapes, remarks_).run();
-      removeDeadCode(callee);
-    }
-  } else {
-    for (Value*& operand : operands) operand = b.broadcast(operand, lanes);
+  CallAttrs attrs = old.as<CallAttrs>();
+  const Function& source = *context_.module.findFunction(attrs.callee);
+  for (const Value* operand : operands) attrs.callee += "." + print(operand->type);
+  if (operands.empty()) attrs.callee += ".simd";
+  if (context_.module.findFunction(attrs.callee) == nullptr) {
+    Function& callee = context_.module.addFunction(attrs.callee);
+    const analysis::GangShape gang{lanes.cols, lanes.rows};
+    Rewriter(context_.module, callee).runFrom(source);
+    layOutPrivateMemory(context_.module, callee, gang, paramShapes);
+    callee.stage = Stage::Simd;
+    Vectorizer(context_, callee, gang, paramShapes, inEdge_).run();
+    removeDeadCode(callee);
   }
   if (old.results.size() == 1)
     return bind(old.result(), b.emit(Op::Call, typeOf(old.result()), std::move(operands), std::move(attrs)));
@@ -142,7 +131,7 @@ bool Vectorizer::needsNoGuard(const Block& arm) const {
     if (in->op == Op::Load || in->op == Op::Store) return shapes_.ofAccess(*in) != kUniform;
     return in->op == Op::Yield || (in->isPure() && in->op != Op::Call);
   };
-  return context_.target.freeMasks && analysis::costOf(arm) <= kMaskedAccessCost &&
+  return context_.device.masksAreFree && devices::sizeOf(arm) <= kMaskedAccessCost &&
          std::ranges::all_of(arm.instructions, isHarmless);
 }
 
@@ -239,8 +228,8 @@ void Vectorizer::rewriteDivergentBreak(const Instruction& old, DivergentLoop& lo
   b.breakIf(condition, loop.results);
 }
 
-void vectorize(const Context& context, Function& function, analysis::GangShape gang, std::vector<Remark>& remarks) {
-  Vectorizer(context, function, gang, {}, remarks).run();
+void vectorize(const PassContext& context, Function& function) {
+  Vectorizer(context, function, context.gangOf(function), {}, function.role == Role::Edge).run();
 }
 
 }  // namespace cl2cm::passes

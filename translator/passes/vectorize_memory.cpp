@@ -44,29 +44,29 @@ std::pair<std::string, std::string> explainGather(Stride stride, int64_t element
 
 void Vectorizer::rewriteAccess(const Instruction& old) {
   const Type lanes = gang_.typeOf(old.dataType().scalar, shapes_.ofAccess(old));
-  if (const BlockAccess* block = plan_.blockOf(old)) {
+  if (const BlockAccess* block = blocks_.blockOf(old)) {
     if (block->perLane) return rewriteFields(old, *block, lanes);
     return old.op == Op::Load ? rewriteBlockLoad(old, *block, lanes) : rewriteBlockStore(old, *block, lanes);
   }
   if (lanes.isScalar()) {
-    if (old.attrs.space != Space::Private) remark(Remark::Kind::Uniform, "one scalar access serves the whole gang");
+    if (old.space() != Space::Private) remark(Remark::Kind::Uniform, "one scalar access serves the whole gang");
     return copy(old);
   }
   if (old.op != Op::Atomic || !combinesIntoOneAddress(old)) return rewriteGather(old, lanes);
   remark(Remark::Kind::Uniform, "the gang combines its values and makes one atomic update");
-  const auto operation = static_cast<AtomicOp>(old.attrs.index);
+  const auto operation = old.as<AtomicAttrs>().operation;
   Values operands = map(old.operands);
   Value* values = b.select(b.broadcast(mask_, lanes), b.broadcast(operands[kValueOperand], lanes),
                            b.function().constant(lanes, identityOf(operation, lanes.scalar)));
   operands[kValueOperand] = operands.back() =
-      b.emit(Op::Reduce, lanes.scalar, {values}, {.index = static_cast<int64_t>(combinerOf(operation))});
+      b.emit(Op::Reduce, lanes.scalar, {values}, ReduceAttrs{*combinerOf(operation)});
   copyWith(old, std::move(operands), old.attrs);
 }
 
 bool Vectorizer::combinesIntoOneAddress(const Instruction& atomic) const {
-  const auto operation = static_cast<AtomicOp>(atomic.attrs.index);
-  const bool isExtreme = operation >= AtomicOp::SMin && operation <= AtomicOp::UMax;
-  return (operation <= AtomicOp::Sub || (isExtreme && atomic.dataType().scalar == Scalar::I32)) &&
+  const std::optional<Op> combiner = combinerOf(atomic.as<AtomicAttrs>().operation);
+  const bool isExtreme = combiner && hasTrait(*combiner, kExtreme);
+  return (combiner == Op::Add || (isExtreme && atomic.dataType().scalar == Scalar::I32)) &&
          !uses_.contains(atomic.result()) && shapes_.of(atomic.operands[kBaseOperand]) == kUniform &&
          shapes_.of(atomic.operands[kOffsetOperand]) == kUniform;
 }
@@ -89,8 +89,9 @@ Attributes Vectorizer::gatherAttributes(const Instruction& old, Type data) {
   }
   const Stride stride = strides_.ofAddress(old);
   const int64_t size = bytesOf(data.scalar);
-  const bool hasOneBase = shapes_.of(old.operands[kBaseOperand]) == kUniform && old.attrs.space != Space::Private;
-  if (hasOneBase && stride == Stride{Stride::Kind::Known, static_cast<double>(size)}) attrs.flags |= kMaybeContiguous;
+  const bool hasOneBase = shapes_.of(old.operands[kBaseOperand]) == kUniform && old.space() != Space::Private;
+  if (hasOneBase && stride == Stride{Stride::Kind::Known, static_cast<double>(size)})
+    std::get<AccessAttrs>(attrs).maybeContiguous = true;
   auto [reason, advice] = explainGather(stride, size);
   remark(Remark::Kind::Gather, (old.op == Op::Load ? "a gather: " : "a scatter: ") + reason, std::move(advice));
   return attrs;
@@ -158,8 +159,8 @@ Value* Vectorizer::blockMask(const BlockAccess& block, Type lanes) {
 Values Vectorizer::blockOperands(const BlockAccess& block, Type lanes, Value* data) {
   Value* oldOffset = block.reference->operands[kOffsetOperand];
   const Scalar type = oldOffset->type.scalar;
-  Value* pitch = materialize(b, block.pitch, type, [&](uint32_t atom) { return map(plan_.atom(atom)); });
-  Value* offset = rebuildAtFirstLane(b, oldOffset, shapes_, [&](Value* uniform) { return map(uniform); });
+  Value* pitch = materialize(b, block.pitch, type, mapper());
+  Value* offset = rebuildAtFirstLane(b, oldOffset, shapes_, mapper());
   offset = b.binary(block.rowShift < 0 ? Op::Sub : Op::Add, offset, b.binary(Op::Mul, pitch, std::abs(block.rowShift)));
   Values operands{map(block.anchor->operands[kBaseOperand]), b.binary(Op::Add, offset, block.byteShift),
                   blockMask(block, lanes)};
@@ -172,13 +173,13 @@ void Vectorizer::rewriteBlockLoad(const Instruction& old, const BlockAccess& blo
   if (block.anchor == &old)
     loaded_[&block] = {b.emit(Op::LoadBlock, block.type, blockOperands(block, lanes, nullptr), old.attrs)};
   Value* region = b.shuffle(loaded_.at(&block), lanes, cellsOf(block, old));
-  if (old.attrs.space != Space::Private)
+  if (old.space() != Space::Private)
     remark(region == loaded_.at(&block)[0] ? Remark::Kind::Block : Remark::Kind::Select, describe(block, "read"));
   bind(old.result(), region);
 }
 
 void Vectorizer::rewriteBlockStore(const Instruction& old, const BlockAccess& block, Type lanes) {
-  if (old.attrs.space != Space::Private)
+  if (old.space() != Space::Private)
     remark(block.type == lanes ? Remark::Kind::Block : Remark::Kind::Select, describe(block, "write"));
   if (block.anchor != &old) return;
   Values sources;

@@ -13,8 +13,8 @@ namespace cl2cm::passes {
 // Code under a mask runs only while some lane is active, so uniform loads, stores and branches stay scalar.
 class Vectorizer : public Rewriter {
  public:
-  Vectorizer(const Context& context, ir::Function& function, analysis::GangShape gang,
-             std::span<const analysis::Shape> paramShapes, std::vector<Remark>& remarks);
+  Vectorizer(const PassContext& context, ir::Function& function, analysis::GangShape gang,
+             std::span<const analysis::Shape> paramShapes, bool inEdge);
 
  private:
   // The state of a loop that lanes leave at different times.
@@ -30,7 +30,7 @@ class Vectorizer : public Rewriter {
 
   ir::Type typeOf(const ir::Value* old) const { return gang_.typeOf(old->type.scalar, shapes_.of(old)); }
   ir::Value* widened(ir::Value* old, ir::Type shape) { return b.broadcast(map(old), shape); }
-  ir::Value* both(ir::Value* first, ir::Value* second);
+  ir::Value* both(ir::Value* first, ir::Value* second) { return b.combine(ir::Op::And, first, second); }
   void remark(Remark::Kind kind, std::string text, std::string advice = {});
 
   void rewriteOperation(const ir::Instruction& old);
@@ -53,13 +53,13 @@ class Vectorizer : public Rewriter {
   ir::Value* blockMask(const BlockAccess& block, ir::Type lanes);
   bool combinesIntoOneAddress(const ir::Instruction& atomic) const;
 
-  const Context& context_;
+  const PassContext& context_;
   analysis::GangShape gang_;
   analysis::LaneShapes shapes_;
-  BlockPlan plan_;
+  BlockPlan blocks_;
   analysis::Strides strides_;
   std::unordered_map<const ir::Value*, unsigned> uses_;
-  std::vector<Remark>& remarks_;
+  bool inEdge_;
   std::set<std::tuple<uint32_t, uint32_t, std::string>> remarked_;  // line, file and text
   analysis::Shape resultShape_ = analysis::kUniform;
   ir::Value* mask_;

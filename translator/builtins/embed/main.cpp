@@ -7,9 +7,7 @@
 #include <sstream>
 #include <stdexcept>
 #include <string>
-#include <utility>
 
-#include "translator/builtins/library.h"
 #include "translator/frontend/frontend.h"
 #include "translator/ir/text.h"
 
@@ -34,16 +32,16 @@ ir::Module compileFile(const std::string& path) {
 void hideHelpers(ir::Module& module) {
   std::map<std::string, std::string> hidden;
   const auto hide = [&](auto& definition) {
-    if (!std::exchange(definition.internal, false)) return;
+    if (!definition.internal) return;
     const std::string original = definition.name;
-    definition.name = hidden[original] = std::string(builtins::kHelperPrefix) + original;
+    definition.name = hidden[original] = "library.helper." + original;
   };
   for (const auto& function : module.functions) hide(*function);
   for (ir::GlobalVariable& global : module.globals) hide(global);
   for (const auto& function : module.functions) {
     ir::walk(*function->body, [&](ir::Instruction& instruction) {
-      if (const auto found = hidden.find(instruction.attrs.symbol); found != hidden.end())
-        instruction.attrs.symbol = found->second;
+      std::string* symbol = instruction.symbol();
+      if (symbol != nullptr && hidden.contains(*symbol)) *symbol = hidden.at(*symbol);
     });
   }
 }

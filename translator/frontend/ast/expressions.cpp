@@ -157,11 +157,12 @@ Values FunctionLowering::cast(const clang::CastExpr& expr) {
   switch (expr.getCastKind()) {
     case clang::CK_LValueToRValue:
     case clang::CK_NoOp:
-    case clang::CK_AddressSpaceConversion:
+
     case clang::CK_AtomicToNonAtomic:
     case clang::CK_NonAtomicToAtomic: return value(operand);
     case clang::CK_ToVoid: discard(operand); return {};
     case clang::CK_ArrayToPointerDecay: return {address(operand)};
+    case clang::CK_AddressSpaceConversion:
     case clang::CK_BitCast: return b_.reinterpret(value(operand), types_.numberOf(type));
     case clang::CK_NullToPointer:
     case clang::CK_ZeroToOCLOpaqueType: return {b_.zero(types_.numberOf(type).scalar)};
@@ -223,7 +224,7 @@ Values FunctionLowering::increment(const clang::UnaryOperator& expr) {
   const Number number = types_.numberOf(type);
   const LValue object = lvalue(*expr.getSubExpr());
   const Values before = read(object, type);
-  Value* one = number.isFloat() ? b_.real(number.scalar, 1) : b_.integer(number.scalar, 1);
+  Value* one = number.isFloat() ? b_.real(number.scalar, 1) : b_.integer(ir::integerOfBytes(number.elementBytes()), 1);
   Values after = type->isPointerType()
                      ? Values{advance(before[0], type, one, expr.isDecrementOp())}
                      : arithmetic(expr.isIncrementOp() ? clang::BO_Add : clang::BO_Sub, number, before, {one});
@@ -235,19 +236,21 @@ Values FunctionLowering::increment(const clang::UnaryOperator& expr) {
 Values FunctionLowering::arithmetic(clang::BinaryOperatorKind kind, Number type, const Values& left,
                                     const Values& right) {
   const Op op = arithmeticOp(kind, type);
-  const bool cannotWrap =
-      (op == Op::Add || op == Op::Sub || op == Op::Mul) && type.isSigned && type.elementBytes() >= 4;
+
   const bool swapped = kind == clang::BO_GT || kind == clang::BO_GE;
   Values results;
   for (unsigned i = 0; i < type.count; ++i) {
     Value* a = component(left, i);
     Value* b = component(right, i);
-    if (clang::BinaryOperator::isShiftOp(kind)) {
+    if (ir::isPointer(type.scalar)) {
+      a = b_.bitcast(a, Scalar::I64);
+      b = b_.bitcast(b, Scalar::I64);
+    } else if (clang::BinaryOperator::isShiftOp(kind)) {
       const int64_t mask = ir::bitsOf(type.scalar) - 1;
       b = b->isConstant() ? b_.integer(type.scalar, b->asSigned() & mask)
                           : b_.binary(Op::And, b_.resize(b, type.scalar, false), mask);
     }
-    results.push_back(b_.binary(op, swapped ? b : a, swapped ? a : b, cannotWrap ? ir::kNoSignedWrap : 0));
+    results.push_back(b_.binary(op, swapped ? b : a, swapped ? a : b));
   }
   return results;
 }
@@ -291,7 +294,7 @@ Value* FunctionLowering::pointerArithmetic(const clang::BinaryOperator& expr) {
   Value* pointer = scalar(left);
   if (!right.getType()->isPointerType())
     return advance(pointer, left.getType(), index(right), expr.getOpcode() == clang::BO_Sub);
-  Value* bytes = b_.binary(Op::Sub, pointer, scalar(right));
+  Value* bytes = arithmetic(clang::BO_Sub, {pointer->type.scalar}, {pointer}, value(right))[0];
   const auto stride = static_cast<uint64_t>(types_.sizeOf(left.getType()->getPointeeType()));
   if (llvm::isPowerOf2_64(stride)) return b_.binary(Op::AShr, bytes, llvm::Log2_64(stride));
   return b_.binary(Op::SDiv, bytes, static_cast<int64_t>(stride));

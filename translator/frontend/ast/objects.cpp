@@ -41,7 +41,7 @@ void FunctionLowering::declare(const clang::VarDecl& declaration) {
 Place FunctionLowering::variable(const clang::VarDecl& declaration) {
   if (const auto found = variables_.find(&declaration); found != variables_.end()) return found->second;
   const ir::Space space = Types::spaceOf(declaration.getType());
-  if (const std::string* symbol = program_.symbolOf(declaration)) return {b_.global(*symbol, space), 0, space};
+  if (const std::string* symbol = program_.symbolOf(declaration)) return {b_.global(*symbol, space)};
   const clang::VarDecl* definition = nullptr;
   const Expr* initializer = declaration.getAnyInitializer(definition);
   if (initializer == nullptr) throw Unsupported{"'" + declaration.getNameAsString() + "' has no initialiser"};
@@ -52,12 +52,12 @@ Place FunctionLowering::variable(const clang::VarDecl& declaration) {
 
 Place FunctionLowering::pointee(const Expr& pointer) {
   if (const Expr* array = decayedArray(pointer)) return aggregate(*array);
-  return {scalar(pointer), 0, Types::spaceOf(pointer.getType()->getPointeeType())};
+  return {scalar(pointer)};
 }
 
 Value* FunctionLowering::address(const Expr& object) {
   const LValue found = lvalue(object);
-  if (found.place.space != Types::spaceOf(object.getType()) && found.place.space == ir::Space::Private) {
+  if (found.place.space() != Types::spaceOf(object.getType()) && found.place.space() == ir::Space::Private) {
     throw Unsupported{"taking the address of constant data that holds pointers is not supported; index it directly"};
   }
   return b_.addressOf(found.place);
@@ -90,7 +90,7 @@ FunctionLowering::LValue FunctionLowering::lowerLValue(const Expr& expr) {
   } else if (const auto* op = dyn_cast<clang::UnaryOperator>(&expr); op && op->getOpcode() == clang::UO_Deref) {
     return {pointee(*op->getSubExpr())};
   } else if (const auto* text = dyn_cast<clang::StringLiteral>(&expr)) {
-    return {{b_.global(program_.symbolOf(*text), ir::Space::Constant), 0, ir::Space::Constant}};
+    return {{b_.global(program_.symbolOf(*text), ir::Space::Constant)}};
   } else if (const auto* predefined = dyn_cast<clang::PredefinedExpr>(&expr)) {
     return lvalue(*predefined->getFunctionName());
   } else if (const auto* literal = dyn_cast<clang::CompoundLiteralExpr>(&expr)) {

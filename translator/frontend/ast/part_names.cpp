@@ -33,7 +33,7 @@ std::map<int64_t, std::string> partNames(const Types& types, clang::QualType typ
 
 void nameParts(const Types& types, clang::QualType type, ir::Value& variable) {
   for (const auto& [offset, name] : partNames(types, type)) {
-    variable.def->attrs.symbol += " " + std::to_string(offset) + "=" + name;
+    variable.def->as<ir::VariableAttrs>().parts.push_back({offset, name});
   }
 }
 

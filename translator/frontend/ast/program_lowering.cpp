@@ -118,19 +118,18 @@ void ProgramLowering::defineEntry(const clang::FunctionDecl& kernel, const ir::F
   Emitter b(entry, {});
   b.location = body.location;
   ir::Values arguments;
-  for (int64_t index = 0; index < kernel.getNumParams(); ++index) {
+  for (uint32_t index = 0; index < kernel.getNumParams(); ++index) {
     const clang::ParmVarDecl& parameter = *kernel.getParamDecl(index);
     const QualType type = parameter.getType();
-    const auto input = [&](ir::Op op, Scalar scalar, ir::Attributes attrs) {
-      attrs.index = index;
-      ir::Value* value = b.emit(op, scalar, {}, std::move(attrs));
+    const auto input = [&](ir::Op op, Scalar scalar, const ir::Attributes& attrs) {
+      ir::Value* value = b.emit(op, scalar, {}, attrs);
       value->name = parameter.getName();
       return value;
     };
     if (type->isImageType()) {
       arguments.push_back(b.integer(Scalar::I32, index));
     } else if (type->isPointerType()) {
-      arguments.push_back(input(ir::Op::Buffer, Scalar::I64, {.space = Types::spaceOf(type->getPointeeType())}));
+      arguments.push_back(input(ir::Op::Buffer, types.numberOf(type).scalar, ir::BufferAttrs{index}));
     } else {
       const auto leaves = types.leavesOf(type, kMaxArgumentLeaves);
       if (!leaves) throw Unsupported{"this argument is too large to pass by value", parameter.getLocation()};
@@ -142,7 +141,7 @@ void ProgramLowering::defineEntry(const clang::FunctionDecl& kernel, const ir::F
       }
       const auto parts = partNames(types, type);
       for (const Leaf& leaf : *leaves) {
-        ir::Value* value = input(ir::Op::Arg, leaf.scalar, {.offset = leaf.offset});
+        ir::Value* value = input(ir::Op::Arg, leaf.scalar, ir::ArgAttrs{index, static_cast<uint32_t>(leaf.offset)});
         if (parts.contains(leaf.offset)) value->name += "." + parts.at(leaf.offset);
         if (copy.base != nullptr) {
           b.write(copy.at(leaf.offset), value);

@@ -74,7 +74,7 @@ class StatementLowering {
     return flows;
   }
 
-  void add(const clang::Stmt* statement, Flows& flows, uint16_t loopFlags = 0) {
+  void add(const clang::Stmt* statement, Flows& flows, ir::Unrolling unrolling = ir::Unrolling::IfItPays) {
     statement = addLabels(statement, flows);
     if (statement == nullptr || llvm::isa<clang::NullStmt>(statement)) return;
     const unsigned level = llvm::isa<clang::CompoundStmt>(statement) ? 0 : 1;
@@ -82,11 +82,11 @@ class StatementLowering {
       throw Unsupported{"statements are nested more than " + std::to_string(kMaxStatementDepth) + " deep",
                         statement->getBeginLoc()};
     }
-    addUnlabelled(*statement, flows, loopFlags);
+    addUnlabelled(*statement, flows, unrolling);
     depth_ -= level;
   }
 
-  void addUnlabelled(const clang::Stmt& statement, Flows& flows, uint16_t loopFlags) {
+  void addUnlabelled(const clang::Stmt& statement, Flows& flows, ir::Unrolling unrolling) {
     if (const auto* expr = dyn_cast<clang::Expr>(&statement)) {
       flows.push_back({.location = locate(statement), .code = [this, expr] { f_.discard(*expr); }});
     } else if (const auto* compound = dyn_cast<clang::CompoundStmt>(&statement)) {
@@ -99,11 +99,11 @@ class StatementLowering {
       addIf(*branch, flows);
     } else if (const auto* forLoop = dyn_cast<clang::ForStmt>(&statement)) {
       add(forLoop->getInit(), flows);
-      addLoop({statement, forLoop->getCond(), forLoop->getBody(), forLoop->getInc(), nullptr, loopFlags}, flows);
+      addLoop({statement, forLoop->getCond(), forLoop->getBody(), forLoop->getInc(), nullptr, unrolling}, flows);
     } else if (const auto* whileLoop = dyn_cast<clang::WhileStmt>(&statement)) {
-      addLoop({statement, whileLoop->getCond(), whileLoop->getBody(), nullptr, nullptr, loopFlags}, flows);
+      addLoop({statement, whileLoop->getCond(), whileLoop->getBody(), nullptr, nullptr, unrolling}, flows);
     } else if (const auto* doLoop = dyn_cast<clang::DoStmt>(&statement)) {
-      addLoop({statement, nullptr, doLoop->getBody(), nullptr, doLoop->getCond(), loopFlags}, flows);
+      addLoop({statement, nullptr, doLoop->getBody(), nullptr, doLoop->getCond(), unrolling}, flows);
     } else if (const auto* choice = dyn_cast<clang::SwitchStmt>(&statement)) {
       addSwitch(*choice, flows);
     } else if (const auto* exit = dyn_cast<clang::ReturnStmt>(&statement)) {
@@ -118,7 +118,7 @@ class StatementLowering {
       label.use = jump->getGotoLoc();
       addJump(statement, label.target, flows);
     } else if (const auto* attributed = dyn_cast<clang::AttributedStmt>(&statement)) {
-      add(attributed->getSubStmt(), flows, loopFlagsOf(*attributed));
+      add(attributed->getSubStmt(), flows, unrollingOf(*attributed));
     } else {
       const char* what = llvm::isa<clang::AsmStmt>(statement) ? "inline assembly" : "this kind of statement";
       throw Unsupported{std::string(what) + " is not supported", statement.getBeginLoc()};
@@ -220,11 +220,12 @@ class StatementLowering {
     const clang::Stmt* body;
     const clang::Expr* step;
     const clang::Expr* testAfter;
-    uint16_t flags;
+    ir::Unrolling unrolling;
   };
 
   void addLoop(const LoopParts& parts, Flows& flows) {
-    Flow loop{.kind = Kind::Loop, .location = locate(parts.statement), .loopFlags = parts.flags, .flagName = "broke"};
+    Flow loop{
+        .kind = Kind::Loop, .location = locate(parts.statement), .unrolling = parts.unrolling, .flagName = "broke"};
     loop.target = nextTarget_++;
     const bool runsOnce = knownTruth(parts.testAfter) == false;
     loop.latch = runsOnce ? loop.target : nextTarget_++;
@@ -248,21 +249,22 @@ class StatementLowering {
     flows.push_back(std::move(loop));
   }
 
-  uint16_t loopFlagsOf(const clang::AttributedStmt& statement) const {
+  ir::Unrolling unrollingOf(const clang::AttributedStmt& statement) const {
     for (const clang::Attr* attribute : statement.getAttrs()) {
       if (const auto* hint = dyn_cast<clang::OpenCLUnrollHintAttr>(attribute)) {
-        return hint->getUnrollHint() == 1 ? ir::kNoUnroll : ir::kUnroll;
+        return hint->getUnrollHint() == 1 ? ir::Unrolling::Never : ir::Unrolling::Wanted;
       }
       const auto* hint = dyn_cast<clang::LoopHintAttr>(attribute);
       if (hint == nullptr) continue;
       if (hint->getOption() == clang::LoopHintAttr::Unroll) {
-        return hint->getState() == clang::LoopHintAttr::Disable ? ir::kNoUnroll : ir::kUnroll;
+        return hint->getState() == clang::LoopHintAttr::Disable ? ir::Unrolling::Never : ir::Unrolling::Wanted;
       }
       if (hint->getOption() == clang::LoopHintAttr::UnrollCount) {
-        return hint->getValue()->EvaluateKnownConstInt(f_.program_.context) == 1 ? ir::kNoUnroll : ir::kUnroll;
+        return hint->getValue()->EvaluateKnownConstInt(f_.program_.context) == 1 ? ir::Unrolling::Never
+                                                                                 : ir::Unrolling::Wanted;
       }
     }
-    return 0;
+    return ir::Unrolling::IfItPays;
   }
 
   void addSwitch(const clang::SwitchStmt& statement, Flows& flows) {
@@ -305,7 +307,7 @@ void FunctionLowering::lower(const clang::FunctionDecl& function) {
   const clang::QualType resultType = function.getReturnType();
   const bool returnsValues = !resultType->isVoidType() && !Types::isAggregate(resultType);
   Place result;
-  if (Types::isAggregate(resultType)) result.base = body.addParam(ir::Scalar::I64);
+  if (Types::isAggregate(resultType)) result.base = body.addParam(ir::Scalar::PrivatePointer);
 
   for (const clang::ParmVarDecl* parameter : function.parameters()) {
     const Number type = locatingErrors(parameter->getLocation(), [&] { return types_.numberOf(parameter->getType()); });

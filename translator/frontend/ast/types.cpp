@@ -63,7 +63,8 @@ Number Types::numberOf(QualType type) const {
   if (type->isIntegralOrEnumerationType() && !type->isBitIntType() && sizeOf(type) <= 8) {
     return {ir::integerOfBytes(sizeOf(type)), type->isSignedIntegerOrEnumerationType()};
   }
-  if (type->isPointerType() || isAggregate(type)) return {Scalar::I64};
+  if (type->isPointerType()) return {ir::pointerTo(spaceOf(type->getPointeeType()))};
+  if (isAggregate(type)) return {Scalar::PrivatePointer};
   if (type->isImageType() || type->isSamplerT() || type->isEventT()) return {Scalar::I32};
   if (type->isHalfType()) throw Unsupported{"half values are not supported; use vload_half and vstore_half"};
   throw Unsupported{"the type '" + spell(type) + "' is not supported"};
@@ -76,7 +77,7 @@ SourceType Types::describe(QualType type) const {
   if (type->isPointerType()) {
     const QualType pointee = type->getPointeeType();
     described.kind = Kind::Pointer;
-    described.space = spaceOf(pointee);
+
     described.pointsToVolatile = pointee.isVolatileQualified();
     if (isNumber(withoutAtomic(pointee))) {
       described.pointee = numberOf(pointee);

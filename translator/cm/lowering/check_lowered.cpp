@@ -1,0 +1,37 @@
+#include <algorithm>
+#include <stdexcept>
+
+#include "translator/analysis/objects.h"
+#include "translator/cm/lowering/lowering.h"
+#include "translator/ir/error.h"
+
+namespace cl2cm::cm {
+
+using namespace ir;
+
+namespace {
+
+bool isLowered(const Module& module, const Instruction& in) {
+  if (!in.isAccess()) return in.op != Op::PtrAdd && (in.op != Op::Shuffle || in.operands.size() == 1);
+  if (!analysis::isObject(in.operands[kBaseOperand]) || in.operands[kOffsetOperand]->type.scalar != Scalar::I32)
+    return false;
+  const bool onSurface = placementOf(module, in).isSurface();
+  if (hasTrait(in.op, kBlock | kMessage)) return hasTrait(in.op, kMessage) == onSurface;
+  return in.op == Op::Store || in.op == Op::Atomic || (in.op == Op::Load && !(onSurface && in.isMasked()));
+}
+
+}  // namespace
+
+void checkLowered(const PassContext& context, Function& function) {
+  walk(*function.body, [&](const Instruction& in) {
+    if (!isLowered(context.module, in))
+      throw std::logic_error(std::string(infoOf(in.op).spelling) + " is not lowered for CM");
+    // The passes keep values well below this. CM compilers would refuse the text without naming the OpenCL line.
+    for (const auto& result : in.results) {
+      if (context.device.bytesToHold(result->type, hasTrait(in.op, kElementwise)) >= context.device.registerFileBytes())
+        throw CompileError(in.location, "a value would fill a thread's registers; choose a smaller tile");
+    }
+  });
+}
+
+}  // namespace cl2cm::cm

@@ -1,0 +1,66 @@
+#include <numeric>
+
+#include "translator/analysis/structure.h"
+#include "translator/cm/lowering/lowering.h"
+#include "translator/passes/rewriter.h"
+
+namespace cl2cm::cm {
+
+using namespace ir;
+
+namespace {
+
+constexpr unsigned kFieldBytes = 4;
+
+bool movesFields(const Instruction& in) { return in.op == Op::LoadFields || in.op == Op::StoreFields; }
+
+std::vector<int32_t> consecutive(unsigned first, unsigned count) {
+  std::vector<int32_t> pattern(count);
+  std::iota(pattern.begin(), pattern.end(), first);
+  return pattern;
+}
+
+class FieldLowering : public passes::Rewriter {
+ public:
+  FieldLowering(const PassContext& context, Function& function)
+      : Rewriter(context.module, function), context_(context) {}
+
+ private:
+  void rewrite(const Instruction& old) override {
+    if (!movesFields(old)) return copy(old);
+    Values address = map(old.operands);
+    const Values stored(address.begin() + kValueOperand, address.end());
+    address.resize(kValueOperand);
+    const Type rows(old.dataType().scalar, stored.size() + old.results.size(), old.dataType().count());
+    const bool fitsMessage = rows.count() * kFieldBytes <= context_.device.maxValueBytes() &&
+                             placementOf(context_.module, old).isSurface() &&
+                             before.range(old.operands[kOffsetOperand]).alignment(kFieldBytes) == kFieldBytes;
+    if (!fitsMessage) return moveApart(old, address, stored, rows.rows);
+    if (old.isStore()) address.push_back(b.shuffle(stored, rows, consecutive(0, rows.count())));
+    const Values loaded =
+        b.access(old.isStore() ? Op::WriteChannels : Op::ReadChannels, rows, std::move(address), old.attrs);
+    for (const auto& field : old.results)
+      bind(field.get(), b.shuffle(loaded, field->type, consecutive(field->position * rows.cols, rows.cols)));
+  }
+
+  void moveApart(const Instruction& old, const Values& address, const Values& stored, int64_t count) {
+    for (int64_t i = 0; i < count; ++i) {
+      Values operands = address;
+      operands[kOffsetOperand] = b.binary(Op::Add, operands[kOffsetOperand], i * kFieldBytes);
+      if (old.isStore()) operands.push_back(stored[i]);
+      for (Value* loaded :
+           b.access(old.isStore() ? Op::Store : Op::Load, old.dataType(), std::move(operands), old.attrs))
+        bind(old.result(i), loaded);
+    }
+  }
+
+  const PassContext& context_;
+};
+
+}  // namespace
+
+void lowerFields(const PassContext& context, Function& function) {
+  if (analysis::contains(*function.body, movesFields)) FieldLowering(context, function).run();
+}
+
+}  // namespace cl2cm::cm

@@ -1,0 +1,76 @@
+// The passes that fit SIMD IR to CM, one a file. What they leave departs from ops.def in these ways:
+//  - every base is a memory object with a Placement, and every offset is an I32;
+//  - offsets into registers and SLM count elements, and those into SLM start from the first byte of all SLM;
+//  - loadblock and storeblock reach only registers and SLM. They are contiguous, and in SLM they are whole, aligned
+//    owords whose offset counts bytes;
+//  - gathers from surfaces have no mask; they and those from SLM move at most 32 bits a lane;
+//  - a 64-bit atomic in SLM has the index of its first dword.
+#pragma once
+
+#include "translator/passes/pass.h"
+
+namespace cl2cm::cm {
+
+using passes::PassContext;
+
+// The largest alignment that any CM message asks for.
+inline constexpr unsigned kOwordBytes = 16;
+
+// All of the following, in order.
+std::span<const passes::Pass> loweringPasses();
+
+// Converts a block once, where each of its overlapping regions would be converted in the same way.
+void shareConversions(const PassContext& context, ir::Function& function);
+
+// Gives each variable and constant of the kernel a Placement.
+void placeObjects(const PassContext& context, ir::Function& entry);
+
+// Marks the barriers and fences that no access to a written buffer can precede. They need only order SLM, which costs
+// much less.
+void markFences(const PassContext& context, ir::Function& entry);
+
+// Says in one CM operation what the IR spells out: saturation and absolute differences. Also drops the negations and
+// guards that a reader would not expect.
+void findIdioms(const PassContext& context, ir::Function& function);
+
+// Rewrites the operations for which CM has no built-in at their element type, mostly those on 64 bits, and divisions by
+// constants.
+void expandOperations(const PassContext& context, ir::Function& function);
+
+// Makes the fields of each loadfields and storefields the rows of one matrix, which untyped messages move. Where those
+// cannot reach, each field gets a gather or scatter of its own.
+void lowerFields(const PassContext& context, ir::Function& function);
+
+// Brings every access into a shape that its Placement supports.
+void lowerAccesses(const PassContext& context, ir::Function& function);
+
+// The hardware's regions have strides that are powers of two. A block of 3, 5, 6 or 7 interleaved channels that is only
+// taken apart, or only put together, moves as planes, whose messages do most of that work.
+void separatePlanes(const PassContext& context, ir::Function& function);
+
+// Reads neighbouring scalars of a surface, such as a filter's taps or the fields of a record, with one block message.
+void mergeScalarLoads(const PassContext& context, ir::Function& function);
+
+// Chooses the message of each block access to a surface. Where the better one needs alignment or a 2-D surface that
+// only the launch can tell, the condition joins the interior test, or else guards the access itself.
+void chooseMessages(const PassContext& context, ir::Function& function);
+
+// Turns a shuffle of several sources into insertions, each right after its source is computed. The sources then need
+// no variables of their own.
+void spreadShuffles(const PassContext& context, ir::Function& function);
+
+// Removes the parameters of the edge function that it does not read.
+void dropIdleCorners(const PassContext& context, ir::Function& entry);
+
+// Throws ir::CompileError for a value that the registers cannot hold, and std::logic_error for what is not lowered.
+void checkLowered(const PassContext& context, ir::Function& function);
+
+ir::Placement placementOf(const ir::Module& module, const ir::Value* object);
+// Of the memory that an access reaches.
+ir::Placement placementOf(const ir::Module& module, const ir::Instruction& access);
+// What the source calls a memory object.
+std::string nameOf(const passes::SimdKernel& kernel, const ir::Value* object);
+// Whether an argument's surface holds another argument too.
+bool sharesSurface(const Specialization& specialization, uint32_t argument);
+
+}  // namespace cl2cm::cm

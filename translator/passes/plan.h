@@ -1,0 +1,29 @@
+// How a kernel runs. Every plan gives the same bits.
+#pragma once
+
+#include <array>
+
+#include "translator/analysis/lane_shapes.h"
+
+namespace cl2cm::passes {
+
+struct Plan {
+  analysis::GangShape gang;
+  // Whether a unit is a work-group, whose gangs share local memory and barriers. Otherwise it is one gang.
+  bool grouped = false;
+  bool linear = false;       // lanes follow the linear local id rather than a tile of x and y
+  bool columnMajor = false;  // the gang's rows run along y, so units are best visited with y fastest
+  // Units use the caches best if they run in upright strips of this width. Zero stands for whole rows.
+  unsigned stripUnits = 0;
+  std::array<uint32_t, 3> unitSize{1, 1, 1};
+  std::array<uint32_t, 3> gangCounts{1, 1, 1};
+
+  bool versioned = false;  // it is worth looking for an interior version
+  // The edge version covers a gang in several steps if this is smaller.
+  analysis::GangShape edgeGang;
+  bool edgeKeepsLoops = false;  // which is shorter to read and to compile
+
+  unsigned gangsPerUnit() const { return gangCounts[0] * gangCounts[1] * gangCounts[2]; }
+};
+
+}  // namespace cl2cm::passes
