@@ -61,8 +61,8 @@ TEST(Diagnostics, NameWhatIsUnsupportedAndWhere) {
       {"__asm__(\"nop\");", "inline assembly"},
       {"a[0] = ({ if (n) return; 1; });", "statement expression"},
       {"printf(n ? \"a\" : (constant char*)0);", "string literal"},
-      {"__int128 wide = n; a[0] = wide;", "not supported"},
-      {"a[0] = __builtin_bswap32(n);", "__builtin_bswap32"},
+      {"_BitInt(7) odd = n; a[0] = odd;", "not supported"},
+      {"a[0] = __builtin_readcyclecounter();", "__builtin_readcyclecounter"},
   };
   for (const auto& [body, message] : cases) {
     const Result result = compile({kernelOf(body)});

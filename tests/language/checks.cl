@@ -236,3 +236,107 @@ wait:
   barrier(CLK_LOCAL_MEM_FENCE);
   if (rounds -= one) goto again;
 }
+
+CHECKS(clangBitFunctions) {
+  const uint x = 0x00012340u * one;
+  const ulong y = 0x0000001200000000UL * one;
+  CHECK(__builtin_clz(x) == 15 && __builtin_ctz(x) == 6 && __builtin_popcount(x) == 5 && __builtin_parity(x) == 1);
+  CHECK(__builtin_clzl(y) == 27 && __builtin_ctzl(y) == 33 && __builtin_popcountll(y) == 2 && __builtin_ctzll(y) == 33);
+  CHECK(__builtin_clzs(one) == 15 && __builtin_clzg((uchar)one) == 7 && __builtin_ctzg((uint)one - 1, -5) == -5);
+  CHECK(__builtin_ffs(x) == 7 && __builtin_ffs(one - 1) == 0 && __builtin_clrsb(-4 * one) == 29);
+  CHECK(__builtin_bswap16(0x1234 * one) == 0x3412 && __builtin_bswap32(x + id) == 0x40230100u + (id << 24));
+  CHECK(__builtin_bswap64(0x0102030405060708UL * one) == 0x0807060504030201UL);
+  CHECK(__builtin_bitreverse8(3 * one) == 0xc0 && __builtin_bitreverse32(x) == 0x02c48000u);
+  CHECK(__builtin_bitreverse64(one) == 1UL << 63);
+  CHECK(__builtin_rotateleft32(x, 16 + 32 * id) == 0x23400001u && __builtin_rotateright8(one, 1) == 0x80);
+  CHECK(__builtin_rotateright64(y, 34) == 0x8000000000000004UL);
+}
+
+CHECKS(clangOverflowChecks) {
+  int sum;
+  uint product;
+  uchar narrow;
+  long wide;
+  ulong widest;
+  CHECK(__builtin_add_overflow(INT_MAX, one, &sum) && sum == INT_MIN);
+  CHECK(!__builtin_sadd_overflow(INT_MAX, -one, &sum) && sum == INT_MAX - 1);
+  CHECK(__builtin_umul_overflow(UINT_MAX * one, UINT_MAX, &product) && product == 1);
+  CHECK(__builtin_mul_overflow(UINT_MAX * one, UINT_MAX, &sum) && sum == 1);
+  CHECK(__builtin_sub_overflow(id, 5, &narrow) == (id < 5) && narrow == (uchar)(id - 5));
+  CHECK(!__builtin_add_overflow(-one, 1u, &product) && product == 0);
+  CHECK(__builtin_smull_overflow(LONG_MIN, -one, &wide) && wide == LONG_MIN);
+  CHECK(!__builtin_mul_overflow(UINT_MAX * one, UINT_MAX, &widest) && widest == 0xfffffffe00000001UL);
+  CHECK(__builtin_mul_overflow(ULONG_MAX * one, ULONG_MAX, &wide) && wide == 1);
+  CHECK(__builtin_usubl_overflow(one, 2, &widest) && widest == ULONG_MAX);
+  CHECK(!__builtin_add_overflow(id, 1, mine) && mine[0] == id + 1);
+}
+
+CHECKS(clangMemoryFunctions) {
+  float real = one;
+  uint bits;
+  __builtin_memcpy(&bits, &real, sizeof bits);
+  CHECK(bits == 0x3f800000u);
+  int numbers[6];
+  __builtin_memset(numbers, 0x100 + one, sizeof numbers);
+  CHECK(numbers[id % 6] == 0x01010101);
+  for (int i = 0; i < 6; ++i) numbers[i] = i + id;
+  __builtin_memcpy(mine, numbers, sizeof numbers);
+  __builtin_memmove(mine + 1, mine, 20 * one);
+  CHECK(mine[0] == id && mine[1] == id && mine[5] == id + 4);
+  __builtin_memmove(mine, mine + 2, 16 * one);
+  CHECK(mine[0] == id + 1 && mine[3] == id + 4);
+  __builtin_memset((global char*)(mine + 8) + 1, 0xff, id % 3);
+  CHECK(mine[8] == ((1 << id % 3 * 8) - 1) << 8);
+  __builtin_prefetch(mine + one++);
+  __builtin_nontemporal_store((int2)(one, id), (global int2*)mine);
+  CHECK(__builtin_nontemporal_load(mine) == 2 && __builtin_nontemporal_load(mine + 1) == id);
+}
+
+CHECKS(clangHintsAndVectors) {
+  __builtin_assume(one == 1);
+  if (__builtin_expect(id < 0, 0)) __builtin_unreachable();
+  CHECK(__builtin_expect_with_probability(id, 3, 0.5) == id && !__builtin_constant_p(id));
+  const int4 a = (int4)(0, 1, 2, 3) + id;
+  CHECK(all(__builtin_shufflevector(a, -a, 7, 0) == (int2)(-3 - id, id)));
+  CHECK(all(__builtin_shufflevector(a, (int4)(3, 6, one, 0)) == a.wzyx));
+  CHECK(all(__builtin_convertvector(a, float4) == convert_float4(a)));
+  CHECK(__builtin_copysignf(2, -one) == -2 && __builtin_ldexpf(one, 3) == 8 && __builtin_abs(-id) == id);
+  CHECK(__builtin_isinf(__builtin_inff() * one) && !__builtin_isnan((float)id) && __builtin_expf(one - 1) == 1);
+  CHECK(__has_builtin(__builtin_rotateleft32) && __has_builtin(__builtin_shufflevector));
+  CHECK(!__has_builtin(__builtin_trap) && !__has_builtin(__builtin_alloca) && !__has_builtin(__sync_fetch_and_add));
+}
+
+constant unsigned long long kWideTable[] = {1ULL << 100, 14695981039346656037};
+
+long long doubled(long long x) { return 2 * x; }
+
+// As in Clang, long long has 128 bits.
+CHECKS(longLong) {
+  const ulong x = 0xdeadbeefcafeUL * one;
+  CHECK((ulong)((1ULL << (id + 40)) ^ 0x20000000000ULL) == ((1UL << (id + 40)) ^ 0x20000000000UL));
+  CHECK((ulong)(x * 0x9E3779B97F4A7C15ULL) == x * 0x9E3779B97F4A7C15UL);
+  CHECK((ulong)(x * 0x9E3779B97F4A7C15ULL >> 32) == 0x7d0d7e54aeae534fUL);
+  ulong hash = 14695981039346656037;
+  hash = (hash ^ 'a' * one) * 1099511628211ULL;
+  CHECK(hash == 0xaf63dc4c8601ec8cULL && hash > 9223372036854775808 && hash % 1000ULL == 996);
+  hash *= 3ULL;
+  hash >>= 60ULL;
+  CHECK(hash == 0 && sizeof(long long) == 16);
+
+  long long signedSum = -id;
+  signedSum -= 7LL;
+  CHECK(signedSum < 0 && signedSum / 2 == (-id - 7) / 2 && signedSum % 3LL == (-id - 7) % 3 && signedSum >> 70 == -1);
+  CHECK(-signedSum == id + 7 && ~signedSum == id + 6 && doubled(signedSum++) == -2 * id - 14 && signedSum == -id - 6);
+  const unsigned long long big = kWideTable[one - 1] + id;
+  CHECK(big && !!(big - id) && (bool)(big - id) && big > ULONG_MAX && big >> 100 == 1 && big << 28 >> 28 == id);
+  CHECK(big / (1ULL << 70) == 1 << 30 && big % (1ULL << 70) == id && kWideTable[one] % 100 == 37);
+  CHECK((float)big == 0x1p100f && (float)signedSum == -id - 6 && (long long)(-0x1.8p70f * one) == -(3LL << 69));
+  CHECK((float)(big + (1ULL << 76) + one) == 0x1.000002p100f);
+  switch (big) {
+    case 0: CHECK(false);
+  }
+  switch (id & 1ULL) {
+    case 1: CHECK(id % 2 == 1); break;
+    default: CHECK(id % 2 == 0);
+  }
+}

@@ -3,6 +3,7 @@
 namespace cl2cm::frontend {
 
 std::string Number::spelling() const {
+  if (isWide) return isSigned ? "longlong" : "ulonglong";
   const unsigned bits = ir::bitsOf(scalar);
   const char* real = bits == 16 ? "half" : bits == 32 ? "float" : "double";
   const char* integer = bits == 8 ? "char" : bits == 16 ? "short" : bits == 32 ? "int" : "long";

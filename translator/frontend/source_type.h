@@ -13,6 +13,7 @@ struct Number {
   ir::Scalar scalar = ir::Scalar::I32;
   bool isSigned = false;
   unsigned count = 1;
+  bool isWide = false;  // one integer of 128 bits, as two I64 with the low half first
 
   bool isFloat() const { return ir::isFloat(scalar); }
   int64_t elementBytes() const { return ir::bytesOf(scalar); }

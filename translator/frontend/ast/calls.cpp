@@ -1,3 +1,4 @@
+#include "translator/frontend/ast/clang_builtins.h"
 #include "translator/frontend/ast/function_lowering.h"
 #include "translator/frontend/builtin_calls.h"
 #include "translator/ir/error.h"
@@ -9,12 +10,6 @@ using clang::Expr;
 using ir::Value;
 using ir::Values;
 using llvm::dyn_cast;
-
-constexpr std::string_view kClangPrefix = "__builtin_";
-
-// Those of Clang's own functions that OpenCL C has under the same name, apart from a suffix for the type.
-constexpr std::string_view kSharedWithClang[] = {"fabs", "fmin",  "fmax", "fma", "sqrt",    "floor",
-                                                 "ceil", "trunc", "rint", "clz", "popcount"};
 
 const clang::StringLiteral* stringBehind(const Expr& expr) {
   const Expr* inner = expr.IgnoreParenCasts();
@@ -78,21 +73,6 @@ Values FunctionLowering::callBuiltin(const clang::CallExpr& expr, std::string_vi
   }
 }
 
-Values FunctionLowering::callClangBuiltin(const clang::CallExpr& expr, std::string_view name) {
-  if (Values known = constant(expr); !known.empty()) return known;
-  if (name == "expect") return value(*expr.getArg(0));
-  if (name == "assume" || name == "unreachable" || name == "prefetch") return {};
-  for (const std::string_view shared : kSharedWithClang) {
-    if (!name.starts_with(shared) || name.size() > shared.size() + 1) continue;
-    const clang::QualType operandType = expr.getArg(0)->getType();
-    const Number type = types_.numberOf(operandType);
-    BuiltinCall builtin{.name = shared, .result = types_.describe(operandType)};
-    for (const Expr* argument : expr.arguments()) builtin.args.push_back({builtin.result, value(*argument)});
-    return {b_.cast(emitBuiltin(b_, builtin)[0], type, types_.numberOf(expr.getType()))};
-  }
-  throw Unsupported{"'" + std::string(kClangPrefix) + std::string(name) + "' is not supported"};
-}
-
 Value* FunctionLowering::printfString(const Expr& expr) {
   if (const auto* choice = dyn_cast<clang::ConditionalOperator>(expr.IgnoreParenCasts())) {
     return b_.choose(
@@ -122,7 +102,8 @@ Value* FunctionLowering::callPrintf(const clang::CallExpr& expr) {
     // A float stays a float, so that printing one needs no doubles.
     const auto* promotion = dyn_cast<clang::ImplicitCastExpr>(argument);
     if (promotion != nullptr && promotion->getCastKind() == clang::CK_FloatingCast) argument = promotion->getSubExpr();
-    args.push_back({types_.describe(argument->getType()), value(*argument)});
+    Operand& printed = args.emplace_back(Operand{types_.describe(argument->getType()), value(*argument)});
+    if (printed.type.number.isWide) printed = {{SourceType::Kind::Number, printed.type.number.element()}, {printed[0]}};
   }
   return emitPrintf(b_, format, args);
 }

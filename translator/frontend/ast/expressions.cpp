@@ -1,5 +1,6 @@
 #include "translator/frontend/ast/function_lowering.h"
 #include "translator/frontend/limits.h"
+#include "translator/frontend/wide_integers.h"
 
 namespace cl2cm::frontend {
 namespace {
@@ -70,7 +71,10 @@ Values FunctionLowering::value(const Expr& expr) {
 
 Value* FunctionLowering::condition(const Expr& expr) {
   const auto* op = dyn_cast<clang::BinaryOperator>(expr.IgnoreParens());
-  if (op == nullptr || (!op->isComparisonOp() && !op->isLogicalOp())) return b_.isNonZero(scalar(expr));
+  if (op == nullptr || (!op->isComparisonOp() && !op->isLogicalOp())) {
+    const Values values = value(expr);
+    return values.size() == 1 ? b_.isNonZero(values[0]) : isWideNonZero(b_, values);
+  }
   const Visit visit(*this, *op);
   return truths(*op)[0];
 }
@@ -114,6 +118,7 @@ Values FunctionLowering::lowerValue(const Expr& expr) {
       const Expr& source = *llvm::cast<clang::ConvertVectorExpr>(expr).getSrcExpr();
       return convert(value(source), source.getType(), expr.getType());
     }
+    case Stmt::ShuffleVectorExprClass: return shuffleVector(llvm::cast<clang::ShuffleVectorExpr>(expr));
     case Stmt::ImplicitValueInitExprClass: {
       const Number type = types_.numberOf(expr.getType());
       return Values(type.count, b_.zero(type.scalar));
@@ -144,6 +149,12 @@ Values FunctionLowering::constant(const Expr& expr) {
 Values FunctionLowering::convert(Values values, QualType from, QualType to) {
   const Number source = types_.numberOf(from);
   const Number target = types_.numberOf(to);
+  if (source.isWide && to->isBooleanType()) return {b_.fromTruth(isWideNonZero(b_, values), Scalar::I8)};
+  if (source.isWide || target.isWide) {
+    values = convertWide(b_, values, source, target.isWide ? target : target.element());
+    values.resize(target.count, values[0]);
+    return values;
+  }
   for (Value*& element : values) {
     element = to->isBooleanType() ? b_.fromTruth(b_.isNonZero(element), Scalar::I8) : b_.cast(element, source, target);
   }
@@ -197,6 +208,11 @@ Values FunctionLowering::unary(const clang::UnaryOperator& expr) {
     return {};
   }
   const Number type = types_.numberOf(expr.getType());
+  if (types_.numberOf(operand.getType()).isWide) {
+    if (expr.getOpcode() == clang::UO_LNot) return {b_.fromTruth(b_.negate(condition(operand)), type.scalar)};
+    if (expr.getOpcode() == clang::UO_Minus)
+      return arithmetic(clang::BO_Sub, type, Values(2, b_.zero(type.scalar)), value(operand));
+  }
   Values values = value(operand);
   for (Value*& x : values) {
     switch (expr.getOpcode()) {
@@ -238,6 +254,7 @@ Values FunctionLowering::arithmetic(clang::BinaryOperatorKind kind, Number type,
   const Op op = arithmeticOp(kind, type);
 
   const bool swapped = kind == clang::BO_GT || kind == clang::BO_GE;
+  if (type.isWide) return computeWide(b_, op, swapped ? right : left, swapped ? left : right);
   Values results;
   for (unsigned i = 0; i < type.count; ++i) {
     Value* a = component(left, i);

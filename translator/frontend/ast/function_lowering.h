@@ -101,9 +101,16 @@ class FunctionLowering {
   ir::Values call(const clang::CallExpr& expr, const Place& result = {});
   ir::Values callProgramFunction(const clang::CallExpr& expr, const clang::FunctionDecl& callee, const Place& result);
   ir::Values callBuiltin(const clang::CallExpr& expr, std::string_view name);
-  ir::Values callClangBuiltin(const clang::CallExpr& expr, std::string_view name);
   ir::Value* callPrintf(const clang::CallExpr& expr);
   ir::Value* printfString(const clang::Expr& expr);
+
+  // clang_builtins.cpp
+  ir::Values callClangBuiltin(const clang::CallExpr& expr, std::string_view name);
+  ir::Values callAsOpenCl(const clang::CallExpr& expr, std::string_view name);
+  ir::Value* countBits(const clang::CallExpr& expr, std::string_view name);
+  ir::Value* checkOverflow(const clang::CallExpr& expr, ir::Op op);
+  ir::Value* moveBytes(const clang::CallExpr& expr, std::string_view name);
+  ir::Values shuffleVector(const clang::ShuffleVectorExpr& expr);
 
   ProgramLowering& program_;
   const Types& types_;

@@ -6,6 +6,7 @@
 #include <clang/Sema/EnterExpressionEvaluationContext.h>
 
 #include "translator/frontend/ast/ambiguous_bytes.h"
+#include "translator/frontend/ast/clang_builtins.h"
 #include "translator/frontend/comments.h"
 #include "translator/frontend/limits.h"
 
@@ -112,6 +113,7 @@ void ParseAction::ExecuteAction() {
   clang::CompilerInstance& compiler = getCompilerInstance();
   clang::DiagnosticsEngine& diagnostics = compiler.getDiagnostics();
   clang::Preprocessor& preprocessor = compiler.getPreprocessor();
+  forgetUnsupportedBuiltins(preprocessor.getIdentifierTable());
   compiler.createSema(clang::TU_Complete, nullptr);
   preprocessor.setPreprocessToken(true);
   const auto limits = std::make_shared<TokenLimits>(preprocessor);

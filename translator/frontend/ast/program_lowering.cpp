@@ -34,6 +34,7 @@ bool appendBits(const clang::APValue& value, std::vector<uint64_t>& bits) {
     }
   } else if (value.isInt()) {
     bits.push_back(value.getInt().extOrTrunc(64).getZExtValue());
+    if (value.getInt().getBitWidth() > 64) bits.push_back(value.getInt().extractBitsAsZExtValue(64, 64));
   } else if (value.isFloat()) {
     bits.push_back(value.getFloat().bitcastToAPInt().getLimitedValue());
   } else if (value.isLValue() && !value.getLValueBase()) {

@@ -5,6 +5,7 @@
 #include "translator/frontend/control_flow.h"
 #include "translator/frontend/limits.h"
 #include "translator/frontend/switch_flow.h"
+#include "translator/frontend/wide_integers.h"
 #include "translator/ir/error.h"
 
 namespace cl2cm::frontend {
@@ -249,6 +250,16 @@ class StatementLowering {
     flows.push_back(std::move(loop));
   }
 
+  // A long long that 64 bits cannot hold gets a value that no case is likely to have.
+  ir::Value* selectorOf(const clang::Expr& expr) {
+    const ir::Values halves = f_.value(expr);
+    if (halves.size() == 1) return halves[0];
+    Emitter& b = f_.b_;
+    const Number wide = f_.types_.numberOf(expr.getType());
+    ir::Value* fits = computeWide(b, ir::Op::Eq, halves, convertWide(b, {halves[0]}, wide.element(), wide))[0];
+    return b.select(fits, halves[0], b.integer(ir::Scalar::I64, INT64_MIN + 1));
+  }
+
   ir::Unrolling unrollingOf(const clang::AttributedStmt& statement) const {
     for (const clang::Attr* attribute : statement.getAttrs()) {
       if (const auto* hint = dyn_cast<clang::OpenCLUnrollHintAttr>(attribute)) {
@@ -269,7 +280,7 @@ class StatementLowering {
 
   void addSwitch(const clang::SwitchStmt& statement, Flows& flows) {
     Switch choice{.location = locate(statement),
-                  .selector = [this, &statement] { return f_.scalar(*statement.getCond()); }};
+                  .selector = [this, &statement] { return selectorOf(*statement.getCond()); }};
     choice.end = nextTarget_++;
     choice.spare = nextTarget_++;
     const unsigned labelsBefore = labelCount_;

@@ -5,6 +5,8 @@
 
 #include <numeric>
 
+#include "translator/frontend/wide_integers.h"
+
 namespace cl2cm::frontend {
 namespace {
 
@@ -55,6 +57,7 @@ Number Types::numberOf(QualType type) const {
   type = withoutAtomic(type);
   if (const auto* vector = type->getAs<clang::VectorType>()) {
     Number number = numberOf(vector->getElementType());
+    if (number.isWide) throw Unsupported{"vectors of long long are not supported"};
     number.count = vector->getNumElements();
     return number;
   }
@@ -63,6 +66,8 @@ Number Types::numberOf(QualType type) const {
   if (type->isIntegralOrEnumerationType() && !type->isBitIntType() && sizeOf(type) <= 8) {
     return {ir::integerOfBytes(sizeOf(type)), type->isSignedIntegerOrEnumerationType()};
   }
+  if (type->isIntegralOrEnumerationType() && !type->isBitIntType())
+    return wideNumber(type->isSignedIntegerOrEnumerationType());
   if (type->isPointerType()) return {ir::pointerTo(spaceOf(type->getPointeeType()))};
   if (isAggregate(type)) return {Scalar::PrivatePointer};
   if (type->isImageType() || type->isSamplerT() || type->isEventT()) return {Scalar::I32};
@@ -160,7 +165,7 @@ std::string Types::spell(QualType type) const {
   type = type.getUnqualifiedType();
   if (type->isVectorType() && type.isCanonical()) return numberOf(type).spelling();
   std::string text = type.getAsString(context_.getPrintingPolicy());
-  if (text.starts_with("unsigned ")) text.replace(0, 9, "u");
+  if (text.starts_with("unsigned ") && !text.ends_with("long long")) text.replace(0, 9, "u");
   if (text.starts_with("signed ")) text.erase(0, 7);
   return text;
 }
