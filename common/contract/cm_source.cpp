@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <set>
 
+#include "common/contract/gpu_target.h"
 #include "common/system/files.h"
 #include "common/system/hash.h"
 #include "common/system/installation.h"
@@ -45,7 +46,8 @@ std::string cmToolchainIdentity(TargetKind kind) {
   for (const std::filesystem::path& path : paths) headers += support::readFile(path).value_or("");
   const CmTools tools;
   if (kind == TargetKind::GpuBinary)
-    return support::hashHex({headers, toolIdentity(tools.ocloc), toolIdentity(tools.cmc)});
+    return support::hashHex(
+        {headers, toolIdentity(tools.ocloc), toolIdentity(tools.cmc), toolIdentity(oclocFor(*findGpuTarget("dg2")))});
   return support::hashHex({headers, toolIdentity(tools.hostCompiler)});
 }
 

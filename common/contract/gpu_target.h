@@ -1,4 +1,4 @@
-// The GPU families that CmDevice drives.
+// The GPU families that cl2cm compiles for. Those after Gen12LP have no CmDevice, and take zebins.
 #pragma once
 
 #include <algorithm>
@@ -20,9 +20,9 @@ struct GpuTarget {
 };
 
 inline constexpr GpuTarget kGpuTargets[] = {
-    {"skl", "Gen9", 900, true},
-    {"icllp", "Gen11", 1100, false},
-    {"tgllp", "Gen12LP", 1200, false},
+    {"skl", "Gen9", 900, true},     {"icllp", "Gen11", 1100, false}, {"tgllp", "Gen12LP", 1200, false},
+    {"dg2", "Xe-HPG", 1271, false}, {"mtl", "Xe-LPG", 1272, true},   {"bmg", "Xe2-HPG", 1290, true},
+    {"lnl", "Xe2-LPG", 1295, true}, {"ptl", "Xe3-LPG", 1300, true},
 };
 
 inline const GpuTarget* findGpuTarget(std::string_view name) {

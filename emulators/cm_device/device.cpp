@@ -471,7 +471,8 @@ class Device final : public PartialDevice, public PartialQueue {
     switch (name) {
       case CAP_GPU_PLATFORM:
         return generation < 1100 ? PLATFORM_INTEL_SKL : generation < 1200 ? PLATFORM_INTEL_ICLLP : PLATFORM_INTEL_TGLLP;
-      case CAP_USER_DEFINED_THREAD_COUNT_PER_THREAD_GROUP: return generation < 1200 ? 56 : 112;
+      case CAP_USER_DEFINED_THREAD_COUNT_PER_THREAD_GROUP:
+        return generation < 1200 ? 56 : generation == 1200 ? 112 : 64;
       case CAP_HW_THREAD_COUNT: return 24 * 7;
       case CAP_KERNEL_COUNT_PER_TASK: return kMaxKernelsPerTask;
       case CAP_BUFFER_COUNT: return kMaxBuffers;

@@ -28,7 +28,7 @@ Options::Options(std::string_view text, const GpuTarget& defaultGpu) : gpu_(&def
     bool valid = false;
     if (key == "gpu") {
       gpu_ = findGpuTarget(value);
-      valid = gpu_ != nullptr;
+      valid = gpu_ != nullptr && gpu_->hasCmDevice();
     } else if (key == "timeouts") {
       valid = parseNumber(value, timeouts_);
     } else if (key == "fail") {

@@ -77,6 +77,42 @@ class Container final : public Program {
   bool wantsJit_;
 };
 
+// No real CmDevice takes a zebin. This one does, so that the same hosts can run the code of later GPUs.
+class ZebinCode final : public MachineCode {
+ public:
+  ZebinCode(const sim::Machine& machine, const Zebin& zebin, const std::string& name) : kernel_(machine, zebin, name) {
+    for (const ZebinInput& input : kernel_.description().parameters())
+      parameters.push_back(input.type == "arg_byvalue" ? input.size : cm_detail::kSurfaceParameter);
+  }
+
+ private:
+  ExecutedCost simulate(const Dispatch& dispatch, std::vector<SurfaceState> surfaces) const override {
+    ZebinLaunch launch{.groups = dispatch.groups, .localSize = dispatch.threads};
+    for (size_t i = 0; i < parameters.size(); ++i) {
+      const unsigned long long& value = dispatch.arguments[i];
+      launch.arguments.push_back({{reinterpret_cast<const char*>(&value), parameters[i]},
+                                  parameters[i] == cm_detail::kSurfaceParameter ? surfaces[value] : SurfaceState()});
+    }
+    return kernel_.run(launch);
+  }
+
+  sim::LoadedZebinKernel kernel_;
+};
+
+class ZebinProgram final : public Program {
+ public:
+  ZebinProgram(std::string_view code, const sim::Machine& machine) : machine_(machine), zebin_(readZebin(code)) {}
+
+  std::unique_ptr<KernelCode> findKernel(const std::string& name) const override {
+    if (std::ranges::count(zebin_.kernels, name, &ZebinKernel::name) == 0) return nullptr;
+    return std::make_unique<ZebinCode>(machine_, zebin_, name);
+  }
+
+ private:
+  const sim::Machine& machine_;
+  Zebin zebin_;
+};
+
 class ExportedSimulator final : public Simulator {
  public:
   std::unique_ptr<SimulatedKernel> loadZebin(std::string_view gpu, std::string_view zebin,
@@ -89,7 +125,8 @@ class ExportedSimulator final : public Simulator {
 }  // namespace
 
 std::unique_ptr<Program> loadProgram(std::string_view code, const GpuTarget& gpu, std::string_view options) {
-  if (!code.starts_with("CISA")) throw std::runtime_error("the simulator takes a GPU binary");
+  if (!gpu.hasCmDevice()) return std::make_unique<ZebinProgram>(code, sim::findMachine(gpu.name));
+  if (!code.starts_with("CISA")) throw std::runtime_error("the simulator takes a CISA container");
   return std::make_unique<Container>(code, sim::findMachine(gpu.name), options.find("nojitter") == options.npos);
 }
 

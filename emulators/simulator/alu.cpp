@@ -128,11 +128,12 @@ class Operation {
     write();
   }
 
-  // A minimum or maximum prefers a number to a NaN, and takes -0 for less than +0.
+  // A minimum or maximum prefers a number to a NaN, and takes -0 for less than +0. Other conditions are plain.
   void chooseExtreme() {
     uint32_t first = test(a_, b_, instruction_.isUnsigned64);
     if constexpr (!kIsInteger) {
-      const bool isMinimum = instruction_.condition == Condition::Lt || instruction_.condition == Condition::Le;
+      const bool isMinimum = instruction_.condition == Condition::Lt;
+      if (!isMinimum && instruction_.condition != Condition::Ge) return choose(first);
       for (unsigned lane = 0; lane < instruction_.lanes; ++lane) {
         if (std::isnan(b_[lane])) first |= 1u << lane;
         if (a_[lane] == b_[lane])

@@ -90,7 +90,7 @@ void Device::open() {
                 flavor.isHardware ? "no Intel GPU that CmDevice can open (" + cause + ")" : cause};
   }
   platform_ = capability(*device_, CAP_GPU_PLATFORM, PLATFORM_INTEL_UNKNOWN);
-  target_ = targetOf(platform_);
+  target_ = flavor.gpu != nullptr ? flavor.gpu : targetOf(platform_);
   if (target_ == nullptr) {
     throw Error{CL_DEVICE_NOT_AVAILABLE,
                 "CM platform " + std::to_string(platform_) + " is none of Gen9, Gen11 and Gen12LP"};

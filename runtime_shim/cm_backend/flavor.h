@@ -26,8 +26,9 @@ struct VariantLoad {
 struct Flavor {
   const char* backend;
   const char* deviceName;
-  std::string library;  // exports CreateCmDevice
-  const char* remedy;   // for when the library does not load
+  std::string library;             // exports CreateCmDevice
+  const char* remedy;              // for when the library does not load
+  const GpuTarget* gpu = nullptr;  // in place of the one that the device names
   bool isHardware = false;
   bool measuresTime = true;
   // Whether a kernel that has run for long is worth compiling again, with optimisation.

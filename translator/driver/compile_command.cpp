@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "common/contract/build_options.h"
+#include "common/contract/gpu_target.h"
 #include "common/contract/serialization.h"
 #include "common/system/files.h"
 #include "translator/driver/cpu_library.h"
@@ -106,7 +107,9 @@ int compile(int argc, char** argv) {
   app.add_option("file", arguments.path, "OpenCL C; CM (.cpp) for a GPU; or a file from run --record for the CPU")
       ->required()
       ->type_name("FILE");
-  app.add_option("--target", arguments.target)->required()->check(CLI::IsMember({"cpu", "skl", "icllp", "tgllp"}));
+  std::vector<std::string> targets = gpuTargetNames();
+  targets.insert(targets.begin(), "cpu");
+  app.add_option("--target", arguments.target)->required()->check(CLI::IsMember(targets));
   app.add_option("-o,--output", arguments.output, "The library or binary")->required()->type_name("OUT");
   app.add_option("--cpu", arguments.levels,
                  "CPU levels, separated by commas (default: sse4,avx2,avx512, or neon on Arm)")

@@ -2,8 +2,10 @@
 
 #include <unistd.h>
 
+#include "common/gpu_binary/zebin.h"
 #include "common/system/files.h"
 #include "common/system/settings.h"
+#include "common/system/text.h"
 #include "translator/driver/program.h"
 #include "translator/gpu/gpu_cost.h"
 
@@ -24,8 +26,8 @@ void keepKernels(CmSource& source, const std::vector<std::string>& names) {
 }
 
 // The binary is written by now, so what goes wrong here costs only a part of the report.
-void report(const GpuRequest& request, const CmSource& source, const std::vector<std::string>& openClNames,
-            const GpuTarget& target, const toolchain::GpuBinary& binary) {
+std::string report(const GpuRequest& request, const CmSource& source, const std::vector<std::string>& openClNames,
+                   const GpuTarget& target, const toolchain::GpuBinary& binary) {
   std::vector<toolchain::CostRow> rows;
   try {
     for (const CmContract& contract : source.contracts) {
@@ -41,9 +43,16 @@ void report(const GpuRequest& request, const CmSource& source, const std::vector
   } catch (const support::ToolchainError& error) {
     support::warn(std::string("the cost report is incomplete: ") + error.what());
   }
-  if (rows.empty()) return;
-  support::writeAll(request.output == "/dev/stdout" ? STDERR_FILENO : STDOUT_FILENO,
-                    toolchain::formatCostReport(rows, target));
+  return rows.empty() ? "" : toolchain::formatCostReport(rows, target);
+}
+
+std::string describeZebin(std::string_view zebin) {
+  support::Table rows{{"kernel", "regs", "spill", "SLM"}};
+  for (const ZebinKernel& kernel : readZebin(zebin).kernels) {
+    rows.push_back({kernel.name, std::to_string(kernel.registers), std::to_string(kernel.scratchBytes),
+                    std::to_string(kernel.slmBytes)});
+  }
+  return support::formatTable(rows);
 }
 
 }  // namespace
@@ -71,7 +80,9 @@ int compileGpuBinary(const GpuRequest& request, const LaunchOptions& launch) {
   }
   for (const std::string& note : program.notes) support::warn(note);
   support::writeFileAtomically(request.output, program.binary.container);
-  report(request, program.source, openClNames, target, program.binary);
+  const std::string text = target.hasCmDevice() ? report(request, program.source, openClNames, target, program.binary)
+                                                : describeZebin(program.binary.container);
+  support::writeAll(request.output == "/dev/stdout" ? STDERR_FILENO : STDOUT_FILENO, text);
   return 0;
 }
 

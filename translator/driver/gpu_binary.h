@@ -17,7 +17,7 @@ struct GpuRequest {
   std::string joinedOptions;  // the same, as clBuildProgram takes them
 };
 
-// Writes the CISA container and prints its cost report. Returns the exit status, or throws InputError.
+// Writes the CISA container or zebin and prints a report. Returns the exit status, or throws InputError.
 int compileGpuBinary(const GpuRequest& request, const LaunchOptions& launch);
 
 }  // namespace cl2cm::driver

@@ -1,7 +1,6 @@
 #include "translator/gpu/genx_lowering.h"
 
 #include <llvm-c/Transforms/PassBuilder.h>
-#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/Utils/Local.h>
 #include <llvm/IR/CFG.h>
@@ -12,6 +11,8 @@
 
 #include <algorithm>
 #include <optional>
+
+#include "translator/gpu/genx_intrinsics.h"
 
 namespace cl2cm::toolchain {
 namespace {
@@ -24,68 +25,11 @@ using llvm::Type;
 using llvm::Value;
 using Values = llvm::SmallVector<Value*, 8>;
 
-// How an intrinsic differs from a plain call. `overloads` lists the types in its name: r for the result, and digits
-// for arguments. Masks reach it as vectors of i16 and become vectors of i1.
-struct Intrinsic {
-  StringRef name;  // with a final dot, all that start so
-  StringRef overloads;
-  enum Mask { None, Plain, Predicate } firstArgument = None;
-};
-
-// Any other is overloaded on its result alone.
-constexpr Intrinsic kIntrinsics[] = {
-    {"rdregioni", "r04"},
-    {"rdregionf", "r04"},
-    {"wrregioni", "r157"},
-    {"wrregionf", "r157"},
-    {"any", "0", Intrinsic::Plain},
-    {"all", "0", Intrinsic::Plain},
-    {"fmin", "r0"},
-    {"fmax", "r0"},
-    {"smin", "r0"},
-    {"smax", "r0"},
-    {"umin", "r0"},
-    {"umax", "r0"},
-    {"cbit", "r0"},
-    {"smulh", "r0"},
-    {"umulh", "r0"},
-    {"fptosi.sat", "r0"},
-    {"fptoui.sat", "r0"},
-    {"sstrunc.sat", "r0"},
-    {"sutrunc.sat", "r0"},
-    {"ustrunc.sat", "r0"},
-    {"uutrunc.sat", "r0"},
-    {"oword.st", "2"},
-    {"media.st", "6"},
-    {"gather.scaled", "r05", Intrinsic::Predicate},
-    {"gather4.scaled", "r05", Intrinsic::Predicate},
-    {"scatter.scaled", "056", Intrinsic::Predicate},
-    {"scatter4.scaled", "056", Intrinsic::Predicate},
-    {"dword.atomic.inc", "r0", Intrinsic::Predicate},
-    {"dword.atomic.dec", "r0", Intrinsic::Predicate},
-    {"dword.atomic.cmpxchg", "r0", Intrinsic::Predicate},
-    {"dword.atomic.", "r02", Intrinsic::Predicate},
-    {"group.id.", ""},
-    {"barrier", ""},
-    {"fence", ""},
-};
-
 // In the order of cm_detail::AtomicOp.
 constexpr const char* kAtomics[] = {"add",     "sub", "inc", "dec", "min",  "max", "xchg",
                                     "cmpxchg", "and", "or",  "xor", "imin", "imax"};
 
-// Zero for a scalar.
-unsigned lanesOf(const Type* type) {
-  const auto* vector = dyn_cast<llvm::FixedVectorType>(type);
-  return vector != nullptr ? vector->getNumElements() : 0;
-}
-
 unsigned elementBytes(const Type* type) { return type->getScalarSizeInBits() / 8; }
-
-std::string mangled(const Type* type) {
-  return (lanesOf(type) != 0 ? "v" + std::to_string(lanesOf(type)) : "") + (type->isFPOrFPVectorTy() ? "f" : "i") +
-         std::to_string(type->getScalarSizeInBits());
-}
 
 // The unqualified name of a C++ function that is global, or lies directly in the namespace that `prefix` mangles.
 StringRef nameAfter(StringRef prefix, const llvm::Function& function) {
@@ -222,19 +166,11 @@ class KernelLowering {
   }
 
   Value* intrinsic(StringRef name, Type* type, Values arguments) {
-    const Intrinsic* known = std::ranges::find_if(kIntrinsics, [&](const Intrinsic& entry) {
-      return entry.name.ends_with(".") ? name.starts_with(entry.name) : name == entry.name;
-    });
-    const Intrinsic form = known != std::end(kIntrinsics) ? *known : Intrinsic{name, "r"};
-    if (form.firstArgument != Intrinsic::None && !arguments[0]->getType()->isIntOrIntVectorTy(1))
+    const MaskArgument mask = maskArgumentOf(name);
+    if (mask != MaskArgument::None && !arguments[0]->getType()->isIntOrIntVectorTy(1))
       arguments[0] = b_.CreateIsNotNull(arguments[0]);
-    if (form.firstArgument == Intrinsic::Predicate) arguments[0] = restrict(arguments[0]);
-    std::string callee = ((name == "fma" ? "llvm." : "llvm.genx.") + name).str();
-    for (const char which : form.overloads)
-      callee += "." + mangled(which == 'r' ? type : arguments[which - '0']->getType());
-    const auto types = llvm::map_to_vector(arguments, [](Value* argument) { return argument->getType(); });
-    return b_.CreateCall(kernel_.getParent()->getOrInsertFunction(callee, llvm::FunctionType::get(type, types, false)),
-                         arguments);
+    if (mask == MaskArgument::Predicate) arguments[0] = restrict(arguments[0]);
+    return callIntrinsic(b_, name, type, arguments);
   }
 
   int constant(const Value* value) const {

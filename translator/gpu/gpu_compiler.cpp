@@ -3,10 +3,14 @@
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
 
+#include <algorithm>
+#include <array>
 #include <filesystem>
 
 #include "common/gpu_binary/cisa_container.h"
+#include "common/gpu_binary/zebin.h"
 #include "common/system/files.h"
+#include "translator/gpu/back_end_faults.h"
 #include "translator/gpu/cm_to_llvm.h"
 #include "translator/gpu/genx_lowering.h"
 #include "translator/gpu/spirv_writer.h"
@@ -49,7 +53,8 @@ std::string compileToSpirv(const CmSource& source, const GpuTarget& target, std:
   llvm::LLVMContext context;
   const std::unique_ptr<llvm::Module> module = compileToLlvm(source, target, context);
   lowerToGenX(*module, source, emptied);
-  return writeSpirv(*module, source);
+  avoidBackEndFaults(*module);
+  return writeSpirv(*module, source, target);
 }
 
 GpuBinary checkedProduct(const CmSource& source, const support::TempDirectory& directory, const char* file) {
@@ -59,27 +64,78 @@ GpuBinary checkedProduct(const CmSource& source, const support::TempDirectory& d
   return binary;
 }
 
-GpuBinary compileWithOcloc(const CmSource& source, const GpuTarget& target, bool wantAssembly,
-                           std::string_view emptied) {
-  const std::string ocloc = requireTool(CmTools().ocloc);
-  const support::TempDirectory directory;
-  support::writeFileAtomically(directory.file("kernel.spv"), compileToSpirv(source, target, emptied));
+// Compiles kernel.spv in the working directory. `unsuitedOcloc` is for one that does not know the target or the format.
+void runOcloc(const GpuTarget& target, const std::string& moreOptions, const support::ProcessOptions& process,
+              const std::string& unsuitedOcloc) {
+  // Clang has fused what one expression allows. Left alone, the back end would fuse every other product too.
+  std::vector<std::string> command{requireTool(oclocFor(target)),
+                                   "compile",
+                                   "-device",
+                                   std::string(target.name),
+                                   "-spirv_input",
+                                   "-file",
+                                   "kernel.spv",
+                                   "-output",
+                                   "kernel",
+                                   "-output_no_suffix",
+                                   "-out_dir",
+                                   ".",
+                                   "-options",
+                                   "-vc-codegen -ffp-contract=off" + moreOptions,
+                                   "-internal_options",
+                                   kKeepSelects};
+  if (target.hasCmDevice()) {
+    command.back() += " -binary-format=cm";
+    command.push_back("-gen_file");
+  } else {
+    command.insert(command.end(), {"--format", "zebin"});
+  }
   try {
-    // Clang has fused what one expression allows. Left alone, the back end would fuse every other product too.
-    runToolChecked({ocloc, "compile", "-device", std::string(target.name), "-spirv_input", "-file", "kernel.spv",
-                    "-options", "-vc-codegen -ffp-contract=off", "-internal_options", "-binary-format=cm", "-gen_file",
-                    "-output", "kernel", "-output_no_suffix", "-out_dir", "."},
-                   optionsIn(directory, wantAssembly));
+    runToolChecked(command, process);
   } catch (const ToolchainError& error) {
     const std::string log = error.what();
-    auto mentions = [&](const char* words) { return log.find(words) != std::string::npos; };
-    if (!mentions("binary format") && !mentions("binary-format") && !mentions("get HW Info") &&
-        !mentions("Unknown device"))
+    const auto mentioned = [&](const char* words) { return log.find(words) != std::string::npos; };
+    if (std::ranges::none_of(std::array{"binary format", "binary-format", "get HW Info", "Unknown device",
+                                        "determine device", "parse target"},
+                             mentioned))
       throw;
-    throw ToolchainError(log + "\nThis ocloc is too new to build for CmDevice on " + std::string(target.name) +
-                         ". Put that of Debian 12 (IGC 1.0.12504) first on PATH.");
+    throw ToolchainError(log + "\n" + unsuitedOcloc);
   }
+}
+
+GpuBinary compileContainer(const CmSource& source, const GpuTarget& target, bool wantAssembly,
+                           std::string_view emptied) {
+  const support::TempDirectory directory;
+  support::writeFileAtomically(directory.file("kernel.spv"), compileToSpirv(source, target, emptied));
+  runOcloc(target, "", optionsIn(directory, wantAssembly),
+           "This ocloc is too new to build for CmDevice on " + std::string(target.name) +
+               ". Put that of Debian 12 (IGC 1.0.12504) first on PATH.");
   return checkedProduct(source, directory, "kernel.gen");
+}
+
+// The large register file halves the threads that run at once, so it is taken only to spill less.
+GpuBinary compileZebin(const CmSource& source, const GpuTarget& target) {
+  constexpr uint32_t kLargestGroupWithLargeFile = 32;
+  const support::TempDirectory directory;
+  support::writeFileAtomically(directory.file("kernel.spv"), compileToSpirv(source, target, ""));
+  const auto compile = [&](const char* options) {
+    runOcloc(target, options, optionsIn(directory, false),
+             "This ocloc is too old for " + std::string(target.name) +
+                 ". Install a current intel-ocloc, or run `scripts/install-packages current-gpu` in cl2cm's source.");
+    GpuBinary binary{readOclocProduct(directory.file("kernel"))};
+    const Zebin zebin = readZebin(binary.container);
+    for (const CmContract& contract : source.contracts) checkAgainstContract(zebin, contract);
+    uint64_t spilled = 0;
+    for (const ZebinKernel& kernel : zebin.kernels) spilled += kernel.scratchBytes;
+    return std::pair(std::move(binary), spilled);
+  };
+  const auto [usual, spilled] = compile("");
+  const auto hasLargeGroup = [](const CmContract& kernel) {
+    return kernel.threadsPerGroup > kLargestGroupWithLargeFile;
+  };
+  if (spilled == 0 || std::ranges::any_of(source.contracts, hasLargeGroup)) return usual;
+  const auto [large, stillSpilled] = compile(" -doubleGRF");
+  return stillSpilled < spilled ? large : usual;
 }
 
 GpuBinary compileWithCmc(const std::string& cmc, const CmSource& source, const GpuTarget& target, bool wantAssembly) {
@@ -99,8 +155,9 @@ bool GpuBinary::lacksSpillSpace(const std::string& kernel) const {
 }
 
 GpuBinary compileForGpu(const CmSource& source, const GpuTarget& target, bool wantAssembly, std::string_view emptied) {
+  if (!target.hasCmDevice()) return compileZebin(source, target);
   try {
-    return compileWithOcloc(source, target, wantAssembly, emptied);
+    return compileContainer(source, target, wantAssembly, emptied);
   } catch (const ToolchainError& first) {
     // It comes second because it fuses products and sums wherever it can.
     const std::optional<std::string> cmc = findTool(CmTools().cmc);

@@ -1,4 +1,4 @@
-// Compiles CM text into the CISA container that CmDevice::LoadProgram takes.
+// Compiles CM text into the CISA container that CmDevice::LoadProgram takes or, for later GPUs, into a zebin.
 #pragma once
 
 #include <map>
@@ -17,7 +17,7 @@ using Assemblies = std::map<std::string, Assembly>;  // by kernel
 
 struct GpuBinary {
   std::string container;
-  Assemblies assemblies;  // empty unless asked for, or where the compiler gives none
+  Assemblies assemblies;  // empty unless asked for, for a zebin, or where the compiler gives none
   // Whether the media driver's JIT can read it. Debian 12's back end writes sound machine code, but cuts the portable
   // instructions beside it short, and the JIT crashes on them.
   bool suitsJit = false;

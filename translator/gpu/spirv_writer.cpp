@@ -118,12 +118,15 @@ bool isBoolean(const llvm::Value* value) { return value->getType()->isIntOrIntVe
 
 class SpirvWriter {
  public:
+  explicit SpirvWriter(bool forZebin) : forZebin_(forZebin) {}
+
   void addKernel(llvm::Function& kernel, const CmContract& contract, bool keepsDenormals) {
     kernel_ = contract.kernel;
     const Id id = next_++;
     append(entryPoints_, spv::OpEntryPoint, Words{spv::ExecutionModelKernel, id} + literal(contract.kernel));
     append(decorations_, spv::OpDecorate, {id, spv::DecorationVectorComputeFunctionINTEL});
-    // No sub-group size is given: with one the back end reads the local id as words, and CmDevice passes dwords.
+    // With a sub-group size the back end reads the local id as words, as Level Zero passes it. CmDevice passes dwords.
+    if (forZebin_) append(modes_, spv::OpExecutionMode, {id, spv::ExecutionModeSubgroupSize, 1});
     append(modes_, spv::OpExecutionMode, {id, spv::ExecutionModeSharedLocalMemorySizeINTEL, contract.slmBytes});
     for (const uint32_t bits : {16, 32, 64}) {
       if (keepsDenormals) append(modes_, spv::OpExecutionMode, {id, spv::ExecutionModeDenormPreserve, bits});
@@ -170,12 +173,13 @@ class SpirvWriter {
          {spv::CapabilityAddresses, spv::CapabilityLinkage, spv::CapabilityKernel, spv::CapabilityInt8,
           spv::CapabilityInt16, spv::CapabilityInt64, spv::CapabilityFloat16, spv::CapabilityFloat64,
           spv::CapabilityImageBasic, spv::CapabilityImageReadWrite, spv::CapabilityDenormPreserve,
-          spv::CapabilityVectorComputeINTEL, spv::CapabilityVectorAnyINTEL,
+          spv::CapabilitySubgroupDispatch, spv::CapabilityVectorComputeINTEL, spv::CapabilityVectorAnyINTEL,
           spv::CapabilityUnstructuredLoopControlsINTEL})
       append(words, spv::OpCapability, {static_cast<uint32_t>(capability)});
     for (const char* extension : {"SPV_INTEL_vector_compute", "SPV_INTEL_unstructured_loop_controls"})
       append(words, spv::OpExtension, literal(extension));
-    append(words, spv::OpMemoryModel, {spv::AddressingModelPhysical32, spv::MemoryModelOpenCL});
+    append(words, spv::OpMemoryModel,
+           {forZebin_ ? spv::AddressingModelPhysical64 : spv::AddressingModelPhysical32, spv::MemoryModelOpenCL});
     words = std::move(words) + entryPoints_ + modes_ + names_ + decorations_ + globals_ + imports_ + code_;
     return {reinterpret_cast<const char*>(words.data()), 4 * words.size()};
   }
@@ -326,6 +330,7 @@ class SpirvWriter {
     fail(std::string("the GPU has no operation for its ") + in.getOpcodeName());
   }
 
+  bool forZebin_;
   std::string kernel_;
   Id next_ = 1;
   std::map<Words, Id> declared_;
@@ -343,8 +348,8 @@ class SpirvWriter {
 
 }  // namespace
 
-std::string writeSpirv(llvm::Module& module, const CmSource& source) {
-  SpirvWriter writer;
+std::string writeSpirv(llvm::Module& module, const CmSource& source, const GpuTarget& target) {
+  SpirvWriter writer(!target.hasCmDevice());
   for (const CmContract& contract : source.contracts)
     writer.addKernel(*module.getFunction(contract.kernel), contract, source.keepsDenormals());
   return writer.finish();
