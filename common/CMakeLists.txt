@@ -1,1 +1,1 @@
-cl2cm_add_folders(system contract gpu_binary storage survey manifest cm_header)
+cl2cm_add_folders(system contract gpu_binary storage survey manifest variants cm_header)

@@ -2,7 +2,7 @@ include(CMakePackageConfigHelpers)
 
 # The parts find each other by relative paths, so the layout below the prefix is fixed.
 install(TARGETS cl2cm DESTINATION bin COMPONENT runtime)
-foreach(target cl2cm_icd cl2cm_observers cl2cm-worker cl2cm_backend_cm cl2cm_backend_cm_emu cl2cm_backend_intel_emu cl2cm_cmrt
+foreach(target cl2cm_icd cl2cm_observers cl2cm-probe cl2cm-worker cl2cm_backend_cm cl2cm_backend_cm_emu cl2cm_backend_intel_emu cl2cm_cmrt
                cl2cm_backend_sim cl2cm_cmrt_sim)
   if(TARGET ${target})
     install(TARGETS ${target} DESTINATION lib/cl2cm COMPONENT runtime)
@@ -53,7 +53,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_SECTION libs)
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_PROVIDES opencl-icd)
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_RECOMMENDS cl2cm-compiler)
-set(CPACK_DEBIAN_RUNTIME_PACKAGE_SUGGESTS "pocl-opencl-icd, libigfxcmrt7, intel-media-va-driver")
+set(CPACK_DEBIAN_RUNTIME_PACKAGE_SUGGESTS "pocl-opencl-icd, libigfxcmrt7, libva-dev, intel-media-va-driver")
 set(CPACK_DEBIAN_RUNTIME_DESCRIPTION
     "The OpenCL driver and the cl2cm command. Without cl2cm-compiler, kernels\ncome from ahead-of-time libraries.")
 

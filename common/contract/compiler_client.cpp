@@ -1,7 +1,5 @@
 #include "common/contract/compiler_client.h"
 
-#include <fcntl.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,7 +9,6 @@
 
 #include "common/contract/message_stream.h"
 #include "common/contract/serialization.h"
-#include "common/system/files.h"
 #include "common/system/installation.h"
 #include "common/system/process.h"
 
@@ -63,18 +60,9 @@ bool CompilerClient::isConnected() const { return socket_ >= 0 && socketInode(so
 
 void CompilerClient::start() {
   try {
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
-      throw std::system_error(errno, std::generic_category(), "cannot connect to the compiler");
-    }
-    support::Descriptor ours(ends[0]);
-    const support::Descriptor theirs(ends[1]);
-    const bool hasStderr = ends[0] != STDERR_FILENO && ends[1] != STDERR_FILENO && fcntl(STDERR_FILENO, F_GETFD) == 0;
-    // If the host has closed a standard stream, what it prints must not reach the compiler.
-    if (ours.get() <= STDERR_FILENO) ours = support::Descriptor(fcntl(ours.get(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
-    process_ = support::startDetachedProcess({support::compilerPath(), "serve"}, theirs.get(), theirs.get(),
-                                             hasStderr ? STDERR_FILENO : -1);
-    socket_ = ours.release();
+    support::DetachedProcess compiler = support::startDetachedProcess({support::compilerPath(), "serve"}, true);
+    process_ = compiler.id;
+    socket_ = compiler.channel.release();
     socketInode_ = socketInode(socket_);
   } catch (const std::system_error& error) {
     if (error.code() != std::errc::no_such_file_or_directory) throw CompilerUnreachable(error.what());

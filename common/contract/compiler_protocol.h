@@ -59,6 +59,9 @@ enum class TargetKind : uint8_t {
   IntelEmulator,   // a shared object that is linked against Intel's emulator
 };
 
+// How hard the compiler works on code for a CPU. Quick code gives the same results, sooner and more slowly.
+enum class Effort : uint8_t { Tuned, QuickIfLarge, Quick };
+
 struct VariantTarget {
   TargetKind kind = TargetKind::Cpu;
   std::string name;
@@ -66,6 +69,7 @@ struct VariantTarget {
   uint32_t gangRows = 0;
   uint32_t maxGangsPerGroup = 0;  // zero for the target's usual limit
   bool flushesDenormals = false;  // of CM; on a CPU the runtime sets that mode
+  Effort effort = Effort::Tuned;
 
   // The rest is for code that is made from CM.
   std::optional<SourceFile> cm;  // stands in for the translation, so that the request needs no program
@@ -87,6 +91,7 @@ struct VariantRequest {
 struct VariantResult {
   bool succeeded = false;
   bool needsIr = false;
+  uint64_t tuningTime = 0;  // of quick code: the nanoseconds that tuned code would take to make
   std::string log;
   std::string code;
   std::string cm;         // what the code was made from, if that was CM

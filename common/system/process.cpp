@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <sys/socket.h>
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
@@ -15,8 +16,6 @@
 #include <string_view>
 #include <system_error>
 #include <thread>
-
-#include "common/system/files.h"
 
 // The C library's clone under its other name, which sanitizers do not mistake for a fork.
 extern "C" int __clone(int (*function)(void*), void* stack, int flags, void* argument, ...);
@@ -135,12 +134,23 @@ pid_t startProcess(const std::vector<std::string>& argv, const ProcessOptions& o
   return child;
 }
 
-pid_t startDetachedProcess(const std::vector<std::string>& argv, int input, int output, int errors) {
+DetachedProcess startDetachedProcess(const std::vector<std::string>& argv, bool sharesStderr) {
+  int ends[2];
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot connect to " + argv[0]);
+  }
+  Descriptor ours(ends[0]);
+  const Descriptor theirs(ends[1]);
+  const bool hasStderr = ends[0] != STDERR_FILENO && ends[1] != STDERR_FILENO && fcntl(STDERR_FILENO, F_GETFD) == 0;
+  const int errors = sharesStderr && hasStderr ? STDERR_FILENO : -1;
+  // If the caller has closed a standard stream, what it prints must not reach the helper.
+  if (ours.get() <= STDERR_FILENO) ours = Descriptor(fcntl(ours.get(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+
   pid_t server = -1;
   std::exception_ptr failure;
   auto start = [&] {
     try {
-      server = startProcess(argv, {}, input, output, errors);
+      server = startProcess(argv, {}, theirs.get(), theirs.get(), errors);
     } catch (...) {
       failure = std::current_exception();
     }
@@ -160,8 +170,9 @@ pid_t startDetachedProcess(const std::vector<std::string>& argv, int input, int 
   if (between > 0) waitpid(between, nullptr, __WCLONE);
   pthread_sigmask(SIG_SETMASK, &previous, nullptr);
 
+  if (between <= 0) start();
   if (failure) std::rethrow_exception(failure);
-  return between > 0 ? server : startProcess(argv, {}, input, output, errors);
+  return {server, std::move(ours)};
 }
 
 ProcessResult runProcess(const std::vector<std::string>& argv, const ProcessOptions& options) {

@@ -8,6 +8,7 @@
 #include <string>
 #include <utility>
 #include <vector>
+#include "common/system/files.h"
 
 namespace cl2cm::support {
 
@@ -37,8 +38,13 @@ ProcessResult runProcess(const std::vector<std::string>& argv, const ProcessOpti
 pid_t startProcess(const std::vector<std::string>& argv, const ProcessOptions& options, int input, int output,
                    int errors);
 
-// The same for a long-lived server, which is not the caller's child: wait() does not see it and no SIGCHLD comes.
-pid_t startDetachedProcess(const std::vector<std::string>& argv, int input, int output, int errors);
+struct DetachedProcess {
+  pid_t id = -1;
+  Descriptor channel;  // a socket to its descriptors 0 and 1
+};
+
+// The same for a helper that is not the caller's child: wait() does not see it and no SIGCHLD comes.
+DetachedProcess startDetachedProcess(const std::vector<std::string>& argv, bool sharesStderr);
 
 std::optional<std::string> findProgram(const std::string& name);
 

@@ -1,6 +1,7 @@
 #include "emulators/cm_device/options.h"
 
 #include <charconv>
+#include <mutex>
 #include <stdexcept>
 
 namespace cl2cm::cmrt {
@@ -44,7 +45,12 @@ Options::Options(std::string_view text, const GpuTarget& defaultGpu) : gpu_(&def
 
 bool Options::fails(std::string_view method) {
   const auto entry = callsUntilFailure_.find(method);
-  return entry != callsUntilFailure_.end() && entry->second != 0 && --entry->second == 0;
+  if (entry == callsUntilFailure_.end()) return false;
+  // A host may open the device again after a failure, so calls are counted over the whole process.
+  static std::mutex mutex;
+  static auto& calls = *new std::map<std::string, unsigned>;
+  const std::lock_guard lock(mutex);
+  return ++calls[entry->first] == entry->second;
 }
 
 }  // namespace cl2cm::cmrt

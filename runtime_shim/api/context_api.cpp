@@ -6,11 +6,10 @@ using namespace cl2cm::runtime;
 
 namespace {
 
-using ErrorCallback = void(CL_CALLBACK*)(const char*, const void*, size_t, void*);
+using NotifyFunction = decltype(Context::ErrorCallback::function);
 
-// The error callback is never called: hosts take any call for a fatal error, and every failure has a return code.
 std::vector<cl_context_properties> checkContextArguments(const cl_context_properties* properties,
-                                                         ErrorCallback callback, void* userData) {
+                                                         NotifyFunction callback, void* userData) {
   require(callback || !userData, CL_INVALID_VALUE);
   return parseProperties(properties, CL_INVALID_PROPERTY, [](cl_context_properties name, cl_context_properties value) {
     if (name == CL_CONTEXT_PLATFORM) {
@@ -46,22 +45,23 @@ cl_sampler publish(const Ref<Sampler>& sampler) {
 }  // namespace
 
 cl_context clCreateContext(const cl_context_properties* list, cl_uint deviceCount, const cl_device_id* devices,
-                           ErrorCallback callback, void* userData, cl_int* errorOut) {
+                           NotifyFunction callback, void* userData, cl_int* errorOut) {
   return create(errorOut, [&] {
     auto properties = checkContextArguments(list, callback, userData);
     require(devices && deviceCount > 0, CL_INVALID_VALUE);
     for (const cl_device_id device : std::span(devices, deviceCount)) Device::from(device);
-    return makeRef<Context>(Device::from(devices[0]), std::move(properties))->retainForHost();
+    return makeRef<Context>(Device::from(devices[0]), std::move(properties), Context::ErrorCallback{callback, userData})
+        ->retainForHost();
   });
 }
 
-cl_context clCreateContextFromType(const cl_context_properties* list, cl_device_type type, ErrorCallback callback,
+cl_context clCreateContextFromType(const cl_context_properties* list, cl_device_type type, NotifyFunction callback,
                                    void* userData, cl_int* errorOut) {
   return create(errorOut, [&] {
     auto properties = checkContextArguments(list, callback, userData);
     Device& device = findDevice(type);
     device.adoptType(type);
-    return makeRef<Context>(device, std::move(properties))->retainForHost();
+    return makeRef<Context>(device, std::move(properties), Context::ErrorCallback{callback, userData})->retainForHost();
   });
 }
 

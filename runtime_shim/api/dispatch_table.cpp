@@ -33,8 +33,6 @@ struct Unsupported {
   }
 };
 
-}  // namespace
-
 constinit const _cl_icd_dispatch kDispatchTable = {
     .clGetPlatformIDs = clGetPlatformIDs,
     .clGetPlatformInfo = clGetPlatformInfo,
@@ -171,4 +169,7 @@ constinit const _cl_icd_dispatch kDispatchTable = {
     .clSetContextDestructorCallback = clSetContextDestructorCallback,
 };
 
+[[gnu::constructor]] void publishDispatchTable() { dispatchTable = &kDispatchTable; }
+
+}  // namespace
 }  // namespace cl2cm::runtime

@@ -11,9 +11,10 @@ using cl2cm::kSubGroupSize;
 namespace {
 
 std::shared_ptr<Executable> executableOf(Program& program) {
+  program.awaitBuild();
   // Some hosts never build a program that they loaded from an executable binary.
   const auto state = program.state();
-  if (state->status == CL_BUILD_NONE && state->binary.type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) program.build("");
+  if (state->status == CL_BUILD_NONE && state->binary.type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) program.build("", {});
   std::shared_ptr<Executable> executable = program.state()->executable;
   require(executable != nullptr, CL_INVALID_PROGRAM_EXECUTABLE);
   return executable;
@@ -71,7 +72,12 @@ void returnLocalSizeFor(size_t subGroups, size_t maxItems, const Info& info) {
 void submitLaunch(Submission& submission, cl_command_type type, cl_kernel handle, const NdRange& range) {
   Kernel& kernel = Kernel::from(handle);
   require(kernel.program->context.get() == submission.queue().context.get(), CL_INVALID_CONTEXT);
-  submission.submit(type, prepareLaunch(kernel, range));
+  try {
+    submission.submit(type, prepareLaunch(kernel, range, submission.queue()));
+  } catch (...) {
+    kernel.program->context->reportLostWork(kernel.signature.name, currentFailure());
+    throw;
+  }
 }
 
 }  // namespace
@@ -92,7 +98,7 @@ cl_int clCreateKernelsInProgram(cl_program handle, cl_uint capacity, cl_kernel* 
   return call([&] {
     Program& program = Program::from(handle);
     const std::shared_ptr<Executable> executable = executableOf(program);
-    const size_t count = executable->variants.size();
+    const size_t count = executable->program->result.kernels.size();
     require(!kernels || capacity >= count, CL_INVALID_VALUE);
     for (size_t i = 0; kernels && i < count; ++i) kernels[i] = makeRef<Kernel>(program, executable, i)->retainForHost();
     if (countOut) *countOut = static_cast<cl_uint>(count);

@@ -51,6 +51,7 @@ Ref<Memory> makeBuffer(cl_context handle, cl_mem_flags flags, size_t size, void*
   checkHostPointer(flags, pointer);
   Ref<Memory> buffer = makeRef<Memory>(context, flags, size, pointer);
   if (flags & CL_MEM_COPY_HOST_PTR) {
+    buffer->prepare(size, true);
     copyBox(context.device.pool(), {buffer->data()}, {static_cast<std::byte*>(pointer)}, {size, 1, 1});
   }
   return buffer;
@@ -130,6 +131,7 @@ Ref<Memory> makeImage(cl_context handle, cl_mem_flags flags, const cl_image_form
   const ImageLayout layout = flags & CL_MEM_USE_HOST_PTR ? given : withDevicePitches(tight, context.device.info());
   Ref<Memory> image = makeRef<Memory>(context, flags, layout.slicePitch * layout.depth, pointer, layout);
   if (flags & CL_MEM_COPY_HOST_PTR) {
+    image->prepare(image->size, true);
     copyBox(context.device.pool(), {image->data(), layout.rowPitch, layout.slicePitch},
             {static_cast<std::byte*>(pointer), given.rowPitch, given.slicePitch}, tight.extent());
   }

@@ -7,6 +7,7 @@
 #include "runtime_shim/api/entry.h"
 #include "runtime_shim/core/memory.h"
 #include "runtime_shim/core/printf_output.h"
+#include "runtime_shim/selection/selection.h"
 
 using namespace cl2cm::runtime;
 
@@ -244,7 +245,7 @@ bool describeAbsentFeature(cl_device_info name, const Info& info) {
 
 Device& cl2cm::runtime::findDevice(cl_device_type type) {
   require(type == CL_DEVICE_TYPE_ALL || (type != 0 && (type & ~kKnownDeviceTypes) == 0), CL_INVALID_DEVICE_TYPE);
-  Device* device = Device::instance();
+  static Device* const device = Device::open(selectBackend);
   require(device && device->matches(type), CL_DEVICE_NOT_FOUND);
   return *device;
 }

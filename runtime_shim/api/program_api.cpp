@@ -16,10 +16,12 @@ void checkBuildArguments(cl_uint deviceCount, const cl_device_id* devices, Build
   for (const cl_device_id device : std::span(devices, deviceCount)) Device::from(device);
 }
 
-// Builds are synchronous, so the callback comes before the call returns.
-void finishBuild(Program& program, cl_int code, BuildCallback callback, void* userData) {
-  if (callback) callback(program.handle(), userData);
-  require(code == CL_SUCCESS, code);
+void requireBuilt(cl_int code) { require(code == CL_SUCCESS, code); }
+
+Program& builtProgram(cl_program handle) {
+  Program& program = Program::from(handle);
+  program.awaitBuild();
+  return program;
 }
 
 std::optional<ProgramBinary> openBinary(Device& device, std::string_view bytes) {
@@ -98,10 +100,9 @@ cl_int clBuildProgram(cl_program handle, cl_uint deviceCount, const cl_device_id
   return call([&] {
     const Ref<Program> program = &Program::from(handle);
     checkBuildArguments(deviceCount, devices, callback, userData);
-    const cl_int code = program->build(options ? options : "");
     // The specification ties argument info to an option. Like POCL, we also give it to hosts that pass no options.
     program->describesArguments = !options || cl2cm::parseBuildOptions(options).describesArguments;
-    finishBuild(*program, code, callback, userData);
+    requireBuilt(program->build(options ? options : "", {callback, userData}));
   });
 }
 
@@ -119,7 +120,7 @@ cl_int clCompileProgram(cl_program handle, cl_uint deviceCount, const cl_device_
       const bool isNew = std::ranges::find(headers, headerNames[i], &cl2cm::SourceFile::name) == headers.end();
       if (isNew) headers.push_back({headerNames[i], *header.source});
     }
-    finishBuild(*program, program->compile(options ? options : "", std::move(headers)), callback, userData);
+    requireBuilt(program->compile(options ? options : "", std::move(headers), {callback, userData}));
   });
 }
 
@@ -136,16 +137,15 @@ cl_program clLinkProgram(cl_context handle, cl_uint deviceCount, const cl_device
     require(parsed.valid, CL_INVALID_LINKER_OPTIONS);
     ProgramBinary joined;
     for (const cl_program input : std::span(inputs, inputCount)) {
-      const auto state = Program::from(input).state();
+      const auto state = builtProgram(input).state();
       const ProgramBinary& binary = state->binary;
       require(binary.type == CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT || binary.type == CL_PROGRAM_BINARY_TYPE_LIBRARY,
               CL_INVALID_OPERATION);
       joined.units.insert(joined.units.end(), binary.units.begin(), binary.units.end());
     }
     const Ref<Program> program = makeRef<Program>(context, std::move(joined));
-    const cl_int status = program->link(options ? options : "", parsed.createsLibrary);
     result = program->retainForHost();
-    finishBuild(*program, status, callback, userData);
+    requireBuilt(program->link(options ? options : "", parsed.createsLibrary, {callback, userData}));
   });
   if (errorOut) *errorOut = code;
   return result;
@@ -153,7 +153,9 @@ cl_program clLinkProgram(cl_context handle, cl_uint deviceCount, const cl_device
 
 cl_int clGetProgramInfo(cl_program handle, cl_program_info name, size_t capacity, void* value, size_t* sizeOut) {
   return call([&] {
-    const Program& program = Program::from(handle);
+    const bool needsBuild = name == CL_PROGRAM_BINARY_SIZES || name == CL_PROGRAM_BINARIES ||
+                            name == CL_PROGRAM_NUM_KERNELS || name == CL_PROGRAM_KERNEL_NAMES;
+    const Program& program = needsBuild ? builtProgram(handle) : Program::from(handle);
     const Info info{capacity, value, sizeOut};
     switch (name) {
       case CL_PROGRAM_REFERENCE_COUNT: return info.value<cl_uint>(program.hostReferences());
@@ -176,7 +178,7 @@ cl_int clGetProgramInfo(cl_program handle, cl_program_info name, size_t capacity
 cl_int clGetProgramBuildInfo(cl_program handle, cl_device_id device, cl_program_build_info name, size_t capacity,
                              void* value, size_t* sizeOut) {
   return call([&] {
-    const auto state = Program::from(handle).state();
+    const auto state = (name == CL_PROGRAM_BUILD_STATUS ? Program::from(handle) : builtProgram(handle)).state();
     Device::from(device);
     const Info info{capacity, value, sizeOut};
     switch (name) {

@@ -1,17 +1,15 @@
 // The back end that runs printed CM through CmDevice.
 #include "runtime_shim/core/backend.h"
 
-#include <sys/utsname.h>
-
 #include <algorithm>
 
 #include "common/contract/build_options.h"
+#include "common/contract/cl_names.h"
 #include "common/contract/kernel_dump.h"
 #include "common/system/hash.h"
 #include "common/system/settings.h"
 #include "runtime_shim/cm_backend/kernel.h"
 #include "runtime_shim/cm_backend/overrides.h"
-#include "runtime_shim/cm_backend/self_test.h"
 #include "runtime_shim/core/error.h"
 
 namespace cl2cm::runtime::cm {
@@ -23,6 +21,9 @@ DeviceInfo describe(const Device& device) {
   return {.backend = device.flavor.backend,
           .name = std::string(device.flavor.deviceName) + " (" + std::string(device.target().family) + ")",
           .type = device.flavor.isHardware ? cl_device_type{CL_DEVICE_TYPE_GPU} : cl_device_type{CL_DEVICE_TYPE_CPU},
+          .identity =
+              support::hashHex({device.flavor.backend, std::to_string(device.platform()),
+                                cmToolchainIdentity(device.flavor.code), support::setting(support::Setting::CmEmu)}),
           .features = {.doubles = device.target().doubles},
           .pageAlignedMemory = true,
           .dedicatedLocalMemory = true,
@@ -62,23 +63,6 @@ class CmBackend final : public Backend {
   }
 
   void afterFork() noexcept override { device_.afterFork(); }
-
-  // Only a verdict is cached. What keeps the test from running may be gone the next time.
-  void passSelfTest(Backend& cpu) {
-    utsname system{};
-    uname(&system);
-    const std::string key =
-        support::hashHex({"self-test", info_.name, std::to_string(device_.platform()), system.release,
-                          cmToolchainIdentity(device_.flavor.code), support::setting(support::Setting::CmEmu)});
-    const std::string verdict = services_.cached(key, [&] { return "=" + selfTest(services_, *this, cpu); });
-    if (verdict.size() > 1) throw Error{CL_DEVICE_NOT_AVAILABLE, verdict.substr(1)};
-  }
-
-  // These stay off during the self-test, whose kernels are not the host's.
-  void readUserSettings() {
-    dump_ = support::setting(support::Setting::Dump);
-    override_ = support::setting(support::Setting::Override);
-  }
 
  private:
   std::unique_ptr<Variant> compileAndLoad(const BuiltProgram& program, const KernelSignature& kernel,
@@ -120,26 +104,21 @@ class CmBackend final : public Backend {
   Device device_;
   Surfaces surfaces_;
   const DeviceInfo info_ = describe(device_);
-  std::string dump_;
-  std::string override_;
+  const std::string dump_ = support::setting(support::Setting::Dump);
+  const std::string override_ = support::setting(support::Setting::Override);
 };
 
 }  // namespace
 }  // namespace cl2cm::runtime::cm
 
 extern "C" [[gnu::visibility("default")]] cl2cm::runtime::Backend* cl2cmCreateBackend(
-    cl2cm::runtime::Services& services, cl2cm::runtime::Backend* cpu, std::string& whyNot) {
-  std::unique_ptr<cl2cm::runtime::cm::CmBackend> backend;
+    cl2cm::runtime::Services& services, std::string& whyNot) {
   try {
-    backend = std::make_unique<cl2cm::runtime::cm::CmBackend>(services);
-    if (cpu != nullptr) backend->passSelfTest(*cpu);
-    backend->readUserSettings();
-    return backend.release();
+    return new cl2cm::runtime::cm::CmBackend(services);
   } catch (const cl2cm::runtime::Error& error) {
-    whyNot = error.message.empty() ? "OpenCL error " + std::to_string(error.code) : error.message;
+    whyNot = error.message.empty() ? cl2cm::errorName(error.code) : error.message;
   } catch (const std::exception& error) {
     whyNot = error.what();
   }
-  if (backend) whyNot = backend->info().name + " failed the self-test: " + whyNot;
   return nullptr;
 }

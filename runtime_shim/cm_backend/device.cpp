@@ -141,6 +141,7 @@ std::optional<uint64_t> Device::run(CmKernel& kernel, uint32_t threadsPerGroup, 
         "CreateThreadGroupSpaceEx");
   check(task_->AddKernel(&kernel), "AddKernel");
   check(queue_->EnqueueWithGroup(task_, scope.event, scope.space), "EnqueueWithGroup");
+  ++tasksStarted_;
   if (scope.event == nullptr) check(CM_NULL_POINTER, "EnqueueWithGroup");
   wasReset_ = !waitFor(*scope.event);
   if (wasReset_) throw Error{CL_OUT_OF_RESOURCES, "the device was reset while it ran a kernel"};

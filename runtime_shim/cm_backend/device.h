@@ -42,6 +42,9 @@ class Device {
   uint32_t hardwareThreads() const { return hardwareThreads_; }
   uint32_t megahertz() const { return megahertz_; }
 
+  // Counts the tasks that were handed to the GPU.
+  uint64_t tasksStarted() const { return tasksStarted_; }
+
   // Held around every use of the device and of its surfaces.
   std::unique_lock<std::mutex> lock() { return std::unique_lock(mutex_); }
   void afterFork();
@@ -64,6 +67,7 @@ class Device {
   uint32_t hardwareThreads_ = 0;
   uint32_t megahertz_ = 0;
   std::vector<CmDevice*> abandoned_;
+  uint64_t tasksStarted_ = 0;
   bool wasReset_ = false;
   bool lostInFork_ = false;
 };

@@ -98,12 +98,23 @@ class Kernel final : public Variant {
   }
 
   std::optional<uint64_t> run(const Launch& launch) override {
+    const auto lock = device_.lock();
+    const uint64_t tasksBefore = device_.tasksStarted();
+    try {
+      return runInSpaces(launch);
+    } catch (Error& error) {
+      if (device_.tasksStarted() == tasksBefore) error.cause = Cause::NotStarted;
+      throw;
+    }
+  }
+
+ private:
+  std::optional<uint64_t> runInSpaces(const Launch& launch) {
     Extent units;
     for (size_t d = 0; d < 3; ++d)
       units[d] = (launch.globalSize[d] + contract().unitSize[d] - 1) / contract().unitSize[d];
     const Extent space = spaceFor(units);
 
-    const auto lock = device_.lock();
     surfaces_.beginLaunch(device_.handle());
     if (!code_->isOn(device_.handle()))
       code_ = std::make_unique<LoadedCode>(device_, code_->compiled(), contract().kernel);
@@ -122,7 +133,6 @@ class Kernel final : public Variant {
     return total;
   }
 
- private:
   struct Space {
     const Launch& launch;
     Placement& placement;

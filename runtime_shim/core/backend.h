@@ -17,7 +17,11 @@ struct DeviceInfo {
   std::string backend;  // cpu, cm, cm-emu or intel-emu
   std::string name;     // under 64 bytes
   cl_device_type type = CL_DEVICE_TYPE_CPU;
+  std::string identity;  // of a GPU: changes with whatever could change its results
   DeviceFeatures features;
+  // For a program that does not build with the features that the device reports.
+  std::optional<DeviceFeatures> unreportedFeatures;
+  bool takesPrintfBuffer = true;  // otherwise its variants print by themselves
   bool denormals = true;
   bool pageAlignedMemory = false;
   bool dedicatedLocalMemory = false;
@@ -40,13 +44,22 @@ class Services {
   // Takes the variant from an ahead-of-time library, the cache or the compiler, and applies CL2CM_GANG.
   virtual VariantResult compile(const BuiltProgram& program, const KernelSignature& kernel,
                                 const Specialization& specialization, VariantTarget target) = 0;
-  // Builds a program of the back end's own, such as a self-test.
-  virtual std::shared_ptr<const BuiltProgram> build(BuildRequest request) = 0;
-  // The disk cache, for whatever else is slow to make. The compiler's identity is added to the key.
-  virtual std::string cached(std::string_view key, const std::function<std::string()>& make) = 0;
+  // The same, but nothing if that would take the compiler.
+  virtual std::optional<VariantResult> findCompiled(const BuiltProgram& program, const KernelSignature& kernel,
+                                                    const Specialization& specialization, VariantTarget target) = 0;
+
+  // Notes in the disk cache, about whatever is slow to find out. They last as long as this compiler and processor.
+  virtual std::optional<std::string> recall(std::string_view topic) = 0;
+  virtual void remember(std::string_view topic, std::string_view note) = 0;
 
  protected:
   ~Services() = default;
+};
+
+// What a command is expected to take.
+struct Demand {
+  float nanoseconds = 0;  // on one thread
+  unsigned threads = 0;   // of the pool, that it can keep busy
 };
 
 // A kernel compiled for one specialisation.
@@ -56,6 +69,9 @@ class Variant {
   // Returns when the launch has finished. The result is the device's own measure of its duration in nanoseconds, or
   // nothing to have the call itself timed.
   virtual std::optional<uint64_t> run(const Launch& launch) = 0;
+  virtual std::optional<Demand> demand(const Launch&) const { return std::nullopt; }
+  // Of quick code: the nanoseconds that tuned code would take to make. Otherwise zero.
+  virtual uint64_t tuningTime() const { return 0; }
 };
 
 class Backend {
@@ -65,6 +81,16 @@ class Backend {
   // The arguments outlive the variant.
   virtual std::unique_ptr<Variant> load(const BuiltProgram& program, const KernelSignature& kernel,
                                         const Specialization& specialization) = 0;
+  // These two may give quick code, unless the effort is Effort::Tuned. The first is called when a launch is enqueued,
+  // and may return null to have the second called in the background.
+  virtual std::unique_ptr<Variant> loadAtEnqueue(const BuiltProgram& program, const KernelSignature& kernel,
+                                                 const Specialization& specialization, Effort) {
+    return load(program, kernel, specialization);
+  }
+  virtual std::unique_ptr<Variant> loadInBackground(const BuiltProgram& program, const KernelSignature& kernel,
+                                                    const Specialization& specialization, Effort) {
+    return load(program, kernel, specialization);
+  }
   // Called before the host's side touches the memory, so that a device which keeps a copy can bring it back.
   virtual void syncToHost(Allocation&, bool /*willWrite*/) {}
   virtual void releaseMemory(Allocation&) noexcept {}
@@ -74,8 +100,7 @@ class Backend {
 
 // The module lib/cl2cm/libcl2cm-NAME.so of the back ends cm, cm-emu and intel-emu exports an extern "C" function of
 // this type and name. The back end is never destroyed. Without a usable device it returns null and says why.
-// `cpu` is null unless the choice is automatic; then the device must also pass a self-test against it.
-using CreateBackend = Backend*(Services& services, Backend* cpu, std::string& whyNot);
+using CreateBackend = Backend*(Services& services, std::string& whyNot);
 inline constexpr const char* kCreateBackendSymbol = "cl2cmCreateBackend";
 
 }  // namespace cl2cm::runtime

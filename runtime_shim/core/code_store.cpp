@@ -3,8 +3,7 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <bit>
-#include <cstdio>
+#include <tuple>
 
 #include "common/contract/reuse.h"
 #include "common/contract/serialization.h"
@@ -41,14 +40,6 @@ CodeStore::CodeStore(std::span<const std::unique_ptr<Observer>> observers)
   hasCompiler_ = stat(support::compilerPath().c_str(), &status) == 0;
   identity_ = support::hashHex({support::version(), std::to_string(status.st_size),
                                 std::to_string(status.st_mtim.tv_sec), std::to_string(status.st_mtim.tv_nsec)});
-
-  const std::string gang = support::setting(support::Setting::Gang);
-  if (gang.empty()) return;
-  gangRows_ = 1;
-  if (std::sscanf(gang.c_str(), "%4ux%4u", &gangCols_, &gangRows_) < 1 || !std::has_single_bit(gangCols_ * gangRows_)) {
-    support::warn("ignoring CL2CM_GANG=" + gang + ": expected powers of two, as in 16 or 16x4");
-    gangCols_ = gangRows_ = 0;
-  }
 }
 
 bool CodeStore::canBuild() const { return hasCompiler_ || !support::setting(support::Setting::Libraries).empty(); }
@@ -86,21 +77,8 @@ void CodeStore::addEquivalent(const BuildRequest& request, const BuiltProgram& p
   cache_.store(key, encode(result));
 }
 
-std::shared_ptr<const BuiltProgram> CodeStore::build(BuildRequest request) {
-  std::shared_ptr<const BuiltProgram> program = tryBuild(std::move(request));
-  if (program->result.status != BuildStatus::Success) throw Error{CL_BUILD_PROGRAM_FAILURE, program->result.log};
-  return program;
-}
-
 // A library holds no IR, so a variant that it lacks is compiled from the source.
-BuiltProgram CodeStore::rebuild(const BuiltProgram& program, const KernelSignature& kernel,
-                                const Specialization& specialization) {
-  if (!hasCompiler_) {
-    throw Error{CL_INVALID_PROGRAM_EXECUTABLE,
-                "no library has kernel " + kernel.name + " for this processor and launch (" +
-                    describeVariant(kernel, specialization) +
-                    "), and the compiler is not installed; build a library from `cl2cm run --record`"};
-  }
+BuiltProgram CodeStore::rebuild(const BuiltProgram& program) {
   BuiltProgram rebuilt{selfContained(program.request, program.result)};
   rebuilt.result = findOrBuild(rebuilt.request);
   if (rebuilt.result.status != BuildStatus::Success) throw Error{CL_INVALID_PROGRAM_EXECUTABLE, rebuilt.result.log};
@@ -108,32 +86,57 @@ BuiltProgram CodeStore::rebuild(const BuiltProgram& program, const KernelSignatu
   return rebuilt;
 }
 
+std::string CodeStore::variantKey(const VariantRequest& request) const {
+  return support::hashHex({"variant", identity_, hostCpu_, encode(request)});
+}
+
+std::optional<VariantResult> CodeStore::findCompiled(const BuiltProgram& program, const KernelSignature& kernel,
+                                                     const Specialization& specialization, VariantTarget target) {
+  if (KernelLibraries::isFromLibrary(program.result)) {
+    if (auto result = libraries_.findVariant(program, kernel.name, specialization, target)) return result;
+    if (hasCompiler_) return std::nullopt;
+    throw Error{CL_INVALID_PROGRAM_EXECUTABLE,
+                "no library has kernel " + kernel.name + " for this processor and launch (" +
+                    describeVariant(kernel, specialization) +
+                    "), and the compiler is not installed; build a library from `cl2cm run --record`"};
+  }
+  VariantRequest request = requestFor(program, kernel, specialization, std::move(target));
+  if (request.target.effort == Effort::QuickIfLarge) {
+    request.target.effort = Effort::Tuned;
+    if (auto result = loadEntry<VariantResult>(cache_, variantKey(request))) return result;
+    request.target.effort = Effort::QuickIfLarge;
+  }
+  return loadEntry<VariantResult>(cache_, variantKey(request));
+}
+
 VariantResult CodeStore::compile(const BuiltProgram& program, const KernelSignature& kernel,
                                  const Specialization& specialization, VariantTarget target) {
-  if (target.gangCols == 0) {
-    target.gangCols = gangCols_;
-    target.gangRows = gangRows_;
-  }
-  if (KernelLibraries::isFromLibrary(program.result)) {
-    if (auto result = libraries_.findVariant(program, kernel.name, specialization, target)) return std::move(*result);
-    return compile(rebuild(program, kernel, specialization), kernel, specialization, std::move(target));
-  }
-  const VariantRequest request{program.key, "", kernel.name, specialization, std::move(target)};
-  const std::string key = support::hashHex({"variant", identity_, hostCpu_, encode(request)});
-  if (auto result = loadEntry<VariantResult>(cache_, key)) return std::move(*result);
+  if (auto result = findCompiled(program, kernel, specialization, target)) return std::move(*result);
+  if (KernelLibraries::isFromLibrary(program.result))
+    return compile(rebuild(program), kernel, specialization, std::move(target));
+  VariantRequest request = requestFor(program, kernel, specialization, std::move(target));
   VariantResult result =
       compilers_.use([&](CompilerClient& compiler) { return compiler.compile(request, program.result.ir); });
-  if (!result.succeeded) throw Error{CL_OUT_OF_RESOURCES, "cannot compile kernel " + kernel.name + ":\n" + result.log};
-  cache_.store(key, encode(result));
+  if (!result.succeeded) {
+    throw Error{CL_OUT_OF_RESOURCES, "cannot compile kernel " + kernel.name + ":\n" + result.log, Cause::Uncompilable};
+  }
+  if (result.tuningTime == 0) request.target.effort = Effort::Tuned;
+  cache_.store(variantKey(request), encode(result));
   return result;
 }
 
-std::string CodeStore::cached(std::string_view name, const std::function<std::string()>& make) {
-  const std::string key = support::hashHex({"other", identity_, hostCpu_, name});
-  if (std::optional<std::string> value = cache_.load(key)) return std::move(*value);
-  std::string value = make();
-  cache_.store(key, value);
-  return value;
+VariantRequest CodeStore::requestFor(const BuiltProgram& program, const KernelSignature& kernel,
+                                     const Specialization& specialization, VariantTarget target) const {
+  if (target.gangCols == 0) std::tie(target.gangCols, target.gangRows) = forcedGang_;
+  return {program.key, "", kernel.name, specialization, std::move(target)};
+}
+
+std::optional<std::string> CodeStore::recall(std::string_view topic) { return cache_.load(noteKey(topic)); }
+
+void CodeStore::remember(std::string_view topic, std::string_view note) { cache_.store(noteKey(topic), note); }
+
+std::string CodeStore::noteKey(std::string_view topic) const {
+  return support::hashHex({"note", identity_, hostCpu_, topic});
 }
 
 }  // namespace cl2cm::runtime

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "common/observer/observer.h"
+#include "common/variants/variant_policy.h"
 #include "runtime_shim/core/backend.h"
 #include "runtime_shim/core/compiler_pool.h"
 #include "runtime_shim/core/disk_cache.h"
@@ -21,10 +22,13 @@ class CodeStore final : public Services {
   void addEquivalent(const BuildRequest& request, const BuiltProgram& program);
   std::optional<std::vector<SourceUnit>> openLibrary(std::string_view bytes) { return libraries_.open(bytes); }
 
-  std::shared_ptr<const BuiltProgram> build(BuildRequest request) override;
   VariantResult compile(const BuiltProgram& program, const KernelSignature& kernel,
                         const Specialization& specialization, VariantTarget target) override;
-  std::string cached(std::string_view key, const std::function<std::string()>& make) override;
+  std::optional<VariantResult> findCompiled(const BuiltProgram& program, const KernelSignature& kernel,
+                                            const Specialization& specialization, VariantTarget target) override;
+
+  std::optional<std::string> recall(std::string_view topic) override;
+  void remember(std::string_view topic, std::string_view note) override;
 
   // Whether any source can be built, if only by finding it in a library.
   bool canBuild() const;
@@ -34,9 +38,12 @@ class CodeStore final : public Services {
 
  private:
   std::string buildKey(const BuildRequest& request) const;
+  std::string variantKey(const VariantRequest& request) const;
   BuildResult findOrBuild(const BuildRequest& request);
-  BuiltProgram rebuild(const BuiltProgram& program, const KernelSignature& kernel,
-                       const Specialization& specialization);
+  BuiltProgram rebuild(const BuiltProgram& program);
+  VariantRequest requestFor(const BuiltProgram& program, const KernelSignature& kernel,
+                            const Specialization& specialization, VariantTarget target) const;
+  std::string noteKey(std::string_view topic) const;
 
   std::span<const std::unique_ptr<Observer>> observers_;
   KernelLibraries libraries_;
@@ -45,8 +52,7 @@ class CodeStore final : public Services {
   bool hasCompiler_ = false;
   std::string identity_;
   std::string hostCpu_;
-  uint32_t gangCols_ = 0;
-  uint32_t gangRows_ = 0;
+  std::pair<uint32_t, uint32_t> forcedGang_ = forcedGang();
 };
 
 }  // namespace cl2cm::runtime

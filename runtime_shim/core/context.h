@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include <string_view>
 #include "runtime_shim/core/fork_safety.h"
 #include "runtime_shim/core/object.h"
 
@@ -28,16 +29,27 @@ class DestructorCallbacks {
 
 class Context : public Object<Context, cl_context, ObjectKind::Context, CL_INVALID_CONTEXT> {
  public:
-  Context(Device& device, std::vector<cl_context_properties> properties)
-      : device(device), properties(std::move(properties)) {}
+  struct ErrorCallback {
+    void(CL_CALLBACK* function)(const char*, const void*, size_t, void*) = nullptr;
+    void* userData = nullptr;
+  };
+
+  Context(Device& device, std::vector<cl_context_properties> properties, ErrorCallback onError)
+      : device(device), properties(std::move(properties)), onError_(onError) {}
   ~Context() {
     invalidate();
     destructorCallbacks.callNewestFirst(handle());
   }
 
+  // Hosts take any call of their error callback for a fatal error, so it hears only of work that was not done.
+  void reportLostWork(std::string_view kernel, const Error& error) const noexcept;
+
   Device& device;
   const std::vector<cl_context_properties> properties;
   DestructorCallbacks<cl_context> destructorCallbacks;
+
+ private:
+  ErrorCallback onError_;
 };
 
 }  // namespace cl2cm::runtime

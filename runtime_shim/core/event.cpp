@@ -11,7 +11,9 @@ constinit std::atomic<uint64_t> lastEventId = 0;
 Queue::Queue(Context& context, cl_command_queue_properties flags, std::vector<cl_queue_properties> properties)
     : context(&context), flags(flags), properties(std::move(properties)), id(++lastQueueId) {}
 
-Queue::~Queue() = default;
+Event::Event() : id(++lastEventId) {}
+
+Event::~Event() = default;
 
 Event::Event(Context& context) : context(&context), type(CL_COMMAND_USER), id(++lastEventId) {}
 

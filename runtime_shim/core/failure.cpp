@@ -4,22 +4,28 @@
 #include <stdexcept>
 
 #include "common/system/settings.h"
-#include "runtime_shim/core/error.h"
 
 namespace cl2cm::runtime {
 
-cl_int reportCurrentFailure() {
+Error currentFailure() noexcept {
   try {
-    throw;
-  } catch (const Error& error) {
-    if (!error.message.empty()) support::warn(error.message);
-    return error.code;
-  } catch (const std::bad_alloc&) {
-    return CL_OUT_OF_HOST_MEMORY;
-  } catch (const std::exception& error) {
-    support::warn(error.what());
-    return CL_OUT_OF_RESOURCES;
+    try {
+      throw;
+    } catch (const Error& error) {
+      return error;
+    } catch (const std::bad_alloc&) {
+      throw;
+    } catch (const std::exception& error) {
+      return {CL_OUT_OF_RESOURCES, error.what()};
+    }
+  } catch (...) {
+    return {CL_OUT_OF_HOST_MEMORY};
   }
+}
+
+cl_int reportFailure(const Error& error) noexcept {
+  if (!error.message.empty() && error.cause != Cause::InvalidCall) support::warn(error.message);
+  return error.code;
 }
 
 }  // namespace cl2cm::runtime

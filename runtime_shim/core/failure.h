@@ -1,11 +1,13 @@
 #pragma once
 
-#include <CL/cl.h>
+#include "runtime_shim/core/error.h"
 
 namespace cl2cm::runtime {
 
-// The code for the exception being handled, whose message, if any, goes to stderr.
-cl_int reportCurrentFailure();
+// The exception being handled.
+Error currentFailure() noexcept;
+// Prints its message, if that is called for, and returns its code.
+cl_int reportFailure(const Error& error) noexcept;
 
 // No exception may reach the host.
 template <typename Function>
@@ -14,7 +16,7 @@ cl_int catchFailure(const Function& function) {
     function();
     return CL_SUCCESS;
   } catch (...) {
-    return reportCurrentFailure();
+    return reportFailure(currentFailure());
   }
 }
 

@@ -8,7 +8,16 @@
 namespace cl2cm::runtime {
 
 // Locks that are held only briefly, in the order in which they may nest. A fork takes them all.
-enum class GlobalLock : uint8_t { Scheduler, Compilers, ObjectState, HostMemory, ObjectSlots, Count };
+enum class GlobalLock : uint8_t {
+  FirstUse,
+  Scheduler,
+  Background,
+  Compilers,
+  ObjectState,
+  HostMemory,
+  ObjectSlots,
+  Count
+};
 std::mutex& globalMutex(GlobalLock lock);
 
 // Installs the fork handlers. `inChild` runs with the locks released again.

@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include <cstring>
 #include "common/contract/cpu_kernel_abi.h"
 #include "runtime_shim/core/error.h"
 #include "runtime_shim/core/fork_safety.h"
@@ -90,7 +91,7 @@ Mapping mapZeroed(size_t bytes) {
   const size_t skipped = -reinterpret_cast<uintptr_t>(start) % kHugePage;
   if (skipped > 0) munmap(start, skipped);
   munmap(start + skipped + bytes, padding - skipped);
-  madvise(start + skipped, bytes, MADV_HUGEPAGE);
+  madvise(start + skipped, bytes, MADV_NOHUGEPAGE);
   return {start + skipped, bytes};
 }
 
@@ -109,7 +110,7 @@ HostBlock::HostBlock(size_t bytes, bool pageAligned) : size_(bytes) {
   size_t needed = roundUp(bytes + kReadSlack + kStaggerStep * kStaggerCount, kMappingStep);
   if (const size_t whole = roundUp(needed, kHugePage); whole - needed <= needed / 8) needed = whole;
   Mapping mapping = keptMappings.take(needed);
-  startedZeroed_ = !mapping.start;
+  isZeroed_ = !mapping.start;
   if (!mapping.start) mapping = mapZeroed(needed);
   mapping_ = mapping.start;
   mappedBytes_ = mapping.bytes;
@@ -124,12 +125,23 @@ HostBlock::~HostBlock() {
   }
 }
 
+void HostBlock::useHugePages() {
+  if (mappedBytes_ >= kHugePage) madvise(mapping_, mappedBytes_, MADV_HUGEPAGE);
+}
+
+void HostBlock::discardPages() {
+  if (mappedBytes_ >= kHugePage) madvise(mapping_, mappedBytes_, MADV_NOHUGEPAGE);
+  // This fails where the host has locked its memory.
+  if (madvise(mapping_, mappedBytes_, MADV_DONTNEED) != 0) std::memset(mapping_, 0, mappedBytes_);
+  isZeroed_ = true;
+}
+
 void HostBlock::swap(HostBlock& other) noexcept {
   std::swap(data_, other.data_);
   std::swap(size_, other.size_);
   std::swap(mapping_, other.mapping_);
   std::swap(mappedBytes_, other.mappedBytes_);
-  std::swap(startedZeroed_, other.startedZeroed_);
+  std::swap(isZeroed_, other.isZeroed_);
 }
 
 uint64_t physicalMemoryBytes() { return static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE); }

@@ -11,6 +11,7 @@
 #include "common/manifest/source_match.h"
 #include "common/system/files.h"
 #include "common/system/settings.h"
+#include "common/variants/variant_policy.h"
 #include "runtime_shim/core/fork_safety.h"
 
 namespace cl2cm::runtime {
@@ -30,14 +31,6 @@ std::vector<std::string_view> usableLevels(std::string_view asked) {
 #endif
   levels.resize(std::min<size_t>(levels.size(), std::ranges::find(levels, asked) - levels.begin() + 1));
   return levels;
-}
-
-// How much that is true of the launch the code leaves unused.
-unsigned generality(const Specialization& have, const Specialization& wanted) {
-  unsigned score = (have.hasGlobalOffset != wanted.hasGlobalOffset) + (have.large != wanted.large) +
-                   (have.extentHint != wanted.extentHint);
-  for (size_t i = 0; i < have.args.size(); ++i) score += have.args[i] != wanted.args[i];
-  return score;
 }
 
 }  // namespace

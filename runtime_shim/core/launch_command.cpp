@@ -2,20 +2,16 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
 #include "runtime_shim/core/platform.h"
 #include "runtime_shim/core/printf_output.h"
 
 namespace cl2cm::runtime {
 namespace {
 
-constexpr uint32_t kFullGang = 64;
-constexpr uint32_t kNarrowGang = 16;
-constexpr uint32_t kModestGroup = 256;
-
-uint32_t largestDivisor(uint64_t value, uint64_t limit) {
-  uint64_t divisor = std::min(value, limit);
-  while (value % divisor != 0) --divisor;
-  return static_cast<uint32_t>(divisor);
+template <typename... Values>
+[[noreturn, gnu::cold]] void refuse(cl_int code, fmt::format_string<Values...> why, Values&&... values) {
+  throw Error{code, fmt::format(why, std::forward<Values>(values)...), Cause::InvalidCall};
 }
 
 void setLocalSize(Launch& launch, const NdRange& range, const DeviceInfo& device) {
@@ -23,10 +19,12 @@ void setLocalSize(Launch& launch, const NdRange& range, const DeviceInfo& device
   launch.localSizeGiven = range.local || required[0] != 0;
   if (range.local) {
     for (cl_uint i = 0; i < range.dimensions; ++i) {
-      require(range.local[i] > 0, CL_INVALID_WORK_GROUP_SIZE);
+      if (range.local[i] == 0) refuse(CL_INVALID_WORK_GROUP_SIZE, "the local size is zero in dimension {}", i);
       launch.localSize[i] = static_cast<uint32_t>(std::min(range.local[i], device.maxWorkGroupSize + 1));
     }
-    require(required[0] == 0 || launch.localSize == required, CL_INVALID_WORK_GROUP_SIZE);
+    if (required[0] != 0 && launch.localSize != required) {
+      refuse(CL_INVALID_WORK_GROUP_SIZE, "it requires the local size {},{},{}", required[0], required[1], required[2]);
+    }
   } else if (required[0] != 0) {
     launch.localSize = required;
   } else if (launch.signature->observesGroup) {
@@ -35,8 +33,13 @@ void setLocalSize(Launch& launch, const NdRange& range, const DeviceInfo& device
   uint64_t items = 1;
   for (int i = 0; i < 3; ++i) {
     items *= launch.localSize[i];
-    require(items <= device.maxWorkGroupSize && launch.globalSize[i] % launch.localSize[i] == 0,
-            CL_INVALID_WORK_GROUP_SIZE);
+    if (items > device.maxWorkGroupSize) {
+      refuse(CL_INVALID_WORK_GROUP_SIZE, "a work-group may have at most {} work-items", device.maxWorkGroupSize);
+    }
+    if (launch.globalSize[i] % launch.localSize[i] != 0) {
+      refuse(CL_INVALID_WORK_GROUP_SIZE, "the local size {} does not divide the global size {} in dimension {}",
+             launch.localSize[i], launch.globalSize[i], i);
+    }
   }
 }
 
@@ -71,11 +74,8 @@ LaunchArg describeMemory(Memory& memory) {
 
 class LaunchCommand final : public Command {
  public:
-  LaunchCommand(Kernel& kernel, const Launch& launch)
-      : device_(kernel.program->context->device),
-        executable_(kernel.executable),
-        values_(kernel.values()),
-        launch_(launch) {
+  LaunchCommand(Kernel& kernel, const Launch& launch, bool isTimed)
+      : device_(kernel.program->context->device), values_(kernel.values()), launch_(launch) {
     args_.reserve(kernel.arguments().size() + 1);
     memory_.reserve(kernel.arguments().size());
     for (size_t i = 0; i < kernel.arguments().size(); ++i) {
@@ -83,24 +83,20 @@ class LaunchCommand final : public Command {
     }
     if (kernel.signature.usesPrintf) args_.emplace_back();
     launch_.args = args_;
-    variant_ = executable_->variants[kernel.index].select(device_, launch_);
-    launch_.specialization = &variant_->specialization;
+    variant_ = kernel.executable->variantFor(device_, kernel.index, launch_, isTimed || device_.showsMemory());
+    launch_.specialization = &variant_->specialization();
   }
 
   void run(Interval& time) override {
     std::optional<PrintfBuffer> printed;
-    if (launch_.signature->usesPrintf) args_.back() = printed.emplace(device_).argument();
+    if (launch_.signature->usesPrintf && device_.info().takesPrintfBuffer)
+      args_.back() = printed.emplace(device_).argument();
+    for (const Ref<Memory>& memory : memory_) memory->prepare(memory->size);
     const Observers& observers = device_.observers();
-    const bool showMemory =
-        std::ranges::any_of(observers, [](const auto& observer) { return observer->wantsMemory(); });
-
-    if (showMemory) syncToHost();
+    if (device_.showsMemory()) syncToHost();
     for (const auto& observer : observers) observer->beforeLaunch(launch_);
-    time.begin = now();
-    const std::optional<uint64_t> duration = variant_->code->run(launch_);
-    time.end = now();
-    if (duration) time.begin = time.end - std::min(*duration, time.end - time.begin);
-    if (showMemory) syncToHost();
+    variant_->run(launch_, time);
+    if (device_.showsMemory()) syncToHost();
     for (const auto& observer : observers) observer->afterLaunch(launch_, time);
 
     if (!printed) return;
@@ -109,15 +105,27 @@ class LaunchCommand final : public Command {
   }
 
   void describe(CommandRecord& record) const override { record.launch = &launch_; }
+  Event* prerequisite() const override { return variant_->gate(); }
+
+  std::optional<Demand> demand() const override {
+    if (launch_.signature->usesPrintf || device_.showsMemory()) return std::nullopt;
+    return variant_->demand(launch_);
+  }
+  void listTouchedBytes(std::vector<ByteRange>& ranges) const override {
+    for (size_t i = 0; i < args_.size(); ++i) {
+      if (args_[i].allocation) ranges.push_back({args_[i].data(), args_[i].size, launch_.signature->args[i].written});
+    }
+  }
 
  private:
   LaunchArg capture(const ArgInfo& info, const Kernel::Argument& argument) {
     if (info.kind == ArgKind::Value) return {.value = &values_[argument.firstChunk], .size = info.size};
     if (!argument.memory) return {.size = argument.localBytes, .sampler = argument.sampler};
-    Memory& memory = Memory::from(argument.memory);
-    require(memory.serial == argument.memorySerial, CL_INVALID_MEM_OBJECT);
-    memory_.emplace_back(&memory);
-    return describeMemory(memory);
+    Memory* memory = Memory::find(argument.memory);
+    if (!memory || memory->serial != argument.memorySerial)
+      refuse(CL_INVALID_MEM_OBJECT, "argument {} has been released", info.name);
+    memory_.emplace_back(memory);
+    return describeMemory(*memory);
   }
 
   void syncToHost() {
@@ -125,8 +133,7 @@ class LaunchCommand final : public Command {
   }
 
   Device& device_;
-  std::shared_ptr<Executable> executable_;
-  std::shared_ptr<LoadedVariant> variant_;
+  std::shared_ptr<ManagedVariant> variant_;
   std::vector<ValueChunk> values_;
   std::vector<Ref<Memory>> memory_;
   std::vector<LaunchArg> args_;
@@ -135,24 +142,21 @@ class LaunchCommand final : public Command {
 
 }  // namespace
 
-std::array<uint32_t, 3> chooseLocalSize(const std::array<uint64_t, 3>& global, size_t maxGroupSize) {
-  const size_t modest = std::min<size_t>(kModestGroup, maxGroupSize);
-  uint32_t x = global[0] % kFullGang == 0 && kFullGang <= modest ? kFullGang : largestDivisor(global[0], modest);
-  if (x < kNarrowGang) x = largestDivisor(global[0], maxGroupSize);
-  const uint32_t y =
-      x < kNarrowGang ? largestDivisor(global[1], std::max<size_t>(std::min<size_t>(kFullGang, modest) / x, 1)) : 1;
-  return {x, y, 1};
-}
-
-std::unique_ptr<Command> prepareLaunch(Kernel& kernel, const NdRange& range) {
+std::unique_ptr<Command> prepareLaunch(Kernel& kernel, const NdRange& range, const Queue& queue) {
   const DeviceInfo& device = kernel.program->context->device.info();
   Launch launch{.program = kernel.executable->program.get(), .signature = &kernel.signature};
   const bool hasWork = setGlobalRange(launch, range);
-  require(std::ranges::all_of(kernel.arguments(), &Kernel::Argument::isSet), CL_INVALID_KERNEL_ARGS);
+  for (size_t i = 0; i < kernel.arguments().size(); ++i) {
+    if (!kernel.arguments()[i].isSet)
+      refuse(CL_INVALID_KERNEL_ARGS, "argument {} ({}) is not set", i, kernel.signature.args[i].name);
+  }
   if (!hasWork) return nullptr;
   setLocalSize(launch, range, device);
-  require(kernel.localMemoryBytes() <= device.localMemoryBytes, CL_OUT_OF_RESOURCES);
-  return std::make_unique<LaunchCommand>(kernel, launch);
+  if (kernel.localMemoryBytes() > device.localMemoryBytes) {
+    refuse(CL_OUT_OF_RESOURCES, "it needs {} bytes of local memory, and the device has {}", kernel.localMemoryBytes(),
+           device.localMemoryBytes);
+  }
+  return std::make_unique<LaunchCommand>(kernel, launch, queue.isProfiled());
 }
 
 }  // namespace cl2cm::runtime

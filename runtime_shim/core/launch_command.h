@@ -14,10 +14,7 @@ struct NdRange {
   const size_t* local;
 };
 
-// Checks the range, copies the arguments and compiles the kernel if need be. Null for an empty range.
-std::unique_ptr<Command> prepareLaunch(Kernel& kernel, const NdRange& range);
-
-// The local size for a host that names none. It divides `global`, and is wide in x, along which gangs lie.
-std::array<uint32_t, 3> chooseLocalSize(const std::array<uint64_t, 3>& global, size_t maxGroupSize);
+// Checks the range, copies the arguments and has the kernel compiled if need be. Null for an empty range.
+std::unique_ptr<Command> prepareLaunch(Kernel& kernel, const NdRange& range, const Queue& queue);
 
 }  // namespace cl2cm::runtime

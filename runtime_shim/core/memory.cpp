@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <cstring>
 #include "runtime_shim/core/platform.h"
 
 namespace cl2cm::runtime {
@@ -12,7 +13,13 @@ constinit std::atomic<uint64_t> lastSerial = 0;
 }  // namespace
 
 Memory::Memory(Context& context, cl_mem_flags flags, size_t size, void* hostPointer, const ImageLayout& image)
-    : context(&context), flags(flags), size(size), image(image), serial(++lastSerial), allocation(ownAllocation_) {
+    : context(&context),
+      flags(flags),
+      size(size),
+      image(image),
+      serial(++lastSerial),
+      allocation(ownAllocation_),
+      root_(*this) {
   allocation.size = size;
   allocation.ownedByHost = flags & CL_MEM_USE_HOST_PTR;
   if (allocation.ownedByHost) {
@@ -21,9 +28,28 @@ Memory::Memory(Context& context, cl_mem_flags flags, size_t size, void* hostPoin
   }
   block_ = HostBlock(size, context.device.info().pageAlignedMemory);
   allocation.data = block_.data();
-  if (block_.startedZeroed() || (flags & CL_MEM_COPY_HOST_PTR)) return;
+  isPrepared_ = !block_.isMapped();
+  if (!block_.isMapped() && !(flags & CL_MEM_COPY_HOST_PTR)) std::memset(block_.data(), 0, size);
+}
+
+void Memory::prepareBlock(size_t bytes, bool overwritesThem) {
+  constexpr size_t kMuch = 1 << 20;
   constexpr std::byte kZero[1]{};
-  fillBox(context.device.pool(), {block_.data()}, {size, 1, 1}, kZero);
+  const bool isSparse = bytes < std::min(size / 8, kMuch);
+  const std::lock_guard lock(globalMutex(GlobalLock::FirstUse));
+  if (isPrepared_) return;
+  if (!isSparse) block_.useHugePages();
+  if (!std::exchange(hasContents_, true) && !block_.isZeroed() && !(overwritesThem && bytes == size)) {
+    if (isSparse) {
+      block_.discardPages();
+    } else {
+      fillBox(context->device.pool(), {block_.data()}, {size, 1, 1}, kZero);
+    }
+  }
+  // Many small uses add up to one large one.
+  sparseBytes_ += std::max<size_t>(bytes, 4096);
+  if (isSparse && sparseBytes_ >= kMuch) block_.useHugePages();
+  isPrepared_ = !isSparse || sparseBytes_ >= kMuch;
 }
 
 Memory::Memory(Memory& parent, cl_mem_flags flags, size_t offset, size_t size, const ImageLayout& image)
@@ -34,7 +60,8 @@ Memory::Memory(Memory& parent, cl_mem_flags flags, size_t offset, size_t size, c
       size(size),
       image(image),
       serial(++lastSerial),
-      allocation(parent.allocation) {}
+      allocation(parent.allocation),
+      root_(parent.root_) {}
 
 Memory::~Memory() {
   invalidate();

@@ -35,8 +35,7 @@ struct ImageLayout {
 // A buffer or an image. Its contents always have a place in host memory.
 class Memory : public Object<Memory, cl_mem, ObjectKind::Memory, CL_INVALID_MEM_OBJECT> {
  public:
-  // Uses `hostPointer` under CL_MEM_USE_HOST_PTR. New memory is zeroed, unless CL_MEM_COPY_HOST_PTR says that the
-  // caller fills it.
+  // Uses `hostPointer` under CL_MEM_USE_HOST_PTR. New memory reads as zero.
   Memory(Context& context, cl_mem_flags flags, size_t size, void* hostPointer, const ImageLayout& image = {});
   // A view of a part of `parent`.
   Memory(Memory& parent, cl_mem_flags flags, size_t offset, size_t size, const ImageLayout& image = {});
@@ -44,6 +43,11 @@ class Memory : public Object<Memory, cl_mem, ObjectKind::Memory, CL_INVALID_MEM_
 
   bool isImage() const { return image.type != CL_MEM_OBJECT_BUFFER; }
   std::byte* data() const { return allocation.data + offset; }
+
+  // Comes before each use of `bytes` of the contents. A big block is zeroed only then, in the way that suits the use.
+  void prepare(size_t bytes, bool overwritesThem = false) {
+    if (!root_.isPrepared_.load(std::memory_order_acquire)) root_.prepareBlock(bytes, overwritesThem);
+  }
 
   void addMapping(void* pointer, const Transfer& range);
   // Nothing if the pointer is not mapped.
@@ -62,7 +66,13 @@ class Memory : public Object<Memory, cl_mem, ObjectKind::Memory, CL_INVALID_MEM_
   DestructorCallbacks<cl_mem> destructorCallbacks;
 
  private:
+  void prepareBlock(size_t bytes, bool overwritesThem);
+
+  Memory& root_;
   HostBlock block_;
+  bool hasContents_ = false;
+  size_t sparseBytes_ = 0;
+  std::atomic<bool> isPrepared_ = true;
   Allocation ownAllocation_;
   std::vector<std::pair<void*, Transfer>> mappings_;
 };

@@ -37,7 +37,7 @@ void* allocateObjectSlot(ObjectKind kind, size_t bytes) {
 }
 
 void freeObjectSlot(ObjectKind kind, void* memory) {
-  auto* slot = new (memory) FreeSlot{{&kDispatchTable, 0}, nullptr};
+  auto* slot = new (memory) FreeSlot{{dispatchTable, 0}, nullptr};
   const std::lock_guard lock(globalMutex(GlobalLock::ObjectSlots));
   SlotQueue& queue = freeSlots[static_cast<size_t>(kind)];
   (queue.size++ ? queue.newest->next : queue.oldest) = slot;

@@ -14,7 +14,8 @@ struct _cl_icd_dispatch;
 
 namespace cl2cm::runtime {
 
-extern const _cl_icd_dispatch kDispatchTable;
+// The API sets this when the library is loaded.
+inline constinit const _cl_icd_dispatch* dispatchTable = nullptr;
 
 enum class ObjectKind : uint8_t { Platform, Device, Context, Queue, Memory, Sampler, Program, Kernel, Event, Count };
 
@@ -41,7 +42,7 @@ class Object : ObjectHeader {
 
   static Derived* find(Handle handle) {
     auto* header = reinterpret_cast<ObjectHeader*>(handle);
-    const bool valid = header && header->dispatch == &kDispatchTable && header->tag.load() == tagOf(Kind);
+    const bool valid = header && header->dispatch == dispatchTable && header->tag.load() == tagOf(Kind);
     return valid ? static_cast<Derived*>(header) : nullptr;
   }
   static Derived& from(Handle handle, cl_int code = InvalidCode) {
@@ -75,7 +76,7 @@ class Object : ObjectHeader {
   static void operator delete(void* slot) { freeObjectSlot(Kind, slot); }
 
  protected:
-  Object() : ObjectHeader{&kDispatchTable, tagOf(Kind)} {}
+  Object() : ObjectHeader{dispatchTable, tagOf(Kind)} {}
   ~Object() = default;
   // For destructors that call the host back.
   void invalidate() { tag = 0; }

@@ -1,18 +1,14 @@
 #include "runtime_shim/core/platform.h"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
 
-#include "common/system/installation.h"
 #include "common/system/settings.h"
 #include "runtime_shim/core/fork_safety.h"
 #include "runtime_shim/core/host_memory.h"
 #include "runtime_shim/core/observer_module.h"
 #include "runtime_shim/core/threads.h"
-#include "runtime_shim/cpu_backend/cpu_backend.h"
 
 namespace cl2cm::runtime {
 namespace {
@@ -21,22 +17,12 @@ constexpr cl_device_type kCpuOrGpu = CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU;
 
 constinit std::atomic<Device*> readyDevice = nullptr;
 
-Backend* loadModule(const std::string& name, Services& services, Backend* cpu, std::string& whyNot) {
-  const std::string path = support::installedPath("lib/cl2cm/libcl2cm-" + name + ".so");
-  void* module = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  auto* create = module ? reinterpret_cast<CreateBackend*>(dlsym(module, kCreateBackendSymbol)) : nullptr;
-  if (!create) {
-    whyNot = dlerror();
-    return nullptr;
-  }
-  try {
-    return create(services, cpu, whyNot);
-  } catch (const Error& error) {
-    whyNot = error.message;
-  } catch (const std::exception& error) {
-    whyNot = error.what();
-  }
-  return nullptr;
+std::optional<Effort> effortSetting() {
+  const std::string code = support::setting(support::Setting::Code);
+  if (code == "tuned") return Effort::Tuned;
+  if (code == "quick") return Effort::Quick;
+  if (!code.empty()) support::warn("ignoring CL2CM_CODE=" + code + ", which is neither tuned nor quick");
+  return std::nullopt;
 }
 
 }  // namespace
@@ -54,51 +40,35 @@ Device::Device()
     : observers_(Platform::instance().observers()),
       code_(observers_),
       pool_(std::make_unique<ThreadPool>(usableCores())),
-      scheduler_(observers_),
+      scheduler_(observers_, *pool_),
+      background_(pool_->threads()),
       globalMemoryBytes_(physicalMemoryBytes() / 4 * 3),
-      anyType_(support::numericSetting(support::Setting::AnyDeviceType).value_or(0) != 0) {}
+      anyType_(support::numericSetting(support::Setting::AnyDeviceType).value_or(0) != 0),
+      showsMemory_(std::ranges::any_of(observers_, [](const auto& observer) { return observer->wantsMemory(); })),
+      forcedEffort_(effortSetting()) {}
 
-Device* Device::instance() {
-  static Device* const device = []() -> Device* {
-    std::unique_ptr<Device> made(new Device());
-    if (!made->chooseBackend()) return nullptr;
-    readyDevice = made.get();
-    handleForks([] { readyDevice.load()->afterFork(); });
-    std::atexit([] {
-      readyDevice.load()->scheduler_.stopForExit();
-      for (const auto& observer : readyDevice.load()->observers_) observer->finish();
-    });
-    return made.release();
-  }();
-  return device;
+Device* Device::open(Selector select) {
+  std::unique_ptr<Device> made(new Device());
+  const Selection selection = select(made->code_, *made->pool_);
+  if (!selection.backend) return nullptr;
+  made->adopt(selection);
+  readyDevice = made.get();
+  handleForks([] { readyDevice.load()->afterFork(); });
+  std::atexit([] {
+    readyDevice.load()->scheduler_.stopForExit();
+    for (const auto& observer : readyDevice.load()->observers_) observer->finish();
+  });
+  return made.release();
 }
 
-bool Device::chooseBackend() {
-  const std::string name = support::setting(support::Setting::Backend);
-  std::string whyNot;
-  if (name == "cm" || name == "cm-emu" || name == "intel-emu" || name == "sim") {
-    backend_ = loadModule(name, code_, nullptr, whyNot);
-  } else if (name.empty() || name == "auto" || name == "cpu") {
-    cpu_ = createCpuBackend(code_, *pool_);
-    // With its options set, the software device stands in for the GPU.
-    const char* gpu = support::setting(support::Setting::CmEmu).empty() ? "cm" : "cm-emu";
-    if (name != "cpu") backend_ = loadModule(gpu, code_, cpu_.get(), whyNot);
-    if (!backend_) backend_ = cpu_.get();
-  } else {
-    whyNot = "the back ends are auto, cpu, cm, cm-emu, intel-emu and sim";
-  }
-  if (!backend_) {
-    support::warn("cannot use back end '" + name + "': " + whyNot);
-    return false;
-  }
-
+void Device::adopt(const Selection& selection) {
+  backend_ = selection.backend;
   info_ = backend_->info();
   const uint64_t hostLimit = std::bit_floor(globalMemoryBytes_);
   if (info_.maxAllocationBytes == 0 || info_.maxAllocationBytes > hostLimit) info_.maxAllocationBytes = hostLimit;
   globalMemoryBytes_ = std::min(globalMemoryBytes_, 4 * info_.maxAllocationBytes);
-  type_ = info_.type;
-  for (const auto& observer : observers_) observer->deviceReady(describeToObservers(info_, code_, whyNot));
-  return true;
+  type_ = anyType_ ? CL_DEVICE_TYPE_GPU : info_.type;
+  for (const auto& observer : observers_) observer->deviceReady(describeToObservers(info_, code_, selection.note));
 }
 
 bool Device::matches(cl_device_type wanted) const {
@@ -106,16 +76,12 @@ bool Device::matches(cl_device_type wanted) const {
 }
 
 void Device::adoptType(cl_device_type wanted) {
-  if (!anyType_) return;
-  if (wanted == CL_DEVICE_TYPE_ALL) {
-    type_ = kCpuOrGpu;
-  } else {
-    type_ = std::has_single_bit(wanted & kCpuOrGpu) ? wanted & kCpuOrGpu : info_.type;
-  }
+  if (anyType_) type_ = (wanted & kCpuOrGpu) == CL_DEVICE_TYPE_CPU ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU;
 }
 
 void Device::afterFork() {
   code_.afterFork();
+  background_.afterFork();
   pool_->afterFork();
   backend_->afterFork();
   for (const auto& observer : observers_) observer->afterFork();

@@ -7,6 +7,7 @@
 
 #include "common/observer/observer.h"
 #include "runtime_shim/core/backend.h"
+#include "runtime_shim/core/background.h"
 #include "runtime_shim/core/code_store.h"
 #include "runtime_shim/core/object.h"
 #include "runtime_shim/core/scheduler.h"
@@ -18,19 +19,30 @@ using Observers = std::vector<std::unique_ptr<Observer>>;
 
 class Device : public Object<Device, cl_device_id, ObjectKind::Device, CL_INVALID_DEVICE> {
  public:
-  // Null, after a warning, if the chosen back end cannot run here.
-  static Device* instance();
+  struct Selection {
+    Backend* backend = nullptr;  // never destroyed
+    std::string note;            // why an automatic choice fell to the CPU
+  };
+  using Selector = Selection (*)(CodeStore& code, ThreadPool& pool);
+
+  // Called once. Null if `select` finds no back end.
+  static Device* open(Selector select);
 
   const DeviceInfo& info() const { return info_; }
   Backend& backend() { return *backend_; }
   CodeStore& code() { return code_; }
   ThreadPool& pool() { return *pool_; }
   Scheduler& scheduler() { return scheduler_; }
+  Background& background() { return background_; }
   const Observers& observers() const { return observers_; }
+  // Whether an observer looks at the memory of launches.
+  bool showsMemory() const { return showsMemory_; }
+  // CL2CM_CODE.
+  std::optional<Effort> forcedEffort() const { return forcedEffort_; }
   uint64_t globalMemoryBytes() const { return globalMemoryBytes_; }
 
   bool matches(cl_device_type wanted) const;
-  // Under CL2CM_ANY_DEVICE_TYPE the device takes on the type that the host fetched it by, since many check again.
+  // Under CL2CM_ANY_DEVICE_TYPE the device is a GPU, unless the host fetched it as a CPU, since many check again.
   void adoptType(cl_device_type wanted);
   cl_device_type type() const { return type_; }
 
@@ -40,18 +52,20 @@ class Device : public Object<Device, cl_device_id, ObjectKind::Device, CL_INVALI
 
  private:
   Device();
-  bool chooseBackend();
+  void adopt(const Selection& selection);
   void afterFork();
 
   const Observers& observers_;
   CodeStore code_;
   std::unique_ptr<ThreadPool> pool_;
   Scheduler scheduler_;
-  std::unique_ptr<Backend> cpu_;  // also the reference of a GPU's self-test
+  Background background_;
   Backend* backend_ = nullptr;
   DeviceInfo info_;
   uint64_t globalMemoryBytes_;
   bool anyType_;
+  bool showsMemory_;
+  std::optional<Effort> forcedEffort_;
   std::atomic<cl_device_type> type_ = 0;
 };
 

@@ -117,6 +117,27 @@ class PlainLocale {
 
 }  // namespace
 
+void printRecords(const KernelSignature& kernel, std::span<const uint64_t> slots) {
+  constexpr size_t kPieceBytes = 1 << 20;
+  if (slots.empty()) return;
+  const PlainLocale locale;
+  std::string text;
+  const auto write = [&] {
+    std::fwrite(text.data(), 1, text.size(), stdout);
+    text.clear();
+  };
+  while (!slots.empty()) {
+    const uint32_t format = static_cast<uint32_t>(slots[0]);
+    const size_t count = slots[0] >> 32;
+    if (format >= kernel.printfFormats.size() || count >= slots.size()) break;
+    RecordPrinter(kernel.printfFormats, slots.subspan(1, count), text).print(kernel.printfFormats[format].text);
+    slots = slots.subspan(1 + count);
+    if (text.size() >= kPieceBytes) write();
+  }
+  write();
+  std::fflush(stdout);
+}
+
 PrintfBuffer::PrintfBuffer(Device& device) : device_(device), block_(kBufferBytes, true) {
   allocation_.data = block_.data();
   allocation_.size = kBufferBytes;
@@ -134,19 +155,7 @@ void PrintfBuffer::print(const KernelSignature& kernel) {
   PrintfHeader header;
   std::memcpy(&header, allocation_.data, sizeof header);
   const size_t bytes = std::min<size_t>(header.usedBytes, kBufferBytes - sizeof header);
-  std::span slots(reinterpret_cast<const uint64_t*>(allocation_.data + sizeof header), bytes / sizeof(uint64_t));
-
-  const PlainLocale locale;
-  std::string text;
-  while (!slots.empty()) {
-    const uint32_t format = static_cast<uint32_t>(slots[0]);
-    const size_t count = slots[0] >> 32;
-    if (format >= kernel.printfFormats.size() || count >= slots.size()) break;
-    RecordPrinter(kernel.printfFormats, slots.subspan(1, count), text).print(kernel.printfFormats[format].text);
-    slots = slots.subspan(1 + count);
-  }
-  std::fwrite(text.data(), 1, text.size(), stdout);
-  std::fflush(stdout);
+  printRecords(kernel, {reinterpret_cast<const uint64_t*>(allocation_.data + sizeof header), bytes / sizeof(uint64_t)});
   if (header.usedBytes > bytes)
     support::warn("kernel " + kernel.name + " filled the printf buffer; the rest of its output is lost");
 }

@@ -13,7 +13,10 @@ class Device;
 // CL_DEVICE_PRINTF_BUFFER_SIZE. The real buffer is larger, since its records are wider than the values that they hold.
 inline constexpr size_t kPrintfBytes = 1 << 20;
 
-// The printf buffer of one launch.
+// Formats the records of a printf buffer, and writes them to stdout.
+void printRecords(const KernelSignature& kernel, std::span<const uint64_t> slots);
+
+// The printf buffer of one launch on a GPU.
 class PrintfBuffer {
  public:
   explicit PrintfBuffer(Device& device);

@@ -1,5 +1,6 @@
 #include "runtime_shim/core/program.h"
 
+#include "common/contract/build_options.h"
 #include "common/contract/reuse.h"
 #include "common/system/files.h"
 #include "runtime_shim/core/failure.h"
@@ -30,58 +31,93 @@ SourceUnit Program::sourceUnit(const std::string& options, std::vector<SourceFil
   return {*source, options, std::move(headers), usesFiles ? support::currentDirectory() : ""};
 }
 
-cl_int Program::build(const std::string& options) {
+cl_int Program::build(const std::string& options, Callback callback) {
   std::vector<SourceUnit> units = source ? std::vector{sourceUnit(options, {})} : state()->binary.units;
   require(!units.empty(), CL_INVALID_OPERATION);
-  return produce(std::move(units), CL_PROGRAM_BINARY_TYPE_EXECUTABLE, options,
-                 {CL_INVALID_BUILD_OPTIONS, CL_BUILD_PROGRAM_FAILURE});
+  return begin({std::move(units), CL_PROGRAM_BINARY_TYPE_EXECUTABLE, options, CL_INVALID_BUILD_OPTIONS,
+                CL_BUILD_PROGRAM_FAILURE},
+               callback);
 }
 
-cl_int Program::compile(const std::string& options, std::vector<SourceFile> headers) {
+cl_int Program::compile(const std::string& options, std::vector<SourceFile> headers, Callback callback) {
   require(source.has_value(), CL_INVALID_OPERATION);
-  return produce({sourceUnit(options, std::move(headers))}, CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, options,
-                 {CL_INVALID_COMPILER_OPTIONS, CL_COMPILE_PROGRAM_FAILURE});
+  return begin({{sourceUnit(options, std::move(headers))},
+                CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT,
+                options,
+                CL_INVALID_COMPILER_OPTIONS,
+                CL_COMPILE_PROGRAM_FAILURE},
+               callback);
 }
 
-cl_int Program::link(const std::string& options, bool createLibrary) {
+cl_int Program::link(const std::string& options, bool createLibrary, Callback callback) {
   std::vector<SourceUnit> units = state()->binary.units;
   setState(std::make_shared<State>());
-  return produce(std::move(units), createLibrary ? CL_PROGRAM_BINARY_TYPE_LIBRARY : CL_PROGRAM_BINARY_TYPE_EXECUTABLE,
-                 options, {CL_INVALID_LINKER_OPTIONS, CL_LINK_PROGRAM_FAILURE});
+  const cl_program_binary_type type =
+      createLibrary ? CL_PROGRAM_BINARY_TYPE_LIBRARY : CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
+  return begin({std::move(units), type, options, CL_INVALID_LINKER_OPTIONS, CL_LINK_PROGRAM_FAILURE}, callback);
 }
 
-cl_int Program::produce(std::vector<SourceUnit> units, cl_program_binary_type type, const std::string& options,
-                        FailureCodes codes) {
-  auto next = std::make_shared<State>(State{CL_BUILD_ERROR, options});
-  std::shared_ptr<const State> previous = std::make_shared<State>(State{CL_BUILD_IN_PROGRESS, options});
+void Program::awaitBuild() const {
+  if (const std::shared_ptr<const State> current = state(); current->gate)
+    context->device.scheduler().wait(*current->gate);
+}
+
+cl_int Program::begin(Order order, Callback callback) {
+  Device& device = context->device;
+  // What is plain at once is the call's own result.
+  const bool inBackground =
+      callback.function && device.code().canBuild() && (!source || parseBuildOptions(order.options).error.empty());
+  const auto next = std::make_shared<State>(State{CL_BUILD_ERROR, order.options});
+  const auto during = std::make_shared<State>(State{CL_BUILD_IN_PROGRESS, order.options});
+  if (!source) next->binary = state()->binary;
+  const Ref<Event> gate = during->gate = device.scheduler().makeGate();
+  const auto work = [self = Ref<Program>(this), order = std::move(order), next, gate, callback] {
+    cl_int code = order.failureCode;
+    const cl_int fault = catchFailure([&] { code = self->produce(order, *next); });
+    self->setState(next);
+    self->context->device.scheduler().openGate(*gate);
+    if (callback.function) callback.function(self->handle(), callback.userData);
+    return fault != CL_SUCCESS ? fault : code;
+  };
+
+  std::shared_ptr<const State> previous = during;
   {
-    const std::lock_guard lock(globalMutex(GlobalLock::ObjectState));
-    require(kernelCount == 0 && state_->status != CL_BUILD_IN_PROGRESS, CL_INVALID_OPERATION);
+    std::unique_lock lock(globalMutex(GlobalLock::ObjectState));
+    if (kernelCount > 0 || (state_->gate && !state_->gate->isFinished())) {
+      lock.unlock();
+      device.scheduler().openGate(*gate);
+      fail(CL_INVALID_OPERATION);
+    }
     state_.swap(previous);
   }
+  return inBackground && catchFailure([&] { device.background().start(work); }) == CL_SUCCESS ? CL_SUCCESS : work();
+}
 
-  cl_int code = codes.failure;
-  const cl_int fault = catchFailure([&] {
-    if (!source) next->binary = previous->binary;
-    const bool link = type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
-    std::shared_ptr<const BuiltProgram> built;
-    try {
-      built = context->device.code().tryBuild({std::move(units), link, context->device.info().features});
-    } catch (const Error& error) {
-      next->log = "error: " + error.message + "\n";
-      if (error.code == CL_COMPILER_NOT_AVAILABLE) throw;
-      return;
-    }
-    next->log = built->result.log;
-    if (built->result.status == BuildStatus::InvalidOptions) code = codes.invalidOptions;
-    if (built->result.status != BuildStatus::Success) return;
-    next->binary = {type, selfContained(built->request, built->result).units};
-    if (link) next->executable = std::make_shared<Executable>(std::move(built));
-    next->status = CL_BUILD_SUCCESS;
-    code = CL_SUCCESS;
-  });
-  setState(std::move(next));
-  return fault != CL_SUCCESS ? fault : code;
+cl_int Program::produce(const Order& order, State& next) const {
+  std::shared_ptr<const BuiltProgram> built;
+  try {
+    built = tryBuild(order);
+  } catch (const Error& error) {
+    next.log = "error: " + error.message + "\n";
+    if (error.code == CL_COMPILER_NOT_AVAILABLE) throw;
+    return order.failureCode;
+  }
+  next.log = built->result.log;
+  if (built->result.status == BuildStatus::InvalidOptions) return order.invalidOptionsCode;
+  if (built->result.status != BuildStatus::Success) return order.failureCode;
+  next.binary = {order.type, selfContained(built->request, built->result).units};
+  if (built->request.link) next.executable = std::make_shared<Executable>(std::move(built));
+  next.status = CL_BUILD_SUCCESS;
+  return CL_SUCCESS;
+}
+
+std::shared_ptr<const BuiltProgram> Program::tryBuild(const Order& order) const {
+  Device& device = context->device;
+  BuildRequest request{order.units, order.type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE, device.info().features};
+  std::shared_ptr<const BuiltProgram> built = device.code().tryBuild(request);
+  if (built->result.status != BuildStatus::Failure || !device.info().unreportedFeatures) return built;
+  request.features = *device.info().unreportedFeatures;
+  return device.code().tryBuild(std::move(request));
 }
 
 std::string Program::writeBinary() const {

@@ -6,20 +6,11 @@
 
 #include "common/storage/program_binary.h"
 #include "runtime_shim/core/context.h"
-#include "runtime_shim/core/variant_set.h"
+#include "runtime_shim/core/executable.h"
 
 namespace cl2cm::runtime {
 
 using storage::ProgramBinary;
-
-// A built program and the variants of its kernels, which kernel objects and launches share.
-struct Executable {
-  explicit Executable(std::shared_ptr<const BuiltProgram> built)
-      : program(std::move(built)), variants(program->result.kernels.size()) {}
-
-  const std::shared_ptr<const BuiltProgram> program;
-  std::vector<VariantSet> variants;
-};
 
 class Program : public Object<Program, cl_program, ObjectKind::Program, CL_INVALID_PROGRAM> {
  public:
@@ -29,15 +20,24 @@ class Program : public Object<Program, cl_program, ObjectKind::Program, CL_INVAL
     std::string log;
     ProgramBinary binary;
     std::shared_ptr<Executable> executable;
+    Ref<Event> gate;  // of a build in progress
   };
 
   Program(Context& context, std::string source);
   Program(Context& context, ProgramBinary binary);
 
-  // These return the API's code for a build that was attempted, and throw if it could not be.
-  cl_int build(const std::string& options);
-  cl_int compile(const std::string& options, std::vector<SourceFile> headers);
-  cl_int link(const std::string& options, bool createLibrary);
+  struct Callback {
+    void(CL_CALLBACK* function)(cl_program, void*) = nullptr;
+    void* userData = nullptr;
+  };
+
+  // These return the API's code for a build that was attempted, and throw if it could not be. With a callback they
+  // return once it has begun.
+  cl_int build(const std::string& options, Callback callback);
+  cl_int compile(const std::string& options, std::vector<SourceFile> headers, Callback callback);
+  cl_int link(const std::string& options, bool createLibrary, Callback callback);
+  // For whatever needs the outcome of a build, as many hosts ask for it without waiting for their callback.
+  void awaitBuild() const;
 
   std::shared_ptr<const State> state() const;
   std::string writeBinary() const;
@@ -48,14 +48,18 @@ class Program : public Object<Program, cl_program, ObjectKind::Program, CL_INVAL
   std::atomic<bool> describesArguments = true;
 
  private:
-  struct FailureCodes {
-    cl_int invalidOptions;
-    cl_int failure;
+  struct Order {
+    std::vector<SourceUnit> units;
+    cl_program_binary_type type;
+    std::string options;
+    cl_int invalidOptionsCode;
+    cl_int failureCode;
   };
 
   SourceUnit sourceUnit(const std::string& options, std::vector<SourceFile> headers) const;
-  cl_int produce(std::vector<SourceUnit> units, cl_program_binary_type type, const std::string& options,
-                 FailureCodes codes);
+  cl_int begin(Order order, Callback callback);
+  cl_int produce(const Order& order, State& next) const;
+  std::shared_ptr<const BuiltProgram> tryBuild(const Order& order) const;
   void setState(std::shared_ptr<const State> state);
 
   std::shared_ptr<const State> state_;

@@ -6,16 +6,19 @@
 #include <vector>
 
 #include "runtime_shim/core/event.h"
+#include "runtime_shim/core/thread_pool.h"
 
 namespace cl2cm::runtime {
 
 // Runs commands in an order that their queues and wait lists allow.
 //
 // A host thread that waits runs the commands that it waits for, so a launch followed by clFinish wakes no thread. What
-// nobody waits for is run by the dispatcher thread: at once after a flush, and otherwise at its next tick.
+// nobody waits for is run by the dispatcher thread: at once after a flush, and otherwise at its next tick. Either
+// may take along commands that can overlap with the one at hand. Those of an in-order queue still finish in order.
 class Scheduler {
  public:
-  explicit Scheduler(std::span<const std::unique_ptr<Observer>> observers) : observers_(observers) {}
+  Scheduler(std::span<const std::unique_ptr<Observer>> observers, ThreadPool& pool)
+      : observers_(observers), pool_(pool) {}
 
   void enqueue(Event& event);
   void flush();
@@ -28,6 +31,10 @@ class Scheduler {
   bool setUserStatus(Event& event, cl_int status);
   void addCallback(Event& event, Event::Callback callback);
 
+  // Commands and threads may wait for a gate. In the child of a fork, all are open.
+  Ref<Event> makeGate();
+  void openGate(Event& gate);
+
   // Stops the dispatcher from starting work on memory that the host is about to tear down.
   void stopForExit();
   void afterFork();
@@ -36,17 +43,34 @@ class Scheduler {
   using Lock = std::unique_lock<std::mutex>;
   enum class Dispatcher : uint8_t { Absent, Asleep, Ticking, Working };
 
+  // The events by which the one that a thread waits for is held up, each by the next.
+  using Path = std::vector<Ref<Event>>;
+  struct WaitPolicy {
+    uint64_t lastId = 0;  // of the commands that may be taken along
+    bool stopsAtUserEvent = false;
+  };
+  struct Batch {
+    std::span<Event* const> events() const { return {items, size}; }
+    Event* items[64];
+    size_t size = 0;
+    float nanoseconds = 0;
+  };
+
   static Event* firstUnfinishedInput(Event& event);
-  static Event& nextStepTowards(Event& event);
-  Event* findRunnable() const;
-  void orderOutOfOrderCommand(Event& event);
-  void waitLocked(Lock& lock, Event& event, bool stopAtUserEvent);
+  static Event& nextStepTowards(Event& event, Path& path);
+  static void orderOutOfOrderCommand(Event& event);
+  void throttle(Lock& lock, Queue& queue);
+  void arm(Event& event);
+  void waitLocked(Lock& lock, Event& event, WaitPolicy policy);
   void awaitCallbacks(Lock& lock);
-  void finishQueue(Queue& queue, bool stopAtUserEvent);
-  void execute(Lock& lock, Event& event);
-  cl_int runCommand(Event& event);
-  void retire(Event& event);
-  void setStatus(Lock& lock, Event& event, cl_int status);
+  void finishQueue(Queue& queue, bool stopsAtUserEvent);
+  void gatherOverlapping(Batch& batch, uint64_t lastId) const;
+  void execute(Lock& lock, Event& event, uint64_t lastId);
+  void perform(Event& event) const;
+  void conclude(Event& event);
+  void retire(Event& event, cl_int status);
+  void settle(Event& event, cl_int status);
+  void callBack(Lock& lock, Event& event);
   template <typename Report>
   void report(const Event& event, const Report& report);
   bool wakeDispatcher(bool urgently);
@@ -54,7 +78,10 @@ class Scheduler {
 
   std::span<const std::unique_ptr<Observer>> observers_;
   std::mutex& mutex_ = globalMutex(GlobalLock::Scheduler);
-  std::vector<Queue*> activeQueues_;  // those with unfinished commands
+  ThreadPool& pool_;
+  Event::StageList ready_;
+  Event::StageList running_;
+  Event::QueueList closedGates_;  // each is retained
   std::condition_variable progress_;
   std::condition_variable dispatcherWork_;
   Dispatcher dispatcher_ = Dispatcher::Absent;

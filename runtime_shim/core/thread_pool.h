@@ -6,12 +6,17 @@
 
 namespace cl2cm::runtime {
 
-// Spreads a range over the calling thread and helpers, one per further core. Helpers start when first needed, spin
-// briefly after a job and then sleep.
+// Spreads a range over the calling thread and helpers, one per further core. A job hires as many idle helpers as it can
+// keep busy, so several may run at once, and a job may start jobs. Helpers start when first needed, spin briefly after
+// a job and then sleep. No counter or lock is shared by all the threads of a job.
 class ThreadPool {
  public:
-  explicit ThreadPool(unsigned threads) : shares_(threads) {}
-  unsigned threads() const { return static_cast<unsigned>(shares_.size()); }
+  static constexpr unsigned kMaxThreads = 1024;
+
+  explicit ThreadPool(unsigned threads);
+  unsigned threads() const { return static_cast<unsigned>(helpers_.size()) + 1; }
+  // How many threads a job would keep busy.
+  unsigned threadsFor(uint64_t count, float itemCost) const;
 
   // Calls body(begin, end, thread) on disjoint parts of [0, count), where thread < threads(). It must not throw.
   // `itemCost` is a guess in nanoseconds that keeps short jobs on the caller. Returns the cost that was measured.
@@ -31,29 +36,37 @@ class ThreadPool {
     const void* closure;
   };
   // Each thread starts on the same part of every range, which keeps data in its cache, and then helps the others.
-  struct alignas(128) Share {
+  struct Share {
     std::atomic<uint64_t> next = 0;
     uint64_t end = 0;
   };
+  struct Job;
+  struct alignas(128) Helper {
+    std::atomic<uint32_t> state = 0;
+    std::atomic<uint32_t> isAsleep = 0;
+    std::atomic<uint32_t> callerIsAsleep = 0;
+    bool isStarted = false;
+    unsigned thread = 0;  // its number in the job
+    Job* job = nullptr;
+    Share share;
+  };
+  struct alignas(128) IdleSet {
+    std::atomic<uint64_t> bits = 0;
+  };
 
   float run(Task task, uint64_t count, float itemCost);
-  float runShared(Task task, uint64_t begin, uint64_t end, float itemCost);
+  float runShared(Job& job, uint64_t begin, uint64_t end, float itemCost);
+  void hire(Job& job, unsigned threads);
+  void offer(Job& job, unsigned thread);
+  void dismiss(const Job& job);
+  Share& shareOf(Job& job, unsigned thread);
+  void wakeNext(const Job& job, unsigned thread);
   template <typename AfterChunk>
-  uint64_t work(unsigned thread, const AfterChunk& afterChunk);
-  void help(unsigned thread);
+  uint64_t work(Job& job, unsigned thread, const AfterChunk& afterChunk);
+  void help(Helper& helper);
 
-  std::vector<Share> shares_;
-  std::atomic<bool> busy_ = false;
-  unsigned helpers_ = 0;
-
-  alignas(128) std::atomic<uint32_t> job_ = 0;  // odd while helpers may join
-  Task task_{};
-  uint64_t minChunk_ = 1;
-  unsigned shareCount_ = 0;
-  std::atomic<uint32_t> sleepingHelpers_ = 0;
-
-  alignas(128) std::atomic<uint32_t> working_ = 0;
-  std::atomic<uint32_t> sleepingCallers_ = 0;
+  std::vector<Helper> helpers_;
+  std::vector<IdleSet> idle_;  // a bit for each helper
 };
 
 }  // namespace cl2cm::runtime

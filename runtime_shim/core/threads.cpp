@@ -13,13 +13,14 @@
 
 #include "common/system/files.h"
 #include "common/system/settings.h"
+#include "runtime_shim/core/thread_pool.h"
 
 namespace cl2cm::runtime {
 namespace {
 
 constexpr size_t kThreadStackBytes = 32 << 20;
 constexpr size_t kKernelStackBytes = 1 << 20;
-constexpr unsigned kMaxThreads = 1024;
+constexpr unsigned kMaxThreads = ThreadPool::kMaxThreads;
 
 struct StackRange {
   uintptr_t low = 0;
@@ -81,7 +82,8 @@ bool startThread(const char* name, std::function<void()> body) {
     start->body();
     return nullptr;
   };
-  auto* start = new Start{name, std::move(body)};
+  auto* start = new (std::nothrow) Start{name, std::move(body)};
+  if (!start) return false;
 
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);

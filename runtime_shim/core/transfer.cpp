@@ -16,7 +16,7 @@ bool isDense(const Box& box, const Extent& extent) {
   return (extent[1] == 1 || box.rowPitch == extent[0]) && (extent[2] == 1 || box.slicePitch == extent[0] * extent[1]);
 }
 
-Extent flatten(const Extent& extent) { return {extent[0] * extent[1] * extent[2], 1, 1}; }
+Extent flatten(const Extent& extent) { return {bytesIn(extent), 1, 1}; }
 
 std::byte* at(const Box& box, size_t x, size_t y, size_t z) {
   return box.data + z * box.slicePitch + y * box.rowPitch + x;
@@ -38,7 +38,7 @@ void forEachRun(ThreadPool& pool, const Extent& extent, const Visit& visit) {
     }
   };
   const size_t pieces = piecesPerRow * extent[1] * extent[2];
-  if (flatten(extent)[0] >= kSharedFrom) {
+  if (bytesIn(extent) >= kSharedFrom) {
     pool.run(pieces, static_cast<float>(std::min(extent[0], kPiece)) * kNanosecondsPerByte, body);
   } else if (pieces > 0) {
     body(0, pieces, 0);
@@ -46,6 +46,12 @@ void forEachRun(ThreadPool& pool, const Extent& extent, const Visit& visit) {
 }
 
 }  // namespace
+
+Demand transferDemand(const ThreadPool& pool, const Extent& extent) {
+  const size_t bytes = bytesIn(extent);
+  return {static_cast<float>(bytes) * kNanosecondsPerByte,
+          bytes < kSharedFrom ? 1 : pool.threadsFor(bytes, kNanosecondsPerByte)};
+}
 
 void copyBox(ThreadPool& pool, Box target, Box source, Extent extent) {
   if (isDense(target, extent) && isDense(source, extent)) extent = flatten(extent);

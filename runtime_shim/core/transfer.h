@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <span>
+#include "runtime_shim/core/backend.h"
 
 namespace cl2cm::runtime {
 
@@ -23,6 +24,9 @@ struct Box {
   }
 };
 
+inline size_t bytesIn(const Extent& extent) { return extent[0] * extent[1] * extent[2]; }
+
+Demand transferDemand(const ThreadPool& pool, const Extent& extent);
 void copyBox(ThreadPool& pool, Box target, Box source, Extent extent);
 // The pattern's size is a power of two up to 128 that divides the row.
 void fillBox(ThreadPool& pool, Box target, Extent extent, std::span<const std::byte> pattern);

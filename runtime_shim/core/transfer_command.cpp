@@ -5,16 +5,27 @@
 namespace cl2cm::runtime {
 namespace {
 
+void bringToHost(const Place& place, const Extent& extent, bool overwrites) {
+  if (!place.memory) return;
+  place.memory->prepare(bytesIn(extent), overwrites);
+  place.memory->context->device.syncToHost(place.memory->allocation, overwrites);
+}
+
 class CopyCommand final : public Command {
  public:
   CopyCommand(Place target, Place source, const Extent& extent)
       : target_(std::move(target)), source_(std::move(source)), extent_(extent) {}
 
   void run(Interval&) override {
-    Device& device = (target_.memory ? target_ : source_).memory->context->device;
-    if (source_.memory) device.syncToHost(source_.memory->allocation, false);
-    if (target_.memory) device.syncToHost(target_.memory->allocation, true);
-    copyBox(device.pool(), target_.box, source_.box, extent_);
+    bringToHost(source_, extent_, false);
+    bringToHost(target_, extent_, true);
+    copyBox(pool(), target_.box, source_.box, extent_);
+  }
+
+  std::optional<Demand> demand() const override { return transferDemand(pool(), extent_); }
+  void listTouchedBytes(std::vector<ByteRange>& ranges) const override {
+    ranges.push_back({source_.box.data, source_.box.span(extent_), false});
+    ranges.push_back({target_.box.data, target_.box.span(extent_), true});
   }
 
   void describe(CommandRecord& record) const override {
@@ -23,6 +34,8 @@ class CopyCommand final : public Command {
   }
 
  private:
+  ThreadPool& pool() const { return (target_.memory ? target_ : source_).memory->context->device.pool(); }
+
   Place target_;
   Place source_;
   Extent extent_;
@@ -34,12 +47,18 @@ class FillCommand final : public Command {
       : target_(std::move(target)), extent_(extent), pattern_(pattern.begin(), pattern.end()) {}
 
   void run(Interval&) override {
-    Device& device = target_.memory->context->device;
-    device.syncToHost(target_.memory->allocation, true);
-    fillBox(device.pool(), target_.box, extent_, pattern_);
+    bringToHost(target_, extent_, true);
+    fillBox(pool(), target_.box, extent_, pattern_);
+  }
+
+  std::optional<Demand> demand() const override { return transferDemand(pool(), extent_); }
+  void listTouchedBytes(std::vector<ByteRange>& ranges) const override {
+    ranges.push_back({target_.box.data, target_.box.span(extent_), true});
   }
 
  private:
+  ThreadPool& pool() const { return target_.memory->context->device.pool(); }
+
   Place target_;
   Extent extent_;
   std::vector<std::byte> pattern_;
@@ -50,7 +69,10 @@ class HostAccessCommand final : public Command {
   HostAccessCommand(Memory& memory, const Transfer& range, bool hostWrites)
       : memory_(&memory), range_(range), hostWrites_(hostWrites) {}
 
-  void run(Interval&) override { memory_->context->device.syncToHost(memory_->allocation, hostWrites_); }
+  void run(Interval&) override {
+    memory_->prepare(range_.size);
+    memory_->context->device.syncToHost(memory_->allocation, hostWrites_);
+  }
   void describe(CommandRecord& record) const override { record.transfer = range_; }
 
  private:

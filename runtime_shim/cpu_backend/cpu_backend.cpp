@@ -7,9 +7,12 @@
 
 #include "common/contract/build_options.h"
 #include "common/system/settings.h"
+#include "runtime_shim/core/failure.h"
 #include "runtime_shim/core/host_cpu.h"
 #include "runtime_shim/core/host_memory.h"
+#include "runtime_shim/core/printf_output.h"
 #include "runtime_shim/cpu_backend/float_environment.h"
+#include "runtime_shim/cpu_backend/printf_stream.h"
 #include "runtime_shim/cpu_backend/shared_object.h"
 
 namespace cl2cm::runtime {
@@ -18,17 +21,20 @@ namespace {
 // In nanoseconds. Until a variant has been timed, its launches go to all threads.
 constexpr float kUnknownUnitCost = 1e6f;
 constexpr size_t kInlineArguments = 64;
+// Whether private arrays fit is known only once the code is made, and a launch that is refused should say so at once.
+constexpr uint64_t kLargePrivateBytes = 1 << 20;
 constexpr size_t kMaxNameLength = 63;
 
 static_assert(kBufferAlignment % kCpuScratchAlignment == 0);
 
 class CpuVariant final : public Variant {
  public:
-  CpuVariant(ThreadPool& pool, const std::string& name, const std::string& code, bool mayFlushDenormals)
+  CpuVariant(ThreadPool& pool, const std::string& name, const VariantResult& compiled, bool mayFlushDenormals)
       : pool_(pool),
-        object_(name, code),
+        object_(name, compiled.code),
         kernel_(*static_cast<const CpuKernel*>(object_.symbol(kCpuKernelSymbol))),
-        mayFlushDenormals_(mayFlushDenormals) {
+        mayFlushDenormals_(mayFlushDenormals),
+        tuningTime_(compiled.tuningTime) {
     if (kernel_.abiVersion != kCpuAbiVersion) {
       throw Error{CL_INVALID_PROGRAM_EXECUTABLE, "kernel " + name + " was compiled by an incompatible release"};
     }
@@ -46,29 +52,33 @@ class CpuVariant final : public Variant {
     void** arguments = manyArguments.empty() ? inlineArguments : manyArguments.data();
     std::ranges::transform(launch.args, arguments, address);
 
-    CpuLaunch call{.args = arguments, .workDim = launch.workDim};
-    uint64_t units = 1;
-    for (int i = 0; i < 3; ++i) {
-      call.globalSize[i] = launch.globalSize[i];
-      call.globalOffset[i] = launch.globalOffset[i];
-      call.unitCount[i] = (launch.globalSize[i] - 1) / kernel_.unitSize[i] + 1;
-      units *= call.unitCount[i];
-    }
-
-    const bool alone = units == 1 || !fitsOnAllThreads_;
-    const HostBlock scratch =
-        scratchStride_ ? HostBlock(scratchStride_ * (alone ? 1 : pool_.threads()), false) : HostBlock();
-    const auto runUnits = [&](uint64_t begin, uint64_t end, unsigned thread) {
+    CpuLaunch call = describe(launch);
+    call.args = arguments;
+    const uint64_t units = unitsIn(call);
+    const unsigned threads = units == 1 || !fitsOnAllThreads_ ? 1 : pool_.threads();
+    HostBlock scratch = scratchStride_ ? HostBlock(scratchStride_ * threads, false) : HostBlock();
+    const auto runUnits = [&](const CpuLaunch& own, uint64_t begin, uint64_t end, unsigned thread) {
       const DefaultFloatEnvironment environment(mayFlushDenormals_);
-      kernel_.run(&call, begin, end, scratch.data() + thread * scratchStride_);
+      kernel_.run(&own, begin, end, scratch.data() + thread * scratchStride_);
     };
-    if (alone) {
-      runUnits(0, units, 0);
+    if (scratch.isZeroed()) scratch.useHugePages();
+    if (launch.signature->usesPrintf) {
+      runPrinting(launch, call, threads, runUnits);
     } else {
-      unitCost_.store(pool_.run(units, unitCost_.load(std::memory_order_relaxed), runUnits), std::memory_order_relaxed);
+      spread(units, threads,
+             [&](uint64_t begin, uint64_t end, unsigned thread) { runUnits(call, begin, end, thread); });
     }
     return std::nullopt;
   }
+
+  std::optional<Demand> demand(const Launch& launch) const override {
+    if (!fitsOnAllThreads_) return std::nullopt;
+    const uint64_t units = unitsIn(describe(launch));
+    const float cost = unitCost_.load(std::memory_order_relaxed);
+    return Demand{static_cast<float>(units) * cost, pool_.threadsFor(units, cost)};
+  }
+
+  uint64_t tuningTime() const override { return tuningTime_; }
 
  private:
   static void* address(const LaunchArg& arg) {
@@ -76,10 +86,60 @@ class CpuVariant final : public Variant {
     return arg.image.data ? const_cast<CpuImage*>(&arg.image) : static_cast<void*>(arg.data());
   }
 
+  static uint64_t unitsIn(const CpuLaunch& call) { return call.unitCount[0] * call.unitCount[1] * call.unitCount[2]; }
+
+  CpuLaunch describe(const Launch& launch) const {
+    CpuLaunch call{.workDim = launch.workDim};
+    for (int i = 0; i < 3; ++i) {
+      call.globalSize[i] = launch.globalSize[i];
+      call.globalOffset[i] = launch.globalOffset[i];
+      call.unitCount[i] = (launch.globalSize[i] - 1) / kernel_.unitSize[i] + 1;
+    }
+    return call;
+  }
+
+  template <typename Body>
+  void spread(uint64_t units, unsigned threads, const Body& body) {
+    if (threads == 1 && units > 1) return body(0, units, 0);
+    unitCost_.store(pool_.run(units, unitCost_.load(std::memory_order_relaxed), body), std::memory_order_relaxed);
+  }
+
+  // Each thread has a buffer of its own, and prints it whenever a unit leaves it well filled.
+  template <typename RunUnits>
+  void runPrinting(const Launch& launch, const CpuLaunch& call, unsigned threads, const RunUnits& runUnits) {
+    struct Printer {
+      std::optional<PrintfStream> stream;
+      Error failure;
+    };
+    std::vector<Printer> printers(threads);
+    spread(unitsIn(call), threads, [&](uint64_t begin, uint64_t end, unsigned thread) {
+      auto& [stream, failure] = printers[thread];
+      if (failure.code != CL_SUCCESS) return;
+      try {
+        if (!stream) stream.emplace(*launch.signature);
+        std::vector<void*> arguments(call.args, call.args + launch.args.size());
+        arguments.back() = stream->buffer();
+        CpuLaunch own = call;
+        own.args = arguments.data();
+        for (uint64_t unit = begin; unit < end; ++unit) {
+          runUnits(own, unit, unit + 1, thread);
+          if (stream->heldBytes() >= kPrintfBytes) stream->print();
+        }
+      } catch (...) {
+        failure = currentFailure();
+      }
+    });
+    for (auto& [stream, failure] : printers) {
+      if (failure.code != CL_SUCCESS) throw std::move(failure);
+      if (stream) stream->print();
+    }
+  }
+
   ThreadPool& pool_;
   SharedObject object_;
   const CpuKernel& kernel_;
   bool mayFlushDenormals_;
+  uint64_t tuningTime_;
   size_t scratchStride_ = 0;
   bool fitsOnAllThreads_ = true;
   std::atomic<float> unitCost_ = kUnknownUnitCost;
@@ -91,6 +151,7 @@ class CpuBackend final : public Backend {
       : services_(services), pool_(pool), level_(support::setting(support::Setting::CpuLevel)) {
     const HostCpu cpu = describeHostCpu();
     info_.backend = "cpu";
+    info_.takesPrintfBuffer = false;
     info_.name = ("cl2cm CPU: " + (cpu.name.empty() ? "unknown processor" : cpu.name)).substr(0, kMaxNameLength);
     info_.computeUnits = pool.threads();
     info_.clockMegahertz = cpu.megahertz;
@@ -106,11 +167,36 @@ class CpuBackend final : public Backend {
 
   std::unique_ptr<Variant> load(const BuiltProgram& program, const KernelSignature& kernel,
                                 const Specialization& specialization) override {
-    const VariantResult result = services_.compile(program, kernel, specialization, {TargetKind::Cpu, level_});
-    return std::make_unique<CpuVariant>(pool_, kernel.name, result.code, mayFlushDenormals(program.request));
+    return loadInBackground(program, kernel, specialization, Effort::Tuned);
+  }
+
+  std::unique_ptr<Variant> loadAtEnqueue(const BuiltProgram& program, const KernelSignature& kernel,
+                                         const Specialization& specialization, Effort effort) override {
+    if (kernel.privateBytes >= kLargePrivateBytes) return load(program, kernel, specialization);
+    const std::optional<VariantResult> found =
+        services_.findCompiled(program, kernel, specialization, targetFor(effort));
+    return found ? makeVariant(program, kernel, *found) : nullptr;
+  }
+
+  std::unique_ptr<Variant> loadInBackground(const BuiltProgram& program, const KernelSignature& kernel,
+                                            const Specialization& specialization, Effort effort) override {
+    try {
+      return makeVariant(program, kernel, services_.compile(program, kernel, specialization, targetFor(effort)));
+    } catch (const Error& error) {
+      // LLVM's quick path is the less travelled one.
+      if (effort != Effort::QuickIfLarge || error.cause == Cause::Uncompilable) throw;
+      return load(program, kernel, specialization);
+    }
   }
 
  private:
+  VariantTarget targetFor(Effort effort) const { return {.kind = TargetKind::Cpu, .name = level_, .effort = effort}; }
+
+  std::unique_ptr<Variant> makeVariant(const BuiltProgram& program, const KernelSignature& kernel,
+                                       const VariantResult& compiled) {
+    return std::make_unique<CpuVariant>(pool_, kernel.name, compiled, mayFlushDenormals(program.request));
+  }
+
   Services& services_;
   ThreadPool& pool_;
   std::string level_;

@@ -2,6 +2,8 @@
 #include <future>
 #include <thread>
 
+#include <algorithm>
+#include <random>
 #include "tests/api/fixture.h"
 
 namespace cl2cm::test {
@@ -160,6 +162,97 @@ TEST_F(Api, ManyThreadsShareOneContext) {
   }
   threads.clear();
   EXPECT_TRUE(device.read<int>(shared) == Ints(kItems, kThreads * kRounds));
+}
+
+TEST_F(Api, LongOutOfOrderChainBehindAUserEventRunsInOrder) {
+  const Memory buffer = device.buffer(Ints(1));
+  const Queue loose = makeQueue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  const Event gate = makeUserEvent();
+  Event last = gate;
+  for (int i = 1; i <= 80'000; ++i) {
+    last = fill(loose.get(), buffer, i, last);
+    if (i % 4 == 0) ASSERT_CL(clEnqueueMarkerWithWaitList(loose.get(), 0, nullptr, nullptr));
+  }
+  ASSERT_CL(clSetUserEventStatus(gate.get(), CL_COMPLETE));
+  ASSERT_CL(wait(last));
+  EXPECT_EQ(device.read<int>(buffer), Ints{80'000});
+}
+
+constexpr const char* kSlowStep = R"(
+  kernel void step(global uint* out, constant uint* in, int rounds) {
+    uint value = *in;
+    for (int i = 0; i < rounds; ++i) value = value * 3 + (value >> 7) + 1;
+    *out = value;
+  })";
+
+TEST_F(Api, CommandsThatMayOverlapKeepTheirResults) {
+  constexpr size_t kParts = 8;
+  constexpr size_t kPartInts = 32'768;
+  constexpr int kRounds = 20'000;
+  const Program program = device.build(kSlowStep);
+  Ints expected = iota(kParts * kPartInts);
+  const Memory whole = device.buffer(expected);
+  Ints staged(kPartInts, 7);
+  Ints expectedStaged = staged;
+  std::vector<Memory> parts;
+  for (size_t i = 0; i < kParts; ++i) parts.push_back(subBuffer(whole, i * kPartInts * 4, kPartInts * 4));
+  const Event gate = makeUserEvent();
+  const cl_event handle = gate.get();
+  ASSERT_CL(clEnqueueBarrierWithWaitList(queue, 1, &handle, nullptr));
+  std::mt19937 random(1);
+  for (int i = 0; i < 2000; ++i) {
+    const size_t to = random() % kParts;
+    const size_t from = random() % kParts;
+    int* target = &expected[to * kPartInts];
+    const int* source = &expected[from * kPartInts];
+    if (const unsigned kind = random() % 6; kind == 0) {
+      ASSERT_CL(clEnqueueReadBuffer(queue, parts[from].get(), CL_FALSE, 0, kPartInts * 4, staged.data(), 0, nullptr,
+                                    nullptr));
+      std::copy_n(source, kPartInts, expectedStaged.begin());
+    } else if (kind == 1) {
+      ASSERT_CL(clEnqueueWriteBuffer(queue, whole.get(), CL_FALSE, to * kPartInts * 4, kPartInts * 4, staged.data(), 0,
+                                     nullptr, nullptr));
+      std::ranges::copy(expectedStaged, target);
+    } else {
+      ASSERT_CL(launch(makeKernel(program, "step", {parts[to], parts[from], kRounds}), 1));
+      auto value = static_cast<cl_uint>(*source);
+      for (int round = 0; round < kRounds; ++round) value = value * 3 + (value >> 7) + 1;
+      *target = static_cast<int>(value);
+    }
+  }
+  ASSERT_CL(clSetUserEventStatus(handle, CL_COMPLETE));
+  EXPECT_TRUE(device.read<int>(whole) == expected);
+  EXPECT_TRUE(staged == expectedStaged);
+}
+
+TEST_F(Api, NarrowIndependentLaunchesOverlap) {
+  if (query<cl_uint>(clGetDeviceInfo, device.id(), CL_DEVICE_MAX_COMPUTE_UNITS) < 2) GTEST_SKIP() << "one core";
+  const Program program = device.build(kSlowStep);
+  const Queue timed = makeQueue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE);
+  const Memory in = device.buffer(Ints(1));
+  const Memory outs[] = {device.buffer(Ints(1)), device.buffer(Ints(1))};
+  bool overlapped = false;
+  // On a busy machine a helper may come too late.
+  for (int attempt = 0; attempt < 500 && !overlapped; ++attempt) {
+    const Event gate = makeUserEvent();
+    const cl_event input = gate.get();
+    cl_event events[2];
+    for (int i = 0; i < 2; ++i) {
+      ASSERT_CL(clEnqueueTask(timed.get(), makeKernel(program, "step", {outs[i], in, 5'000'000}).get(), 1, &input,
+                              &events[i]));
+    }
+    auto done = whenReached({events[1], [](cl_event) {}}, CL_COMPLETE);
+    ASSERT_CL(clSetUserEventStatus(input, CL_COMPLETE));
+    ASSERT_EQ(done.get(), CL_COMPLETE);
+    ASSERT_CL(clFinish(timed.get()));
+    const auto time = [&](int i, cl_profiling_info name) {
+      return query<cl_ulong>(clGetEventProfilingInfo, events[i], name);
+    };
+    overlapped = time(1, CL_PROFILING_COMMAND_START) < time(0, CL_PROFILING_COMMAND_END) &&
+                 time(0, CL_PROFILING_COMMAND_START) < time(1, CL_PROFILING_COMMAND_END);
+    for (const cl_event event : events) clReleaseEvent(event);
+  }
+  EXPECT_TRUE(overlapped);
 }
 
 }  // namespace

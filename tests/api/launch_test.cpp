@@ -1,5 +1,7 @@
 #include <cfenv>
 
+#include <gmock/gmock.h>
+#include <sstream>
 #include "tests/api/fixture.h"
 
 namespace cl2cm::test {
@@ -145,6 +147,50 @@ TEST_F(Api, PrintfReachesStdout) {
   testing::internal::CaptureStdout();
   device.run(program, "k", {1}, {}, {3});
   EXPECT_EQ(testing::internal::GetCapturedStdout(), "-3| 1.50|ab  |z|0xff|-1,2|1.000000,2.000000|1099511627776|100%\n");
+}
+
+TEST_F(Api, PrintfLosesNothing) {
+  constexpr int kLines = 600'000;
+  const Program program = device.build(R"(
+    kernel void k(int each) { for (int i = 0; i < each; ++i) printf("%d\n", (int)get_global_id(0) * each + i); })");
+  for (const int each : {1, 1000, kLines}) {
+    testing::internal::CaptureStdout();
+    device.run(program, "k", {size_t(kLines / each)}, {}, {each});
+    std::istringstream text(testing::internal::GetCapturedStdout());
+    Ints times(kLines);
+    for (int line = 0; text >> line;) ++times.at(line);
+    EXPECT_TRUE(times == Ints(kLines, 1)) << each;
+  }
+}
+
+TEST_F(Api, FailedLaunchesReachTheErrorCallback) {
+  std::vector<std::string> heard;
+  const auto listen = [](const char* text, const void*, size_t, void* list) {
+    static_cast<std::vector<std::string>*>(list)->emplace_back(text);
+  };
+  const cl_device_id id = device.id();
+  const std::shared_ptr<_cl_context> own(clCreateContext(nullptr, 1, &id, listen, &heard, nullptr), clReleaseContext);
+  context = own.get();
+  const Queue ownQueue = makeQueue(0);
+  queue = ownQueue.get();
+  const Program program = makeProgram(R"(
+    kernel void fine(int n) {}
+    kernel void hungry(global int* a) { int b[2000000000]; b[a[0]] = 1; a[get_global_id(0)] = b[a[1]]; })");
+  ASSERT_CL(clBuildProgram(program.get(), 0, nullptr, nullptr, nullptr, nullptr));
+  ASSERT_CL(launch(makeKernel(program, "fine", {1}), 10));
+  EXPECT_EQ(clFinish(nullptr), CL_INVALID_COMMAND_QUEUE);
+  const size_t three = 3;
+  launch(makeKernel(program, "fine"), 10);
+  launch(makeKernel(program, "fine", {1}), 10, &three);
+  const Memory buffer(clCreateBuffer(context, 0, 400, nullptr, nullptr), clReleaseMemObject);
+  launch(makeKernel(program, "hungry", {buffer}), 100);
+  clFinish(queue);
+  EXPECT_THAT(heard,
+              testing::ElementsAre(
+                  "the launch of kernel fine failed with CL_INVALID_KERNEL_ARGS: argument 0 (n) is not set",
+                  testing::EndsWith(
+                      "CL_INVALID_WORK_GROUP_SIZE: the local size 3 does not divide the global size 10 in dimension 0"),
+                  testing::StartsWith("the launch of kernel hungry failed with CL_OUT_OF_RESOURCES: ")));
 }
 
 }  // namespace

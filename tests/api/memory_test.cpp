@@ -161,5 +161,26 @@ TEST_F(Api, AbsentFeaturesSaySo) {
   EXPECT_EQ(creationError(clCreateProgramWithIL, context, "il", 2), CL_INVALID_OPERATION);
 }
 
+TEST_F(Api, ReusedMemoryReadsAsZeroWhateverItsFirstUse) {
+  constexpr size_t kInts = 1 << 20;
+  const Program program = device.build(kAddSource);
+  const Ints ones(kInts, 1);
+  for (const size_t written : {size_t{0}, size_t{2}, kInts / 2, kInts}) {
+    for (const bool launches : {false, true}) {
+      device.buffer(Ints(kInts, -1));
+      const Memory buffer(clCreateBuffer(context, 0, kInts * 4, nullptr, nullptr), clReleaseMemObject);
+      Ints expected(kInts);
+      std::fill_n(expected.begin(), written, 1);
+      if (written > 0)
+        ASSERT_CL(clEnqueueWriteBuffer(queue, buffer.get(), CL_TRUE, 0, written * 4, ones.data(), 0, nullptr, nullptr));
+      if (launches) {
+        device.run(program, "add", {1}, {}, {subBuffer(buffer, 1024, 4), 5});
+        expected[256] += 5;
+      }
+      EXPECT_TRUE(device.read<int>(buffer) == expected) << written << " " << launches;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace cl2cm::test

@@ -1,5 +1,6 @@
 #include <cstdio>
 
+#include <future>
 #include "tests/api/fixture.h"
 #include "tests/support/files.h"
 
@@ -132,6 +133,32 @@ TEST_F(Programs, ArgumentsAreDescribed) {
             CL_KERNEL_ARG_ADDRESS_CONSTANT);
   EXPECT_EQ(query<cl_uint>(clGetKernelArgInfo, kernel.get(), 1, CL_KERNEL_ARG_ACCESS_QUALIFIER),
             CL_KERNEL_ARG_ACCESS_WRITE_ONLY);
+}
+
+TEST_F(Programs, BuildWithACallbackReturnsFirst) {
+  struct Exchange {
+    std::future<void> returned;
+    std::promise<cl_build_status> status;
+    cl_device_id device;
+  };
+  const auto callback = [](cl_program program, void* data) {
+    const std::unique_ptr<Exchange> exchange(static_cast<Exchange*>(data));
+    exchange->returned.wait();
+    exchange->status.set_value(
+        query<cl_build_status>(clGetProgramBuildInfo, program, exchange->device, CL_PROGRAM_BUILD_STATUS));
+  };
+  for (const bool isValid : {true, false}) {
+    const Program program = makeProgram(isValid ? "kernel void get(global int* out) { *out = 77; }" : "nonsense");
+    std::promise<void> returned;
+    auto* exchange = new Exchange{.returned = returned.get_future(), .device = device.id()};
+    std::future<cl_build_status> status = exchange->status.get_future();
+    ASSERT_CL(clBuildProgram(program.get(), 0, nullptr, nullptr, callback, exchange));
+    // These wait for the build, and not for the callback.
+    EXPECT_EQ(logOf(program).empty(), isValid);
+    if (isValid) EXPECT_EQ(get(program), 77);
+    returned.set_value();
+    EXPECT_EQ(status.get(), isValid ? CL_BUILD_SUCCESS : CL_BUILD_ERROR);
+  }
 }
 
 }  // namespace

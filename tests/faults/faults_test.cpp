@@ -29,17 +29,20 @@ const auto kName = [](const auto& info) { return info.param; };
 INSTANTIATE_TEST_SUITE_P(Faults, Scenario,
                          testing::Values("otherDrivers", "intelDrivers", "exitInFlight", "callsFromExitHandler",
                                          "closedDescriptors", "reapedChildren", "killedCompiler", "largePrivateArrays",
-                                         "smallStack", "idle", "affinity"),
+                                         "smallStack", "idle", "stalledCompiler", "quickThenTuned", "deviceTypes",
+                                         "affinity"),
                          kName);
 
 // TSan cannot follow a child that starts threads.
 #ifndef __SANITIZE_THREAD__
-INSTANTIATE_TEST_SUITE_P(Fork, Scenario, testing::Values("forkAfterUse"), kName);
+INSTANTIATE_TEST_SUITE_P(Fork, Scenario, testing::Values("forkAfterUse", "killedWhileCompiling"), kName);
 #endif
 
 // The sanitizers' allocators ignore the address-space limit and hold on to freed memory.
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
-INSTANTIATE_TEST_SUITE_P(Memory, Scenario, testing::Values("failedAllocations", "manyLaunches", "manyBuilds"), kName);
+INSTANTIATE_TEST_SUITE_P(Memory, Scenario,
+                         testing::Values("failedAllocations", "sparselyUsedBuffers", "manyLaunches", "manyBuilds"),
+                         kName);
 #endif
 
 TEST(Faults, IntelsCpuRuntimeSharesTheProcess) {

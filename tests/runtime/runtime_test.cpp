@@ -46,6 +46,22 @@ TEST(ThreadPool, ConcurrentCallersCoverEachItemOnce) {
   const std::jthread callers[] = {std::jthread(caller, 0.0f), std::jthread(caller, 1e6f), std::jthread(caller, 1e6f)};
 }
 
+TEST(ThreadPool, JobsStartJobsOnManyThreads) {
+  static auto* const wide = new ThreadPool(70);
+  std::vector<std::atomic<int>> visits(10 * 5000);
+  for (int round = 0; round < 20; ++round) {
+    wide->run(10, 1e6f, [&](uint64_t first, uint64_t last, unsigned) {
+      for (uint64_t outer = first; outer < last; ++outer) {
+        wide->run(5000, round % 2 ? 1e3f : 2.0f, [&](uint64_t begin, uint64_t end, unsigned thread) {
+          EXPECT_LT(thread, 70u);
+          for (uint64_t i = begin; i < end; ++i) ++visits[outer * 5000 + i];
+        });
+      }
+    });
+  }
+  EXPECT_EQ(std::count(visits.begin(), visits.end(), 20), std::ssize(visits));
+}
+
 TEST(Transfer, BigBoxesKeepTheirPadding) {
   const Extent extent{40'002, 7, 3};
   const size_t rowPitch = 40'010;

@@ -76,6 +76,17 @@ void skipCostlyPasses(const llvm::Module& module) {
   setOption("enable-misched", longBlock ? "false" : nullptr);
 }
 
+// Smaller ones are tuned in about a tenth of a second.
+constexpr unsigned kLargeModule = 2500;
+
+// Five sixths of a large kernel's time goes into machine code, and half of that into combining its nodes. The fast
+// instruction selector knows few vector operations, and falls back so often that it costs time.
+void hurry(llvm::TargetMachine& targetMachine, bool isQuick) {
+  targetMachine.setOptLevel(isQuick ? llvm::CodeGenOptLevel::None : llvm::CodeGenOptLevel::Default);
+  setOption("fast-isel", isQuick ? "false" : nullptr);
+  setOption("combiner-disabled", isQuick ? "true" : nullptr);
+}
+
 void verify(const llvm::Module& module) {
   std::string faults;
   llvm::raw_string_ostream stream(faults);
@@ -133,6 +144,15 @@ CodeGenerator::~CodeGenerator() = default;
 
 std::string CodeGenerator::generate(const passes::SimdKernel& kernel, Output output, std::string_view symbol,
                                     const PhaseObserver& observer) {
+  return generate(kernel, output, symbol, observer, Effort::Tuned).bytes;
+}
+
+CodeGenerator::Object CodeGenerator::generate(const passes::SimdKernel& kernel, Effort effort) {
+  return generate(kernel, Output::Object, kCpuKernelSymbol, {}, effort);
+}
+
+CodeGenerator::Object CodeGenerator::generate(const passes::SimdKernel& kernel, Output output, std::string_view symbol,
+                                              const PhaseObserver& observer, Effort effort) {
   const auto finished = [&](std::string_view phase) {
     if (observer) observer(phase);
   };
@@ -147,10 +167,13 @@ std::string CodeGenerator::generate(const passes::SimdKernel& kernel, Output out
   optimize(module, *targetMachine_, machine_);
   finished("optimize");
   skipCostlyPasses(module);
+  const bool isQuick =
+      effort == Effort::Quick || (effort == Effort::QuickIfLarge && module.getInstructionCount() > kLargeModule);
+  hurry(*targetMachine_, isQuick);
 
   std::string bytes = write(module, *targetMachine_, output);
   finished("machine code");
-  return bytes;
+  return {std::move(bytes), isQuick};
 }
 
 std::string CodeGenerator::assemble(const std::string& llvmIr) {

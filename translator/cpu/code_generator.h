@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "common/contract/compiler_protocol.h"
 #include "common/contract/cpu_kernel_abi.h"
 #include "translator/cpu/machine.h"
 #include "translator/passes/kernel.h"
@@ -32,10 +33,19 @@ class CodeGenerator {
   // The object is relocatable, and its only visible symbol is a CpuKernel of the given name.
   std::string generate(const passes::SimdKernel& kernel, Output output = Output::Object,
                        std::string_view symbol = kCpuKernelSymbol, const PhaseObserver& observer = {});
+  struct Object {
+    std::string bytes;
+    bool isQuick = false;
+  };
+  // The same, with less work spent on choosing instructions if the effort allows.
+  Object generate(const passes::SimdKernel& kernel, Effort effort);
   // A relocatable object from LLVM IR as text, not optimised.
   std::string assemble(const std::string& llvmIr);
 
  private:
+  Object generate(const passes::SimdKernel& kernel, Output output, std::string_view symbol,
+                  const PhaseObserver& observer, Effort effort);
+
   Machine machine_;
   std::unique_ptr<llvm::TargetMachine> targetMachine_;
 };

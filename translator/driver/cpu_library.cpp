@@ -91,7 +91,7 @@ class Builder {
  private:
   // The runtime loads a variant as a shared object of its own, and the C functions need it linked with them.
   void addVariant(const ir::Module& module, const VariantRequest& request, library::EntryPoint* entry) {
-    manifest_.add(library::Variant{request, compiler_.sharedObject(module, request)});
+    manifest_.add(library::Variant{request, compiler_.sharedObject(module, request).code});
     if (!entry) return;
     const std::string symbol = "cl2cm_code" + std::to_string(objects_.size());
     objects_.push_back(compiler_.object(module, request, symbol));

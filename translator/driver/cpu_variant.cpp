@@ -33,8 +33,15 @@ std::string CpuCompiler::object(const ir::Module& program, const VariantRequest&
   return generatorFor(request.target.name).generate(lowerFor(program, request), cpu::Output::Object, symbol);
 }
 
-std::string CpuCompiler::sharedObject(const ir::Module& program, const VariantRequest& request) {
-  return cpu::linkSharedObject(std::array{object(program, request, kCpuKernelSymbol)});
+VariantResult CpuCompiler::sharedObject(const ir::Module& program, const VariantRequest& request) {
+  constexpr uint64_t kTunedPerQuickTime = 2;
+  const std::clock_t start = std::clock();
+  const auto [bytes, isQuick] =
+      generatorFor(request.target.name).generate(lowerFor(program, request), request.target.effort);
+  const uint64_t nanoseconds = (std::clock() - start + 1) * (1'000'000'000 / CLOCKS_PER_SEC);
+  return {.succeeded = true,
+          .tuningTime = isQuick ? kTunedPerQuickTime * nanoseconds : 0,
+          .code = cpu::linkSharedObject(std::array{bytes})};
 }
 
 std::string CpuCompiler::phaseTimes(const ir::Module& program, const VariantRequest& request) {

@@ -16,7 +16,7 @@ inline constexpr std::array kStages{"passes", "simd", "ll", "s", "times"};
 // These throw InputError.
 class CpuCompiler {
  public:
-  std::string sharedObject(const ir::Module& program, const VariantRequest& request);
+  VariantResult sharedObject(const ir::Module& program, const VariantRequest& request);
   std::string object(const ir::Module& program, const VariantRequest& request, std::string_view symbol);
   std::string stage(const ir::Module& program, const VariantRequest& request, std::string_view stage);
 

@@ -90,7 +90,7 @@ class Server {
     if (program == nullptr) program = &programs_.add(request.programKey, ir::parse(request.ir), request.ir.size());
     if (!dumpDirectory_.empty()) dump(*program, request);
     if (request.target.kind != TargetKind::Cpu) return compileCmVariant(program, request);
-    return {.succeeded = true, .code = cpu_.sharedObject(*program, request)};
+    return cpu_.sharedObject(*program, request);
   }
 
   void dump(const ir::Module& program, const VariantRequest& request) {

@@ -102,8 +102,9 @@ IntelKernel::IntelKernel(Simulator& simulator, Services& services, const GpuTarg
                          const KernelSignature& kernel) {
   std::string key = support::hashHex({"Intel's zebin", gpu.name, support::toolIdentity(oclocFor(gpu)), program.key});
   for (const SourceUnit& unit : program.request.units) key = support::hashHex({key, unit.source, unit.options});
-  const std::string zebin = services.cached(key, [&] { return compileWithOcloc(program.request, gpu); });
-  kernel_ = simulator.loadZebin(gpu.name, zebin, kernel.name);
+  std::optional<std::string> zebin = services.recall(key);
+  if (!zebin) services.remember(key, zebin.emplace(compileWithOcloc(program.request, gpu)));
+  kernel_ = simulator.loadZebin(gpu.name, *zebin, kernel.name);
 }
 
 ExecutedCost IntelKernel::run(const Launch& launch) const { return kernel_->run(zebinLaunchOf(launch)); }

@@ -20,7 +20,10 @@
 #include <string>
 #include <thread>
 
+#include <linux/sockios.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
+#include <sstream>
 #include "tests/support/device.h"
 #include "tests/support/files.h"
 
@@ -243,6 +246,83 @@ void killedWhileCompiling() {
   expect(rmdir(temporary.c_str()) == 0, "no temporary files");
 }
 
+void stalledCompiler() {
+  adoptOrphans();
+  const Device device(Driver::Cl2cm);
+  const Memory buffer = device.buffer(Ints(1));
+  const cl_kernel stalled = makeKernel(device, adder(5), buffer);
+  const pid_t compiler = onlyChild();
+  kill(compiler, SIGSTOP);
+  check(enqueue(device, stalled, 1), "enqueue");
+  clFlush(device.queue());
+  // Until its request lies unread in the socket, another could get the stopped compiler.
+  const auto hasRequest = [] {
+    int unread = 0;
+    for (int fd = 3; fd < 64 && unread == 0; ++fd) ioctl(fd, SIOCOUTQ, &unread);
+    return unread > 0;
+  };
+  while (!hasRequest()) usleep(1000);
+  std::thread([] { work(Device(Driver::Cl2cm), 2); }).join();
+  kill(compiler, SIGCONT);
+  expect(device.read<int>(buffer) == Ints{5}, "the stalled launch to run in the end");
+}
+
+// Code is mapped from a file in memory that has the kernel's name.
+size_t loadedCopies(const std::string& kernel) {
+  std::istringstream maps(readFile("/proc/self/maps"));
+  size_t count = 0;
+  for (std::string line; std::getline(maps, line);) {
+    count += line.find("memfd:" + kernel + " ") != std::string::npos && line.find(" r-xp ") != std::string::npos;
+  }
+  return count;
+}
+
+void quickThenTuned() {
+  constexpr unsigned kSteps = 800;
+  constexpr size_t kFew = 8192;
+  std::string source =
+      "kernel void a(global uint* p) { *p += 0; } kernel void b(global uint* p) { *p *= 1; }\n"
+      "kernel void large(global uint* p) { uint x = get_global_id(0);\n";
+  for (unsigned i = 1; i <= kSteps; ++i) source += "x = (x ^ x >> 9) * " + std::to_string(2 * i + 1) + " + (x << 3);\n";
+  std::vector<unsigned> expected(kFew);
+  for (unsigned item = 0; item < kFew; ++item) {
+    unsigned x = item;
+    for (unsigned i = 1; i <= kSteps; ++i) x = (x ^ x >> 9) * (2 * i + 1) + (x << 3);
+    expected[item] = x;
+  }
+  const Device device(Driver::Cl2cm);
+  const Program program = device.build(source + "p[get_global_id(0)] = x; }");
+  const Memory buffer = device.buffer(Ints(kFew));
+  const cl_mem handle = buffer.get();
+  for (const char* name : {"a", "b", "large"}) {
+    const std::shared_ptr<_cl_kernel> kernel(clCreateKernel(program.get(), name, nullptr), clReleaseKernel);
+    clSetKernelArg(kernel.get(), 0, sizeof handle, &handle);
+    check(enqueue(device, kernel.get(), kFew), "enqueue");
+  }
+  expect(device.read<unsigned>(buffer) == expected, "the right results from quick code");
+  for (const time_t start = time(nullptr); loadedCopies("large") < 2;) {
+    expect(time(nullptr) - start < 60, "tuned code to join the quick code");
+    device.run(program, "large", {kFew}, {}, {buffer});
+  }
+  const Memory fresh = device.buffer(Ints(kFew));
+  device.run(program, "large", {kFew}, {}, {fresh});
+  expect(device.read<unsigned>(fresh) == expected, "the same results from tuned code");
+}
+
+void deviceTypes() {
+  setenv("CL2CM_ANY_DEVICE_TYPE", "1", 1);
+  constexpr cl_device_type kCpu = CL_DEVICE_TYPE_CPU;
+  constexpr cl_device_type kGpu = CL_DEVICE_TYPE_GPU;
+  for (const cl_device_type asked :
+       {cl_device_type{CL_DEVICE_TYPE_ALL}, kCpu, kCpu | kGpu, kGpu, cl_device_type{CL_DEVICE_TYPE_DEFAULT}}) {
+    cl_device_id device = nullptr;
+    cl_device_type type = 0;
+    check(clGetDeviceIDs(findPlatform(Driver::Cl2cm), asked, 1, &device, nullptr), "clGetDeviceIDs");
+    clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, nullptr);
+    expect(type == (asked == kCpu ? kCpu : kGpu), "one plain type for " + std::to_string(asked));
+  }
+}
+
 void failedAllocations() {
   const Device device(Driver::Cl2cm);
   work(device, 1);
@@ -313,6 +393,23 @@ void expectFlatMemory(int steps, const Step& step) {
   for (int i = 0; i < steps; ++i) step(i);
   const size_t after = residentBytes();
   expect(after < before + (4 << 20), "flat memory, not " + std::to_string(before) + " to " + std::to_string(after));
+}
+
+void sparselyUsedBuffers() {
+  constexpr size_t kBytes = 32 << 20;
+  const Device device(Driver::Cl2cm);
+  const size_t before = residentBytes();
+  std::vector<Memory> buffers;
+  for (int i = 0; i < 24; ++i) {
+    if (i % 3 == 2) buffers.pop_back();
+    buffers.emplace_back(clCreateBuffer(device.context(), 0, kBytes, nullptr, nullptr), clReleaseMemObject);
+    for (const size_t offset : {size_t{0}, kBytes - sizeof before}) {
+      check(clEnqueueWriteBuffer(device.queue(), buffers.back().get(), CL_TRUE, offset, sizeof before, &before, 0,
+                                 nullptr, nullptr),
+            "write");
+    }
+  }
+  expect(residentBytes() < before + (4 << 20), "only the pages that were written to take memory");
 }
 
 void manyLaunches() {
@@ -401,6 +498,10 @@ int main(int, char** argv) {
       {"reapedChildren", reapedChildren},
       {"killedCompiler", killedCompiler},
       {"killedWhileCompiling", killedWhileCompiling},
+      {"stalledCompiler", stalledCompiler},
+      {"quickThenTuned", quickThenTuned},
+      {"deviceTypes", deviceTypes},
+      {"sparselyUsedBuffers", sparselyUsedBuffers},
       {"failedAllocations", failedAllocations},
       {"largePrivateArrays", largePrivateArrays},
       {"smallStack", smallStack},

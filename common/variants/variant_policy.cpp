@@ -1,22 +1,25 @@
-#include "runtime_shim/core/variant_set.h"
+#include "common/variants/variant_policy.h"
 
 #include <algorithm>
 #include <bit>
+#include <cstdio>
 #include <cstring>
 
 #include "common/contract/reuse.h"
-#include "runtime_shim/core/platform.h"
+#include "common/system/settings.h"
 
 namespace cl2cm::runtime {
 namespace {
 
+constexpr uint32_t kFullGang = 64;
+constexpr uint32_t kNarrowGang = 16;
+constexpr uint32_t kModestGroup = 256;
 // Launches with fewer work-items do not repay a compilation that only buys speed.
 constexpr uint64_t kBigLaunch = 8192;
 constexpr uint64_t kMaxFixedValue = 16;
 constexpr unsigned kMaxVariantsWithValues = 4;
 // Past this many compilations, a kernel gets the most general variant that its launch allows.
-constexpr unsigned kMaxTunedVariants = 12;
-constexpr size_t kMaxLoadedVariants = 64;
+constexpr unsigned kMaxSpecificVariants = 12;
 constexpr uint32_t kMinLocalBytes = 256;
 
 bool isBig(const Launch& launch) {
@@ -70,7 +73,24 @@ std::array<uint32_t, 2> extentHint(const Launch& launch) {
   return {hint(0) == 1 ? 1 : hint(0) <= 8 ? 8 : kMaxExtentHint, hint(1) == 1 ? 1 : kMaxExtentHint};
 }
 
-Specialization specialize(const Launch& launch, const DeviceInfo& device) {
+uint32_t largestDivisor(uint64_t value, uint64_t limit) {
+  uint64_t divisor = std::min(value, limit);
+  while (value % divisor != 0) --divisor;
+  return static_cast<uint32_t>(divisor);
+}
+
+}  // namespace
+
+std::array<uint32_t, 3> chooseLocalSize(const std::array<uint64_t, 3>& global, size_t maxGroupSize) {
+  const size_t modest = std::min<size_t>(kModestGroup, maxGroupSize);
+  uint32_t x = global[0] % kFullGang == 0 && kFullGang <= modest ? kFullGang : largestDivisor(global[0], modest);
+  if (x < kNarrowGang) x = largestDivisor(global[0], maxGroupSize);
+  const uint32_t y =
+      x < kNarrowGang ? largestDivisor(global[1], std::max<size_t>(std::min<size_t>(kFullGang, modest) / x, 1)) : 1;
+  return {x, y, 1};
+}
+
+Specialization specialize(const Launch& launch, uint64_t localMemoryBytes) {
   const KernelSignature& kernel = *launch.signature;
   Specialization result;
   if (kernel.observesGroup) result.localSize = launch.localSize;
@@ -87,75 +107,50 @@ Specialization specialize(const Launch& launch, const DeviceInfo& device) {
     result.large |= arg.allocation && arg.size >= kLargeLaunchLimit;
   }
   assignAliasClasses(launch, result.args);
-  assignLocalSizes(launch, device.localMemoryBytes, result.args);
+  assignLocalSizes(launch, localMemoryBytes, result.args);
   return result;
 }
 
-bool fixesValues(const Specialization& specialization) {
-  return std::ranges::any_of(specialization.args, [](const ArgSpecialization& arg) { return arg.value.has_value(); });
+unsigned generality(const Specialization& have, const Specialization& wanted) {
+  unsigned score = (have.hasGlobalOffset != wanted.hasGlobalOffset) + (have.large != wanted.large) +
+                   (have.extentHint != wanted.extentHint);
+  for (size_t i = 0; i < have.args.size(); ++i) score += have.args[i] != wanted.args[i];
+  return score;
 }
 
-void forgetValues(Specialization& specialization) {
-  for (ArgSpecialization& arg : specialization.args) arg.value.reset();
+std::pair<uint32_t, uint32_t> forcedGang() {
+  const std::string gang = support::setting(support::Setting::Gang);
+  if (gang.empty()) return {};
+  uint32_t columns = 0;
+  uint32_t rows = 1;
+  if (std::sscanf(gang.c_str(), "%4ux%4u", &columns, &rows) >= 1 && std::has_single_bit(columns * rows))
+    return {columns, rows};
+  support::warn("ignoring CL2CM_GANG=" + gang + ": expected powers of two, as in 16 or 16x4");
+  return {};
 }
 
-}  // namespace
-
-// On a miss, `wanted` is left as what should be compiled.
-std::shared_ptr<LoadedVariant> VariantSet::find(const Launch& launch, Specialization& wanted) {
-  const std::lock_guard lock(globalMutex(GlobalLock::ObjectState));
-  const auto search = [&](const auto& accepts) -> std::shared_ptr<LoadedVariant> {
-    for (auto variant = variants_.rbegin(); variant != variants_.rend(); ++variant) {
-      if (!accepts((*variant)->specialization)) continue;
-      std::rotate(variant.base() - 1, variant.base(), variants_.end());
-      return variants_.back();
-    }
-    return nullptr;
-  };
-  const auto isExact = [&](const Specialization& have) { return have == wanted; };
-  if (auto variant = search(isExact)) return variant;
-
-  const bool exhausted = loaded_ >= kMaxTunedVariants;
+bool VariantBudget::makeDo(const Launch& launch, Specialization& wanted, const Search& search) const {
+  const bool exhausted = compiled_ >= kMaxSpecificVariants;
   if (exhausted || !isBig(launch)) {
     const auto isGoodEnough = [&](const Specialization& have) {
       return (exhausted || have.extentHint[0] >= wanted.extentHint[0]) && serves(have, wanted);
     };
-    if (auto variant = search(isGoodEnough)) return variant;
-  } else if (loadedWithValues_ < kMaxVariantsWithValues) {
-    return nullptr;
+    if (search(isGoodEnough)) return true;
+  } else if (compiledWithValues_ < kMaxVariantsWithValues) {
+    return false;
   }
-  forgetValues(wanted);
+  for (ArgSpecialization& arg : wanted.args) arg.value.reset();
   if (exhausted) {
     wanted.hasGlobalOffset = true;
     wanted.extentHint[0] = kMaxExtentHint;
   }
-  return search(isExact);
+  return search([&](const Specialization& have) { return have == wanted; });
 }
 
-std::shared_ptr<LoadedVariant> VariantSet::select(Device& device, const Launch& launch) {
-  Specialization wanted = specialize(launch, device.info());
-  if (auto variant = find(launch, wanted)) return variant;
-
-  const uint64_t start = now();
-  auto variant = std::make_shared<LoadedVariant>(std::move(wanted));
-  variant->code = device.backend().load(*launch.program, *launch.signature, variant->specialization);
-  for (const auto& observer : device.observers()) {
-    observer->variantLoaded(*launch.program, *launch.signature, variant->specialization, {start, now()});
-  }
-
-  std::shared_ptr<LoadedVariant> evicted;
-  const std::lock_guard lock(globalMutex(GlobalLock::ObjectState));
-  // Another thread may have loaded the same meanwhile.
-  const auto isSame = [&](const auto& other) { return other->specialization == variant->specialization; };
-  if (const auto same = std::ranges::find_if(variants_, isSame); same != variants_.end()) return *same;
-  if (variants_.size() == kMaxLoadedVariants) {
-    evicted = std::move(variants_.front());
-    variants_.erase(variants_.begin());
-  }
-  variants_.push_back(variant);
-  ++loaded_;
-  loadedWithValues_ += fixesValues(variant->specialization);
-  return variant;
+void VariantBudget::spend(const Specialization& compiled) {
+  ++compiled_;
+  compiledWithValues_ +=
+      std::ranges::any_of(compiled.args, [](const ArgSpecialization& arg) { return arg.value.has_value(); });
 }
 
 }  // namespace cl2cm::runtime

@@ -1,13 +1,13 @@
-#include "runtime_shim/cm_backend/self_test.h"
+#include "runtime_shim/probe/self_test.h"
 
 #include <algorithm>
 
-#include "runtime_shim/cm_backend/surfaces.h"
 #include "runtime_shim/core/error.h"
 
-namespace cl2cm::runtime::cm {
+namespace cl2cm::runtime {
 namespace {
 
+constexpr size_t kPageBytes = 4096;
 constexpr int32_t kWidth = 128;
 constexpr int32_t kHeight = 40;
 constexpr std::array<uint32_t, 3> kLocalSize{64, 2, 1};
@@ -35,19 +35,19 @@ kernel void groups(global const uchar* in, global int* out, int width) {
 }
 )";
 
-struct alignas(kPageBytes) Memory {
+struct alignas(kPageBytes) TestMemory {
   std::array<std::byte, kWidth * kHeight * 4 + kPageBytes> bytes{};
 };
 
-std::unique_ptr<Memory> run(Backend& backend, const BuiltProgram& program, const KernelSignature& kernel) {
-  const auto input = std::make_unique<Memory>();
-  auto output = std::make_unique<Memory>();
+std::unique_ptr<TestMemory> run(Backend& backend, const BuiltProgram& program, const KernelSignature& kernel) {
+  const auto input = std::make_unique<TestMemory>();
+  auto output = std::make_unique<TestMemory>();
   uint32_t state = 1;
   for (std::byte& value : input->bytes) value = static_cast<std::byte>((state = state * 1664525 + 1013904223) >> 24);
 
-  struct Buffer {
-    Buffer(Backend& owner, Memory& memory) : backend(owner), allocation{memory.bytes.data(), kWidth * kHeight * 4} {}
-    ~Buffer() {
+  struct Lent {
+    Lent(Backend& owner, TestMemory& memory) : backend(owner), allocation{memory.bytes.data(), kWidth * kHeight * 4} {}
+    ~Lent() {
       if (allocation.deviceState != nullptr) backend.releaseMemory(allocation);
     }
     LaunchArg arg() { return {.allocation = &allocation, .size = allocation.size}; }
@@ -67,17 +67,18 @@ std::unique_ptr<Memory> run(Backend& backend, const BuiltProgram& program, const
              .localSize = kLocalSize,
              .localSizeGiven = true,
              .args = args});
+  if (out.allocation.deviceState != nullptr) backend.syncToHost(out.allocation, false);
   return output;
 }
 
 }  // namespace
 
-std::string selfTest(Services& services, Backend& device, Backend& cpu) {
-  const auto program = services.build({.units = {{.source = kSource}}, .features = device.info().features});
+std::string selfTest(CodeStore& code, Backend& device, Backend& cpu) {
+  const auto program = code.tryBuild({.units = {{.source = kSource}}, .features = device.info().features});
   if (program->result.status != BuildStatus::Success) throw Error{CL_BUILD_PROGRAM_FAILURE, program->result.log};
   for (const KernelSignature& kernel : program->result.kernels) {
-    const std::unique_ptr<Memory> expected = run(cpu, *program, kernel);
-    const std::unique_ptr<Memory> actual = run(device, *program, kernel);
+    const std::unique_ptr<TestMemory> expected = run(cpu, *program, kernel);
+    const std::unique_ptr<TestMemory> actual = run(device, *program, kernel);
     const auto difference = std::ranges::mismatch(expected->bytes, actual->bytes).in1;
     if (difference == expected->bytes.end()) continue;
     return "kernel " + kernel.name + " differs from the CPU at byte " +
@@ -86,4 +87,4 @@ std::string selfTest(Services& services, Backend& device, Backend& cpu) {
   return "";
 }
 
-}  // namespace cl2cm::runtime::cm
+}  // namespace cl2cm::runtime

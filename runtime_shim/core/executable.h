@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "common/variants/variant_policy.h"
+#include "runtime_shim/core/managed_variant.h"
+
+namespace cl2cm::runtime {
+
+// A built program and the variants of its kernels, which kernel objects and launches share.
+class Executable {
+ public:
+  explicit Executable(std::shared_ptr<const BuiltProgram> built)
+      : program(std::move(built)), kernels_(program->result.kernels.size()) {}
+
+  // Everything in `launch` but the specialisation is filled in. The variant's code may still be in the making.
+  std::shared_ptr<ManagedVariant> variantFor(Device& device, size_t kernel, const Launch& launch, bool isTimed);
+
+  const std::shared_ptr<const BuiltProgram> program;
+
+ private:
+  struct KernelVariants {
+    template <typename Test>
+    bool moveToBack(const Test& test);
+
+    std::vector<std::shared_ptr<ManagedVariant>> loaded;  // the most recently used last
+    VariantBudget budget;
+  };
+
+  std::vector<KernelVariants> kernels_;
+  std::atomic<bool> isCompileBound_ = false;
+};
+
+}  // namespace cl2cm::runtime

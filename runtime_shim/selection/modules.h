@@ -1,0 +1,27 @@
+// The back ends that are loaded at run time.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "runtime_shim/core/backend.h"
+
+namespace cl2cm::runtime {
+
+struct BackendModule {
+  std::string_view name;
+  // Empty unless it loads a vendor's library, which is then tried in a helper process first.
+  std::string_view vendorPackages;
+};
+
+inline constexpr BackendModule kBackendModules[] = {
+    {"cm", "libigfxcmrt7, libva-dev and intel-media-va-driver"},
+    {"cm-emu"},
+    {"intel-emu"},
+    {"sim"},
+};
+
+// The back end is never destroyed. Throws Error, whose message says why there is none.
+Backend& loadBackend(std::string_view name, Services& services);
+
+}  // namespace cl2cm::runtime
