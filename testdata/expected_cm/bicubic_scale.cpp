@@ -45,9 +45,9 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void bicubic_scale(
     int dstWidth, int dstHeight, int globalSizeX, int firstUnitX, int firstUnitY) {
   int x = (firstUnitX + cm_group_id(0)) * 16;
   int y = firstUnitY + cm_group_id(1);
+  int t = y * dstWidth + x;
   // No work-item of this thread is idle or meets an edge.
   bool interior = x + 16 <= globalSizeX && x + 16 <= dstWidth && y + 1 <= dstHeight;
-  int t = y * dstWidth + x;
   // The blocks are aligned, or lie inside their 2-D surfaces.
   bool blocksFit = (t & 15) == 0;
   if (!(interior && blocksFit)) {

@@ -47,10 +47,10 @@ extern "C" _GENX_MAIN_ void block_match(SurfaceIndex current [[type("buffer_t")]
                                         int firstUnitX, int firstUnitY) {
   int originX = (firstUnitX + cm_group_id(0)) * 16;
   long long t = originX * 8LL;
-  // No work-item of this thread is idle or meets an edge.
-  bool interior = originX + 16 <= globalSizeX && t <= 2147483527LL && t >= 3LL && t + 131LL <= width;
   int unitY = firstUnitY + cm_group_id(1);
   int block = unitY * globalSizeX + originX;
+  // No work-item of this thread is idle or meets an edge.
+  bool interior = originX + 16 <= globalSizeX && t >= 3LL && t + 131LL <= width;
   // The blocks are aligned, or lie inside their 2-D surfaces.
   bool blocksFit = ((block * 4) & 15) == 0;
   if (!(interior && blocksFit)) {

@@ -48,7 +48,8 @@ extern "C" _GENX_MAIN_ void blur_radius(SurfaceIndex src [[type("buffer_t")]],
   int x = (firstUnitX + cm_group_id(0)) * 16;
   int y = (firstUnitY + cm_group_id(1)) * 4;
   // No work-item of this thread is idle or meets an edge.
-  bool interior = x + 16 <= globalSizeX && y + 4 <= globalSizeY && x >= radius && (long long)x + radius + 16LL <= width;
+  bool interior = x + 16 <= globalSizeX && y + 4 <= globalSizeY && x >= radius && radius >= -2147483647 &&
+                  (long long)x + radius + 16LL <= width;
   // The blocks are aligned, or lie inside their 2-D surfaces.
   bool blocksFit = x + 16 <= width && y + 4 <= dstRows;
   if (!(interior && blocksFit)) {

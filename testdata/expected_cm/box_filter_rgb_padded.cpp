@@ -41,19 +41,19 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void box_filter_rgb
     SurfaceIndex src [[type("buffer_t")]], SurfaceIndex src2d [[type("image2d_media_block_t")]], int srcRows,
     SurfaceIndex dst [[type("buffer_t")]], SurfaceIndex dst2d [[type("image2d_media_block_t")]], int dstRows,
     int srcPitch, int dstPitch, int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
-  int originX = (firstUnitX + cm_group_id(0)) * 16;
+  int x = (firstUnitX + cm_group_id(0)) * 16;
   int y = (firstUnitY + cm_group_id(1)) * 4;
   // No work-item of this thread is idle or meets an edge.
-  bool interior = originX + 16 <= globalSizeX && y + 4 <= globalSizeY;
+  bool interior = x + 16 <= globalSizeX && y + 4 <= globalSizeY;
   // The blocks are aligned, or lie inside their 2-D surfaces.
-  bool blocksFit = originX * 3 + 54 <= srcPitch && y + 6 <= srcRows && originX * 3 + 48 <= dstPitch && y + 4 <= dstRows;
+  bool blocksFit = x * 3 + 54 <= srcPitch && y + 6 <= srcRows && x * 3 + 48 <= dstPitch && y + 4 <= dstRows;
   if (!(interior && blocksFit)) {
     for (int row = 0; row < 4; ++row) {
       box_filter_rgb_padded_edge(row, src, dst, srcPitch, dstPitch, globalSizeX, globalSizeY, firstUnitX, firstUnitY);
     }
     return;
   }
-  matrix<uchar, 6, 54> srcBlock = readTile<uchar, 6, 54>(src2d, originX * 3, y);
+  matrix<uchar, 6, 54> srcBlock = readTile<uchar, 6, 54>(src2d, x * 3, y);
   matrix<float, 4, 48> sum = srcBlock.select<4, 1, 48, 1>(0, 0);
   sum += srcBlock.select<4, 1, 48, 1>(0, 3);
   sum += srcBlock.select<4, 1, 48, 1>(0, 6);
@@ -64,7 +64,7 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void box_filter_rgb
   sum += srcBlock.select<4, 1, 48, 1>(2, 3);
   sum += srcBlock.select<4, 1, 48, 1>(2, 6);
   matrix<uchar, 4, 48> dstBlock = matrix<int, 4, 48>(sum * 0.1111f);
-  write(dst2d, originX * 3, y, dstBlock);
+  write(dst2d, x * 3, y, dstBlock);
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.

@@ -49,9 +49,9 @@ extern "C" _GENX_MAIN_ void deinterlace(SurfaceIndex current [[type("buffer_t")]
                                         int threshold, int globalSizeX, int firstUnitX, int firstUnitY) {
   int x = (firstUnitX + cm_group_id(0)) * 16;
   int y = firstUnitY + cm_group_id(1);
+  int i = y * width + x;
   // No work-item of this thread is idle or meets an edge.
   bool interior = x + 16 <= globalSizeX && x + 16 <= width && y + 2 <= height && y >= 1;
-  int i = y * width + x;
   // The blocks are aligned, or lie inside their 2-D surfaces.
   bool blocksFit = (i & 15) == 0;
   if (!(interior && blocksFit)) {

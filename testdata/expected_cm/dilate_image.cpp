@@ -51,11 +51,11 @@ extern "C" _GENX_MAIN_ void dilate_image(SurfaceIndex src [[type("buffer_t")]],
                                          SurfaceIndex dst2d [[type("image2d_media_block_t")]], int dstRows,
                                          int dstWidth, int dstHeight, int dstPitch, int globalSizeX, int globalSizeY,
                                          int firstUnitX, int firstUnitY) {
-  int originX = (firstUnitX + cm_group_id(0)) * 16;
+  int x = (firstUnitX + cm_group_id(0)) * 16;
   int y = (firstUnitY + cm_group_id(1)) * 4;
   // No work-item of this thread is idle or meets an edge.
-  bool interior = originX + 16 <= globalSizeX && y + 4 <= globalSizeY && originX + 17 <= srcWidth &&
-                  y + 5 <= srcHeight && originX >= 1 && y >= 1 && originX + 16 <= dstWidth && y + 4 <= dstHeight;
+  bool interior = x + 16 <= globalSizeX && y + 4 <= globalSizeY && x + 17 <= srcWidth && y + 5 <= srcHeight && x >= 1 &&
+                  y >= 1 && x + 16 <= dstWidth && y + 4 <= dstHeight;
   // The blocks are aligned, or lie inside their 2-D surfaces.
   bool blocksFit = srcRows != 0 && dstRows != 0;
   if (!(interior && blocksFit)) {
@@ -65,13 +65,13 @@ extern "C" _GENX_MAIN_ void dilate_image(SurfaceIndex src [[type("buffer_t")]],
     }
     return;
   }
-  matrix<uchar, 6, 72> srcBlock = readTile<uchar, 6, 72>(src2d, originX * 4 - 4, y - 1);
+  matrix<uchar, 6, 72> srcBlock = readTile<uchar, 6, 72>(src2d, x * 4 - 4, y - 1);
   matrix<uchar, 4, 64> brightest =
       cm_max<uchar>(srcBlock.select<4, 1, 64, 1>(1, 4), srcBlock.select<4, 1, 64, 1>(1, 0));
   brightest = cm_max<uchar>(brightest, srcBlock.select<4, 1, 64, 1>(1, 8));
   brightest = cm_max<uchar>(brightest, srcBlock.select<4, 1, 64, 1>(0, 4));
   brightest = cm_max<uchar>(brightest, srcBlock.select<4, 1, 64, 1>(2, 4));
-  write(dst2d, originX * 4, y, brightest);
+  write(dst2d, x * 4, y, brightest);
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.

@@ -52,7 +52,7 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void gemm_naive(
   matrix<float, 4, 16> sum = 0.0f;
   for (int i = 0; i < k; ++i) {
     vector<int, 4> rows(kLanes);
-    vector<float, 4> aValue = gatherInParts<float, 4>(a, (row * k + i) * 4 + rows * (k * 4));
+    vector<float, 4> aValue = gatherInParts<float, 4>(a, (row * k + i) * 4 + k * 4 * rows);
     vector<float, 16> bBlock;
     read(DWALIGNED(b), (i * n + column) * 4, bBlock);
     sum += aValue.replicate<4, 1, 16, 0>(0) * bBlock.replicate<4>();

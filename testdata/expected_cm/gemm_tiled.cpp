@@ -96,7 +96,7 @@ inline _GENX_ void gemm_tiled_edge(SurfaceIndex a, SurfaceIndex b, SurfaceIndex 
   for (int base = 0; base < k; base += 16) {
     vector<ushort, 2> mask = rowLanes < m;
     vector<ushort, 16> mask2 = base + lanes < k;
-    vector<int, 2> offsets = (row * k + base) * 4 + rows * (k * 4);
+    vector<int, 2> offsets = (row * k + base) * 4 + k * 4 * rows;
     vector<int, 16> pattern(kPattern);
     matrix<float, 2, 16> tileABlock;
     tileABlock.merge(gather<float, 32>(a, offsets.replicate<2, 1, 16, 0>(0) + pattern.replicate<2>()), 0.0f,
@@ -104,7 +104,7 @@ inline _GENX_ void gemm_tiled_edge(SurfaceIndex a, SurfaceIndex b, SurfaceIndex 
     writeLocalBlock<float, 32>(slm, thread * 128, tileABlock);
     vector<ushort, 2> mask3 = base + lyLanes < k;
     vector<ushort, 16> mask4 = columnLanes < n;
-    vector<int, 2> offsets2 = ((base + ly) * n + column) * 4 + rows * (n * 4);
+    vector<int, 2> offsets2 = ((base + ly) * n + column) * 4 + n * 4 * rows;
     matrix<float, 2, 16> tileBBlock;
     tileBBlock.merge(gather<float, 32>(b, offsets2.replicate<2, 1, 16, 0>(0) + pattern.replicate<2>()), 0.0f,
                      mask3.replicate<2, 1, 16, 0>(0) & mask4.replicate<2>());
@@ -122,7 +122,7 @@ inline _GENX_ void gemm_tiled_edge(SurfaceIndex a, SurfaceIndex b, SurfaceIndex 
   }
   vector<ushort, 2> mask = rowLanes < m;
   vector<ushort, 16> mask2 = columnLanes < n;
-  vector<int, 2> offsets = (row * n + column) * 4 + rows * (n * 4);
+  vector<int, 2> offsets = (row * n + column) * 4 + n * 4 * rows;
   vector<int, 16> pattern(kPattern);
   scatterIf<float, 32>(mask.replicate<2, 1, 16, 0>(0) & mask2.replicate<2>(), c,
                        offsets.replicate<2, 1, 16, 0>(0) + pattern.replicate<2>(), sum);

@@ -40,14 +40,15 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void heat_3d(
     int nx, int ny, float rate, int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY, int firstUnitZ) {
   int originX = (firstUnitX + cm_group_id(0)) * 16;
   int originY = (firstUnitY + cm_group_id(1)) * 4;
+  int unitZ = firstUnitZ + cm_group_id(2);
+  int originZ = unitZ * ny;
+  int t = originZ + originY;
+  int t2 = t - ny;
   // No work-item of this thread is idle or meets an edge.
   bool interior = originX + 16 <= globalSizeX && originY + 4 <= globalSizeY;
-  int unitZ = firstUnitZ + cm_group_id(2);
-  int t = unitZ * ny + originY;
-  int t2 = t + ny;
   // The blocks are aligned, or lie inside their 2-D surfaces.
-  bool blocksFit = originX + 16 <= nx && t + 3 <= beforeRows && t + 4 <= beforeRows + ny && t2 + 4 <= beforeRows &&
-                   t + 4 <= afterRows;
+  bool blocksFit = originX + 16 <= nx && t + 3 <= beforeRows && t2 + 4 <= beforeRows &&
+                   ny + originZ + originY + 4 <= beforeRows && t + 4 <= afterRows;
   if (!(interior && blocksFit)) {
     for (int row = 0; row < 4; ++row) {
       heat_3d_edge(row, before, after, nx, ny, rate, globalSizeX, globalSizeY, firstUnitX, firstUnitY, firstUnitZ);
@@ -58,9 +59,9 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void heat_3d(
   matrix<float, 4, 16> beforeBlock2;
   read(before2d, originX * 4, t - 1, beforeBlock2);
   matrix<float, 4, 16> beforeBlock3;
-  read(before2d, originX * 4, t - ny, beforeBlock3);
+  read(before2d, originX * 4, t2, beforeBlock3);
   matrix<float, 4, 16> beforeBlock4;
-  read(before2d, originX * 4, t2, beforeBlock4);
+  read(before2d, originX * 4, ny + t, beforeBlock4);
   matrix<float, 4, 16> neighbours = beforeBlock.select<4, 1, 16, 1>(0, 0) + beforeBlock.select<4, 1, 16, 1>(0, 2) +
                                     beforeBlock2 + beforeBlock.select<4, 1, 16, 1>(1, 1) + beforeBlock3 + beforeBlock4;
   matrix<float, 4, 16> afterBlock =

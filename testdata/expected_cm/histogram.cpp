@@ -42,7 +42,7 @@ extern "C" _GENX_MAIN_ void histogram(SurfaceIndex pixels [[type("buffer_t")]], 
   vector<int, 16> iLanes = i + lanes;
   int i_step = 0;
   for (;;) {
-    vector<uint, 16> iLanes2 = iLanes + i_step;
+    vector<int, 16> iLanes2 = iLanes + i_step;
     if (!(iLanes2 < 256).all()) break;
     int i2 = i + i_step;
     writeLocalBlock<int, 16>(slm, i2 * 4, 0);
@@ -50,7 +50,7 @@ extern "C" _GENX_MAIN_ void histogram(SurfaceIndex pixels [[type("buffer_t")]], 
   }
   vector<ushort, 16> running = 1;
   for (;;) {
-    vector<uint, 16> iLanes2 = iLanes + i_step;
+    vector<int, 16> iLanes2 = iLanes + i_step;
     running &= iLanes2 < 256;
     if (!running.any()) break;
     int i2 = i + i_step;
@@ -84,9 +84,9 @@ extern "C" _GENX_MAIN_ void histogram(SurfaceIndex pixels [[type("buffer_t")]], 
   cm_barrier();
   int i_step3 = 0;
   for (;;) {
-    vector<uint, 16> iLanes3 = iLanes + i_step3;
+    vector<int, 16> iLanes3 = iLanes + i_step3;
     if (!(iLanes3 < 256).all()) break;
-    vector<uint, 16> offsets = iLanes3 * 4;
+    vector<int, 16> offsets = iLanes3 * 4;
     int i3 = i + i_step3;
     vector<ushort, 16> mask = readLocalBlock<int, 16>(slm, i3 * 4) != 0;
     if (mask.any()) {
@@ -96,10 +96,10 @@ extern "C" _GENX_MAIN_ void histogram(SurfaceIndex pixels [[type("buffer_t")]], 
   }
   vector<ushort, 16> running3 = 1;
   for (;;) {
-    vector<uint, 16> iLanes3 = iLanes + i_step3;
+    vector<int, 16> iLanes3 = iLanes + i_step3;
     running3 &= iLanes3 < 256;
     if (!running3.any()) break;
-    vector<uint, 16> offsets = iLanes3 * 4;
+    vector<int, 16> offsets = iLanes3 * 4;
     int i3 = i + i_step3;
     vector<int, 16> offsets2 = i3 + lanes;
     vector<ushort, 16> mask = running3 & (readLocalIf<int, 16>(running3, slm, offsets2) != 0);

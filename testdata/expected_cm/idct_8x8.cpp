@@ -47,9 +47,9 @@ extern "C" _GENX_MAIN_ void idct_8x8(SurfaceIndex coefficients [[type("buffer_t"
                                      int firstUnitX, int firstUnitY) {
   vector<short, 64> basis(kBasis);
   int originX = (firstUnitX + cm_group_id(0)) * 16;
+  int corner = (firstUnitY + cm_group_id(1)) * 8 * width + originX * 8;
   // No work-item of this thread is idle or meets an edge.
   bool interior = originX + 16 <= globalSizeX;
-  int corner = (firstUnitY + cm_group_id(1)) * 8 * width + originX * 8;
   // The blocks are aligned, or lie inside their 2-D surfaces.
   bool blocksFit = (corner & 15) == 0 && (width & 15) == 0;
   if (!(interior && blocksFit)) {

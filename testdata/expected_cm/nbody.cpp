@@ -38,16 +38,16 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void nbody(SurfaceI
                                                                         SurfaceIndex accelerations [[type("buffer_t")]],
                                                                         int count, float softening, int globalSizeX,
                                                                         int firstUnitX) {
-  int originX = (firstUnitX + cm_group_id(0)) * 32;
+  int i = (firstUnitX + cm_group_id(0)) * 32;
   // No work-item of this thread is idle or meets an edge.
-  bool interior = originX + 32 <= globalSizeX;
+  bool interior = i + 32 <= globalSizeX;
   if (!interior) {
     for (int column = 0; column < 32; column += 16) {
       nbody_edge(column, bodies, accelerations, count, softening, globalSizeX, firstUnitX);
     }
     return;
   }
-  vector<float, 127> bodiesBlock = readRow<float, 127>(bodies, originX * 16);
+  vector<float, 127> bodiesBlock = readRow<float, 127>(bodies, i * 16);
   vector<float, 32> position_x = bodiesBlock.select<32, 4>(0);
   vector<float, 32> position_y = bodiesBlock.select<32, 4>(1);
   vector<float, 32> position_z = bodiesBlock.select<32, 4>(2);
@@ -76,7 +76,7 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void nbody(SurfaceI
   accelerationsBlock.select<32, 4>(1) = acceleration_y;
   accelerationsBlock.select<32, 4>(2) = acceleration_z;
   accelerationsBlock.select<32, 4>(3) = 0.0f;
-  writeRow<float, 128>(accelerations, originX * 16, accelerationsBlock);
+  writeRow<float, 128>(accelerations, i * 16, accelerationsBlock);
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.

@@ -46,9 +46,9 @@ inline _GENX_ void nearest_three_edge(SurfaceIndex queries, SurfaceIndex points,
 extern "C" _GENX_MAIN_ void nearest_three(SurfaceIndex queries [[type("buffer_t")]],
                                           SurfaceIndex points [[type("buffer_t")]], int count,
                                           SurfaceIndex nearest [[type("buffer_t")]], int globalSizeX, int firstUnitX) {
-  int originX = (firstUnitX + cm_group_id(0)) * 16;
+  int id = (firstUnitX + cm_group_id(0)) * 16;
   // No work-item of this thread is idle or meets an edge.
-  bool interior = originX + 16 <= globalSizeX;
+  bool interior = id + 16 <= globalSizeX;
   if (!interior) {
     nearest_three_edge(queries, points, count, nearest, globalSizeX, firstUnitX);
     return;
@@ -65,7 +65,7 @@ extern "C" _GENX_MAIN_ void nearest_three(SurfaceIndex queries [[type("buffer_t"
     vector<int, 4> pointsBlock;
     read(DWALIGNED(points), i * 8, pointsBlock);
     vector<int, 32> queriesBlock;
-    read(queries, originX * 8, queriesBlock);
+    read(queries, id * 8, queriesBlock);
     vector<int, 16> delta_x = pointsBlock[0] - queriesBlock.select<16, 2>(0);
     vector<int, 16> delta_y = pointsBlock[1] - queriesBlock.select<16, 2>(1);
     vector<int, 16> squared = delta_x * delta_x + delta_y * delta_y;
@@ -103,7 +103,7 @@ extern "C" _GENX_MAIN_ void nearest_three(SurfaceIndex queries [[type("buffer_t"
   nearestPlanes.row(0) = indices.row(0);
   nearestPlanes.row(1) = indices.row(1);
   nearestPlanes.row(2) = indices.row(2);
-  writePlanes<int, 3, 1, 16>(nearest, originX * 12, 0, nearestPlanes);
+  writePlanes<int, 3, 1, 16>(nearest, id * 12, 0, nearestPlanes);
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.

@@ -47,13 +47,13 @@ extern "C" _GENX_MAIN_ void nv12_to_planar(SurfaceIndex nv12 [[type("buffer_t")]
                                            int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
   int x = (firstUnitX + cm_group_id(0)) * 16;
   int y = (firstUnitY + cm_group_id(1)) * 4;
-  // No work-item of this thread is idle or meets an edge.
-  bool interior = x + 16 <= globalSizeX && y + 4 <= globalSizeY && x * 2LL + 31LL <= width && y * 2LL + 7LL <= height;
   int row = y * 2;
   int t = x * 2 + width;
-  int t2 = height + y;
+  int t2 = y + height;
   int t3 = width / 2;
   int t4 = y * t3 + x;
+  // No work-item of this thread is idle or meets an edge.
+  bool interior = x + 16 <= globalSizeX && y + 4 <= globalSizeY && x * 2 + 31 <= width && row + 7 <= height;
   // The blocks are aligned, or lie inside their 2-D surfaces.
   bool blocksFit = x * 2 + 32 <= pitch && row + 8 <= nv12Rows && y + 4 <= planeYRows && (t & 3) == 0 &&
                    x * 2 + 32 <= width && t2 + 4 <= nv12Rows && (t4 & 15) == 0 && (t3 & 15) == 0;

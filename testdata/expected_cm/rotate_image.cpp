@@ -37,11 +37,13 @@ inline _GENX_ void rotate_image_edge(int row, SurfaceIndex src, int srcWidth, in
                                      int globalSizeY, int firstUnitX, int firstUnitY);
 
 // Turns a plane a quarter clockwise.
-extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void rotate_image(
-    SurfaceIndex src [[type("buffer_t")]], SurfaceIndex src2d [[type("image2d_media_block_t")]], int srcRows,
-    int srcWidth, int srcHeight, int srcPitch, SurfaceIndex dst [[type("buffer_t")]],
-    SurfaceIndex dst2d [[type("image2d_media_block_t")]], int dstRows, int dstWidth, int dstHeight, int dstPitch,
-    int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
+extern "C" _GENX_MAIN_ void rotate_image(SurfaceIndex src [[type("buffer_t")]],
+                                         SurfaceIndex src2d [[type("image2d_media_block_t")]], int srcRows,
+                                         int srcWidth, int srcHeight, int srcPitch,
+                                         SurfaceIndex dst [[type("buffer_t")]],
+                                         SurfaceIndex dst2d [[type("image2d_media_block_t")]], int dstRows,
+                                         int dstWidth, int dstHeight, int dstPitch, int globalSizeX, int globalSizeY,
+                                         int firstUnitX, int firstUnitY) {
   int position_x = (firstUnitX + cm_group_id(0)) * 16;
   int position_y = (firstUnitY + cm_group_id(1)) * 16;
   // No work-item of this thread is idle or meets an edge.

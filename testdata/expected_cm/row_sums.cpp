@@ -61,10 +61,9 @@ extern "C" _GENX_MAIN_ void row_sums(SurfaceIndex src [[type("buffer_t")]],
   vector<int, 16> yLanes = y + lanes;
   vector<int, 16> total = 0;
   int x = 0;
-  while (x < width && (uint)(width - x) > 15) {
+  for (; x < width && (uint)(width - x) > 15; x += 16) {
     int offset = y * width + x;
-    int x2 = x + 16;
-    bool holds = x2 <= width;
+    bool holds = x + 16 <= width;
     matrix<uchar, 16, 16> srcBlock;
     if (holds && y + 16 <= srcRows) {
       read(src2d, x, y, srcBlock);
@@ -86,7 +85,6 @@ extern "C" _GENX_MAIN_ void row_sums(SurfaceIndex src [[type("buffer_t")]],
         writeUnalignedBlock<int, 16, 16>(sums, offset * 4, width * 4, sumsBlock);
       }
     }
-    x = x2;
   }
   for (; x < width; ++x) {
     vector<int, 16> offsets = yLanes * width + x;

@@ -29,18 +29,18 @@ inline _GENX_ void saxpy_edge(int column, SurfaceIndex x, SurfaceIndex y, float 
 extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void saxpy(SurfaceIndex x [[type("buffer_t")]],
                                                                         SurfaceIndex y [[type("buffer_t")]], float a,
                                                                         int count, int globalSizeX, int firstUnitX) {
-  int originX = (firstUnitX + cm_group_id(0)) * 64;
+  int i = (firstUnitX + cm_group_id(0)) * 64;
   // No work-item of this thread is idle or meets an edge.
-  bool interior = originX + 64 <= globalSizeX && originX + 64 <= count;
+  bool interior = i + 64 <= globalSizeX && i + 64 <= count;
   if (!interior) {
     for (int column = 0; column < 64; column += 16) {
       saxpy_edge(column, x, y, a, count, globalSizeX, firstUnitX);
     }
     return;
   }
-  vector<float, 64> xBlock = readRow<float, 64>(x, originX * 4);
-  vector<float, 64> yBlock = readRow<float, 64>(y, originX * 4);
-  writeRow<float, 64>(y, originX * 4, yBlock + a * xBlock);
+  vector<float, 64> xBlock = readRow<float, 64>(x, i * 4);
+  vector<float, 64> yBlock = readRow<float, 64>(y, i * 4);
+  writeRow<float, 64>(y, i * 4, yBlock + a * xBlock);
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.

@@ -66,9 +66,8 @@ extern "C" _GENX_MAIN_ void sliding_mean(SurfaceIndex src [[type("buffer_t")]],
     if (!(x < t && (uint)(t - x) > 15)) break;
     int row = originX * width;
     int offset = row + x;
-    int x2 = x + 16;
     matrix<uchar, 16, 16> srcBlock;
-    if (x2 <= width && originX + 16 <= srcRows) {
+    if (x + 16 <= width && originX + 16 <= srcRows) {
       read(src2d, x, originX, srcBlock);
     } else {
       srcBlock = readUnalignedBlock<uchar, 16, 16>(src, offset, width);
@@ -77,7 +76,7 @@ extern "C" _GENX_MAIN_ void sliding_mean(SurfaceIndex src [[type("buffer_t")]],
     for (int n = 0; n < 16; ++n) {
       sum += srcBlock.column(n);
     }
-    x = x2;
+    x += 16;
   }
   for (; x < cm_min<int>(radius, width); ++x) {
     sum += gather<uchar, 16>(src, rowLanes + x);
@@ -116,8 +115,7 @@ extern "C" _GENX_MAIN_ void sliding_mean(SurfaceIndex src [[type("buffer_t")]],
         sum -= srcBlock2.column(n);
         dstBlock.column(n) = divide<int, 16>(sum, radius * 2 + 1);
       }
-      int x3 = x2 + 16;
-      if ((x2 & 3) == 0 && x2 >= 0 && x3 <= width && originX + 16 <= dstRows) {
+      if ((x2 & 3) == 0 && x2 >= 0 && x2 + 16 <= width && originX + 16 <= dstRows) {
         write(dst2d, x2, originX, dstBlock);
       } else {
         if (((offset | width) & 15) == 0) {
@@ -126,7 +124,7 @@ extern "C" _GENX_MAIN_ void sliding_mean(SurfaceIndex src [[type("buffer_t")]],
           writeUnalignedBlock<uchar, 16, 16>(dst, offset, width, dstBlock);
         }
       }
-      x2 = x3;
+      x2 += 16;
     }
     if (x2 >= width) break;
     if (x2 + radius < width) {

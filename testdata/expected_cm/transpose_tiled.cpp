@@ -56,9 +56,9 @@ extern "C" _GENX_MAIN_ void transpose_tiled(SurfaceIndex src [[type("buffer_t")]
   int ly = t2 * 4;
   int y = originY + ly;
   int y2 = originX + ly;
+  int x2 = originY + lx;
   // No work-item of this thread is idle or meets an edge.
   bool interior = x + 8 <= width && y + 4 <= height && lx + originY + 8 <= height && y2 + 4 <= width;
-  int x2 = originY + lx;
   // The blocks are aligned, or lie inside their 2-D surfaces.
   bool blocksFit = y + 4 <= srcRows && y2 + 4 <= dstRows;
   if (!(interior && blocksFit)) {
@@ -99,7 +99,7 @@ inline _GENX_ void transpose_tiled_edge(SurfaceIndex src, SurfaceIndex dst, int 
   vector<ushort, 4> mask2 = yLanes < height;
   int y = originY + ly;
   int x = originX + lx;
-  vector<int, 4> offsets = (y * width + x) * 4 + rows * (width * 4);
+  vector<int, 4> offsets = (y * width + x) * 4 + width * 4 * rows;
   vector<int, 8> pattern(kPattern);
   matrix<int, 4, 8> pattern2(kPattern2);
   writeLocalIf<float, 32>(mask.replicate<4>() & mask2.replicate<4, 1, 8, 0>(0), slm, t2 * 68 + lx + pattern2,
@@ -121,7 +121,7 @@ inline _GENX_ void transpose_tiled_edge(SurfaceIndex src, SurfaceIndex dst, int 
   for (int n = 0; n < 4; ++n) dstValue.row(n) = tileValue.column(n);
   int y2 = originX + ly;
   int x2 = originY + lx;
-  vector<int, 4> offsets2 = (y2 * height + x2) * 4 + rows * (height * 4);
+  vector<int, 4> offsets2 = (y2 * height + x2) * 4 + height * 4 * rows;
   scatterIf<float, 32>(mask5, dst, offsets2.replicate<4, 1, 8, 0>(0) + pattern.replicate<4>(), dstValue);
 }
 

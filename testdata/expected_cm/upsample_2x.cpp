@@ -41,11 +41,12 @@ extern "C" _GENX_MAIN_ void upsample_2x(SurfaceIndex src [[type("buffer_t")]],
   int x = unitX * 16;
   int unitY = firstUnitY + cm_group_id(1);
   int y = unitY * 4;
+  int originX = unitX * 8;
+  int originY = unitY * 2;
   // No work-item of this thread is idle or meets an edge.
   bool interior = x + 16 <= globalSizeX && y + 4 <= globalSizeY;
-  int originY = unitY * 2;
   // The blocks are aligned, or lie inside their 2-D surfaces.
-  bool blocksFit = unitX * 8 + 8 <= srcPitch && originY + 2 <= srcRows && x + 16 <= dstPitch && y + 4 <= dstRows;
+  bool blocksFit = originX + 8 <= srcPitch && originY + 2 <= srcRows && x + 16 <= dstPitch && y + 4 <= dstRows;
   if (!(interior && blocksFit)) {
     for (int row = 0; row < 4; ++row) {
       upsample_2x_edge(row, src, dst, srcPitch, dstPitch, globalSizeX, globalSizeY, firstUnitX, firstUnitY);
@@ -53,7 +54,7 @@ extern "C" _GENX_MAIN_ void upsample_2x(SurfaceIndex src [[type("buffer_t")]],
     return;
   }
   matrix<ushort, 2, 8> srcBlock;
-  read(src2d, x, originY, srcBlock);
+  read(src2d, originX * 2, originY, srcBlock);
   matrix<ushort, 4, 16> dstBlock;
 #pragma unroll
   for (int n = 0; n < 4; ++n) dstBlock.row(n) = srcBlock.replicate<8, 1, 2, 0>(n / 2, 0);

@@ -133,10 +133,10 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void warp_image(Sur
                                                                              float angle, float zoom, int globalSizeX,
                                                                              int firstUnitX, int firstUnitY) {
   int position_x = (firstUnitX + cm_group_id(0)) * 16;
-  // No work-item of this thread is idle or meets an edge.
-  bool interior = position_x + 16 <= globalSizeX && position_x + 16 <= dstWidth;
   int position_y = firstUnitY + cm_group_id(1);
   int t = position_y * dstPitch + position_x * 4;
+  // No work-item of this thread is idle or meets an edge.
+  bool interior = position_x + 16 <= globalSizeX && position_x + 16 <= dstWidth;
   // The blocks are aligned, or lie inside their 2-D surfaces.
   bool blocksFit = (t & 15) == 0;
   if (!(interior && blocksFit)) {

@@ -54,10 +54,10 @@ extern "C" _GENX_MAIN_ void yuv420_to_rgba(
   int x = unitX * 16;
   int unitY = firstUnitY + cm_group_id(1);
   int y = unitY * 4;
-  // No work-item of this thread is idle or meets an edge.
-  bool interior = x + 16 <= globalSizeX && y + 4 <= globalSizeY;
   int originX = unitX * 8;
   int originY = unitY * 2;
+  // No work-item of this thread is idle or meets an edge.
+  bool interior = x + 16 <= globalSizeX && y + 4 <= globalSizeY;
   // The blocks are aligned, or lie inside their 2-D surfaces.
   bool blocksFit = x + 16 <= width && y + 4 <= planeYRows && originX + 8 <= chromaPitch && originY + 2 <= planeURows &&
                    originY + 2 <= planeVRows && y + 4 <= rgbaRows;
