@@ -29,7 +29,7 @@ def main() -> None:
     noise = np.random.default_rng(1).random(ELEMENTS // 50 + 51, dtype=np.float32)
     for number, buffer in enumerate(buffers):
         for part in range(50):
-            cl.enqueue_copy(queue, buffer, noise[number + part :][: ELEMENTS // 50], device_offset=part * ELEMENTS // 50 * 4)
+            cl.enqueue_copy(queue, buffer, noise[number + part :][: ELEMENTS // 50], dst_offset=part * ELEMENTS // 50 * 4)
     for launch in range(3):
         kernel(queue, (count,), None, *buffers, np.int32(launch * (ELEMENTS - count) // 2))
     queue.finish()

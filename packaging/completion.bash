@@ -16,7 +16,7 @@ _cl2cm() {
     return
   done
   if ((COMP_CWORD == 1)); then
-    _cl2cm_offer -W 'translate compile run diff replay doctor --help --version'
+    _cl2cm_offer -W 'translate compile check run diff replay doctor --help --version'
     return
   fi
   case $previous in

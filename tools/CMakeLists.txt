@@ -1,1 +1,1 @@
-cl2cm_add_folders(helpers replay_case tally trace observers worker diff cli)
+cl2cm_add_folders(helpers replay_case tally trace observers worker diff check cli)

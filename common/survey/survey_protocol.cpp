@@ -15,19 +15,19 @@ void visitFields(T& x, Visit visit) {
     visit(x.bytes, x.size, x.extensible, x.sampler, x.channelOrder, x.channelType, x.extent, x.rowPitch);
   } else if constexpr (std::is_same_v<Type, Sketch>) {
     visit(x.workDim, x.globalSize, x.globalOffset, x.localSize, x.args);
-  } else if constexpr (std::is_same_v<Type, Traits>) {
+  } else if constexpr (std::is_same_v<Type, KernelTraits>) {
     visit(x.inexactFunctions, x.storesRoundedFloats, x.dimensions, x.slots);
   } else if constexpr (std::is_same_v<Type, Roles>) {
     visit(x.bounds, x.totals, x.subtracted, x.pitches, x.divisors, x.tripCounts, x.addresses, x.conditions,
           x.imageKinds);
   } else if constexpr (std::is_same_v<Type, Trial>) {
     visit(x.fault, x.blamed, x.progress, x.steps, x.roles, x.reach, x.memory);
-  } else if constexpr (std::is_same_v<Type, Finding>) {
+  } else if constexpr (std::is_same_v<Type, Hindrance>) {
     visit(x.place, x.source, x.what, x.advice);
   } else if constexpr (std::is_same_v<Type, PlanReport>) {
-    visit(x.plan, x.findings, x.hasTwoVersions, x.interiorShare);
-  } else if constexpr (std::is_same_v<Type, Request>) {
-    visit(x.question, x.programId, x.program, x.kernel, x.launch, x.shake, x.specialization, x.backend);
+    visit(x.plan, x.hindrances, x.hasTwoVersions, x.interiorShare);
+  } else if constexpr (std::is_same_v<Type, Inquiry>) {
+    visit(x.question, x.programId, x.program, x.kernel, x.launch, x.shake, x.specialization, x.backend, x.countsSpills);
   } else {
     visit(x.failure, x.traits, x.footprint, x.trial, x.plan);
   }
@@ -81,9 +81,25 @@ std::string encodeWhole(const T& value) {
 
 }  // namespace
 
-std::string encodeRequest(const Request& request) { return encodeWhole(request); }
-Request decodeRequest(std::string_view bytes) { return read<Request>(bytes); }
-std::string encodeReply(const Reply& reply) { return encodeWhole(reply); }
-Reply decodeReply(std::string_view bytes) { return read<Reply>(bytes); }
+std::string formatPlan(const PlanReport& report, const std::string& localSize, const std::string& interior) {
+  std::string text = "  plan: " + report.plan + "\n  local size: " + localSize + "\n";
+  if (!interior.empty()) text += "  interior version: " + interior + "\n";
+  if (report.hindrances.empty()) text += "  no line gathers, diverges or spills much\n";
+  const Hindrance* previous = nullptr;
+  for (const Hindrance& hindrance : report.hindrances) {
+    if (!hindrance.place.empty() && (!previous || previous->place != hindrance.place)) {
+      text += "  " + hindrance.place + ": " + hindrance.source + "\n";
+    }
+    text += "    " + hindrance.what + "\n";
+    if (!hindrance.advice.empty()) text += "      to improve: " + hindrance.advice + "\n";
+    previous = &hindrance;
+  }
+  return text;
+}
+
+std::string encodeInquiry(const Inquiry& request) { return encodeWhole(request); }
+Inquiry decodeInquiry(std::string_view bytes) { return read<Inquiry>(bytes); }
+std::string encodeAnswer(const Answer& reply) { return encodeWhole(reply); }
+Answer decodeAnswer(std::string_view bytes) { return read<Answer>(bytes); }
 
 }  // namespace cl2cm::survey

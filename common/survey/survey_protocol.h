@@ -1,5 +1,5 @@
-// What the tools ask `cl2cm-compiler survey` about a kernel. The server answers each Request on its descriptor 0, a
-// socket, with one Reply.
+// What the tools ask `cl2cm-compiler survey` about a kernel. The server answers each Inquiry on its descriptor 0, a
+// socket, with one Answer.
 #pragma once
 
 #include <array>
@@ -20,7 +20,7 @@ enum class Question : uint8_t {
 
 struct SketchedArgument {
   std::string bytes;        // of a value; in a trial also of a buffer or image
-  uint64_t size = 0;        // of a local argument
+  uint64_t size = 0;        // of memory, where `bytes` is empty
   bool extensible = false;  // a buffer that grows, with zeros, when the kernel passes its end
   uint32_t sampler = 0;
   uint32_t channelOrder = 0;
@@ -45,7 +45,7 @@ struct Slot {
   bool isFloat = false;
 };
 
-struct Traits {
+struct KernelTraits {
   std::vector<std::string> inexactFunctions;  // built-in ones that need not be correctly rounded
   bool storesRoundedFloats = false;           // as integers
   uint32_t dimensions = 1;                    // that the work-item functions name
@@ -94,7 +94,7 @@ struct Trial {
   std::vector<std::string> memory;  // by argument, after the launch, where it was written and the request wants it
 };
 
-struct Finding {
+struct Hindrance {
   std::string place;  // FILE:LINE
   std::string source;
   std::string what;
@@ -103,12 +103,12 @@ struct Finding {
 
 struct PlanReport {
   std::string plan;
-  std::vector<Finding> findings;
+  std::vector<Hindrance> hindrances;
   bool hasTwoVersions = false;
   std::optional<double> interiorShare;  // of the gangs; nothing if it depends on memory that the request lacks
 };
 
-struct Request {
+struct Inquiry {
   Question question = Question::Traits;
   std::string programId;
   std::string program;  // an encoded BuildRequest, or empty if the server has had it
@@ -116,23 +116,27 @@ struct Request {
   Sketch launch;
   // Of a trial. Unless it is zero, inexact operations err as they may, differently for each number.
   uint32_t shake = 0;
+  std::string specialization;  // encoded; of a footprint or a plan
   // Of a plan.
-  std::string specialization;  // encoded
   std::string backend;
+  bool countsSpills = false;  // which takes a whole compilation
 };
 
-struct Reply {
+struct Answer {
   std::string failure;
-  Traits traits;
+  KernelTraits traits;
   std::optional<std::vector<Reach>> footprint;  // by argument; nothing if it cannot be told
   Trial trial;
   PlanReport plan;
 };
 
+// The lines of `--report` that follow a kernel's name.
+std::string formatPlan(const PlanReport& report, const std::string& localSize, const std::string& interior = "");
+
 // The decoders throw DecodeError.
-std::string encodeRequest(const Request& request);
-Request decodeRequest(std::string_view bytes);
-std::string encodeReply(const Reply& reply);
-Reply decodeReply(std::string_view bytes);
+std::string encodeInquiry(const Inquiry& request);
+Inquiry decodeInquiry(std::string_view bytes);
+std::string encodeAnswer(const Answer& reply);
+Answer decodeAnswer(std::string_view bytes);
 
 }  // namespace cl2cm::survey

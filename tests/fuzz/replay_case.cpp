@@ -26,7 +26,7 @@ void parse(std::string_view input) {
         input.starts_with("cl2cm") ? diff::decodeCaseFile(input) : diff::decodeCaseBody(input, memory, memory.empty());
     for (const diff::CaseArgument& argument : saved.launch.args) {
       if (!argument.block) continue;
-      const diff::Block& block = saved.launch.blocks.at(*argument.block);
+      const diff::CaseBlock& block = saved.launch.blocks.at(*argument.block);
       expect(argument.offset <= block.size && argument.size <= block.size - argument.offset &&
                  block.place + block.size <= saved.launch.memory->size(),
              "arguments lie in their blocks");

@@ -42,7 +42,7 @@ PATH="$prefix/bin:$PATH"
 # shellcheck source=/dev/null
 source "$prefix/share/bash-completion/completions/cl2cm"
 manual=$(sed 's/\\-/-/g' "$prefix/share/man/man1/cl2cm.1")
-for command in translate compile run diff replay; do
+for command in translate compile check run diff replay; do
   COMP_WORDS=(cl2cm "$command" --)
   COMP_CWORD=2 _cl2cm
   ((${#COMPREPLY[@]} > 3))

@@ -15,6 +15,7 @@ struct RunOptions {
   RuntimeOptions runtime;
   std::string trace;
   std::string record;
+  bool report = false;
   std::string cost;
   std::vector<std::string> command;
 };
@@ -28,6 +29,18 @@ struct ComparisonOptions {
   diff::DiffOptions diff;
 };
 
+struct CheckOptions {
+  ComparisonOptions comparison;
+  std::string file;
+  std::vector<std::string> buildOptions;
+  std::string cm;
+  std::vector<std::string> arguments;  // NAME=VALUE
+  std::vector<uint64_t> globalSize;
+  std::vector<uint64_t> localSize;
+  uint64_t seed = 1;
+};
+
+Exit checkKernels(const CheckOptions& options);
 Exit run(const RunOptions& options);
 Exit diffProgram(const ComparisonOptions& options, const std::vector<std::string>& command);
 Exit replay(const ComparisonOptions& options, const std::string& casePath);

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cstring>
 
+#include "common/contract/build_options.h"
 #include "common/contract/gpu_target.h"
 #include "common/system/installation.h"
 #include "common/system/settings.h"
@@ -73,6 +74,7 @@ void addRun(CLI::App& app, const Words& afterDashes, Exit& exit) {
   command.add_option("--trace", options->trace, "Write a timeline for Perfetto, and print a summary")
       ->type_name("FILE")
       ->envname(support::settingName(support::Setting::Trace));
+  command.add_flag("--report", options->report, "Say why the slowest kernels are slow");
   command.add_option("--record", options->record, "Add the programs and kernel variants in use to a file for compile")
       ->type_name("FILE");
   command
@@ -147,25 +149,33 @@ diff::TypeOverride parseTypeOverride(const std::string& text) {
   return {text.substr(0, colon), text.substr(colon + 1, equals - colon - 1), text.substr(equals + 1)};
 }
 
+void addRepeatable(CLI::App& command, const char* name, const char* value, const char* description,
+                   const std::function<void(const std::string&)>& take) {
+  command.add_option(name)->description(description)->type_name(value)->take_all()->each(take);
+}
+
+// Those of diff and check.
+void addSelectionOptions(CLI::App& command, diff::DiffOptions& options) {
+  addRepeatable(command, "--kernel", "PATTERN", "Compare only these kernels; may be repeated",
+                [&options](const std::string& text) { options.filter.kernels.push_back(text); });
+  addRepeatable(command, "--as", "KERNEL:ARG=TYPE", "Compare a buffer as this type; may be repeated",
+                [&options](const std::string& text) { options.types.push_back(parseTypeOverride(text)); });
+  command.add_option("--save", options.recorder.saveDirectory, "Save differences as cases for replay")
+      ->type_name("DIR");
+}
+
 void addDiff(CLI::App& app, const Words& afterDashes, Exit& exit) {
   const auto options = std::make_shared<ComparisonOptions>();
   diff::DiffOptions* judge = &options->diff;
   CLI::App& command = *app.add_subcommand("diff", "Compare every launch of a program with a reference");
   addComparisonOptions(command, *options, "pocl");
-  const auto addRepeatable = [&](const char* name, const char* value, const char* description, auto take) {
-    command.add_option(name)->description(description)->type_name(value)->take_all()->each(take);
-  };
-  addRepeatable("--kernel", "PATTERN", "Compare only these kernels; may be repeated",
-                [judge](const std::string& text) { judge->filter.kernels.push_back(text); });
-  addRepeatable("--as", "KERNEL:ARG=TYPE", "Compare a buffer as this type; may be repeated",
-                [judge](const std::string& text) { judge->types.push_back(parseTypeOverride(text)); });
-  addRepeatable("--launches", "N-M", "Compare only these launches, numbered from 1",
+  addSelectionOptions(command, options->diff);
+  addRepeatable(command, "--launches", "N-M", "Compare only these launches, numbered from 1",
                 [judge](const std::string& text) { parseLaunchRange(text, judge->filter); });
   command.get_option("--launches")->multi_option_policy(CLI::MultiOptionPolicy::Throw);
   command.add_option("--per-kernel", judge->filter.perKernel, "Compare only the first N launches of each kernel")
       ->type_name("N")
       ->check(wholeNumber(1));
-  command.add_option("--save", judge->recorder.saveDirectory, "Save differences as cases for replay")->type_name("DIR");
   command.add_option("--keep", judge->recorder.keep, "Report and save N differences per kernel (default: 3)")
       ->type_name("N")
       ->check(wholeNumber(1));
@@ -180,6 +190,37 @@ void addReplay(CLI::App& app, Exit& exit) {
   command.add_option("CASE", *path, "A file from diff --save")->required()->type_name("");
   addComparisonOptions(command, *options, "the saved result");
   command.callback([&, options, path] { exit = replay(*options, *path); });
+}
+
+void addCheck(CLI::App& app, const Words& buildOptions, Exit& exit) {
+  const auto options = std::make_shared<CheckOptions>();
+  options->buildOptions = buildOptions;
+  CLI::App& command =
+      *app.add_subcommand("check", "Compare a file's kernels with a reference, on inputs made for them");
+  command.footer("-D, -U, -I, -cl-*, -w and -Werror mean what they do to clBuildProgram.");
+  command.add_option("FILE", options->file, "OpenCL C")->required()->type_name("");
+  command.add_option("--cm", options->cm, "Check this edited CM in place of the translation")->type_name("FILE.cpp");
+  addRepeatable(command, "--arg", "NAME=VALUE", "A number, a .npy or .png file, a size or a range; may be repeated",
+                [options](const std::string& text) { options->arguments.push_back(text); });
+  const auto addRange = [&](const char* name, std::vector<uint64_t>& sizes, const char* description) {
+    const auto parse = [name, &sizes](const std::string& text) {
+      for (std::string word : CLI::detail::split(text, ',')) {
+        if (sizes.size() == 3 || !wholeNumber(1)(word).empty())
+          throw CLI::ValidationError(name, "expected X[,Y[,Z]], got " + text);
+        sizes.push_back(std::stoull(word));
+      }
+    };
+    command.add_option_function<std::string>(name, parse, description)->type_name("X,Y,Z");
+  };
+  addRange("--global", options->globalSize, "The range (default: several, odd ones too)");
+  addRange("--local-size", options->localSize, "The work-group (default: one that the kernel is valid for)");
+  command.add_option("--seed", options->seed, "Other random inputs (default: 1)")
+      ->type_name("N")
+      ->check(wholeNumber(0));
+  addComparisonOptions(command, options->comparison, "pocl");
+  command.get_option("--backend")->description("Where kernels run (default: cpu, or cm-emu for edited CM)");
+  addSelectionOptions(command, options->comparison.diff);
+  command.callback([&exit, options] { exit = checkKernels(*options); });
 }
 
 void addDoctor(CLI::App& app, Exit& exit) {
@@ -202,10 +243,12 @@ Exit dispatch(int argc, char** argv) {
   const Words afterDashes(dashes == end ? end : dashes + 1, end);
   addRun(app, afterDashes, exit);
   addDiff(app, afterDashes, exit);
+  Words words(argv + std::min(argc, 1), dashes);
+  addCheck(app, !words.empty() && words[0] == "check" ? extractBuildOptions(words) : Words(), exit);
   addDoctor(app, exit);
   addReplay(app, exit);
   try {
-    app.parse(static_cast<int>(dashes - argv), argv);
+    app.parse(Words(words.rbegin(), words.rend()));
   } catch (const CLI::ParseError& error) {
     return {app.exit(error) == 0 ? 0 : kUsage};
   } catch (const StartError& error) {

@@ -49,7 +49,8 @@ Exit run(const RunOptions& options) {
   const support::TempDirectory directory;
   const auto tally = session::Tally::create(directory.path());
   const std::string logs = trace::logDirectory(directory.path());
-  if (!options.trace.empty()) support::makeDirectories(logs);
+  const bool isTraced = !options.trace.empty() || options.report;
+  if (isTraced) support::makeDirectories(logs);
   const std::string pieces = library::recordingDirectory(directory.path());
   if (!options.record.empty()) {
     checkWritable(options.record);
@@ -61,7 +62,7 @@ Exit run(const RunOptions& options) {
 
   Exit exit = HostProcess(options.command, runtimeEnvironment(options.runtime, directory.path())).wait();
   try {
-    if (!options.trace.empty()) trace::publishTrace(logs, options.trace);
+    if (isTraced) trace::publishTrace(logs, options.trace, options.report);
     if (!options.record.empty()) extendRecording(options.record, pieces);
     if (!options.cost.empty()) publishCosts(options, costLog);
   } catch (const std::exception& error) {

@@ -27,7 +27,7 @@ constexpr uint64_t kChunkBytes = 1 << 20;
 constexpr uint64_t kLargeCaseBytes = 32 << 20;
 
 template <typename Visit>
-void forEachChunk(const Block& block, Visit visit) {
+void forEachChunk(const CaseBlock& block, Visit visit) {
   for (uint64_t at = block.begin; at < block.end; at += kChunkBytes) visit(at, std::min(kChunkBytes, block.end - at));
 }
 
@@ -106,7 +106,7 @@ void writeContents(int file, const SavedCase& saved, const std::atomic<bool>* in
   const LaunchCase& launch = saved.launch;
   if (!support::writeAll(file, encodeDescription(saved))) throw std::system_error(errno, std::generic_category());
   uint64_t bytes = 0;
-  for (const Block& block : launch.blocks) bytes += block.end - block.begin;
+  for (const CaseBlock& block : launch.blocks) bytes += block.end - block.begin;
   Compressor compressor(file, bytes > kLargeCaseBytes ? -1 : ZSTD_CLEVEL_DEFAULT);
   std::string changes;
   for (size_t i = 0; i < launch.blocks.size(); ++i) {
@@ -157,7 +157,7 @@ void readVersion1(std::string_view body, SavedCase& saved) {
   launch.signature = decode<KernelSignature>(takePart(body));
   launch.specialization = decode<Specialization>(takePart(body));
   std::vector<std::string_view> inputs;
-  for (Block& block : launch.blocks) block = {inputs.emplace_back(takePart(body)).size()};
+  for (CaseBlock& block : launch.blocks) block = {inputs.emplace_back(takePart(body)).size()};
   checkLaunch(launch);
   launch.layOut();
   saved.expected = decodeOutcome(takePart(body));

@@ -18,7 +18,7 @@ constexpr uint64_t kMedianSamples = 4096;
 constexpr uint64_t kPieceBytes = 1 << 20;
 
 // The spacing of floating-point numbers at the median magnitude of a run's values, without zeros.
-double medianUlp(const ElementLayout& layout, const Run& run, std::string_view bytes) {
+double medianUlp(const ElementLayout& layout, const ValueRun& run, std::string_view bytes) {
   const uint64_t values = bytes.size() / layout.stride * run.count;
   std::vector<uint64_t> magnitudes;
   for (uint64_t i = 0; i < values; i += values / kMedianSamples | 1) {
@@ -84,7 +84,7 @@ class ArgumentComparer {
 
   Difference run(const Outcome& actual, const Outcome& expected) {
     const CaseArgument& where = launch_.args[result_.arg];
-    for (const Run& run : layout_.runs) {
+    for (const ValueRun& run : layout_.runs) {
       const uint64_t rest = where.size % layout_.stride;
       const uint64_t inRest = rest > run.offset ? std::min<uint64_t>((rest - run.offset) / run.bytes, run.count) : 0;
       result_.total += where.size / layout_.stride * run.count + inRest;
@@ -102,9 +102,9 @@ class ArgumentComparer {
   }
 
  private:
-  uint64_t allowedUlp(const Run& run) const { return run.bytes == 2 ? tolerance_.halfUlp : tolerance_.ulp; }
+  uint64_t allowedUlp(const ValueRun& run) const { return run.bytes == 2 ? tolerance_.halfUlp : tolerance_.ulp; }
 
-  double allowedAbsolute(const Run& run) {
+  double allowedAbsolute(const ValueRun& run) {
     const auto [entry, isNew] = allowances_.try_emplace(&run);
     if (!isNew) return entry->second;
     entry->second =
@@ -116,14 +116,14 @@ class ArgumentComparer {
 
   // False if the piece needs a look at each element, as it does for the first difference.
   bool compareFloats() {
-    const Run& first = layout_.runs[0];
+    const ValueRun& first = layout_.runs[0];
     const bool isDense = first.bytes * first.count * layout_.runs.size() == layout_.stride &&
-                         std::ranges::all_of(layout_.runs, [&](const Run& run) {
+                         std::ranges::all_of(layout_.runs, [&](const ValueRun& run) {
                            return run.kind == NumberKind::Float && run.bytes == first.bytes && run.bytes >= 4;
                          });
     if (!isDense || visit_) return false;
     double absolute = INFINITY;
-    for (const Run& run : layout_.runs) absolute = std::min(absolute, allowedAbsolute(run));
+    for (const ValueRun& run : layout_.runs) absolute = std::min(absolute, allowedAbsolute(run));
     const std::optional<Excess> excess =
         first.bytes == 4 ? findExcess<float, uint32_t>(actual_, expected_, tolerance_.ulp, absolute)
                          : findExcess<double, uint64_t>(actual_, expected_, tolerance_.ulp, absolute);
@@ -139,14 +139,14 @@ class ArgumentComparer {
     for (uint64_t at = 0; (at = std::mismatch(actual_.begin() + at, actual_.end(), expected_.begin() + at).first -
                                 actual_.begin()) < size;) {
       const uint64_t element = at / layout_.stride;
-      for (const Run& run : layout_.runs) {
+      for (const ValueRun& run : layout_.runs) {
         for (uint32_t i = 0; i < run.count; ++i) compareValue(element, run, i);
       }
       at = std::min(size, (element + 1) * layout_.stride);
     }
   }
 
-  void compareValue(uint64_t inPiece, const Run& run, uint32_t index) {
+  void compareValue(uint64_t inPiece, const ValueRun& run, uint32_t index) {
     const uint64_t at = inPiece * layout_.stride + run.offset + uint64_t{index} * run.bytes;
     if (at + run.bytes > actual_.size()) return;
     const uint64_t element = firstElement_ + inPiece;
@@ -198,7 +198,7 @@ class ArgumentComparer {
   const Tolerance& tolerance_;
   const ErrorVisitor& visit_;
   Difference result_;
-  std::map<const Run*, double> allowances_;
+  std::map<const ValueRun*, double> allowances_;
 };
 
 }  // namespace
@@ -237,7 +237,7 @@ std::vector<size_t> outputArguments(const LaunchCase& launch) {
 
 std::pair<uint64_t, uint64_t> comparedBytes(const LaunchCase& launch, size_t arg, uint64_t stride) {
   const CaseArgument& where = launch.args[arg];
-  const Block& block = launch.blocks[*where.block];
+  const CaseBlock& block = launch.blocks[*where.block];
   const auto within = [&](uint64_t at) {
     return std::clamp(at, where.offset, where.offset + where.size) - where.offset;
   };

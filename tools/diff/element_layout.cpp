@@ -72,7 +72,7 @@ std::optional<ElementLayout> structLayout(const ArgInfo& info) {
   for (const ElementField& field : info.fields) {
     const std::optional<ElementLayout> scalar = builtinLayout(field.type);
     if (!scalar || field.offset + uint64_t{field.count} * scalar->runs[0].bytes > info.size) return std::nullopt;
-    Run run = scalar->runs[0];
+    ValueRun run = scalar->runs[0];
     run.name = field.name;
     run.offset = field.offset;
     run.count = field.count;
@@ -84,13 +84,13 @@ std::optional<ElementLayout> structLayout(const ArgInfo& info) {
 
 }  // namespace
 
-uint64_t Run::load(const char* word) const {
+uint64_t ValueRun::load(const char* word) const {
   uint64_t raw = 0;
   std::memcpy(&raw, word, bytes);
   return (raw >> shift) & (~uint64_t{0} >> (64 - bits));
 }
 
-__int128 Run::rank(uint64_t raw) const {
+__int128 ValueRun::rank(uint64_t raw) const {
   const __int128 sign = __int128{1} << (bits - 1);
   const __int128 value = raw;
   if (kind == Unsigned || kind == Unorm || value < sign) return value;
@@ -99,18 +99,18 @@ __int128 Run::rank(uint64_t raw) const {
   return kind == Snorm && value == sign ? 1 - sign : value - 2 * sign;
 }
 
-double Run::toNumber(uint64_t raw) const {
+double ValueRun::toNumber(uint64_t raw) const {
   if (kind != Float) return static_cast<double>(rank(raw));
   if (bytes == 2) return fromHalf(raw);
   return bytes == 4 ? std::bit_cast<float>(static_cast<uint32_t>(raw)) : std::bit_cast<double>(raw);
 }
 
-std::string Run::toText(uint64_t raw) const {
+std::string ValueRun::toText(uint64_t raw) const {
   if (kind == Float) return bytes == 8 ? shortestText(toNumber(raw)) : shortestText(static_cast<float>(toNumber(raw)));
   return rank(raw) < 0 ? std::to_string(static_cast<int64_t>(rank(raw))) : std::to_string(raw);
 }
 
-std::string ElementLayout::componentName(const Run& run, uint32_t index) const {
+std::string ElementLayout::componentName(const ValueRun& run, uint32_t index) const {
   if (!run.name.empty()) return "." + run.name + (run.count > 1 ? "[" + std::to_string(index) + "]" : "");
   if (run.count == 1) return "";
   return run.count <= 4 ? std::string(".") + "xyzw"[index] : fmt::format(".s{:x}", index);
@@ -120,7 +120,7 @@ std::optional<ElementLayout> builtinLayout(std::string_view type) {
   for (const Scalar& scalar : kScalars) {
     for (const uint32_t width : {1, 2, 3, 4, 8, 16}) {
       if (type != std::string(scalar.name) + (width > 1 ? std::to_string(width) : "")) continue;
-      const Run run{"", scalar.kind, scalar.bytes, scalar.bytes * 8, 0, 0, width};
+      const ValueRun run{"", scalar.kind, scalar.bytes, scalar.bytes * 8, 0, 0, width};
       return ElementLayout{std::string(type), scalar.bytes * std::bit_ceil(width), {run}};
     }
   }

@@ -13,7 +13,7 @@ namespace cl2cm::diff {
 enum class NumberKind : uint8_t { Signed, Unsigned, Float, Snorm, Unorm };
 
 // `count` values in a row. Each is `bits` wide and lies `shift` bits up in a word of `bytes`.
-struct Run {
+struct ValueRun {
   std::string name;  // of a field or channel
   NumberKind kind = NumberKind::Unsigned;
   uint32_t bytes = 1;
@@ -34,10 +34,10 @@ struct Run {
 struct ElementLayout {
   std::string type;
   uint32_t stride = 1;
-  std::vector<Run> runs;
+  std::vector<ValueRun> runs;
 
   // For example ".y", ".pos[2]" or nothing.
-  std::string componentName(const Run& run, uint32_t index) const;
+  std::string componentName(const ValueRun& run, uint32_t index) const;
 };
 
 // For a scalar or vector type such as "float4".

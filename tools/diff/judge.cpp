@@ -16,7 +16,7 @@ constexpr unsigned kRepeatsOfFirstDifference = 4;
 std::vector<uint64_t> fingerprint(const LaunchCase& launch, const Outcome& outcome) {
   std::vector<uint64_t> hashes;
   for (size_t i = 0; i < launch.blocks.size(); ++i) {
-    const Block& block = launch.blocks[i];
+    const CaseBlock& block = launch.blocks[i];
     hashes.push_back(outcome.changed[i] ? support::hash64(outcome.read(launch, i, block.begin, block.end - block.begin))
                                         : 0);
   }

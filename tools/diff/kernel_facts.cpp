@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/contract/serialization.h"
+
 namespace cl2cm::diff {
 namespace {
 
@@ -30,34 +32,38 @@ survey::Sketch sketchOf(const LaunchCase& launch, bool withMemory) {
   return sketch;
 }
 
-const std::optional<survey::Traits>& KernelFacts::traits(const LaunchCase& launch) {
+const std::optional<survey::KernelTraits>& KernelFacts::traits(const LaunchCase& launch) {
   const auto [entry, isNew] = traits_.try_emplace(keyOf(launch));
   if (isNew) {
-    survey::Reply reply =
+    survey::Answer reply =
         surveyor_.ask({survey::Question::Traits, launch.programId, "", launch.signature.name}, *launch.program);
     if (reply.failure.empty()) entry->second = std::move(reply.traits);
   }
   return entry->second;
 }
 
-std::optional<std::vector<Block>> KernelFacts::touchedBlocks(const LaunchCase& launch) {
+std::optional<std::vector<CaseBlock>> KernelFacts::touchedBlocks(const LaunchCase& launch) {
   uint64_t bytes = 0;
   for (size_t i = 0; i < launch.args.size(); ++i) {
     if (launch.args[i].block && launch.signature.args[i].kind != ArgKind::Image) bytes += launch.args[i].size;
   }
   if (bytes < kLeastSurveyedBytes || opaque_.contains(keyOf(launch))) return std::nullopt;
-  const survey::Reply reply = surveyor_.ask(
-      {survey::Question::Footprint, launch.programId, "", launch.signature.name, sketchOf(launch)}, *launch.program);
+  const survey::Answer reply = surveyor_.ask({.question = survey::Question::Footprint,
+                                              .programId = launch.programId,
+                                              .kernel = launch.signature.name,
+                                              .launch = sketchOf(launch),
+                                              .specialization = encode(launch.specialization)},
+                                             *launch.program);
   if (!reply.footprint) {
     distrust(launch);
     return std::nullopt;
   }
-  std::vector<Block> blocks;
-  for (const Block& block : launch.blocks) blocks.push_back({block.size, block.size, 0, false});
+  std::vector<CaseBlock> blocks;
+  for (const CaseBlock& block : launch.blocks) blocks.push_back({block.size, block.size, 0, false});
   for (size_t i = 0; i < launch.args.size(); ++i) {
     const CaseArgument& arg = launch.args[i];
     if (!arg.block) continue;
-    Block& block = blocks[*arg.block];
+    CaseBlock& block = blocks[*arg.block];
     const survey::Reach& reach = reply.footprint->at(i);
     if (launch.signature.args[i].kind == ArgKind::Image) {
       block = launch.blocks[*arg.block];
@@ -71,7 +77,7 @@ std::optional<std::vector<Block>> KernelFacts::touchedBlocks(const LaunchCase& l
       block.expectsWrites |= reach.isWritten;
     }
   }
-  for (Block& block : blocks) block.begin = std::min(block.begin, block.end);
+  for (CaseBlock& block : blocks) block.begin = std::min(block.begin, block.end);
   return blocks;
 }
 

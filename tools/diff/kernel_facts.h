@@ -16,15 +16,15 @@ class KernelFacts {
  public:
   explicit KernelFacts(const std::atomic<bool>* interrupted) : surveyor_(interrupted) {}
 
-  const std::optional<survey::Traits>& traits(const LaunchCase& launch);
+  const std::optional<survey::KernelTraits>& traits(const LaunchCase& launch);
   // The launch's blocks, cut to the bytes that it may touch. Nothing for a small launch, or if they cannot be told.
-  std::optional<std::vector<Block>> touchedBlocks(const LaunchCase& launch);
+  std::optional<std::vector<CaseBlock>> touchedBlocks(const LaunchCase& launch);
   // For a kernel that was seen to change other bytes.
   void distrust(const LaunchCase& launch) { opaque_.insert(keyOf(launch)); }
 
  private:
   helpers::Surveyor surveyor_;
-  std::map<KernelKey, std::optional<survey::Traits>> traits_;
+  std::map<KernelKey, std::optional<survey::KernelTraits>> traits_;
   std::set<KernelKey> opaque_;
 };
 

@@ -58,7 +58,7 @@ class HostResult {
 
  private:
   int channel_;
-  std::vector<Block> blocks_;
+  std::vector<CaseBlock> blocks_;
   const char* window_;
   const std::atomic<bool>* interrupted_;
   WindowRequest held_;
@@ -72,7 +72,8 @@ bool LaunchFilter::selects(const std::string& kernel) const {
          std::ranges::any_of(kernels, [&](const std::string& pattern) { return matches(pattern, kernel); });
 }
 
-SavedCase DiffOptions::prepare(LaunchCase launch, uint64_t number, const std::optional<survey::Traits>& traits) const {
+SavedCase DiffOptions::prepare(LaunchCase launch, uint64_t number,
+                               const std::optional<survey::KernelTraits>& traits) const {
   for (const TypeOverride& rule : types) {
     for (ArgInfo& arg : launch.signature.args) {
       if (arg.kind != ArgKind::GlobalBuffer || !matches(rule.kernel, launch.signature.name)) continue;
@@ -149,9 +150,9 @@ void LaunchServer::take(int channel) {
   if (!program) program = std::make_shared<BuildRequest>(decode<BuildRequest>(receiveFromHost(channel)));
   LaunchCase launch = decodeLaunch(receiveFromHost(channel));
   launch.program = program;
-  const std::optional<survey::Traits>& traits = facts_.traits(launch);
+  const std::optional<survey::KernelTraits>& traits = facts_.traits(launch);
   // The analysis is the compiler's own, so each kernel's first launch is compared whole.
-  const std::optional<std::vector<Block>> touched = facts_.touchedBlocks(launch);
+  const std::optional<std::vector<CaseBlock>> touched = facts_.touchedBlocks(launch);
   const bool isWhole = options_.runsEditedCm || !report_.kernels.contains(kernel);
   for (size_t i = 0; touched && i < touched->size(); ++i) {
     if (!isWhole) launch.blocks[i] = (*touched)[i];
@@ -176,7 +177,7 @@ void LaunchServer::take(int channel) {
   recorder_.record(saved, actual, std::move(finding));
 }
 
-void LaunchServer::narrowForSaving(SavedCase& saved, const std::vector<Block>& touched, const Outcome& actual,
+void LaunchServer::narrowForSaving(SavedCase& saved, const std::vector<CaseBlock>& touched, const Outcome& actual,
                                    const Finding& finding) {
   LaunchCase narrow = saved.launch;
   bool isSmaller = false;

@@ -36,7 +36,7 @@ struct DiffOptions {
   bool runsEditedCm = false;  // which may touch what the source does not
 
   // Everything that the options say of one launch.
-  SavedCase prepare(LaunchCase launch, uint64_t number, const std::optional<survey::Traits>& traits) const;
+  SavedCase prepare(LaunchCase launch, uint64_t number, const std::optional<survey::KernelTraits>& traits) const;
 };
 
 class LaunchServer {
@@ -55,7 +55,7 @@ class LaunchServer {
  private:
   void serve();
   void take(int channel);
-  void narrowForSaving(SavedCase& saved, const std::vector<Block>& touched, const Outcome& actual,
+  void narrowForSaving(SavedCase& saved, const std::vector<CaseBlock>& touched, const Outcome& actual,
                        const Finding& finding);
   bool wants(const KernelKey& kernel) const;
   bool isInterrupted() const { return options_.recorder.interrupted && *options_.recorder.interrupted; }

@@ -71,15 +71,15 @@ class Painter {
         known_(comparedBytes(launch, arg, layout.stride)),
         layout_(layout),
         grid_(grid) {
-    const Run& first = layout.runs[0];
+    const ValueRun& first = layout.runs[0];
     channels_.fill(first);
     for (uint32_t i = 0; i < 3; ++i) {
-      const auto named = std::ranges::find(layout.runs, std::string(1, "rgb"[i]), &Run::name);
+      const auto named = std::ranges::find(layout.runs, std::string(1, "rgb"[i]), &ValueRun::name);
       if (named != layout.runs.end() && layout.runs.size() >= 3) channels_[i] = *named;
       if (first.name.empty() && (first.count == 3 || first.count == 4)) channels_[i].offset = i * first.bytes;
     }
     for (uint64_t pixel = 0; pixel < grid.width() * grid.height(); ++pixel) {
-      for (const Run& channel : channels_) {
+      for (const ValueRun& channel : channels_) {
         const double number = value(expected, pixel, channel);
         if (!std::isfinite(number)) continue;
         low_ = std::min(low_, number);
@@ -103,7 +103,7 @@ class Painter {
   }
 
  private:
-  double value(const Outcome& outcome, uint64_t pixel, const Run& channel) const {
+  double value(const Outcome& outcome, uint64_t pixel, const ValueRun& channel) const {
     const uint64_t at = grid_.elementAt(pixel) * layout_.stride + channel.offset;
     if (at < known_.first || at + channel.bytes > known_.second) return NAN;
     return channel.toNumber(
@@ -115,7 +115,7 @@ class Painter {
   std::pair<uint64_t, uint64_t> known_;
   const ElementLayout& layout_;
   const Grid& grid_;
-  std::array<Run, 3> channels_;
+  std::array<ValueRun, 3> channels_;
   double low_ = 0;
   double high_ = 0;
 };

@@ -124,6 +124,9 @@ support::Table Report::kernelTable() const {
     row.push_back(timed ? support::formatDuration(kernel.referenceNanoseconds) : "-");
     row.push_back(timed ? fmt::format("{:.2f}x", 1.0 * kernel.referenceNanoseconds / kernel.nanoseconds) : "-");
   }
+  if (std::ranges::none_of(kernels, [](const auto& each) { return each.second.nanoseconds != 0; })) {
+    for (auto& row : table) row.resize(row.size() - 3);
+  }
   return table;
 }
 

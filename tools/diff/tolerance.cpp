@@ -51,7 +51,7 @@ Tolerance ToleranceOptions::applyTo(Tolerance tolerance) const {
   return tolerance;
 }
 
-Tolerance deriveTolerance(const LaunchCase& launch, const std::optional<survey::Traits>& traits) {
+Tolerance deriveTolerance(const LaunchCase& launch, const std::optional<survey::KernelTraits>& traits) {
   Tolerance tolerance;
   const std::vector<std::string> functions = traits ? traits->inexactFunctions : std::vector<std::string>();
   const std::string relaxed = findOption(*launch.program, {"-cl-fast-relaxed-math", "-cl-unsafe-math-optimizations"});
@@ -78,7 +78,7 @@ Tolerance deriveTolerance(const LaunchCase& launch, const std::optional<survey::
 
   for (size_t arg = 0; arg < launch.args.size(); ++arg) {
     if (launch.signature.args[arg].kind != ArgKind::Image || !launch.mayWrite(arg)) continue;
-    const Run channel = layoutOf(launch, arg).runs[0];
+    const ValueRun channel = layoutOf(launch, arg).runs[0];
     if (channel.kind != NumberKind::Unorm && channel.kind != NumberKind::Snorm) continue;
     tolerance.levels = std::max(tolerance.levels, tolerance.ulp << channel.bits >> kFloatFractionBits);
   }

@@ -20,7 +20,7 @@ struct ToleranceOptions {
 };
 
 // What the kernel's build options and built-in functions allow. Without the compiler, only the options are known.
-Tolerance deriveTolerance(const LaunchCase& launch, const std::optional<survey::Traits>& traits);
+Tolerance deriveTolerance(const LaunchCase& launch, const std::optional<survey::KernelTraits>& traits);
 
 std::string describe(const Tolerance& tolerance);
 

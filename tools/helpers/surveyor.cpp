@@ -6,13 +6,13 @@
 
 namespace cl2cm::helpers {
 
-survey::Reply Surveyor::ask(survey::Request request, const BuildRequest& program) {
+survey::Answer Surveyor::ask(survey::Inquiry request, const BuildRequest& program) {
   try {
     if (!process_)
       process_.emplace(std::vector<std::string>{support::compilerPath(), "survey"}, std::vector<std::string>());
     if (knownPrograms_.insert(request.programId).second) request.program = encode(program);
-    sendMessage(process_->channel(), survey::encodeRequest(request));
-    return survey::decodeReply(process_->receive({}, interrupted_));
+    sendMessage(process_->channel(), survey::encodeInquiry(request));
+    return survey::decodeAnswer(process_->receive({}, interrupted_));
   } catch (const std::exception& error) {
     process_.reset();
     knownPrograms_.clear();

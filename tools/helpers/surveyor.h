@@ -16,7 +16,7 @@ class Surveyor {
   explicit Surveyor(const std::atomic<bool>* interrupted = nullptr) : interrupted_(interrupted) {}
 
   // A compiler that is missing or has gone is one more failure in the reply.
-  survey::Reply ask(survey::Request request, const BuildRequest& program);
+  survey::Answer ask(survey::Inquiry request, const BuildRequest& program);
 
  private:
   const std::atomic<bool>* interrupted_;

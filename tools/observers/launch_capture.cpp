@@ -120,7 +120,7 @@ class Handover {
     captured = diff::decodeLaunch(*narrowed);
     window_ = captured.memoryBytes();
     for (size_t i = 0; i < regions_.size(); ++i) {
-      const diff::Block& block = captured.blocks.at(i);
+      const diff::CaseBlock& block = captured.blocks.at(i);
       regions_[i].copyTo(memory_.get(), block.place + block.begin, block.begin, block.end - block.begin);
     }
     return sendMessage(channel, "");

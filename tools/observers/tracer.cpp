@@ -7,6 +7,7 @@
 #include "common/system/hash.h"
 #include "common/system/settings.h"
 #include "tools/observers/observers.h"
+#include "tools/trace/launch_notes.h"
 #include "tools/trace/timeline.h"
 
 namespace cl2cm::observers {
@@ -117,6 +118,7 @@ class Tracer : public Observer {
   Tracer(std::unique_ptr<support::TempDirectory> directory, std::string output)
       : directory_(directory->path()), ownDirectory_(std::move(directory)), output_(std::move(output)) {}
 
+  void deviceReady(const ObservedDevice& device) override { backend_ = device.backend; }
   bool wantsApiCalls() const override { return true; }
 
   void apiCall(const char* name, Interval time, cl_int result) override {
@@ -139,11 +141,12 @@ class Tracer : public Observer {
   }
 
   void completed(const CommandRecord& command, Interval time, cl_int status) override {
-    trace::Event event{.kind = EventKind::OtherCommand, .id = command.id, .queue = command.queue, .status = status};
+    trace::LogEvent event{.kind = EventKind::OtherCommand, .id = command.id, .queue = command.queue, .status = status};
     if (time.begin == 0) time.begin = time.end = runtime::now();  // it failed before it started
     if (command.launch) {
       event.kind = EventKind::Launch;
       event.detail = command.launch->globalSize;
+      event.note = state_->notes.add(*command.launch, backend_);
       event.program = support::hash64(command.launch->program->key);
       if (command.launch->localSizeGiven || command.launch->signature->observesGroup) {
         event.localSize = command.launch->localSize;
@@ -185,13 +188,14 @@ class Tracer : public Observer {
 
  private:
   struct State {
-    explicit State(const std::string& directory) : log(directory) {}
+    explicit State(const std::string& directory) : log(directory), notes(directory) {}
     trace::EventLog log;
+    trace::LaunchNotes notes;
     Fingerprints fingerprints;
     UsedMemory used;
   };
 
-  void append(trace::Event event, Interval time, std::string_view name = {}) {
+  void append(trace::LogEvent event, Interval time, std::string_view name = {}) {
     if (!threadId) threadId = gettid();
     event.thread = threadId;
     event.begin = time.begin;
@@ -202,6 +206,7 @@ class Tracer : public Observer {
   std::string directory_;
   std::unique_ptr<support::TempDirectory> ownDirectory_;
   std::string output_;
+  std::string backend_;
   std::unique_ptr<State> state_ = std::make_unique<State>(directory_);
 };
 

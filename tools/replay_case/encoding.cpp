@@ -50,7 +50,7 @@ CaseArgument readArgument(const Json& json) {
   return arg;
 }
 
-Block readBlock(const Json& json) {
+CaseBlock readBlock(const Json& json) {
   return {json.at("size"), json.at("begin"), json.at("end"), json.at("expectsWrites")};
 }
 
@@ -59,7 +59,7 @@ Block readBlock(const Json& json) {
 void checkLaunch(const LaunchCase& launch) {
   require(launch.workDim >= 1 && launch.workDim <= 3, "the range has no valid dimension");
   require(launch.args.size() == launch.signature.args.size(), "the arguments do not fit the kernel");
-  for (const Block& block : launch.blocks) {
+  for (const CaseBlock& block : launch.blocks) {
     require(block.begin <= block.end && block.end <= block.size && block.size <= kMaxBlockBytes,
             "a block of memory has no valid size");
   }
@@ -88,7 +88,7 @@ std::string encodeLaunch(const LaunchCase& launch) {
                     {"extent", arg.image.extent}});
   }
   Json blocks = Json::array();
-  for (const Block& block : launch.blocks) {
+  for (const CaseBlock& block : launch.blocks) {
     blocks.push_back(
         {{"size", block.size}, {"begin", block.begin}, {"end", block.end}, {"expectsWrites", block.expectsWrites}});
   }
@@ -119,7 +119,7 @@ LaunchCase decodeLaunchHeading(std::string_view text) try {
   const Json& blocks = json.at("blocks");
   const size_t count = blocks.is_array() ? blocks.size() : blocks.get<size_t>();
   require(count <= kMaxBlocks, "there are too many blocks of memory");
-  for (size_t i = 0; i < count; ++i) launch.blocks.push_back(blocks.is_array() ? readBlock(blocks[i]) : Block());
+  for (size_t i = 0; i < count; ++i) launch.blocks.push_back(blocks.is_array() ? readBlock(blocks[i]) : CaseBlock());
   return launch;
 } catch (const Json::exception& error) {
   throw DecodeError(error.what());

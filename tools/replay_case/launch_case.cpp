@@ -12,7 +12,7 @@ namespace {
 // A runner maps each block on a page, and a kernel that strays a little does not reach the next one.
 constexpr uint64_t kPageBytes = 64 << 10;
 
-uint64_t roomFor(const Block& block) { return (block.size / kPageBytes + 2) * kPageBytes; }
+uint64_t roomFor(const CaseBlock& block) { return (block.size / kPageBytes + 2) * kPageBytes; }
 
 struct Named {
   const char* name;
@@ -46,7 +46,7 @@ bool LaunchCase::mayWriteBlock(size_t block) const {
 }
 
 void LaunchCase::guessWrites() {
-  for (Block& block : blocks) block.expectsWrites = false;
+  for (CaseBlock& block : blocks) block.expectsWrites = false;
   for (size_t arg = 0; arg < args.size(); ++arg) {
     const ArgInfo& info = signature.args[arg];
     if (!mayWrite(arg) || !info.written || (info.typeQualifiers & CL_KERNEL_ARG_TYPE_CONST)) continue;
@@ -58,7 +58,7 @@ void LaunchCase::guessWrites() {
 void LaunchCase::layOut() {
   uint64_t next = kPageBytes;
   for (const bool written : {true, false}) {
-    for (Block& block : blocks) {
+    for (CaseBlock& block : blocks) {
       if (block.expectsWrites == written) block.place = std::exchange(next, next + roomFor(block));
     }
   }
@@ -66,7 +66,7 @@ void LaunchCase::layOut() {
 
 uint64_t LaunchCase::memoryBytes() const {
   uint64_t bytes = kPageBytes;
-  for (const Block& block : blocks) bytes = std::max(bytes, block.place + roomFor(block));
+  for (const CaseBlock& block : blocks) bytes = std::max(bytes, block.place + roomFor(block));
   return bytes;
 }
 

@@ -32,7 +32,7 @@ struct CaseArgument {
 };
 
 // The memory of one argument, or of several that overlap.
-struct Block {
+struct CaseBlock {
   uint64_t size = 0;
   // The bytes that the launch may touch. No others are copied, compared or stored.
   uint64_t begin = 0;
@@ -53,7 +53,7 @@ struct LaunchCase {
   std::array<uint64_t, 3> globalOffset{};
   std::array<uint64_t, 3> localSize{};  // zeros leave it to the implementation
   std::vector<CaseArgument> args;
-  std::vector<Block> blocks;
+  std::vector<CaseBlock> blocks;
   std::shared_ptr<SharedMemory> memory;  // before the launch
 
   bool mayWrite(size_t arg) const;

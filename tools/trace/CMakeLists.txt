@@ -1,1 +1,1 @@
-cl2cm_library(cl2cm_trace cl2cm_system)
+cl2cm_library(cl2cm_trace cl2cm_helpers)

@@ -21,11 +21,11 @@ namespace {
 constexpr size_t kChunkBytes = 256 << 10;
 constexpr size_t kMaxNameBytes = 1024;
 
-size_t recordBytes(const Event& event) { return sizeof(Event) + (event.nameSize + 7) / 8 * 8; }
+size_t recordBytes(const LogEvent& event) { return sizeof(LogEvent) + (event.nameSize + 7) / 8 * 8; }
 
 void readChunk(std::string_view chunk, ProcessLog& log) {
-  while (chunk.size() >= sizeof(Event)) {
-    Event event;
+  while (chunk.size() >= sizeof(LogEvent)) {
+    LogEvent event;
     std::memcpy(&event, chunk.data(), sizeof event);
     if (event.kind == EventKind::None || event.kind > EventKind::OtherCommand) return;
     if (recordBytes(event) > chunk.size()) return;
@@ -65,7 +65,7 @@ bool EventLog::grow() {
   return true;
 }
 
-void EventLog::append(Event event, std::string_view name) {
+void EventLog::append(LogEvent event, std::string_view name) {
   event.nameSize = std::min(name.size(), kMaxNameBytes);
   const std::lock_guard lock(mutex_);
   if (failed_) return;
@@ -88,6 +88,7 @@ std::vector<ProcessLog> readEventLogs(const std::string& directory) {
   std::vector<ProcessLog> logs;
   const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir(directory.c_str()), closedir);
   while (const dirent* entry = listing ? readdir(listing.get()) : nullptr) {
+    if (std::strchr(entry->d_name, '.')) continue;  // a launch's note
     const std::string bytes = support::readFile(directory + "/" + entry->d_name).value_or("");
     ProcessLog log;
     for (size_t at = 0; at < bytes.size(); at += kChunkBytes) {

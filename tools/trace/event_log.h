@@ -25,7 +25,7 @@ enum class EventKind : uint8_t {
   OtherCommand,
 };
 
-struct Event {
+struct LogEvent {
   EventKind kind = EventKind::None;
   bool isFirstTouch = false;  // a transfer is the first command to use its memory
   uint16_t nameSize = 0;
@@ -35,7 +35,9 @@ struct Event {
   uint64_t id = 0;
   uint64_t queue = 0;
   int64_t status = 0;
-  uint64_t program = 0;                 // of a launch: a hash
+  // Of a launch: hashes of its program, and of the note that describes it (see launch_notes.h).
+  uint64_t program = 0;
+  uint64_t note = 0;
   std::array<uint32_t, 3> localSize{};  // zeros if the kernel cannot tell
   // A launch's global size, or a transfer's bytes, the hash of samples of them, and the hash of all (zero if not
   // taken).
@@ -45,8 +47,9 @@ struct Event {
   uint64_t duration() const { return end - begin; }
 };
 
-struct NamedEvent : Event {
+struct NamedEvent : LogEvent {
   std::string name;
+  std::string explanation;  // further members of a launch's JSON arguments, each with its comma
 };
 
 struct ProcessLog {
@@ -63,7 +66,7 @@ class EventLog {
   ~EventLog();
 
   // From any thread. When the disk is full, it warns once and drops events.
-  void append(Event event, std::string_view name = {});
+  void append(LogEvent event, std::string_view name = {});
 
  private:
   bool grow();

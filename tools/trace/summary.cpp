@@ -52,9 +52,9 @@ std::string formatTotals(const char* heading, const Totals& totals) {
 // The times at which at least one of some events is going on.
 class Coverage {
  public:
-  Coverage(const ProcessLog& log, bool (*select)(const Event&)) {
+  Coverage(const ProcessLog& log, bool (*select)(const LogEvent&)) {
     std::vector<std::pair<uint64_t, uint64_t>> all;
-    for (const Event& event : log.events) {
+    for (const LogEvent& event : log.events) {
       if (select(event)) all.emplace_back(event.begin, event.end);
     }
     std::ranges::sort(all);
@@ -86,8 +86,8 @@ class Coverage {
   std::vector<std::pair<uint64_t, uint64_t>> spans_;
 };
 
-bool isBuild(const Event& event) { return event.kind == Build; }
-bool isCommand(const Event& event) { return event.isCommand(); }
+bool isBuild(const LogEvent& event) { return event.kind == Build; }
+bool isCommand(const LogEvent& event) { return event.isCommand(); }
 
 // Walks back from the last command, each time to whatever held the current one up longest: a command that it depends
 // on, the one before it in its queue, or the host thread that enqueued it.
@@ -118,7 +118,7 @@ class CriticalPath {
         const NamedEvent* other = find(edge->second);
         if (other && (!before || other->end > before->end)) before = other;
       }
-      const Event* enqueue = enqueues_[command->id];
+      const LogEvent* enqueue = enqueues_[command->id];
       if (enqueue && (!before || enqueue->begin > before->end)) {
         before = latestBefore(threads_[enqueue->thread], enqueue->begin);
         addGap("(host)", before ? before->end : start_, enqueue->begin);
@@ -157,7 +157,7 @@ class CriticalPath {
   uint64_t start_ = UINT64_MAX;
   const NamedEvent* last_ = nullptr;
   std::unordered_map<uint64_t, const NamedEvent*> commands_;
-  std::unordered_map<uint64_t, const Event*> enqueues_;
+  std::unordered_map<uint64_t, const LogEvent*> enqueues_;
   std::unordered_multimap<uint64_t, uint64_t> dependencies_;
   std::map<uint64_t, ByEnd> queues_;
   std::map<uint32_t, ByEnd> threads_;  // the commands that each waited for or ran itself
@@ -177,7 +177,7 @@ std::string formatIdleTime(const ProcessLog& log) {
 class TransferCosts {
  public:
   explicit TransferCosts(const ProcessLog& log) {
-    for (const Event& event : log.events) {
+    for (const LogEvent& event : log.events) {
       if ((event.kind != ToHost && event.kind != ToDevice) || event.isFirstTouch || !event.detail[1]) continue;
       uint64_t& fastest = fastest_.try_emplace({event.kind, event.detail[0]}, UINT64_MAX).first->second;
       fastest = std::min(fastest, event.duration());
@@ -200,7 +200,7 @@ std::string formatFirstTouches(const std::vector<ProcessLog>& logs) {
   Total transfers;
   uint64_t bytes = 0;
   for (const ProcessLog& log : logs) {
-    for (const Event& event : log.events) {
+    for (const LogEvent& event : log.events) {
       if (!event.isFirstTouch) continue;
       transfers.add(event.duration());
       bytes += event.detail[0];
@@ -217,8 +217,8 @@ std::string formatRoundTrips(const std::vector<ProcessLog>& logs) {
   uint64_t sampledOnly = 0;
   for (const ProcessLog& log : logs) {
     const TransferCosts costs(log);
-    std::map<std::pair<uint64_t, uint64_t>, const Event*> onHost;  // by size and samples
-    for (const Event& event : log.events) {
+    std::map<std::pair<uint64_t, uint64_t>, const LogEvent*> onHost;  // by size and samples
+    for (const LogEvent& event : log.events) {
       const auto [size, samples, hash] = event.detail;
       if (event.kind == ToHost && samples) onHost[{size, samples}] = &event;
       const auto read = event.kind == ToDevice ? onHost.find({size, samples}) : onHost.end();

@@ -10,6 +10,7 @@
 #include <fmt/format.h>
 #include "common/system/files.h"
 #include "common/system/text.h"
+#include "tools/trace/launch_notes.h"
 
 namespace cl2cm::trace {
 namespace {
@@ -37,12 +38,13 @@ const char* categoryOf(EventKind kind) {
   }
 }
 
-std::string argumentsOf(const Event& event) {
+std::string argumentsOf(const NamedEvent& event) {
   std::string text = event.id ? fmt::format(R"("command":{},)", event.id) : "";
   const auto [first, second, third] = event.detail;
   if (event.kind == Launch) text += fmt::format(R"("global":[{},{},{}],)", first, second, third);
   if (const auto [x, y, z] = event.localSize; x != 0) text += fmt::format(R"("local":[{},{},{}],)", x, y, z);
   if (event.kind == ToHost || event.kind == ToDevice) text += fmt::format(R"("bytes":{},)", first);
+  text += event.explanation;
   if (event.status) text += fmt::format(R"("error":{},)", event.status);
   return text.empty() ? text : R"(,"args":{)" + text.substr(0, text.size() - 1) + "}";
 }
@@ -65,7 +67,7 @@ class Timeline {
         if (threads.insert(event.thread).second) nameTrack(event.thread, "thread");
         addSlice(event, event.thread);
       } else if (const auto source = commands_.find(event.queue); source != commands_.end()) {
-        const Event& earlier = *source->second.event;
+        const LogEvent& earlier = *source->second.event;
         addArrow("dependency", source->second.track, earlier.end - (earlier.duration() > 0), event.id);
       }
     }
@@ -75,7 +77,7 @@ class Timeline {
 
  private:
   struct Placed {
-    const Event* event = nullptr;
+    const LogEvent* event = nullptr;
     uint32_t track = 0;
   };
   struct Lane {
@@ -85,14 +87,14 @@ class Timeline {
 
   // Slices of one track may not overlap, so an out-of-order queue can need several.
   void placeCommands(const ProcessLog& log) {
-    std::vector<const Event*> commands;
-    for (const Event& event : log.events) {
+    std::vector<const LogEvent*> commands;
+    for (const LogEvent& event : log.events) {
       if (event.isCommand()) commands.push_back(&event);
     }
-    std::ranges::sort(commands, {}, [](const Event* command) { return std::pair(command->begin, command->end); });
+    std::ranges::sort(commands, {}, [](const LogEvent* command) { return std::pair(command->begin, command->end); });
     std::map<uint64_t, std::vector<Lane>> queues;
     commands_.clear();
-    for (const Event* command : commands) {
+    for (const LogEvent* command : commands) {
       std::vector<Lane>& lanes = queues[command->queue];
       auto lane = std::ranges::find_if(lanes, [&](const Lane& lane) { return lane.freeFrom <= command->begin; });
       if (lane == lanes.end()) {
@@ -162,18 +164,20 @@ void tellKernelsApart(std::vector<ProcessLog>& logs) {
 std::string formatTimeline(const std::vector<ProcessLog>& logs) {
   uint64_t origin = UINT64_MAX;
   for (const ProcessLog& log : logs) {
-    for (const Event& event : log.events) origin = std::min(origin, event.begin);
+    for (const LogEvent& event : log.events) origin = std::min(origin, event.begin);
   }
   Timeline timeline(origin);
   for (const ProcessLog& log : logs) timeline.addProcess(log);
   return timeline.finish();
 }
 
-void publishTrace(const std::string& logDirectory, const std::string& path) {
+void publishTrace(const std::string& logDirectory, const std::string& path, bool reports) {
   std::vector<ProcessLog> logs = readEventLogs(logDirectory);
   tellKernelsApart(logs);
-  support::writeAll(STDERR_FILENO, formatSummary(logs));
-  support::writeFileAtomically(path, formatTimeline(logs));
+  if (!path.empty()) support::writeAll(STDERR_FILENO, formatSummary(logs));
+  const std::string report = explainLaunches(logDirectory, logs, !path.empty());
+  if (reports) support::writeAll(STDERR_FILENO, report);
+  if (!path.empty()) support::writeFileAtomically(path, formatTimeline(logs));
 }
 
 }  // namespace cl2cm::trace

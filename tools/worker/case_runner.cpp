@@ -62,7 +62,7 @@ class Bindings {
         results_(results),
         blocks_(launch.blocks.size()),
         imageArgs_(launch.blocks.size()) {
-    for (const Block& block : launch.blocks) {
+    for (const CaseBlock& block : launch.blocks) {
       const uint64_t first = block.place + block.begin;
       const uint64_t size = block.end - block.begin;
       (block.expectsWrites ? results : *launch.memory).prepare(first, size);
@@ -91,7 +91,7 @@ class Bindings {
 
   // Whether the block may have changed. If so, it then lies in the results.
   bool collect(cl_command_queue queue, size_t index) const {
-    const Block& block = launch_.blocks[index];
+    const CaseBlock& block = launch_.blocks[index];
     if (!launch_.mayWriteBlock(index) || block.begin == block.end) return false;
     const cl_mem handle = blocks_[index].get();
     const uint64_t size = block.end - block.begin;
@@ -116,11 +116,11 @@ class Bindings {
   }
 
  private:
-  char* dataOf(const Block& block) const {
+  char* dataOf(const CaseBlock& block) const {
     return (block.expectsWrites ? results_ : *launch_.memory).data() + block.place;
   }
 
-  bool isUnchanged(const Block& block) const {
+  bool isUnchanged(const CaseBlock& block) const {
     std::string before(std::min<uint64_t>(block.end - block.begin, 256 << 10), '\0');
     for (uint64_t at = block.begin; at < block.end; at += before.size()) {
       const uint64_t size = std::min(before.size(), block.end - at);
@@ -132,7 +132,7 @@ class Bindings {
 
   cl_mem memory(size_t index) {
     const CaseArgument& arg = launch_.args[index];
-    const Block& where = launch_.blocks[*arg.block];
+    const CaseBlock& where = launch_.blocks[*arg.block];
     Memory& block = blocks_[*arg.block];
     if (!block && launch_.signature.args[index].kind == ArgKind::Image) {
       block = image(launch_.signature.args[index], arg.image, where);
@@ -148,7 +148,7 @@ class Bindings {
     return part;
   }
 
-  Memory buffer(const Block& block) const {
+  Memory buffer(const CaseBlock& block) const {
     cl_int status = CL_SUCCESS;
     const cl_mem handle =
         clCreateBuffer(context_, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, block.size, dataOf(block), &status);
@@ -156,7 +156,7 @@ class Bindings {
     return own(handle, clReleaseMemObject);
   }
 
-  Memory image(const ArgInfo& info, const ImageShape& shape, const Block& pixels) {
+  Memory image(const ArgInfo& info, const ImageShape& shape, const CaseBlock& pixels) {
     const cl_image_format format{shape.channelOrder, shape.channelType};
     cl_image_desc description{info.imageType, shape.extent[0], shape.extent[1], shape.extent[2], shape.extent[2]};
     if (info.imageType == CL_MEM_OBJECT_IMAGE1D_BUFFER) {

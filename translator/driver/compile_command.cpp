@@ -1,4 +1,5 @@
 // cl2cm compile: kernels to a CPU library or a GPU binary.
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
@@ -10,10 +11,12 @@
 #include "common/contract/serialization.h"
 #include "common/system/files.h"
 #include "translator/driver/cpu_library.h"
+#include "translator/driver/cpu_variant.h"
 #include "translator/driver/gpu_binary.h"
 #include "translator/driver/launch_options.h"
 #include "translator/driver/program.h"
 #include "translator/driver/subcommands.h"
+#include "translator/survey/plan_report.h"
 
 namespace cl2cm::driver {
 namespace {
@@ -25,6 +28,7 @@ struct Arguments {
   std::string header;
   std::vector<std::string> levels;
   std::vector<std::string> buildOptions;
+  bool report = false;
 };
 
 std::string directoryOf(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
@@ -45,6 +49,22 @@ library::Program describeProgram(const Arguments& arguments, const std::string& 
   return program;
 }
 
+// For the instruction set that the library would use here.
+void reportForCpu(const ir::Module& program, const std::vector<KernelChoice>& kernels, const Arguments& arguments,
+                  VariantTarget target) {
+  target.name = arguments.levels.size() == 1 ? arguments.levels[0] : "host";
+  CpuCompiler compiler;
+  for (const KernelChoice& choice : kernels) {
+    const passes::SimdKernel kernel = compiler.lowerFor(program, {"", "", choice.name, choice.specialization, target});
+    const survey::PlanReport report = survey::describePlan(
+        kernel, compiler.generatorFor(target.name).generate(kernel, cpu::Output::Assembly),
+        [&](uint32_t file) { return normalizeSource(support::readFile(program.files[file]).value_or("")); });
+    const std::string localSize =
+        kernel.signature().observesGroup ? fmt::to_string(fmt::join(choice.specialization.localSize, ",")) : "any";
+    support::writeAll(STDOUT_FILENO, "kernel " + choice.name + "\n" + survey::formatPlan(report, localSize));
+  }
+}
+
 int compileForCpu(const Arguments& arguments, const LaunchOptions& launch, const std::string& source) {
   const LibraryOptions options{arguments.output.substr(directoryOf(arguments.output).size()), arguments.levels,
                                launch.target(arguments.buildOptions)};
@@ -61,8 +81,9 @@ int compileForCpu(const Arguments& arguments, const LaunchOptions& launch, const
         buildProgram({.source = source, .fileName = arguments.path, .splitOptions = arguments.buildOptions});
     support::writeAll(STDERR_FILENO, built.log);
     if (!built.ok()) return built.status == frontend::Status::InvalidOptions ? 2 : 1;
-    library = libraryOfProgram(describeProgram(arguments, source, built), built.module,
-                               launch.choose(built.module, arguments.path), options);
+    const std::vector<KernelChoice> kernels = launch.choose(built.module, arguments.path);
+    library = libraryOfProgram(describeProgram(arguments, source, built), built.module, kernels, options);
+    if (arguments.report) reportForCpu(built.module, kernels, arguments, options.target);
   }
   if (!library.header.empty() && !arguments.header.empty())
     support::writeFileAtomically(arguments.header, library.header);
@@ -91,7 +112,7 @@ void checkCombination(const CLI::App& app, const Arguments& arguments) {
 }
 
 void checkRecordingOptions(const CLI::App& app, const Arguments& arguments) {
-  for (const char* name : {"--kernel", "--local-size", "--arg", "--global-offset", "--large", "--header"}) {
+  for (const char* name : {"--kernel", "--local-size", "--arg", "--global-offset", "--large", "--header", "--report"}) {
     if (app.count(name)) throw CLI::ValidationError(name, "this does not apply to a recording");
   }
   if (arguments.target != "cpu") throw CLI::ValidationError("a recording compiles only for --target cpu");
@@ -118,6 +139,7 @@ int compile(int argc, char** argv) {
       ->check(CLI::IsMember({"host", "sse2", "sse4", "avx2", "avx512", "neon"}));
   app.add_option("--header", arguments.header, "The library's C header (default: OUT with the extension .h)")
       ->type_name("FILE");
+  app.add_flag("--report", arguments.report, "Say how each kernel runs on a CPU, and what holds it back");
   const LaunchOptions launch(app);
 
   std::vector<std::string> words(argv + 1, argv + argc);

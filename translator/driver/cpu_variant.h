@@ -21,10 +21,10 @@ class CpuCompiler {
   std::string stage(const ir::Module& program, const VariantRequest& request, std::string_view stage);
 
   cpu::CodeGenerator& generatorFor(const std::string& level);
-
- private:
   passes::SimdKernel lowerFor(const ir::Module& program, const VariantRequest& request,
                               const passes::PassObserver& observer = {});
+
+ private:
   std::string phaseTimes(const ir::Module& program, const VariantRequest& request);
 
   std::map<std::string, cpu::CodeGenerator> generators_;

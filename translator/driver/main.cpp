@@ -33,6 +33,7 @@ struct Subcommand {
 
 constexpr std::array kSubcommands{
     Subcommand{"serve", serve, "answer the runtime's requests on standard input and output"},
+    Subcommand{"survey", answerSurvey, "answer the tools' questions about kernels, on a socket"},
     Subcommand{"translate", translate, "translate OpenCL C to CM"},
     Subcommand{"compile", compile, "compile kernels to a CPU library or a GPU binary"},
     Subcommand{"inspect", inspect, "print a kernel at a stage of its way to CPU code"},

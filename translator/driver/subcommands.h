@@ -7,6 +7,7 @@ namespace cl2cm::driver {
 int serve(int argc, char** argv);
 int translate(int argc, char** argv);
 int compile(int argc, char** argv);
+int answerSurvey(int argc, char** argv);
 int inspect(int argc, char** argv);
 
 }  // namespace cl2cm::driver

@@ -1,0 +1,1 @@
+cl2cm_library(cl2cm_survey cl2cm_passes cl2cm_survey_protocol)
