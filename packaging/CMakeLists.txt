@@ -15,7 +15,8 @@ install(FILES completion.bash DESTINATION share/bash-completion/completions RENA
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION share/doc/cl2cm COMPONENT runtime)
 
 install(TARGETS cl2cm-compiler DESTINATION lib/cl2cm COMPONENT compiler)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/common/cm_header/cm DESTINATION include/cl2cm COMPONENT compiler)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/common/cm_header/ DESTINATION include/cl2cm COMPONENT compiler
+        FILES_MATCHING PATTERN *.h)
 write_basic_package_version_file(cl2cmConfigVersion.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(FILES cl2cmConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/cl2cmConfigVersion.cmake
         DESTINATION lib/cmake/cl2cm COMPONENT compiler)

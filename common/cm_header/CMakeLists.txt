@@ -1,5 +1,4 @@
-file(GLOB headers CONFIGURE_DEPENDS cm/*.h)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.h)
 foreach(header IN LISTS headers)
-  cmake_path(GET header FILENAME name)
-  configure_file(${header} ${PROJECT_BINARY_DIR}/include/cl2cm/cm/${name} COPYONLY)
+  configure_file(${header} ${PROJECT_BINARY_DIR}/include/cl2cm/${header} COPYONLY)
 endforeach()

@@ -12,7 +12,6 @@ constexpr std::string_view kPassedToClang[] = {
 
 // These permit something that we do not need, or ask for what we always do.
 constexpr std::string_view kWithoutEffect[] = {
-    "-cl-fp32-correctly-rounded-divide-sqrt",
     "-cl-mad-enable",
     "-cl-no-signed-zeros",
     "-cl-no-signed-zeroes",
@@ -172,6 +171,8 @@ BuildOptions parseBuildOptions(const std::vector<std::string>& words) {
       setStandard(options, word.substr(word.find('=') + 1));
     } else if (word == "-cl-denorms-are-zero") {
       options.flushesDenormals = true;
+    } else if (word == "-cl-fp32-correctly-rounded-divide-sqrt") {
+      options.roundsCorrectly = true;
     } else if (word == "-cl-kernel-arg-info") {
       options.describesArguments = true;
     } else if (isOneOf(kPassedToClang, word) ||

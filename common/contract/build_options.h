@@ -17,6 +17,7 @@ struct BuildOptions {
   std::string standard = "CL1.2";
   bool relaxedMath = false;
   bool flushesDenormals = false;
+  bool roundsCorrectly = false;  // in divisions and square roots of floats
   bool describesArguments = false;
   std::string warnings;  // lines for the build log
   std::string error;     // about the first invalid option; empty if there is none

@@ -27,6 +27,7 @@ constexpr KindSyntax kKinds[] = {
     {"value", true, "at", true},           {"buffer-offset", true, "", true}, {"buffer-address", true, "", true},
     {"view-rows", false, "view", true},    {"image", true, "field", true},    {"global-size", false, "dim", true},
     {"global-offset", false, "dim", true}, {"unit-base", false, "dim", true}, {"work-dim", false, "", true},
+    {"local-size", false, "dim", true},
 };
 constexpr std::string_view kImageFields[] = {"width", "height", "depth", "row-pitch", "slice-pitch"};
 
@@ -174,8 +175,10 @@ class Parser {
   }
 
   void parseContract(std::string_view version) {
-    if (number<uint32_t>(version) != kCmContractVersion) fail("this release reads contracts of version 1 only");
     CmContract& contract = contracts_.emplace_back();
+    contract.version = number<uint32_t>(version);
+    if (contract.version == 0 || contract.version > kCmContractVersion)
+      fail("this release reads contracts up to version " + std::to_string(kCmContractVersion));
     viewNames_.clear();
     for (++line_; comment() != kClosing; ++line_) {
       readLine();
@@ -203,6 +206,11 @@ class Parser {
   void parseKernel(CmContract& contract) {
     if (!contract.kernel.empty()) fail("a contract has one kernel line");
     contract.kernel = identifier(words_[1]);
+    if (fields_.contains("lanes")) {
+      if (take("unit") != "work-group") fail("lanes needs unit=work-group");
+      contract.lanes = takeNumber("lanes");
+      if (contract.lanes == 0 || contract.lanes > 1024) fail("lanes must be from 1 to 1024");
+    }
     contract.unitSize = takeTriple("unit");
     contract.threadsPerGroup = below(takeNumber("threads", "1"), kCmMaxThreadsPerGroup + 1, "the thread count");
     if (contract.threadsPerGroup == 0) fail("threads may not be zero");
@@ -213,7 +221,8 @@ class Parser {
 
   void parseAssumption(Specialization& assumes) {
     if (!fields_.contains("arg")) {
-      assumes.localSize = takeTriple("local-size");
+      const bool isAny = fields_.contains("local-size") && fields_["local-size"] == "any";
+      assumes.localSize = isAny && !take("local-size").empty() ? kAnyLocalSize : takeTriple("local-size");
       assumes.hasGlobalOffset = take("global-offset", "none") != "none";
       assumes.large = take("sizes", "small") != "small";
       return;
@@ -305,12 +314,15 @@ class Parser {
 
 std::string formatCmContract(const CmContract& contract) {
   const Specialization& assumes = contract.assumes;
-  std::string text = "// " + std::string(kOpening) + std::to_string(kCmContractVersion) + "\n";
-  text += "//   kernel " + contract.kernel + " unit=" + formatTriple(contract.unitSize) +
-          " threads=" + std::to_string(contract.threadsPerGroup) + " slm=" + std::to_string(contract.slmBytes) +
-          " args=" + std::to_string(assumes.args.size()) + "\n";
+  std::string text = "// " + std::string(kOpening) + std::to_string(contract.version) + "\n";
+  text +=
+      "//   kernel " + contract.kernel + " unit=" +
+      (contract.lanes != 0 ? "work-group lanes=" + std::to_string(contract.lanes) : formatTriple(contract.unitSize)) +
+      " threads=" + std::to_string(contract.threadsPerGroup) + " slm=" + std::to_string(contract.slmBytes) +
+      " args=" + std::to_string(assumes.args.size()) + "\n";
   text += "//   assume";
-  if (assumes.localSize != Specialization().localSize) text += " local-size=" + formatTriple(assumes.localSize);
+  if (assumes.localSize != Specialization().localSize)
+    text += " local-size=" + (assumes.localSize == kAnyLocalSize ? "any" : formatTriple(assumes.localSize));
   text += std::string(" global-offset=") + (assumes.hasGlobalOffset ? "any" : "none");
   text += std::string(" sizes=") + (assumes.large ? "any" : "small") + "\n";
   for (size_t i = 0; i < assumes.args.size(); ++i) {

@@ -17,11 +17,13 @@
 
 namespace cl2cm {
 
-inline constexpr uint32_t kCmContractVersion = 1;
+inline constexpr uint32_t kCmContractVersion = 2;
 inline constexpr uint32_t kCmMaxThreadsPerGroup = 56;  // the least of the supported GPUs
 inline constexpr uint32_t kCmMaxSlmBytes = 64 * 1024;
 inline constexpr uint32_t kCmMaxParameters = 255;
 inline constexpr uint32_t kCmMaxParameterBytes = 2016;
+// As a Specialization's local size, it asks for code that learns the size from its launch.
+inline constexpr std::array<uint32_t, 3> kAnyLocalSize{};
 
 enum class CmParamKind : uint8_t {
   // These are SurfaceIndex parameters.
@@ -48,6 +50,7 @@ enum class CmParamKind : uint8_t {
   GlobalOffset,
   UnitBase,  // the first unit of this thread space. Without it, a range that needs several spaces is refused.
   WorkDim,
+  LocalSize,  // in dimension `index`
 };
 
 // Array layers count as depth, as in CpuImage. Pitches are in bytes.
@@ -88,11 +91,21 @@ struct CmContract {
   std::string kernel;                         // the CM function's name
   std::array<uint32_t, 3> unitSize{1, 1, 1};  // work-items
   uint32_t threadsPerGroup = 1;
+  // If set, a unit is a work-group of any size instead, with a thread for this many work-items, up to threadsPerGroup.
+  uint32_t lanes = 0;
   uint32_t slmBytes = 0;
   // What the code takes for granted, with one entry per OpenCL argument. The extent hint is not kept.
   Specialization assumes;
   std::vector<CmParam> params;  // in the order of the CM function's parameters
+  // In version 1 signed scalars wrap, and cm/cm.h lets more through than Intel's headers.
+  uint32_t version = kCmContractVersion;
 
+  std::array<uint32_t, 3> unitFor(const std::array<uint32_t, 3>& localSize) const {
+    return lanes != 0 ? localSize : unitSize;
+  }
+  uint32_t threadsFor(const std::array<uint32_t, 3>& localSize) const {
+    return lanes != 0 ? (localSize[0] * localSize[1] * localSize[2] + lanes - 1) / lanes : threadsPerGroup;
+  }
   bool operator==(const CmContract&) const = default;
 };
 
@@ -101,7 +114,7 @@ class CmContractError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// The comment lines that open the file, from "// cl2cm contract 1" to "// end of contract".
+// The comment lines that open the file, from "// cl2cm contract 2" to "// end of contract".
 std::string formatCmContract(const CmContract& contract);
 
 // The comment lines that close the file, with the bytes of each Table. Empty when there is none.

@@ -151,7 +151,8 @@ bool describeArithmetic(const DeviceInfo& device, cl_device_info name, const Inf
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG: info.value<cl_uint>(device.vectorBytes / 8); break;
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: info.value<cl_uint>(doubles ? device.vectorBytes / 8 : 0); break;
     case CL_DEVICE_SINGLE_FP_CONFIG:
-      info.value<cl_device_fp_config>(kIeee | (device.denormals ? CL_FP_DENORM : 0));
+      info.value<cl_device_fp_config>(kIeee | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT |
+                                      (device.denormals ? CL_FP_DENORM : 0));
       break;
     case CL_DEVICE_DOUBLE_FP_CONFIG:
       info.value<cl_device_fp_config>(doubles ? kIeee | CL_FP_DENORM | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF : 0);

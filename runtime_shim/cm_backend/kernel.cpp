@@ -110,9 +110,9 @@ class Kernel final : public Variant {
 
  private:
   std::optional<uint64_t> runInSpaces(const Launch& launch) {
+    const std::array<uint32_t, 3> unit = contract().unitFor(launch.localSize);
     Extent units;
-    for (size_t d = 0; d < 3; ++d)
-      units[d] = (launch.globalSize[d] + contract().unitSize[d] - 1) / contract().unitSize[d];
+    for (size_t d = 0; d < 3; ++d) units[d] = (launch.globalSize[d] + unit[d] - 1) / unit[d];
     const Extent space = spaceFor(units);
 
     surfaces_.beginLaunch(device_.handle());
@@ -125,7 +125,8 @@ class Kernel final : public Variant {
       std::array<uint32_t, 3> groups;
       for (size_t d = 0; d < 3; ++d) groups[d] = std::min(space[d], units[d] - base[d]);
       bind({launch, placement, base, space[0] * space[1] * space[2]});
-      const std::optional<uint64_t> time = device_.run(code_->kernel(), contract().threadsPerGroup, groups);
+      const std::optional<uint64_t> time =
+          device_.run(code_->kernel(), contract().threadsFor(launch.localSize), groups);
       total = total && time ? std::optional(*total + *time) : std::nullopt;
       busyNanoseconds_ += time.value_or(0);
     }
@@ -275,6 +276,7 @@ class Kernel final : public Variant {
         return imageField(launch.args[param.arg].image, static_cast<CmImageField>(param.index));
       case CmParamKind::GlobalSize: return launch.globalSize[param.index];
       case CmParamKind::GlobalOffset: return launch.globalOffset[param.index];
+      case CmParamKind::LocalSize: return launch.localSize[param.index];
       case CmParamKind::UnitBase: return space.base[param.index];
       case CmParamKind::WorkDim: return launch.workDim;
       default: return 0;

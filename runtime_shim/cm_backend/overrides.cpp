@@ -95,7 +95,11 @@ std::optional<std::string> misfit(const CmContract& contract, const KernelSignat
   for (const CmParam& param : contract.params) {
     if (!fits(param, kernel)) return "parameter " + param.name + " does not match the kernel's arguments";
   }
-  if (kernel.observesGroup && assumes.localSize != specialization.localSize) {
+  if (contract.threadsFor(specialization.localSize) > contract.threadsPerGroup) {
+    return "a work-group may have " + to_string(contract.lanes * contract.threadsPerGroup) +
+           " work-items, but the launch has " + describe(specialization.localSize);
+  }
+  if (kernel.observesGroup && assumes.localSize != kAnyLocalSize && assumes.localSize != specialization.localSize) {
     return "local-size=" + describe(assumes.localSize) + " is assumed, but the launch has " +
            describe(specialization.localSize);
   }

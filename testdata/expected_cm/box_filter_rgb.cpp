@@ -1,5 +1,5 @@
 // box_filter_rgb: each thread runs a tile of 16 x 4 work-items. Thread space: one group of 1 per unit, rounded up.
-// cl2cm contract 1
+// cl2cm contract 2
 //   kernel box_filter_rgb unit=16,4,1 threads=1 slm=0 args=4
 //   assume global-offset=none sizes=small
 //   param src         buffer arg=0
@@ -12,113 +12,62 @@
 //   param height      value arg=3
 //   param globalSizeX global-size dim=0
 //   param globalSizeY global-size dim=1
-//   param firstUnitX  unit-base dim=0
-//   param firstUnitY  unit-base dim=1
 // end of contract
 
 #include <cm/cm.h>
-
-const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-
-// Defined at the end of the file.
-template <typename T, int R, int C> inline _GENX_ matrix<T, R, C> readTile(SurfaceIndex surface, int x, int y);
-template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets);
-template <typename T, int N>
-inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
-                             vector<T, N> values);
+#include "cl2cm_helpers.h"
 
 inline _GENX_ void box_filter_rgb_edge(int row, SurfaceIndex src, SurfaceIndex dst, int width, int height,
-                                       int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY);
+                                       int globalSizeX, int globalSizeY);
 
 // A 3x3 box filter on packed RGB bytes. Pixels beyond the frame repeat the edge.
 extern "C" _GENX_MAIN_ void box_filter_rgb(SurfaceIndex src [[type("buffer_t")]],
                                            SurfaceIndex src2d [[type("image2d_media_block_t")]], int srcRows,
                                            SurfaceIndex dst [[type("buffer_t")]],
                                            SurfaceIndex dst2d [[type("image2d_media_block_t")]], int dstRows, int width,
-                                           int height, int globalSizeX, int globalSizeY, int firstUnitX,
-                                           int firstUnitY) {
-  int x = (firstUnitX + cm_group_id(0)) * 16;
-  int y = (firstUnitY + cm_group_id(1)) * 4;
+                                           int height, int globalSizeX, int globalSizeY) {
+  int x = cm_group_id(0) * 16;
+  int y = cm_group_id(1) * 4;
   // No work-item of this thread is idle or meets an edge.
   bool interior =
       x + 16 <= globalSizeX && y + 4 <= globalSizeY && x + 17 <= width && y + 5 <= height && x >= 1 && y >= 1;
   // The blocks are aligned, or lie inside their 2-D surfaces.
   bool blocksFit = y + 5 <= srcRows && y + 4 <= dstRows;
   if (!(interior && blocksFit)) {
-    for (int row = 0; row < 4; ++row) {
-      box_filter_rgb_edge(row, src, dst, width, height, globalSizeX, globalSizeY, firstUnitX, firstUnitY);
-    }
+    for (int row = 0; row < 4; ++row) box_filter_rgb_edge(row, src, dst, width, height, globalSizeX, globalSizeY);
     return;
   }
   int row = y - 1;
   int column = x - 1;
-  matrix<uchar, 6, 54> srcBlock = readTile<uchar, 6, 54>(src2d, column * 3, row);
-  matrix<ushort, 4, 48> sum =
-      srcBlock.select<4, 1, 48, 1>(0, 0) + srcBlock.select<4, 1, 48, 1>(0, 3) + srcBlock.select<4, 1, 48, 1>(0, 6) +
-      srcBlock.select<4, 1, 48, 1>(1, 0) + srcBlock.select<4, 1, 48, 1>(1, 3) + srcBlock.select<4, 1, 48, 1>(1, 6) +
-      srcBlock.select<4, 1, 48, 1>(2, 0) + srcBlock.select<4, 1, 48, 1>(2, 3) + srcBlock.select<4, 1, 48, 1>(2, 6);
+  matrix<uchar, 6, 54> srcBlock = readTile<uchar, 6, 54>(src2d, column * 3u, row);
+  matrix<ushort, 4, 48> sum = srcBlock.select<4, 1, 48, 1>(0, 0) + srcBlock.select<4, 1, 48, 1>(0, 3) +
+                              srcBlock.select<4, 1, 48, 1>(0, 6) + srcBlock.select<4, 1, 48, 1>(1, 0) +
+                              srcBlock.select<4, 1, 48, 1>(1, 3) + srcBlock.select<4, 1, 48, 1>(1, 6) +
+                              srcBlock.select<4, 1, 48, 1>(2, 0) + srcBlock.select<4, 1, 48, 1>(2, 3) +
+                              srcBlock.select<4, 1, 48, 1>(2, 6);
   // The product and the shift divide by 9.
   matrix<uchar, 4, 48> dstBlock = (sum * 1821) >> 14;
-  write(dst2d, x * 3, y, dstBlock);
+  write(dst2d, x * 3u, y, dstBlock);
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
 inline _GENX_ void box_filter_rgb_edge(int row, SurfaceIndex src, SurfaceIndex dst, int width, int height,
-                                       int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
+                                       int globalSizeX, int globalSizeY) {
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> x = (firstUnitX + cm_group_id(0)) * 16 + lanes;
-  int y = (firstUnitY + cm_group_id(1)) * 4 + row;
-  vector<ushort, 16> mask = (x < globalSizeX) & (ushort)(y < globalSizeY) & (x < width) & (ushort)(y < height);
-  if (mask.any()) {
+  vector<int, 16> x = cm_group_id(0) * 16 + lanes;
+  int y = cm_group_id(1) * 4 + row;
+  vector<ushort, 16> active = (x < globalSizeX) & (ushort)(y < globalSizeY) & (x < width) & (ushort)(y < height);
+  if (active.any()) {
     for (int channel = 0; channel < 3; ++channel) {
       vector<int, 16> sum = 0;
       for (int dy = -1; dy <= 1; ++dy) {
         for (int dx = -1; dx <= 1; ++dx) {
-          vector<int, 16> column = cm_min<int>(cm_max<int>(x + dx, 0), width - 1);
-          int row2 = cm_min<int>(cm_max<int>(y + dy, 0), height - 1);
-          sum += gather<uchar, 16>(src, (row2 * width + column) * 3 + channel);
+          vector<int, 16> column = cm_min<int>(cm_max<int>(x + dx, 0), (int)(width - 1u));
+          int rowForSrc = cm_min<int>(cm_max<int>(y + dy, 0), (int)(height - 1u));
+          sum += gather<uchar, 16>(src, (rowForSrc * (uint)width + column) * 3 + channel);
         }
       }
-      scatterIf<uchar, 16>(mask, dst, (y * width + x) * 3 + channel, sum / 9);
+      scatterIf<uchar, 16>(active, dst, (y * (uint)width + x) * 3 + channel, sum / 9);
     }
   }
-}
-
-// Reads a tile at byte x of row y, in media blocks of at most 64 bytes a row and 256 in all.
-template <typename T, int R, int C> inline _GENX_ matrix<T, R, C> readTile(SurfaceIndex surface, int x, int y) {
-  constexpr int kBytes = C * sizeof(T);
-  constexpr int kWidth = kBytes <= 8 ? 8 : kBytes <= 16 ? 16 : kBytes <= 32 ? 32 : 64;
-  constexpr int kHeight = R < 256 / kWidth ? R : 256 / kWidth;
-  constexpr int kKept = kBytes < kWidth ? kBytes : kWidth;
-  matrix<uchar, R, kBytes> bytes;
-#pragma unroll
-  for (int r = 0; r < R; r += kHeight) {
-#pragma unroll
-    for (int c = 0; c < kBytes; c += kKept) {
-      // The last block of a row or column overlaps the one before it.
-      const int top = r + kHeight <= R ? r : R - kHeight;
-      const int left = c + kKept <= kBytes ? c : kBytes - kKept;
-      matrix<uchar, kHeight, kWidth> block;
-      read(surface, x + left, y + top, block);
-      bytes.template select<kHeight, 1, kKept, 1>(top, left) = block.template select<kHeight, 1, kKept, 1>(0, 0);
-    }
-  }
-  return bytes.template format<T, R, C>();
-}
-
-// Reads an element at each byte offset. Reading outside a buffer is harmless, so no mask is needed.
-template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets) {
-  vector<T, N> values;
-  read_scaled(buffer, 0, offsets, values);
-  return values;
-}
-
-// Writes an element at each byte offset whose lane is active.
-template <typename T, int N>
-inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
-                             vector<T, N> values) {
-  SIMD_IF_BEGIN(active != 0) {
-    write_scaled(buffer, 0, offsets, values);
-  }
-  SIMD_IF_END;
 }

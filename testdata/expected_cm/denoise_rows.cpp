@@ -1,5 +1,5 @@
 // denoise_rows: each thread runs a row of 16 work-items. Thread space: one group of 1 per unit, rounded up.
-// cl2cm contract 1
+// cl2cm contract 2
 //   kernel denoise_rows unit=16,1,1 threads=1 slm=0 args=5
 //   assume global-offset=none sizes=small
 //   param frame       buffer arg=0
@@ -8,74 +8,49 @@
 //   param width       value arg=3
 //   param height      value arg=4
 //   param globalSizeX global-size dim=0
-//   param firstUnitX  unit-base dim=0
-//   param firstUnitY  unit-base dim=1
 // end of contract
 
 #include <cm/cm.h>
-
-const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-
-// Defined at the end of the file.
-template <typename T, int N> inline _GENX_ vector<T, N> readRow(SurfaceIndex buffer, int offset);
-template <typename T, int N> inline _GENX_ vector<T, N> readUnalignedRow(SurfaceIndex buffer, int offset);
-template <typename T, int R, int C>
-inline _GENX_ matrix<T, R, C> readUnalignedBlock(SurfaceIndex buffer, int offset, int pitch);
-template <typename T, int N> inline _GENX_ void writeRow(SurfaceIndex buffer, int offset, vector<T, N> data);
-template <typename T, int N> inline _GENX_ void writeUnalignedRow(SurfaceIndex buffer, int offset, vector<T, N> data);
-template <typename T, int R, int C>
-inline _GENX_ void writeBlock(SurfaceIndex buffer, int offset, int pitch, matrix<T, R, C> block);
-template <typename T, int R, int C>
-inline _GENX_ void writeUnalignedBlock(SurfaceIndex buffer, int offset, int pitch, matrix<T, R, C> block);
-template <typename T, int N, int Padded> inline _GENX_ vector<T, Padded> padLanes(vector<T, N> lanes);
-template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets);
-template <typename T, int N>
-inline _GENX_ void scatter(SurfaceIndex buffer, vector<uint, N> offsets, vector<T, N> values);
-template <typename T, int N>
-inline _GENX_ void scatterInParts(SurfaceIndex buffer, vector<uint, N> offsets, vector<T, N> values);
-template <typename T, int N>
-inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
-                             vector<T, N> values);
+#include "cl2cm_helpers.h"
 
 inline _GENX_ void denoise_rows_edge(SurfaceIndex frame, SurfaceIndex filtered, SurfaceIndex spatial, int width,
-                                     int height, int globalSizeX, int firstUnitX, int firstUnitY);
+                                     int height, int globalSizeX);
 
 // One work-item per row. Dimension 1 is the plane.
 extern "C" _GENX_MAIN_ void denoise_rows(SurfaceIndex frame [[type("buffer_t")]],
                                          SurfaceIndex filtered [[type("buffer_t")]],
                                          SurfaceIndex spatial [[type("buffer_t")]], int width, int height,
-                                         int globalSizeX, int firstUnitX, int firstUnitY) {
-  int y = (firstUnitX + cm_group_id(0)) * 16;
-  int index = firstUnitY + cm_group_id(1);
-  bool holds = index > 0;
-  int plane_height = (height + 1) / 2;
+                                         int globalSizeX) {
+  int y = cm_group_id(0) * 16;
+  int index = cm_group_id(1);
+  int plane_height = (int)(height + 1u) / 2;
   // No work-item of this thread is idle or meets an edge.
-  bool interior = y + 16 <= globalSizeX && y + 16 <= (holds ? plane_height : height);
+  bool interior = y + 16 <= globalSizeX && y + 16 <= (index > 0 ? plane_height : height);
   if (!interior) {
-    denoise_rows_edge(frame, filtered, spatial, width, height, globalSizeX, firstUnitX, firstUnitY);
+    denoise_rows_edge(frame, filtered, spatial, width, height, globalSizeX);
     return;
   }
   vector<int, 16> lanes(kLanes);
   vector<int, 16> yLanes = y + lanes;
   int plane_width;
   int plane_offset;
-  if (holds) {
-    plane_width = (width + 1) / 2;
-    plane_offset = width * height + (index - 1) * plane_width * plane_height;
+  if (index > 0) {
+    plane_width = (int)(width + 1u) / 2;
+    plane_offset = width * (uint)height + (index - 1) * (uint)plane_width * plane_height;
   } else {
     plane_offset = 0;
     plane_width = width;
   }
-  int plane_table = holds ? 8192 : 0;
+  int plane_table = index > 0 ? 8192 : 0;
   vector<int, 16> startLanes = plane_offset + yLanes * plane_width;
   vector<ushort, 16> left = gather<uchar, 16>(frame, startLanes) * 256;
   vector<int, 16> left2 = left;
   int x = 0;
-  for (; x < plane_width && (uint)(plane_width - x) > 15; x += 16) {
+  for (; x < plane_width && plane_width - (uint)x > 15; x += 16) {
     matrix<ushort, 16, 16> filteredBlock;
-    int start = plane_offset + y * plane_width;
-    int offset = start + x;
-    matrix<uchar, 16, 16> frameBlock = readUnalignedBlock<uchar, 16, 16>(frame, offset, plane_width);
+    uint start = plane_offset + y * (uint)plane_width;
+    uint frameOffset = start + x;
+    matrix<uchar, 16, 16> frameBlock = readUnalignedBlock<uchar, 16, 16>(frame, frameOffset, plane_width);
     vector<ushort, 16> value = frameBlock.column(0) * 256;
     vector<int, 16> result = cm_min<int>(
         cm_max<int>(value + gather<short, 16>(spatial, plane_table * 2 + (((left2 - value) >> 4) + 4096) * 2), 0),
@@ -89,171 +64,59 @@ extern "C" _GENX_MAIN_ void denoise_rows(SurfaceIndex frame [[type("buffer_t")]]
           65280);
       filteredBlock.column(n) = result;
     }
-    if ((((offset * 2) | (plane_width * 2)) & 15) == 0) {
-      writeBlock<ushort, 16, 16>(filtered, offset * 2, plane_width * 2, filteredBlock);
+    if ((((frameOffset * 2) | (plane_width * 2u)) & 15) == 0) {
+      writeBlock<ushort, 16, 16>(filtered, frameOffset * 2, plane_width * 2u, filteredBlock);
     } else {
-      writeUnalignedBlock<ushort, 16, 16>(filtered, offset * 2, plane_width * 2, filteredBlock);
+      writeUnalignedBlock<ushort, 16, 16>(filtered, frameOffset * 2, plane_width * 2u, filteredBlock);
     }
     left2 = result;
   }
   for (; x < plane_width; ++x) {
-    vector<int, 16> offsets = startLanes + x;
-    vector<ushort, 16> value = gather<uchar, 16>(frame, offsets) * 256;
+    vector<int, 16> frameOffsets = startLanes + x;
+    vector<ushort, 16> value = gather<uchar, 16>(frame, frameOffsets) * 256;
     vector<int, 16> result = cm_min<int>(
         cm_max<int>(value + gather<short, 16>(spatial, plane_table * 2 + (((left2 - value) >> 4) + 4096) * 2), 0),
         65280);
-    scatter<short, 16>(filtered, offsets * 2, result);
+    scatter<short, 16>(filtered, frameOffsets * 2, result);
     left2 = result;
   }
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
 inline _GENX_ void denoise_rows_edge(SurfaceIndex frame, SurfaceIndex filtered, SurfaceIndex spatial, int width,
-                                     int height, int globalSizeX, int firstUnitX, int firstUnitY) {
+                                     int height, int globalSizeX) {
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> y = (firstUnitX + cm_group_id(0)) * 16 + lanes;
-  vector<ushort, 16> mask = y < globalSizeX;
-  if (mask.any()) {
-    int index = firstUnitY + cm_group_id(1);
-    bool holds = index > 0;
+  vector<int, 16> y = cm_group_id(0) * 16 + lanes;
+  vector<ushort, 16> yIsLow = y < globalSizeX;
+  if (yIsLow.any()) {
+    int index = cm_group_id(1);
     int plane_height;
     int plane_width;
     int plane_offset;
-    if (holds) {
-      plane_width = (width + 1) / 2;
-      plane_height = (height + 1) / 2;
-      plane_offset = width * height + (index - 1) * plane_width * plane_height;
+    if (index > 0) {
+      plane_width = (int)(width + 1u) / 2;
+      plane_height = (int)(height + 1u) / 2;
+      plane_offset = width * (uint)height + (index - 1) * (uint)plane_width * plane_height;
     } else {
       plane_offset = 0;
       plane_width = width;
       plane_height = height;
     }
-    int plane_table = holds ? 8192 : 0;
-    vector<ushort, 16> mask2 = mask & (y < plane_height);
-    if (mask2.any()) {
+    int plane_table = index > 0 ? 8192 : 0;
+    vector<ushort, 16> active = yIsLow & (y < plane_height);
+    if (active.any()) {
       vector<int, 16> start = plane_offset + y * plane_width;
       vector<ushort, 16> left = gather<uchar, 16>(frame, start) * 256;
-      vector<int, 16> left2 = left;
+      vector<int, 16> leftForSpatial = left;
       for (int x = 0; x < plane_width; ++x) {
-        vector<int, 16> offsets = start + x;
-        vector<ushort, 16> value = gather<uchar, 16>(frame, offsets) * 256;
-        vector<int, 16> result = cm_min<int>(
-            cm_max<int>(value + gather<short, 16>(spatial, plane_table * 2 + (((left2 - value) >> 4) + 4096) * 2), 0),
-            65280);
-        scatterIf<short, 16>(mask2, filtered, offsets * 2, result);
-        left2 = result;
+        vector<int, 16> frameOffsets = start + x;
+        vector<ushort, 16> value = gather<uchar, 16>(frame, frameOffsets) * 256;
+        vector<int, 16> result = cm_min<int>(cm_max<int>(
+            value + gather<short, 16>(spatial, plane_table * 2 + (((leftForSpatial - value) >> 4) + 4096) * 2), 0),
+                                             65280);
+        scatterIf<short, 16>(active, filtered, frameOffsets * 2, result);
+        leftForSpatial = result;
       }
     }
   }
-}
-
-// Reads N elements at an offset that is a multiple of 4.
-template <typename T, int N> inline _GENX_ vector<T, N> readRow(SurfaceIndex buffer, int offset) {
-  constexpr int kBytes = N * sizeof(T);
-  constexpr int kMessage = kBytes <= 16 ? 16 : kBytes <= 32 ? 32 : kBytes <= 64 ? 64 : 128;
-  constexpr int kPadded = (kBytes + kMessage - 1) / kMessage * kMessage;
-  vector<uchar, kPadded> bytes;
-#pragma unroll
-  for (int i = 0; i < kPadded; i += kMessage)
-    read(DWALIGNED(buffer), offset + i, bytes.template select<kMessage, 1>(i));
-  return bytes.template format<T>().template select<N, 1>(0);
-}
-
-// Reads N elements at any offset: from the dword below, then with a run-time select.
-template <typename T, int N> inline _GENX_ vector<T, N> readUnalignedRow(SurfaceIndex buffer, int offset) {
-  constexpr int kBytes = N * sizeof(T);
-  vector<uchar, kBytes + 3> around = readRow<uchar, kBytes + 3>(buffer, offset & ~3);
-  vector<uchar, kBytes> bytes = around.template select<kBytes, 1>(offset & 3);
-  return bytes.template format<T>();
-}
-
-// Reads R rows of C elements at any offset and pitch.
-template <typename T, int R, int C>
-inline _GENX_ matrix<T, R, C> readUnalignedBlock(SurfaceIndex buffer, int offset, int pitch) {
-  matrix<T, R, C> block;
-#pragma unroll
-  for (int r = 0; r < R; ++r) block.row(r) = readUnalignedRow<T, C>(buffer, offset + r * pitch);
-  return block;
-}
-
-// Writes N elements. Their size and the offset are multiples of 16.
-template <typename T, int N> inline _GENX_ void writeRow(SurfaceIndex buffer, int offset, vector<T, N> data) {
-  constexpr int kBytes = N * sizeof(T);
-  constexpr int kMessage = kBytes % 128 == 0 ? 128 : kBytes & -kBytes;
-  vector<uchar, kBytes> bytes = data.template format<uchar>();
-#pragma unroll
-  for (int i = 0; i < kBytes; i += kMessage) write(buffer, offset + i, bytes.template select<kMessage, 1>(i));
-}
-
-// Writes N elements at any offset. CM has no such block write, so they are scattered.
-template <typename T, int N> inline _GENX_ void writeUnalignedRow(SurfaceIndex buffer, int offset, vector<T, N> data) {
-  constexpr int kBytes = N * sizeof(T);
-  constexpr int kPiece = kBytes % 4 == 0 ? 4 : 1;
-  vector<uint, kBytes / kPiece> offsets;
-#pragma unroll
-  for (int i = 0; i < kBytes / kPiece; ++i) offsets[i] = i * kPiece;
-  vector<uchar, (kBytes + 3) / 4 * 4> bytes;
-  bytes.template select<kBytes, 1>(0) = data.template format<uchar>();
-  if (kPiece == 4) {
-    scatterInParts<uint, (kBytes + 3) / 4>(buffer, offsets.template select<(kBytes + 3) / 4, 1>(0) + offset,
-                                           bytes.template format<uint>());
-  } else {
-    scatterInParts<uchar, kBytes / kPiece>(buffer, offsets + offset, bytes.template select<kBytes / kPiece, 1>(0));
-  }
-}
-
-// Writes R rows of C elements. A row's size, the offset and the pitch are multiples of 16.
-template <typename T, int R, int C>
-inline _GENX_ void writeBlock(SurfaceIndex buffer, int offset, int pitch, matrix<T, R, C> block) {
-#pragma unroll
-  for (int r = 0; r < R; ++r) writeRow<T, C>(buffer, offset + r * pitch, block.row(r));
-}
-
-// Writes R rows of C elements at any offset and pitch.
-template <typename T, int R, int C>
-inline _GENX_ void writeUnalignedBlock(SurfaceIndex buffer, int offset, int pitch, matrix<T, R, C> block) {
-#pragma unroll
-  for (int r = 0; r < R; ++r) writeUnalignedRow<T, C>(buffer, offset + r * pitch, block.row(r));
-}
-
-// Fills the last message of N lanes with copies of the last lane.
-template <typename T, int N, int Padded> inline _GENX_ vector<T, Padded> padLanes(vector<T, N> lanes) {
-  vector<T, Padded> padded = lanes[N - 1];
-  padded.template select<N, 1>(0) = lanes;
-  return padded;
-}
-
-// Reads an element at each byte offset. Reading outside a buffer is harmless, so no mask is needed.
-template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets) {
-  vector<T, N> values;
-  read_scaled(buffer, 0, offsets, values);
-  return values;
-}
-
-// Writes an element at each byte offset.
-template <typename T, int N>
-inline _GENX_ void scatter(SurfaceIndex buffer, vector<uint, N> offsets, vector<T, N> values) {
-  write_scaled(buffer, 0, offsets, values);
-}
-
-// A scatter of any number of lanes.
-template <typename T, int N>
-inline _GENX_ void scatterInParts(SurfaceIndex buffer, vector<uint, N> offsets, vector<T, N> values) {
-  constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes;
-  vector<uint, kPadded> at = padLanes<uint, N, kPadded>(offsets);
-  vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
-#pragma unroll
-  for (int i = 0; i < kPadded; i += kLanes) {
-    scatter<T, kLanes>(buffer, at.template select<kLanes, 1>(i), data.template select<kLanes, 1>(i));
-  }
-}
-
-// Writes an element at each byte offset whose lane is active.
-template <typename T, int N>
-inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
-                             vector<T, N> values) {
-  SIMD_IF_BEGIN(active != 0) {
-    write_scaled(buffer, 0, offsets, values);
-  }
-  SIMD_IF_END;
 }

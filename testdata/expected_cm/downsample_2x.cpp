@@ -1,5 +1,5 @@
 // downsample_2x: each thread runs a tile of 16 x 4 work-items. Thread space: one group of 1 per unit, rounded up.
-// cl2cm contract 1
+// cl2cm contract 2
 //   kernel downsample_2x unit=16,4,1 threads=1 slm=0 args=4
 //   assume global-offset=none sizes=small
 //   param src         buffer arg=0
@@ -12,41 +12,29 @@
 //   param dstPitch    value arg=3
 //   param globalSizeX global-size dim=0
 //   param globalSizeY global-size dim=1
-//   param firstUnitX  unit-base dim=0
-//   param firstUnitY  unit-base dim=1
 // end of contract
 
 #include <cm/cm.h>
-
-const int kLanes[32] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
-                        16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
-
-// Defined at the end of the file.
-template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets);
-template <typename T, int N>
-inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
-                             vector<T, N> values);
+#include "cl2cm_helpers.h"
 
 inline _GENX_ void downsample_2x_edge(int row, SurfaceIndex src, SurfaceIndex dst, int srcPitch, int dstPitch,
-                                      int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY);
+                                      int globalSizeX, int globalSizeY);
 
 // Halves a plane by averaging each 2x2 block.
 extern "C" _GENX_MAIN_ void downsample_2x(SurfaceIndex src [[type("buffer_t")]],
                                           SurfaceIndex src2d [[type("image2d_media_block_t")]], int srcRows,
                                           SurfaceIndex dst [[type("buffer_t")]],
                                           SurfaceIndex dst2d [[type("image2d_media_block_t")]], int dstRows,
-                                          int srcPitch, int dstPitch, int globalSizeX, int globalSizeY, int firstUnitX,
-                                          int firstUnitY) {
-  int x = (firstUnitX + cm_group_id(0)) * 16;
-  int y = (firstUnitY + cm_group_id(1)) * 4;
+                                          int srcPitch, int dstPitch, int globalSizeX, int globalSizeY) {
+  int x = cm_group_id(0) * 16;
+  int y = cm_group_id(1) * 4;
   // No work-item of this thread is idle or meets an edge.
   bool interior = x + 16 <= globalSizeX && y + 4 <= globalSizeY;
   // The blocks are aligned, or lie inside their 2-D surfaces.
-  bool blocksFit = x * 2 + 32 <= srcPitch && y * 2 + 8 <= srcRows && x + 16 <= dstPitch && y + 4 <= dstRows;
+  bool blocksFit =
+      (int)(x * 2 + 32u) <= srcPitch && (int)(y * 2 + 8u) <= srcRows && x + 16 <= dstPitch && y + 4 <= dstRows;
   if (!(interior && blocksFit)) {
-    for (int row = 0; row < 4; ++row) {
-      downsample_2x_edge(row, src, dst, srcPitch, dstPitch, globalSizeX, globalSizeY, firstUnitX, firstUnitY);
-    }
+    for (int row = 0; row < 4; ++row) downsample_2x_edge(row, src, dst, srcPitch, dstPitch, globalSizeX, globalSizeY);
     return;
   }
   matrix<uchar, 8, 32> srcBlock;
@@ -59,37 +47,20 @@ extern "C" _GENX_MAIN_ void downsample_2x(SurfaceIndex src [[type("buffer_t")]],
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
 inline _GENX_ void downsample_2x_edge(int row, SurfaceIndex src, SurfaceIndex dst, int srcPitch, int dstPitch,
-                                      int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
-  int x = (firstUnitX + cm_group_id(0)) * 16;
+                                      int globalSizeX, int globalSizeY) {
+  int x = cm_group_id(0) * 16;
   vector<int, 16> lanes(kLanes);
   vector<int, 16> xLanes = x + lanes;
-  int y = (firstUnitY + cm_group_id(1)) * 4 + row;
-  vector<ushort, 16> mask = (xLanes < globalSizeX) & (ushort)(y < globalSizeY);
-  if (mask.any()) {
-    int offset = y * 2 * srcPitch + x * 2;
+  int y = cm_group_id(1) * 4 + row;
+  vector<ushort, 16> active = (xLanes < globalSizeX) & (ushort)(y < globalSizeY);
+  if (active.any()) {
+    uint srcOffset = y * 2 * (uint)srcPitch + x * 2;
     vector<int, 32> lanes2(kLanes);
-    vector<uchar, 32> srcValue = gather<uchar, 32>(src, offset + lanes2);
-    vector<uchar, 32> srcValue2 = gather<uchar, 32>(src, offset + srcPitch + lanes2);
-    scatterIf<uchar, 16>(mask, dst, y * dstPitch + x + lanes,
-                         (srcValue.select<16, 2>(0) + srcValue.select<16, 2>(1) + srcValue2.select<16, 2>(0) +
-                          srcValue2.select<16, 2>(1) + 2) >>
-                             2);
+    vector<uchar, 32> srcValue = gather<uchar, 32>(src, srcOffset + lanes2);
+    vector<uchar, 32> srcForDst = gather<uchar, 32>(src, srcOffset + srcPitch + lanes2);
+    scatterIf<uchar, 16>(active, dst, y * (uint)dstPitch + x + lanes,
+                         (srcValue.select<16, 2>(0) + srcValue.select<16, 2>(1) + srcForDst.select<16, 2>(0) +
+                          srcForDst.select<16, 2>(1) + 2) >>
+                         2);
   }
-}
-
-// Reads an element at each byte offset. Reading outside a buffer is harmless, so no mask is needed.
-template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets) {
-  vector<T, N> values;
-  read_scaled(buffer, 0, offsets, values);
-  return values;
-}
-
-// Writes an element at each byte offset whose lane is active.
-template <typename T, int N>
-inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
-                             vector<T, N> values) {
-  SIMD_IF_BEGIN(active != 0) {
-    write_scaled(buffer, 0, offsets, values);
-  }
-  SIMD_IF_END;
 }

@@ -1,5 +1,5 @@
 // mandelbrot: each thread runs a tile of 16 x 4 work-items. Thread space: one group of 1 per unit, rounded up.
-// cl2cm contract 1
+// cl2cm contract 2
 //   kernel mandelbrot unit=16,4,1 threads=1 slm=0 args=4
 //   assume global-offset=none sizes=small
 //   param steps       buffer arg=0
@@ -11,36 +11,27 @@
 //   param limit       value arg=3
 //   param globalSizeX global-size dim=0
 //   param globalSizeY global-size dim=1
-//   param firstUnitX  unit-base dim=0
-//   param firstUnitY  unit-base dim=1
 // end of contract
 
 #include <cm/cm.h>
-
-const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-
-// Defined at the end of the file.
-template <typename T, int N>
-inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
-                             vector<T, N> values);
+#include "cl2cm_helpers.h"
 
 inline _GENX_ void mandelbrot_edge(int row, SurfaceIndex steps, float corner_x, float corner_y, float scale, int limit,
-                                   int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY);
+                                   int globalSizeX, int globalSizeY);
 
 // Counts the steps until a point escapes.
 extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void mandelbrot(
     SurfaceIndex steps [[type("buffer_t")]], SurfaceIndex steps2d [[type("image2d_media_block_t")]], int stepsRows,
-    float corner_x, float corner_y, float scale, int limit, int globalSizeX, int globalSizeY, int firstUnitX,
-    int firstUnitY) {
-  int x = (firstUnitX + cm_group_id(0)) * 16;
-  int y = (firstUnitY + cm_group_id(1)) * 4;
+    float corner_x, float corner_y, float scale, int limit, int globalSizeX, int globalSizeY) {
+  int x = cm_group_id(0) * 16;
+  int y = cm_group_id(1) * 4;
   // No work-item of this thread is idle or meets an edge.
   bool interior = x + 16 <= globalSizeX && y + 4 <= globalSizeY;
   // The blocks are aligned, or lie inside their 2-D surfaces.
   bool blocksFit = y + 4 <= stepsRows;
   if (!(interior && blocksFit)) {
     for (int row = 0; row < 4; ++row) {
-      mandelbrot_edge(row, steps, corner_x, corner_y, scale, limit, globalSizeX, globalSizeY, firstUnitX, firstUnitY);
+      mandelbrot_edge(row, steps, corner_x, corner_y, scale, limit, globalSizeX, globalSizeY);
     }
     return;
   }
@@ -48,10 +39,10 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void mandelbrot(
   vector<int, 16> xLanes = x + lanes;
   vector<int, 4> rows(kLanes);
   vector<int, 4> yLanes = y + rows;
-  vector<float, 16> t = scale * xLanes;
-  vector<float, 4> t2 = scale * yLanes;
-  vector<float, 16> c_x = corner_x + t;
-  vector<float, 4> c_y = corner_y + t2;
+  vector<float, 16> product = scale * xLanes;
+  vector<float, 4> c_yProduct = scale * yLanes;
+  vector<float, 16> c_x = corner_x + product;
+  vector<float, 4> c_y = corner_y + c_yProduct;
   matrix<float, 4, 16> z_x = 0.0f;
   matrix<float, 4, 16> z_y = 0.0f;
   int step = 0;
@@ -64,9 +55,9 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void mandelbrot(
     matrix<float, 4, 16> squared_y = z_y * z_y;
     running &= (squared_x + squared_y > 4.0f) == 0;
     if (!running.any()) break;
-    matrix<float, 4, 16> t3 = z_x * 2.0f * z_y;
+    matrix<float, 4, 16> z_yProduct = z_x * 2.0f * z_y;
     z_x = squared_x - squared_y + c_x.replicate<4>();
-    z_y = t3 + c_y.replicate<4, 1, 16, 0>(0);
+    z_y = z_yProduct + c_y.replicate<4, 1, 16, 0>(0);
     ++step;
   }
   matrix<ushort, 4, 16> stepsBlock = stepLanes;
@@ -75,22 +66,22 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void mandelbrot(
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
 inline _GENX_ void mandelbrot_edge(int row, SurfaceIndex steps, float corner_x, float corner_y, float scale, int limit,
-                                   int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
-  int x = (firstUnitX + cm_group_id(0)) * 16;
+                                   int globalSizeX, int globalSizeY) {
+  int x = cm_group_id(0) * 16;
   vector<int, 16> lanes(kLanes);
   vector<int, 16> xLanes = x + lanes;
-  int y = (firstUnitY + cm_group_id(1)) * 4 + row;
-  vector<ushort, 16> mask = (xLanes < globalSizeX) & (ushort)(y < globalSizeY);
-  if (mask.any()) {
-    vector<float, 16> t = scale * xLanes;
-    float t2 = scale * y;
-    vector<float, 16> c_x = corner_x + t;
-    float c_y = corner_y + t2;
+  int y = cm_group_id(1) * 4 + row;
+  vector<ushort, 16> active = (xLanes < globalSizeX) & (ushort)(y < globalSizeY);
+  if (active.any()) {
+    vector<float, 16> product = scale * xLanes;
+    float c_yProduct = scale * y;
+    vector<float, 16> c_x = corner_x + product;
+    float c_y = corner_y + c_yProduct;
     vector<float, 16> z_x = 0.0f;
     vector<float, 16> z_y = 0.0f;
     int step = 0;
     vector<int, 16> stepLanes = 0;
-    vector<ushort, 16> running = mask;
+    vector<ushort, 16> running = active;
     for (;;) {
       stepLanes.merge(step, running);
       if (step >= limit) break;
@@ -98,21 +89,11 @@ inline _GENX_ void mandelbrot_edge(int row, SurfaceIndex steps, float corner_x, 
       vector<float, 16> squared_y = z_y * z_y;
       running &= (squared_x + squared_y > 4.0f) == 0;
       if (!running.any()) break;
-      vector<float, 16> t3 = z_x * 2.0f * z_y;
+      vector<float, 16> z_yProduct = z_x * 2.0f * z_y;
       z_x = squared_x - squared_y + c_x;
-      z_y = t3 + c_y;
+      z_y = z_yProduct + c_y;
       ++step;
     }
-    scatterIf<short, 16>(mask, steps, (y * globalSizeX + x) * 2 + lanes * 2, stepLanes);
+    scatterIf<short, 16>(active, steps, (y * (uint)globalSizeX + x) * 2 + lanes * 2, stepLanes);
   }
-}
-
-// Writes an element at each byte offset whose lane is active.
-template <typename T, int N>
-inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
-                             vector<T, N> values) {
-  SIMD_IF_BEGIN(active != 0) {
-    write_scaled(buffer, 0, offsets, values);
-  }
-  SIMD_IF_END;
 }

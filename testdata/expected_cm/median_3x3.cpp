@@ -1,5 +1,5 @@
 // median_3x3: each thread runs a tile of 32 x 4 work-items. Thread space: one group of 1 per unit, rounded up.
-// cl2cm contract 1
+// cl2cm contract 2
 //   kernel median_3x3 unit=32,4,1 threads=1 slm=0 args=4
 //   assume global-offset=none sizes=small
 //   param src         buffer arg=0
@@ -12,32 +12,22 @@
 //   param height      value arg=3
 //   param globalSizeX global-size dim=0
 //   param globalSizeY global-size dim=1
-//   param firstUnitX  unit-base dim=0
-//   param firstUnitY  unit-base dim=1
 // end of contract
 
 #include <cm/cm.h>
-
-const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-
-// Defined at the end of the file.
-template <typename T, int R, int C> inline _GENX_ matrix<T, R, C> readTile(SurfaceIndex surface, int x, int y);
-template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets);
-template <typename T, int N>
-inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
-                             vector<T, N> values);
+#include "cl2cm_helpers.h"
 
 inline _GENX_ void median_3x3_edge(int column, int row, SurfaceIndex src, SurfaceIndex dst, int width, int height,
-                                   int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY);
+                                   int globalSizeX, int globalSizeY);
 
 // Removes speckles. Five rounds of bubble sort are enough to settle the middle of nine values.
 extern "C" _GENX_MAIN_ void median_3x3(SurfaceIndex src [[type("buffer_t")]],
                                        SurfaceIndex src2d [[type("image2d_media_block_t")]], int srcRows,
                                        SurfaceIndex dst [[type("buffer_t")]],
                                        SurfaceIndex dst2d [[type("image2d_media_block_t")]], int dstRows, int width,
-                                       int height, int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
-  int x = (firstUnitX + cm_group_id(0)) * 32;
-  int y = (firstUnitY + cm_group_id(1)) * 4;
+                                       int height, int globalSizeX, int globalSizeY) {
+  int x = cm_group_id(0) * 32;
+  int y = cm_group_id(1) * 4;
   // No work-item of this thread is idle or meets an edge.
   bool interior =
       x + 32 <= globalSizeX && y + 4 <= globalSizeY && y >= 1 && y + 5 <= height && x >= 1 && x + 33 <= width;
@@ -46,7 +36,7 @@ extern "C" _GENX_MAIN_ void median_3x3(SurfaceIndex src [[type("buffer_t")]],
   if (!(interior && blocksFit)) {
     for (int row = 0; row < 4; ++row) {
       for (int column = 0; column < 32; column += 16) {
-        median_3x3_edge(column, row, src, dst, width, height, globalSizeX, globalSizeY, firstUnitX, firstUnitY);
+        median_3x3_edge(column, row, src, dst, width, height, globalSizeX, globalSizeY);
       }
     }
     return;
@@ -100,46 +90,46 @@ extern "C" _GENX_MAIN_ void median_3x3(SurfaceIndex src [[type("buffer_t")]],
   matrix<uchar, 4, 32> smaller20 = cm_min<uchar>(window_4, smaller14);
   window_5 = cm_max<uchar>(window_4, smaller14);
   matrix<uchar, 4, 32> smaller21 = cm_min<uchar>(window_5, smaller15);
-  matrix<uchar, 4, 32> smaller22 = cm_min<uchar>(smaller16, smaller17);
+  matrix<uchar, 4, 32> smallerForWindow_1 = cm_min<uchar>(smaller16, smaller17);
   window_1 = cm_max<uchar>(smaller16, smaller17);
-  matrix<uchar, 4, 32> smaller23 = cm_min<uchar>(window_1, smaller18);
+  matrix<uchar, 4, 32> smaller22 = cm_min<uchar>(window_1, smaller18);
   window_2 = cm_max<uchar>(window_1, smaller18);
-  matrix<uchar, 4, 32> smaller24 = cm_min<uchar>(window_2, smaller19);
+  matrix<uchar, 4, 32> smallerForWindow_2 = cm_min<uchar>(window_2, smaller19);
   window_3 = cm_max<uchar>(window_2, smaller19);
-  matrix<uchar, 4, 32> smaller25 = cm_min<uchar>(window_3, smaller20);
+  matrix<uchar, 4, 32> smallerForWindow_3 = cm_min<uchar>(window_3, smaller20);
   window_4 = cm_max<uchar>(window_3, smaller20);
-  matrix<uchar, 4, 32> smaller26 = cm_min<uchar>(window_4, smaller21);
-  window_1 = cm_max<uchar>(smaller22, smaller23);
-  window_2 = cm_max<uchar>(window_1, smaller24);
-  window_3 = cm_max<uchar>(window_2, smaller25);
-  window_4 = cm_max<uchar>(window_3, smaller26);
+  matrix<uchar, 4, 32> smallerForWindow_4 = cm_min<uchar>(window_4, smaller21);
+  window_1 = cm_max<uchar>(smallerForWindow_1, smaller22);
+  window_2 = cm_max<uchar>(window_1, smallerForWindow_2);
+  window_3 = cm_max<uchar>(window_2, smallerForWindow_3);
+  window_4 = cm_max<uchar>(window_3, smallerForWindow_4);
   write(dst2d, x, y, window_4);
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
 inline _GENX_ void median_3x3_edge(int column, int row, SurfaceIndex src, SurfaceIndex dst, int width, int height,
-                                   int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
-  int x = (firstUnitX + cm_group_id(0)) * 32 + column;
+                                   int globalSizeX, int globalSizeY) {
+  int x = cm_group_id(0) * 32 + column;
   vector<int, 16> lanes(kLanes);
   vector<int, 16> xLanes = x + lanes;
-  int y = (firstUnitY + cm_group_id(1)) * 4 + row;
-  vector<ushort, 16> mask = (xLanes < globalSizeX) & (ushort)(y < globalSizeY);
-  if (mask.any()) {
-    int offset = cm_min<int>(cm_max<int>(y - 1, 0), height - 1) * width;
-    vector<int, 16> offsets = cm_min<int>(cm_max<int>(xLanes - 1, 0), width - 1);
-    vector<uchar, 16> window_0 = gather<uchar, 16>(src, offset + offsets);
-    vector<int, 16> offsets2 = cm_min<int>(xLanes, width - 1);
-    vector<uchar, 16> window_1 = gather<uchar, 16>(src, offset + offsets2);
-    vector<int, 16> offsets3 = cm_min<int>(xLanes + 1, width - 1);
-    vector<uchar, 16> window_2 = gather<uchar, 16>(src, offset + offsets3);
-    int offset2 = cm_min<int>(y, height - 1) * width;
-    vector<uchar, 16> window_3 = gather<uchar, 16>(src, offset2 + offsets);
-    vector<uchar, 16> window_4 = gather<uchar, 16>(src, offset2 + offsets2);
-    vector<uchar, 16> window_5 = gather<uchar, 16>(src, offset2 + offsets3);
-    int offset3 = cm_min<int>(y + 1, height - 1) * width;
-    vector<uchar, 16> window_6 = gather<uchar, 16>(src, offset3 + offsets);
-    vector<uchar, 16> window_7 = gather<uchar, 16>(src, offset3 + offsets2);
-    vector<uchar, 16> window_8 = gather<uchar, 16>(src, offset3 + offsets3);
+  int y = cm_group_id(1) * 4 + row;
+  vector<ushort, 16> active = (xLanes < globalSizeX) & (ushort)(y < globalSizeY);
+  if (active.any()) {
+    uint srcOffset = cm_min<int>(cm_max<int>(y - 1, 0), (int)(height - 1u)) * (uint)width;
+    vector<int, 16> srcOffsets = cm_min<int>(cm_max<int>(xLanes - 1, 0), (int)(width - 1u));
+    vector<uchar, 16> window_0 = gather<uchar, 16>(src, srcOffset + srcOffsets);
+    vector<int, 16> srcOffsetsForSmaller = cm_min<int>(xLanes, (int)(width - 1u));
+    vector<uchar, 16> window_1 = gather<uchar, 16>(src, srcOffset + srcOffsetsForSmaller);
+    vector<int, 16> srcOffsets2 = cm_min<int>(xLanes + 1, (int)(width - 1u));
+    vector<uchar, 16> window_2 = gather<uchar, 16>(src, srcOffset + srcOffsets2);
+    uint srcOffsetForSmaller = cm_min<int>(y, (int)(height - 1u)) * (uint)width;
+    vector<uchar, 16> window_3 = gather<uchar, 16>(src, srcOffsetForSmaller + srcOffsets);
+    vector<uchar, 16> window_4 = gather<uchar, 16>(src, srcOffsetForSmaller + srcOffsetsForSmaller);
+    vector<uchar, 16> window_5 = gather<uchar, 16>(src, srcOffsetForSmaller + srcOffsets2);
+    uint srcOffset2 = cm_min<int>(y + 1, (int)(height - 1u)) * (uint)width;
+    vector<uchar, 16> window_6 = gather<uchar, 16>(src, srcOffset2 + srcOffsets);
+    vector<uchar, 16> window_7 = gather<uchar, 16>(src, srcOffset2 + srcOffsetsForSmaller);
+    vector<uchar, 16> window_8 = gather<uchar, 16>(src, srcOffset2 + srcOffsets2);
     vector<uchar, 16> smaller = cm_min<uchar>(window_0, window_1);
     window_1 = cm_max<uchar>(window_0, window_1);
     vector<uchar, 16> smaller2 = cm_min<uchar>(window_1, window_2);
@@ -179,58 +169,19 @@ inline _GENX_ void median_3x3_edge(int column, int row, SurfaceIndex src, Surfac
     vector<uchar, 16> smaller20 = cm_min<uchar>(window_4, smaller14);
     window_5 = cm_max<uchar>(window_4, smaller14);
     vector<uchar, 16> smaller21 = cm_min<uchar>(window_5, smaller15);
-    vector<uchar, 16> smaller22 = cm_min<uchar>(smaller16, smaller17);
+    vector<uchar, 16> smallerForWindow_1 = cm_min<uchar>(smaller16, smaller17);
     window_1 = cm_max<uchar>(smaller16, smaller17);
-    vector<uchar, 16> smaller23 = cm_min<uchar>(window_1, smaller18);
+    vector<uchar, 16> smaller22 = cm_min<uchar>(window_1, smaller18);
     window_2 = cm_max<uchar>(window_1, smaller18);
-    vector<uchar, 16> smaller24 = cm_min<uchar>(window_2, smaller19);
+    vector<uchar, 16> smallerForWindow_2 = cm_min<uchar>(window_2, smaller19);
     window_3 = cm_max<uchar>(window_2, smaller19);
-    vector<uchar, 16> smaller25 = cm_min<uchar>(window_3, smaller20);
+    vector<uchar, 16> smallerForWindow_3 = cm_min<uchar>(window_3, smaller20);
     window_4 = cm_max<uchar>(window_3, smaller20);
-    vector<uchar, 16> smaller26 = cm_min<uchar>(window_4, smaller21);
-    window_1 = cm_max<uchar>(smaller22, smaller23);
-    window_2 = cm_max<uchar>(window_1, smaller24);
-    window_3 = cm_max<uchar>(window_2, smaller25);
-    window_4 = cm_max<uchar>(window_3, smaller26);
-    scatterIf<uchar, 16>(mask, dst, y * width + x + lanes, window_4);
+    vector<uchar, 16> smallerForWindow_4 = cm_min<uchar>(window_4, smaller21);
+    window_1 = cm_max<uchar>(smallerForWindow_1, smaller22);
+    window_2 = cm_max<uchar>(window_1, smallerForWindow_2);
+    window_3 = cm_max<uchar>(window_2, smallerForWindow_3);
+    window_4 = cm_max<uchar>(window_3, smallerForWindow_4);
+    scatterIf<uchar, 16>(active, dst, y * (uint)width + x + lanes, window_4);
   }
-}
-
-// Reads a tile at byte x of row y, in media blocks of at most 64 bytes a row and 256 in all.
-template <typename T, int R, int C> inline _GENX_ matrix<T, R, C> readTile(SurfaceIndex surface, int x, int y) {
-  constexpr int kBytes = C * sizeof(T);
-  constexpr int kWidth = kBytes <= 8 ? 8 : kBytes <= 16 ? 16 : kBytes <= 32 ? 32 : 64;
-  constexpr int kHeight = R < 256 / kWidth ? R : 256 / kWidth;
-  constexpr int kKept = kBytes < kWidth ? kBytes : kWidth;
-  matrix<uchar, R, kBytes> bytes;
-#pragma unroll
-  for (int r = 0; r < R; r += kHeight) {
-#pragma unroll
-    for (int c = 0; c < kBytes; c += kKept) {
-      // The last block of a row or column overlaps the one before it.
-      const int top = r + kHeight <= R ? r : R - kHeight;
-      const int left = c + kKept <= kBytes ? c : kBytes - kKept;
-      matrix<uchar, kHeight, kWidth> block;
-      read(surface, x + left, y + top, block);
-      bytes.template select<kHeight, 1, kKept, 1>(top, left) = block.template select<kHeight, 1, kKept, 1>(0, 0);
-    }
-  }
-  return bytes.template format<T, R, C>();
-}
-
-// Reads an element at each byte offset. Reading outside a buffer is harmless, so no mask is needed.
-template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets) {
-  vector<T, N> values;
-  read_scaled(buffer, 0, offsets, values);
-  return values;
-}
-
-// Writes an element at each byte offset whose lane is active.
-template <typename T, int N>
-inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
-                             vector<T, N> values) {
-  SIMD_IF_BEGIN(active != 0) {
-    write_scaled(buffer, 0, offsets, values);
-  }
-  SIMD_IF_END;
 }

@@ -1,5 +1,5 @@
 // rotate_image: each thread runs a tile of 16 x 16 work-items. Thread space: one group of 1 per unit, rounded up.
-// cl2cm contract 1
+// cl2cm contract 2
 //   kernel rotate_image unit=16,16,1 threads=1 slm=0 args=2
 //   assume global-offset=none sizes=small
 //   assume arg=0 order=4272 type=4306
@@ -18,23 +18,14 @@
 //   param dstPitch    image arg=1 field=row-pitch
 //   param globalSizeX global-size dim=0
 //   param globalSizeY global-size dim=1
-//   param firstUnitX  unit-base dim=0
-//   param firstUnitY  unit-base dim=1
 // end of contract
 
 #include <cm/cm.h>
-
-const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-
-// Defined at the end of the file.
-template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets);
-template <typename T, int N>
-inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
-                             vector<T, N> values);
+#include "cl2cm_helpers.h"
 
 inline _GENX_ void rotate_image_edge(int row, SurfaceIndex src, int srcWidth, int srcHeight, int srcPitch,
                                      SurfaceIndex dst, int dstWidth, int dstHeight, int dstPitch, int globalSizeX,
-                                     int globalSizeY, int firstUnitX, int firstUnitY);
+                                     int globalSizeY);
 
 // Turns a plane a quarter clockwise.
 extern "C" _GENX_MAIN_ void rotate_image(SurfaceIndex src [[type("buffer_t")]],
@@ -42,10 +33,9 @@ extern "C" _GENX_MAIN_ void rotate_image(SurfaceIndex src [[type("buffer_t")]],
                                          int srcWidth, int srcHeight, int srcPitch,
                                          SurfaceIndex dst [[type("buffer_t")]],
                                          SurfaceIndex dst2d [[type("image2d_media_block_t")]], int dstRows,
-                                         int dstWidth, int dstHeight, int dstPitch, int globalSizeX, int globalSizeY,
-                                         int firstUnitX, int firstUnitY) {
-  int position_x = (firstUnitX + cm_group_id(0)) * 16;
-  int position_y = (firstUnitY + cm_group_id(1)) * 16;
+                                         int dstWidth, int dstHeight, int dstPitch, int globalSizeX, int globalSizeY) {
+  int position_x = cm_group_id(0) * 16;
+  int position_y = cm_group_id(1) * 16;
   // No work-item of this thread is idle or meets an edge.
   bool interior = position_x + 16 <= globalSizeX && position_y + 16 <= globalSizeY && position_x + 16 <= dstWidth &&
                   position_y + 16 <= dstHeight && position_y + 16 <= srcWidth && dstWidth <= position_x + srcHeight;
@@ -54,7 +44,7 @@ extern "C" _GENX_MAIN_ void rotate_image(SurfaceIndex src [[type("buffer_t")]],
   if (!(interior && blocksFit)) {
     for (int row = 0; row < 16; ++row) {
       rotate_image_edge(row, src, srcWidth, srcHeight, srcPitch, dst, dstWidth, dstHeight, dstPitch, globalSizeX,
-                        globalSizeY, firstUnitX, firstUnitY);
+                        globalSizeY);
     }
     return;
   }
@@ -69,34 +59,18 @@ extern "C" _GENX_MAIN_ void rotate_image(SurfaceIndex src [[type("buffer_t")]],
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
 inline _GENX_ void rotate_image_edge(int row, SurfaceIndex src, int srcWidth, int srcHeight, int srcPitch,
                                      SurfaceIndex dst, int dstWidth, int dstHeight, int dstPitch, int globalSizeX,
-                                     int globalSizeY, int firstUnitX, int firstUnitY) {
-  int position_x = (firstUnitX + cm_group_id(0)) * 16;
+                                     int globalSizeY) {
+  int position_x = cm_group_id(0) * 16;
   vector<int, 16> lanes(kLanes);
   vector<int, 16> position_xLanes = position_x + lanes;
-  int position_y = (firstUnitY + cm_group_id(1)) * 16 + row;
-  vector<ushort, 16> mask = (position_xLanes < globalSizeX) & (ushort)(position_y < globalSizeY) &
-                            (position_xLanes < dstWidth) & (ushort)(dstHeight > position_y);
-  if (mask.any()) {
-    int offset = cm_min<int>(position_y, srcWidth - 1);
-    vector<int, 16> offsets = cm_min<int>(cm_max<int>(dstWidth - 1 - position_xLanes, 0), srcHeight - 1) * srcPitch;
-    scatterIf<uchar, 16>(mask & ((position_xLanes < dstWidth) & (ushort)(position_y < dstHeight)), dst,
-                         position_y * dstPitch + position_x + lanes, gather<uchar, 16>(src, offsets + offset));
+  int position_y = cm_group_id(1) * 16 + row;
+  vector<ushort, 16> active = (position_xLanes < globalSizeX) & (ushort)(position_y < globalSizeY) &
+                              (position_xLanes < dstWidth) & (ushort)(dstHeight > position_y);
+  if (active.any()) {
+    int srcOffset = cm_min<int>(position_y, srcWidth - 1);
+    vector<int, 16> srcOffsets = cm_max<int>(dstWidth - 1 - position_xLanes, 0);
+    scatterIf<uchar, 16>(active & ((position_xLanes < dstWidth) & (ushort)(position_y < dstHeight)), dst,
+                         position_y * (uint)dstPitch + position_x + lanes,
+                         gather<uchar, 16>(src, cm_min<int>(srcOffsets, srcHeight - 1) * srcPitch + srcOffset));
   }
-}
-
-// Reads an element at each byte offset. Reading outside a buffer is harmless, so no mask is needed.
-template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets) {
-  vector<T, N> values;
-  read_scaled(buffer, 0, offsets, values);
-  return values;
-}
-
-// Writes an element at each byte offset whose lane is active.
-template <typename T, int N>
-inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
-                             vector<T, N> values) {
-  SIMD_IF_BEGIN(active != 0) {
-    write_scaled(buffer, 0, offsets, values);
-  }
-  SIMD_IF_END;
 }

@@ -1,5 +1,5 @@
 // soften: each thread runs a tile of 16 x 4 work-items. Thread space: one group of 1 per unit, rounded up.
-// cl2cm contract 1
+// cl2cm contract 2
 //   kernel soften unit=16,4,1 threads=1 slm=0 args=3
 //   assume global-offset=none sizes=small
 //   assume arg=0 order=4272 type=4306
@@ -18,32 +18,22 @@
 //   param srcPitch    image arg=2 field=row-pitch
 //   param globalSizeX global-size dim=0
 //   param globalSizeY global-size dim=1
-//   param firstUnitX  unit-base dim=0
-//   param firstUnitY  unit-base dim=1
 // end of contract
 
 #include <cm/cm.h>
-
-const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-
-// Defined at the end of the file.
-template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets);
-template <typename T, int N>
-inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
-                             vector<T, N> values);
+#include "cl2cm_helpers.h"
 
 inline _GENX_ void soften_edge(int row, SurfaceIndex dst, int dstWidth, int dstHeight, int dstPitch, SurfaceIndex src,
-                               int srcWidth, int srcHeight, int srcPitch, int globalSizeX, int globalSizeY,
-                               int firstUnitX, int firstUnitY);
+                               int srcWidth, int srcHeight, int srcPitch, int globalSizeX, int globalSizeY);
 
 // A 3x3 mean, with the arguments of FFmpeg's program_opencl filter.
 extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void soften(
     SurfaceIndex dst [[type("buffer_t")]], SurfaceIndex dst2d [[type("image2d_media_block_t")]], int dstRows,
     int dstWidth, int dstHeight, int dstPitch, SurfaceIndex src [[type("buffer_t")]],
     SurfaceIndex src2d [[type("image2d_media_block_t")]], int srcRows, int srcWidth, int srcHeight, int srcPitch,
-    int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
-  int position_x = (firstUnitX + cm_group_id(0)) * 16;
-  int position_y = (firstUnitY + cm_group_id(1)) * 4;
+    int globalSizeX, int globalSizeY) {
+  int position_x = cm_group_id(0) * 16;
+  int position_y = cm_group_id(1) * 4;
   // No work-item of this thread is idle or meets an edge.
   bool interior = position_x + 16 <= globalSizeX && position_y + 4 <= globalSizeY && position_x >= 1 &&
                   position_x + 17 <= srcWidth && position_y >= 1 && position_y + 5 <= srcHeight &&
@@ -52,8 +42,8 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void soften(
   bool blocksFit = srcRows != 0 && dstRows != 0;
   if (!(interior && blocksFit)) {
     for (int row = 0; row < 4; ++row) {
-      soften_edge(row, dst, dstWidth, dstHeight, dstPitch, src, srcWidth, srcHeight, srcPitch, globalSizeX, globalSizeY,
-                  firstUnitX, firstUnitY);
+      soften_edge(row, dst, dstWidth, dstHeight, dstPitch, src, srcWidth, srcHeight, srcPitch, globalSizeX,
+                  globalSizeY);
     }
     return;
   }
@@ -75,43 +65,27 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void soften(
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
 inline _GENX_ void soften_edge(int row, SurfaceIndex dst, int dstWidth, int dstHeight, int dstPitch, SurfaceIndex src,
-                               int srcWidth, int srcHeight, int srcPitch, int globalSizeX, int globalSizeY,
-                               int firstUnitX, int firstUnitY) {
-  int position_x = (firstUnitX + cm_group_id(0)) * 16;
+                               int srcWidth, int srcHeight, int srcPitch, int globalSizeX, int globalSizeY) {
+  int position_x = cm_group_id(0) * 16;
   vector<int, 16> lanes(kLanes);
   vector<int, 16> position_xLanes = position_x + lanes;
-  int position_y = (firstUnitY + cm_group_id(1)) * 4 + row;
-  vector<ushort, 16> mask = (position_xLanes < globalSizeX) & (ushort)(position_y < globalSizeY);
-  if (mask.any()) {
+  int position_y = cm_group_id(1) * 4 + row;
+  vector<ushort, 16> active = (position_xLanes < globalSizeX) & (ushort)(position_y < globalSizeY);
+  if (active.any()) {
     vector<float, 16> sum_x = 0.0f;
     for (int dy = -1; dy <= 1; ++dy) {
       for (int dx = -1; dx <= 1; ++dx) {
-        vector<int, 16> t = position_xLanes + dx;
-        vector<float, 16> t2 = vector<float, 16>(gather<uchar, 16>(
-                                   src, cm_min<int>(cm_max<int>(position_y + dy, 0), srcHeight - 1) * srcPitch +
-                                            cm_min<int>(cm_max<int>(t, 0), srcWidth - 1))) *
-                               0.003921569f;
-        sum_x += t2;
+        vector<int, 16> srcOffsets = position_xLanes + dx;
+        vector<float, 16> product = gather<uchar, 16>(src,
+                                                      cm_min<int>(cm_max<int>(position_y + dy, 0), srcHeight - 1) *
+                                                      (uint)srcPitch +
+                                                      cm_min<int>(cm_max<int>(srcOffsets, 0), srcWidth - 1)) *
+                                    0.003921569f;
+        sum_x += product;
       }
     }
-    scatterIf<uchar, 16>(mask & ((position_xLanes < dstWidth) & (ushort)(position_y < dstHeight)), dst,
-                         position_y * dstPitch + position_x + lanes, cm_rnde<uchar>(sum_x * 0.11111111f * 255.0f, SAT));
+    scatterIf<uchar, 16>(active & ((position_xLanes < dstWidth) & (ushort)(position_y < dstHeight)), dst,
+                         position_y * (uint)dstPitch + position_x + lanes,
+                         cm_rnde<uchar>(sum_x * 0.11111111f * 255.0f, SAT));
   }
-}
-
-// Reads an element at each byte offset. Reading outside a buffer is harmless, so no mask is needed.
-template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets) {
-  vector<T, N> values;
-  read_scaled(buffer, 0, offsets, values);
-  return values;
-}
-
-// Writes an element at each byte offset whose lane is active.
-template <typename T, int N>
-inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
-                             vector<T, N> values) {
-  SIMD_IF_BEGIN(active != 0) {
-    write_scaled(buffer, 0, offsets, values);
-  }
-  SIMD_IF_END;
 }

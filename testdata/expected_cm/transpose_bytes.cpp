@@ -1,5 +1,5 @@
 // transpose_bytes: each thread runs a tile of 16 x 16 work-items. Thread space: one group of 1 per unit, rounded up.
-// cl2cm contract 1
+// cl2cm contract 2
 //   kernel transpose_bytes unit=16,16,1 threads=1 slm=0 args=4
 //   assume global-offset=none sizes=small
 //   param src         buffer arg=0
@@ -12,40 +12,28 @@
 //   param height      value arg=3
 //   param globalSizeX global-size dim=0
 //   param globalSizeY global-size dim=1
-//   param firstUnitX  unit-base dim=0
-//   param firstUnitY  unit-base dim=1
 // end of contract
 
 #include <cm/cm.h>
-
-const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-
-// Defined at the end of the file.
-template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets);
-template <typename T, int N>
-inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
-                             vector<T, N> values);
+#include "cl2cm_helpers.h"
 
 inline _GENX_ void transpose_bytes_edge(int row, SurfaceIndex src, SurfaceIndex dst, int width, int height,
-                                        int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY);
+                                        int globalSizeX, int globalSizeY);
 
 // Swaps the rows and columns of an 8-bit plane.
 extern "C" _GENX_MAIN_ void transpose_bytes(SurfaceIndex src [[type("buffer_t")]],
                                             SurfaceIndex src2d [[type("image2d_media_block_t")]], int srcRows,
                                             SurfaceIndex dst [[type("buffer_t")]],
                                             SurfaceIndex dst2d [[type("image2d_media_block_t")]], int dstRows,
-                                            int width, int height, int globalSizeX, int globalSizeY, int firstUnitX,
-                                            int firstUnitY) {
-  int x = (firstUnitX + cm_group_id(0)) * 16;
-  int y = (firstUnitY + cm_group_id(1)) * 16;
+                                            int width, int height, int globalSizeX, int globalSizeY) {
+  int x = cm_group_id(0) * 16;
+  int y = cm_group_id(1) * 16;
   // No work-item of this thread is idle or meets an edge.
   bool interior = x + 16 <= globalSizeX && y + 16 <= globalSizeY && x + 16 <= width && y + 16 <= height;
   // The blocks are aligned, or lie inside their 2-D surfaces.
   bool blocksFit = y + 16 <= srcRows && x + 16 <= dstRows;
   if (!(interior && blocksFit)) {
-    for (int row = 0; row < 16; ++row) {
-      transpose_bytes_edge(row, src, dst, width, height, globalSizeX, globalSizeY, firstUnitX, firstUnitY);
-    }
+    for (int row = 0; row < 16; ++row) transpose_bytes_edge(row, src, dst, width, height, globalSizeX, globalSizeY);
     return;
   }
   matrix<uchar, 16, 16> srcBlock;
@@ -58,32 +46,14 @@ extern "C" _GENX_MAIN_ void transpose_bytes(SurfaceIndex src [[type("buffer_t")]
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
 inline _GENX_ void transpose_bytes_edge(int row, SurfaceIndex src, SurfaceIndex dst, int width, int height,
-                                        int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
-  int x = (firstUnitX + cm_group_id(0)) * 16;
+                                        int globalSizeX, int globalSizeY) {
+  int x = cm_group_id(0) * 16;
   vector<int, 16> lanes(kLanes);
   vector<int, 16> xLanes = x + lanes;
-  int y = (firstUnitY + cm_group_id(1)) * 16 + row;
-  vector<ushort, 16> mask = (xLanes < globalSizeX) & (ushort)(y < globalSizeY);
-  if (mask.any()) {
-    vector<ushort, 16> mask2 = xLanes < width;
-    scatterIf<uchar, 16>(mask & (mask2 & (ushort)(y < height)), dst, xLanes * height + y,
-                         gather<uchar, 16>(src, y * width + x + lanes));
+  int y = cm_group_id(1) * 16 + row;
+  vector<ushort, 16> active = (xLanes < globalSizeX) & (ushort)(y < globalSizeY);
+  if (active.any()) {
+    scatterIf<uchar, 16>(active & ((xLanes < width) & (ushort)(y < height)), dst, xLanes * height + y,
+                         gather<uchar, 16>(src, y * (uint)width + x + lanes));
   }
-}
-
-// Reads an element at each byte offset. Reading outside a buffer is harmless, so no mask is needed.
-template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets) {
-  vector<T, N> values;
-  read_scaled(buffer, 0, offsets, values);
-  return values;
-}
-
-// Writes an element at each byte offset whose lane is active.
-template <typename T, int N>
-inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
-                             vector<T, N> values) {
-  SIMD_IF_BEGIN(active != 0) {
-    write_scaled(buffer, 0, offsets, values);
-  }
-  SIMD_IF_END;
 }

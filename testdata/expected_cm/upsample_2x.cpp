@@ -1,5 +1,5 @@
 // upsample_2x: each thread runs a tile of 16 x 4 work-items. Thread space: one group of 1 per unit, rounded up.
-// cl2cm contract 1
+// cl2cm contract 2
 //   kernel upsample_2x unit=16,4,1 threads=1 slm=0 args=4
 //   assume global-offset=none sizes=small
 //   param src         buffer arg=0
@@ -12,34 +12,25 @@
 //   param dstPitch    value arg=3
 //   param globalSizeX global-size dim=0
 //   param globalSizeY global-size dim=1
-//   param firstUnitX  unit-base dim=0
-//   param firstUnitY  unit-base dim=1
 // end of contract
 
 #include <cm/cm.h>
+#include "cl2cm_helpers.h"
 
-const int kLanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 const int kPattern[16] = {0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 7};
 
-// Defined at the end of the file.
-template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets);
-template <typename T, int N>
-inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
-                             vector<T, N> values);
-
 inline _GENX_ void upsample_2x_edge(int row, SurfaceIndex src, SurfaceIndex dst, int srcPitch, int dstPitch,
-                                    int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY);
+                                    int globalSizeX, int globalSizeY);
 
 // Doubles a 16-bit plane by repeating each sample.
 extern "C" _GENX_MAIN_ void upsample_2x(SurfaceIndex src [[type("buffer_t")]],
                                         SurfaceIndex src2d [[type("image2d_media_block_t")]], int srcRows,
                                         SurfaceIndex dst [[type("buffer_t")]],
                                         SurfaceIndex dst2d [[type("image2d_media_block_t")]], int dstRows, int srcPitch,
-                                        int dstPitch, int globalSizeX, int globalSizeY, int firstUnitX,
-                                        int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
+                                        int dstPitch, int globalSizeX, int globalSizeY) {
+  int unitX = cm_group_id(0);
   int x = unitX * 16;
-  int unitY = firstUnitY + cm_group_id(1);
+  int unitY = cm_group_id(1);
   int y = unitY * 4;
   int originX = unitX * 8;
   int originY = unitY * 2;
@@ -48,9 +39,7 @@ extern "C" _GENX_MAIN_ void upsample_2x(SurfaceIndex src [[type("buffer_t")]],
   // The blocks are aligned, or lie inside their 2-D surfaces.
   bool blocksFit = originX + 8 <= srcPitch && originY + 2 <= srcRows && x + 16 <= dstPitch && y + 4 <= dstRows;
   if (!(interior && blocksFit)) {
-    for (int row = 0; row < 4; ++row) {
-      upsample_2x_edge(row, src, dst, srcPitch, dstPitch, globalSizeX, globalSizeY, firstUnitX, firstUnitY);
-    }
+    for (int row = 0; row < 4; ++row) upsample_2x_edge(row, src, dst, srcPitch, dstPitch, globalSizeX, globalSizeY);
     return;
   }
   matrix<ushort, 2, 8> srcBlock;
@@ -63,34 +52,17 @@ extern "C" _GENX_MAIN_ void upsample_2x(SurfaceIndex src [[type("buffer_t")]],
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
 inline _GENX_ void upsample_2x_edge(int row, SurfaceIndex src, SurfaceIndex dst, int srcPitch, int dstPitch,
-                                    int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
+                                    int globalSizeX, int globalSizeY) {
+  int unitX = cm_group_id(0);
   int x = unitX * 16;
   vector<int, 16> lanes(kLanes);
   vector<int, 16> xLanes = x + lanes;
-  int y = (firstUnitY + cm_group_id(1)) * 4 + row;
-  vector<ushort, 16> mask = (xLanes < globalSizeX) & (ushort)(y < globalSizeY);
-  if (mask.any()) {
-    int t = y >> 1;
+  int y = cm_group_id(1) * 4 + row;
+  vector<ushort, 16> active = (xLanes < globalSizeX) & (ushort)(y < globalSizeY);
+  if (active.any()) {
+    int srcOffset = y >> 1;
     vector<int, 16> pattern(kPattern);
-    scatterIf<ushort, 16>(mask, dst, (y * dstPitch + x) * 2 + lanes * 2,
-                          gather<ushort, 16>(src, (t * srcPitch + (unitX * 8 + pattern)) * 2));
+    scatterIf<ushort, 16>(active, dst, (y * (uint)dstPitch + x) * 2 + lanes * 2,
+                          gather<ushort, 16>(src, (srcOffset * (uint)srcPitch + (unitX * 8 + pattern)) * 2));
   }
-}
-
-// Reads an element at each byte offset. Reading outside a buffer is harmless, so no mask is needed.
-template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets) {
-  vector<T, N> values;
-  read_scaled(buffer, 0, offsets, values);
-  return values;
-}
-
-// Writes an element at each byte offset whose lane is active.
-template <typename T, int N>
-inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
-                             vector<T, N> values) {
-  SIMD_IF_BEGIN(active != 0) {
-    write_scaled(buffer, 0, offsets, values);
-  }
-  SIMD_IF_END;
 }

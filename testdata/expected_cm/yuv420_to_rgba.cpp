@@ -1,5 +1,5 @@
 // yuv420_to_rgba: each thread runs a tile of 16 x 4 work-items. Thread space: one group of 1 per unit, rounded up.
-// cl2cm contract 1
+// cl2cm contract 2
 //   kernel yuv420_to_rgba unit=16,4,1 threads=1 slm=0 args=6
 //   assume global-offset=none sizes=small
 //   param planeY      buffer arg=0
@@ -18,41 +18,29 @@
 //   param chromaPitch value arg=5
 //   param globalSizeX global-size dim=0
 //   param globalSizeY global-size dim=1
-//   param firstUnitX  unit-base dim=0
-//   param firstUnitY  unit-base dim=1
 // end of contract
 
 #include <cm/cm.h>
+#include "cl2cm_helpers.h"
 
-const int kLanes[64] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
-                        22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43,
-                        44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63};
 const int kPattern[16] = {0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 7};
 
-// Defined at the end of the file.
-template <typename T, int N, int Padded> inline _GENX_ vector<T, Padded> padLanes(vector<T, N> lanes);
-template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets);
-template <typename T, int N>
-inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
-                             vector<T, N> values);
-template <typename T, int N>
-inline _GENX_ void scatterIfInParts(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
-                                    vector<T, N> values);
-
 inline _GENX_ void yuv420_to_rgba_edge(int row, SurfaceIndex planeY, SurfaceIndex planeU, SurfaceIndex planeV,
-                                       SurfaceIndex rgba, int width, int chromaPitch, int globalSizeX, int globalSizeY,
-                                       int firstUnitX, int firstUnitY);
+                                       SurfaceIndex rgba, int width, int chromaPitch, int globalSizeX, int globalSizeY);
 
 // BT.601 video range to full-range RGBA, in 8-bit fixed point.
-extern "C" _GENX_MAIN_ void yuv420_to_rgba(
-    SurfaceIndex planeY [[type("buffer_t")]], SurfaceIndex planeY2d [[type("image2d_media_block_t")]], int planeYRows,
-    SurfaceIndex planeU [[type("buffer_t")]], SurfaceIndex planeU2d [[type("image2d_media_block_t")]], int planeURows,
-    SurfaceIndex planeV [[type("buffer_t")]], SurfaceIndex planeV2d [[type("image2d_media_block_t")]], int planeVRows,
-    SurfaceIndex rgba [[type("buffer_t")]], SurfaceIndex rgba2d [[type("image2d_media_block_t")]], int rgbaRows,
-    int width, int chromaPitch, int globalSizeX, int globalSizeY, int firstUnitX, int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
+extern "C" _GENX_MAIN_ void yuv420_to_rgba(SurfaceIndex planeY [[type("buffer_t")]],
+                                           SurfaceIndex planeY2d [[type("image2d_media_block_t")]], int planeYRows,
+                                           SurfaceIndex planeU [[type("buffer_t")]],
+                                           SurfaceIndex planeU2d [[type("image2d_media_block_t")]], int planeURows,
+                                           SurfaceIndex planeV [[type("buffer_t")]],
+                                           SurfaceIndex planeV2d [[type("image2d_media_block_t")]], int planeVRows,
+                                           SurfaceIndex rgba [[type("buffer_t")]],
+                                           SurfaceIndex rgba2d [[type("image2d_media_block_t")]], int rgbaRows,
+                                           int width, int chromaPitch, int globalSizeX, int globalSizeY) {
+  int unitX = cm_group_id(0);
   int x = unitX * 16;
-  int unitY = firstUnitY + cm_group_id(1);
+  int unitY = cm_group_id(1);
   int y = unitY * 4;
   int originX = unitX * 8;
   int originY = unitY * 2;
@@ -63,8 +51,7 @@ extern "C" _GENX_MAIN_ void yuv420_to_rgba(
                    originY + 2 <= planeVRows && y + 4 <= rgbaRows;
   if (!(interior && blocksFit)) {
     for (int row = 0; row < 4; ++row) {
-      yuv420_to_rgba_edge(row, planeY, planeU, planeV, rgba, width, chromaPitch, globalSizeX, globalSizeY, firstUnitX,
-                          firstUnitY);
+      yuv420_to_rgba_edge(row, planeY, planeU, planeV, rgba, width, chromaPitch, globalSizeX, globalSizeY);
     }
     return;
   }
@@ -92,27 +79,27 @@ extern "C" _GENX_MAIN_ void yuv420_to_rgba(
   rgbaBlock.select<4, 1, 16, 4>(0, 1) = matrix<uchar, 4, 16>(colour_y >> 8, SAT);
   rgbaBlock.select<4, 1, 16, 4>(0, 2) = matrix<uchar, 4, 16>(colour_z >> 8, SAT);
   rgbaBlock.select<4, 1, 16, 4>(0, 3) = 255;
-  write(rgba2d, x * 4, y, rgbaBlock);
+  write(rgba2d, x * 4u, y, rgbaBlock);
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
 inline _GENX_ void yuv420_to_rgba_edge(int row, SurfaceIndex planeY, SurfaceIndex planeU, SurfaceIndex planeV,
-                                       SurfaceIndex rgba, int width, int chromaPitch, int globalSizeX, int globalSizeY,
-                                       int firstUnitX, int firstUnitY) {
-  int unitX = firstUnitX + cm_group_id(0);
+                                       SurfaceIndex rgba, int width, int chromaPitch, int globalSizeX,
+                                       int globalSizeY) {
+  int unitX = cm_group_id(0);
   int x = unitX * 16;
   vector<int, 16> lanes(kLanes);
   vector<int, 16> xLanes = x + lanes;
-  int y = (firstUnitY + cm_group_id(1)) * 4 + row;
-  vector<ushort, 16> mask = (xLanes < globalSizeX) & (ushort)(y < globalSizeY);
-  if (mask.any()) {
-    int offset = y * width + x;
-    vector<short, 16> sum = gather<uchar, 16>(planeY, offset + lanes) - 16;
+  int y = cm_group_id(1) * 4 + row;
+  vector<ushort, 16> active = (xLanes < globalSizeX) & (ushort)(y < globalSizeY);
+  if (active.any()) {
+    uint planeYOffset = y * (uint)width + x;
+    vector<short, 16> sum = gather<uchar, 16>(planeY, planeYOffset + lanes) - 16;
     vector<int, 16> luma = sum * 298 + 128;
     vector<int, 16> pattern(kPattern);
-    vector<int, 16> offsets = (y >> 1) * chromaPitch + (unitX * 8 + pattern);
-    vector<short, 16> u = gather<uchar, 16>(planeU, offsets) - 128;
-    vector<short, 16> v = gather<uchar, 16>(planeV, offsets) - 128;
+    vector<uint, 16> planeUOffsets = (y >> 1) * (uint)chromaPitch + (unitX * 8 + pattern);
+    vector<short, 16> u = gather<uchar, 16>(planeU, planeUOffsets) - 128;
+    vector<short, 16> v = gather<uchar, 16>(planeV, planeUOffsets) - 128;
     vector<int, 16> colour_x = luma + v * 409;
     vector<int, 16> colour_y = luma - u * 100 - v * 208;
     vector<int, 16> colour_z = luma + u * 516;
@@ -122,45 +109,6 @@ inline _GENX_ void yuv420_to_rgba_edge(int row, SurfaceIndex planeY, SurfaceInde
     rgbaValue.select<16, 4>(2) = vector<uchar, 16>(colour_z >> 8, SAT);
     rgbaValue.select<16, 4>(3) = 255;
     vector<int, 64> lanes2(kLanes);
-    scatterIfInParts<uchar, 64>(mask.replicate<16, 1, 4, 0>(0), rgba, offset * 4 + lanes2, rgbaValue);
-  }
-}
-
-// Fills the last message of N lanes with copies of the last lane.
-template <typename T, int N, int Padded> inline _GENX_ vector<T, Padded> padLanes(vector<T, N> lanes) {
-  vector<T, Padded> padded = lanes[N - 1];
-  padded.template select<N, 1>(0) = lanes;
-  return padded;
-}
-
-// Reads an element at each byte offset. Reading outside a buffer is harmless, so no mask is needed.
-template <typename T, int N> inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets) {
-  vector<T, N> values;
-  read_scaled(buffer, 0, offsets, values);
-  return values;
-}
-
-// Writes an element at each byte offset whose lane is active.
-template <typename T, int N>
-inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
-                             vector<T, N> values) {
-  SIMD_IF_BEGIN(active != 0) {
-    write_scaled(buffer, 0, offsets, values);
-  }
-  SIMD_IF_END;
-}
-
-// A masked scatter of any number of lanes.
-template <typename T, int N>
-inline _GENX_ void scatterIfInParts(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
-                                    vector<T, N> values) {
-  constexpr int kLanes = N <= 8 ? 8 : 16, kPadded = (N + kLanes - 1) / kLanes * kLanes;
-  vector<ushort, kPadded> mask = padLanes<ushort, N, kPadded>(active);
-  vector<uint, kPadded> at = padLanes<uint, N, kPadded>(offsets);
-  vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
-#pragma unroll
-  for (int i = 0; i < kPadded; i += kLanes) {
-    scatterIf<T, kLanes>(mask.template select<kLanes, 1>(i), buffer, at.template select<kLanes, 1>(i),
-                         data.template select<kLanes, 1>(i));
+    scatterIf<uchar, 64>(active.replicate<16, 1, 4, 0>(0), rgba, planeYOffset * 4 + lanes2, rgbaValue);
   }
 }

@@ -76,14 +76,14 @@ TEST_F(Translate, KeepsCommentsAndTakesBuildOptions) {
   EXPECT_THAT(result.out, HasSubstr("// Doubles each value.\nextern \"C\" _GENX_MAIN_ void twice("));
   EXPECT_THAT(result.out, HasSubstr("// The only step."));
   EXPECT_THAT(result.out, HasSubstr("* 77"));
-  EXPECT_EQ(count(result.out, "#include"), 1);
+  EXPECT_THAT(result.out, HasSubstr("#include <cm/cm.h>\n#include \"cl2cm_helpers.h\"\n"));
   EXPECT_EQ(count(result.out, "cl2cm contract"), 1);
 }
 
 TEST_F(Translate, KeepsDenormalsUnlessTheOptionsSayOtherwise) {
   const std::string source = testdata("saxpy");
   EXPECT_THAT(translate(source).out, HasSubstr("CM_DENORM_ALLOW"));
-  EXPECT_THAT(translate(source, {"-cl-denorms-are-zero"}).out, HasSubstr("CM_DENORM_RTZ"));
+  EXPECT_THAT(translate(source, {"-cl-denorms-are-zero"}).out, HasSubstr("CM_DENORM_FTZ"));
 }
 
 TEST_F(Translate, OptionsReachTheContract) {
@@ -103,12 +103,102 @@ TEST_F(Translate, OnlyATileNarrowsLockStep) {
     near[get_local_id(0)] = out[get_global_id(0)];
     out[get_global_id(0)] = near[get_local_id(0) ^ 1];
   })";
-  const CommandResult wide = translate(source);
+  const CommandResult wide = translate(source, {"--local-size", "64"});
   EXPECT_THAT(wide.out, HasSubstr("unit=64,1,1 threads=2 "));
-  EXPECT_EQ(wide.err, "");
-  const CommandResult narrow = translate(source, {"--tile", "8x1"});
+  EXPECT_THAT(wide.err, Not(HasSubstr("lock-step")));
+  const CommandResult narrow = translate(source, {"--local-size", "64", "--tile", "8x1"});
   EXPECT_THAT(narrow.out, HasSubstr("unit=64,1,1 threads=8 "));
   EXPECT_THAT(narrow.err, HasSubstr("kernel pairs shares volatile local memory, but only 8 work-items"));
+}
+
+TEST_F(Translate, ASpillDoesNotEndLockStep) {
+  writeFile(folder_ + "/in.cl", R"(kernel void k(global int* data) {
+    local SHARED int near[64];
+    int id = get_local_id(0), held[40];
+    #pragma unroll
+    for (int i = 0; i < 40; ++i) held[i] = data[data[id] + i * i];
+    near[id] = id;
+    data[id] = near[id ^ 16];
+    #pragma unroll
+    for (int i = 0; i < 40; ++i) data[held[39 - i]] = held[i];
+  })");
+  const auto compile = [&](const std::string& option) {
+    return runCl2cm({"compile", "in.cl", option, "--target=tgllp", "--local-size=64", "--tile=32", "-o", "out.isa"},
+                    {.folder = folder_});
+  };
+  const CommandResult refused = compile("-DSHARED=volatile");
+  EXPECT_EQ(refused.status, 1);
+  EXPECT_THAT(refused.err, HasSubstr("would end the lock-step"));
+  const CommandResult narrowed = compile("-DSHARED=");
+  EXPECT_EQ(narrowed.status, 0);
+  EXPECT_THAT(narrowed.err, HasSubstr("spills with 32 work-items"));
+}
+
+TEST_F(Translate, SaysWhichDefaultsItAssumes) {
+  const std::string all = translate(kTwoKernels, {"-DFACTOR=2"}).err;
+  for (const char* said :
+       {"--arg image=rgba,unorm_int8", "--arg how=clamp_to_edge,nearest", "--arg tile=4096",
+        "no overlap of out, more (--arg more=out", "sample takes any local size", "--global-offset", "--large"})
+    EXPECT_THAT(all, HasSubstr(said));
+  EXPECT_THAT(all, Not(HasSubstr("twice")));
+  EXPECT_EQ(translate(kTwoKernels, {"-DFACTOR=2", "--local-size=8", "--arg=image=r,float", "--arg=how=clamp,linear",
+                                    "--arg=tile=32", "--arg=more=out", "--global-offset", "--large"})
+                .err,
+            "");
+}
+
+TEST_F(Translate, UsesOnlyWhatTheTargetHas) {
+  const std::string source = "kernel void k(global float* a) { a[get_global_id(0)] -= 0.7 * a[0]; }";
+  EXPECT_THAT(translate(source).err, HasSubstr("assumes a GPU with double precision"));
+  ASSERT_EQ(translate(source, {"--target", "tgllp", "-o", "k.cpp"}).status, 0);
+  const CommandResult compiled =
+      runCl2cm({"compile", "k.cpp", "--target", "tgllp", "-o", "k.isa"}, {.folder = folder_});
+  EXPECT_EQ(compiled.status, 0) << compiled.err;
+}
+
+TEST_F(Translate, AStandaloneFileHoldsItsHelpers) {
+  const std::string source = R"(kernel void k(global int* a, global float* b) {
+    int i = get_global_id(0);
+    b[a[i]] = b[i] / b[atomic_inc(a + a[i] / i)];
+  })";
+  const std::string text = translate(source, {"--standalone", "-cl-fp32-correctly-rounded-divide-sqrt"}).out;
+  EXPECT_EQ(count(text, "#include"), 1);
+  EXPECT_THAT(text, Not(HasSubstr("readTile")));
+  writeFile(folder_ + "/k.cpp", text);
+  const CommandResult compiled =
+      runCl2cm({"compile", "k.cpp", "--target", "tgllp", "-o", "k.isa"}, {.folder = folder_});
+  EXPECT_EQ(compiled.status, 0) << compiled.err;
+}
+
+TEST_F(Translate, SignedScalarsThatMayWrapAreUnsigned) {
+  const std::string text = translate("kernel void k(global int* out, int a) { *out = (int)((uint)a + 1u) > a; }").out;
+  EXPECT_THAT(text, HasSubstr("a + 1u"));
+}
+
+TEST_F(Translate, ThePageLinksLinesAndKeepsTextAsText) {
+  const std::string source =
+      "kernel void k(global int* p) {\n  p[p[get_global_id(0)]] = 1;  // </div><script>alert(1)\n}";
+  ASSERT_EQ(translate(source, {"--report", "--html", "k.html"}).status, 0);
+  const std::string page = readFile(folder_ + "/k.html");
+  EXPECT_THAT(page,
+              testing::ContainsRegex("data-source=\"0:2\">  p\\[p.*remark gather.*data-source=\"0:2\"> *scatter"));
+  EXPECT_EQ(count(page, "<script>"), 1);
+}
+
+TEST_F(Translate, ReportCallsAGatherAGatherAndGivesAdviceOnce) {
+  const CommandResult result = translate(R"(kernel void k(global int* p) {
+    local int shared[200];
+    int i = get_local_id(0);
+    shared[i + p[0]] = p[p[i]];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    p[p[i + 64]] = shared[i + p[1]];
+  })",
+                                         {"--report", "--local-size=64", "-o", "out.cpp"});
+  ASSERT_THAT(readFile(folder_ + "/out.cpp"), Not(HasSubstr("LocalBlock")));
+  EXPECT_EQ(count(result.out, "local memory moves in blocks only"), 2);
+  EXPECT_EQ(count(result.out, "start each row of local memory"), 1);
+  EXPECT_THAT(result.out, Not(HasSubstr("block write")));
+  EXPECT_THAT(result.out, HasSubstr("2 by blocks, 4 scattered"));
 }
 
 TEST_F(Translate, BadInputLeavesTheOutputWhole) {
@@ -132,6 +222,8 @@ TEST_F(Translate, BadInputLeavesTheOutputWhole) {
       {good, {"--arg", "q=1"}, 1, "an argument 'q'"},
       {good, {"--emit-host", "missing/host.cpp"}, 1, "missing/host.cpp"},
       {good, {"--emit-host", "in.cl"}, 2, "different files"},
+      {good, {"--html", "out.cpp"}, 2, "different files"},
+      {good, {"--target", "cpu"}, 2, "--target"},
       {good, {"--local-size", "0,1"}, 2, "--local-size"},
       {good, {"--tile", "12x2"}, 2, "power of two"},
       {good, {"--frobnicate"}, 2, "--frobnicate"},

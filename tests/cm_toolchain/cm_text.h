@@ -6,7 +6,7 @@
 namespace cl2cm::test {
 
 inline std::string cmKernel(const std::string& name, const std::string& body, int threads = 1) {
-  return "// cl2cm contract 1\n"
+  return "// cl2cm contract 2\n"
          "//   kernel " +
          name + " threads=" + std::to_string(threads) +
          " slm=1024 args=3\n"

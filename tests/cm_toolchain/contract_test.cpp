@@ -29,6 +29,7 @@ CmContract everyKind() {
                      {.name = "height", .kind = GlobalSize, .index = 1},
                      {.name = "left", .kind = GlobalOffset},
                      {.name = "base", .kind = UnitBase, .index = 2},
+                     {.name = "across", .kind = LocalSize, .index = 1},
                      {.name = "dimensions", .kind = WorkDim}}};
 }
 
@@ -38,6 +39,8 @@ std::string textOf(const CmContract& contract) {
 
 TEST(CmContract, SurvivesItsText) {
   EXPECT_THAT(parseCmContracts(textOf(everyKind())), testing::ElementsAre(everyKind()));
+  const CmContract anySize{.kernel = "k", .threadsPerGroup = 32, .lanes = 32, .assumes = {.localSize = kAnyLocalSize}};
+  EXPECT_THAT(parseCmContracts(textOf(anySize)), testing::ElementsAre(anySize));
   std::string windows = "\xEF\xBB\xBF";
   for (const char c : textOf(everyKind())) windows += c == '\n' ? "\r\n" : std::string(1, c);
   EXPECT_THAT(parseCmContracts(windows), testing::ElementsAre(everyKind()));
@@ -45,7 +48,7 @@ TEST(CmContract, SurvivesItsText) {
 
 TEST(CmContract, NamesTheLineOfAMistake) {
   const char* const edits[][3] = {
-      {"contract 1", "contract 2", "line 1: this release reads contracts of version 1"},
+      {"contract 2", "contract 3", "line 1: this release reads contracts up to version 2"},
       {"threads=4", "threads=400", "line 2: the thread count 400 is out of range"},
       {"unit=32,8,1", "unit=32,0,1", "unit may not be zero"},
       {"slm=512", "slim=512", "unknown field 'slim'"},

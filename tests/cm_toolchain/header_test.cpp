@@ -118,6 +118,7 @@ const Fault kFaults[] = {
     {"iselect_outside", "ramp = ramp.iselect(vector<ushort, 16>(ramp + n));", "iselect index 16"},
     {"vector_division", "ramp = n / ramp;", "division by zero"},
     {"scalar_division", "ramp = 5 / (n - 3);", "division by zero"},
+    {"scalar_overflow", "ramp = n * 1000000000;", "signed scalar multiplication overflows"},
     {"wrong_surface", "read(image, 0, ramp);", "accessed as a buffer"},
     {"block_under_simd_if", "SIMD_IF_BEGIN(ramp > n) { write(memory, 0, ramp); } SIMD_IF_END;",
      "not allowed inside SIMD_IF"},
@@ -222,7 +223,7 @@ TEST(CmHeader, FaultsAreNamedAndLeaveTheProcessUsable) {
   EXPECT_THAT(Session(text).run("sound", 1), testing::ElementsAre(0, 1, 2, 3, 4, 5, 6, 7));
 }
 
-TEST(CmHeader, RefusesWhatTheHardwareLacks) {
+TEST(CmHeader, RefusesWhatTheHardwareOrIntelsHeadersLack) {
   const std::pair<const char*, const char*> cases[] = {
       {"vector<int, 1024> all;", "smaller than the 4 KB register file"},
       {"vector<int, 64> big; read(memory, 0, big);", "at most 128 bytes"},
@@ -232,6 +233,12 @@ TEST(CmHeader, RefusesWhatTheHardwareLacks) {
       {"ramp.select<9, 2>() = 0;", "select is too large"},
       {"ramp += ramp.select<8, 1>();", "number of elements"},
       {"vector<double, 8> precise;", "no double precision"},
+      {"cm_slm_atomic(0, ATOMIC_ADD, vector<uint, 16>(ramp), ramp, ramp);", "a vector of ushort"},
+      {"matrix<int, 2, 8> m; read(memory, 0, m);", "fills a vector"},
+      {"read(memory, 0, ramp + 1);", "needs a variable"},
+      {"ramp = cm_rndd(ramp * 0.5f);", "needs its result type"},
+      {"ramp = cm_min<int>(ramp, 0.5f);", "both operands must be integers, or both floats"},
+      {"n = cm_pack_mask(ramp);", "takes ushort elements"},
   };
   for (const auto& [body, message] : cases) {
     const CmSource source = readCmSource("edited.cpp", cmKernel("k", body));

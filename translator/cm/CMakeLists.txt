@@ -1,6 +1,15 @@
 find_package(fmt REQUIRED)
 
+function(embed_text path output)
+  file(READ ${path} text)
+  file(CONFIGURE OUTPUT ${output} CONTENT "R\"embedded(@text@)embedded\"" @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+endfunction()
+embed_text(${PROJECT_SOURCE_DIR}/common/cm_header/cl2cm_helpers.h helpers_text.inc)
+embed_text(${CMAKE_CURRENT_SOURCE_DIR}/host_program.cpp.in host_program_text.inc)
+
 cl2cm_library(cl2cm_cm cl2cm_passes cl2cm_contract)
-file(GLOB lowering_sources CONFIGURE_DEPENDS lowering/*.cpp)
-target_sources(cl2cm_cm PRIVATE ${lowering_sources})
+file(GLOB part_sources CONFIGURE_DEPENDS lowering/*.cpp printing/*.cpp report/*.cpp)
+target_sources(cl2cm_cm PRIVATE ${part_sources})
+target_include_directories(cl2cm_cm PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(cl2cm_cm PRIVATE fmt::fmt cl2cm_llvm)

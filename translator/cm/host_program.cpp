@@ -1,297 +1,221 @@
 #include "translator/cm/host_program.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/StringRef.h>
 
 #include <algorithm>
-#include <set>
 
-#include "translator/cm/format.h"
+#include "translator/cm/printing/names.h"
 
 namespace cl2cm::cm {
 namespace {
 
 using Kind = CmParamKind;
 
+constexpr llvm::StringRef kTemplate =
+#include "host_program_text.inc"
+    ;
+
 constexpr uint32_t kConstQualifier = 1;  // CL_KERNEL_ARG_TYPE_CONST
+constexpr uint32_t kSampleSide = 64;
 
-constexpr std::string_view kOpening =
-    R"(// A CmDevice host to start from. It launches each kernel once on sample data and prints a checksum of what was written.
-//
-// On a GPU:  c++ host.cpp -I/usr/include/igfxcmrt -ligfxcmrt -o host
-//            cl2cm compile kernel.cpp --target tgllp -o kernel.isa && ./host kernel.isa
-// Without:   c++ host.cpp -I/usr/include/igfxcmrt -L$LIB -Wl,-rpath,$LIB -lcl2cm-cmrt -o host && ./host kernel.cpp
-//            where LIB is cl2cm's folder lib/cl2cm, whose software device takes the CM source itself.
-#include <cm_rt.h>
-
-#include <chrono>
-#include <cstdint>
-#include <cstdio>
-#include <cstdlib>
-#include <cstring>
-#include <fstream>
-#include <iterator>
-#include <vector>
-
-#define CHECK(call) check(call, #call)
-
-namespace host {
-
-// The sample data: each range, image side and integer argument has this size, and each buffer has this many bytes.
-const int kSide = 64;
-const unsigned kBufferBytes = 1 << 20;
-
-CmDevice* device = nullptr;
-
-void check(int status, const char* call) {
-  if (status == CM_SUCCESS) return;
-  std::fprintf(stderr, "%s failed with status %d\n", call, status);
-  std::exit(1);
-}
-
-// Host memory that the GPU uses in place.
-struct Memory {
-  unsigned size;
-  unsigned char* bytes;
-  CmBufferUP* buffer = nullptr;
-  SurfaceIndex* index = nullptr;
-
-  explicit Memory(unsigned wanted) : size((wanted + 4095) / 4096 * 4096), bytes(static_cast<unsigned char*>(aligned_alloc(4096, size))) {
-    if (bytes == nullptr) check(CM_OUT_OF_HOST_MEMORY, "aligned_alloc");
-    std::memset(bytes, 0, size);
-    CHECK(device->CreateBufferUP(size, bytes, buffer));
-    CHECK(buffer->GetIndex(index));
-  }
-  ~Memory() {
-    device->DestroyBufferUP(buffer);
-    std::free(bytes);
-  }
-
-  template <typename T>
-  void fill() {
-    for (unsigned i = 0; i < size / sizeof(T); ++i) reinterpret_cast<T*>(bytes)[i] = static_cast<T>(i % 61);
-  }
-
-  void printChecksum(const char* name) const {
-    uint32_t hash = 2166136261u;  // FNV-1a
-    for (unsigned i = 0; i < size; ++i) hash = (hash ^ bytes[i]) * 16777619u;
-    std::printf("%s %08x\n", name, hash);
-  }
+struct HostType {
+  std::string_view opencl;
+  std::string_view name;
+  uint32_t bytes;
 };
 
-template <typename T>
-void setScalar(CmKernel* kernel, unsigned position, T value) {
-  CHECK(kernel->SetKernelArg(position, sizeof(T), &value));
-}
-
-void setSurface(CmKernel* kernel, unsigned position, SurfaceIndex* index) {
-  CHECK(kernel->SetKernelArg(position, sizeof(SurfaceIndex), index));
-}
-
-void launch(CmKernel* kernel, unsigned threadsPerGroup, const unsigned groups[3]) {
-  CmQueue* queue = nullptr;
-  CmTask* task = nullptr;
-  CmThreadGroupSpace* space = nullptr;
-  CmEvent* event = nullptr;
-  CHECK(device->CreateQueue(queue));
-  CHECK(device->CreateTask(task));
-  CHECK(task->AddKernel(kernel));
-  CHECK(device->CreateThreadGroupSpaceEx(threadsPerGroup, 1, 1, groups[0], groups[1], groups[2], space));
-  CHECK(queue->EnqueueWithGroup(task, event, space));
-  int status = CM_EXCEED_MAX_TIMEOUT;
-  // A wait times out after two seconds while the task runs, and at once if the GPU was reset.
-  for (bool waited = true; status == CM_EXCEED_MAX_TIMEOUT && waited;) {
-    const auto start = std::chrono::steady_clock::now();
-    status = event->WaitForTaskFinished();
-    waited = std::chrono::steady_clock::now() - start > std::chrono::seconds(1);
-  }
-  CHECK(status);
-  CHECK(queue->DestroyEvent(event));
-  CHECK(device->DestroyThreadGroupSpace(space));
-  CHECK(device->DestroyTask(task));
-}
-)";
-
-constexpr std::string_view kView = R"(
-// The same memory as a 2-D surface. Where the pitch allows none, `rows` is 0 and the kernel takes its edge path.
-struct View {
-  int rows = 0;
-  CmSurface2DUP* surface = nullptr;
-  SurfaceIndex* index = reinterpret_cast<SurfaceIndex*>(CM_NULL_SURFACE);
-
-  View(const Memory& memory, unsigned pitch) {
-    const unsigned height = memory.size / pitch;
-    unsigned devicePitch = 0;
-    unsigned size = 0;
-    if (device->GetSurface2DInfo(pitch, height, CM_SURFACE_FORMAT_A8, devicePitch, size) != CM_SUCCESS) return;
-    if (devicePitch != pitch || size > memory.size) return;
-    CHECK(device->CreateSurface2DUP(pitch, height, CM_SURFACE_FORMAT_A8, memory.bytes, surface));
-    CHECK(surface->GetIndex(index));
-    rows = height;
-  }
-  ~View() {
-    if (surface != nullptr) device->DestroySurface2DUP(surface);
-  }
-};
-)";
-
-constexpr std::string_view kMain = R"(
-}}  // namespace host
-
-int main(int argc, char** argv) {{
-  using namespace host;
-  std::ifstream file(argc == 2 ? argv[1] : "", std::ios::binary);
-  std::vector<char> code((std::istreambuf_iterator<char>(file)), std::istreambuf_iterator<char>());
-  if (code.empty()) {{
-    std::fprintf(stderr, "usage: %s COMPILED_KERNELS\n", argv[0]);
-    return 2;
-  }}
-  unsigned version = 0;
-  CmProgram* program = nullptr;
-  CHECK(CreateCmDevice(device, version));
-  // The driver's JIT cannot read what ocloc makes. Drop the option for a binary from cmc that spills.
-  CHECK(device->LoadProgram(code.data(), code.size(), program, "nojitter"));
-{}  CHECK(DestroyCmDevice(device));
-}}
-)";
-
-// The C type of a buffer's scalars, from a name such as "float4*".
-std::string_view elementType(const ArgInfo& arg) {
-  constexpr std::pair<std::string_view, std::string_view> kTypes[] = {
-      {"float", "float"}, {"double", "double"}, {"short", "int16_t"}, {"ushort", "uint16_t"},
-      {"int", "int32_t"}, {"uint", "uint32_t"}, {"long", "int64_t"},  {"ulong", "uint64_t"}};
+// Of the scalars in a type such as "float4*".
+HostType elementType(const ArgInfo& arg) {
+  constexpr HostType kTypes[] = {{"float", "float", 4},   {"double", "double", 8}, {"char", "int8_t", 1},
+                                 {"uchar", "uint8_t", 1}, {"short", "int16_t", 2}, {"ushort", "uint16_t", 2},
+                                 {"int", "int32_t", 4},   {"uint", "uint32_t", 4}, {"long", "int64_t", 8},
+                                 {"ulong", "uint64_t", 8}};
   const std::string_view name = arg.canonicalTypeName;
-  for (const auto& [opencl, host] : kTypes) {
-    if (name.substr(0, name.find_first_of("0123456789*")) == opencl) return host;
-  }
-  return "uint8_t";
+  const HostType* type =
+      std::ranges::find(kTypes, name.substr(0, name.find_first_of("0123456789*")), &HostType::opencl);
+  if (type != std::end(kTypes)) return *type;
+  return arg.kind == ArgKind::Value && arg.size % 4 == 0 ? HostType{"", "int32_t", 4} : HostType{"", "uint8_t", 1};
 }
 
-class LaunchWriter {
+bool isMemory(const ArgInfo& arg) {
+  return arg.kind == ArgKind::GlobalBuffer || arg.kind == ArgKind::ConstantBuffer || arg.kind == ArgKind::Image;
+}
+
+class KernelHost {
  public:
-  explicit LaunchWriter(const KernelSummary& kernel) : kernel_(kernel), contract_(kernel.contract) {}
+  explicit KernelHost(const KernelSummary& kernel)
+      : kernel_(kernel), args_(kernel.signature.args), contract_(kernel.contract) {
+    Names names;
+    for (const char* own : {"program", "range", "launch", "fill", "repeated", "valueAt", "printChecksum", "kSide",
+                            "kBufferBytes", "Memory", "Image", "Launch", "Range", "Size", "host", "rows"})
+      names.local(own);
+    for (const ArgInfo& arg : args_) names_.push_back(names.local(arg.name.empty() ? "arg" : arg.name));
+  }
 
-  std::string write(const std::string& functionName) {
-    const auto& unit = contract_.unitSize;
-    const auto extent = [&](uint32_t dimension) {
-      const bool isUsed = unit[dimension] > 1 || std::ranges::any_of(contract_.params, [&](const CmParam& param) {
-                            return param.kind == Kind::UnitBase && param.index == dimension;
-                          });
-      // A work-group's size must divide the range.
-      const uint32_t local = contract_.assumes.localSize[dimension];
-      return !isUsed ? "1" : local > 1 ? fmt::format("(kSide + {}) / {} * {}", local - 1, local, local) : "kSide";
-    };
-    std::string text = fmt::format("\nvoid {}(CmProgram* program) {{\n", functionName);
-    text += fmt::format("const unsigned range[3] = {{{}, {}, {}}};\n", extent(0), extent(1), extent(2));
-    text += fmt::format("const unsigned unit[3] = {{{}}};\n", fmt::join(unit, ", "));
-    text += "unsigned groups[3];\nfor (int d = 0; d < 3; ++d) groups[d] = (range[d] + unit[d] - 1) / unit[d];\n\n";
+  std::string launcher() const {
+    std::string text = fmt::format("\nvoid launch_{}(CmProgram* program, const Range& range", contract_.kernel);
+    for (size_t i = 0; i < args_.size(); ++i) text += fmt::format(",\n    {} {}", typeOf(args_[i]), names_[i]);
+    text += ") {\n";
+    for (const std::string& condition : assumptions()) text += "  ASSUME(" + condition + ");\n";
+    const std::string unit =
+        contract_.lanes != 0 ? "range.local" : fmt::format("{{{}}}", fmt::join(contract_.unitSize, ", "));
+    text += fmt::format("  Launch launch(program, \"{}\", range, {});\n", contract_.kernel, unit);
+    if (std::ranges::count(contract_.params, Kind::View, &CmParam::kind) != 0)
+      text += fmt::format("  int rows[{}];  // of the views, by parameter\n", contract_.params.size());
+    for (const CmParam& param : contract_.params) text += fmt::format("  {};  // {}\n", passing(param), param.name);
+    const std::string threads = contract_.lanes != 0
+                                    ? fmt::format("({} + {}) / {}", kItems, contract_.lanes - 1, contract_.lanes)
+                                    : std::to_string(contract_.threadsPerGroup);
+    return text + "  launch.run(" + threads + ");\n}\n";
+  }
 
+  std::string sample() const {
+    std::string text = "  {\n";
     std::string arguments;
-    for (size_t i = 0; i < contract_.params.size(); ++i) {
-      const CmParam& param = contract_.params[i];
-      arguments += param.isSurface() ? fmt::format("setSurface(kernel, {}, {}.index);\n", i, surface(param))
-                                     : fmt::format("setScalar<{}>(kernel, {}, {});  // {}\n", scalarType(param), i,
-                                                   scalar(param), param.name);
+    std::string checksums;
+    for (uint32_t i = 0; i < args_.size(); ++i) {
+      const ArgInfo& arg = args_[i];
+      const ArgSpecialization& assumed = contract_.assumes.args[i];
+      arguments += ", " + (isMemory(arg) ? names_[assumed.aliasClass] : sampleValue(arg, assumed));
+      if (!isMemory(arg) || assumed.aliasClass != i) continue;
+      // An image's rows have room for the largest pixels.
+      text += arg.kind == ArgKind::Image
+                  ? fmt::format("    Image {}(kBufferBytes, kSide, kSide, 16 * kSide, {}, {});\n", names_[i],
+                                assumed.channelOrder, assumed.channelType)
+                  : fmt::format("    Memory {}(kBufferBytes);\n", names_[i]);
+      text += fmt::format("    fill<{}>({});\n", elementType(arg).name, names_[i]);
+      if (arg.written && (arg.typeQualifiers & kConstQualifier) == 0)
+        checksums += fmt::format("    printChecksum(\"{}.{}\", {});\n", contract_.kernel, names_[i], names_[i]);
     }
-    text += objects_ + "\nCmKernel* kernel = nullptr;\n";
-    text += fmt::format("CHECK(device->CreateKernel(program, \"{}\", kernel));\n{}", contract_.kernel, arguments);
-    text +=
-        fmt::format("launch(kernel, {}, groups);\nCHECK(device->DestroyKernel(kernel));\n", contract_.threadsPerGroup);
-    return text + checksums_ + "}\n";
+    const std::array local =
+        contract_.assumes.localSize == kAnyLocalSize ? std::array{kSampleSide, 1U, 1U} : contract_.assumes.localSize;
+    std::array<uint32_t, 3> global{};
+    for (uint32_t d = 0; d < 3; ++d)
+      global[d] = d < kernel_.dimensions || local[d] > 1 ? (kSampleSide + local[d] - 1) / local[d] * local[d] : 1;
+    return text + fmt::format("    launch_{}(program, {{{}, {{{}}}, {{{}}}, {{}}}}{});\n{}  }}\n", contract_.kernel,
+                              global[2] > 1   ? 3
+                              : global[1] > 1 ? 2
+                                              : 1,
+                              fmt::join(global, ", "), fmt::join(local, ", "), arguments, checksums);
   }
 
  private:
-  std::string memoryOf(uint32_t arg) {
-    const ArgInfo& info = kernel_.signature.args[arg];
-    const auto buffer = std::ranges::find_if(
-        contract_.params, [&](const CmParam& param) { return param.kind == Kind::Buffer && param.arg == arg; });
-    const std::string name = (buffer != contract_.params.end() ? buffer->name : fmt::format("arg{}", arg)) + "Memory";
-    if (!declared_.insert(arg).second) return name;
-    objects_ += fmt::format("Memory {0}(kBufferBytes);\n{0}.fill<{1}>();\n", name, elementType(info));
-    if (info.written && (info.typeQualifiers & kConstQualifier) == 0)
-      checksums_ +=
-          fmt::format("{}.printChecksum(\"{}.{}\");\n", name, contract_.kernel, name.substr(0, name.size() - 6));
-    return name;
+  static constexpr std::string_view kItems = "range.local[0] * range.local[1] * range.local[2]";
+
+  static std::string typeOf(const ArgInfo& arg) {
+    if (arg.kind != ArgKind::Value)
+      return arg.kind == ArgKind::Image ? "const Image&" : isMemory(arg) ? "const Memory&" : "unsigned";
+    const HostType type = elementType(arg);
+    return type.bytes == arg.size ? std::string(type.name)
+                                  : fmt::format("std::array<{}, {}>", type.name, arg.size / type.bytes);
+  }
+
+  static std::string sampleValue(const ArgInfo& arg, const ArgSpecialization& assumed) {
+    if (arg.kind != ArgKind::Value)
+      return std::to_string(arg.kind == ArgKind::Sampler ? assumed.sampler : assumed.localBytes);
+    if (assumed.value) return std::to_string(*assumed.value);
+    const HostType type = elementType(arg);
+    const char* value = type.name.ends_with("_t") ? "kSide" : "1";
+    return type.bytes == arg.size ? value
+                                  : fmt::format("repeated<{}, {}>({})", type.name, arg.size / type.bytes, value);
+  }
+
+  std::vector<std::string> assumptions() const {
+    const Specialization& assumes = contract_.assumes;
+    std::vector<std::string> all;
+    if (contract_.lanes != 0)
+      all.push_back(fmt::format("{} <= {}", kItems, contract_.lanes * contract_.threadsPerGroup));
+    if (kernel_.signature.observesGroup && assumes.localSize != kAnyLocalSize)
+      all.push_back(fmt::format("range.local == Size({{{}}})", fmt::join(assumes.localSize, ", ")));
+    if (!assumes.hasGlobalOffset) all.emplace_back("range.offset == Size()");
+    for (int d = 0; d < 3 && !assumes.large; ++d)
+      all.push_back(fmt::format("range.global[{0}] + range.offset[{0}] < 1 << 30", d));
+    for (uint32_t i = 0; i < args_.size(); ++i) {
+      const ArgSpecialization& arg = assumes.args[i];
+      const std::string& name = names_[i];
+      if (arg.value) all.push_back(fmt::format("{} == {}", name, *arg.value));
+      if (args_[i].kind == ArgKind::Sampler) all.push_back(fmt::format("{} == {}", name, arg.sampler));
+      if (args_[i].kind == ArgKind::LocalBuffer) all.push_back(fmt::format("{} <= {}", name, arg.localBytes));
+      if (args_[i].kind == ArgKind::Image)
+        all.push_back(fmt::format("{0}.order == {1} && {0}.type == {2}", name, arg.channelOrder, arg.channelType));
+      if (!isMemory(args_[i])) continue;
+      std::string separate = assumes.large ? "true" : name + ".size < 1 << 30";
+      for (uint32_t other = 0; other < i; ++other) {
+        if (isMemory(args_[other]))
+          separate += fmt::format(" && {}.bytes {} {}.bytes", name,
+                                  assumes.args[other].aliasClass == arg.aliasClass ? "==" : "!=", names_[other]);
+      }
+      all.push_back(separate);
+    }
+    return all;
+  }
+
+  std::string valueAt(uint32_t arg, uint32_t offset, uint32_t size) const {
+    return size == args_[arg].size && elementType(args_[arg]).bytes == size
+               ? names_[arg]
+               : fmt::format("valueAt<int{}_t>(&{}, {})", 8 * size, names_[arg], offset);
   }
 
   std::string pitchOf(const CmParam& view) const {
     std::vector<std::string> terms;
     for (const CmPitchTerm& term : view.pitch) {
-      std::string text = std::to_string(term.scale);
-      for (size_t i = 0; i < term.scalars.size(); ++i) text += " * kSide";
-      terms.push_back(term.globalSize ? fmt::format("{} * range[{}]", text, *term.globalSize) : text);
+      std::string& text = terms.emplace_back(fmt::format("int64_t{{{}}}", term.scale));
+      for (const CmScalarRef& scalar : term.scalars) text += " * " + valueAt(scalar.arg, scalar.offset, scalar.size);
+      if (term.globalSize) text += fmt::format(" * range.global[{}]", *term.globalSize);
     }
-    return terms.empty() ? std::string(kImagePitch) : fmt::format("{}", fmt::join(terms, " + "));
+    return terms.empty() ? names_[view.arg] + ".rowPitch" : fmt::format("{}", fmt::join(terms, " + "));
   }
 
-  std::string surface(const CmParam& param) {
-    if (param.kind == Kind::Buffer) return memoryOf(param.arg);
-    const std::string name = param.name + (param.kind == Kind::View ? "View" : "Memory");
-    if (param.kind == Kind::View) {
-      const std::string memory = memoryOf(param.arg);
-      objects_ += fmt::format("View {}({}, {});\n", name, memory, pitchOf(param));
-    } else if (param.kind == Kind::Table) {
-      objects_ += fmt::format(
-          "static const unsigned char {0}Bytes[] = {{{1}}};\nMemory {2}(sizeof {0}Bytes);\n"
-          "std::memcpy({2}.bytes, {0}Bytes, sizeof {0}Bytes);\n",
-          param.name, fmt::join(param.bytes, ", "), name);
-    } else if (param.kind == Kind::Scratch) {
-      objects_ += fmt::format("Memory {}({} * groups[0] * groups[1] * groups[2]);\n", name, param.size);
-    } else if (param.kind == Kind::Locks) {
-      objects_ += fmt::format("Memory {}({});\n", name, param.size);
-    } else {
-      objects_ += fmt::format("Memory {}(4096);  // it claims no capacity, so printf writes nothing\n", name);
-    }
-    return name;
-  }
-
-  std::string scalarType(const CmParam& param) const {
-    const std::string_view type = param.kind == Kind::Value ? elementType(kernel_.signature.args[param.arg]) : "";
-    return std::string(type == "float" || type == "double" ? type : fmt::format("int{}_t", param.size * 8));
-  }
-
-  std::string scalar(const CmParam& param) const {
+  std::string passing(const CmParam& param) const {
+    constexpr const char* kImageFields[] = {"width", "height", "depth", "rowPitch", "slicePitch"};
+    const auto scalar = [&](const auto& value) {
+      return fmt::format("launch.scalar<int{}_t>({})", 8 * param.size, value);
+    };
+    const auto along = [&](const char* size) { return scalar(fmt::format("range.{}[{}]", size, param.index)); };
     switch (param.kind) {
-      case Kind::Value: return scalarType(param).starts_with("int") ? "kSide" : "1";
+      case Kind::Buffer: return "launch.buffer(" + names_[param.arg] + ")";
+      case Kind::View:
+        return fmt::format("rows[{}] = launch.view({}, {})", &param - contract_.params.data(), names_[param.arg],
+                           pitchOf(param));
+      case Kind::Table:
+        return fmt::format("launch.ownBuffer({}, std::vector<unsigned char>{{{}}}.data())", param.bytes.size(),
+                           fmt::join(param.bytes, ", "));
+      case Kind::Scratch: return fmt::format("launch.ownBuffer({} * launch.units())", param.size);
+      case Kind::Locks: return fmt::format("launch.ownBuffer({})", param.size);
+      case Kind::Printf: return "launch.ownBuffer(4096) /* it claims no capacity, so printf writes nothing */";
+      case Kind::Value: return "launch.scalar(" + valueAt(param.arg, param.index, param.size) + ")";
       case Kind::BufferAddress:
-        return fmt::format("int64_t{{{}}} << 32", contract_.assumes.args[param.arg].aliasClass + 1);
-      case Kind::ViewRows: return contract_.params[param.index].name + "View.rows";
-      case Kind::GlobalSize: return fmt::format("range[{}]", param.index);
-      case Kind::WorkDim: return "range[2] > 1 ? 3 : range[1] > 1 ? 2 : 1";
-      case Kind::ImageField:
-        switch (static_cast<CmImageField>(param.index)) {
-          case CmImageField::Depth: return "1";
-          case CmImageField::RowPitch: return std::string(kImagePitch);
-          case CmImageField::SlicePitch: return fmt::format("{} * kSide", kImagePitch);
-          default: return "kSide";
-        }
-      default: return "0";
+        return scalar(fmt::format("int64_t{{{}}} << 32", contract_.assumes.args[param.arg].aliasClass + 1));
+      case Kind::ViewRows: return scalar(fmt::format("rows[{}]", param.index));
+      case Kind::ImageField: return scalar(names_[param.arg] + "." + kImageFields[param.index]);
+      case Kind::GlobalSize: return along("global");
+      case Kind::GlobalOffset: return along("offset");
+      case Kind::LocalSize: return along("local");
+      case Kind::WorkDim: return scalar("range.dimensions");
+      default: return scalar(0);
     }
   }
-
-  static constexpr std::string_view kImagePitch = "16 * kSide";  // room for the largest pixels
 
   const KernelSummary& kernel_;
+  const std::vector<ArgInfo>& args_;
   const CmContract& contract_;
-  std::set<uint32_t> declared_;
-  std::string objects_;
-  std::string checksums_;
+  std::vector<std::string> names_;
 };
 
 }  // namespace
 
 std::string hostProgram(const std::vector<KernelSummary>& kernels) {
-  std::string text(kOpening);
-  const bool hasViews = std::ranges::any_of(kernels, [](const KernelSummary& kernel) {
-    return std::ranges::count(kernel.contract.params, Kind::View, &CmParam::kind) != 0;
-  });
-  if (hasViews) text += kView;
-  std::string calls;
+  std::string launchers;
+  std::string samples;
   for (const KernelSummary& kernel : kernels) {
-    const std::string name = "run_" + kernel.contract.kernel;
-    text += LaunchWriter(kernel).write(name);
-    calls += "  " + name + "(program);\n";
+    const KernelHost host(kernel);
+    launchers += host.launcher();
+    samples += host.sample();
   }
-  return format(text + fmt::format(kMain, calls));
+  const auto [prelude, rest] = kTemplate.split("@LAUNCHERS@");
+  const auto [middle, ending] = rest.split("@SAMPLES@");
+  return prelude.str() + launchers + middle.str() + samples + ending.str();
 }
 
 }  // namespace cl2cm::cm

@@ -9,23 +9,39 @@
 
 namespace cl2cm::cm {
 
+struct TranslateOptions {
+  bool flushesDenormals = false;
+  bool splitsRanges = true;  // a host may start a range in several thread spaces, which costs a parameter a dimension
+  bool standalone = false;   // the file holds its helpers
+};
+
+// An access to a surface or to SLM on a kernel's main path.
+struct AccessSummary {
+  enum class Kind : uint8_t { Block, Scattered, Scalar };
+  Kind kind = Kind::Block;
+  ir::Location location;
+};
+
 struct KernelSummary {
   KernelSignature signature;
   CmContract contract;
-  std::vector<std::string> files;       // that the remarks' locations refer to
-  std::vector<passes::Remark> remarks;  // the vectoriser's, then those on how memory is reached in CM
-  unsigned gangCols = 1;
-  unsigned gangRows = 1;
+  std::vector<std::string> files;  // that the locations refer to
+  std::vector<passes::Remark> remarks;
+  std::vector<AccessSummary> accesses;
+  analysis::GangShape gang;
+  bool countsOnLockStep = false;  // its threads share volatile local memory
+  unsigned dimensions = 1;        // of the range, as far as the kernel looks
   devices::Device device;
   unsigned peakBytes = 0;  // an estimate of the registers that the busiest function keeps live
 };
 
 struct Translation {
   std::string text;
+  std::vector<ir::Location> origins;  // of each line of the text
   std::vector<KernelSummary> kernels;
 };
 
 // One CM file for kernels that were lowered for an Intel GPU. Throws ir::CompileError for what CM cannot hold.
-Translation translate(std::vector<passes::SimdKernel> kernels, bool flushesDenormals);
+Translation translate(std::vector<passes::SimdKernel> kernels, const TranslateOptions& options);
 
 }  // namespace cl2cm::cm

@@ -13,18 +13,13 @@ namespace {
 // What code for GPUs counts on when it shares volatile local memory without a barrier.
 constexpr unsigned kUsualLockStep = 32;
 
-void warnOfNarrowLockStep(const passes::SimdKernel& kernel) {
-  const unsigned lanes = kernel.plan.gang.lanes();
-  if (lanes >= kUsualLockStep || kernel.plan.gangsPerUnit() == 1) return;
-  bool shares = false;
-  for (const auto& function : kernel.module.functions) {
-    ir::walk(*function->body, [&](const ir::Instruction& in) {
-      shares |= in.isAccess() && in.space() == ir::Space::Local && in.access().isVolatile && in.op != ir::Op::Atomic;
-    });
-  }
-  if (!shares) return;
-  support::warn("warning: kernel " + kernel.signature().name + " shares volatile local memory, but only " +
-                std::to_string(lanes) + " work-items are in lock-step; it is wrong if it counts on more");
+void warnOfNarrowLockStep(const cm::KernelSummary& kernel) {
+  const unsigned lanes = kernel.gang.lanes();
+  if (!kernel.countsOnLockStep || lanes >= kUsualLockStep || kernel.contract.threadsPerGroup == 1) return;
+  support::warn(
+      fmt::format("warning: kernel {} shares volatile local memory, but only {} work-items are in lock-step; it is "
+                  "wrong if it counts on more",
+                  kernel.signature.name, lanes));
 }
 
 const GpuTarget& gpuOf(const VariantTarget& target) {
@@ -39,12 +34,10 @@ const GpuTarget& gpuOf(const VariantTarget& target) {
                                 remedy);
 }
 
-unsigned lanesOf(const cm::KernelSummary& kernel) { return kernel.gangCols * kernel.gangRows; }
-
 }  // namespace
 
 cm::Translation translateToCm(const ir::Module& program, const std::vector<KernelChoice>& kernels,
-                              const VariantTarget& wanted) {
+                              const VariantTarget& wanted, cm::TranslateOptions form) {
   std::vector<passes::SimdKernel> lowered;
   for (const KernelChoice& kernel : kernels) {
     passes::PassOptions options = passOptions(devices::intelGpu(), wanted);
@@ -52,9 +45,11 @@ cm::Translation translateToCm(const ir::Module& program, const std::vector<Kerne
     if (kernel.tile[0] != 0) options.forcedGang = {kernel.tile[0], std::max(1U, kernel.tile[1])};
     lowered.push_back(lower(program, kernel.name, kernel.specialization, options));
   }
-  for (const passes::SimdKernel& kernel : lowered) warnOfNarrowLockStep(kernel);
+  form.flushesDenormals = wanted.flushesDenormals;
   try {
-    return cm::translate(std::move(lowered), wanted.flushesDenormals);
+    cm::Translation translation = cm::translate(std::move(lowered), form);
+    std::ranges::for_each(translation.kernels, warnOfNarrowLockStep);
+    return translation;
   } catch (const ir::CompileError& error) {
     throw InputError(error.describe(program));
   }
@@ -69,13 +64,13 @@ GpuProgram compileCmForGpu(CmSource source, const GpuTarget& gpu) {
 }
 
 GpuProgram compileKernelsForGpu(const ir::Module& program, std::vector<KernelChoice> kernels,
-                                const VariantTarget& target) {
+                                const VariantTarget& target, cm::TranslateOptions form) {
   GpuProgram result;
   std::vector<unsigned> spilledAt(kernels.size());
   for (bool spills = true; spills;) {
-    const cm::Translation translation = translateToCm(program, kernels, target);
+    const cm::Translation translation = translateToCm(program, kernels, target, form);
     for (size_t i = 0; i < kernels.size(); ++i) {
-      if (lanesOf(translation.kernels[i]) == spilledAt[i])
+      if (translation.kernels[i].gang.lanes() == spilledAt[i])
         refuseSpill(kernels[i].name, fmt::format("its threads cannot have fewer work-items than {}", spilledAt[i]));
     }
     result.source = readCmSource(kernels[0].name + ".cpp", translation.text);
@@ -84,10 +79,15 @@ GpuProgram compileKernelsForGpu(const ir::Module& program, std::vector<KernelCho
     for (size_t i = 0; i < kernels.size(); ++i) {
       const cm::KernelSummary& kernel = translation.kernels[i];
       if (!result.binary.lacksSpillSpace(kernel.contract.kernel)) continue;
+      if (kernel.countsOnLockStep) {
+        refuseSpill(kernels[i].name,
+                    "narrower threads would end the lock-step that its volatile local memory may count on");
+      }
       spills = true;
-      spilledAt[i] = lanesOf(kernel);
-      kernels[i].tile = kernel.gangRows > 1 ? std::array{kernel.gangCols, kernel.gangRows / 2}
-                                            : std::array{std::max(1U, kernel.gangCols / 2), 1U};
+      spilledAt[i] = kernel.gang.lanes();
+      const unsigned cols = kernel.gang.cols;
+      const unsigned rows = kernel.gang.rows;
+      kernels[i].tile = rows > 1 ? std::array{cols, rows / 2} : std::array{std::max(1U, cols / 2), 1U};
     }
   }
   for (size_t i = 0; i < kernels.size(); ++i) {

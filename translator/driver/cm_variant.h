@@ -15,7 +15,7 @@ struct KernelChoice {
 
 // One CM file that holds these kernels. Throws InputError.
 cm::Translation translateToCm(const ir::Module& program, const std::vector<KernelChoice>& kernels,
-                              const VariantTarget& target = {});
+                              const VariantTarget& target = {}, cm::TranslateOptions form = {});
 
 struct GpuProgram {
   CmSource source;
@@ -27,7 +27,7 @@ struct GpuProgram {
 // kernel spills, its threads get fewer work-items first.
 GpuProgram compileCmForGpu(CmSource source, const GpuTarget& gpu);
 GpuProgram compileKernelsForGpu(const ir::Module& program, std::vector<KernelChoice> kernels,
-                                const VariantTarget& target);
+                                const VariantTarget& target, cm::TranslateOptions form = {});
 
 // Answers a request of any kind but Cpu. `program` is null if the request brings its own CM.
 VariantResult compileCmVariant(const ir::Module* program, const VariantRequest& request);

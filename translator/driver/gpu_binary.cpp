@@ -72,11 +72,11 @@ int compileGpuBinary(const GpuRequest& request, const LaunchOptions& launch) {
                                                  .doubles = target.doubles});
     support::writeAll(STDERR_FILENO, built.log);
     if (!built.ok()) return built.status == frontend::Status::InvalidOptions ? 2 : 1;
-    const std::vector<KernelChoice> kernels = launch.choose(built.module, request.path);
+    const std::vector<KernelChoice> kernels = launch.chooseForCm(built.module, request.path);
     for (const KernelChoice& kernel : kernels) openClNames.push_back(kernel.name);
     VariantTarget variant = launch.target(request.buildOptions);
     variant.name = request.target;
-    program = compileKernelsForGpu(built.module, kernels, variant);
+    program = compileKernelsForGpu(built.module, kernels, variant, {.splitsRanges = false});
   }
   for (const std::string& note : program.notes) support::warn(note);
   support::writeFileAtomically(request.output, program.binary.container);

@@ -1,5 +1,7 @@
 #include "translator/driver/launch_options.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/stat.h>
 
 #include <CLI/CLI.hpp>
@@ -8,6 +10,7 @@
 #include <charconv>
 
 #include "common/contract/image_formats.h"
+#include "common/system/settings.h"
 #include "translator/driver/program.h"
 
 namespace cl2cm::driver {
@@ -161,7 +164,8 @@ LaunchOptions::LaunchOptions(CLI::App& app) {
     return app.add_option_function<std::string>(name, parse, help);
   };
   list("--local-size", localSize_, ',', 3, kLargestWorkGroup,
-       "The work-group size, where the kernel depends on it (default: reqd_work_group_size, or else 64,1,1)")
+       "The work-group size, where the kernel depends on it (default: reqd_work_group_size; or else any for a GPU, and "
+       "64,1,1 for CPUs)")
       ->type_name("X,Y,Z");
   list("--tile", tile_, 'x', 2, kLargestTile, "The work-items of one thread (default: chosen per kernel)")
       ->type_name("COLUMNSxROWS");
@@ -219,6 +223,52 @@ std::vector<KernelChoice> LaunchOptions::choose(const ir::Module& program, const
     if (!isUsed)
       throw InputError("error: --arg " + text + ": no chosen kernel has an argument '" + assumption.name() + "'");
   }
+  return chosen;
+}
+
+bool LaunchOptions::isAssumed(const std::string& argument) const {
+  return std::ranges::any_of(assumptions_, [&](const std::string& text) { return text.starts_with(argument + "="); });
+}
+
+// What a kernel's code takes for granted without having been told, each with the option that says otherwise.
+std::vector<std::string> LaunchOptions::defaultsOf(const KernelSignature& kernel) const {
+  constexpr uint32_t kConst = 1;  // these two are CL_KERNEL_ARG_TYPE_* bits
+  constexpr uint32_t kRestrict = 2;
+  std::vector<std::string> defaults;
+  std::vector<std::string> buffers;
+  bool writes = false;
+  for (const ArgInfo& arg : kernel.args) {
+    const bool isBuffer = arg.kind == ArgKind::GlobalBuffer || arg.kind == ArgKind::ConstantBuffer;
+    if (isAssumed(arg.name) || (isBuffer && (arg.typeQualifiers & kRestrict) != 0)) continue;
+    if (isBuffer) buffers.push_back(arg.name);
+    writes |= isBuffer && arg.written && (arg.typeQualifiers & kConst) == 0;
+    const char* assumed = arg.kind == ArgKind::Image         ? "rgba,unorm_int8"
+                          : arg.kind == ArgKind::Sampler     ? "clamp_to_edge,nearest"
+                          : arg.kind == ArgKind::LocalBuffer ? "4096"
+                                                             : nullptr;
+    if (assumed != nullptr) defaults.push_back(fmt::format("--arg {}={}", arg.name, assumed));
+  }
+  if (writes && buffers.size() > 1) {
+    defaults.push_back(
+        fmt::format("no overlap of {} (--arg {}={} allows one)", fmt::join(buffers, ", "), buffers[1], buffers[0]));
+  }
+  return defaults;
+}
+
+std::vector<KernelChoice> LaunchOptions::chooseForCm(const ir::Module& program, const std::string& path) const {
+  std::vector<KernelChoice> chosen = choose(program, path);
+  for (KernelChoice& choice : chosen) {
+    const KernelSignature& kernel = *program.findKernel(choice.name);
+    const std::vector<std::string> defaults = defaultsOf(kernel);
+    if (!defaults.empty()) support::warn(fmt::format("kernel {} assumes {}", kernel.name, fmt::join(defaults, "; ")));
+    if (!kernel.observesGroup || !localSize_.empty() || kernel.requiredLocalSize[0] != 0) continue;
+    choice.specialization.localSize = kAnyLocalSize;
+    support::warn("kernel " + kernel.name + " takes any local size; --local-size gives shorter and faster code");
+  }
+  std::vector<std::string> ofAll;
+  if (!globalOffset_) ofAll.emplace_back("no global offset (--global-offset)");
+  if (!large_) ofAll.emplace_back("sizes below 2^30 (--large)");
+  if (!ofAll.empty()) support::warn(fmt::format("the code assumes {}", fmt::join(ofAll, " and ")));
   return chosen;
 }
 

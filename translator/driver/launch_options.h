@@ -22,10 +22,14 @@ class LaunchOptions {
 
   // The chosen kernels of a program with their specialisations. Throws InputError where an option does not fit them.
   std::vector<KernelChoice> choose(const ir::Module& program, const std::string& path) const;
+  // The same, with any local size where none is stated. It names on standard error each default that matters.
+  std::vector<KernelChoice> chooseForCm(const ir::Module& program, const std::string& path) const;
   VariantTarget target(const std::vector<std::string>& buildOptions) const;
   const std::vector<std::string>& kernels() const { return kernels_; }
 
  private:
+  bool isAssumed(const std::string& argument) const;
+  std::vector<std::string> defaultsOf(const KernelSignature& kernel) const;
   void applyLocalSize(const KernelSignature& kernel, Specialization& specialization) const;
 
   std::vector<std::string> kernels_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <new>
 
+#include "common/contract/cm_contract.h"
 #include "common/contract/image_formats.h"
 #include "common/system/settings.h"
 #include "translator/ir/error.h"
@@ -69,9 +70,8 @@ passes::SimdKernel lower(const ir::Module& program, std::string_view kernelName,
   if (specialization.args.size() < kernel->args.size()) {
     throw InputError("error: the specialisation lacks arguments of kernel '" + kernel->name + "'");
   }
-  for (const uint32_t size : specialization.localSize) {
-    if (size == 0) throw InputError("error: a local size is zero");
-  }
+  const bool isAny = specialization.localSize == kAnyLocalSize && options.device.hasSurfaces;
+  if (!isAny && std::ranges::count(specialization.localSize, 0U) != 0) throw InputError("error: a local size is zero");
   try {
     return passes::lowerKernel(program, kernelName, specialization, options);
   } catch (const ir::CompileError& error) {

@@ -33,7 +33,10 @@ bool isExtendedTruth(const Value* value, Op extension) {
 Value* Emitter::emit(Op op, ir::Type type, Values operands, const ir::Attributes& attrs) {
   ++emittedCount_;
   Value* value = Builder::emit(op, type, std::move(operands), attrs);
-  if (auto* precision = std::get_if<ir::FloatAttrs>(&value->def->attrs)) precision->relaxed |= settings_.relaxedMath;
+  if (auto* precision = std::get_if<ir::FloatAttrs>(&value->def->attrs); precision != nullptr && !precision->relaxed) {
+    precision->correctlyRounded = settings_.roundsCorrectly && (op == Op::FDiv || op == Op::Sqrt);
+    precision->relaxed = settings_.relaxedMath && !precision->correctlyRounded;
+  }
   return value;
 }
 

@@ -11,6 +11,7 @@ class Emitter : public ir::Builder {
   struct Settings {
     bool relaxedMath = false;
     bool globalsAreImages = false;  // the built-in library touches no other global memory
+    bool roundsCorrectly = false;
   };
 
   Emitter(ir::Function& function, Settings settings) : Builder(function), settings_(settings) {}

@@ -46,7 +46,7 @@ void runClang(const CompileRequest& request, const BuildOptions& options, Result
     return;
   }
 
-  ParseAction action({request.library, options.relaxedMath}, result.module);
+  ParseAction action({request.library, options.relaxedMath, options.roundsCorrectly}, result.module);
   clang::TextDiagnosticPrinter printer(log, invocation->getDiagnosticOpts());
   clang::CompilerInstance compiler(invocation);
   compiler.setVirtualFileSystem(files);

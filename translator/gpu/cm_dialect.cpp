@@ -36,14 +36,12 @@ std::string checkedText(const CmSource& source) {
   return text;
 }
 
-std::vector<std::string> dialectOptions(const CmSource&, const GpuTarget& target) {
-  return {"-std=c++20",
-          "-w",
-          "-fwrapv",
-          "-ffp-contract=on",
-          "-isystem",
-          cmHeaderDirectory(),
-          fmt::format("-DCM_GENX={}", target.generation)};
+std::vector<std::string> dialectOptions(const CmSource& source, const GpuTarget& target) {
+  std::vector<std::string> options{"-std=c++20",        "-w",
+                                   "-ffp-contract=on",  "-isystem",
+                                   cmHeaderDirectory(), fmt::format("-DCM_GENX={}", target.generation)};
+  if (source.contracts[0].version == 1) options.insert(options.end(), {"-fwrapv", "-DCM_DETAIL_VERSION_1"});
+  return options;
 }
 
 }  // namespace cl2cm::toolchain

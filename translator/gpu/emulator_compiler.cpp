@@ -33,6 +33,7 @@ std::string compileForSoftwareDevice(const CmSource& source, const GpuTarget& ta
                   "-fno-asynchronous-unwind-tables", "-fstack-clash-protection", "-nostdinc", "-nostdlib", "-s",
                   "-fsanitize=integer-divide-by-zero", "-fsanitize-minimal-runtime", "-fno-sanitize-recover=all",
                   "-fno-sanitize-link-runtime"});
+  if (source.contracts[0].version > 1) options.emplace_back("-fsanitize=signed-integer-overflow");
   return compileShared(text, std::move(options));
 }
 
@@ -41,8 +42,8 @@ std::string compileForIntelEmulator(const CmSource& source, const std::string& p
   std::string text = "#include <cm/cm.h>\n#include <shim_support.h>\n#line 1\n" + source.text + "\n\n";
   for (const CmContract& contract : source.contracts) text += "EXPORT_SIGNATURE(" + contract.kernel + ");\n";
   return compileShared(text, {"-std=c++17", "-w", "-O0", "-DCMRT_EMU", "-isystem", prefix + "/include/libcm",
-                              "-isystem", prefix + "/include/libcm/cm", "-isystem", prefix + "/include/shim",
-                              "-L" + prefix + "/lib", "-lcm", "-Wl,-rpath," + prefix + "/lib"});
+                              "-isystem", prefix + "/include/libcm/cm", "-isystem", prefix + "/include/shim", "-iquote",
+                              cmHeaderDirectory(), "-L" + prefix + "/lib", "-lcm", "-Wl,-rpath," + prefix + "/lib"});
 }
 
 }  // namespace cl2cm::toolchain

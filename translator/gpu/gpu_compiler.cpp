@@ -141,6 +141,7 @@ GpuBinary compileZebin(const CmSource& source, const GpuTarget& target) {
 GpuBinary compileWithCmc(const std::string& cmc, const CmSource& source, const GpuTarget& target, bool wantAssembly) {
   const support::TempDirectory directory;
   support::writeFileAtomically(directory.file("kernel.cpp"), source.text);
+  std::filesystem::copy(cmHeaderDirectory() + "/cl2cm_helpers.h", directory.path());
   runToolChecked({cmc, "kernel.cpp", "-march=" + std::string(target.name), "-o", "kernel.isa"},
                  optionsIn(directory, wantAssembly));
   GpuBinary binary = checkedProduct(source, directory, "kernel.isa");

@@ -105,8 +105,8 @@ GpuCost countAssembly(std::string_view assembly, double workItems) {
 }
 
 GpuCost cmCost(const CmSource& source, const CmContract& contract, const GpuTarget& target, const GpuBinary& whole) {
-  const double items =
-      1.0 * contract.unitSize[0] * contract.unitSize[1] * contract.unitSize[2] / contract.threadsPerGroup;
+  const auto [x, y, z] = contract.unitSize;
+  const double items = contract.lanes != 0 ? contract.lanes : 1.0 * x * y * z / contract.threadsPerGroup;
   const GpuCost all = countAssembly(assemblyOf(whole, contract.kernel).text, items);
   const std::string edge = contract.kernel + "_edge";
   if (!contains(source.text, edge)) return all;

@@ -98,8 +98,9 @@ void fitToGroup(Plan& plan, const Profile& profile, const PassContext& context) 
   if (maxGangs != 0) lanes = std::max(lanes, std::bit_ceil((items + maxGangs - 1) / maxGangs));
 
   if (profile.usesSubGroups) {
-    shape = {kSubGroupSize};
-    plan.linear = x % kSubGroupSize != 0;
+    // A gang holds several sub-groups only where the group would otherwise have too many gangs.
+    shape = {maxGangs != 0 && items > maxGangs * kSubGroupSize ? 2 * kSubGroupSize : kSubGroupSize};
+    plan.linear = x % kSubGroupSize != 0 || shape.cols != kSubGroupSize;
     return;
   }
   const unsigned cols = shape.rows > 1 ? std::min(shape.cols, lanes) : lanes;
@@ -137,7 +138,14 @@ void choosePlan(const PassContext& context, Function& kernel) {
   plan.gang = target.hasRegions ? shapeForGpu(profile) : shapeForProcessor(profile, target);
   if (forced) plan.gang = *forced;
 
-  if (plan.grouped) {
+  if (plan.grouped && context.takesAnyGroup()) {
+    const unsigned fewest = profile.usesSubGroups ? kSubGroupSize : 4;
+    plan.edgeGang = plan.gang = {std::clamp(forced ? forced->lanes() : kLockStepLanes, fewest, kLockStepLanes)};
+    plan.unitSize = {std::min(kLargestAnyGroup, plan.gang.cols * target.maxGangsPerGroup), 1, 1};
+    plan.linear = true;
+    plan.versioned = false;
+    plan.gangCounts = gangCountsOf(plan);
+  } else if (plan.grouped) {
     plan.unitSize = context.specialization.localSize;
     fitToGroup(plan, profile, context);
     plan.gangCounts = gangCountsOf(plan);

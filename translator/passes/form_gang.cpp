@@ -15,7 +15,8 @@ class GangFormer : public Rewriter {
         launch_(context.specialization),
         plan_(context.kernel.plan),
         shape_(context.gangOf(function)),
-        idType_(context.idType()) {}
+        idType_(context.idType()),
+        takesAnyGroup_(context.takesAnyGroup()) {}
 
  private:
   Values rewriteBody(const Block& old) override {
@@ -42,32 +43,44 @@ class GangFormer : public Rewriter {
   }
 
   void rewrite(const Instruction& old) override {
+    if (old.op == Op::Permute && holdsSubGroups()) {
+      Value* within = b.binary(Op::And, map(old.operands[1]), kSubGroupSize - 1);
+      Value* first = b.binary(Op::And, lane(0), -int64_t{kSubGroupSize});
+      return copyWith(old, {map(old.operands[0]), b.binary(Op::Or, within, first)}, old.attrs);
+    }
     if (old.op != Op::Query) return copy(old);
     const auto& query = old.as<QueryAttrs>();
     bind(old.result(), b.resize(answer(query.what, query.dimension), old.result()->type.scalar, true));
   }
 
   Value* answer(Query what, unsigned d) {
-    const uint32_t localSize = launch_.localSize[d];
     switch (what) {
       case Query::GlobalId:
         return launch_.hasGlobalOffset ? add(idInRange(d), size(Query::GlobalOffset, d)) : idInRange(d);
-      case Query::LocalId: return plan_.grouped ? idInUnit(d) : b.binary(Op::URem, idInRange(d), localSize);
-      case Query::GroupId: return plan_.grouped ? unitId(d) : b.binary(Op::UDiv, idInRange(d), localSize);
-      case Query::NumGroups: return b.binary(Op::UDiv, size(Query::GlobalSize, d), localSize);
-      case Query::SubGroupId: return gangId();
-      case Query::SubGroupLocalId: return lane(0);
-      case Query::NumSubGroups: return b.integer(Scalar::I32, plan_.gangsPerUnit());
+      case Query::LocalId: return plan_.grouped ? idInUnit(d) : b.binary(Op::URem, idInRange(d), groupSize(d));
+      case Query::GroupId: return plan_.grouped ? unitId(d) : b.binary(Op::UDiv, idInRange(d), groupSize(d));
+      case Query::LocalSize: return groupSize(d);
+      case Query::NumGroups: return b.binary(Op::UDiv, size(Query::GlobalSize, d), groupSize(d));
+      case Query::SubGroupId: return holdsSubGroups() ? b.binary(Op::UDiv, linearId(), kSubGroupSize) : gangId();
+      case Query::SubGroupLocalId: return b.binary(Op::URem, lane(0), kSubGroupSize);
+      case Query::NumSubGroups:
+        return b.binary(Op::UDiv, b.binary(Op::Add, itemCount(), kSubGroupSize - 1), kSubGroupSize);
       case Query::SubGroupSize: {
-        Value* remaining =
-            b.binary(Op::Sub, b.integer(Scalar::I32, itemCount()), b.binary(Op::Mul, gangId(), shape_.cols));
-        return b.binary(Op::SMin, remaining, shape_.cols);
+        Value* before = b.binary(Op::Mul, answer(Query::SubGroupId, 0), kSubGroupSize);
+        return b.binary(Op::SMin, b.binary(Op::Sub, itemCount(), before), kSubGroupSize);
       }
       default: return size(what, d);
     }
   }
 
-  uint32_t itemCount() const { return plan_.unitSize[0] * plan_.unitSize[1] * plan_.unitSize[2]; }
+  bool holdsSubGroups() const { return shape_.cols > kSubGroupSize; }
+
+  Value* localSize(unsigned d) {
+    return takesAnyGroup_ ? b.query(Query::LocalSize, d, Scalar::I32, kLargestAnyGroup)
+                          : b.integer(Scalar::I32, launch_.localSize[d]);
+  }
+  Value* groupSize(unsigned d) { return b.resize(localSize(d), idType_, true); }
+  Value* itemCount() { return b.binary(Op::Mul, b.binary(Op::Mul, localSize(0), localSize(1)), localSize(2)); }
 
   Value* add(Value* x, Value* y) { return b.binary(Op::Add, x, y, kNoSignedWrap); }
 
@@ -78,7 +91,8 @@ class GangFormer : public Rewriter {
 
   Value* size(Query what, unsigned d) { return bounded(what, d, idType_, kLargeLaunchLimit); }
   Value* unitId(unsigned d) {
-    return bounded(Query::UnitId, d, idType_, (kLargeLaunchLimit - 1) / plan_.unitSize[d] + 1);
+    const uint32_t smallest = plan_.grouped && takesAnyGroup_ ? 1 : plan_.unitSize[d];
+    return bounded(Query::UnitId, d, idType_, (kLargeLaunchLimit - 1) / smallest + 1);
   }
   Value* gangId() { return bounded(Query::GangId, 0, Scalar::I32, plan_.gangsPerUnit()); }
   unsigned axisOf(unsigned d) const { return plan_.columnMajor && d < 2 ? 1 - d : d; }
@@ -100,12 +114,16 @@ class GangFormer : public Rewriter {
   }
 
   Value* idInUnit(unsigned d) {
-    return plan_.linear ? digit(linearId(), plan_.unitSize, d) : add(cornerInUnit(d), lane(d));
+    if (!plan_.linear) return add(cornerInUnit(d), lane(d));
+    Value* number = linearId();
+    for (unsigned lower = 0; lower < d; ++lower) number = b.binary(Op::UDiv, number, localSize(lower));
+    return b.binary(Op::URem, number, localSize(d));
   }
 
   // The global id without the offset. The lane comes last, so that the rest is one uniform value.
   Value* idInRange(unsigned d) {
-    Value* start = b.binary(Op::Mul, unitId(d), plan_.unitSize[d], kNoSignedWrap);
+    Value* extent = plan_.grouped ? groupSize(d) : b.integer(idType_, plan_.unitSize[d]);
+    Value* start = b.binary(Op::Mul, unitId(d), extent, kNoSignedWrap);
     if (plan_.linear) return add(start, b.resize(idInUnit(d), idType_, true));
     start = add(start, b.resize(cornerInUnit(d), idType_, true));
     return add(start, b.resize(lane(d), idType_, true));
@@ -115,6 +133,7 @@ class GangFormer : public Rewriter {
   const Plan& plan_;
   analysis::GangShape shape_;
   Scalar idType_;
+  bool takesAnyGroup_;
 
   Values corner_;
 };

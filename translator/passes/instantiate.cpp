@@ -236,10 +236,10 @@ class Inliner : public Rewriter {
     auto [what, dimension, maximum] = old.as<QueryAttrs>();
     const Type type = old.result()->type;
     const uint32_t localSize = launch.localSize.at(dimension);
-    if (what == Query::LocalSize) return b.integer(type, localSize);
+    if (what == Query::LocalSize && !context_.takesAnyGroup()) return b.integer(type, localSize);
     if (what == Query::MaxSubGroupSize) return b.integer(type, kSubGroupSize);
     if (what == Query::GlobalOffset && !launch.hasGlobalOffset) return b.integer(type, 0);
-    if (!launch.large) maximum = what == Query::LocalId ? localSize - 1 : kLargeLaunchLimit - 1;
+    if (!launch.large) maximum = what == Query::LocalId && localSize != 0 ? localSize - 1 : kLargeLaunchLimit - 1;
     if (what == Query::LocalId && localSize == 1) return b.integer(type, 0);
     return b.resize(b.query(what, dimension, context_.idType(), maximum), type.scalar, true);
   }

@@ -22,6 +22,12 @@ struct Remark {
   std::string text;     // what it became, and why
   std::string advice;   // what change would help; may be empty
   bool ofEdge = false;  // until the versions are joined, which keeps the remarks of one
+  // The block that this speaks of. A target that cannot move it as one drops the remark.
+  struct Block {
+    ir::Location location;
+    bool isStore = false;
+  };
+  std::optional<Block> block;
 };
 
 // Called after each pass, with the function that it left.

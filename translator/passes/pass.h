@@ -17,6 +17,8 @@ struct PassContext {
   const devices::Device& device;
   const ir::Module* program = nullptr;  // that the kernel is instantiated from
 
+  // The launch says how large a work-group is. A grouped plan is then linear, and its unit only limits the product.
+  bool takesAnyGroup() const { return specialization.localSize[0] == 0; }
   ir::Scalar idType() const { return specialization.large ? ir::Scalar::I64 : ir::Scalar::I32; }
   ir::Scalar offsetType() const { return device.hasSurfaces ? ir::Scalar::I32 : idType(); }
   analysis::GangShape gangOf(const ir::Function& function) const {

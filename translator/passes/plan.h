@@ -7,6 +7,9 @@
 
 namespace cl2cm::passes {
 
+// The most work-items in a group whose size only the launch tells.
+inline constexpr uint32_t kLargestAnyGroup = 1024;
+
 struct Plan {
   analysis::GangShape gang;
   // Whether a unit is a work-group, whose gangs share local memory and barriers. Otherwise it is one gang.

@@ -52,9 +52,9 @@ Values Vectorizer::rewriteBody(const Block& old) {
 
 Values Vectorizer::split(const Value* merge, Value* incoming) { return {widened(incoming, typeOf(merge))}; }
 
-void Vectorizer::remark(Remark::Kind kind, std::string text, std::string advice) {
+void Vectorizer::remark(Remark::Kind kind, std::string text, std::string advice, std::optional<Remark::Block> block) {
   if (b.location.line == 0 || !remarked_.emplace(b.location.line, b.location.file, text).second) return;
-  context_.kernel.remarks.push_back({kind, b.location, std::move(text), std::move(advice), inEdge_});
+  context_.kernel.remarks.push_back({kind, b.location, std::move(text), std::move(advice), inEdge_, block});
 }
 
 void Vectorizer::rewrite(const Instruction& old) {

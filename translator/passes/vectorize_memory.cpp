@@ -174,13 +174,15 @@ void Vectorizer::rewriteBlockLoad(const Instruction& old, const BlockAccess& blo
     loaded_[&block] = {b.emit(Op::LoadBlock, block.type, blockOperands(block, lanes, nullptr), old.attrs)};
   Value* region = b.shuffle(loaded_.at(&block), lanes, cellsOf(block, old));
   if (old.space() != Space::Private)
-    remark(region == loaded_.at(&block)[0] ? Remark::Kind::Block : Remark::Kind::Select, describe(block, "read"));
+    remark(region == loaded_.at(&block)[0] ? Remark::Kind::Block : Remark::Kind::Select, describe(block, "read"), {},
+           Remark::Block{block.anchor->location, false});
   bind(old.result(), region);
 }
 
 void Vectorizer::rewriteBlockStore(const Instruction& old, const BlockAccess& block, Type lanes) {
   if (old.space() != Space::Private)
-    remark(block.type == lanes ? Remark::Kind::Block : Remark::Kind::Select, describe(block, "write"));
+    remark(block.type == lanes ? Remark::Kind::Block : Remark::Kind::Select, describe(block, "write"), {},
+           Remark::Block{block.anchor->location, true});
   if (block.anchor != &old) return;
   Values sources;
   std::vector<int32_t> pattern(block.type.count());

@@ -31,7 +31,7 @@ class Vectorizer : public Rewriter {
   ir::Type typeOf(const ir::Value* old) const { return gang_.typeOf(old->type.scalar, shapes_.of(old)); }
   ir::Value* widened(ir::Value* old, ir::Type shape) { return b.broadcast(map(old), shape); }
   ir::Value* both(ir::Value* first, ir::Value* second) { return b.combine(ir::Op::And, first, second); }
-  void remark(Remark::Kind kind, std::string text, std::string advice = {});
+  void remark(Remark::Kind kind, std::string text, std::string advice = {}, std::optional<Remark::Block> block = {});
 
   void rewriteOperation(const ir::Instruction& old);
   void rewriteCall(const ir::Instruction& old);

@@ -1,6 +1,7 @@
-// C for Metal for Clang, without Intel's front end. It offers a part of CM and nothing beyond it, and refuses what the
-// specification or the hardware refuses. All of it rests on a few primitives, which become GenX intrinsics for a GPU
-// and calls into the software CmDevice otherwise. No standard header is included, which keeps compilation quick.
+// C for Metal for Clang, without Intel's front end. It offers a part of CM and nothing beyond it, and refuses what
+// Intel's headers, the specification or the hardware refuse. All of it rests on a few primitives, which become GenX
+// intrinsics for a GPU and calls into the software CmDevice otherwise. No standard header is included, which keeps
+// compilation quick.
 #pragma once
 
 #include "cm_math.h"

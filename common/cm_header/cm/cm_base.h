@@ -15,10 +15,10 @@ enum class SurfaceIndex : unsigned {};
 #ifndef CM_GENX
 #define CM_GENX 900
 #endif
-#if CM_GENX < 1100
+#if CM_GENX < 1100 || CM_GENX > 1271
 #define CM_HAS_DOUBLE 1
 #endif
-#if CM_GENX < 1200
+#if CM_GENX < 1100 || CM_GENX >= 1280 || (defined(CM_DETAIL_VERSION_1) && CM_GENX < 1200)
 #define CM_HAS_IEEE_DIV_SQRT 1
 #endif
 #define CM_HAS_LONG_LONG 1
@@ -32,9 +32,17 @@ enum class SurfaceIndex : unsigned {};
 
 // The toolchain finds the denormal mode in the text. Rounding is always to nearest even.
 #define CM_RTE 0
-#define CM_DENORM_RTZ 0
+#define CM_DENORM_FTZ 0
 #define CM_DENORM_ALLOW 0x4c0
 #define _GENX_FLOAT_CONTROL_(mode) __attribute__((aligned(16 + 0 * (mode))))
+
+// Files with a contract of version 1 were written before this header refused all that Intel's do.
+#ifdef CM_DETAIL_VERSION_1
+#define CM_DETAIL_AS_INTEL(condition, message)
+#define CM_DENORM_RTZ 0
+#else
+#define CM_DETAIL_AS_INTEL(condition, message) static_assert(condition, message)
+#endif
 
 #define CM_DETAIL_INLINE __attribute__((always_inline, nodebug)) inline
 

@@ -5,9 +5,25 @@
 
 namespace cm_detail {
 
+// A built-in gives a vector, also for a matrix.
+#ifdef CM_DETAIL_VERSION_1
+template <class T, class S>
+using Outcome = typename S::template Of<T>;
+#else
+template <class T, class S>
+using Outcome = vector<T, S::kSize>;
+#endif
+
+// Scalars convert to float by themselves.
+template <class X>
+inline constexpr bool kPassesAsFloat = Traits<X>::kSize == 0 || (kIsFloat<Element<X>> && sizeof(Element<X>) < 8);
+
+// Stands for a result type that was left out.
+struct Unstated;
+
 template <class T, class S, class U>
 auto finish(const Lanes<U, S::kSize>& x, int flags) {
-  typename S::template Of<T> result;
+  Outcome<T, S> result;
   if (flags & SAT) {
     convertSaturating(result, x);
   } else {
@@ -26,7 +42,7 @@ auto finish(const Lanes<U, S::kSize>& x) {
   if constexpr (S::kIsScalar) {
     return T(x.raw[0]);
   } else {
-    typename S::template Of<T> result;
+    Outcome<T, S> result;
     result.raw = __builtin_convertvector(x.raw, Raw<T, S::kSize>);
     return result;
   }
@@ -35,6 +51,7 @@ auto finish(const Lanes<U, S::kSize>& x) {
 template <MathOp Op, class T, class A, class B, class... Flags>
 auto floatFunction(const A& a, const B& b, Flags... flags) {
   static_assert(sizeof(Element<A>) < 8 || !kIsFloat<Element<A>>, "this function has no double form");
+  CM_DETAIL_AS_INTEL((kPassesAsFloat<Choose<Traits<A>::kSize == 0, B, A>>), "this function takes floats");
   constexpr int N = Shape<A, B>::kSize;
   Lanes<float, N> result;
   math<Op>(result, as<float, N>(a), as<float, N>(b));
@@ -44,6 +61,7 @@ auto floatFunction(const A& a, const B& b, Flags... flags) {
 // Operands of one type are not widened, as the result is one of them.
 template <bool Larger, class T, class A, class B, class... Flags>
 auto extreme(const A& a, const B& b, Flags... flags) {
+  CM_DETAIL_AS_INTEL(kIsFloat<Element<A>> == kIsFloat<Element<B>>, "both operands must be integers, or both floats");
   using U = Choose<__is_same(Element<A>, Element<B>), Element<A>, Common<A, B>>;
   constexpr int N = Shape<A, B>::kSize;
   Lanes<U, N> result;
@@ -68,7 +86,8 @@ T reduce(const Value<T, 1, N, false, false>& x, Combine combine) {
     const Value<T, 1, kHalf, false, false> pairs =
         combine(x.template select<kHalf, 1>(0), x.template select<kHalf, 1>(kHalf));
     const T total = reduce(pairs, combine);
-    return N % 2 == 0 ? total : T(combine(total, x(N - 1)));
+    if constexpr (N % 2 == 0) return total;
+    return combine(vector<T, 1>(total), x.template select<1, 1>(N - 1))(0);
   }
 }
 
@@ -79,10 +98,12 @@ T reduce(const Value<T, 1, N, false, false>& x, Combine combine) {
   auto name(const A& a, Flags... flags) {                                          \
     return cm_detail::floatFunction<cm_detail::MathOp::op, float>(a, a, flags...); \
   }
-#define CM_DETAIL_ROUNDING(name, op)                                           \
-  template <class T = float, class A, class... Flags>                          \
-  auto name(const A& a, Flags... flags) {                                      \
-    return cm_detail::floatFunction<cm_detail::MathOp::op, T>(a, a, flags...); \
+#define CM_DETAIL_ROUNDING(name, op)                                                                     \
+  template <class T = cm_detail::Unstated, class A, class... Flags>                                      \
+  auto name(const A& a, Flags... flags) {                                                                \
+    using namespace cm_detail;                                                                           \
+    CM_DETAIL_AS_INTEL(!__is_same(T, Unstated), #name " needs its result type, as in " #name "<float>"); \
+    return floatFunction<MathOp::op, Choose<__is_same(T, Unstated), float, T>>(a, a, flags...);          \
   }
 
 CM_DETAIL_FLOAT_FUNCTION(cm_sqrt, Sqrt)
@@ -92,7 +113,6 @@ CM_DETAIL_FLOAT_FUNCTION(cm_log, Log)
 CM_DETAIL_FLOAT_FUNCTION(cm_exp, Exp)
 CM_DETAIL_FLOAT_FUNCTION(cm_sin, Sin)
 CM_DETAIL_FLOAT_FUNCTION(cm_cos, Cos)
-CM_DETAIL_FLOAT_FUNCTION(cm_frc, Fraction)
 CM_DETAIL_ROUNDING(cm_rndd, Floor)
 CM_DETAIL_ROUNDING(cm_rndu, Ceil)
 CM_DETAIL_ROUNDING(cm_rndz, Trunc)
@@ -100,6 +120,11 @@ CM_DETAIL_ROUNDING(cm_rnde, RoundEven)
 
 #undef CM_DETAIL_FLOAT_FUNCTION
 #undef CM_DETAIL_ROUNDING
+
+template <class A>
+auto cm_frc(const A& a) {
+  return cm_detail::floatFunction<cm_detail::MathOp::Fraction, float>(a, a);
+}
 
 template <class A, class B, class... Flags>
 auto cm_pow(const A& a, const B& b, Flags... flags) {
@@ -122,6 +147,7 @@ auto cm_fma(const A& a, const B& b, const C& c) {
 template <class A>
 auto cm_sqrt_ieee(const A& a) {
   using namespace cm_detail;
+  static_assert(kIsFloat<Element<A>>, "cm_sqrt_ieee takes floats or doubles");
   Lanes<Element<A>, Shape<A>::kSize> result;
   ieeeSqrt(result, as<Element<A>, Shape<A>::kSize>(a));
   return finish<Element<A>, Shape<A>>(result);
@@ -130,7 +156,8 @@ auto cm_sqrt_ieee(const A& a) {
 template <class A, class B>
 auto cm_div_ieee(const A& a, const B& b) {
   using namespace cm_detail;
-  using T = Common<A, B>;
+  using T = Element<Choose<Traits<A>::kSize == 0, B, A>>;
+  static_assert(kIsFloat<T>, "cm_div_ieee takes floats or doubles");
   constexpr int N = Shape<A, B>::kSize;
   Lanes<T, N> result;
   ieeeDivide(result, as<T, N>(a), as<T, N>(b));
@@ -180,30 +207,33 @@ auto cm_imul(Low&& low, const A& a, const B& b) {
   using namespace cm_detail;
   using T = Common<A, B>;
   static_assert(sizeof(T) == 4 && !kIsFloat<T>, "cm_imul takes 32-bit integers");
+  CM_DETAIL_AS_INTEL(kIsWritable<Low> && (!Traits<Low>::kIsMatrix || Traits<A>::kIsMatrix),
+                     "cm_imul leaves the low halves in a vector, or in a matrix if its first factor is one");
   constexpr int N = Shape<A, B>::kSize;
   Lanes<T, N> high;
   multiplyHigh(high, as<T, N>(a), as<T, N>(b));
-  low = a * b;
+  low = vector<T, N>(a) * b;
   return finish<Element<Low>, Shape<A, B>>(high);
 }
 
 template <class A>
 auto cm_cbit(const A& a) {
   using namespace cm_detail;
-  static_assert(sizeof(Element<A>) <= 4, "cm_cbit takes up to 32 bits");
+  static_assert(sizeof(Element<A>) <= 4 && !kIsFloat<Element<A>>, "cm_cbit takes integers of up to 32 bits");
   Lanes<uint, Shape<A>::kSize> result = as<uint, Shape<A>::kSize>(a);
   result.raw &= ~0u >> (32 - 8 * sizeof(Element<A>));
   countBits(result, result);
   return finish<uint, Shape<A>>(result);
 }
 
-template <class T = uint, class A>
+template <class T = cm_detail::Unstated, class A>
 auto cm_lzd(const A& a) {
   using namespace cm_detail;
-  static_assert(sizeof(Element<A>) <= 4, "cm_lzd takes up to 32 bits");
+  static_assert(sizeof(Element<A>) <= 4 && !kIsFloat<Element<A>>, "cm_lzd takes integers of up to 32 bits");
+  CM_DETAIL_AS_INTEL(!__is_same(T, Unstated), "cm_lzd needs its result type, as in cm_lzd<uint>");
   Lanes<uint, Shape<A>::kSize> result;
   countLeadingZeros(result, as<uint, Shape<A>::kSize>(a));
-  return finish<T, Shape<A>>(result);
+  return finish<Choose<__is_same(T, Unstated), uint, T>, Shape<A>>(result);
 }
 
 template <class T, class A>
@@ -227,6 +257,7 @@ template <class A>
 uint cm_pack_mask(const A& a) {
   constexpr int N = A::n_elems();
   static_assert(N == 8 || N == 16 || N == 32, "cm_pack_mask takes 8, 16 or 32 elements");
+  CM_DETAIL_AS_INTEL(__is_same(cm_detail::Element<A>, ushort), "cm_pack_mask takes ushort elements");
   return cm_detail::packMask(cm_detail::truth<N>(a & 1));
 }
 

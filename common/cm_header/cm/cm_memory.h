@@ -3,12 +3,13 @@
 
 #include "cm_operators.h"
 
-enum CmBufferAttrib { GENX_NONE = 0, GENX_DWALIGNED = 3 };
+enum class CmBufferAttrib { GENX_NONE = 0, GENX_DWALIGNED = 3 };
+using enum CmBufferAttrib;
 #define DWALIGNED(surface) surface, GENX_DWALIGNED
 
 enum ChannelMaskType { CM_R_ENABLE = 1, CM_GR_ENABLE = 3, CM_BGR_ENABLE = 7, CM_ABGR_ENABLE = 15 };
 
-enum CmAtomicOpType {
+enum class CmAtomicOpType {
   ATOMIC_ADD,
   ATOMIC_SUB,
   ATOMIC_INC,
@@ -23,6 +24,7 @@ enum CmAtomicOpType {
   ATOMIC_MINSINT,
   ATOMIC_MAXSINT
 };
+using enum CmAtomicOpType;
 
 namespace cm_detail {
 
@@ -51,6 +53,7 @@ template <int Alignment, class V>
 void readOwords(unsigned surface, unsigned offset, V& v) {
   using T = Element<V>;
   constexpr int kBytes = sizeof(T) * Traits<V>::kSize;
+  CM_DETAIL_AS_INTEL(kIsVector<V>, "a block read of a buffer or of SLM fills a vector; use format for a matrix");
   static_assert(kBytes <= 128, "a block read moves at most 128 bytes");
   constexpr int kPadded = roundUpToPowerOfTwo(kBytes, 16) / sizeof(T);
   Lanes<T, kPadded> block;
@@ -61,6 +64,7 @@ void readOwords(unsigned surface, unsigned offset, V& v) {
 template <class V>
 void writeOwords(unsigned surface, unsigned offset, const V& v) {
   constexpr int kBytes = sizeof(Element<V>) * Traits<V>::kSize;
+  CM_DETAIL_AS_INTEL(kIsVector<V>, "a block write to a buffer takes a vector; use format for a matrix");
   static_assert(isPowerOfTwo(kBytes) && kBytes >= 16 && kBytes <= 128, "a block write moves 16, 32, 64 or 128 bytes");
   writeBlock(surface, offset, lanesOf(v));
 }
@@ -83,6 +87,7 @@ template <class Offsets, class V>
 constexpr int scatteredLanes() {
   constexpr int N = Traits<V>::kSize;
   static_assert(__is_same(Element<Offsets>, uint), "the offsets of a scattered access are uint");
+  CM_DETAIL_AS_INTEL(kIsVector<Offsets> && kIsVector<V>, "the offsets and the data of a scattered access are vectors");
   static_assert(isPowerOfTwo(N) && N <= 32, "a scattered access has 1, 2, 4, 8, 16 or 32 lanes");
   static_assert(sizeof(Element<V>) <= 4, "a scattered access moves elements of 1, 2 or 4 bytes");
   return N;
@@ -124,6 +129,8 @@ int channelCount(ChannelMaskType channels) {
   constexpr int N = Traits<Offsets>::kSize;
   constexpr int kCount = Traits<V>::kSize / N;
   static_assert(N == 8 || N == 16, "an untyped access has 8 or 16 lanes");
+  CM_DETAIL_AS_INTEL((kIsVectorOf<Offsets, uint, N> && Traits<V>::kIsMatrix && Traits<V>::kRows == kCount),
+                     "an untyped access takes a vector of uint offsets, and a matrix with a column for each");
   static_assert(sizeof(Element<V>) == 4 && kCount * N == Traits<V>::kSize && kCount <= 4,
                 "an untyped access moves one to four dwords per lane");
   require(int(channels) == (1 << kCount) - 1, "the channel mask does not match the rows of the data");
@@ -196,6 +203,7 @@ void atomicAccess(const Lanes<ushort, N>& mask, unsigned surface, const Lanes<ui
 // Before Gen11 shared local memory has no block messages, so a block moves as up to four dwords per lane.
 template <class V>
 struct SlmBlock {
+  CM_DETAIL_AS_INTEL(kIsVector<V>, "an SLM block is a vector");
   static constexpr int kDwords = sizeof(Element<V>) * Traits<V>::kSize / 4;
   static_assert(isPowerOfTwo(kDwords) && kDwords >= 4 && kDwords <= 32, "an SLM block has 16, 32, 64 or 128 bytes");
 
@@ -207,6 +215,11 @@ struct SlmBlock {
   }
 };
 
+template <class V>
+constexpr void checkDestination() {
+  CM_DETAIL_AS_INTEL(kIsWritable<V>, "a read needs a variable, or a part of one, to fill");
+}
+
 template <class Offsets, class V>
 void checkSlmLanes() {
   constexpr int N = scatteredLanes<Offsets, V>();
@@ -217,11 +230,13 @@ void checkSlmLanes() {
 
 template <class V>
 void read(SurfaceIndex surface, int offset, V&& v) {
+  cm_detail::checkDestination<V>();
   cm_detail::readOwords<16>(unsigned(surface), offset, v);
 }
 
 template <class V>
 void read(SurfaceIndex surface, CmBufferAttrib attribute, int offset, V&& v) {
+  cm_detail::checkDestination<V>();
   if (attribute == GENX_DWALIGNED) return cm_detail::readOwords<4>(unsigned(surface), offset, v);
   cm_detail::readOwords<16>(unsigned(surface), offset, v);
 }
@@ -233,6 +248,7 @@ void write(SurfaceIndex surface, int offset, const V& v) {
 
 template <class V>
 void read(SurfaceIndex surface, int x, int y, V&& v) {
+  cm_detail::checkDestination<V>();
   using Block = cm_detail::MediaBlock<V>;
   typename Block::Padded block;
   cm_detail::readMedia<Block::kWidth, Block::kPitch>(block, unsigned(surface), x, y);
@@ -255,6 +271,7 @@ void write(SurfaceIndex surface, int x, int y, const V& v) {
 
 template <class U, int N, bool IsRef, class V>
 void read(SurfaceIndex surface, uint base, const cm_detail::Value<U, 1, N, false, IsRef>& offsets, V&& v) {
+  cm_detail::checkDestination<V>();
   constexpr unsigned kScale = sizeof(cm_detail::Element<V>);
   cm_detail::readScattered<kScale>(unsigned(surface), base * kScale, offsets, v);
 }
@@ -267,6 +284,7 @@ void write(SurfaceIndex surface, uint base, const cm_detail::Value<U, 1, N, fals
 
 template <class Offsets, class V>
 void read_scaled(SurfaceIndex surface, uint base, const Offsets& offsets, V&& v) {
+  cm_detail::checkDestination<V>();
   cm_detail::readScattered<1>(unsigned(surface), base, offsets, v);
 }
 
@@ -277,6 +295,7 @@ void write_scaled(SurfaceIndex surface, uint base, const Offsets& offsets, const
 
 template <class V, class Offsets>
 void read_untyped(SurfaceIndex surface, ChannelMaskType channels, V&& v, const Offsets& offsets) {
+  cm_detail::checkDestination<V>();
   cm_detail::readChannels(unsigned(surface), channels, offsets, v);
 }
 
@@ -289,12 +308,17 @@ template <CmAtomicOpType Op, class T, int N, class Mask, class Offsets, class...
 void write_atomic(const Mask& mask, SurfaceIndex surface, const Offsets& offsets, Operands&&... operands) {
   using namespace cm_detail;
   static_assert(sizeof(T) == 4 && !kIsFloat<T>, "atomics take 32-bit integers");
+  if constexpr (sizeof...(Operands) > kAtomicOperands<AtomicOp(Op)>) {
+    using Old [[maybe_unused]] = __type_pack_element<sizeof...(Operands) - 1, Operands...>;
+    CM_DETAIL_AS_INTEL((kIsVectorOf<Old, T, N> && kIsWritable<Old>),
+                       "the old values go to a variable of type vector<T, N>");
+  }
   atomicAccess<AtomicOp(Op)>(truth<N>(mask), unsigned(surface), byteOffsets<4, N>(offsets), operands...);
 }
 
 template <CmAtomicOpType Op, class T, int N, class Offsets, class... Operands>
 void write_atomic(SurfaceIndex surface, const Offsets& offsets, Operands&&... operands) {
-  write_atomic<Op, T, N>(vector<ushort, N>(1), surface, offsets, operands...);
+  write_atomic<Op, T, N>(vector<ushort, N>(1), surface, offsets, static_cast<Operands&&>(operands)...);
 }
 
 inline void cm_slm_init(uint bytes) { cm_detail::initSlm(bytes); }
@@ -302,6 +326,7 @@ inline uint cm_slm_alloc(uint bytes) { return cm_detail::allocateSlm(bytes); }
 
 template <class Offsets, class V>
 void cm_slm_read(uint slm, const Offsets& offsets, V&& v) {
+  cm_detail::checkDestination<V>();
   cm_detail::checkSlmLanes<Offsets, V>();
   cm_detail::readScattered<sizeof(cm_detail::Element<V>)>(cm_detail::kSlmSurface, slm, offsets, v);
 }
@@ -315,6 +340,7 @@ void cm_slm_write(uint slm, const Offsets& offsets, const V& v) {
 template <class V>
 void cm_slm_block_read(uint slm, int offset, V&& v) {
   using namespace cm_detail;
+  checkDestination<V>();
   vector<uint, SlmBlock<V>::kDwords> dwords;
   if constexpr (CM_GENX >= 1100) {
     readOwords<16>(kSlmSurface, slm + offset, dwords);
@@ -328,7 +354,7 @@ template <class V>
 void cm_slm_block_write(uint slm, int offset, const V& v) {
   using namespace cm_detail;
   const vector<Element<V>, V::n_elems()> block = v;
-  if constexpr (CM_GENX >= 1100) {
+  if constexpr (SlmBlock<V>::kDwords != 0 && CM_GENX >= 1100) {
     writeOwords(kSlmSurface, slm + offset, block);
   } else {
     writeScattered<1>(kSlmSurface, 0, SlmBlock<V>::offsets(slm + offset), block.template format<uint>());
@@ -340,6 +366,11 @@ template <class Offsets, class Old, class... Sources>
 void cm_slm_atomic(uint slm, CmAtomicOpType op, const Offsets& offsets, Old&& old, const Sources&... sources) {
   using namespace cm_detail;
   constexpr int N = Traits<Offsets>::kSize;
+  CM_DETAIL_AS_INTEL((kIsVectorOf<Offsets, ushort, N>), "the offsets of cm_slm_atomic are a vector of ushort");
+  CM_DETAIL_AS_INTEL(N == 8 || N == 16 || N == 32, "cm_slm_atomic has 8, 16 or 32 lanes");
+  CM_DETAIL_AS_INTEL((sizeof(Element<Old>) == 4 && kIsWritable<Old> && kIsVectorOf<Old, Element<Old>, N> &&
+                      (kIsVectorOf<Sources, Element<Old>, N> && ...)),
+                     "the old values and the sources of cm_slm_atomic are vectors of one 32-bit type");
   const vector<uint, N> bytes = vector<uint, N>(offsets) * 4u + slm;
   bool known = false;
   auto attempt = [&]<AtomicOp... Ops>() {

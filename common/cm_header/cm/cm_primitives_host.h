@@ -307,7 +307,15 @@ struct Entry<Kernel> {
 
 }  // namespace cm_detail
 
-// Scalar divisions are compiled with a check that ends here, so that they cannot kill the host.
-extern "C" __attribute__((used)) inline void __ubsan_handle_divrem_overflow_minimal_abort() {
-  cm_detail::services->fault("integer division by zero");
-}
+// Scalar arithmetic is compiled with checks that end here. A division could kill the host, and a GPU's compiler may
+// count on a signed scalar never overflowing. Vectors wrap.
+#define CM_DETAIL_TRAP(check, message)                                                             \
+  extern "C" __attribute__((used)) inline void __ubsan_handle_##check##_overflow_minimal_abort() { \
+    cm_detail::services->fault(message);                                                           \
+  }
+CM_DETAIL_TRAP(divrem, "integer division by zero, or one that overflows")
+CM_DETAIL_TRAP(add, "a signed scalar addition overflows; make an operand unsigned")
+CM_DETAIL_TRAP(sub, "a signed scalar subtraction overflows; make an operand unsigned")
+CM_DETAIL_TRAP(mul, "a signed scalar multiplication overflows; make an operand unsigned")
+CM_DETAIL_TRAP(negate, "a signed scalar negation overflows; make the operand unsigned")
+#undef CM_DETAIL_TRAP

@@ -31,6 +31,14 @@ template <class X>
 struct Traits<const X> : Traits<X> {};
 template <class X>
 using Element = typename Traits<X>::Element;
+template <class X>
+inline constexpr bool kIsVector = Traits<X>::kSize != 0 && !Traits<X>::kIsMatrix;
+template <class X, class T, int N>
+inline constexpr bool kIsVectorOf = kIsVector<X> && __is_same(Element<X>, T) && Traits<X>::kSize == N;
+// Whether an argument that was deduced as X&& can become a vector_ref or matrix_ref.
+template <class X>
+inline constexpr bool kIsWritable =
+    Traits<X>::kIsRef || (__is_lvalue_reference(X) && !__is_const(__remove_reference_t(X)) && Traits<X>::kSize != 0);
 
 template <class T, int N, class X>
 Lanes<T, N> convert(const X& x) {

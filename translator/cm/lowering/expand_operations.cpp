@@ -1,7 +1,7 @@
 #include <bit>
 
 #include "translator/cm/lowering/lowering.h"
-#include "translator/cm/regions.h"
+#include "translator/cm/printing/regions.h"
 #include "translator/passes/rewriter.h"
 
 namespace cl2cm::cm {
@@ -82,13 +82,13 @@ Value* divideByConstant(Simplifier& b, Op op, Value* a, Value* other) {
 // A repeated row or column of a matrix is one region of it.
 Value* broadcastRegion(Simplifier& b, const Instruction& shuffle, Type to) {
   const Type from = shuffle.result()->type;
-  if (from.isScalar() || !shuffle.result()->name.empty() || !regionOf(shuffle, "")) return nullptr;
+  if (from.isScalar() || !shuffle.result()->name.empty() || !isRegion(shuffle)) return nullptr;
   std::vector<int32_t> pattern(to.count());
   for (unsigned i = 0; i < to.count(); ++i) {
     pattern[i] = shuffle.pattern()[i / to.cols % from.rows * from.cols + i % to.cols % from.cols];
   }
   Value* region = b.shuffle(shuffle.operands, to, std::move(pattern));
-  return regionOf(*region->def, "") ? region : nullptr;
+  return region->def != nullptr && isRegion(*region->def) ? region : nullptr;
 }
 
 // The replacement of an instruction's result, or null if it stays.

@@ -57,7 +57,7 @@ class AccessLowering : public passes::Rewriter {
   }
 
   Value* startOf(const Value* object, const Placement& place) {
-    Value* start = b.integer(Scalar::I32, place.offset);
+    Value* start = b.integer(Scalar::I32, place.kind == Placement::Kind::Slm ? 0 : place.offset);
     if (place.kind == Placement::Kind::Scratch)
       return b.binary(Op::Add, b.emit(Op::ScratchStart, Scalar::I32, {}), start);
     const bool shared =

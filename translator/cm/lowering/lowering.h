@@ -1,6 +1,6 @@
 // The passes that fit SIMD IR to CM, one a file. What they leave departs from ops.def in these ways:
 //  - every base is a memory object with a Placement, and every offset is an I32;
-//  - offsets into registers and SLM count elements, and those into SLM start from the first byte of all SLM;
+//  - offsets into registers and SLM count elements;
 //  - loadblock and storeblock reach only registers and SLM. They are contiguous, and in SLM they are whole, aligned
 //    owords whose offset counts bytes;
 //  - gathers from surfaces have no mask; they and those from SLM move at most 32 bits a lane;

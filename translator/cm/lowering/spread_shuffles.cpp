@@ -1,7 +1,7 @@
 #include <utility>
 
 #include "translator/cm/lowering/lowering.h"
-#include "translator/cm/regions.h"
+#include "translator/cm/printing/regions.h"
 #include "translator/passes/rewriter.h"
 
 namespace cl2cm::cm {
@@ -63,9 +63,9 @@ std::vector<Piece> piecesByChannel(const Instruction& shuffle, int32_t channels)
       piece.pattern[i] = size + i / channels;
       piece.region.push_back(shuffle.pattern()[i] - first);
     }
-    const auto region = regionOf(source->type, piece.region, "");
+    const auto region = regionOf({}, source->type, piece.region);
     if (!region || (source->isConstant() && !source->isSplat())) return {};
-    if (region->empty() && !source->type.isScalar()) piece.region.clear();
+    if (region->kind == Expression::Kind::Word && !source->type.isScalar()) piece.region.clear();
     pieces.push_back(std::move(piece));
   }
   return pieces;

@@ -23,7 +23,7 @@ class FunctionLowering {
   FunctionLowering(ProgramLowering& program, ir::Function& function)
       : program_(program),
         types_(program.types),
-        b_(function, {program.settings.relaxedMath, program.settings.library}) {}
+        b_(function, {program.settings.relaxedMath, program.settings.library, program.settings.roundsCorrectly}) {}
 
   Emitter& emitter() { return b_; }
 

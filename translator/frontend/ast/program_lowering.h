@@ -15,6 +15,7 @@ class ProgramLowering {
   struct Settings {
     bool library = false;
     bool relaxedMath = false;
+    bool roundsCorrectly = false;
   };
 
   ProgramLowering(clang::ASTContext& astContext, ir::Module& module, Settings programSettings)

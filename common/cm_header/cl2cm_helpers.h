@@ -1,0 +1,830 @@
+// The helpers of the CM that `cl2cm translate` writes. They are plain CM, and need only <cm/cm.h> before them: copy
+// this file beside a kernel to build it with cmc, or translate with --standalone to have those that it uses pasted in.
+//
+// Offsets and pitches count bytes, and wrap. Indices into SLM count elements from `array`, a byte address in SLM. A
+// mask has 1 for an active lane. Give all template arguments, as Intel's emulator deduces none from a select.
+//
+// Each helper is one paragraph that opens with its name, and stands after those that it uses.
+#pragma once
+
+// kLanes: initialises a vector of up to 64 elements with the number of each.
+const int kLanes[64] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
+                        22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43,
+                        44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63};
+
+// threadNumber: the position of this thread among all those of its thread space.
+inline _GENX_ uint threadNumber() {
+  const uint group = (cm_group_id(2) * cm_group_count(1) + cm_group_id(1)) * cm_group_count(0) + cm_group_id(0);
+  return group * cm_local_size(0) + cm_local_id(0);
+}
+
+// localBarrier: waits for the group's threads, and for what they wrote to SLM.
+inline _GENX_ void localBarrier() {
+  cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);
+  cm_barrier();
+}
+
+// ---- Scattered accesses to buffers ----
+
+// padLanes: fills the last message of N lanes with copies of the last lane.
+template <typename T, int N, int Padded>
+inline _GENX_ vector<T, Padded> padLanes(vector<T, N> lanes) {
+  vector<T, Padded> padded = lanes[N - 1];
+  padded.template select<N, 1>(0) = lanes;
+  return padded;
+}
+
+// readScalar: reads one element at any offset.
+template <typename T>
+inline _GENX_ T readScalar(SurfaceIndex buffer, uint offset) {
+  vector<uint, 1> at = offset;
+  vector<T, 1> data;
+  read_scaled(buffer, 0, at, data);
+  return data[0];
+}
+
+// writeScalar: writes one element at any offset.
+template <typename T>
+inline _GENX_ void writeScalar(SurfaceIndex buffer, uint offset, T value) {
+  vector<uint, 1> at = offset;
+  vector<T, 1> data = value;
+  write_scaled(buffer, 0, at, data);
+}
+
+// gather: reads an element at each offset. Reading outside a buffer is harmless, so no mask is needed.
+template <typename T, int N>
+inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets) {
+  if constexpr (N == 8 || N == 16 || N == 32) {
+    vector<T, N> values;
+    read_scaled(buffer, 0, offsets, values);
+    return values;
+  } else {
+    constexpr int kPart = N <= 8 ? 8 : 16, kPadded = (N + kPart - 1) / kPart * kPart;
+    vector<uint, kPadded> at = padLanes<uint, N, kPadded>(offsets);
+    vector<T, kPadded> data;
+#pragma unroll
+    for (int i = 0; i < kPadded; i += kPart)
+      data.template select<kPart, 1>(i) = gather<T, kPart>(buffer, at.template select<kPart, 1>(i));
+    return data.template select<N, 1>(0);
+  }
+}
+
+// scatter: writes an element at each offset.
+template <typename T, int N>
+inline _GENX_ void scatter(SurfaceIndex buffer, vector<uint, N> offsets, vector<T, N> values) {
+  if constexpr (N == 8 || N == 16 || N == 32) {
+    write_scaled(buffer, 0, offsets, values);
+  } else {
+    constexpr int kPart = N <= 8 ? 8 : 16, kPadded = (N + kPart - 1) / kPart * kPart;
+    vector<uint, kPadded> at = padLanes<uint, N, kPadded>(offsets);
+    vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
+#pragma unroll
+    for (int i = 0; i < kPadded; i += kPart)
+      scatter<T, kPart>(buffer, at.template select<kPart, 1>(i), data.template select<kPart, 1>(i));
+  }
+}
+
+// scatterIf: writes an element at each offset whose lane is active.
+template <typename T, int N>
+inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
+                             vector<T, N> values) {
+  if constexpr (N == 8 || N == 16 || N == 32) {
+    SIMD_IF_BEGIN(active != 0) { write_scaled(buffer, 0, offsets, values); }
+    SIMD_IF_END;
+  } else {
+    constexpr int kPart = N <= 8 ? 8 : 16, kPadded = (N + kPart - 1) / kPart * kPart;
+    vector<ushort, kPadded> mask = padLanes<ushort, N, kPadded>(active);
+    vector<uint, kPadded> at = padLanes<uint, N, kPadded>(offsets);
+    vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
+#pragma unroll
+    for (int i = 0; i < kPadded; i += kPart) {
+      scatterIf<T, kPart>(mask.template select<kPart, 1>(i), buffer, at.template select<kPart, 1>(i),
+                          data.template select<kPart, 1>(i));
+    }
+  }
+}
+
+// gatherFields: reads F consecutive dwords at each offset, which is a multiple of 4. Each field is a row.
+template <typename T, int F, int N>
+inline _GENX_ matrix<T, F, N> gatherFields(SurfaceIndex buffer, vector<uint, N> offsets) {
+  constexpr int kPart = N <= 8 ? 8 : 16, kPadded = (N + kPart - 1) / kPart * kPart, kRows = F < 4 ? F : 4;
+  vector<uint, kPadded> dwords = padLanes<uint, N, kPadded>(offsets / 4);
+  matrix<T, F, kPadded> fields;
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kPart) {
+#pragma unroll
+    for (int f = 0; f < F; f += kRows) {
+      const int first = f + kRows <= F ? f : F - kRows;
+      vector<uint, kPart> at = dwords.template select<kPart, 1>(i) + first;
+      matrix<T, kRows, kPart> part;
+      read_untyped(buffer, (ChannelMaskType)((1 << kRows) - 1), part, at);
+      fields.template select<kRows, 1, kPart, 1>(first, i) = part;
+    }
+  }
+  return fields.template select<F, 1, N, 1>(0, 0);
+}
+
+// scatterFields: writes F consecutive dwords at each active lane's offset, which is a multiple of 4.
+template <typename T, int F, int N>
+inline _GENX_ void scatterFields(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
+                                 matrix<T, F, N> fields) {
+  constexpr int kPart = N <= 8 ? 8 : 16, kPadded = (N + kPart - 1) / kPart * kPart, kRows = F < 4 ? F : 4;
+  vector<ushort, kPadded> mask = 0;
+  mask.template select<N, 1>(0) = active;
+  vector<uint, kPadded> dwords = padLanes<uint, N, kPadded>(offsets / 4);
+  matrix<T, F, kPadded> padded;
+  padded.template select<F, 1, N, 1>(0, 0) = fields;
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kPart) {
+#pragma unroll
+    for (int f = 0; f < F; f += kRows) {
+      const int first = f + kRows <= F ? f : F - kRows;
+      vector<uint, kPart> at = dwords.template select<kPart, 1>(i) + first;
+      matrix<T, kRows, kPart> part = padded.template select<kRows, 1, kPart, 1>(first, i);
+      SIMD_IF_BEGIN(mask.template select<kPart, 1>(i) != 0) {
+        write_untyped(buffer, (ChannelMaskType)((1 << kRows) - 1), part, at);
+      }
+      SIMD_IF_END;
+    }
+  }
+}
+
+// ---- Block accesses to buffers ----
+
+// readRow: reads N elements at an offset that is a multiple of 4.
+template <typename T, int N>
+inline _GENX_ vector<T, N> readRow(SurfaceIndex buffer, uint offset) {
+  constexpr int kBytes = N * sizeof(T);
+  constexpr int kMessage = kBytes <= 16 ? 16 : kBytes <= 32 ? 32 : kBytes <= 64 ? 64 : 128;
+  constexpr int kPadded = (kBytes + kMessage - 1) / kMessage * kMessage;
+  vector<uchar, kPadded> bytes;
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kMessage)
+    read(DWALIGNED(buffer), (int)(offset + i), bytes.template select<kMessage, 1>(i));
+  return bytes.template format<T>().template select<N, 1>(0);
+}
+
+// readUnalignedRow: reads N elements at any offset: from the dword below, then with a run-time select.
+template <typename T, int N>
+inline _GENX_ vector<T, N> readUnalignedRow(SurfaceIndex buffer, uint offset) {
+  constexpr int kBytes = N * sizeof(T);
+  vector<uchar, kBytes + 3> around = readRow<uchar, kBytes + 3>(buffer, offset & ~3u);
+  vector<uchar, kBytes> bytes = around.template select<kBytes, 1>(offset & 3);
+  return bytes.template format<T>();
+}
+
+// readPartialRow: reads N elements, of which those of idle lanes may lie before the buffer.
+template <typename T, int N>
+inline _GENX_ vector<T, N> readPartialRow(SurfaceIndex buffer, int offset) {
+  constexpr int kBytes = N * sizeof(T);
+  const int start = cm_max<int>(offset, 0) & ~3;
+  vector<uchar, 2 * kBytes + 4> around;
+  around.template select<kBytes + 4, 1>(kBytes) = readRow<uchar, kBytes + 4>(buffer, start);
+  vector<uchar, kBytes> bytes = around.template select<kBytes, 1>(kBytes + cm_max<int>(offset - start, -kBytes));
+  return bytes.template format<T>();
+}
+
+// readBlock: reads R rows of C elements. The offset and the pitch are multiples of 4.
+template <typename T, int R, int C>
+inline _GENX_ matrix<T, R, C> readBlock(SurfaceIndex buffer, uint offset, uint pitch) {
+  matrix<T, R, C> block;
+#pragma unroll
+  for (int r = 0; r < R; ++r) block.row(r) = readRow<T, C>(buffer, offset + r * pitch);
+  return block;
+}
+
+// readUnalignedBlock: reads R rows of C elements at any offset and pitch.
+template <typename T, int R, int C>
+inline _GENX_ matrix<T, R, C> readUnalignedBlock(SurfaceIndex buffer, uint offset, uint pitch) {
+  matrix<T, R, C> block;
+#pragma unroll
+  for (int r = 0; r < R; ++r) block.row(r) = readUnalignedRow<T, C>(buffer, offset + r * pitch);
+  return block;
+}
+
+// readPartialBlock: reads R rows of C elements, of which those of idle lanes may lie before the buffer.
+template <typename T, int R, int C>
+inline _GENX_ matrix<T, R, C> readPartialBlock(SurfaceIndex buffer, uint offset, uint pitch) {
+  matrix<T, R, C> block;
+#pragma unroll
+  for (int r = 0; r < R; ++r) block.row(r) = readPartialRow<T, C>(buffer, offset + r * pitch);
+  return block;
+}
+
+// writeRow: writes N elements. Their size and the offset are multiples of 16.
+template <typename T, int N>
+inline _GENX_ void writeRow(SurfaceIndex buffer, uint offset, vector<T, N> data) {
+  constexpr int kBytes = N * sizeof(T);
+  constexpr int kMessage = kBytes % 128 == 0 ? 128 : kBytes & -kBytes;
+  vector<uchar, kBytes> bytes = data.template format<uchar>();
+#pragma unroll
+  for (int i = 0; i < kBytes; i += kMessage) write(buffer, (int)(offset + i), bytes.template select<kMessage, 1>(i));
+}
+
+// writeUnalignedRow: writes N elements at any offset. CM has no such block write, so they are scattered.
+template <typename T, int N>
+inline _GENX_ void writeUnalignedRow(SurfaceIndex buffer, uint offset, vector<T, N> data) {
+  constexpr int kBytes = N * sizeof(T), kPiece = kBytes % 4 == 0 ? 4 : 1;
+  vector<uint, kBytes / kPiece> offsets;
+#pragma unroll
+  for (int i = 0; i < kBytes / kPiece; ++i) offsets[i] = i * kPiece;
+  if constexpr (kPiece == 4) {
+    scatter<uint, kBytes / 4>(buffer, offsets + offset, data.template format<uint>());
+  } else {
+    scatter<uchar, kBytes>(buffer, offsets + offset, data.template format<uchar>());
+  }
+}
+
+// writePartialRow: writes the active ones of N elements: as a block if all are and it is aligned, else scattered.
+template <typename T, int N>
+inline _GENX_ void writePartialRow(vector<ushort, N> active, SurfaceIndex buffer, uint offset, vector<T, N> data) {
+  if (active.all() && (offset & 15) == 0) {
+    writeRow<T, N>(buffer, offset, data);
+  } else {
+    vector<uint, N> offsets;
+#pragma unroll
+    for (int i = 0; i < N; ++i) offsets[i] = i * sizeof(T);
+    scatterIf<T, N>(active, buffer, offsets + offset, data);
+  }
+}
+
+// writeBlock: writes R rows of C elements. A row's size, the offset and the pitch are multiples of 16.
+template <typename T, int R, int C>
+inline _GENX_ void writeBlock(SurfaceIndex buffer, uint offset, uint pitch, matrix<T, R, C> block) {
+#pragma unroll
+  for (int r = 0; r < R; ++r) writeRow<T, C>(buffer, offset + r * pitch, block.row(r));
+}
+
+// writeUnalignedBlock: writes R rows of C elements at any offset and pitch.
+template <typename T, int R, int C>
+inline _GENX_ void writeUnalignedBlock(SurfaceIndex buffer, uint offset, uint pitch, matrix<T, R, C> block) {
+#pragma unroll
+  for (int r = 0; r < R; ++r) writeUnalignedRow<T, C>(buffer, offset + r * pitch, block.row(r));
+}
+
+// writePartialBlock: writes the active elements of R rows.
+template <typename T, int R, int C>
+inline _GENX_ void writePartialBlock(matrix<ushort, R, C> active, SurfaceIndex buffer, uint offset, uint pitch,
+                                     matrix<T, R, C> block) {
+#pragma unroll
+  for (int r = 0; r < R; ++r) writePartialRow<T, C>(active.row(r), buffer, offset + r * pitch, block.row(r));
+}
+
+// gridOffsets: the offsets of R rows of C records.
+template <int R, int C>
+inline _GENX_ vector<uint, R * C> gridOffsets(uint offset, uint pitch, uint recordBytes) {
+  vector<uint, C> columns;
+#pragma unroll
+  for (int c = 0; c < C; ++c) columns[c] = c * recordBytes;
+  vector<uint, R * C> offsets;
+#pragma unroll
+  for (int r = 0; r < R; ++r) offsets.template select<C, 1>(r * C) = columns + (offset + r * pitch);
+  return offsets;
+}
+
+// readPlanes: reads R rows of C pixels with F channels, each channel as a row. A select with a stride of F would move
+// them one by one.
+template <typename T, int F, int R, int C>
+inline _GENX_ matrix<T, F, R * C> readPlanes(SurfaceIndex buffer, uint offset, uint pitch) {
+  // Each lane takes the pixels that fill F dwords.
+  constexpr int kPixels = 4 / sizeof(T), kCount = R * C / kPixels;
+  vector<uint, kCount> offsets = gridOffsets<R, C / kPixels>(offset, pitch, 4 * F);
+  matrix<uint, F, kCount> dwords;
+  if (((offset | pitch) & 3) == 0) {
+    dwords = gatherFields<uint, F, kCount>(buffer, offsets);
+  } else {
+#pragma unroll
+    for (int f = 0; f < F; ++f) dwords.row(f) = gather<uint, kCount>(buffer, offsets + 4 * f);
+  }
+  matrix<T, F, R * C> pixels = dwords.template format<T, F, R * C>(), planes;
+#pragma unroll
+  for (int i = 0; i < F * kPixels; ++i) {
+    planes.template select<1, 1, kCount, kPixels>(i % F, i / F) =
+        pixels.template select<1, 1, kCount, kPixels>(i / kPixels, i % kPixels);
+  }
+  return planes;
+}
+
+// writePlanes: writes R rows of C pixels from a row for each of their F channels.
+template <typename T, int F, int R, int C>
+inline _GENX_ void writePlanes(SurfaceIndex buffer, uint offset, uint pitch, matrix<T, F, R * C> planes) {
+  constexpr int kPixels = 4 / sizeof(T), kCount = R * C / kPixels;
+  matrix<T, F, R * C> pixels;
+#pragma unroll
+  for (int i = 0; i < F * kPixels; ++i) {
+    pixels.template select<1, 1, kCount, kPixels>(i / kPixels, i % kPixels) =
+        planes.template select<1, 1, kCount, kPixels>(i % F, i / F);
+  }
+  matrix<uint, F, kCount> dwords = pixels.template format<uint, F, kCount>();
+  vector<uint, kCount> offsets = gridOffsets<R, C / kPixels>(offset, pitch, 4 * F);
+  if (((offset | pitch) & 3) == 0) {
+    scatterFields<uint, F, kCount>(1, buffer, offsets, dwords);
+  } else {
+#pragma unroll
+    for (int f = 0; f < F; ++f) scatter<uint, kCount>(buffer, offsets + 4 * f, dwords.row(f));
+  }
+}
+
+// ---- 2-D surfaces ----
+
+// readTile: reads a tile at byte x of row y, in media blocks of at most 64 bytes a row and 256 in all.
+template <typename T, int R, int C>
+inline _GENX_ matrix<T, R, C> readTile(SurfaceIndex surface, int x, int y) {
+  constexpr int kBytes = C * sizeof(T);
+  constexpr int kWidth = kBytes <= 8 ? 8 : kBytes <= 16 ? 16 : kBytes <= 32 ? 32 : 64;
+  constexpr int kHeight = R < 256 / kWidth ? R : 256 / kWidth;
+  constexpr int kKept = kBytes < kWidth ? kBytes : kWidth;
+  matrix<uchar, R, kBytes> bytes;
+#pragma unroll
+  for (int r = 0; r < R; r += kHeight) {
+#pragma unroll
+    for (int c = 0; c < kBytes; c += kKept) {
+      // The last block of a row or column overlaps the one before it.
+      const int top = r + kHeight <= R ? r : R - kHeight;
+      const int left = c + kKept <= kBytes ? c : kBytes - kKept;
+      matrix<uchar, kHeight, kWidth> block;
+      read(surface, x + left, y + top, block);
+      bytes.template select<kHeight, 1, kKept, 1>(top, left) = block.template select<kHeight, 1, kKept, 1>(0, 0);
+    }
+  }
+  return bytes.template format<T, R, C>();
+}
+
+// writeTile: writes a tile at byte x of row y, in media blocks. A row's size and x are multiples of 4.
+template <typename T, int R, int C>
+inline _GENX_ void writeTile(SurfaceIndex surface, int x, int y, matrix<T, R, C> tile) {
+  constexpr int kBytes = C * sizeof(T);
+  constexpr int kWidth = kBytes <= 64 ? kBytes : kBytes % 64 == 32 ? 32 : 64;
+  constexpr int kFitting = kWidth <= 8 ? 32 : kWidth <= 16 ? 16 : kWidth <= 32 ? 8 : 4;
+  constexpr int kHeight = R < kFitting ? R : kFitting;
+  matrix<uchar, R, kBytes> bytes = tile.template format<uchar, R, kBytes>();
+#pragma unroll
+  for (int r = 0; r < R; r += kHeight) {
+#pragma unroll
+    for (int c = 0; c < kBytes; c += kWidth) {
+      // The last block of a row or column overlaps the one before it.
+      const int top = r + kHeight <= R ? r : R - kHeight;
+      const int left = c + kWidth <= kBytes ? c : kBytes - kWidth;
+      matrix<uchar, kHeight, kWidth> block = bytes.template select<kHeight, 1, kWidth, 1>(top, left);
+      write(surface, x + left, y + top, block);
+    }
+  }
+}
+
+// ---- Shared local memory ----
+
+// readLocal: reads the elements with these indices.
+template <typename T, int N>
+inline _GENX_ vector<T, N> readLocal(uint array, vector<uint, N> indices) {
+  if constexpr (N == 8 || N == 16 || N == 32) {
+    vector<T, N> values;
+    cm_slm_read(array, indices, values);
+    return values;
+  } else {
+    constexpr int kPart = N <= 8 ? 8 : 16, kPadded = (N + kPart - 1) / kPart * kPart;
+    vector<uint, kPadded> at = padLanes<uint, N, kPadded>(indices);
+    vector<T, kPadded> data;
+#pragma unroll
+    for (int i = 0; i < kPadded; i += kPart)
+      data.template select<kPart, 1>(i) = readLocal<T, kPart>(array, at.template select<kPart, 1>(i));
+    return data.template select<N, 1>(0);
+  }
+}
+
+// readLocalIf: reads the active lanes' elements. The others may hold any index, and read the first element.
+template <typename T, int N>
+inline _GENX_ vector<T, N> readLocalIf(vector<ushort, N> active, uint array, vector<uint, N> indices) {
+  indices.merge(0, active == 0);
+  return readLocal<T, N>(array, indices);
+}
+
+// writeLocal: writes the elements with these indices.
+template <typename T, int N>
+inline _GENX_ void writeLocal(uint array, vector<uint, N> indices, vector<T, N> values) {
+  if constexpr (N == 8 || N == 16 || N == 32) {
+    cm_slm_write(array, indices, values);
+  } else {
+    constexpr int kPart = N <= 8 ? 8 : 16, kPadded = (N + kPart - 1) / kPart * kPart;
+    vector<uint, kPadded> at = padLanes<uint, N, kPadded>(indices);
+    vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
+#pragma unroll
+    for (int i = 0; i < kPadded; i += kPart)
+      writeLocal<T, kPart>(array, at.template select<kPart, 1>(i), data.template select<kPart, 1>(i));
+  }
+}
+
+// writeLocalIf: writes the active lanes' elements.
+template <typename T, int N>
+inline _GENX_ void writeLocalIf(vector<ushort, N> active, uint array, vector<uint, N> indices, vector<T, N> values) {
+#ifdef CMRT_EMU  // Intel's emulator ignores SIMD_IF around SLM messages
+  for (int i = 0; i < N; ++i) {
+    if (active[i] != 0) ((T*)(__cm_emu_get_slm() + array))[indices[i]] = values[i];
+  }
+#else
+  if constexpr (N == 8 || N == 16 || N == 32) {
+    SIMD_IF_BEGIN(active != 0) { cm_slm_write(array, indices, values); }
+    SIMD_IF_END;
+  } else {
+    constexpr int kPart = N <= 8 ? 8 : 16, kPadded = (N + kPart - 1) / kPart * kPart;
+    vector<ushort, kPadded> mask = padLanes<ushort, N, kPadded>(active);
+    vector<uint, kPadded> at = padLanes<uint, N, kPadded>(indices);
+    vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
+#pragma unroll
+    for (int i = 0; i < kPadded; i += kPart) {
+      writeLocalIf<T, kPart>(mask.template select<kPart, 1>(i), array, at.template select<kPart, 1>(i),
+                             data.template select<kPart, 1>(i));
+    }
+  }
+#endif
+}
+
+// readLocalBlock: reads N elements. Their size and the offset, in bytes, are multiples of 16.
+template <typename T, int N>
+inline _GENX_ vector<T, N> readLocalBlock(uint array, uint offset) {
+  constexpr int kWords = N * sizeof(T) / 4, kMessage = kWords % 32 == 0 ? 32 : kWords & -kWords;
+  vector<uint, kWords> words;
+#pragma unroll
+  for (int i = 0; i < kWords; i += kMessage)
+    cm_slm_block_read(array, offset + 4 * i, words.template select<kMessage, 1>(i));
+  return words.template format<T>();
+}
+
+// writeLocalBlock: writes N elements. Their size and the offset, in bytes, are multiples of 16.
+template <typename T, int N>
+inline _GENX_ void writeLocalBlock(uint array, uint offset, vector<T, N> values) {
+  constexpr int kWords = N * sizeof(T) / 4, kMessage = kWords % 32 == 0 ? 32 : kWords & -kWords;
+#pragma unroll
+  for (int i = 0; i < kWords; i += kMessage) {
+    vector<uint, kMessage> words = values.template format<uint>().template select<kMessage, 1>(i);
+    cm_slm_block_write(array, offset + 4 * i, words);
+  }
+}
+
+// ---- Atomics. Each gives the old values. Only ATOMIC_CMPXCHG looks at `expected`. ----
+
+// afterUpdate: what an atomic operation leaves in memory.
+template <CmAtomicOpType Op, typename T>
+inline _GENX_ T afterUpdate(T old, T value, T expected) {
+  if (Op == ATOMIC_ADD) return old + value;
+  if (Op == ATOMIC_SUB) return old - value;
+  if (Op == ATOMIC_AND) return old & value;
+  if (Op == ATOMIC_OR) return old | value;
+  if (Op == ATOMIC_XOR) return old ^ value;
+  if (Op == ATOMIC_MIN || Op == ATOMIC_MINSINT) return old < value ? old : value;
+  if (Op == ATOMIC_MAX || Op == ATOMIC_MAXSINT) return old > value ? old : value;
+  return Op == ATOMIC_XCHG || old == expected ? value : old;
+}
+
+// atomicUpdate: updates the dword at each active lane's offset.
+template <CmAtomicOpType Op, typename T, int N>
+inline _GENX_ vector<T, N> atomicUpdate(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
+                                        vector<T, N> values, vector<T, N> expected = 0) {
+  constexpr int kPart = N <= 8 ? 8 : 16, kPadded = (N + kPart - 1) / kPart * kPart;
+  vector<ushort, kPadded> mask = 0;
+  mask.template select<N, 1>(0) = active;
+  vector<uint, kPadded> at = padLanes<uint, N, kPadded>(offsets / 4);
+  vector<T, kPadded> data = padLanes<T, N, kPadded>(values), old = 0;
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kPart) {
+    if constexpr (Op == ATOMIC_CMPXCHG) {
+      vector<T, kPadded> compared = padLanes<T, N, kPadded>(expected);
+      write_atomic<Op, T, kPart>(mask.template select<kPart, 1>(i), buffer, at.template select<kPart, 1>(i),
+                                 data.template select<kPart, 1>(i), compared.template select<kPart, 1>(i),
+                                 old.template select<kPart, 1>(i));
+    } else {
+      write_atomic<Op, T, kPart>(mask.template select<kPart, 1>(i), buffer, at.template select<kPart, 1>(i),
+                                 data.template select<kPart, 1>(i), old.template select<kPart, 1>(i));
+    }
+  }
+  return old.template select<N, 1>(0);
+}
+
+// atomicUpdateLocal: updates the active lanes' dwords of SLM.
+template <CmAtomicOpType Op, typename T, int N>
+inline _GENX_ vector<T, N> atomicUpdateLocal(vector<ushort, N> active, uint array, vector<uint, N> indices,
+                                             vector<T, N> values, vector<T, N> expected = 0) {
+  constexpr int kPart = N <= 8 ? 8 : 16, kPadded = (N + kPart - 1) / kPart * kPart;
+  vector<T, kPadded> old = 0;
+#ifdef CMRT_EMU  // Intel's emulator loses SLM updates and their old values
+  for (int i = 0; i < N; ++i) {
+    if (active[i] == 0) continue;
+    T *word = (T*)(__cm_emu_get_slm() + array) + indices[i], seen;
+    do {
+      old[i] = seen = __atomic_load_n(word, __ATOMIC_SEQ_CST);
+    } while (!__sync_bool_compare_and_swap(word, seen, afterUpdate<Op, T>(seen, values[i], expected[i])));
+  }
+#else
+  vector<ushort, kPadded> mask = 0;
+  mask.template select<N, 1>(0) = active;
+  vector<uint, kPadded> at = padLanes<uint, N, kPadded>(indices);
+  vector<T, kPadded> data = padLanes<T, N, kPadded>(values), compared = padLanes<T, N, kPadded>(expected);
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kPart) {
+    vector<ushort, kPart> someAt = at.template select<kPart, 1>(i);
+    vector<T, kPart> someData = data.template select<kPart, 1>(i), someCompared = compared.template select<kPart, 1>(i);
+    SIMD_IF_BEGIN(mask.template select<kPart, 1>(i) != 0) {
+      if constexpr (Op == ATOMIC_CMPXCHG) {
+        cm_slm_atomic(array, Op, someAt, old.template select<kPart, 1>(i), someData, someCompared);
+      } else {
+        cm_slm_atomic(array, Op, someAt, old.template select<kPart, 1>(i), someData);
+      }
+    }
+    SIMD_IF_END;
+  }
+#endif
+  return old.template select<N, 1>(0);
+}
+
+// setLock: waits for one of 1024 locks, or gives it back once what was written under it can be seen. Its holder is a
+// running thread that waits for nothing else.
+template <uint Taken>
+inline _GENX_ void setLock(SurfaceIndex locks, uint key) {
+  if (Taken == 0) cm_fence(CM_GLOBAL_COHERENT_FENCE);
+  while (atomicUpdate<ATOMIC_XCHG, uint, 1>(1, locks, key % 1024 * 4, Taken)[0] != 0 && Taken != 0) {
+  }
+}
+
+// lockedUpdate: a 64-bit atomic operation, which surfaces lack. The halves go by atomics, which no cache holds back.
+template <CmAtomicOpType Op, typename T, int N>
+inline _GENX_ vector<T, N> lockedUpdate(vector<ushort, N> active, SurfaceIndex locks, SurfaceIndex buffer,
+                                        vector<uint, N> offsets, vector<T, N> values, vector<T, N> expected = 0) {
+  vector<T, N> old = 0;
+  for (int i = 0; i < N; ++i) {
+    if (active[i] == 0) continue;
+    vector<uint, 2> at = offsets[i];
+    at[1] += 4;
+    setLock<1>(locks, at[0] / 8);
+    vector<uint, 2> halves = atomicUpdate<ATOMIC_OR, uint, 2>(1, buffer, at, 0);
+    old[i] = halves.template format<T>()[0];
+    vector<T, 1> next = afterUpdate<Op, T>(old[i], values[i], expected[i]);
+    atomicUpdate<ATOMIC_XCHG, uint, 2>(1, buffer, at, next.template format<uint>());
+    setLock<0>(locks, at[0] / 8);
+  }
+  return old;
+}
+
+// lockedUpdateLocal: a 64-bit atomic operation, which SLM lacks. The indices count dwords.
+template <CmAtomicOpType Op, typename T, int N>
+inline _GENX_ vector<T, N> lockedUpdateLocal(vector<ushort, N> active, SurfaceIndex locks, uint array,
+                                             vector<uint, N> indices, vector<T, N> values, vector<T, N> expected = 0) {
+  vector<T, N> old = 0;
+  const uint group = cm_group_id(0) + 37 * cm_group_id(1);
+  setLock<1>(locks, group);
+  for (int i = 0; i < N; ++i) {
+    if (active[i] == 0) continue;
+    vector<uint, 2> at = indices[i];
+    at[1] += 1;
+    vector<uint, 2> halves = readLocal<uint, 2>(array, at);
+    old[i] = halves.template format<T>()[0];
+    vector<T, 1> next = afterUpdate<Op, T>(old[i], values[i], expected[i]);
+    writeLocal<uint, 2>(array, at, next.template format<uint>());
+  }
+  cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);
+  setLock<0>(locks, group);
+  return old;
+}
+
+// ---- Registers and arithmetic. What takes vectors as name<T, N> takes scalars as name<T>. ----
+
+// assignIndexed: the writing counterpart of iselect, which CM lacks.
+template <typename T, int Size, int N>
+inline _GENX_ void assignIndexed(vector<ushort, N> active, vector_ref<T, Size> array, vector<ushort, N> indices,
+                                 vector<T, N> values) {
+  for (int i = 0; i < N; ++i) {
+    if (active[i] != 0) array[indices[i]] = values[i];
+  }
+}
+
+// bitCast: the bits of a scalar as another type.
+template <typename To, typename From>
+inline _GENX_ To bitCast(From value) {
+  vector<From, 1> bits = value;
+  return bits.template format<To>()[0];
+}
+
+// safeDivisor: idle lanes may hold a divisor that gives no quotient, and emulators trap on those.
+template <typename T, int N>
+inline _GENX_ vector<T, N> safeDivisor(vector<T, N> a, vector<T, N> b) {
+  constexpr T kLowest = (T)(1ULL << (8 * sizeof(T) - 1));
+  b.merge((T)1, b == (T)0);
+  if (kLowest < (T)1) b.merge((T)1, (a == kLowest) & (b == (T)-1));
+  return b;
+}
+
+// divide: an integer division that never traps.
+template <typename T, int N>
+inline _GENX_ vector<T, N> divide(vector<T, N> a, vector<T, N> b) {
+  return a / safeDivisor<T, N>(a, b);
+}
+template <typename T>
+inline _GENX_ T divide(T a, T b) {
+  return divide<T, 1>(a, b)[0];
+}
+
+// modulo: an integer remainder that never traps.
+template <typename T, int N>
+inline _GENX_ vector<T, N> modulo(vector<T, N> a, vector<T, N> b) {
+  return a % safeDivisor<T, N>(a, b);
+}
+template <typename T>
+inline _GENX_ T modulo(T a, T b) {
+  return modulo<T, 1>(a, b)[0];
+}
+
+// rangeScale: from Gen12 on, `a / b` multiplies by the reciprocal, which overflows or loses bits where b is very small
+// or large. This is a power of two that moves b away from there.
+template <typename T, int N>
+inline _GENX_ vector<T, N> rangeScale(vector<T, N> b) {
+  vector<T, N> scale = 1.0f;
+#if CM_GENX >= 1200
+  scale.merge(4294967296.0f, cm_abs<T>(b) < 1e-29f);
+  scale.merge(1 / 4294967296.0f, cm_abs<T>(b) > 1e29f);
+#endif
+  return scale;
+}
+
+// quotient: a float division that is accurate for every divisor.
+template <typename T, int N>
+inline _GENX_ vector<T, N> quotient(vector<T, N> a, vector<T, N> b) {
+  vector<T, N> scale = rangeScale<T, N>(b);
+  return a * scale / (b * scale);
+}
+template <typename T, int N>
+inline _GENX_ vector<T, N> quotient(vector<T, N> a, T b) {
+  const T scale = rangeScale<T, 1>(b)[0];
+  return a * scale / (b * scale);
+}
+template <typename T>
+inline _GENX_ T quotient(T a, T b) {
+  return quotient<T, 1>(a, b)[0];
+}
+
+// significandOf: the 24 bits of a finite float that is not zero, with the first one set. They are worth
+// 2^(exponent - 150) each, so a normal float has the exponent of its encoding.
+template <int N>
+inline _GENX_ vector<uint, N> significandOf(vector<float, N> x, vector_ref<int, N> exponent) {
+  vector<uint, N> size = x.template format<uint>() & 0x7fffffffu, bits = size & 0x7fffffu;
+  exponent = size >> 23;
+  bits.merge(bits | 0x800000u, exponent != 0);
+  vector<uint, N> shift = cm_lzd<uint>(bits | 1u) - 8u;
+  exponent = cm_max<int>(exponent, 1) - vector<int, N>(shift);
+  return (bits << shift) | 0x800000u;
+}
+
+// nearestFloat: rounds a number of 25 bits, with the first one set, that was cut off if `inexact` says so.
+template <int N>
+inline _GENX_ vector<float, N> nearestFloat(vector<uint, N> bits, vector<int, N> exponent, vector<ushort, N> inexact) {
+  vector<uint, N> shift = cm_min<int>(cm_max<int>(2 - exponent, 1), 26), kept = bits >> shift;
+  vector<uint, N> rest = (bits - (kept << shift)) * 2u + inexact, tie = vector<uint, N>(1) << shift;
+  kept.merge(kept + 1u, rest + (kept & 1u) > tie);
+  kept = kept + (vector<uint, N>(cm_max<int>(exponent - 1, 0)) << 23);
+  kept.merge(0x7f800000u, exponent > 254);
+  return kept.template format<float>();
+}
+
+// isOrdinary: whether floats are finite and not zero.
+template <int N>
+inline _GENX_ vector<ushort, N> isOrdinary(vector<float, N> x) {
+  return (x.template format<uint>() & 0x7fffffffu) - 1u < 0x7f7fffffu;
+}
+
+// roundedQuotient: a correctly rounded float division. Without an instruction for it, an estimate is put right by its
+// remainder, which is small and so survives the wrapping of both products.
+template <typename T, int N>
+inline _GENX_ vector<T, N> roundedQuotient(vector<T, N> a, vector<T, N> b) {
+#ifdef CM_HAS_IEEE_DIV_SQRT
+  return cm_div_ieee(a, b);
+#else
+  vector<int, N> exponent, lower;
+  vector<uint, N> top = significandOf<N>(a, exponent), bottom = significandOf<N>(b, lower);
+  exponent = exponent - lower + 127 - (top < bottom);
+  top.merge(top * 2u, top < bottom);
+  vector<uint, N> bits = vector<uint, N>(vector<float, N>(top) / vector<float, N>(bottom) * 16777216.0f) - 16u;
+  vector<uint, N> remainder = (top << 24) - bits * bottom, missing = remainder / bottom;
+  vector<float, N> size = nearestFloat<N>(bits + missing, exponent, remainder != missing * bottom);
+  // Beside a zero, an infinity or a NaN, any other number acts as 1.
+  vector<uint, N> sign = (a.template format<uint>() ^ b.template format<uint>()) & 0x80000000u;
+  vector<ushort, N> both = isOrdinary<N>(a) & isOrdinary<N>(b);
+  a.merge(1.0f, isOrdinary<N>(a));
+  b.merge(1.0f, isOrdinary<N>(b));
+  size.merge(a / b, both == 0);
+  bits = (size.template format<uint>() & 0x7fffffffu) | sign;
+  return bits.template format<float>();
+#endif
+}
+template <typename T>
+inline _GENX_ T roundedQuotient(T a, T b) {
+  return roundedQuotient<T, 1>(a, b)[0];
+}
+
+// roundedRoot: a correctly rounded square root, found in the same way.
+template <typename T, int N>
+inline _GENX_ vector<T, N> roundedRoot(vector<T, N> a) {
+#ifdef CM_HAS_IEEE_DIV_SQRT
+  return cm_sqrt_ieee(a);
+#else
+  static_assert(sizeof(T) == 4, "CM has no square root of doubles for this GPU");
+  vector<int, N> exponent;
+  vector<uint, N> square = significandOf<N>(a, exponent);
+  square.merge(square * 2u, (exponent & 1) == 0);
+  vector<uint, N> bits = vector<uint, N>(cm_sqrt(vector<float, N>(square) * 33554432.0f)) - 16u;
+  bits = bits + ((square << 25) - bits * bits) / (2u * bits);
+  vector<int, N> remainder = (square << 25) - bits * bits;
+  bits.merge(bits - 1u, remainder < 0);
+  vector<float, N> root = nearestFloat<N>(bits, (exponent + 127) >> 1, remainder != 0);
+  root.merge(cm_sqrt(a), isOrdinary<N>(a) == 0);
+  root.template format<uint>().merge(0x7fc00000u, a.template format<uint>() > 0x80000000u);
+  return root;
+#endif
+}
+template <typename T>
+inline _GENX_ T roundedRoot(T a) {
+  return roundedRoot<T, 1>(a)[0];
+}
+
+// minNumber: OpenCL's fmin, which passes over a NaN.
+template <typename T, int N>
+inline _GENX_ vector<T, N> minNumber(vector<T, N> a, vector<T, N> b) {
+#ifdef CMRT_EMU  // Intel's emulator gives the second operand if either is NaN
+  b.merge(a, b != b);
+#endif
+  return cm_min<T>(a, b);
+}
+template <typename T>
+inline _GENX_ T minNumber(T a, T b) {
+  return minNumber<T, 1>(a, b)[0];
+}
+
+// maxNumber: OpenCL's fmax, which passes over a NaN.
+template <typename T, int N>
+inline _GENX_ vector<T, N> maxNumber(vector<T, N> a, vector<T, N> b) {
+#ifdef CMRT_EMU  // Intel's emulator gives the second operand if either is NaN
+  b.merge(a, b != b);
+#endif
+  return cm_max<T>(a, b);
+}
+template <typename T>
+inline _GENX_ T maxNumber(T a, T b) {
+  return maxNumber<T, 1>(a, b)[0];
+}
+
+// absolute: OpenCL's fabs.
+template <typename T, int N>
+inline _GENX_ vector<T, N> absolute(vector<T, N> a) {
+#ifdef CMRT_EMU  // Intel's emulator keeps the sign of -0
+  for (int i = 0; i < N; ++i) a[i] = __builtin_fabs(a[i]);
+#endif
+  return cm_abs<T>(a);
+}
+template <typename T>
+inline _GENX_ T absolute(T a) {
+  return absolute<T, 1>(a)[0];
+}
+
+// roundToEven: OpenCL's rint.
+template <typename T, int N>
+inline _GENX_ vector<T, N> roundToEven(vector<T, N> a) {
+#ifdef CMRT_EMU  // Intel's emulator rounds negative ties wrongly
+  for (int i = 0; i < N; ++i) a[i] = __builtin_rint(a[i]);
+  return a;
+#else
+  return cm_rnde<T>(a);
+#endif
+}
+template <typename T>
+inline _GENX_ T roundToEven(T a) {
+  return roundToEven<T, 1>(a)[0];
+}
+
+// roundToZero: OpenCL's trunc.
+template <typename T, int N>
+inline _GENX_ vector<T, N> roundToZero(vector<T, N> a) {
+#ifdef CMRT_EMU  // Intel's emulator loses the sign of a zero result
+  for (int i = 0; i < N; ++i) a[i] = __builtin_trunc(a[i]);
+  return a;
+#else
+  return cm_rndz<T>(a);
+#endif
+}
+template <typename T>
+inline _GENX_ T roundToZero(T a) {
+  return roundToZero<T, 1>(a)[0];
+}
+
+// fusedMultiplyAdd: OpenCL's fma. CM has no such built-in, but its compilers make one fused mad of the expression.
+template <typename T, int N>
+inline _GENX_ vector<T, N> fusedMultiplyAdd(vector<T, N> a, vector<T, N> b, vector<T, N> c) {
+#if defined(CMRT_EMU)
+  for (int i = 0; i < N; ++i)
+    c[i] = sizeof(T) == 4 ? __builtin_fmaf(a[i], b[i], c[i]) : __builtin_fma(a[i], b[i], c[i]);
+  return c;
+#elif defined(CM_HAS_FMA)
+  return cm_fma(a, b, c);
+#else
+  return a * b + c;
+#endif
+}
+template <typename T>
+inline _GENX_ T fusedMultiplyAdd(T a, T b, T c) {
+  return fusedMultiplyAdd<T, 1>(a, b, c)[0];
+}

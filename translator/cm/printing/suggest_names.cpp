@@ -1,0 +1,142 @@
+#include "translator/cm/printing/suggest_names.h"
+
+#include "translator/analysis/structure.h"
+#include "translator/cm/printing/names.h"
+
+namespace cl2cm::cm {
+namespace {
+
+using ir::Instruction;
+using ir::Op;
+using ir::Scalar;
+using ir::Value;
+
+constexpr unsigned kMaxStepsToPurpose = 12;
+
+// What a value is computed for: the first named value or the first access that it goes into.
+struct Purpose {
+  std::string name;
+  const Instruction* access = nullptr;
+  size_t position = 0;   // among the access's operands
+  bool isDirect = true;  // at most insertions lie in between
+};
+
+std::string objectOf(const LoweredKernel& kernel, const Instruction& access) {
+  return nameOf(kernel.simd, access.operands[ir::kBaseOperand]);
+}
+
+Purpose purposeOf(const LoweredKernel& kernel, const Variables& variables, const Value* value) {
+  Purpose purpose;
+  for (unsigned steps = 0; steps < kMaxStepsToPurpose && purpose.name.empty();) {
+    const Instruction* user = variables.firstUserOf(value);
+    if (user == nullptr) break;
+    const size_t position = std::ranges::find(user->operands, value) - user->operands.begin();
+    if (user->isAccess()) return {objectOf(kernel, *user), user, position, purpose.isDirect};
+    if (user->results.size() != 1 || !user->blocks.empty()) break;
+    if (user->op != Op::Insert || position != 0) {
+      ++steps;
+      purpose.isDirect = false;
+    }
+    value = user->result();
+    purpose.name = value->name;
+  }
+  return purpose;
+}
+
+std::string kindOfData(const Instruction& access) {
+  if (access.op == Op::ReadChannels || access.op == Op::WriteChannels) return "Fields";
+  if (access.op == Op::ReadPlanes || access.op == Op::WritePlanes) return "Planes";
+  return ir::hasTrait(access.op, ir::kBlock) ? "Block" : "Value";
+}
+
+// The name of an operand, in the way of a conversion or a broadcast.
+std::string nameThrough(const Value* value) {
+  const bool isAlias = value->hasTrait(ir::kConvert) || value->isOp(Op::Broadcast) || value->isOp(Op::Shuffle);
+  return value->name.empty() && isAlias ? nameThrough(value->operand(0)) : value->name;
+}
+
+std::vector<std::string> namesOfCondition(const Value* value, const Purpose& purpose) {
+  if (value->block != nullptr && value->block->owner != nullptr) return {"running", "stillRunning", "looping"};
+  std::vector<std::string> names;
+  if (value->hasTrait(ir::kCompare)) {
+    const std::string a = nameThrough(value->operand(0));
+    const std::string b = nameThrough(value->operand(1));
+    const Op op = value->def->op;
+    const bool isEquality = value->hasTrait(ir::kCommutative);
+    const std::string relation = !isEquality ? "Below" : op == Op::Eq || op == Op::FEq ? "Is" : "IsNot";
+    if (!a.empty() && !b.empty()) names.push_back(a + relation + capitalized(b));
+    if (a.empty() != b.empty()) names.push_back(a + b + (isEquality ? "Test" : a.empty() ? "IsHigh" : "IsLow"));
+  } else if (!value->type.isScalar()) {
+    const bool isElse = value->isOp(Op::And) && value->operand(1)->isOp(Op::Xor);
+    names = isElse ? std::vector<std::string>{"others", "rest"} : std::vector<std::string>{"active", "taken"};
+  }
+  if (!purpose.name.empty())
+    names.push_back((purpose.access != nullptr ? "reaches" : "picks") + capitalized(purpose.name));
+  names.emplace_back(value->type.isScalar() ? "holds" : "chosen");
+  return names;
+}
+
+// What the operation says of a value, as the last word of a name.
+std::string roleOf(const Value* value) {
+  if (value->def == nullptr) return value->type == ir::Type(Scalar::I32) ? "i" : "carried";
+  if (value->hasTrait(ir::kExtreme)) return "clamped";
+  switch (value->def->op) {
+    case Op::Add:
+    case Op::FAdd:
+    case Op::Mad:
+    case Op::Fma: return "sum";
+    case Op::Sub:
+    case Op::FSub: return "difference";
+    case Op::Mul:
+    case Op::FMul: return "product";
+    case Op::FMin:
+    case Op::FMax: return "clamped";
+    case Op::Select:
+    case Op::If: return "choice";
+    case Op::Shuffle:
+    case Op::Insert: return "arranged";
+    default: return value->hasTrait(ir::kBitwise | ir::kShift) || value->isOp(Op::Bitcast) ? "bits" : "part";
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> suggestNames(const LoweredKernel& kernel, const Variables& variables, const Value* value) {
+  const Purpose purpose = purposeOf(kernel, variables, value);
+  const auto withPurpose = [&](const std::string& name, const std::string& stem) {
+    return purpose.name.empty() || purpose.name == stem ? std::vector{name}
+                                                        : std::vector{name, stem + "For" + capitalized(purpose.name)};
+  };
+  std::string own = variables.variableOf(value)->sourceName;
+  if (own.empty() && value->block != nullptr && value->block->owner != nullptr)
+    own = value->block->yield().operands[value->position]->name;
+  // A position is often held twice: for the thread's first work-item, and for each.
+  if (!own.empty())
+    return withPurpose(!value->type.isScalar() && variables.hasScalarNamed(own) ? own + "Lanes" : own, own);
+
+  const auto along = [](std::string name, const Value* query) {
+    return name + "XYZ"[query->def->as<ir::QueryAttrs>().dimension];
+  };
+  if (value->type.scalar == Scalar::Bool) return namesOfCondition(value, purpose);
+  if (analysis::isQuery(value, ir::Query::UnitId)) return {along("unit", value)};
+  if (analysis::isQuery(value, ir::Query::GangId)) return {"thread"};
+  if (value->isOp(Op::Mul) && analysis::isQuery(value->operand(0), ir::Query::UnitId))
+    return {along("origin", value->operand(0))};
+  if (value->isOp(Op::ScratchStart)) return {"scratchBase"};
+  if (value->hasTrait(ir::kAccess))
+    return withPurpose(objectOf(kernel, *value->def) + kindOfData(*value->def), objectOf(kernel, *value->def));
+  if (purpose.access != nullptr && purpose.position == ir::kOffsetOperand) {
+    const std::string name = purpose.name + (value->type.isScalar() ? "Offset" : "Offsets");
+    const std::string next =
+        purpose.access->isStore() ? "" : purposeOf(kernel, variables, purpose.access->result()).name;
+    return next.empty() ? std::vector{name} : std::vector{name, name + "For" + capitalized(next)};
+  }
+  if (purpose.access != nullptr && purpose.position == ir::kValueOperand && purpose.isDirect)
+    return {purpose.name + kindOfData(*purpose.access)};
+  const std::string role = roleOf(value);
+  if (const std::string source = nameThrough(value); !source.empty() && value->hasTrait(ir::kConvert))
+    return {source + (ir::isFloat(value->type.scalar) ? "AsFloat" : value->isOp(Op::Bitcast) ? "Bits" : "AsInt")};
+  return purpose.name.empty() || role == "i" ? std::vector{role} : std::vector{role, purpose.name + capitalized(role)};
+}
+
+}  // namespace cl2cm::cm
