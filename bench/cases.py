@@ -1,75 +1,11 @@
-"""The benchmark's kernels, with their launches and data. Data is seeded, so all implementations see the same."""
-
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+"""The image and dense kernels of the benchmark, with their launches and data."""
 
 import numpy as np
-from numpy.typing import NDArray
-
-Array = NDArray[Any]
-Size = tuple[int, ...]
+from irregular_cases import IRREGULAR
+from launches import MEGA, ROUNDING, Argument, Buffer, Case, Image, Launch, Local, Size, floats, ints, out, random
 
 W, H = 1920, 1080
 PIXELS = W * H
-MEGA = 1 << 20
-
-
-@dataclass(eq=False)
-class Buffer:
-    data: Array
-    checked: bool = False
-
-
-class Image(Buffer):
-    """RGBA pixels of normalised bytes, shaped (height, width, 4)."""
-
-
-@dataclass
-class Local:
-    size: int
-
-
-Argument = Buffer | Local | int | float
-
-
-@dataclass
-class Launch:
-    global_size: Size
-    local_size: Size | None
-    arguments: list[Argument]
-    kernel: str = ""  # the case's name if empty
-
-
-@dataclass
-class Case:
-    path: str  # from bench/kernels
-    make: Callable[[], Launch | list[Launch]]
-    # The largest error: absolute for integers, and relative to the largest value for floats.
-    tolerance: float = 0
-    # The share of elements that may differ more, where rounding can change a decision.
-    outliers: float = 0
-
-    def launches(self) -> list[Launch]:
-        global _random
-        _random = np.random.default_rng(1)
-        made = self.make()
-        return made if isinstance(made, list) else [made]
-
-
-_random = np.random.default_rng(1)
-
-
-def ints(count: int | Size, low: int = 0, high: int = 256, dtype: Any = np.uint8) -> Buffer:
-    return Buffer(_random.integers(low, high, count, dtype))
-
-
-def floats(count: int, low: float = 0, high: float = 1) -> Buffer:
-    return Buffer(_random.random(count, np.float32) * np.float32(high - low) + np.float32(low))
-
-
-def out(count: int, dtype: Any = np.float32) -> Buffer:
-    return Buffer(np.zeros(count, dtype), checked=True)
 
 
 def image_pair(source: Size, target: Size) -> list[Argument]:
@@ -88,9 +24,9 @@ def gemm(local_size: Size | None) -> Launch:
 
 def sparse_rows() -> Launch:
     rows = 65536
-    starts = np.concatenate([[0], np.cumsum(_random.integers(4, 28, rows))]).astype(np.int32)
+    starts = np.concatenate([[0], np.cumsum(random.integers(4, 28, rows))]).astype(np.int32)
     count = int(starts[-1])
-    near = np.repeat(np.arange(rows), np.diff(starts)) + _random.integers(-2000, 2000, count)
+    near = np.repeat(np.arange(rows), np.diff(starts)) + random.integers(-2000, 2000, count)
     columns = Buffer((near % rows).astype(np.int32))
     return Launch((rows,), (64,), [Buffer(starts), columns, floats(count), floats(rows), out(rows), rows])
 
@@ -113,8 +49,6 @@ def denoiser() -> list[Launch]:
         Launch((W, 3), None, [filtered, history, out(samples, np.uint8), spatial, temporal, W, H], "denoise_columns"),
     ]
 
-
-ROUNDING = 1e-5
 
 KERNELS = {
     "box_bytes": Case("stencils.cl", lambda: byte_filter(None)),
@@ -203,6 +137,7 @@ KERNELS = {
 
 CASES = {
     **KERNELS,
+    **IRREGULAR,
     "denoiser": Case("../../testdata/opencl/denoise.cl", denoiser),
     "sobel_tenfold": Case(
         "stencils.cl",

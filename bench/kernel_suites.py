@@ -10,6 +10,7 @@ from pathlib import Path
 
 from cases import KERNELS
 from implementations import OURS, REFERENCE, Implementation
+from irregular_cases import IRREGULAR
 from report import Table, chart, figure, ratio
 from session import BENCH, Session
 
@@ -56,7 +57,14 @@ def best_of_rounds(session: Session, one_round: Callable[[], dict[str, Times]]) 
 
 
 def kernels(session: Session) -> str:
-    names = [name for name in KERNELS if session.wants(name)]
+    return compare(session, [name for name in KERNELS if session.wants(name)], "kernels.svg")
+
+
+def irregular(session: Session) -> str:
+    return compare(session, [name for name in IRREGULAR if session.wants(name)], "irregular.svg")
+
+
+def compare(session: Session, names: list[str], chart_name: str) -> str:
     levels = [session.ours]
     if "avx512bw" in Path("/proc/cpuinfo").read_text():
         levels.append(session.ours.variant("cl2cm AVX2", CL2CM_CPU_LEVEL="avx2"))
@@ -79,7 +87,9 @@ def kernels(session: Session) -> str:
         means = [[time for name in speedups if (time := column[name])] for column in columns.values()]
         cells = [figure(statistics.geometric_mean(times) if len(times) == len(speedups) else None) for times in means]
         table.rows.append(["Geometric mean", *cells, ratio(statistics.geometric_mean(speedups.values()), 1), "", ""])
-        (session.results / "performance.svg").write_text(chart(speedups))
+        (session.results / chart_name).write_text(chart(speedups))
+    if not by_hand:
+        table = Table(table.header[:-2], [row[:-2] for row in table.rows])
     return table.markdown()
 
 

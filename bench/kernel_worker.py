@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from cases import CASES, Array, Buffer, Case, Image, Launch, Local
+from cases import CASES
+from launches import Array, Buffer, Case, Image, Launch, Local
 
 MIN_RUNS = 3
 

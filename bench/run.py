@@ -23,6 +23,7 @@ from session import BENCH, Session
 
 SUITES: dict[str, Callable[[Session], str]] = {
     "kernels": kernel_suites.kernels,
+    "irregular": kernel_suites.irregular,
     "denoiser": kernel_suites.denoiser,
     "scaling": kernel_suites.scaling,
     "ffmpeg": program_suites.ffmpeg,
@@ -88,10 +89,11 @@ def main() -> int:
             print(text, flush=True)
             if arguments.update_docs:
                 replace_section(docs / "performance.md", name, text)
-            if name == "kernels" and arguments.update_docs:
-                shutil.copy(results / "performance.svg", docs)
-            elif name == "kernels" and not only:
-                print(f"Chart: {results / 'performance.svg'}\n")
+            chart = results / f"{name}.svg"
+            if chart.exists() and arguments.update_docs:
+                shutil.copy(chart, docs)
+            elif chart.exists() and not only:
+                print(f"Chart: {chart}\n")
     return 1 if session.faults else 0
 
 
