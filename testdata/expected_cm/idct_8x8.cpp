@@ -1,6 +1,6 @@
-// idct_8x8: each thread runs a row of 16 work-items. Thread space: one group of 1 per unit, rounded up.
+// idct_8x8: each thread runs a row of 8 work-items. Thread space: one group of 1 per unit, rounded up.
 // cl2cm contract 2
-//   kernel idct_8x8 unit=16,1,1 threads=1 slm=0 args=3
+//   kernel idct_8x8 unit=8,1,1 threads=1 slm=0 args=3
 //   assume global-offset=none sizes=small
 //   param coefficients buffer arg=0
 //   param pixels       buffer arg=1
@@ -11,12 +11,6 @@
 #include <cm/cm.h>
 #include "cl2cm_helpers.h"
 
-const int kLanes_[128] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25,
-                          26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48,
-                          49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63, 64, 65, 66, 67, 68, 69, 70, 71,
-                          72, 73, 74, 75, 76, 77, 78, 79, 80, 81, 82, 83, 84, 85, 86, 87, 88, 89, 90, 91, 92, 93, 94,
-                          95, 96, 97, 98, 99, 100, 101, 102, 103, 104, 105, 106, 107, 108, 109, 110, 111, 112, 113, 114,
-                          115, 116, 117, 118, 119, 120, 121, 122, 123, 124, 125, 126, 127};
 const short kBasis[64] = {1448, 1448, 1448, 1448, 1448, 1448, 1448, 1448, 2009, 1703, 1138, 400, -400, -1138, -1703,
                           -2009, 1892, 784, -784, -1892, -1892, -784, 784, 1892, 1703, -400, -2009, -1138, 1138, 2009,
                           400, -1703, 1448, -1448, -1448, 1448, 1448, -1448, -1448, 1448, 1138, -2009, 400, 1703, -1703,
@@ -29,10 +23,10 @@ inline _GENX_ void idct_8x8_edge(SurfaceIndex coefficients, SurfaceIndex pixels,
 extern "C" _GENX_MAIN_ void idct_8x8(SurfaceIndex coefficients [[type("buffer_t")]],
                                      SurfaceIndex pixels [[type("buffer_t")]], int width, int globalSizeX) {
   vector<short, 64> basis(kBasis);
-  int originX = cm_group_id(0) * 16;
+  int originX = cm_group_id(0) * 8;
   uint corner = cm_group_id(1) * 8 * width + originX * 8u;
   // No work-item of this thread is idle or meets an edge.
-  bool interior = originX + 16 <= globalSizeX;
+  bool interior = originX + 8 <= globalSizeX;
   // The blocks are aligned, or lie inside their 2-D surfaces.
   bool blocksFit = (corner & 15) == 0 && (width & 15) == 0;
   if (!(interior && blocksFit)) {
@@ -40,52 +34,52 @@ extern "C" _GENX_MAIN_ void idct_8x8(SurfaceIndex coefficients [[type("buffer_t"
     return;
   }
   // with two fractional bits
-  matrix<short, 64, 16> rows;
+  matrix<short, 64, 8> rows;
   for (int y = 0; y < 8; ++y) {
-    vector<short, 128> coefficientsBlock = readUnalignedRow<short, 128>(coefficients, (corner + y * (uint)width) * 2);
-    vector<int, 16> sum = coefficientsBlock.select<16, 8>(0) * 1448 + coefficientsBlock.select<16, 8>(1) * 2009 +
-                          coefficientsBlock.select<16, 8>(2) * 1892 + coefficientsBlock.select<16, 8>(3) * 1703 +
-                          coefficientsBlock.select<16, 8>(4) * 1448 + coefficientsBlock.select<16, 8>(5) * 1138 +
-                          coefficientsBlock.select<16, 8>(6) * 784 + coefficientsBlock.select<16, 8>(7) * 400;
+    vector<short, 64> coefficientsBlock = readUnalignedRow<short, 64>(coefficients, (corner + y * (uint)width) * 2);
+    vector<int, 8> sum = coefficientsBlock.select<8, 8>(0) * 1448 + coefficientsBlock.select<8, 8>(1) * 2009 +
+                         coefficientsBlock.select<8, 8>(2) * 1892 + coefficientsBlock.select<8, 8>(3) * 1703 +
+                         coefficientsBlock.select<8, 8>(4) * 1448 + coefficientsBlock.select<8, 8>(5) * 1138 +
+                         coefficientsBlock.select<8, 8>(6) * 784 + coefficientsBlock.select<8, 8>(7) * 400;
     rows.row(y * 8) = (sum + 512) >> 10;
-    sum = coefficientsBlock.select<16, 8>(0) * 1448 + coefficientsBlock.select<16, 8>(1) * 1703 +
-          coefficientsBlock.select<16, 8>(2) * 784 + coefficientsBlock.select<16, 8>(3) * -400 +
-          coefficientsBlock.select<16, 8>(4) * -1448 + coefficientsBlock.select<16, 8>(5) * -2009 +
-          coefficientsBlock.select<16, 8>(6) * -1892 + coefficientsBlock.select<16, 8>(7) * -1138;
+    sum = coefficientsBlock.select<8, 8>(0) * 1448 + coefficientsBlock.select<8, 8>(1) * 1703 +
+          coefficientsBlock.select<8, 8>(2) * 784 + coefficientsBlock.select<8, 8>(3) * -400 +
+          coefficientsBlock.select<8, 8>(4) * -1448 + coefficientsBlock.select<8, 8>(5) * -2009 +
+          coefficientsBlock.select<8, 8>(6) * -1892 + coefficientsBlock.select<8, 8>(7) * -1138;
     rows.row(y * 8 + 1) = (sum + 512) >> 10;
-    sum = coefficientsBlock.select<16, 8>(0) * 1448 + coefficientsBlock.select<16, 8>(1) * 1138 +
-          coefficientsBlock.select<16, 8>(2) * -784 + coefficientsBlock.select<16, 8>(3) * -2009 +
-          coefficientsBlock.select<16, 8>(4) * -1448 + coefficientsBlock.select<16, 8>(5) * 400 +
-          coefficientsBlock.select<16, 8>(6) * 1892 + coefficientsBlock.select<16, 8>(7) * 1703;
+    sum = coefficientsBlock.select<8, 8>(0) * 1448 + coefficientsBlock.select<8, 8>(1) * 1138 +
+          coefficientsBlock.select<8, 8>(2) * -784 + coefficientsBlock.select<8, 8>(3) * -2009 +
+          coefficientsBlock.select<8, 8>(4) * -1448 + coefficientsBlock.select<8, 8>(5) * 400 +
+          coefficientsBlock.select<8, 8>(6) * 1892 + coefficientsBlock.select<8, 8>(7) * 1703;
     rows.row(y * 8 + 2) = (sum + 512) >> 10;
-    sum = coefficientsBlock.select<16, 8>(0) * 1448 + coefficientsBlock.select<16, 8>(1) * 400 +
-          coefficientsBlock.select<16, 8>(2) * -1892 + coefficientsBlock.select<16, 8>(3) * -1138 +
-          coefficientsBlock.select<16, 8>(4) * 1448 + coefficientsBlock.select<16, 8>(5) * 1703 +
-          coefficientsBlock.select<16, 8>(6) * -784 + coefficientsBlock.select<16, 8>(7) * -2009;
+    sum = coefficientsBlock.select<8, 8>(0) * 1448 + coefficientsBlock.select<8, 8>(1) * 400 +
+          coefficientsBlock.select<8, 8>(2) * -1892 + coefficientsBlock.select<8, 8>(3) * -1138 +
+          coefficientsBlock.select<8, 8>(4) * 1448 + coefficientsBlock.select<8, 8>(5) * 1703 +
+          coefficientsBlock.select<8, 8>(6) * -784 + coefficientsBlock.select<8, 8>(7) * -2009;
     rows.row(y * 8 + 3) = (sum + 512) >> 10;
-    sum = coefficientsBlock.select<16, 8>(0) * 1448 + coefficientsBlock.select<16, 8>(1) * -400 +
-          coefficientsBlock.select<16, 8>(2) * -1892 + coefficientsBlock.select<16, 8>(3) * 1138 +
-          coefficientsBlock.select<16, 8>(4) * 1448 + coefficientsBlock.select<16, 8>(5) * -1703 +
-          coefficientsBlock.select<16, 8>(6) * -784 + coefficientsBlock.select<16, 8>(7) * 2009;
+    sum = coefficientsBlock.select<8, 8>(0) * 1448 + coefficientsBlock.select<8, 8>(1) * -400 +
+          coefficientsBlock.select<8, 8>(2) * -1892 + coefficientsBlock.select<8, 8>(3) * 1138 +
+          coefficientsBlock.select<8, 8>(4) * 1448 + coefficientsBlock.select<8, 8>(5) * -1703 +
+          coefficientsBlock.select<8, 8>(6) * -784 + coefficientsBlock.select<8, 8>(7) * 2009;
     rows.row(y * 8 + 4) = (sum + 512) >> 10;
-    sum = coefficientsBlock.select<16, 8>(0) * 1448 + coefficientsBlock.select<16, 8>(1) * -1138 +
-          coefficientsBlock.select<16, 8>(2) * -784 + coefficientsBlock.select<16, 8>(3) * 2009 +
-          coefficientsBlock.select<16, 8>(4) * -1448 + coefficientsBlock.select<16, 8>(5) * -400 +
-          coefficientsBlock.select<16, 8>(6) * 1892 + coefficientsBlock.select<16, 8>(7) * -1703;
+    sum = coefficientsBlock.select<8, 8>(0) * 1448 + coefficientsBlock.select<8, 8>(1) * -1138 +
+          coefficientsBlock.select<8, 8>(2) * -784 + coefficientsBlock.select<8, 8>(3) * 2009 +
+          coefficientsBlock.select<8, 8>(4) * -1448 + coefficientsBlock.select<8, 8>(5) * -400 +
+          coefficientsBlock.select<8, 8>(6) * 1892 + coefficientsBlock.select<8, 8>(7) * -1703;
     rows.row(y * 8 + 5) = (sum + 512) >> 10;
-    sum = coefficientsBlock.select<16, 8>(0) * 1448 + coefficientsBlock.select<16, 8>(1) * -1703 +
-          coefficientsBlock.select<16, 8>(2) * 784 + coefficientsBlock.select<16, 8>(3) * 400 +
-          coefficientsBlock.select<16, 8>(4) * -1448 + coefficientsBlock.select<16, 8>(5) * 2009 +
-          coefficientsBlock.select<16, 8>(6) * -1892 + coefficientsBlock.select<16, 8>(7) * 1138;
+    sum = coefficientsBlock.select<8, 8>(0) * 1448 + coefficientsBlock.select<8, 8>(1) * -1703 +
+          coefficientsBlock.select<8, 8>(2) * 784 + coefficientsBlock.select<8, 8>(3) * 400 +
+          coefficientsBlock.select<8, 8>(4) * -1448 + coefficientsBlock.select<8, 8>(5) * 2009 +
+          coefficientsBlock.select<8, 8>(6) * -1892 + coefficientsBlock.select<8, 8>(7) * 1138;
     rows.row(y * 8 + 6) = (sum + 512) >> 10;
-    sum = coefficientsBlock.select<16, 8>(0) * 1448 + coefficientsBlock.select<16, 8>(1) * -2009 +
-          coefficientsBlock.select<16, 8>(2) * 1892 + coefficientsBlock.select<16, 8>(3) * -1703 +
-          coefficientsBlock.select<16, 8>(4) * 1448 + coefficientsBlock.select<16, 8>(5) * -1138 +
-          coefficientsBlock.select<16, 8>(6) * 784 + coefficientsBlock.select<16, 8>(7) * -400;
+    sum = coefficientsBlock.select<8, 8>(0) * 1448 + coefficientsBlock.select<8, 8>(1) * -2009 +
+          coefficientsBlock.select<8, 8>(2) * 1892 + coefficientsBlock.select<8, 8>(3) * -1703 +
+          coefficientsBlock.select<8, 8>(4) * 1448 + coefficientsBlock.select<8, 8>(5) * -1138 +
+          coefficientsBlock.select<8, 8>(6) * 784 + coefficientsBlock.select<8, 8>(7) * -400;
     rows.row(y * 8 + 7) = (sum + 512) >> 10;
   }
   for (int y = 0; y < 8; ++y) {
-    vector<uchar, 128> pixelsBlock;
+    vector<uchar, 64> pixelsBlock;
     short basisValue = basis[y];
     short basisForSum = basis[y + 8];
     short basisValue2 = basis[y + 16];
@@ -94,13 +88,13 @@ extern "C" _GENX_MAIN_ void idct_8x8(SurfaceIndex coefficients [[type("buffer_t"
     short basisValue5 = basis[y + 40];
     short basisValue6 = basis[y + 48];
     short basisValue7 = basis[y + 56];
-    vector<int, 16> sum;
+    vector<int, 8> sum;
 #pragma unroll
     for (int n = 0; n < 8; ++n) {
       sum = rows.row(n) * basisValue + rows.row(n + 8) * basisForSum + rows.row(n + 16) * basisValue2 +
             rows.row(n + 24) * basisValue3 + rows.row(n + 32) * basisValue4 + rows.row(n + 40) * basisValue5 +
             rows.row(n + 48) * basisValue6 + rows.row(n + 56) * basisValue7;
-      pixelsBlock.select<16, 8>(n) = vector<uchar, 16>(((sum + 8192) >> 14) + 128, SAT);
+      pixelsBlock.select<8, 8>(n) = vector<uchar, 8>(((sum + 8192) >> 14) + 128, SAT);
     }
     write(pixels, corner + y * (uint)width, pixelsBlock);
   }
@@ -109,60 +103,60 @@ extern "C" _GENX_MAIN_ void idct_8x8(SurfaceIndex coefficients [[type("buffer_t"
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
 inline _GENX_ void idct_8x8_edge(SurfaceIndex coefficients, SurfaceIndex pixels, int width, int globalSizeX) {
   vector<short, 64> basis(kBasis);
-  int originX = cm_group_id(0) * 16;
-  vector<int, 16> lanes(kLanes);
-  vector<ushort, 16> chosen = originX + lanes < globalSizeX;
+  int originX = cm_group_id(0) * 8;
+  vector<int, 8> lanes(kLanes);
+  vector<ushort, 8> chosen = originX + lanes < globalSizeX;
   if (chosen.any()) {
     uint product = cm_group_id(1) * 8 * width;
-    matrix<short, 64, 16> rows;
+    matrix<short, 64, 8> rows;
     for (int y = 0; y < 8; ++y) {
       uint corner = product + originX * 8u;
-      vector<int, 128> lanes2(kLanes_);
-      vector<short, 128> coefficientsValue =
-          gather<short, 128>(coefficients, (corner + y * (uint)width) * 2 + lanes2 * 2);
-      vector<int, 16> sum = coefficientsValue.select<16, 8>(0) * 1448 + coefficientsValue.select<16, 8>(1) * 2009 +
-                            coefficientsValue.select<16, 8>(2) * 1892 + coefficientsValue.select<16, 8>(3) * 1703 +
-                            coefficientsValue.select<16, 8>(4) * 1448 + coefficientsValue.select<16, 8>(5) * 1138 +
-                            coefficientsValue.select<16, 8>(6) * 784 + coefficientsValue.select<16, 8>(7) * 400;
+      vector<int, 64> lanes2(kLanes);
+      vector<short, 64> coefficientsValue =
+          gather<short, 64>(coefficients, (corner + y * (uint)width) * 2 + lanes2 * 2);
+      vector<int, 8> sum = coefficientsValue.select<8, 8>(0) * 1448 + coefficientsValue.select<8, 8>(1) * 2009 +
+                           coefficientsValue.select<8, 8>(2) * 1892 + coefficientsValue.select<8, 8>(3) * 1703 +
+                           coefficientsValue.select<8, 8>(4) * 1448 + coefficientsValue.select<8, 8>(5) * 1138 +
+                           coefficientsValue.select<8, 8>(6) * 784 + coefficientsValue.select<8, 8>(7) * 400;
       rows.row(cm_min<uint>((uint)(y * 8), 63)).merge((sum + 512) >> 10, chosen);
-      sum = coefficientsValue.select<16, 8>(0) * 1448 + coefficientsValue.select<16, 8>(1) * 1703 +
-            coefficientsValue.select<16, 8>(2) * 784 + coefficientsValue.select<16, 8>(3) * -400 +
-            coefficientsValue.select<16, 8>(4) * -1448 + coefficientsValue.select<16, 8>(5) * -2009 +
-            coefficientsValue.select<16, 8>(6) * -1892 + coefficientsValue.select<16, 8>(7) * -1138;
+      sum = coefficientsValue.select<8, 8>(0) * 1448 + coefficientsValue.select<8, 8>(1) * 1703 +
+            coefficientsValue.select<8, 8>(2) * 784 + coefficientsValue.select<8, 8>(3) * -400 +
+            coefficientsValue.select<8, 8>(4) * -1448 + coefficientsValue.select<8, 8>(5) * -2009 +
+            coefficientsValue.select<8, 8>(6) * -1892 + coefficientsValue.select<8, 8>(7) * -1138;
       rows.row(cm_min<uint>((uint)(y * 8 + 1), 63)).merge((sum + 512) >> 10, chosen);
-      sum = coefficientsValue.select<16, 8>(0) * 1448 + coefficientsValue.select<16, 8>(1) * 1138 +
-            coefficientsValue.select<16, 8>(2) * -784 + coefficientsValue.select<16, 8>(3) * -2009 +
-            coefficientsValue.select<16, 8>(4) * -1448 + coefficientsValue.select<16, 8>(5) * 400 +
-            coefficientsValue.select<16, 8>(6) * 1892 + coefficientsValue.select<16, 8>(7) * 1703;
+      sum = coefficientsValue.select<8, 8>(0) * 1448 + coefficientsValue.select<8, 8>(1) * 1138 +
+            coefficientsValue.select<8, 8>(2) * -784 + coefficientsValue.select<8, 8>(3) * -2009 +
+            coefficientsValue.select<8, 8>(4) * -1448 + coefficientsValue.select<8, 8>(5) * 400 +
+            coefficientsValue.select<8, 8>(6) * 1892 + coefficientsValue.select<8, 8>(7) * 1703;
       rows.row(cm_min<uint>((uint)(y * 8 + 2), 63)).merge((sum + 512) >> 10, chosen);
-      sum = coefficientsValue.select<16, 8>(0) * 1448 + coefficientsValue.select<16, 8>(1) * 400 +
-            coefficientsValue.select<16, 8>(2) * -1892 + coefficientsValue.select<16, 8>(3) * -1138 +
-            coefficientsValue.select<16, 8>(4) * 1448 + coefficientsValue.select<16, 8>(5) * 1703 +
-            coefficientsValue.select<16, 8>(6) * -784 + coefficientsValue.select<16, 8>(7) * -2009;
+      sum = coefficientsValue.select<8, 8>(0) * 1448 + coefficientsValue.select<8, 8>(1) * 400 +
+            coefficientsValue.select<8, 8>(2) * -1892 + coefficientsValue.select<8, 8>(3) * -1138 +
+            coefficientsValue.select<8, 8>(4) * 1448 + coefficientsValue.select<8, 8>(5) * 1703 +
+            coefficientsValue.select<8, 8>(6) * -784 + coefficientsValue.select<8, 8>(7) * -2009;
       rows.row(cm_min<uint>((uint)(y * 8 + 3), 63)).merge((sum + 512) >> 10, chosen);
-      sum = coefficientsValue.select<16, 8>(0) * 1448 + coefficientsValue.select<16, 8>(1) * -400 +
-            coefficientsValue.select<16, 8>(2) * -1892 + coefficientsValue.select<16, 8>(3) * 1138 +
-            coefficientsValue.select<16, 8>(4) * 1448 + coefficientsValue.select<16, 8>(5) * -1703 +
-            coefficientsValue.select<16, 8>(6) * -784 + coefficientsValue.select<16, 8>(7) * 2009;
+      sum = coefficientsValue.select<8, 8>(0) * 1448 + coefficientsValue.select<8, 8>(1) * -400 +
+            coefficientsValue.select<8, 8>(2) * -1892 + coefficientsValue.select<8, 8>(3) * 1138 +
+            coefficientsValue.select<8, 8>(4) * 1448 + coefficientsValue.select<8, 8>(5) * -1703 +
+            coefficientsValue.select<8, 8>(6) * -784 + coefficientsValue.select<8, 8>(7) * 2009;
       rows.row(cm_min<uint>((uint)(y * 8 + 4), 63)).merge((sum + 512) >> 10, chosen);
-      sum = coefficientsValue.select<16, 8>(0) * 1448 + coefficientsValue.select<16, 8>(1) * -1138 +
-            coefficientsValue.select<16, 8>(2) * -784 + coefficientsValue.select<16, 8>(3) * 2009 +
-            coefficientsValue.select<16, 8>(4) * -1448 + coefficientsValue.select<16, 8>(5) * -400 +
-            coefficientsValue.select<16, 8>(6) * 1892 + coefficientsValue.select<16, 8>(7) * -1703;
+      sum = coefficientsValue.select<8, 8>(0) * 1448 + coefficientsValue.select<8, 8>(1) * -1138 +
+            coefficientsValue.select<8, 8>(2) * -784 + coefficientsValue.select<8, 8>(3) * 2009 +
+            coefficientsValue.select<8, 8>(4) * -1448 + coefficientsValue.select<8, 8>(5) * -400 +
+            coefficientsValue.select<8, 8>(6) * 1892 + coefficientsValue.select<8, 8>(7) * -1703;
       rows.row(cm_min<uint>((uint)(y * 8 + 5), 63)).merge((sum + 512) >> 10, chosen);
-      sum = coefficientsValue.select<16, 8>(0) * 1448 + coefficientsValue.select<16, 8>(1) * -1703 +
-            coefficientsValue.select<16, 8>(2) * 784 + coefficientsValue.select<16, 8>(3) * 400 +
-            coefficientsValue.select<16, 8>(4) * -1448 + coefficientsValue.select<16, 8>(5) * 2009 +
-            coefficientsValue.select<16, 8>(6) * -1892 + coefficientsValue.select<16, 8>(7) * 1138;
+      sum = coefficientsValue.select<8, 8>(0) * 1448 + coefficientsValue.select<8, 8>(1) * -1703 +
+            coefficientsValue.select<8, 8>(2) * 784 + coefficientsValue.select<8, 8>(3) * 400 +
+            coefficientsValue.select<8, 8>(4) * -1448 + coefficientsValue.select<8, 8>(5) * 2009 +
+            coefficientsValue.select<8, 8>(6) * -1892 + coefficientsValue.select<8, 8>(7) * 1138;
       rows.row(cm_min<uint>((uint)(y * 8 + 6), 63)).merge((sum + 512) >> 10, chosen);
-      sum = coefficientsValue.select<16, 8>(0) * 1448 + coefficientsValue.select<16, 8>(1) * -2009 +
-            coefficientsValue.select<16, 8>(2) * 1892 + coefficientsValue.select<16, 8>(3) * -1703 +
-            coefficientsValue.select<16, 8>(4) * 1448 + coefficientsValue.select<16, 8>(5) * -1138 +
-            coefficientsValue.select<16, 8>(6) * 784 + coefficientsValue.select<16, 8>(7) * -400;
+      sum = coefficientsValue.select<8, 8>(0) * 1448 + coefficientsValue.select<8, 8>(1) * -2009 +
+            coefficientsValue.select<8, 8>(2) * 1892 + coefficientsValue.select<8, 8>(3) * -1703 +
+            coefficientsValue.select<8, 8>(4) * 1448 + coefficientsValue.select<8, 8>(5) * -1138 +
+            coefficientsValue.select<8, 8>(6) * 784 + coefficientsValue.select<8, 8>(7) * -400;
       rows.row(cm_min<uint>((uint)(y * 8 + 7), 63)).merge((sum + 512) >> 10, chosen);
     }
     for (int y = 0; y < 8; ++y) {
-      vector<uchar, 128> pixelsValue;
+      vector<uchar, 64> pixelsValue;
       short basisValue = basis[y];
       short basisForSum = basis[y + 8];
       short basisValue2 = basis[y + 16];
@@ -171,17 +165,17 @@ inline _GENX_ void idct_8x8_edge(SurfaceIndex coefficients, SurfaceIndex pixels,
       short basisValue5 = basis[y + 40];
       short basisValue6 = basis[y + 48];
       short basisValue7 = basis[y + 56];
-      vector<int, 16> sum;
+      vector<int, 8> sum;
 #pragma unroll
       for (int n = 0; n < 8; ++n) {
         sum = rows.row(n) * basisValue + rows.row(n + 8) * basisForSum + rows.row(n + 16) * basisValue2 +
               rows.row(n + 24) * basisValue3 + rows.row(n + 32) * basisValue4 + rows.row(n + 40) * basisValue5 +
               rows.row(n + 48) * basisValue6 + rows.row(n + 56) * basisValue7;
-        pixelsValue.select<16, 8>(n) = vector<uchar, 16>(((sum + 8192) >> 14) + 128, SAT);
+        pixelsValue.select<8, 8>(n) = vector<uchar, 8>(((sum + 8192) >> 14) + 128, SAT);
       }
       uint corner = product + originX * 8u;
-      vector<int, 128> lanes2(kLanes_);
-      scatterIf<uchar, 128>(chosen.replicate<16, 1, 8, 0>(0), pixels, corner + y * (uint)width + lanes2, pixelsValue);
+      vector<int, 64> lanes2(kLanes);
+      scatterIf<uchar, 64>(chosen.replicate<8, 1, 8, 0>(0), pixels, corner + y * (uint)width + lanes2, pixelsValue);
     }
   }
 }

@@ -1,6 +1,6 @@
-// mandelbrot: each thread runs a tile of 16 x 4 work-items. Thread space: one group of 1 per unit, rounded up.
+// mandelbrot: each thread runs a tile of 16 x 2 work-items. Thread space: one group of 1 per unit, rounded up.
 // cl2cm contract 2
-//   kernel mandelbrot unit=16,4,1 threads=1 slm=0 args=4
+//   kernel mandelbrot unit=16,2,1 threads=1 slm=0 args=4
 //   assume global-offset=none sizes=small
 //   param steps       buffer arg=0
 //   param steps2d     view arg=0 pitch=2*global0
@@ -24,43 +24,43 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void mandelbrot(
     SurfaceIndex steps [[type("buffer_t")]], SurfaceIndex steps2d [[type("image2d_media_block_t")]], int stepsRows,
     float corner_x, float corner_y, float scale, int limit, int globalSizeX, int globalSizeY) {
   int x = cm_group_id(0) * 16;
-  int y = cm_group_id(1) * 4;
+  int y = cm_group_id(1) * 2;
   // No work-item of this thread is idle or meets an edge.
-  bool interior = x + 16 <= globalSizeX && y + 4 <= globalSizeY;
+  bool interior = x + 16 <= globalSizeX && y + 2 <= globalSizeY;
   // The blocks are aligned, or lie inside their 2-D surfaces.
-  bool blocksFit = y + 4 <= stepsRows;
+  bool blocksFit = y + 2 <= stepsRows;
   if (!(interior && blocksFit)) {
-    for (int row = 0; row < 4; ++row) {
+    for (int row = 0; row < 2; ++row) {
       mandelbrot_edge(row, steps, corner_x, corner_y, scale, limit, globalSizeX, globalSizeY);
     }
     return;
   }
   vector<int, 16> lanes(kLanes);
   vector<int, 16> xLanes = x + lanes;
-  vector<int, 4> rows(kLanes);
-  vector<int, 4> yLanes = y + rows;
+  vector<int, 2> rows(kLanes);
+  vector<int, 2> yLanes = y + rows;
   vector<float, 16> product = scale * xLanes;
-  vector<float, 4> c_yProduct = scale * yLanes;
+  vector<float, 2> c_yProduct = scale * yLanes;
   vector<float, 16> c_x = corner_x + product;
-  vector<float, 4> c_y = corner_y + c_yProduct;
-  matrix<float, 4, 16> z_x = 0.0f;
-  matrix<float, 4, 16> z_y = 0.0f;
+  vector<float, 2> c_y = corner_y + c_yProduct;
+  matrix<float, 2, 16> z_x = 0.0f;
+  matrix<float, 2, 16> z_y = 0.0f;
   int step = 0;
-  matrix<int, 4, 16> stepLanes = 0;
-  matrix<ushort, 4, 16> running = 1;
+  matrix<int, 2, 16> stepLanes = 0;
+  matrix<ushort, 2, 16> running = 1;
   for (;;) {
     stepLanes.merge(step, running);
     if (step >= limit) break;
-    matrix<float, 4, 16> squared_x = z_x * z_x;
-    matrix<float, 4, 16> squared_y = z_y * z_y;
+    matrix<float, 2, 16> squared_x = z_x * z_x;
+    matrix<float, 2, 16> squared_y = z_y * z_y;
     running &= (squared_x + squared_y > 4.0f) == 0;
     if (!running.any()) break;
-    matrix<float, 4, 16> z_yProduct = z_x * 2.0f * z_y;
-    z_x = squared_x - squared_y + c_x.replicate<4>();
-    z_y = z_yProduct + c_y.replicate<4, 1, 16, 0>(0);
+    matrix<float, 2, 16> z_yProduct = z_x * 2.0f * z_y;
+    z_x = squared_x - squared_y + c_x.replicate<2>();
+    z_y = z_yProduct + c_y.replicate<2, 1, 16, 0>(0);
     ++step;
   }
-  matrix<ushort, 4, 16> stepsBlock = stepLanes;
+  matrix<ushort, 2, 16> stepsBlock = stepLanes;
   write(steps2d, x * 2, y, stepsBlock);
 }
 
@@ -70,7 +70,7 @@ inline _GENX_ void mandelbrot_edge(int row, SurfaceIndex steps, float corner_x, 
   int x = cm_group_id(0) * 16;
   vector<int, 16> lanes(kLanes);
   vector<int, 16> xLanes = x + lanes;
-  int y = cm_group_id(1) * 4 + row;
+  int y = cm_group_id(1) * 2 + row;
   vector<ushort, 16> active = (xLanes < globalSizeX) & (ushort)(y < globalSizeY);
   if (active.any()) {
     vector<float, 16> product = scale * xLanes;

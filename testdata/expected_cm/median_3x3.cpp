@@ -1,6 +1,6 @@
-// median_3x3: each thread runs a tile of 32 x 4 work-items. Thread space: one group of 1 per unit, rounded up.
+// median_3x3: each thread runs a tile of 16 x 4 work-items. Thread space: one group of 1 per unit, rounded up.
 // cl2cm contract 2
-//   kernel median_3x3 unit=32,4,1 threads=1 slm=0 args=4
+//   kernel median_3x3 unit=16,4,1 threads=1 slm=0 args=4
 //   assume global-offset=none sizes=small
 //   param src         buffer arg=0
 //   param src2d       view arg=0 pitch=1*arg2
@@ -17,8 +17,8 @@
 #include <cm/cm.h>
 #include "cl2cm_helpers.h"
 
-inline _GENX_ void median_3x3_edge(int column, int row, SurfaceIndex src, SurfaceIndex dst, int width, int height,
-                                   int globalSizeX, int globalSizeY);
+inline _GENX_ void median_3x3_edge(int row, SurfaceIndex src, SurfaceIndex dst, int width, int height, int globalSizeX,
+                                   int globalSizeY);
 
 // Removes speckles. Five rounds of bubble sort are enough to settle the middle of nine values.
 extern "C" _GENX_MAIN_ void median_3x3(SurfaceIndex src [[type("buffer_t")]],
@@ -26,79 +26,76 @@ extern "C" _GENX_MAIN_ void median_3x3(SurfaceIndex src [[type("buffer_t")]],
                                        SurfaceIndex dst [[type("buffer_t")]],
                                        SurfaceIndex dst2d [[type("image2d_media_block_t")]], int dstRows, int width,
                                        int height, int globalSizeX, int globalSizeY) {
-  int x = cm_group_id(0) * 32;
+  int x = cm_group_id(0) * 16;
   int y = cm_group_id(1) * 4;
   // No work-item of this thread is idle or meets an edge.
   bool interior =
-      x + 32 <= globalSizeX && y + 4 <= globalSizeY && y >= 1 && y + 5 <= height && x >= 1 && x + 33 <= width;
+      x + 16 <= globalSizeX && y + 4 <= globalSizeY && y >= 1 && y + 5 <= height && x >= 1 && x + 17 <= width;
   // The blocks are aligned, or lie inside their 2-D surfaces.
   bool blocksFit = y + 5 <= srcRows && y + 4 <= dstRows;
   if (!(interior && blocksFit)) {
-    for (int row = 0; row < 4; ++row) {
-      for (int column = 0; column < 32; column += 16) {
-        median_3x3_edge(column, row, src, dst, width, height, globalSizeX, globalSizeY);
-      }
-    }
+    for (int row = 0; row < 4; ++row) median_3x3_edge(row, src, dst, width, height, globalSizeX, globalSizeY);
     return;
   }
-  matrix<uchar, 6, 34> srcBlock = readTile<uchar, 6, 34>(src2d, x - 1, y - 1);
-  matrix<uchar, 4, 32> window_0 = srcBlock.select<4, 1, 32, 1>(0, 0);
-  matrix<uchar, 4, 32> window_1 = srcBlock.select<4, 1, 32, 1>(0, 1);
-  matrix<uchar, 4, 32> window_2 = srcBlock.select<4, 1, 32, 1>(0, 2);
-  matrix<uchar, 4, 32> window_3 = srcBlock.select<4, 1, 32, 1>(1, 0);
-  matrix<uchar, 4, 32> window_4 = srcBlock.select<4, 1, 32, 1>(1, 1);
-  matrix<uchar, 4, 32> window_5 = srcBlock.select<4, 1, 32, 1>(1, 2);
-  matrix<uchar, 4, 32> window_6 = srcBlock.select<4, 1, 32, 1>(2, 0);
-  matrix<uchar, 4, 32> window_7 = srcBlock.select<4, 1, 32, 1>(2, 1);
-  matrix<uchar, 4, 32> window_8 = srcBlock.select<4, 1, 32, 1>(2, 2);
-  matrix<uchar, 4, 32> smaller = cm_min<uchar>(window_0, window_1);
+  matrix<uchar, 6, 18> srcBlock;
+  read(src2d, x - 1, y - 1, srcBlock);
+  matrix<uchar, 4, 16> window_0 = srcBlock.select<4, 1, 16, 1>(0, 0);
+  matrix<uchar, 4, 16> window_1 = srcBlock.select<4, 1, 16, 1>(0, 1);
+  matrix<uchar, 4, 16> window_2 = srcBlock.select<4, 1, 16, 1>(0, 2);
+  matrix<uchar, 4, 16> window_3 = srcBlock.select<4, 1, 16, 1>(1, 0);
+  matrix<uchar, 4, 16> window_4 = srcBlock.select<4, 1, 16, 1>(1, 1);
+  matrix<uchar, 4, 16> window_5 = srcBlock.select<4, 1, 16, 1>(1, 2);
+  matrix<uchar, 4, 16> window_6 = srcBlock.select<4, 1, 16, 1>(2, 0);
+  matrix<uchar, 4, 16> window_7 = srcBlock.select<4, 1, 16, 1>(2, 1);
+  matrix<uchar, 4, 16> window_8 = srcBlock.select<4, 1, 16, 1>(2, 2);
+  matrix<uchar, 4, 16> smaller = cm_min<uchar>(window_0, window_1);
   window_1 = cm_max<uchar>(window_0, window_1);
-  matrix<uchar, 4, 32> smaller2 = cm_min<uchar>(window_1, window_2);
+  matrix<uchar, 4, 16> smaller2 = cm_min<uchar>(window_1, window_2);
   window_2 = cm_max<uchar>(window_1, window_2);
-  matrix<uchar, 4, 32> smaller3 = cm_min<uchar>(window_2, window_3);
+  matrix<uchar, 4, 16> smaller3 = cm_min<uchar>(window_2, window_3);
   window_3 = cm_max<uchar>(window_2, window_3);
-  matrix<uchar, 4, 32> smaller4 = cm_min<uchar>(window_3, window_4);
+  matrix<uchar, 4, 16> smaller4 = cm_min<uchar>(window_3, window_4);
   window_4 = cm_max<uchar>(window_3, window_4);
-  matrix<uchar, 4, 32> smaller5 = cm_min<uchar>(window_4, window_5);
+  matrix<uchar, 4, 16> smaller5 = cm_min<uchar>(window_4, window_5);
   window_5 = cm_max<uchar>(window_4, window_5);
-  matrix<uchar, 4, 32> smaller6 = cm_min<uchar>(window_5, window_6);
+  matrix<uchar, 4, 16> smaller6 = cm_min<uchar>(window_5, window_6);
   window_6 = cm_max<uchar>(window_5, window_6);
-  matrix<uchar, 4, 32> smaller7 = cm_min<uchar>(window_6, window_7);
+  matrix<uchar, 4, 16> smaller7 = cm_min<uchar>(window_6, window_7);
   window_7 = cm_max<uchar>(window_6, window_7);
-  matrix<uchar, 4, 32> smaller8 = cm_min<uchar>(window_7, window_8);
-  matrix<uchar, 4, 32> smaller9 = cm_min<uchar>(smaller, smaller2);
+  matrix<uchar, 4, 16> smaller8 = cm_min<uchar>(window_7, window_8);
+  matrix<uchar, 4, 16> smaller9 = cm_min<uchar>(smaller, smaller2);
   window_1 = cm_max<uchar>(smaller, smaller2);
-  matrix<uchar, 4, 32> smaller10 = cm_min<uchar>(window_1, smaller3);
+  matrix<uchar, 4, 16> smaller10 = cm_min<uchar>(window_1, smaller3);
   window_2 = cm_max<uchar>(window_1, smaller3);
-  matrix<uchar, 4, 32> smaller11 = cm_min<uchar>(window_2, smaller4);
+  matrix<uchar, 4, 16> smaller11 = cm_min<uchar>(window_2, smaller4);
   window_3 = cm_max<uchar>(window_2, smaller4);
-  matrix<uchar, 4, 32> smaller12 = cm_min<uchar>(window_3, smaller5);
+  matrix<uchar, 4, 16> smaller12 = cm_min<uchar>(window_3, smaller5);
   window_4 = cm_max<uchar>(window_3, smaller5);
-  matrix<uchar, 4, 32> smaller13 = cm_min<uchar>(window_4, smaller6);
+  matrix<uchar, 4, 16> smaller13 = cm_min<uchar>(window_4, smaller6);
   window_5 = cm_max<uchar>(window_4, smaller6);
-  matrix<uchar, 4, 32> smaller14 = cm_min<uchar>(window_5, smaller7);
+  matrix<uchar, 4, 16> smaller14 = cm_min<uchar>(window_5, smaller7);
   window_6 = cm_max<uchar>(window_5, smaller7);
-  matrix<uchar, 4, 32> smaller15 = cm_min<uchar>(window_6, smaller8);
-  matrix<uchar, 4, 32> smaller16 = cm_min<uchar>(smaller9, smaller10);
+  matrix<uchar, 4, 16> smaller15 = cm_min<uchar>(window_6, smaller8);
+  matrix<uchar, 4, 16> smaller16 = cm_min<uchar>(smaller9, smaller10);
   window_1 = cm_max<uchar>(smaller9, smaller10);
-  matrix<uchar, 4, 32> smaller17 = cm_min<uchar>(window_1, smaller11);
+  matrix<uchar, 4, 16> smaller17 = cm_min<uchar>(window_1, smaller11);
   window_2 = cm_max<uchar>(window_1, smaller11);
-  matrix<uchar, 4, 32> smaller18 = cm_min<uchar>(window_2, smaller12);
+  matrix<uchar, 4, 16> smaller18 = cm_min<uchar>(window_2, smaller12);
   window_3 = cm_max<uchar>(window_2, smaller12);
-  matrix<uchar, 4, 32> smaller19 = cm_min<uchar>(window_3, smaller13);
+  matrix<uchar, 4, 16> smaller19 = cm_min<uchar>(window_3, smaller13);
   window_4 = cm_max<uchar>(window_3, smaller13);
-  matrix<uchar, 4, 32> smaller20 = cm_min<uchar>(window_4, smaller14);
+  matrix<uchar, 4, 16> smaller20 = cm_min<uchar>(window_4, smaller14);
   window_5 = cm_max<uchar>(window_4, smaller14);
-  matrix<uchar, 4, 32> smaller21 = cm_min<uchar>(window_5, smaller15);
-  matrix<uchar, 4, 32> smallerForWindow_1 = cm_min<uchar>(smaller16, smaller17);
+  matrix<uchar, 4, 16> smaller21 = cm_min<uchar>(window_5, smaller15);
+  matrix<uchar, 4, 16> smallerForWindow_1 = cm_min<uchar>(smaller16, smaller17);
   window_1 = cm_max<uchar>(smaller16, smaller17);
-  matrix<uchar, 4, 32> smaller22 = cm_min<uchar>(window_1, smaller18);
+  matrix<uchar, 4, 16> smaller22 = cm_min<uchar>(window_1, smaller18);
   window_2 = cm_max<uchar>(window_1, smaller18);
-  matrix<uchar, 4, 32> smallerForWindow_2 = cm_min<uchar>(window_2, smaller19);
+  matrix<uchar, 4, 16> smallerForWindow_2 = cm_min<uchar>(window_2, smaller19);
   window_3 = cm_max<uchar>(window_2, smaller19);
-  matrix<uchar, 4, 32> smallerForWindow_3 = cm_min<uchar>(window_3, smaller20);
+  matrix<uchar, 4, 16> smallerForWindow_3 = cm_min<uchar>(window_3, smaller20);
   window_4 = cm_max<uchar>(window_3, smaller20);
-  matrix<uchar, 4, 32> smallerForWindow_4 = cm_min<uchar>(window_4, smaller21);
+  matrix<uchar, 4, 16> smallerForWindow_4 = cm_min<uchar>(window_4, smaller21);
   window_1 = cm_max<uchar>(smallerForWindow_1, smaller22);
   window_2 = cm_max<uchar>(window_1, smallerForWindow_2);
   window_3 = cm_max<uchar>(window_2, smallerForWindow_3);
@@ -107,9 +104,9 @@ extern "C" _GENX_MAIN_ void median_3x3(SurfaceIndex src [[type("buffer_t")]],
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void median_3x3_edge(int column, int row, SurfaceIndex src, SurfaceIndex dst, int width, int height,
-                                   int globalSizeX, int globalSizeY) {
-  int x = cm_group_id(0) * 32 + column;
+inline _GENX_ void median_3x3_edge(int row, SurfaceIndex src, SurfaceIndex dst, int width, int height, int globalSizeX,
+                                   int globalSizeY) {
+  int x = cm_group_id(0) * 16;
   vector<int, 16> lanes(kLanes);
   vector<int, 16> xLanes = x + lanes;
   int y = cm_group_id(1) * 4 + row;

@@ -1,4 +1,4 @@
-// Each level that this processor has is run. The others are compiled and linked.
+// Each level that this processor has is run. The others are compiled and linked, and reported as skipped.
 #include <gmock/gmock.h>
 #include <sys/mman.h>
 
@@ -22,6 +22,11 @@ constexpr std::array kScalars{Scalar::I8, Scalar::I16, Scalar::F32, Scalar::I64}
 
 class Level : public testing::TestWithParam<std::string> {
  protected:
+  void TearDown() override {
+    if (!runsHere(GetParam()))
+      GTEST_SKIP() << "this processor lacks " << GetParam() << ", so the code was only compiled";
+  }
+
   Bytes randomBytes(size_t count) {
     Bytes bytes(count);
     for (uint8_t& byte : bytes) byte = static_cast<uint8_t>(random_());
@@ -243,6 +248,7 @@ TEST_P(Level, DivisionIsExactAndNeverTraps) {
     checkDivision<int32_t>(GetParam(), uniform);
     checkDivision<uint32_t>(GetParam(), uniform);
     checkDivision<int64_t>(GetParam(), uniform);
+    checkDivision<uint64_t>(GetParam(), uniform);
   }
 }
 

@@ -7,14 +7,22 @@
 #include <stdexcept>
 
 #include "common/system/files.h"
+#include "translator/cpu/cpu_passes/cpu_passes.h"
 #include "translator/cpu/linker.h"
-#include "translator/ir/validator.h"
+#include "translator/ir/text.h"
 
 namespace cl2cm::test {
 
 using ir::Op;
 using ir::Scalar;
 using ir::Value;
+
+bool runsHere(const std::string& level) {
+  const cpu::Machine wanted = cpu::findMachine(level).value();
+  const cpu::Machine host = cpu::findMachine("host").value();
+  return wanted.cpu == host.cpu || (wanted.triple == host.triple && wanted.registerBytes() <= host.registerBytes() &&
+                                    (wanted.isa != cpu::Isa::Sse4 || host.isa != cpu::Isa::Sse2));
+}
 
 SimdProgram::SimdProgram(unsigned argumentCount, unsigned gangs) : Builder(module.addFunction("test")) {
   module.kernels.push_back({.name = "test", .args = {argumentCount, {.kind = ArgKind::GlobalBuffer}}});
@@ -44,17 +52,19 @@ Value* SimdProgram::readMask(ir::Type shape, int argument) {
 
 std::string SimdProgram::generate(const std::string& level, cpu::Output output) {
   if (block().instructions.empty() || block().yield().op != Op::Yield) yield({});
-  ir::validate(module);
-  return cpu::CodeGenerator(cpu::findMachine(level).value()).generate(*this, output);
+  const cpu::Machine machine = cpu::findMachine(level).value();
+  passes::SimdKernel kernel{.module = ir::parse(ir::print(module)),
+                            .specialization = specialization,
+                            .options = {.device = cpu::deviceOf(machine), .validates = true},
+                            .plan = plan};
+  cpu::lowerForCpu(kernel);
+  return cpu::CodeGenerator(machine).generate(kernel, output);
 }
 
 void* SimdProgram::library(const std::string& level) {
   if (const auto known = libraries_.find(level); known != libraries_.end()) return known->second.get();
   const std::string image = cpu::linkSharedObject(std::array{generate(level, cpu::Output::Object)});
-  const cpu::Machine wanted = cpu::findMachine(level).value();
-  const cpu::Machine host = cpu::findMachine("host").value();
-  const bool runsHere = wanted.triple == host.triple && (wanted.isa <= host.isa || wanted.cpu == host.cpu);
-  if (!runsHere) return (libraries_[level] = nullptr).get();
+  if (!runsHere(level)) return (libraries_[level] = nullptr).get();
   const support::TempDirectory directory;
   support::writeFileAtomically(directory.file("kernel.so"), image);
   void* handle = dlopen(directory.file("kernel.so").c_str(), RTLD_NOW);

@@ -1,4 +1,4 @@
-// Builds SIMD IR by hand, and runs it, so that the back end is tested apart from the passes.
+// Builds SIMD IR by hand, and runs it, so that the back end is tested apart from the shared passes.
 #pragma once
 
 #include <string>
@@ -8,6 +8,8 @@
 #include "translator/ir/builder.h"
 
 namespace cl2cm::test {
+
+bool runsHere(const std::string& level);
 
 class SimdProgram : passes::SimdKernel, public ir::Builder {
  public:

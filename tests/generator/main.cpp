@@ -32,7 +32,7 @@ constexpr unsigned kSecondsPerKernel = 120;
 constexpr unsigned kShrinkAttempts = 300;
 
 // Runs of seeds take turns with these gang shapes, unless CL2CM_GANG is set. An empty one is the compiler's choice.
-constexpr const char* kGangs[] = {"", "8", "", "32", "", "16x4", "", "16", "", "8x2"};
+constexpr const char* kGangs[] = {"", "8", "1", "32", "", "16x4", "", "16", "", "8x2"};
 constexpr uint64_t kSeedsPerGang = 10;
 
 const char* gangFor(uint64_t seed) {

@@ -1,1 +1,2 @@
-cl2cm_test(passes_test cl2cm_passes cl2cm_frontend)
+cl2cm_test(passes_test cl2cm_passes cl2cm_frontend cl2cm_test_support)
+add_dependencies(passes_test cl2cm-compiler)

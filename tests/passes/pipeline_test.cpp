@@ -3,6 +3,8 @@
 
 #include <gtest/gtest.h>
 
+#include <climits>
+
 #include "translator/frontend/frontend.h"
 #include "translator/ir/error.h"
 #include "translator/ir/text.h"
@@ -13,7 +15,7 @@ namespace {
 
 using namespace ir;
 
-const passes::PassOptions kProcessor{.device = {.runsGroupOnOneThread = true}};
+const passes::PassOptions kProcessor{.device = {.runsGroupOnOneThread = true}, .forcedGang = analysis::GangShape{32}};
 
 passes::PassOptions tiled(unsigned cols, unsigned rows) {
   return {.device = devices::intelGpu(), .forcedGang = analysis::GangShape{cols, rows}};
@@ -69,7 +71,7 @@ const Case kCases[] = {
     {"Guard", "float", "if (x < w) out[x] = in[x];", kProcessor, "load 1x32, store 1x32"},
     {"BoundsInMemory", "int", "if (x >= in[0] || y >= in[1]) return; out[y * w + x] = in[x];", tiled(16, 1),
      "load 1x16, store 1x16"},
-    {"BoundOfAPlane", "int", "if (y > 0) w = (w + 1) / h + r / 3; if (x < w) out[x] = in[x];", tiled(16, 1),
+    {"BoundOfAPlane", "int", "if (y > 0) w = (w + 1) / h + r / 3; if (x < w) out[y * r + x] = in[x];", tiled(16, 1),
      "load 1x16, store 1x16"},
     {"UnsignedIndex", "int", "uint i = (uint)y * w + x - 1; if (x > 0) out[i] = in[i];", kProcessor,
      "load 1x32, store 1x32"},
@@ -96,7 +98,7 @@ const Case kCases[] = {
     {"DivergentStore", "int", "if (in[x] > 0) out[x] = 1;", tiled(16, 1), "load 1x16, masked store 1x16"},
     {"GappedStore", "int", "out[2 * x] = in[2 * x];", tiled(16, 1), "load 1x31, scatter"},
     {"PixelGather", "uchar4", "out[x] = in[in[x].x];", tiled(16, 1), "load 1x61, gather, store 1x64"},
-    {"RecordGather", "float4", "out[x] = in[x * x];", kProcessor, "loadfields, store 1x64"},
+    {"RecordGather", "float4", "out[x] = in[x * x];", kProcessor, "loadfields, store 1x128"},
     {"Histogram", "uint", "atomic_inc(out + (in[x] & 255));", kProcessor, "load 1x32, local atomic"},
     {"ObservedAtomic", "uint", "if (atomic_inc(out + (in[x] & 255)) == 9) atomic_inc(out);", kProcessor,
      "load 1x32, atomic"},
@@ -114,6 +116,51 @@ TEST_P(Accesses, AreTheExpectedBlocks) {
 
 INSTANTIATE_TEST_SUITE_P(Pipeline, Accesses, testing::ValuesIn(kCases),
                          [](const auto& each) { return each.param.name; });
+
+passes::Plan planFor(const std::string& type, const std::string& body, unsigned rival = 0) {
+  const devices::Device avx2{.hasGathers = true, .runsGroupOnOneThread = true};
+  return lower(type, body, {.device = avx2, .rival = rival}).plan;
+}
+
+TEST(Planner, GivesRegularCodeWideGangsAndFewRivals) {
+  const passes::Plan plan = planFor("float", "out[x] = 2 * in[x];");
+  EXPECT_GE(plan.gang.cols, 32U);
+  EXPECT_LE(plan.rivals, 1U);
+}
+
+TEST(Planner, TilesATransposition) {
+  const passes::Plan plan = planFor("uchar", "out[x * h + y] = in[y * w + x];");
+  EXPECT_GE(std::min(plan.gang.cols, plan.gang.rows), 8U);
+}
+
+TEST(Planner, WalksRaggedListsOneAtATime) {
+  EXPECT_EQ(
+      planFor("int", "int s = 0; for (int i = in[x]; i < in[x + 1]; i++) s += in[in[i]]; out[x] = s;").gang.lanes(),
+      1U);
+}
+
+TEST(Planner, KeepsScalarCodeAsARivalOfASearch) {
+  const std::string body = "int n = x; while (in[n] >= 0) n = in[n]; out[x] = n;";
+  unsigned fewest = UINT_MAX;
+  for (unsigned rival = 0; rival <= planFor("int", body).rivals; ++rival)
+    fewest = std::min(fewest, planFor("int", body, rival).gang.lanes());
+  EXPECT_EQ(fewest, 1U);
+}
+
+TEST(Planner, LetsLanesOfAGroupTakeTurnsAtRaggedLists) {
+  EXPECT_TRUE(planFor("int",
+                      "local int t[64]; t[x & 63] = in[x]; barrier(CLK_LOCAL_MEM_FENCE); int s = 0;"
+                      "for (int i = t[r] + in[x]; i < in[x + 1]; i++) s += in[in[i]]; out[x] = s;")
+                  .takesTurns);
+}
+
+TEST(Pipeline, TheStagesOfANetworkUseBlocks) {
+  const std::string body =
+      "local int t[64]; int i = get_local_id(0); t[i] = in[x];"
+      "for (int d = 32; d > 0; d /= 2) { barrier(CLK_LOCAL_MEM_FENCE); int v = t[i ^ d];"
+      "  barrier(CLK_LOCAL_MEM_FENCE); t[i] += v; } out[x] = t[i];";
+  EXPECT_EQ(accessesOf(lower("int", body, kProcessor)).find("gather"), std::string::npos);
+}
 
 TEST(Pipeline, OverlappingArgumentsKeepTheOrderOfAccesses) {
   const std::string body = "out[2 * x] = in[2 * x]; out[2 * x + 1] = in[2 * x + 1];";

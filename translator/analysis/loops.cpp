@@ -12,7 +12,7 @@ using namespace ir;
 
 namespace {
 
-constexpr int kMaxInvariantSteps = 4;
+constexpr int kMaxInvariantSteps = 7;
 
 bool isInvariantWithin(const Value* value, const Block& body, int steps) {
   if (!isDefinedIn(value, body)) return true;

@@ -4,10 +4,14 @@
 
 #include <optional>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "translator/ir/ir.h"
 
 namespace cl2cm::analysis {
+
+// A stride beyond this leaves the cache line, and the row of a block.
+inline constexpr int kLineBytes = 64;
 
 struct Stride {
   enum class Kind : uint8_t { Known, AtRunTime, Irregular };
@@ -33,10 +37,13 @@ class Strides {
 
  private:
   void visit(const ir::Block& block);
+  void visitLoop(const ir::Instruction& loop);
+  void record(const ir::Value* value, Stride stride);
   Stride compute(const ir::Instruction& instruction) const;
 
   std::optional<unsigned> dimension_;
   std::unordered_map<const ir::Value*, Stride> strides_;
+  std::unordered_set<const ir::Value*> drifting_;  // the parameters of loops whose stride changes from round to round
 };
 
 }  // namespace cl2cm::analysis

@@ -17,59 +17,11 @@ bool isSafeDivisor(const ir::Value& divisor, bool isSigned) {
          llvm::none_of(divisor.bits, [&](uint64_t bits) { return bits == 0 || (isSigned && bits == minusOne); });
 }
 
-// No vector unit divides integers, but a float holds any 16-bit quotient exactly enough, and a double any 32-bit one.
-Value* divideAsReals(RowBuilder& b, Value* dividend, Value* divisor, bool isSigned) {
-  const bool isWide = elementBits(dividend) == 32;
-  llvm::Type* real = isWide ? b.getDoubleTy() : b.getFloatTy();
-  const auto toReal = [&](Value* value) {
-    llvm::Type* type = RowBuilder::like(value, real);
-    return isSigned ? b.CreateSIToFP(value, type) : b.CreateUIToFP(value, type);
-  };
-  Value* numerator = toReal(dividend);
-  Value* quotient = nullptr;
-  if (Value* uniform = llvm::getSplatValue(divisor)) {
-    // The excess outweighs the rounding errors, and is too small to carry an inexact quotient to the next integer.
-    llvm::Constant* nearlyOne = llvm::ConstantFP::get(real, isWide ? 1 + 0x1p-40 : 1 + 0x1p-20);
-    quotient = b.CreateFMul(numerator, b.splat(b.CreateFDiv(nearlyOne, toReal(uniform)), lengthOf(dividend)));
-  } else {
-    quotient = b.CreateFDiv(numerator, toReal(divisor));
-  }
-  llvm::Type* words = RowBuilder::like(dividend, b.getInt32Ty());
-  if (isWide && !isSigned && b.machine.isa == Isa::Avx2) {
-    // There is no unsigned conversion, but adding 2^52 leaves a whole number in the low bits.
-    quotient = b.CreateFAdd(b.CreateUnaryIntrinsic(intrinsic::trunc, quotient),
-                            llvm::ConstantFP::get(quotient->getType(), 0x1p52));
-    return b.CreateTrunc(b.CreateBitCast(quotient, RowBuilder::like(dividend, b.getInt64Ty())), words);
-  }
-  Value* whole = isWide && !isSigned ? b.CreateFPToUI(quotient, words) : b.CreateFPToSI(quotient, words);
-  return b.CreateTrunc(b.CreateFreeze(whole), dividend->getType());
-}
-
-// Most dividends are below 2^24. A float quotient of those never rounds up to the next integer, and takes a third of
-// the time.
-Value* divideWords(RowBuilder& b, Value* dividend, Value* divisor, bool isSigned) {
-  constexpr int64_t kLimit = 1 << 24;
-  const auto asFloats = [&] {
-    llvm::Type* type = RowBuilder::like(dividend, b.getFloatTy());
-    Value* positive =
-        isSigned ? divisor : b.CreateBinaryIntrinsic(intrinsic::umin, divisor, b.constantLike(divisor, kLimit));
-    Value* quotient = b.CreateFDiv(b.CreateSIToFP(dividend, type), b.CreateSIToFP(positive, type));
-    return b.CreateFreeze(b.CreateFPToSI(quotient, dividend->getType()));
-  };
-  Value* isSmall = b.CreateIsNull(b.CreateAnd(dividend, b.constantLike(dividend, -kLimit)));
-  return b.choose(b.CreateFreeze(b.all(isSmall, lengthOf(dividend))), asFloats,
-                  [&] { return divideAsReals(b, dividend, divisor, isSigned); });
-}
-
-Value* divide(RowBuilder& b, const ir::Instruction& instruction, Value* dividend, Value* divisor, bool compact) {
+Value* divide(RowBuilder& b, const ir::Instruction& instruction, Value* dividend, Value* divisor) {
   const bool isSigned = instruction.op == Op::SDiv || instruction.op == Op::SRem;
   const bool isRemainder = instruction.op == Op::SRem || instruction.op == Op::URem;
   const unsigned bits = elementBits(dividend);
   if (!isSafeDivisor(*instruction.operands[1], isSigned)) {
-    if (lengthOf(dividend) > 1 && bits <= 32) {
-      Value* quotient = (bits == 32 && !compact ? divideWords : divideAsReals)(b, dividend, divisor, isSigned);
-      return isRemainder ? b.CreateSub(dividend, b.CreateMul(quotient, divisor)) : quotient;
-    }
     dividend = b.CreateFreeze(dividend);
     divisor = b.CreateFreeze(divisor);
     Value* traps = b.CreateIsNull(divisor);
@@ -91,17 +43,16 @@ Value* shiftCount(RowBuilder& b, Value* count) {
 }
 
 Value* toInteger(RowBuilder& b, Value* real, llvm::Type* type, bool isSigned) {
+  if (!isSigned && b.machine.isa == Isa::Avx2 && lengthOf(real) > 1 && elementBits(real) == 64 &&
+      type->getScalarSizeInBits() == 32) {
+    // There is no unsigned conversion, but adding 2^52 leaves a whole number in the low bits.
+    real = b.CreateFAdd(b.CreateUnaryIntrinsic(intrinsic::trunc, real), llvm::ConstantFP::get(real->getType(), 0x1p52));
+    return b.CreateTrunc(b.CreateBitCast(real, RowBuilder::like(real, b.getInt64Ty())), type);
+  }
   if (type->getScalarSizeInBits() >= 32) {
     return b.CreateFreeze(isSigned ? b.CreateFPToSI(real, type) : b.CreateFPToUI(real, type));
   }
   return b.CreateTrunc(toInteger(b, real, RowBuilder::like(real, b.getInt32Ty()), true), type);
-}
-
-Value* divideReals(RowBuilder& b, const ir::Instruction& instruction, Value* dividend, Value* divisor) {
-  Value* uniform = lengthOf(divisor) > 1 ? llvm::getSplatValue(divisor) : nullptr;
-  if (uniform == nullptr || !instruction.isRelaxed()) return b.CreateFDiv(dividend, divisor);
-  Value* inverse = b.CreateFDiv(llvm::ConstantFP::get(uniform->getType(), 1), uniform);
-  return b.CreateFMul(dividend, b.splat(inverse, lengthOf(divisor)));
 }
 
 }  // namespace
@@ -122,8 +73,7 @@ Value* emitAssociative(RowBuilder& b, Op op, Value* x, Value* y) {
   }
 }
 
-Value* emitElementwise(RowBuilder& b, const ir::Instruction& instruction, llvm::ArrayRef<Value*> operands,
-                       bool compact) {
+Value* emitElementwise(RowBuilder& b, const ir::Instruction& instruction, llvm::ArrayRef<Value*> operands) {
   Value* x = operands[0];
   Value* y = operands.size() > 1 ? operands[1] : nullptr;
   llvm::Type* type = RowBuilder::like(operands.back(), b.scalarType(instruction.result()->type.scalar));
@@ -134,7 +84,7 @@ Value* emitElementwise(RowBuilder& b, const ir::Instruction& instruction, llvm::
     case Op::SDiv:
     case Op::UDiv:
     case Op::SRem:
-    case Op::URem: return divide(b, instruction, x, y, compact);
+    case Op::URem: return divide(b, instruction, x, y);
     case Op::Shl: return b.CreateShl(x, shiftCount(b, y));
     case Op::LShr: return b.CreateLShr(x, shiftCount(b, y));
     case Op::AShr: return b.CreateAShr(x, shiftCount(b, y));
@@ -145,7 +95,7 @@ Value* emitElementwise(RowBuilder& b, const ir::Instruction& instruction, llvm::
     case Op::FAdd: return b.CreateFAdd(x, y);
     case Op::FSub: return b.CreateFSub(x, y);
     case Op::FMul: return b.CreateFMul(x, y);
-    case Op::FDiv: return divideReals(b, instruction, x, y);
+    case Op::FDiv: return b.CreateFDiv(x, y);
     case Op::FMin: return call(intrinsic::minnum);
     case Op::FMax: return call(intrinsic::maxnum);
     case Op::Fma: return call(intrinsic::fma);

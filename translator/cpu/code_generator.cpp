@@ -1,8 +1,6 @@
 #include "translator/cpu/code_generator.h"
 
 #include <llvm-c/Target.h>
-#include <llvm/Analysis/TargetTransformInfo.h>
-#include <llvm/Analysis/TypeBasedAliasAnalysis.h>
 #include <llvm/AsmParser/Parser.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
@@ -11,14 +9,12 @@
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Target/TargetMachine.h>
-#include <llvm/Transforms/Scalar.h>
 
 #include <mutex>
 #include <stdexcept>
 
 #include "translator/cpu/kernel_emitter.h"
-#include "translator/cpu/mask_widening.h"
-#include "translator/cpu/splat_narrowing.h"
+#include "translator/cpu/llvm_passes.h"
 
 namespace cl2cm::cpu {
 namespace {
@@ -93,26 +89,9 @@ void verify(const llvm::Module& module) {
   if (llvm::verifyModule(module, &stream)) throw std::logic_error("invalid LLVM IR: " + faults.substr(0, 2000));
 }
 
-// The SIMD IR is already optimised. What is left to share and hoist arises from the rows and the loops around a gang.
-void optimize(llvm::Module& module, llvm::TargetMachine& targetMachine, const Machine& machine) {
-  llvm::legacy::FunctionPassManager passes(&module);
-  passes.add(llvm::createTargetTransformInfoWrapperPass(targetMachine.getTargetIRAnalysis()));
-  passes.add(llvm::createTypeBasedAAWrapperPass());
-  passes.add(llvm::createCFGSimplificationPass());
-  passes.add(llvm::createEarlyCSEPass(true));
-  passes.add(llvm::createLICMPass());
-  llvm::legacy::FunctionPassManager cleanUp(&module);
-  cleanUp.add(llvm::createEarlyCSEPass());
-  cleanUp.add(llvm::createDeadCodeEliminationPass());
-  passes.doInitialization();
-  cleanUp.doInitialization();
-  for (llvm::Function& function : module) {
-    if (function.isDeclaration()) continue;
-    passes.run(function);
-    if (!machine.hasMaskRegisters()) widenMasks(function);
-    cleanUp.run(function);
-    narrowSplats(function, machine.registerBytes() * 8);
-  }
+// A range of one work-item is too little work to repay the compile time.
+bool isScalar(const passes::SimdKernel& kernel) {
+  return kernel.plan.gang.lanes() == 1 && kernel.specialization.extentHint != std::array{1U, 1U};
 }
 
 std::string write(llvm::Module& module, llvm::TargetMachine& targetMachine, Output output) {
@@ -121,6 +100,7 @@ std::string write(llvm::Module& module, llvm::TargetMachine& targetMachine, Outp
   if (output == Output::LlvmIr) {
     module.print(stream, nullptr);
   } else {
+    // LLVM makes machine code through no other pass manager.
     llvm::legacy::PassManager passes;
     const auto type =
         output == Output::Object ? llvm::CodeGenFileType::ObjectFile : llvm::CodeGenFileType::AssemblyFile;
@@ -164,7 +144,7 @@ CodeGenerator::Object CodeGenerator::generate(const passes::SimdKernel& kernel, 
   emitKernel(kernel, machine_, symbol, module);
   verify(module);
   finished("emit");
-  optimize(module, *targetMachine_, machine_);
+  optimize(module, *targetMachine_, machine_, isScalar(kernel));
   finished("optimize");
   skipCostlyPasses(module);
   const bool isQuick =

@@ -39,7 +39,7 @@ void FunctionEmitter::emitFields(const ir::Instruction& instruction) {
   const auto count = static_cast<unsigned>(fields.size());
   llvm::Type* element = b_.scalarType(type.scalar);
   llvm::Type* recordType = llvm::FixedVectorType::get(element, count);
-  Value* base = b_.CreateIntToPtr(rowsOf(instruction.operands[ir::kBaseOperand])[0], b_.getPtrTy());
+  Value* base = pointerOf(instruction.operands[ir::kBaseOperand]);
   const Rows offsets = rowsOf(instruction.operands[ir::kOffsetOperand]);
   const Rows masks = instruction.isMasked() ? rowsOf(instruction.operands[ir::kMaskOperand]) : Rows(type.rows);
   const RowAccess access{.aliasTag = instruction.isMasked() ? nullptr : context_.tagOf(instruction)};

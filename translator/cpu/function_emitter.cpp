@@ -34,9 +34,6 @@ Rows asRows(llvm::ArrayRef<PHINode*> phis) { return {phis.begin(), phis.end()}; 
 
 }  // namespace
 
-FunctionEmitter::FunctionEmitter(KernelContext& context, RowBuilder& builder, const GangPlace& place, bool compact)
-    : context_(context), b_(builder), place_(place), compact_(compact) {}
-
 void FunctionEmitter::makeResumable(Value* frame, uint64_t firstByte, std::function<void()> suspend) {
   frame_ = frame;
   frameEnd_ = firstByte;
@@ -52,6 +49,12 @@ Rows FunctionEmitter::rowsOf(const ir::Value* value) {
   Rows rows;
   for (unsigned row = 0; row < value->type.rows; ++row) rows.push_back(constantRow(b_, *value, row));
   return rows;
+}
+
+// Pointers are held as integers. Addresses are built anew, so that LLVM sees which object they lie in.
+Value* FunctionEmitter::pointerOf(const ir::Value* scalar) {
+  if (!scalar->isOp(Op::PtrAdd)) return b_.toPointer(rowsOf(scalar)[0]);
+  return b_.CreatePtrAdd(pointerOf(scalar->operand(0)), rowsOf(scalar->operand(1))[0]);
 }
 
 Rows FunctionEmitter::flatten(llvm::ArrayRef<ir::Value*> values) {
@@ -82,11 +85,6 @@ void FunctionEmitter::addIncoming(llvm::ArrayRef<PHINode*> phis, llvm::ArrayRef<
 }
 
 Rows FunctionEmitter::emitBody(const ir::Function& function, llvm::ArrayRef<Value*> arguments) {
-  ir::walk(*function.body, [&](const ir::Instruction& instruction) {
-    for (const ir::Value* operand : instruction.operands) {
-      if (operand->isOp(Op::Atomic)) used_.insert(operand);
-    }
-  });
   bind(function.body->paramValues(), arguments);
   return emitBlock(*function.body);
 }
@@ -109,6 +107,10 @@ void FunctionEmitter::emit(const ir::Instruction& instruction) {
       if (suspend_) suspend_();
       return;
     case Op::Fence: b_.CreateFence(llvm::AtomicOrdering::AcquireRelease); return;
+    case Op::Prefetch:
+      b_.CreateIntrinsic(llvm::Intrinsic::prefetch, {b_.getPtrTy()},
+                         {pointerOf(instruction.operands[0]), b_.getInt32(0), b_.getInt32(3), b_.getInt32(1)});
+      return;
     default: break;
   }
   Rows rows = emitValue(instruction);
@@ -132,18 +134,16 @@ Rows FunctionEmitter::emitValue(const ir::Instruction& instruction) {
 void FunctionEmitter::emitIf(const ir::Instruction& instruction) {
   const std::array arms{b_.newBlock("then"), b_.newBlock("else")};
   BasicBlock* join = b_.newBlock("endif");
-  const bool isInteriorTest = instruction.isInteriorTest();
   b_.CreateCondBr(rowsOf(instruction.operands[0])[0], arms[0], arms[1],
-                  isInteriorTest ? llvm::MDBuilder(b_.getContext()).createBranchWeights(30, 1) : nullptr);
+                  instruction.isInteriorTest() ? llvm::MDBuilder(b_.getContext()).createBranchWeights(30, 1) : nullptr);
   const auto results = makePhis(join, instruction.resultValues());
-  const bool wasCompact = compact_;
+
   for (size_t arm = 0; arm < arms.size(); ++arm) {
-    compact_ = wasCompact || (isInteriorTest && arm == 1);
     b_.SetInsertPoint(arms[arm]);
     addIncoming(results, emitBlock(*instruction.blocks[arm]));
     b_.CreateBr(join);
   }
-  compact_ = wasCompact;
+
   join->moveAfter(b_.GetInsertBlock());
   b_.SetInsertPoint(join);
   bind(instruction.resultValues(), asRows(results));
@@ -158,9 +158,9 @@ void FunctionEmitter::emitLoop(const ir::Instruction& instruction) {
   b_.CreateBr(header);
   b_.SetInsertPoint(header);
   bind(body.paramValues(), asRows(params));
-  loops_.push_back({header, exit, makePhis(exit, instruction.resultValues())});
+  loops_.push_back({exit, makePhis(exit, instruction.resultValues())});
   addIncoming(params, emitBlock(body));
-  for (const auto& [phi, value] : loops_.back().remembered) phi->addIncoming(value, b_.GetInsertBlock());
+
   b_.CreateBr(header);
   exit->moveAfter(b_.GetInsertBlock());
   b_.SetInsertPoint(exit);
@@ -178,7 +178,6 @@ void FunctionEmitter::emitCall(const ir::Instruction& instruction) {
   const ir::Function& callee = context_.callee(instruction);
   const bool isPure = instruction.isPure();
   const Rows operands = flatten(instruction.operands);
-  if (isPure && context_.shouldInline(callee)) return bind(instruction.resultValues(), emitBody(callee, operands));
 
   Rows arguments{place_.scratch};
   if (!isPure) arguments.append({place_.launch, place_.unit[0], place_.unit[1], place_.unit[2], place_.gang});
@@ -215,8 +214,8 @@ llvm::Function* FunctionEmitter::outline(const ir::Function& callee, llvm::Array
   BasicBlock* start = builder.newBlock("start");
   builder.CreateBr(start);
   builder.SetInsertPoint(start);
-  const Rows rows = FunctionEmitter(context_, builder, place, !isPure)
-                        .emitBody(callee, llvm::ArrayRef(params).drop_front(isPure ? 1 : 6));
+  const Rows rows =
+      FunctionEmitter(context_, builder, place).emitBody(callee, llvm::ArrayRef(params).drop_front(isPure ? 1 : 6));
   rows.empty() ? builder.CreateRetVoid() : builder.CreateAggregateRet(rows.data(), rows.size());
   return function;
 }

@@ -17,7 +17,8 @@ struct GangPlace {
 class FunctionEmitter {
  public:
   // The function's entry block must be complete: launch-wide values are put before its terminator.
-  FunctionEmitter(KernelContext& context, RowBuilder& builder, const GangPlace& place, bool compact);
+  FunctionEmitter(KernelContext& context, RowBuilder& builder, const GangPlace& place)
+      : context_(context), b_(builder), place_(place) {}
 
   // Private variables go to `frame`, from `firstByte` on, and `suspend` emits each barrier.
   void makeResumable(llvm::Value* frame, uint64_t firstByte, std::function<void()> suspend);
@@ -30,14 +31,12 @@ class FunctionEmitter {
 
  private:
   struct OpenLoop {
-    llvm::BasicBlock* header;
     llvm::BasicBlock* exit;
     llvm::SmallVector<llvm::PHINode*> results;
-    // Values that the header receives from the last round, with the phis that do so.
-    llvm::SmallVector<std::pair<llvm::PHINode*, llvm::Value*>> remembered;
   };
 
   Rows rowsOf(const ir::Value* value);
+  llvm::Value* pointerOf(const ir::Value* scalar);
   Rows flatten(llvm::ArrayRef<ir::Value*> values);
   void bind(llvm::ArrayRef<ir::Value*> values, llvm::ArrayRef<llvm::Value*> rows);
   llvm::SmallVector<llvm::PHINode*> makePhis(llvm::BasicBlock* block, llvm::ArrayRef<ir::Value*> values);
@@ -46,6 +45,7 @@ class FunctionEmitter {
   Rows emitBlock(const ir::Block& block);
   void emit(const ir::Instruction& instruction);
   Rows emitValue(const ir::Instruction& instruction);
+
   void emitIf(const ir::Instruction& instruction);
   void emitLoop(const ir::Instruction& instruction);
   void emitBreak(const ir::Instruction& instruction);
@@ -65,9 +65,6 @@ class FunctionEmitter {
   // field_access.cpp
   void emitFields(const ir::Instruction& instruction);
 
-  // indexed_gather.cpp. Null if the gather is not of that kind.
-  llvm::Value* emitIndexedGather(const ir::Instruction& gather, const RowAccess& access);
-
   // matrix_operations.cpp
   Rows emitElementwiseRows(const ir::Instruction& instruction);
   Rows emitBroadcast(const ir::Instruction& instruction);
@@ -75,22 +72,19 @@ class FunctionEmitter {
   Rows emitPermute(const ir::Instruction& instruction);
   llvm::Value* emitReduction(const ir::Instruction& instruction);
   Rows emitAccess(const ir::Instruction& instruction);
-  void prefetchAhead(const ir::Instruction& instruction, const RowAccess& access);
+
   llvm::Value* emitAccessRow(const ir::Instruction& instruction, const RowAccess& access);
 
   KernelContext& context_;
   RowBuilder& b_;
   GangPlace place_;
-  bool compact_;
+
   llvm::DenseMap<const ir::Value*, Rows> values_;
-  llvm::DenseSet<const ir::Value*> used_;
+
   llvm::SmallVector<OpenLoop> loops_;
   llvm::Value* frame_ = nullptr;
   uint64_t frameEnd_ = 0;
   std::function<void()> suspend_;
-  unsigned branchyAccesses_ = 0;
-  llvm::DenseMap<const ir::Value*, RowAccess> unchangingBlocks_;  // of one row, and without a mask
-  unsigned indexedLanes_ = 0;
 };
 
 }  // namespace cl2cm::cpu

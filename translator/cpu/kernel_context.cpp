@@ -9,21 +9,6 @@
 #include "translator/analysis/objects.h"
 
 namespace cl2cm::cpu {
-namespace {
-
-// In instructions times rows: the most that the copies of one function may add.
-constexpr size_t kInlineGrowthLimit = 160;
-
-}  // namespace
-
-KernelContext::KernelContext(const passes::SimdKernel& simdKernel, const Machine& target, llvm::Module& output)
-    : kernel(simdKernel), machine(target), module(output) {
-  for (const auto& function : kernel.module.functions) {
-    ir::walk(*function->body, [&](const ir::Instruction& instruction) {
-      if (instruction.op == ir::Op::Call) ++callCounts_[instruction.as<ir::CallAttrs>().callee];
-    });
-  }
-}
 
 uint64_t KernelContext::reserveScratch(uint64_t bytes, uint64_t alignment) {
   const uint64_t offset = llvm::alignTo(scratchEnd_, std::max(alignment, kCpuScratchAlignment));
@@ -72,21 +57,6 @@ const ir::Function& KernelContext::callee(const ir::Instruction& call) const {
   const ir::Function* function = kernel.module.findFunction(call.as<ir::CallAttrs>().callee);
   if (function == nullptr) throw std::logic_error("call of the undefined function " + call.as<ir::CallAttrs>().callee);
   return *function;
-}
-
-size_t KernelContext::inlinedSize(const ir::Function& function) const {
-  size_t size = 0;
-  ir::walk(*function.body, [&](const ir::Instruction& instruction) {
-    size += instruction.results.empty() ? 1 : instruction.result()->type.rows;
-    if (instruction.op != ir::Op::Call || size > kInlineGrowthLimit) return;
-    if (shouldInline(callee(instruction))) size += inlinedSize(callee(instruction));
-  });
-  return size;
-}
-
-bool KernelContext::shouldInline(const ir::Function& callee) const {
-  const unsigned calls = callCounts_.lookup(callee.name);
-  return calls <= 1 || inlinedSize(callee) * (calls - 1) <= kInlineGrowthLimit;
 }
 
 }  // namespace cl2cm::cpu

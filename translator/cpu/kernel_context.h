@@ -4,7 +4,6 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/StringMap.h>
 
-#include "translator/analysis/scalars.h"
 #include "translator/cpu/pieces.h"
 #include "translator/cpu/row_builder.h"
 #include "translator/passes/kernel.h"
@@ -13,7 +12,8 @@ namespace cl2cm::cpu {
 
 class KernelContext {
  public:
-  KernelContext(const passes::SimdKernel& simdKernel, const Machine& target, llvm::Module& output);
+  KernelContext(const passes::SimdKernel& simdKernel, const Machine& target, llvm::Module& output)
+      : kernel(simdKernel), machine(target), module(output) {}
 
   // Reserves part of each thread's scratch area, and gives its offset.
   uint64_t reserveScratch(uint64_t bytes, uint64_t alignment);
@@ -26,23 +26,19 @@ class KernelContext {
   llvm::MDNode* frameTag() { return tag("frame", ""); }
 
   const ir::Function& callee(const ir::Instruction& call) const;
-  // Whether a callee's code should stand at each of its calls.
-  bool shouldInline(const ir::Function& callee) const;
 
   const passes::SimdKernel& kernel;
   const Machine& machine;
   llvm::Module& module;
   llvm::DenseMap<const ir::Function*, llvm::Function*> functions;
-  analysis::Scalars ranges;
+
   Pieces pieces;
 
  private:
   llvm::MDNode* tag(llvm::StringRef space, const std::string& object);
-  size_t inlinedSize(const ir::Function& function) const;
 
   uint64_t scratchEnd_ = kMaxRowBytes;
   llvm::StringMap<uint64_t> localOffsets_;
-  llvm::StringMap<unsigned> callCounts_;
 };
 
 }  // namespace cl2cm::cpu

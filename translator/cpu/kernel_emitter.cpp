@@ -36,7 +36,7 @@ class RunEmitter {
     BasicBlock* unit = b_.newBlock("unit");
     BasicBlock* done = b_.newBlock("done");
     b_.CreateCondBr(b_.CreateICmpULT(begin, end), start, done);
-    FunctionEmitter inputs(context_, b_, place_, false);
+    FunctionEmitter inputs(context_, b_, place_);
     Value* width = inputs.launchField(b_.getInt64Ty(), offsetof(CpuLaunch, unitCount));
     Value* height = inputs.launchField(b_.getInt64Ty(), offsetof(CpuLaunch, unitCount) + sizeof(uint64_t));
     const bool columnMajor = context_.kernel.plan.columnMajor;
@@ -118,7 +118,7 @@ class RunEmitter {
   }
 
   void emitOnce(const ir::Function* function) {
-    if (function != nullptr) FunctionEmitter(context_, b_, place_, false).emitBody(*function, {});
+    if (function != nullptr) FunctionEmitter(context_, b_, place_).emitBody(*function, {});
   }
 
   void emitUnit() {
@@ -127,7 +127,7 @@ class RunEmitter {
       return emitRounds();
     b_.forRange(kernel.plan.gangsPerUnit(), 1, [&](Value* gang) {
       place_.gang = gang;
-      FunctionEmitter(context_, b_, place_, false).emitBody(kernel.entry(), {});
+      FunctionEmitter(context_, b_, place_).emitBody(kernel.entry(), {});
     });
   }
 
@@ -165,7 +165,7 @@ class RunEmitter {
       b_.CreateBr(pause);
     };
     b_.SetInsertPoint(start);
-    FunctionEmitter emitter(context_, b_, place_, false);
+    FunctionEmitter emitter(context_, b_, place_);
     emitter.makeResumable(frame_, sizeof(uint32_t), [&] {
       const uint32_t number = kFinished + resume->getNumCases();
       stopAt(number);

@@ -12,7 +12,7 @@ namespace {
 constexpr const char* kX86Triple = "x86_64-unknown-linux-gnu";
 constexpr const char* kArmTriple = "aarch64-unknown-linux-gnu";
 
-// The emitter decides when to gather and how wide vectors are, so LLVM's own preferences must not overrule it.
+// The passes decide when to gather and how wide vectors are, so LLVM's own preferences must not overrule it.
 Machine tuned(Machine machine) {
   if (!machine.hasGathers()) return machine;
   if (!machine.features.empty()) machine.features += ',';
@@ -66,11 +66,15 @@ std::optional<Machine> findMachine(std::string_view level) {
 }
 
 devices::Device deviceOf(const Machine& machine) {
-  devices::Device target;
-  target.registerBytes = machine.registerBytes();
-  target.registerCount = machine.isa == Isa::Avx512 || machine.isa == Isa::Neon ? 32 : 16;
-  target.runsGroupOnOneThread = true;
-  return target;
+  const bool hasManyRegisters = machine.isa == Isa::Avx512 || machine.isa == Isa::Neon;
+  return {.registerBytes = machine.registerBytes(),
+          .registerCount = hasManyRegisters ? 32U : 16U,
+          .convertsLongs = hasManyRegisters,
+          .picksBytes = machine.isa == Isa::Sse4 || machine.hasGathers(),
+          .narrowestPermute = machine.isa == Isa::Avx512 ? machine.widePermuteBytes : 0,
+          .hasGathers = machine.hasGathers(),
+          .hasFastGathers = machine.hasFastGathers(),
+          .runsGroupOnOneThread = true};
 }
 
 }  // namespace cl2cm::cpu

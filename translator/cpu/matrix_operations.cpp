@@ -1,11 +1,9 @@
 // Splits the operations on matrices into operations on rows.
 #include <bit>
 
-#include "translator/analysis/strides.h"
-#include "translator/analysis/structure.h"
+#include "translator/analysis/objects.h"
 #include "translator/cpu/arithmetic.h"
 #include "translator/cpu/function_emitter.h"
-#include "translator/cpu/offset_parts.h"
 #include "translator/cpu/row_access.h"
 #include "translator/cpu/shuffles.h"
 
@@ -13,18 +11,6 @@ namespace cl2cm::cpu {
 
 using ir::Op;
 using llvm::Value;
-
-namespace {
-
-// After this many accesses that need branches of their own, a function's further ones take their compact forms.
-constexpr unsigned kMaxBranchyAccesses = 48;
-// In loop rounds. The hardware follows steps below a few cache lines by itself.
-constexpr int64_t kPrefetchDistance = 8;
-constexpr double kNearStepBytes = 256;
-constexpr size_t kMaxPrefetchStreams = 4;
-constexpr unsigned kCacheLineBytes = 64;
-
-}  // namespace
 
 Rows FunctionEmitter::emitElementwiseRows(const ir::Instruction& instruction) {
   llvm::SmallVector<Rows, 3> operands;
@@ -34,7 +20,7 @@ Rows FunctionEmitter::emitElementwiseRows(const ir::Instruction& instruction) {
   for (unsigned row = 0; row < instruction.result()->type.rows; ++row) {
     Rows current;
     for (const Rows& rows : operands) current.push_back(rowAt(rows, row));
-    result.push_back(current == previous ? result.back() : emitElementwise(b_, instruction, current, compact_));
+    result.push_back(current == previous ? result.back() : emitElementwise(b_, instruction, current));
     previous = std::move(current);
   }
   return result;
@@ -117,95 +103,53 @@ Value* FunctionEmitter::emitReduction(const ir::Instruction& instruction) {
 
 Rows FunctionEmitter::emitAccess(const ir::Instruction& instruction) {
   const ir::Type type = instruction.dataType();
-  const bool isBlock = instruction.op == Op::LoadBlock || instruction.op == Op::StoreBlock;
-  const bool hasValue = instruction.op != Op::Load && instruction.op != Op::LoadBlock;
-  const OffsetParts offset = splitOffset(
-      b_, instruction.operands[ir::kOffsetOperand], [&](const ir::Value* value) { return rowsOf(value); },
-      context_.ranges);
-  const Rows bases = rowsOf(instruction.operands[ir::kBaseOperand]);
-
+  const bool isBlock = ir::hasTrait(instruction.op, ir::kBlock);
+  const bool isAtomic = instruction.op == Op::Atomic;
+  ir::Value* base = instruction.operands[ir::kBaseOperand];
+  const Rows bases = rowsOf(base);
+  const Rows offsets = rowsOf(instruction.operands[ir::kOffsetOperand]);
   const Rows masks = instruction.isMasked() ? rowsOf(instruction.operands[ir::kMaskOperand]) : Rows();
-  const Rows values = hasValue ? rowsOf(instruction.operands[ir::kValueOperand]) : Rows();
-  const Rows lasts = isBlock || instruction.op == Op::Atomic ? rowsOf(instruction.operands.back()) : Rows();
+  const Rows values = instruction.isStore() || isAtomic ? rowsOf(instruction.operands[ir::kValueOperand]) : Rows();
+  const Rows lasts = isBlock || isAtomic ? rowsOf(instruction.operands.back()) : Rows();
 
   RowAccess access{.element = b_.scalarType(type.scalar), .length = type.cols};
   access.aliasTag = context_.tagOf(instruction);
   access.inScratch = instruction.space() == ir::Space::Local || instruction.space() == ir::Space::Private;
   access.isVolatile = instruction.access().isVolatile;
   access.maybeContiguous = instruction.access().maybeContiguous;
-  if (!isBlock && type.cols > 1 && lengthOf(bases[0]) == 1) {
-    access.looksCoherent = looksCoherent(instruction.operands[ir::kOffsetOperand]);
-    const bool isArgument = instruction.operands[ir::kBaseOperand]->isOp(Op::Buffer);
-    if (isArgument && access.elementBytes() == 2 && isEven(instruction.operands[ir::kOffsetOperand]))
-      access.arrayStart = b_.toPointer(bases[0]);
-    access.tableStart = offset.lowest;
-    access.tableBytes = offset.highest - offset.lowest + access.elementBytes();
-  }
+  access.compact = instruction.access().compact;
+  access.gather = std::get_if<ir::GatherAttrs>(&instruction.attrs);
+  if (access.gather != nullptr && access.gather->way == ir::GatherAttrs::Way::Shorts)
+    access.arrayStart = pointerOf(analysis::objectOf(base));
   Rows result;
   for (unsigned row = 0; row < type.rows; ++row) {
-    Value* base = rowAt(bases, row);
-    access.offsets = offset.varying.empty() ? b_.getInt64(0) : rowAt(offset.varying, row);
-    if (lengthOf(base) > 1) {
-      Value* added = lengthOf(access.offsets) > 1 ? access.offsets : b_.splat(access.offsets, type.cols);
-      access.offsets = b_.CreateAdd(base, b_.CreateSExt(added, base->getType()));
-      base = b_.getInt64(0);
+    access.offsets = rowAt(offsets, row);
+    if (base->type.cols > 1) {
+      access.offsets = b_.CreateAdd(bases[row], b_.CreateSExt(access.offsets, bases[row]->getType()));
+      access.pointer = b_.toPointer(b_.getInt64(0));
       // LLVM would otherwise assume that an offset from null reaches no object.
-      b_.GetInsertBlock()->getParent()->addFnAttr(llvm::Attribute::NullPointerIsValid);
+      b_.function().addFnAttr(llvm::Attribute::NullPointerIsValid);
+    } else {
+      access.pointer = base->type.isScalar() ? pointerOf(base) : b_.toPointer(bases[row]);
     }
-    access.pointer = b_.toPointer(base);
-    if (offset.uniform != nullptr)
-      access.pointer = b_.CreatePtrAdd(access.pointer, b_.CreateSExt(offset.uniform, b_.getInt64Ty()));
     if (lengthOf(access.offsets) == 1) {
-      access.pointer = b_.CreatePtrAdd(access.pointer, b_.CreateSExt(access.offsets, b_.getInt64Ty()));
-      access.offsets = nullptr;
+      Value* offset = b_.CreateSExt(std::exchange(access.offsets, nullptr), b_.getInt64Ty());
+      if (isBlock && row > 0)
+        offset = b_.CreateAdd(offset, b_.CreateMul(b_.CreateSExt(lasts[0], b_.getInt64Ty()), b_.getInt64(row)));
+      if (offset != b_.getInt64(0)) access.pointer = b_.CreatePtrAdd(access.pointer, offset);
     }
-    if (isBlock && row > 0) {
-      access.pointer =
-          b_.CreatePtrAdd(access.pointer, b_.CreateMul(b_.CreateSExt(lasts[0], b_.getInt64Ty()), b_.getInt64(row)));
-    }
-    if (offset.constant != 0) access.pointer = b_.CreatePtrAdd(access.pointer, b_.getInt64(offset.constant));
-    if (!isBlock && type.cols > 1 && access.offsets == nullptr) access.offsets = b_.splat(b_.getInt32(0), type.cols);
     access.mask = rowAt(masks, row);
-    if (access.mask != nullptr && lengthOf(access.mask) == 1) access.mask = b_.splat(access.mask, type.cols);
     access.value = rowAt(values, row);
     access.expected = isBlock ? nullptr : rowAt(lasts, row);
-    if (type.cols > 1 && (access.mask != nullptr || access.maybeContiguous || access.looksCoherent) && !compact_)
-      ++branchyAccesses_;
-    access.compact = compact_ || branchyAccesses_ > kMaxBranchyAccesses;
-    if (instruction.op == Op::LoadBlock && type.rows == 1) {
-      prefetchAhead(instruction, access);
-      if (instruction.access().unchanging && access.mask == nullptr) unchangingBlocks_[instruction.result()] = access;
-    }
-    Value* indexed = emitIndexedGather(instruction, access);
-    result.push_back(indexed != nullptr ? indexed : emitAccessRow(instruction, access));
+    result.push_back(emitAccessRow(instruction, access));
   }
   return result;
-}
-
-// An innermost loop that strides through memory is assumed to repeat its last step.
-void FunctionEmitter::prefetchAhead(const ir::Instruction& instruction, const RowAccess& access) {
-  const ir::Instruction* loop = instruction.parent->owner;
-  if (loop == nullptr || loop->op != Op::Loop || access.inScratch || access.compact) return;
-  OpenLoop& open = loops_.back();
-  if (open.remembered.size() == kMaxPrefetchStreams || analysis::containsOp(*instruction.parent, Op::Loop)) return;
-  if (!analysis::Strides::alongLoop(*loop).ofAddress(instruction).isFar(kNearStepBytes)) return;
-  llvm::PHINode* previous = llvm::PHINode::Create(b_.getInt64Ty(), 2, "previous", open.header->begin());
-  previous->addIncoming(b_.getInt64(0), open.header->getSinglePredecessor());
-  Value* address = b_.CreatePtrToInt(access.pointer, b_.getInt64Ty());
-  open.remembered.emplace_back(previous, address);
-  Value* ahead =
-      b_.CreatePtrAdd(access.pointer, b_.CreateMul(b_.CreateSub(address, previous), b_.getInt64(kPrefetchDistance)));
-  for (unsigned offset = 0; offset < access.length * access.elementBytes(); offset += kCacheLineBytes) {
-    b_.CreateIntrinsic(llvm::Intrinsic::prefetch, {b_.getPtrTy()},
-                       {b_.CreatePtrAdd(ahead, b_.getInt64(offset)), b_.getInt32(0), b_.getInt32(3), b_.getInt32(1)});
-  }
 }
 
 Value* FunctionEmitter::emitAccessRow(const ir::Instruction& instruction, const RowAccess& access) {
   const bool isPlainBlock = access.offsets == nullptr && access.mask == nullptr;
   if (access.length <= kMaxLanes || isPlainBlock) {
-    if (instruction.op == Op::Atomic)
-      return emitAtomic(b_, access, instruction.as<ir::AtomicAttrs>().operation, used_.contains(instruction.result()));
+    if (instruction.op == Op::Atomic) return emitAtomic(b_, access, instruction.as<ir::AtomicAttrs>());
     return access.offsets != nullptr ? emitScatteredAccess(b_, access) : emitBlockAccess(b_, access);
   }
   Rows pieces;

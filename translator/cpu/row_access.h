@@ -19,12 +19,9 @@ struct RowAccess {
   bool inScratch = false;
   bool isVolatile = false;
   bool maybeContiguous = false;
-  bool looksCoherent = false;
-  // Where known, all that a gather may read: so many bytes from `pointer + tableStart` on.
-  int64_t tableStart = 0;
-  uint64_t tableBytes = 0;
-  llvm::Value* arrayStart = nullptr;  // of the object, where a gather is known to read whole elements of it
-  bool compact = false;               // small code counts for more than speed
+  bool compact = false;  // small code counts for more than speed
+  const ir::GatherAttrs* gather = nullptr;
+  llvm::Value* arrayStart = nullptr;  // of the object, for a gather of shorts
 
   unsigned elementBytes() const { return element->getScalarSizeInBits() / 8; }
   llvm::Type* type() const { return RowBuilder::rowType(element, length); }
@@ -40,12 +37,12 @@ llvm::Value* emitScatteredAccess(RowBuilder& builder, const RowAccess& access);
 
 // Gathers by permuting registers, with `otherwise` for where that is impossible. The second asks it for a row of
 // the given type, whose elements may be wider than those of the access.
-bool fitsRegisterTable(const Machine& machine, const RowAccess& access);
+
 llvm::Value* emitTableLookup(RowBuilder& builder, const RowAccess& access, RowBuilder::Arm otherwise);
 llvm::Value* emitWindowGather(RowBuilder& builder, const RowAccess& access,
                               llvm::function_ref<llvm::Value*(llvm::Type*)> otherwise);
 
 // Gives null unless the old values are wanted.
-llvm::Value* emitAtomic(RowBuilder& builder, const RowAccess& access, ir::AtomicOp op, bool wantsResult);
+llvm::Value* emitAtomic(RowBuilder& builder, const RowAccess& access, const ir::AtomicAttrs& attrs);
 
 }  // namespace cl2cm::cpu

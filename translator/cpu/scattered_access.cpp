@@ -87,8 +87,7 @@ Value* gatherShorts(RowBuilder& b, RowAccess access) {
 
 // The hardware gathers nothing narrower than a word. The aligned word around an element cannot fault.
 Value* gatherNarrow(RowBuilder& b, const RowAccess& access) {
-  if (access.elementBytes() == 2 && access.arrayStart != nullptr && access.mask == nullptr)
-    return gatherShorts(b, access);
+  if (access.arrayStart != nullptr) return gatherShorts(b, access);
   llvm::Type* words = RowBuilder::rowType(b.getInt32Ty(), access.length);
   Value* skew = b.splat(b.CreatePtrToInt(access.pointer, b.getInt32Ty()), access.length);
   Value* inWord = b.CreateAnd(b.CreateAdd(b.CreateTrunc(access.offsets, words), skew), 3);
@@ -119,6 +118,12 @@ Value* gather(RowBuilder& b, const RowAccess& access) {
 }
 
 Value* scatter(RowBuilder& b, const RowAccess& access) {
+  if (b.machine.hasFastGathers() && access.length >= 4 && access.elementBytes() >= 4 && !access.isVolatile) {
+    b.CreateMaskedScatter(access.value, b.CreatePtrAdd(access.pointer, access.offsets), llvm::Align(1),
+                          activeLanes(b, access))
+        ->setMetadata(llvm::LLVMContext::MD_tbaa, access.aliasTag);
+    return nullptr;
+  }
   return laneByLane(b, access, false, [&](Value* pointer, Value* value, Value*) {
     storeAs(b, access, value, pointer);
     return nullptr;
@@ -127,9 +132,8 @@ Value* scatter(RowBuilder& b, const RowAccess& access) {
 
 Value* emitInline(RowBuilder& b, const RowAccess& access) {
   const auto general = [&] { return access.value != nullptr ? scatter(b, access) : gather(b, access); };
-  const bool mayPermute = access.value == nullptr && !access.compact && !access.isVolatile && access.length >= 8;
-  if (mayPermute && fitsRegisterTable(b.machine, access)) return emitTableLookup(b, access, general);
-  if (mayPermute && access.looksCoherent && !access.maybeContiguous) {
+  if (access.gather != nullptr && access.arrayStart == nullptr && access.length > 1) {
+    if (access.gather->way != ir::GatherAttrs::Way::Window) return emitTableLookup(b, access, general);
     return emitWindowGather(b, access, [&](llvm::Type* type) { return b.CreateZExt(general(), type); });
   }
   if (!access.maybeContiguous) return general();
@@ -194,27 +198,11 @@ Value* lockedUpdate(RowBuilder& b, ir::AtomicOp op, Value* pointer, Value* value
         b.CreateAtomicCmpXchg(pointer, expected, value, {}, kOrder, llvm::AtomicOrdering::Acquire), 0);
   }
   using Rmw = llvm::AtomicRMWInst;
-  // In the order of ir::AtomicOp.
-  constexpr std::array kOps{Rmw::Add,  Rmw::Sub,  Rmw::Xchg, Rmw::BAD_BINOP, Rmw::Min, Rmw::Max,
-                            Rmw::UMin, Rmw::UMax, Rmw::And,  Rmw::Or,        Rmw::Xor};
-  return b.CreateAtomicRMW(kOps[static_cast<size_t>(op)], pointer, value, {}, kOrder);
-}
-
-// One update serves all lanes of a counter. Each lane sees what the lanes before it have added.
-Value* addToCounter(RowBuilder& b, const RowAccess& access, ir::AtomicOp op, Value* offset) {
-  Value* zeros = llvm::Constant::getNullValue(access.type());
-  Value* own = b.CreateSelect(activeLanes(b, access), access.value, zeros);
-  Value* sums = own;
-  const unsigned length = lengthOf(own);
-  for (unsigned step = 1; step < length; step *= 2)
-    sums = b.CreateAdd(sums, b.CreateShuffleVector(zeros, sums, llvm::createSequentialMask(length - step, length, 0)));
-  RowAccess total = access;
-  total.length = 1;
-  total.pointer = b.CreatePtrAdd(access.pointer, offset);
-  total.offsets = total.expected = nullptr;
-  total.mask = access.mask != nullptr ? b.any(access.mask, access.length) : nullptr;
-  total.value = b.CreateExtractElement(sums, length - 1);
-  return combine(b, op, b.splat(emitAtomic(b, total, op, true), length), b.CreateSub(sums, own), nullptr);
+  using enum ir::AtomicOp;
+  const llvm::SmallDenseMap<ir::AtomicOp, Rmw::BinOp> operations{
+      {Add, Rmw::Add},   {Sub, Rmw::Sub},   {Exchange, Rmw::Xchg}, {SMin, Rmw::Min}, {SMax, Rmw::Max},
+      {UMin, Rmw::UMin}, {UMax, Rmw::UMax}, {And, Rmw::And},       {Or, Rmw::Or},    {Xor, Rmw::Xor}};
+  return b.CreateAtomicRMW(operations.at(op), pointer, value, {}, kOrder);
 }
 
 }  // namespace
@@ -228,11 +216,9 @@ Value* emitScatteredAccess(RowBuilder& builder, const RowAccess& access) {
   return isShort ? gather(builder, access) : emitOutOfLine(builder, access);
 }
 
-Value* emitAtomic(RowBuilder& b, const RowAccess& access, ir::AtomicOp op, bool wantsResult) {
-  if (access.length > 1 && wantsResult && (op == ir::AtomicOp::Add || op == ir::AtomicOp::Sub)) {
-    if (Value* offset = llvm::getSplatValue(access.offsets)) return addToCounter(b, access, op, offset);
-  }
-  return laneByLane(b, access, wantsResult, [&](Value* pointer, Value* value, Value* expected) -> Value* {
+Value* emitAtomic(RowBuilder& b, const RowAccess& access, const ir::AtomicAttrs& attrs) {
+  const ir::AtomicOp op = attrs.operation;
+  return laneByLane(b, access, !attrs.resultUnused, [&](Value* pointer, Value* value, Value* expected) -> Value* {
     if (!access.inScratch) return lockedUpdate(b, op, pointer, value, expected);
     // One thread runs the whole work-group, so its local memory needs no lock.
     const RowAccess plain{.aliasTag = access.aliasTag};

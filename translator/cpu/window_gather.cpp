@@ -4,7 +4,6 @@
 
 #include <bit>
 
-#include "common/contract/cpu_kernel_abi.h"
 #include "translator/cpu/row_access.h"
 
 namespace cl2cm::cpu {
@@ -18,7 +17,6 @@ constexpr unsigned kWordLanes = 8;  // of an AVX2 register
 constexpr unsigned kWideBytes = 64;  // of an AVX-512 register
 
 constexpr unsigned kMaxByteTable = 256;
-constexpr unsigned kMaxWordTable = 128;
 
 // Picks one of the candidates by the bits of each index from `firstBit` up.
 Value* chooseByBits(RowBuilder& b, Rows candidates, Value* indices, unsigned firstBit) {
@@ -117,14 +115,6 @@ Value* lookUpWideWindow(RowBuilder& b, const RowAccess& access, Value* window, V
   return b.CreateAnd(b.CreateBitCast(picked, offsets->getType()), 0xffff);
 }
 
-bool fitsWideTable(const Machine& machine, const RowAccess& access) {
-  const unsigned size = access.elementBytes();
-  if (size > 4 || !machine.permutesWide(size) || access.tableBytes > (size == 1 ? kMaxByteTable : kCpuLargestTable))
-    return false;
-  // Each register of the table costs a permute, however few lanes there are.
-  return size * access.length >= kWideBytes || (size < 4 && access.tableBytes <= 32 * access.length);
-}
-
 Value* byRegisters(RowBuilder& b, Value* row, unsigned lanes, llvm::function_ref<Value*(Value*, unsigned)> each) {
   Rows parts;
   for (unsigned start = 0; start < lengthOf(row); start += lanes)
@@ -134,22 +124,14 @@ Value* byRegisters(RowBuilder& b, Value* row, unsigned lanes, llvm::function_ref
 
 }  // namespace
 
-bool fitsRegisterTable(const Machine& machine, const RowAccess& access) {
-  if (access.tableBytes == 0 || access.length < kWordLanes) return false;
-  if (fitsWideTable(machine, access)) return true;
-  if (access.elementBytes() == 4) return machine.hasGathers() && access.tableBytes <= kMaxWordTable;
-  return access.elementBytes() == 1 && (machine.isa == Isa::Sse4 || machine.hasGathers()) &&
-         access.tableBytes <= std::min(kMaxByteTable, 16 * access.length);
-}
-
 Value* emitTableLookup(RowBuilder& b, const RowAccess& access, RowBuilder::Arm otherwise) {
   const unsigned size = access.elementBytes();
-  const bool isWide = fitsWideTable(b.machine, access);
-  const unsigned bytes = llvm::alignTo(access.tableBytes, isWide      ? kWideBytes
-                                                          : size == 1 ? kSegmentBytes
-                                                                      : 4 * kWordLanes);
-  Value* table = b.CreatePtrAdd(access.pointer, b.getInt64(access.tableStart));
-  Value* offsets = b.CreateSub(access.offsets, b.constantLike(access.offsets, access.tableStart));
+  const bool isWide = access.gather->way == ir::GatherAttrs::Way::WideTable;
+  const unsigned bytes = llvm::alignTo(access.gather->tableBytes, isWide      ? kWideBytes
+                                                                  : size == 1 ? kSegmentBytes
+                                                                              : 4 * kWordLanes);
+  Value* table = b.CreatePtrAdd(access.pointer, b.getInt64(access.gather->tableStart));
+  Value* offsets = b.CreateSub(access.offsets, b.constantLike(access.offsets, access.gather->tableStart));
   offsets = b.CreateTrunc(offsets, b.like(offsets, b.getIntNTy(8 * size)));
   // The real table may be shorter than the offsets' range, but some element of it is read.
   Value* usable = b.staysInPage(table, bytes);
@@ -171,10 +153,6 @@ Value* emitTableLookup(RowBuilder& b, const RowAccess& access, RowBuilder::Arm o
 // Each register's window starts at its first lane's element, and allows steps of about two elements.
 Value* emitWindowGather(RowBuilder& b, const RowAccess& access, llvm::function_ref<Value*(llvm::Type*)> otherwise) {
   const unsigned size = access.elementBytes();
-  if (!b.machine.hasGathers() || access.length % kWordLanes != 0 || !std::has_single_bit(access.length) || size > 4 ||
-      elementBits(access.offsets) != 32) {
-    return otherwise(access.type());
-  }
   const bool isWide = b.machine.permutesWide(2) && access.length > kWordLanes;
   const unsigned lanes = isWide ? 2 * kWordLanes : kWordLanes;
   const unsigned bytes = 2 * lanes * size;

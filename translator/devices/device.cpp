@@ -10,9 +10,12 @@ Device intelGpu() {
           .hasRegions = true,
           .indexesRegisters = true,
           .hasMathUnit = true,
+          .hasGathers = true,
+          .hasFastGathers = true,
           .hasSurfaces = true,
           .masksAreFree = true,
-          .maxGangsPerGroup = kCmMaxThreadsPerGroup};
+          .maxGangsPerGroup = kCmMaxThreadsPerGroup,
+          .switchesThreads = true};
 }
 
 }  // namespace cl2cm::devices

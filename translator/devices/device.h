@@ -16,6 +16,15 @@ struct Device {
   // An index that is known only at run time can pick a register.
   bool indexesRegisters = false;
   bool hasMathUnit = false;
+  // Whole registers of 64-bit integers convert to doubles and back.
+  bool convertsLongs = false;
+  // One instruction picks each byte from a table of sixteen.
+  bool picksBytes = false;
+  // The smallest elements that one instruction permutes across two registers, or 0 for none.
+  unsigned narrowestPermute = 0;
+  bool hasGathers = false;
+  // A gather beats two scalar loads for each lane, and a scatter the stores.
+  bool hasFastGathers = false;
 
   // Memory is reached through surfaces rather than pointers. Offsets have 32 bits, reading outside a surface is
   // harmless, a message that starts before one is dropped whole, and a surface may be viewed as rows.
@@ -27,6 +36,8 @@ struct Device {
   bool runsGroupOnOneThread = false;
   // Zero for any number.
   unsigned maxGangsPerGroup = 0;
+  // Another thread runs whenever one waits, so latency costs nothing. A group should then have several gangs.
+  bool switchesThreads = false;
 
   unsigned registerFileBytes() const { return registerBytes * registerCount; }
   // With regions, what is computed from narrow integers is an `int` until it is assigned.

@@ -5,6 +5,7 @@
 #include "common/system/files.h"
 #include "translator/driver/cpu_variant.h"
 #include "translator/driver/program.h"
+#include "translator/driver/single_pass.h"
 #include "translator/driver/subcommands.h"
 #include "translator/ir/text.h"
 
@@ -31,6 +32,7 @@ int inspect(int argc, char** argv) {
   std::string kernelName;
   std::string stage = "simd";
   std::string specializationPath;
+  std::string passName;
   std::vector<uint32_t> localSize;
   std::vector<uint32_t> gang;
   VariantRequest request;
@@ -40,7 +42,9 @@ int inspect(int argc, char** argv) {
   app.add_option("--kernel", kernelName, "default: each kernel");
   app.add_option("--show", stage, "the program's ir, or passes, simd (default), ll, s or times")
       ->check(CLI::IsMember(kStages) | CLI::IsMember({"ir"}));
-  app.add_option("--level", request.target.name, "host (default), sse2, sse4, avx2, avx512 or neon");
+  app.add_option("--pass", passName, "runs this pass alone on IR text, and prints the result");
+  app.add_option("--level", request.target.name,
+                 "host (default), sse2, sse4, avx2, avx512 or neon; with --pass also gpu");
   app.add_option("--local-size", localSize, "X,Y,Z")->delimiter(',')->expected(1, 3);
   app.add_option("--gang", gang, "COLUMNS or COLUMNSxROWS")->delimiter('x')->expected(1, 2);
   app.add_option("--specialization", specializationPath, "a .json file that CL2CM_COMPILER_DUMP wrote");
@@ -52,7 +56,10 @@ int inspect(int argc, char** argv) {
   if (!gang.empty()) request.target.gangCols = gang[0];
   if (gang.size() > 1) request.target.gangRows = gang[1];
 
-  const ir::Module program = loadProgram(path, app.remaining());
+  ir::Module program = loadProgram(path, app.remaining());
+  if (!passName.empty())
+    return std::fputs(runPassAlone(passName, std::move(program), request.target, localSize).c_str(), stdout) < 0 ? 1
+                                                                                                                 : 0;
   if (stage == "ir") return std::fputs(ir::print(program).c_str(), stdout) < 0 ? 1 : 0;
   if (!kernelName.empty() && program.findKernel(kernelName) == nullptr) {
     throw InputError("error: " + path + " has no kernel '" + kernelName + "'");

@@ -13,6 +13,9 @@ using Kind = Flow::Kind;
 using Cases = std::vector<SwitchCase>;
 using SharedValue = std::shared_ptr<Value*>;
 
+constexpr size_t kMaxTestsInARow = 16;
+constexpr size_t kTestsPerHalf = 8;
+
 // The statements from some adjacent labels to the next label.
 struct Section {
   Cases cases;
@@ -67,6 +70,42 @@ Flows chainBody(Emitter& b, const SharedValue& selector, Chain chain, const Swit
   return flows;
 }
 
+// A chain behind its test, and the span of its labels.
+struct Test {
+  Flow flow;
+  int64_t low = 0;
+  int64_t high = 0;
+};
+
+// Halves the tests, which are sorted, so that a gang skips most of those that none of its lanes would pass.
+void addByHalves(Emitter& b, const SharedValue& selector, std::span<Test> tests, Flows& flows) {
+  size_t middle = tests.size() / 2;
+  const auto straddles = [&](const Test& test) { return test.high >= tests[middle].low; };
+  while (middle < tests.size() && std::ranges::any_of(tests.first(middle), straddles)) ++middle;
+  if (tests.size() <= kTestsPerHalf || middle > tests.size() * 3 / 4) {
+    for (Test& test : tests) flows.push_back(std::move(test.flow));
+    return;
+  }
+  Flow halves{.kind = Kind::If, .location = tests[0].flow.location, .value = [=, &b, pivot = tests[middle].low] {
+                return b.binary(Op::SLt, *selector, pivot);
+              }};
+  addByHalves(b, selector, tests.first(middle), halves.first);
+  addByHalves(b, selector, tests.subspan(middle), halves.second);
+  flows.push_back(std::move(halves));
+}
+
+void addTests(Emitter& b, const SharedValue& selector, std::vector<Test> tests, Flows& flows) {
+  // These labels compare alike in every type that a selector may have.
+  const auto isPlain = [](const Test& test) {
+    return test.low >= 0 && test.low <= test.high && test.high <= INT32_MAX;
+  };
+  if (tests.size() > kMaxTestsInARow && std::ranges::all_of(tests, isPlain)) {
+    std::ranges::sort(tests, {}, &Test::low);
+    return addByHalves(b, selector, tests, flows);
+  }
+  for (Test& test : tests) flows.push_back(std::move(test.flow));
+}
+
 Flow blockFor(const Switch& statement) {
   return {.kind = Kind::Block, .location = statement.location, .target = statement.end, .flagName = "matched"};
 }
@@ -99,6 +138,7 @@ Flow switchAsTests(Emitter& b, Switch statement) {
 
   // Every chain ends in a jump, so the one with the default can go last and needs no test.
   Flows otherwise;
+  std::vector<Test> tests;
   for (Chain& chain : chains) {
     Cases cases;
     for (const Section& section : chain) cases.insert(cases.end(), section.cases.begin(), section.cases.end());
@@ -107,11 +147,14 @@ Flow switchAsTests(Emitter& b, Switch statement) {
       otherwise = std::move(body);
       continue;
     }
-    block.first.push_back({.kind = Kind::If,
-                           .location = statement.location,
-                           .value = [=, &b] { return matches(b, *selector, cases); },
-                           .first = std::move(body)});
+    Flow test{.kind = Kind::If,
+              .location = statement.location,
+              .value = [=, &b] { return matches(b, *selector, cases); },
+              .first = std::move(body)};
+    tests.push_back({std::move(test), std::ranges::min(cases, {}, &SwitchCase::low).low,
+                     std::ranges::max(cases, {}, &SwitchCase::high).high});
   }
+  addTests(b, selector, std::move(tests), block.first);
   std::ranges::move(otherwise, std::back_inserter(block.first));
   return block;
 }

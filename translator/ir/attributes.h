@@ -167,6 +167,7 @@ struct CallAttrs {
 
 struct IfAttrs {
   bool interiorTest = false;  // it picks between the interior version and the edge version
+  bool oneAtATime = false;    // the work-items of a gang take turns, rather than run under masks
   bool operator==(const IfAttrs&) const = default;
 };
 
@@ -174,6 +175,7 @@ enum class Unrolling : uint8_t { IfItPays, Wanted, Never };
 
 struct LoopAttrs {
   Unrolling unrolling = Unrolling::IfItPays;
+  bool oneAtATime = false;
   bool operator==(const LoopAttrs&) const = default;
 };
 
@@ -222,9 +224,10 @@ struct PlaneAttrs {
 
 struct GatherAttrs {
   enum class Way : uint8_t {
-    Table,   // all that it may read fits a few registers
-    Window,  // neighbouring lanes seem to read close together
-    Shorts,  // it reads whole 16-bit elements of its object
+    Table,      // all that it may read fits a few registers
+    WideTable,  // likewise, and permutes across two whole registers pick from it
+    Window,     // neighbouring lanes seem to read close together
+    Shorts,     // it reads whole 16-bit elements of its object
   };
   Way way = Way::Table;
   int64_t tableStart = 0;  // bytes from the base

@@ -128,7 +128,7 @@ constexpr auto wordsOf(OwordForm) {
 
 constexpr auto wordsOf(GatherAttrs::Way) {
   using enum GatherAttrs::Way;
-  return words<GatherAttrs::Way>({{Table, "table"}, {Window, "window"}, {Shorts, "shorts"}});
+  return words<GatherAttrs::Way>({{Table, "table"}, {WideTable, "widetable"}, {Window, "window"}, {Shorts, "shorts"}});
 }
 
 constexpr auto wordsOf(Stage) {
@@ -159,8 +159,14 @@ void describe(auto& io, Is<ImageAttrs> auto& a) { io.fields(a.field); }
 void describe(auto& io, Is<GlobalAttrs> auto& a) { io.fields(a.symbol); }
 void describe(auto& io, Is<FenceAttrs> auto& a) { io.named("localonly", a.localOnly); }
 void describe(auto& io, Is<ReduceAttrs> auto& a) { io.fields(a.combiner); }
-void describe(auto& io, Is<IfAttrs> auto& a) { io.named("interior", a.interiorTest); }
-void describe(auto& io, Is<LoopAttrs> auto& a) { io.named("unroll", a.unrolling); }
+void describe(auto& io, Is<IfAttrs> auto& a) {
+  io.named("interior", a.interiorTest);
+  io.named("oneatatime", a.oneAtATime);
+}
+void describe(auto& io, Is<LoopAttrs> auto& a) {
+  io.named("unroll", a.unrolling);
+  io.named("oneatatime", a.oneAtATime);
+}
 void describe(auto& io, Is<PreconditionAttrs> auto& a) { io.fields(a.meaning); }
 void describe(auto& io, Is<ShuffleAttrs> auto& a) { io.fields(a.pattern); }
 void describe(auto& io, Is<PartName> auto& part) { io.fields(part.offset, part.name); }

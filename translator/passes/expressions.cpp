@@ -6,14 +6,14 @@ namespace cl2cm::passes {
 
 using namespace ir;
 
-Value* materialize(Builder& b, const analysis::Polynomial& polynomial, Scalar type, const AtomValues& valueOf) {
+Value* materialize(Builder& b, const analysis::Polynomial& polynomial, Type type, const AtomValues& valueOf) {
   Value* sum = b.integer(type, 0);
   for (const Op op : {Op::Add, Op::Sub}) {
     for (const auto& [monomial, factor] : polynomial.terms) {
       if (monomial.empty() || (factor < 0) != (op == Op::Sub)) continue;
       Value* product = b.integer(type, 1);
       for (const analysis::Atom& atom : monomial)
-        product = b.binary(Op::Mul, product, b.resize(valueOf(atom.value), type, true));
+        product = b.binary(Op::Mul, product, b.resize(valueOf(atom.value), type.scalar, true));
       sum = b.binary(op, sum, b.binary(Op::Mul, product, std::abs(factor)));
     }
   }

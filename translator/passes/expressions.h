@@ -12,7 +12,7 @@ namespace cl2cm::passes {
 // What stands for an atom where the code is built.
 using AtomValues = std::function<ir::Value*(ir::Value*)>;
 
-ir::Value* materialize(ir::Builder& b, const analysis::Polynomial& polynomial, ir::Scalar type,
+ir::Value* materialize(ir::Builder& b, const analysis::Polynomial& polynomial, ir::Type type,
                        const AtomValues& valueOf = std::identity());
 
 // The comparison that says that a linear form is at least zero, with positive factors on both sides. It is computed in

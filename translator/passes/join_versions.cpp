@@ -10,19 +10,8 @@ using namespace ir;
 namespace {
 
 constexpr unsigned kSmallKernelCost = 600;
-constexpr unsigned kGatherPenalty = 12;
-constexpr unsigned kMaskPenalty = 3;
-constexpr double kLeastGain = 1.25;
 
-double runningCost(const Function& function) {
-  double cost = devices::sizeOf(*function.body);
-  walk(*function.body, [&](const Instruction& in) {
-    if (!in.isAccess()) return;
-    if (!in.operands[kOffsetOperand]->type.isScalar()) cost += kGatherPenalty;
-    if (in.isMasked()) cost += kMaskPenalty;
-  });
-  return cost;
-}
+constexpr double kLeastGain = 1.25;
 
 class Joiner : public Rewriter {
  public:
@@ -74,18 +63,19 @@ class Joiner : public Rewriter {
   bool callsWithBarriers_;  // a CPU resumes gangs in the entry function alone
 };
 
-bool isWorthTwoVersions(const Function& interior, const Function& general) {
-  return devices::sizeOf(*interior.body) <= kSmallKernelCost ||
-         runningCost(general) >= kLeastGain * runningCost(interior);
+bool isWorthTwoVersions(const devices::CostModel& model, const Function& interior, const Function& general) {
+  return devices::sizeOf(*interior.body) <= kSmallKernelCost || model.of(general) >= kLeastGain * model.of(interior);
 }
 
 }  // namespace
 
 void joinVersions(const PassContext& context, Function& interior) {
+  if (context.module.findFunction(Role::Edge) == nullptr) return;
   const Plan& plan = context.kernel.plan;
   const Function& edge = *context.module.findFunction(Role::Edge);
   std::vector<Remark>& remarks = context.kernel.remarks;
-  const bool keepsBoth = plan.edgeGang != plan.gang || isWorthTwoVersions(interior, edge);
+  const bool keepsBoth =
+      plan.edgeGang != plan.gang || isWorthTwoVersions(devices::CostModel(context.device), interior, edge);
   std::erase_if(remarks, [&](const Remark& remark) { return remark.ofEdge == keepsBoth; });
   if (!keepsBoth) {
     interior.body = std::make_unique<Block>();

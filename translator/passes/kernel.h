@@ -36,6 +36,7 @@ using PassObserver = std::function<void(std::string_view pass, const ir::Functio
 struct PassOptions {
   devices::Device device;
   std::optional<analysis::GangShape> forcedGang;  // where the kernel allows it
+  unsigned rival = 0;                             // counts from 1; 0 stands for the cheapest plan
   bool forReaders = false;                        // the result is source code, so the user's helpers stay functions
   bool validates = false;                         // after each pass
   PassObserver observer;

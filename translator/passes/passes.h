@@ -46,7 +46,18 @@ void splitPixels(const PassContext& context, ir::Function& function);
 // Marks loads from memory that the kernel never writes, so that equal ones merge.
 void markUnchangingLoads(const PassContext& context, ir::Function& function);
 
-// Sets the kernel's plan, and changes no code.
+// Keeps an element that a loop reads and writes in each round in a variable instead, and stores it once.
+void promoteSums(const PassContext& context, ir::Function& function);
+
+// Runs a loop once for each group of values that have nothing to do with the others, if all together would not fit the
+// registers. The components of wide vectors are such values.
+void separateStrands(const PassContext& context, ir::Function& function);
+
+// Multiplies by the reciprocal of a divisor that all work-items share, where the build options allow that.
+void invertDivisors(const PassContext& context, ir::Function& function);
+
+// Prices the plans that suit the kernel, and takes the cheapest. It changes no code, but marks the branches and loops
+// that are to run one work-item at a time.
 void choosePlan(const PassContext& context, ir::Function& function);
 
 // Lets each thread collect atomic updates that nothing in the kernel can observe, and apply them when it has finished.
@@ -77,6 +88,9 @@ void narrowIntegers(const PassContext& context, ir::Function& function);
 
 // Takes a remainder from the quotient, where both are used. Flat indices that were taken apart then cancel out.
 void pairDivisions(const PassContext& context, ir::Function& function);
+
+// Runs the branches and loops that the plan has marked as scalar code, for each lane in turn.
+void takeTurns(const PassContext& context, ir::Function& function);
 
 // Work-item IR to SIMD IR, for the function and those that it calls.
 void vectorize(const PassContext& context, ir::Function& function);

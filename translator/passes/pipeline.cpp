@@ -28,6 +28,9 @@ constexpr Pass kShapeMemory[] = {
     {"split-pixels", splitPixels},
     {"mark-unchanging-loads", markUnchangingLoads},
     kSimplify,
+    {"promote-sums", promoteSums},
+    {"separate-strands", separateStrands},
+    {"invert-divisors", invertDivisors},
 };
 
 constexpr Pass kPlan[] = {{"plan", choosePlan}, {"defer-atomics", deferAtomics}};
@@ -44,6 +47,7 @@ constexpr Pass kWiden[] = {
     {"lay-out-private-memory", layOutPrivateMemory},
     {"narrow-integers", narrowIntegers},
     {"pair-divisions", pairDivisions},
+    {"take-turns", takeTurns},
     kRemoveDeadCode,
     {"vectorize", vectorize, Stage::Simd},
     kRemoveDeadCode,

@@ -21,6 +21,11 @@ struct Plan {
   std::array<uint32_t, 3> unitSize{1, 1, 1};
   std::array<uint32_t, 3> gangCounts{1, 1, 1};
 
+  // Whether divergent branches and loops run one work-item at a time where that seems cheaper than masks.
+  bool takesTurns = false;
+  // How many other plans seem so nearly as good that only timing them can tell.
+  unsigned rivals = 0;
+
   bool versioned = false;  // it is worth looking for an interior version
   // The edge version covers a gang in several steps if this is smaller.
   analysis::GangShape edgeGang;

@@ -17,6 +17,7 @@ namespace {
 
 // Each round can expose the next, as with nested loops.
 constexpr int kMaxRounds = 6;
+constexpr unsigned kMaxLowBits = 16;
 
 class LaneSeparator : public Rewriter {
  public:
@@ -28,7 +29,7 @@ class LaneSeparator : public Rewriter {
   bool hasWork() const { return !treatments_.empty(); }
 
  private:
-  enum class Treatment : uint8_t { Counter, AffineMerge, Division, Comparison };
+  enum class Treatment : uint8_t { Counter, AffineMerge, Division, Bits, Comparison };
 
   bool varies(const Value* value) const { return shapes_.of(value) != kUniform; }
   static bool isIndex(const Value* value) {
@@ -52,8 +53,12 @@ class LaneSeparator : public Rewriter {
           treatments_[result.get()] = Treatment::AffineMerge;
       } else if (hasTrait(in.op, kCompare) && !hasTrait(in.op, kUnsigned)) {
         if (isIndex(in.operands[0]) && uniformDifference(in)) treatments_[result.get()] = Treatment::Comparison;
-      } else if (in.op == Op::LShr || in.op == Op::AShr || in.op == Op::And) {
-        if (isIndex(result.get()) && splitsEvenly(in)) treatments_[result.get()] = Treatment::Division;
+      } else if (isIndex(result.get()) && (in.op == Op::LShr || in.op == Op::AShr || hasTrait(in.op, kBitwise))) {
+        if (in.op != Op::Or && in.op != Op::Xor && splitsEvenly(in)) {
+          treatments_[result.get()] = Treatment::Division;
+        } else if (laneBitsOf(in)) {
+          treatments_[result.get()] = Treatment::Bits;
+        }
       }
     }
   }
@@ -102,25 +107,46 @@ class LaneSeparator : public Rewriter {
     const Value* operand = division.operands[1];
     if (!operand->isSplat()) return std::nullopt;
     const uint64_t bits = operand->bits[0];
-    if (division.op == Op::And) return bits < (1 << 16) ? std::optional<unsigned>(std::bit_width(bits)) : std::nullopt;
-    return bits <= 16 ? std::optional<unsigned>(bits) : std::nullopt;
+    if (division.op == Op::And)
+      return bits < (1 << kMaxLowBits) ? std::optional<unsigned>(std::bit_width(bits)) : std::nullopt;
+    return bits <= kMaxLowBits ? std::optional<unsigned>(bits) : std::nullopt;
+  }
+
+  // A value that is a uniform part plus a table, and how many low bits of that part are those of its constant.
+  std::optional<std::pair<analysis::LaneTerms, unsigned>> asAlignedTable(Value* value) {
+    auto terms = patterns_.termsOf(value, gang_.axes());
+    if (!terms || terms->uniform.isConstant() || terms->tables.size() != 1 || !terms->tables.begin()->first.empty())
+      return std::nullopt;
+    unsigned fewest = kMaxLowBits;
+    for (const auto& [monomial, coefficient] : terms->uniform.withoutConstant().terms) {
+      unsigned zeroBits = std::countr_zero(static_cast<uint64_t>(coefficient));
+      for (const analysis::Atom& atom : monomial) zeroBits += before.range(atom.value).low.zeros();
+      fewest = std::min(fewest, zeroBits);
+    }
+    return {{std::move(*terms), fewest}};
+  }
+
+  // How many low bits hold all that differs between lanes, if the operation treats those apart from the others.
+  std::optional<unsigned> laneBitsOf(const Instruction& in) {
+    const auto aligned = in.operands[1]->isSplat() ? asAlignedTable(in.operands[0]) : std::nullopt;
+    if (!aligned) return std::nullopt;
+    const auto& [terms, bits] = *aligned;
+    const int64_t size = int64_t{1} << bits;
+    const int64_t start = terms.uniform.constantTerm() & (size - 1);
+    const auto [least, most] = std::ranges::minmax(terms.tables.begin()->second);
+    const bool dropsThem = !hasTrait(in.op, kShift) || in.operands[1]->bits[0] >= bits;
+    return dropsThem && start + least >= 0 && start + most < size ? std::optional(bits) : std::nullopt;
   }
 
   // Whether a value is a uniform multiple of the divisor plus a small table, so that each can be divided alone.
   bool splitsEvenly(const Instruction& division) {
     const auto bits = lowBitsOf(division);
-    const auto terms = bits ? patterns_.termsOf(division.operands[0], gang_.axes()) : std::nullopt;
-    if (!terms || terms->uniform.isConstant() || terms->tables.size() != 1 || !terms->tables.begin()->first.empty())
-      return false;
-    for (const auto& [monomial, coefficient] : terms->uniform.withoutConstant().terms) {
-      unsigned zeroBits = std::countr_zero(static_cast<uint64_t>(coefficient));
-      for (const analysis::Atom& atom : monomial) zeroBits += before.range(atom.value).low.zeros();
-      if (zeroBits < *bits) return false;
-    }
+    const auto aligned = bits ? asAlignedTable(division.operands[0]) : std::nullopt;
+    if (!aligned || aligned->second < *bits) return false;
     if (division.op == Op::And) return true;
     // The sum of the two parts must not have wrapped.
     constexpr int64_t kMargin = 1 << 24;
-    const auto [least, most] = std::ranges::minmax(terms->tables.begin()->second);
+    const auto [least, most] = std::ranges::minmax(aligned->first.tables.begin()->second);
     const analysis::Range range = before.range(division.operands[0]);
     const analysis::Range limits = analysis::Range::full(division.result()->type.scalar);
     const bool clearOfLimits = range.lo >= (division.op == Op::LShr ? 0 : limits.lo + 2 * kMargin) &&
@@ -134,6 +160,7 @@ class LaneSeparator : public Rewriter {
     const auto plan = old.results.empty() || !old.blocks.empty() ? treatments_.end() : treatments_.find(old.result());
     if (plan == treatments_.end()) return copy(old);
     if (plan->second == Treatment::Division) return bind(old.result(), divide(old));
+    if (plan->second == Treatment::Bits) return bind(old.result(), treatBitsApart(old));
     if (plan->second == Treatment::Comparison) return bind(old.result(), compare(old));
     Values parts = split(old.result(), old.operands[1]);
     const Values others = split(old.result(), old.operands[2]);
@@ -141,15 +168,30 @@ class LaneSeparator : public Rewriter {
     bind(old.result(), join(old.result(), parts));
   }
 
+  // A uniform multiple of 2^bits, and the rest.
+  std::pair<Value*, Value*> takeApart(Value* old, unsigned bits) {
+    Polynomial uniform = patterns_.termsOf(old, gang_.axes())->uniform;
+    uniform.add({}, -(uniform.constantTerm() & ((int64_t{1} << bits) - 1)));
+    Value* lanePart = build(before.polynomial(old).plus(uniform, -1), old->type.scalar);
+    return {build(uniform, old->type.scalar), lanePart};
+  }
+
   Value* divide(const Instruction& old) {
-    const Scalar type = old.result()->type.scalar;
-    Polynomial uniform = patterns_.termsOf(old.operands[0], gang_.axes())->uniform;
-    uniform.add({}, -(uniform.constantTerm() & ((int64_t{1} << *lowBitsOf(old)) - 1)));
-    Value* lanePart = build(before.polynomial(old.operands[0]).plus(uniform, -1), type);
+    const auto [uniform, lanePart] = takeApart(old.operands[0], *lowBitsOf(old));
     Value* operand = map(old.operands[1]);
     if (old.op == Op::And) return b.binary(Op::And, lanePart, operand);
-    Value* start = b.binary(Op::AShr, build(uniform, type), operand);
+    Value* start = b.binary(Op::AShr, uniform, operand);
     return b.binary(Op::Add, start, b.binary(Op::AShr, lanePart, operand), kNoSignedWrap);
+  }
+
+  Value* treatBitsApart(const Instruction& old) {
+    const unsigned bits = *laneBitsOf(old);
+    const auto [uniform, lanePart] = takeApart(old.operands[0], bits);
+    const int64_t operand = old.operands[1]->asSigned();
+    if (hasTrait(old.op, kShift)) return b.binary(old.op, uniform, operand);
+    const int64_t low = (int64_t{1} << bits) - 1;
+    Value* start = b.binary(old.op, uniform, operand & ~low);
+    return b.binary(Op::Add, start, b.binary(old.op, lanePart, operand & low), kNoSignedWrap);
   }
 
   Value* compare(const Instruction& old) {

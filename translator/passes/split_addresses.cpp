@@ -14,7 +14,9 @@ namespace {
 class AddressSplitter : public Rewriter {
  public:
   AddressSplitter(const PassContext& context, Function& function)
-      : Rewriter(context.module, function), offsetType_(context.offsetType()) {
+      : Rewriter(context.module, function),
+        offsetType_(context.offsetType()),
+        scalesAddresses_(!context.device.hasSurfaces) {
     Values bases;
     walk(*function.body, [&](const Instruction& instruction) {
       if (instruction.isAccess()) bases.push_back(instruction.operands[kBaseOperand]);
@@ -27,7 +29,7 @@ class AddressSplitter : public Rewriter {
   void rewrite(const Instruction& old) override {
     if (old.isAccess()) {
       Values operands = map(old.operands);
-      operands[kOffsetOperand] = b.resize(operands[kOffsetOperand], offsetType_, true);
+      operands[kOffsetOperand] = narrowed(operands[kOffsetOperand]);
       return copyWith(old, std::move(operands), old.attrs);
     }
     if (old.op != Op::Select || !addresses_.contains(old.result())) return copy(old);
@@ -35,6 +37,15 @@ class AddressSplitter : public Rewriter {
     const Values others = split(old.result(), old.operands[2]);
     for (size_t i = 0; i < parts.size(); ++i) parts[i] = b.select(map(old.operands[0]), parts[i], others[i]);
     bind(old.result(), join(old.result(), parts));
+  }
+
+  // An index that was scaled in 64 bits and reaches its object is scaled in 32 bits without a wrap. A processor can
+  // then scale it within the address.
+  Value* narrowed(Value* offset) {
+    const auto scaling =
+        scalesAddresses_ && offset->type.scalar != offsetType_ ? analysis::asScaling(offset) : std::nullopt;
+    if (!scaling || !b.range(scaling->first).within(INT32_MIN, UINT32_MAX)) return b.resize(offset, offsetType_, true);
+    return b.binary(Op::Mul, b.resize(scaling->first, offsetType_, true), scaling->second, kNoSignedWrap);
   }
 
   size_t partCount(const Value* merge) override { return addresses_.contains(merge) ? 2 : 1; }
@@ -53,6 +64,7 @@ class AddressSplitter : public Rewriter {
   }
 
   Scalar offsetType_;
+  bool scalesAddresses_;
   std::unordered_set<const Value*> addresses_;
 };
 

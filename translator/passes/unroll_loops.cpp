@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "translator/analysis/strides.h"
 #include "translator/analysis/structure.h"
 #include "translator/devices/cost_model.h"
 #include "translator/passes/passes.h"
@@ -30,7 +31,10 @@ class Unroller : public Rewriter {
   Unroller(const PassContext& context, Function& function)
       : Rewriter(context.module, function),
         device_(context.device),
-        onlyForArrays_(function.role == Role::Edge && context.kernel.plan.edgeKeepsLoops) {}
+        onlyForArrays_(function.role == Role::Edge && context.kernel.plan.edgeKeepsLoops) {
+    if (!context.kernel.options.forReaders && analysis::containsOp(*function.body, Op::Barrier))
+      strides_ = analysis::Strides::alongDimension(function, 0);
+  }
 
   // Asked of the old body, before anything is mapped.
   bool hasWork(const Block& block) {
@@ -39,6 +43,17 @@ class Unroller : public Rewriter {
   }
 
  private:
+  // The stages of a network take the work-item's position apart by their counter. With constants the pieces are blocks.
+  bool isNetwork(const Block& body) const {
+    const auto regroups = [&](const Instruction& in) {
+      if (!hasTrait(in.op, kBitwise | kShift | kDivision) || !isInteger(in.result()->type.scalar)) return false;
+      const analysis::Stride position = strides_->of(in.operands[0]);
+      return !position.isZero() && position.isWithin(2) && strides_->of(in.operands[1]).isZero() &&
+             !analysis::isInvariant(in.operands[1], body);
+    };
+    return strides_ && analysis::containsOp(body, Op::Barrier) && analysis::contains(body, regroups);
+  }
+
   std::optional<unsigned> plan(const Instruction& loop, const std::function<Value*(Value*)>& outer) const {
     const std::optional<analysis::Trips> counted = analysis::countTrips(loop, kMaxTrips, outer);
     if (!counted) return std::nullopt;
@@ -49,9 +64,10 @@ class Unroller : public Rewriter {
     const Block& body = *loop.blocks[0];
     const bool indexesArray = analysis::contains(body, indexesPrivateArray);
     if (onlyForArrays_ && !indexesArray) return std::nullopt;
-    const bool eager = hint == Unrolling::Wanted || indexesArray;
+    const bool hasStages = isNetwork(body);
+    const bool eager = hint == Unrolling::Wanted || indexesArray || hasStages;
     const bool hasInner = analysis::contains(body, [&](const Instruction& in) {
-      return in.op == Op::Barrier || (in.op == Op::Loop && (!eager || plan(in, std::identity())));
+      return (in.op == Op::Barrier && !hasStages) || (in.op == Op::Loop && (!eager || plan(in, std::identity())));
     });
     // Where registers can be indexed, an array does not need constant indices.
     const bool isWorthMore = device_.indexesRegisters ? hint == Unrolling::Wanted : eager;
@@ -94,6 +110,7 @@ class Unroller : public Rewriter {
 
   const devices::Device& device_;
   bool onlyForArrays_;
+  std::optional<analysis::Strides> strides_;
   unsigned growth_ = 0;
 };
 

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "translator/analysis/profile.h"
 #include "translator/analysis/strides.h"
 #include "translator/analysis/structure.h"
 #include "translator/devices/cost_model.h"
@@ -45,7 +44,8 @@ class WalkUnroller : public Rewriter {
   WalkUnroller(const PassContext& context, Function& function, analysis::GangShape gang)
       : Rewriter(context.module, function), shapes_(function, gang), lanes_(Strides::alongDimension(function, 0)) {
     walk(*function.body, [&](const Instruction& loop) {
-      if (loop.op != Op::Loop || analysis::containsOp(*loop.blocks[0], Op::Loop)) return;
+      if (loop.op != Op::Loop || loop.as<LoopAttrs>().oneAtATime || analysis::containsOp(*loop.blocks[0], Op::Loop))
+        return;
       std::optional<Walk> found = findWalk(*loop.blocks[0]);
       if (!found) return;
       if (found->step != 0) found->factor = factorFor(loop);
@@ -116,7 +116,7 @@ class WalkUnroller : public Rewriter {
     for (const auto& access : loop.blocks[0]->instructions) {
       if (access->op != Op::Load && access->op != Op::Store) continue;
       const analysis::Stride step = iterations.ofAddress(*access);
-      if (!lanes_.ofAddress(*access).isFar(analysis::kRowBytes) || !step.isWithin(16) || std::abs(step.step) < 1)
+      if (!lanes_.ofAddress(*access).isFar(analysis::kLineBytes) || !step.isWithin(16) || std::abs(step.step) < 1)
         continue;
       factor = std::max(factor, std::abs(step.step) == 1 ? 16U : std::abs(step.step) <= 4 ? 8U : 4U);
     }

@@ -1,0 +1,227 @@
+#include "translator/analysis/workload.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <unordered_set>
+
+#include "translator/analysis/scalars.h"
+#include "translator/analysis/structure.h"
+#include "translator/devices/cost_model.h"
+
+namespace cl2cm::analysis {
+
+using namespace ir;
+
+namespace {
+
+// For loops whose bounds only the launch knows, and for those that data ends.
+constexpr double kTypicalCount = 64;
+constexpr double kTypicalSearch = 12;
+constexpr unsigned kLongestCount = 128;
+
+bool isIrregular(Stride stride) { return stride.kind == Stride::Kind::Irregular; }
+
+Latency longer(Latency a, Latency b) { return {std::max(a.scalar, b.scalar), std::max(a.vector, b.vector)}; }
+
+class Surveyor {
+ public:
+  Surveyor(const Module& module, const Function& kernel)
+      : module_(module), along_{Strides::alongDimension(kernel, 0), Strides::alongDimension(kernel, 1)} {
+    workload.body = survey(*kernel.body, nullptr).region;
+  }
+
+  Workload workload;
+
+ private:
+  struct Surveyed {
+    Region region;
+    std::unordered_set<const Value*> inputs;  // the varying values that it reads from outside
+    double ways = 1;                          // through the chain of tests that it ends in
+  };
+
+  bool dependsOnData(const Value* value) const {
+    return isIrregular(along_[0].of(value)) || isIrregular(along_[1].of(value));
+  }
+
+  Shape shapeOf(const Value* value) const {
+    if (!isFloat(value->type.scalar) && !dependsOnData(value)) return kUniform;
+    return (along_[0].of(value).isZero() ? kUniform : kAlongRow) |
+           (along_[1].of(value).isZero() ? kUniform : kAcrossRows);
+  }
+
+  Scalar elementOf(const Value* value) {
+    if (value->hasTrait(kCompare)) return elementOf(value->operand(0));
+    if (value->type.scalar == Scalar::Bool) return Scalar::I32;
+    const bool isShort = value->type.scalar == Scalar::I32 && scalars_.range(value).within(-(1 << 15), 1 << 15);
+    return isShort && value->hasTrait(kElementwise) ? Scalar::I16 : value->type.scalar;
+  }
+
+  Pressure pressureOf(const Value* value) {
+    Pressure own;
+    own.values[shapeOf(value)] = 1;
+    own.bytes[shapeOf(value)] = static_cast<int>(bytesOf(elementOf(value)));
+    return own;
+  }
+
+  // From the end backwards, which is how liveness flows.
+  Surveyed survey(const Block& block, const Strides* rounds) {
+    Surveyed whole;
+    std::vector<Step>& steps = whole.region.steps;
+    std::unordered_set<const Value*> live;
+    Pressure pressure;
+    const auto use = [&](const Value* value) {
+      if (shapeOf(value) == kUniform) return;
+      if ((value->def != nullptr ? value->def->parent : value->block) != &block) {
+        whole.inputs.insert(value);
+      } else if (live.insert(value).second) {
+        pressure.add(pressureOf(value));
+      }
+    };
+    for (auto each = block.instructions.rbegin(); each != block.instructions.rend(); ++each) {
+      const Instruction& in = **each;
+      for (const auto& result : in.results) {
+        if (live.erase(result.get()) != 0) pressure.add(pressureOf(result.get()), -1);
+      }
+      Step step = describe(in, rounds);
+      step.held = pressure;
+      const std::optional<Strides> own = in.op == Op::Loop ? std::optional(Strides::alongLoop(in)) : std::nullopt;
+      std::array<double, 2> ways{};
+      for (const auto& nested : in.blocks) {
+        Surveyed inner = survey(*nested, own ? &*own : rounds);
+        std::ranges::for_each(inner.inputs, use);
+        ways[step.regions.size()] = inner.ways;
+        step.regions.push_back(std::move(inner.region));
+      }
+      step.sortsCases = in.op == Op::If && ways[0] > 2 && ways[1] > 2;
+      if (step.isCase || step.sortsCases) {
+        step.count = ways[0] / (ways[0] + ways[1]);
+        if (steps.size() == 1) whole.ways = ways[0] + ways[1];
+      }
+      std::ranges::for_each(in.operands, use);
+      if (pressure.varyingBytes() > whole.region.peak.varyingBytes()) whole.region.peak = pressure;
+      // The test of a case is priced with its branch.
+      const bool isPartOfCase =
+          !steps.empty() && steps.back().isCase && steps.back().instruction->operands[0]->def == &in;
+      if (!isPartOfCase) steps.push_back(std::move(step));
+    }
+    for (const Value* input : whole.inputs) whole.region.peak.add(pressureOf(input));
+    std::ranges::reverse(steps);
+    countSharers(steps);
+    findChains(block, whole.region);
+    return whole;
+  }
+
+  Step describe(const Instruction& in, const Strides* rounds) {
+    Step step{.instruction = &in};
+    if (!in.results.empty()) {
+      step.element = elementOf(in.result());
+      step.shape = shapeOf(in.result());
+    }
+    if (in.isAccess()) describeAccess(step, rounds);
+    if (in.op == Op::If) describeBranch(step);
+    if (in.op == Op::Loop) describeLoop(step);
+    if (in.op == Op::Call) step.calleeSize = devices::sizeOf(*module_.findFunction(in.as<CallAttrs>().callee)->body);
+    if (in.op == Op::Variable) workload.privateBytes += in.as<VariableAttrs>().bytes;
+    workload.usesRows |= in.op == Op::Query && !along_[1].of(in.result()).isZero();
+    workload.cooperates |= in.op == Op::Barrier;
+    workload.usesSubGroups |= observesSubGroup(in);
+    workload.splitsFlatIds |= hasTrait(in.op, kDivision) && !in.operands[1]->isConstant() &&
+                              along_[0].of(in.operands[0]) == Stride{.step = 1};
+    return step;
+  }
+
+  void describeAccess(Step& step, const Strides* rounds) {
+    const Instruction& in = *step.instruction;
+    step.element = in.dataType().scalar;
+    step.strides = {along_[0].ofAddress(in), along_[1].ofAddress(in)};
+    if (rounds != nullptr) step.perRound = rounds->ofAddress(in);
+    step.shape =
+        (step.strides[0].isZero() ? kUniform : kAlongRow) | (step.strides[1].isZero() ? kUniform : kAcrossRows);
+    if (in.space() == Space::Local) {
+      workload.cooperates = true;
+      workload.needsLockStep |= in.access().isVolatile && in.op != Op::Atomic;
+    } else if (step.strides[0].isWithin(kLineBytes)) {
+      workload.widestStep = std::max(workload.widestStep, std::abs(step.strides[0].step) / bytesOf(step.element));
+    }
+  }
+
+  void describeBranch(Step& step) const {
+    const Instruction& in = *step.instruction;
+    const Value* condition = in.operands[0];
+    step.diverges = dependsOnData(condition);
+    step.shape = shapeOf(condition);
+    step.isCase = condition->isOp(Op::Eq) && condition->operand(1)->isConstant();
+    // A guard mostly lets the longer arm run.
+    const auto length = [&](size_t arm) { return static_cast<double>(in.blocks[arm]->instructions.size()); };
+    step.count = step.diverges ? 0.5 : length(0) / (length(0) + length(1));
+  }
+
+  void describeLoop(Step& step) const {
+    step.shape = kUniform;
+    for (const Instruction* exit : exitsOf(*step.instruction->blocks[0])) step.shape |= shapeOf(exit->operands[0]);
+    step.diverges = step.shape != kUniform;
+    step.count = step.diverges ? kTypicalSearch : kTypicalCount;
+    if (const std::optional<Trips> trips = countTrips(*step.instruction, kLongestCount))
+      step.count = trips->leavesEarly ? std::min<double>(trips->starts, kTypicalSearch) : trips->starts;
+  }
+
+  static void countSharers(std::vector<Step>& steps) {
+    const auto keyOf = [](const Step& step) {
+      return std::tuple(step.instruction->op, step.instruction->operands[kBaseOperand], step.strides[0].step,
+                        step.shape);
+    };
+    std::map<std::tuple<Op, Value*, double, Shape>, unsigned> counts;
+    for (const Step& step : steps) {
+      if (step.instruction->isAccess()) ++counts[keyOf(step)];
+    }
+    for (Step& step : steps) {
+      if (step.instruction->isAccess()) step.sharers = counts[keyOf(step)];
+    }
+  }
+
+  void findChains(const Block& block, Region& region) const {
+    std::unordered_map<const Value*, Latency> fromStart;
+    std::unordered_map<const Value*, Latency> fromParams;
+    for (const auto& param : block.params) {
+      const std::optional<Counter> counter = counterOf(param.get());
+      if (!counter || !isInvariant(counter->step, block)) fromParams[param.get()] = {};
+    }
+    for (const Step& step : region.steps) {
+      const Instruction& in = *step.instruction;
+      const bool gathers = in.isAccess() && (isIrregular(step.strides[0]) || isIrregular(step.strides[1]));
+      Latency own{devices::latencyOf(in, false, gathers) + step.calleeSize,
+                  devices::latencyOf(in, true, gathers) + step.calleeSize};
+      if (in.op == Op::If) own = longer(step.regions[0].longestChain, step.regions[1].longestChain);
+      for (auto* chains : {&fromStart, &fromParams}) {
+        std::optional<Latency> start = chains == &fromStart ? std::optional(Latency{}) : std::nullopt;
+        for (const Value* operand : in.operands) {
+          if (const auto found = chains->find(operand); found != chains->end())
+            start = longer(start.value_or(Latency{}), found->second);
+        }
+        if (!start) continue;
+        const Latency end{start->scalar + own.scalar, start->vector + own.vector};
+        for (const auto& result : in.results) (*chains)[result.get()] = end;
+        if (chains == &fromStart) region.longestChain = longer(region.longestChain, end);
+        if (chains == &fromParams && in.op == Op::Yield) region.recurrence = end;
+      }
+    }
+  }
+
+  const Module& module_;
+  std::array<Strides, 2> along_;
+  Scalars scalars_;
+};
+
+}  // namespace
+
+void Pressure::add(const Pressure& other, int times) {
+  for (size_t shape = 0; shape < values.size(); ++shape) {
+    values[shape] += times * other.values[shape];
+    bytes[shape] += times * other.bytes[shape];
+  }
+}
+
+Workload workloadOf(const Module& module, const Function& kernel) { return Surveyor(module, kernel).workload; }
+
+}  // namespace cl2cm::analysis

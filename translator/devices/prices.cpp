@@ -1,0 +1,56 @@
+// docs/planner.md says how these were fitted.
+#include "translator/devices/prices.h"
+
+namespace cl2cm::devices {
+
+const Prices kOutOfOrderPrices{
+    .scalar = 0.15,
+    .vector = 0.3,
+    .shuffle = 0.4,
+    .divider = 0.4,
+    .load = 0.45,
+    .store = 2,
+    .message = 0,
+    .gatherLane = 1.3,
+    .scatterLane = 1,
+    .line = 3,
+    .stream = 6,
+    .list = 3.5,
+    .branch = 3,
+    .misprediction = 12,
+    .gang = 6,
+    .turn = 35,
+    .window = 60,
+    .spill = 1,
+    .registers = 1.2,
+    .straggler = 0.16,
+    .edge = 7,
+    .code = 2e-4,
+};
+
+const Prices kThreadedPrices{
+    .scalar = 1,
+    .vector = 1,
+    .shuffle = 0.5,
+    .divider = 0.5,
+    .load = 1,
+    .store = 1,
+    .message = 8,
+    .gatherLane = 0.5,
+    .scatterLane = 0.5,
+    .line = 1,
+    .stream = 0,
+    .list = 0,
+    .branch = 3,
+    .misprediction = 0,
+    .gang = 25,
+    .turn = 0,
+    .window = 0,
+    .spill = 30,
+    .registers = 0.5,
+    .straggler = 0.25,
+    .edge = 3,
+    .code = 0.0007,
+};
+
+}  // namespace cl2cm::devices

@@ -1,0 +1,24 @@
+// What a plan is expected to cost.
+#pragma once
+
+#include <vector>
+
+#include "translator/analysis/workload.h"
+#include "translator/devices/cost_model.h"
+#include "translator/passes/plan.h"
+
+namespace cl2cm::passes {
+
+struct PricedPlan {
+  Plan plan;
+  double cycles = 0;   // for each work-item
+  double guessed = 0;  // the share of them that depends on data
+  bool transposes = false;
+  std::vector<const ir::Instruction*> turns;  // the branches and loops that run one work-item at a time
+};
+
+// `extents` are those of Specialization::extentHint.
+PricedPlan price(const Plan& plan, const analysis::Workload& workload, const devices::CostModel& model,
+                 std::array<uint32_t, 2> extents);
+
+}  // namespace cl2cm::passes

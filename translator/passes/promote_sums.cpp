@@ -1,0 +1,146 @@
+#include <algorithm>
+
+#include "translator/analysis/objects.h"
+#include "translator/analysis/structure.h"
+#include "translator/passes/expressions.h"
+#include "translator/passes/passes.h"
+#include "translator/passes/rewriter.h"
+
+namespace cl2cm::passes {
+
+using namespace ir;
+
+namespace {
+
+constexpr size_t kMaxCells = 32;
+
+// An element that a loop stores to in each round, with all the loop's accesses to it. The store comes first.
+using Cell = std::vector<const Instruction*>;
+
+// The loop stands behind a copy of its first test, so that it loads and stores only what the original would have.
+class SumPromoter : public Rewriter {
+ public:
+  SumPromoter(const PassContext& context, Function& function)
+      : Rewriter(context.module, function), specialization_(context.specialization) {
+    walk(*function.body, [&](const Instruction& in) {
+      if (in.op == Op::Loop) findCells(in);
+    });
+  }
+
+  bool hasWork() const { return !cells_.empty(); }
+
+ private:
+  void findCells(const Instruction& loop) {
+    const Block& body = *loop.blocks[0];
+    std::vector<Cell> cells;
+    unsigned exitsPassed = 0;
+    for (const auto& in : body.instructions) {
+      if (in->op == Op::BreakIf && ++exitsPassed == 2) break;
+      const bool repeats = in->isPure() || (in->op == Op::Load && in->access().unchanging);
+      if (exitsPassed == 0 && !repeats) return;
+      const auto holds = [&](const Cell& cell) { return std::ranges::count(cell, in.get()) != 0; };
+      if (in->op != Op::Store || cells.size() == kMaxCells || std::ranges::any_of(cells, holds)) continue;
+      if (std::optional<Cell> cell = cellOf(*in)) cells.push_back(std::move(*cell));
+    }
+    if (!cells.empty()) cells_[&loop] = std::move(cells);
+  }
+
+  std::optional<Cell> cellOf(const Instruction& store) {
+    const Block& body = *store.parent;
+    Value* base = store.operands[kBaseOperand];
+    if (!analysis::isInvariant(base, body) || !analysis::isInvariant(store.operands[kOffsetOperand], body))
+      return std::nullopt;
+    const analysis::Polynomial offset = before.polynomial(store.operands[kOffsetOperand]);
+    Cell cell{&store};
+    const bool isDisturbed = analysis::contains(body, [&](const Instruction& in) {
+      if (!in.reads() && !in.writes()) return false;
+      // Each of these is a sign that other work-items are watching.
+      if (!in.isAccess() || in.op == Op::Atomic || in.access().isVolatile) return true;
+      if (&in == &store || !analysis::mayShareObject(in, store, specialization_)) return false;
+      const analysis::Polynomial distance = before.polynomial(in.operands[kOffsetOperand]).plus(offset, -1);
+      if (in.operands[kBaseOperand] != base || !distance.isConstant()) return true;
+      const int64_t bytes = distance.constantTerm();
+      if (bytes >= bytesOf(store.dataType().scalar) || -bytes >= bytesOf(in.dataType().scalar)) return false;
+      cell.push_back(&in);
+      return bytes != 0 || in.dataType() != store.dataType() || in.parent != &body;
+    });
+    const bool isRead = std::ranges::count(cell, Op::Load, &Instruction::op) != 0;
+    return isRead && !isDisturbed ? std::optional(cell) : std::nullopt;
+  }
+
+  void rewrite(const Instruction& old) override {
+    const auto found = cells_.find(&old);
+    if (found == cells_.end()) return copy(old);
+    const Block& body = *old.blocks[0];
+    const Values initial = map(old.operands);
+    bind(body.params, initial);
+    auto each = body.instructions.begin();
+    for (; (*each)->op != Op::BreakIf; ++each) rewriteInstruction(**each);
+    Values atOnce = map((*each)->operands);
+    Value* enters = b.negate(atOnce[0]);
+    atOnce.erase(atOnce.begin());
+    const auto run = [&] { return runLoop(old, initial, found->second); };
+    bind(old.results, enters->is(1) ? run() : b.ifElse(enters, run, [&] { return atOnce; }).resultValues());
+  }
+
+  Values runLoop(const Instruction& old, Values initial, const std::vector<Cell>& cells) {
+    const Block& body = *old.blocks[0];
+    const auto hoisted = [&](const Cell& cell, size_t operand) {
+      b.location = cell[0]->location;
+      return rebuild(b, cell[0]->operands[operand],
+                     [&](Value* value) { return analysis::isDefinedIn(value, body) ? nullptr : map(value); });
+    };
+    for (const Cell& cell : cells) {
+      Value* base = hoisted(cell, kBaseOperand);
+      initial.push_back(b.load(cell[0]->dataType().scalar, base, hoisted(cell, kOffsetOperand), cell[0]->access()));
+    }
+    b.location = old.location;
+    Instruction& loop = b.loop(initial, [&](const Values& params) { return runRound(body, params, cells); });
+    loop.attrs = old.attrs;
+    Values results = loop.resultValues();
+    for (size_t i = 0; i < cells.size(); ++i) {
+      Value* base = hoisted(cells[i], kBaseOperand);
+      b.store(results[old.results.size() + i], base, hoisted(cells[i], kOffsetOperand), cells[i][0]->access());
+    }
+    results.resize(old.results.size());
+    return results;
+  }
+
+  Values runRound(const Block& body, const Values& params, const std::vector<Cell>& cells) {
+    bind(body.params, params);
+    Values contents(params.begin() + std::ssize(body.params), params.end());
+    for (Value* sum : contents) sum->name = "sum";
+    const auto withContents = [&](Values values) {
+      values.insert(values.end(), contents.begin(), contents.end());
+      return values;
+    };
+    for (const auto& in : body.instructions) {
+      const auto cell =
+          std::ranges::find_if(cells, [&](const Cell& each) { return std::ranges::count(each, in.get()) != 0; });
+      if (cell != cells.end() && in->op == Op::Load) {
+        bind(in->result(), contents[cell - cells.begin()]);
+      } else if (cell != cells.end()) {
+        contents[cell - cells.begin()] = map(in->operands[kValueOperand]);
+      } else if (in->op == Op::BreakIf) {
+        b.breakIf(map(in->operands[0]), withContents(map({in->operands.begin() + 1, in->operands.end()})));
+      } else if (in->op != Op::Yield) {
+        rewriteInstruction(*in);
+      }
+    }
+    return withContents(map(body.yield().operands));
+  }
+
+  const Specialization& specialization_;
+  std::unordered_map<const Instruction*, std::vector<Cell>> cells_;
+};
+
+}  // namespace
+
+void promoteSums(const PassContext& context, Function& function) {
+  SumPromoter promoter(context, function);
+  if (!promoter.hasWork()) return;
+  promoter.run();
+  removeDeadCode(function);
+}
+
+}  // namespace cl2cm::passes
