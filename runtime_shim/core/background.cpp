@@ -1,18 +1,18 @@
 #include "runtime_shim/core/background.h"
 
 #include <algorithm>
-
 #include <utility>
+
 #include "runtime_shim/core/fork_safety.h"
 #include "runtime_shim/core/threads.h"
 
 namespace cl2cm::runtime {
 
-void Background::add(std::function<void()> work, bool isAwaited) {
+void Background::add(Job job) {
   {
     const std::lock_guard lock(globalMutex(GlobalLock::Background));
-    waiting_.insert(isAwaited ? std::ranges::find(waiting_, false, &Job::isAwaited) : waiting_.end(),
-                    {std::move(work), isAwaited});
+    const auto place = job.isAwaited ? std::ranges::find(waiting_, false, &Job::isAwaited) : waiting_.end();
+    waiting_.insert(place, std::move(job));
   }
   startWaitingJobs();
 }
@@ -40,12 +40,14 @@ void Background::startWaitingJobs() {
 }
 
 void Background::run(Jobs::iterator job) {
-  std::exchange(job->work, nullptr)();
+  job->work();
+  Jobs done;
   {
     const std::lock_guard lock(globalMutex(GlobalLock::Background));
-    running_.erase(job);
+    done.splice(done.end(), running_, job);
   }
   startWaitingJobs();
+  if (job->then) job->then();
 }
 
 // They leak, since what they hold may call the host back when it is released.

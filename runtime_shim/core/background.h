@@ -13,10 +13,13 @@ class Background {
  public:
   explicit Background(unsigned cores) : cores_(cores) {}
 
-  // `work` must not throw. If no thread can be started, it runs on one that is at hand.
-  void start(std::function<void()> work) { add(std::move(work), true); }
+  // Neither function may throw. `then` may call the host, since it holds up no other job. If no thread can be started,
+  // they run on one that is at hand.
+  void start(std::function<void()> work, std::function<void()> then = {}) {
+    add({std::move(work), std::move(then), true});
+  }
   // For work that nobody waits for, which leaves a core to the host.
-  void startWhenIdle(std::function<void()> work) { add(std::move(work), false); }
+  void startWhenIdle(std::function<void()> work) { add({std::move(work), {}, false}); }
   // The jobs of start() that are not yet done.
   size_t backlog() const;
 
@@ -26,12 +29,13 @@ class Background {
  private:
   struct Job {
     std::function<void()> work;
+    std::function<void()> then;
     bool isAwaited;
     pthread_t origin = pthread_self();
   };
   using Jobs = std::list<Job>;
 
-  void add(std::function<void()> work, bool isAwaited);
+  void add(Job job);
   bool mayStart(const Job& job) const;
   void startWaitingJobs();
   void run(Jobs::iterator job);

@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 
+#include <chrono>
+
 namespace cl2cm::runtime {
 namespace {
 
@@ -12,7 +14,12 @@ struct alignas(64) PaddedMutex {
 constinit PaddedMutex mutexes[static_cast<size_t>(GlobalLock::Count)];
 constinit void (*childHandler)() = nullptr;
 
+std::shared_timed_mutex loading;
+constinit thread_local bool holdsLoading = false;
+
 void lockAll() {
+  // A load may in turn be waiting for the forking thread, if that runs a library's constructor.
+  holdsLoading = loading.try_lock_for(std::chrono::seconds(1));
   for (PaddedMutex& padded : mutexes) padded.mutex.lock();
 }
 
@@ -24,10 +31,17 @@ void unlockAll() {
 
 std::mutex& globalMutex(GlobalLock lock) { return mutexes[static_cast<size_t>(lock)].mutex; }
 
+std::shared_lock<std::shared_timed_mutex> delayForks() { return std::shared_lock(loading); }
+
 void handleForks(void (*inChild)()) {
   childHandler = inChild;
-  pthread_atfork(lockAll, unlockAll, [] {
+  const auto inParent = [] {
     unlockAll();
+    if (holdsLoading) loading.unlock();
+  };
+  pthread_atfork(lockAll, inParent, [] {
+    unlockAll();
+    reinitialize(loading);
     childHandler();
   });
 }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <mutex>
 #include <new>
+#include <shared_mutex>
 
 namespace cl2cm::runtime {
 
@@ -19,6 +20,9 @@ enum class GlobalLock : uint8_t {
   Count
 };
 std::mutex& globalMutex(GlobalLock lock);
+
+// Held around dlopen and dlclose. A fork waits for them, as its child would inherit the loader's state half changed.
+std::shared_lock<std::shared_timed_mutex> delayForks();
 
 // Installs the fork handlers. `inChild` runs with the locks released again.
 void handleForks(void (*inChild)());

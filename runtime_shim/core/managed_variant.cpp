@@ -5,6 +5,7 @@
 #include "common/contract/serialization.h"
 #include "runtime_shim/core/failure.h"
 #include "runtime_shim/core/platform.h"
+#include "runtime_shim/core/threads.h"
 
 namespace cl2cm::runtime {
 namespace {
@@ -58,6 +59,8 @@ void ManagedVariant::request(Effort effort, bool isTimed) {
     } else if (code) {
       return code;
     }
+    // No other thread could load the code before this one has left the dynamic loader.
+    if (isInsideDynamicLoader()) return device_.backend().loadInBackground(*program_, kernel_, specialization_, effort);
     device_.background().start([this, self = shared_from_this(), effort] {
       finishLoading([&] { return device_.backend().loadInBackground(*program_, kernel_, specialization_, effort); });
     });

@@ -16,7 +16,10 @@ Program::Program(Context& context, ProgramBinary binary)
 
 std::shared_ptr<const Program::State> Program::state() const {
   const std::lock_guard lock(globalMutex(GlobalLock::ObjectState));
-  return state_;
+  // A build replaces the state before it opens its gate, so only a fork leaves an open one here.
+  if (!state_->gate || !state_->gate->isFinished()) return state_;
+  return std::make_shared<State>(
+      State{CL_BUILD_ERROR, state_->options, "error: the process forked during the build\n", state_->binary});
 }
 
 void Program::setState(std::shared_ptr<const State> state) {
@@ -69,15 +72,17 @@ cl_int Program::begin(Order order, Callback callback) {
       callback.function && device.code().canBuild() && (!source || parseBuildOptions(order.options).error.empty());
   const auto next = std::make_shared<State>(State{CL_BUILD_ERROR, order.options});
   const auto during = std::make_shared<State>(State{CL_BUILD_IN_PROGRESS, order.options});
-  if (!source) next->binary = state()->binary;
+  if (!source) during->binary = next->binary = state()->binary;
   const Ref<Event> gate = during->gate = device.scheduler().makeGate();
-  const auto work = [self = Ref<Program>(this), order = std::move(order), next, gate, callback] {
+  const auto work = [self = Ref<Program>(this), order = std::move(order), next, gate] {
     cl_int code = order.failureCode;
     const cl_int fault = catchFailure([&] { code = self->produce(order, *next); });
     self->setState(next);
     self->context->device.scheduler().openGate(*gate);
-    if (callback.function) callback.function(self->handle(), callback.userData);
     return fault != CL_SUCCESS ? fault : code;
+  };
+  const auto notify = [self = Ref<Program>(this), callback] {
+    if (callback.function) callback.function(self->handle(), callback.userData);
   };
 
   std::shared_ptr<const State> previous = during;
@@ -90,7 +95,10 @@ cl_int Program::begin(Order order, Callback callback) {
     }
     state_.swap(previous);
   }
-  return inBackground && catchFailure([&] { device.background().start(work); }) == CL_SUCCESS ? CL_SUCCESS : work();
+  if (inBackground && catchFailure([&] { device.background().start(work, notify); }) == CL_SUCCESS) return CL_SUCCESS;
+  const cl_int code = work();
+  notify();
+  return code;
 }
 
 cl_int Program::produce(const Order& order, State& next) const {

@@ -1,8 +1,11 @@
 #include "runtime_shim/core/threads.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <sched.h>
+#include <sys/auxv.h>
 #include <unistd.h>
+#include <unwind.h>
 
 #include <algorithm>
 #include <csignal>
@@ -106,6 +109,22 @@ bool hasStackForKernels() {
   thread_local const StackRange stack = findStack();
   const auto here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
   return here >= stack.low + kKernelStackBytes && here < stack.high;
+}
+
+bool isInsideDynamicLoader() {
+  // Unlike dladdr, _dl_find_object takes no lock of the loader's.
+  dl_find_object loader{};
+  if (_dl_find_object(reinterpret_cast<void*>(getauxval(AT_BASE)), &loader) != 0) return false;
+  const auto visit = [](_Unwind_Context* frame, void* wanted) {
+    auto*& object = *static_cast<dl_find_object**>(wanted);
+    const auto* address = reinterpret_cast<const void*>(_Unwind_GetIP(frame));
+    if (address < object->dlfo_map_start || address >= object->dlfo_map_end) return _URC_NO_REASON;
+    object = nullptr;
+    return _URC_NORMAL_STOP;
+  };
+  dl_find_object* wanted = &loader;
+  _Unwind_Backtrace(visit, static_cast<void*>(&wanted));
+  return wanted == nullptr;
 }
 
 unsigned usableCores() {

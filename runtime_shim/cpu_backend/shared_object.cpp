@@ -9,6 +9,7 @@
 #include "common/system/files.h"
 #include "runtime_shim/core/disk_cache.h"
 #include "runtime_shim/core/error.h"
+#include "runtime_shim/core/fork_safety.h"
 
 namespace cl2cm::runtime {
 namespace {
@@ -43,12 +44,16 @@ void* loadFromTemporaryFile(std::string_view bytes) {
 SharedObject::SharedObject(const std::string& name, std::string_view bytes) {
   if (!fitsFileSizeLimit(bytes.size()))
     throw Error{CL_OUT_OF_RESOURCES, "kernel " + name + " exceeds the file size limit"};
+  const auto loading = delayForks();
   handle_ = loadFromMemory(name, bytes);
   if (!handle_) handle_ = loadFromTemporaryFile(bytes);
   if (!handle_) throw Error{CL_OUT_OF_RESOURCES, "cannot load kernel " + name + ": " + dlerror()};
 }
 
-SharedObject::~SharedObject() { dlclose(handle_); }
+SharedObject::~SharedObject() {
+  const auto unloading = delayForks();
+  dlclose(handle_);
+}
 
 const void* SharedObject::symbol(const char* name) const {
   const void* address = dlsym(handle_, name);

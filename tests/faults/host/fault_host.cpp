@@ -246,25 +246,113 @@ void killedWhileCompiling() {
   expect(rmdir(temporary.c_str()) == 0, "no temporary files");
 }
 
-void stalledCompiler() {
-  adoptOrphans();
-  const Device device(Driver::Cl2cm);
-  const Memory buffer = device.buffer(Ints(1));
-  const cl_kernel stalled = makeKernel(device, adder(5), buffer);
+// Stops the compiler, and returns once the request that `ask` causes lies unread in its socket.
+template <typename Ask>
+pid_t stallCompiler(const Ask& ask) {
   const pid_t compiler = onlyChild();
   kill(compiler, SIGSTOP);
-  check(enqueue(device, stalled, 1), "enqueue");
-  clFlush(device.queue());
-  // Until its request lies unread in the socket, another could get the stopped compiler.
+  check(ask(), "a call that needs the compiler");
   const auto hasRequest = [] {
     int unread = 0;
     for (int fd = 3; fd < 64 && unread == 0; ++fd) ioctl(fd, SIOCOUTQ, &unread);
     return unread > 0;
   };
   while (!hasRequest()) usleep(1000);
+  return compiler;
+}
+
+void stalledCompiler() {
+  adoptOrphans();
+  const Device device(Driver::Cl2cm);
+  const Memory buffer = device.buffer(Ints(1));
+  const cl_kernel stalled = makeKernel(device, adder(5), buffer);
+  const pid_t compiler = stallCompiler([&] { return enqueue(device, stalled, 1); });
+  clFlush(device.queue());
   std::thread([] { work(Device(Driver::Cl2cm), 2); }).join();
   kill(compiler, SIGCONT);
   expect(device.read<int>(buffer) == Ints{5}, "the stalled launch to run in the end");
+}
+
+template <typename Body>
+void inChild(const Body& body) {
+  const pid_t child = fork();
+  if (child == 0) {
+    body();
+    std::exit(0);
+  }
+  int ending = -1;
+  waitpid(child, &ending, 0);
+  expect(ending == 0, "the child to succeed");
+}
+
+Program unbuiltProgram(const Device& device, const std::string& source) {
+  const char* text = source.c_str();
+  return {clCreateProgramWithSource(device.context(), 1, &text, nullptr, nullptr), clReleaseProgram};
+}
+
+void forkWhileCompiling() {
+  adoptOrphans();
+  const Device device(Driver::Cl2cm);
+  const Memory buffer = device.buffer(Ints(1));
+  const cl_kernel kernel = makeKernel(device, adder(5), buffer);
+  const pid_t compiler = stallCompiler([&] { return enqueue(device, kernel, 1); });
+  inChild([&] { expect(device.read<int>(buffer) == Ints{5}, "the child to compile for itself"); });
+  kill(compiler, SIGCONT);
+  expect(device.read<int>(buffer) == Ints{5}, "the parent's launch to run");
+}
+
+void forkWhileBuilding() {
+  adoptOrphans();
+  const Device device(Driver::Cl2cm);
+  device.build(adder(1));
+  const Program program = unbuiltProgram(device, adder(2));
+  const auto status = [&] {
+    cl_build_status value = CL_BUILD_NONE;
+    clGetProgramBuildInfo(program.get(), device.id(), CL_PROGRAM_BUILD_STATUS, sizeof value, &value, nullptr);
+    return value;
+  };
+  const pid_t compiler =
+      stallCompiler([&] { return clBuildProgram(program.get(), 0, nullptr, "", [](cl_program, void*) {}, nullptr); });
+  inChild([&] {
+    expect(status() == CL_BUILD_ERROR, "the build to have failed in the child");
+    check(clBuildProgram(program.get(), 0, nullptr, "", nullptr, nullptr), "a second build");
+  });
+  expect(status() == CL_BUILD_IN_PROGRESS, "the parent's build to go on");
+  kill(compiler, SIGCONT);
+  while (status() == CL_BUILD_IN_PROGRESS) usleep(1000);
+  expect(status() == CL_BUILD_SUCCESS, "the parent's build to succeed");
+}
+
+// The exit handler lets the compilation end while the process is being torn down.
+void exitWhileCompiling() {
+  static pid_t compiler;
+  adoptOrphans();
+  std::atexit([] {
+    kill(compiler, SIGCONT);
+    usleep(300'000);
+  });
+  const Device device(Driver::Cl2cm);
+  const Memory buffer = device.buffer(Ints(1));
+  const cl_kernel kernel = makeKernel(device, adder(5), buffer);
+  compiler = stallCompiler([&] { return enqueue(device, kernel, 1); });
+  clFlush(device.queue());
+  std::exit(0);
+}
+
+void slowBuildCallback() {
+  setenv("CL2CM_THREADS", "1", 1);
+  static std::atomic_flag mayReturn;
+  const Device device(Driver::Cl2cm);
+  const Program program = unbuiltProgram(device, adder(1));
+  const auto callback = [](cl_program, void*) { mayReturn.wait(false); };
+  check(clBuildProgram(program.get(), 0, nullptr, "", callback, nullptr), "clBuildProgram");
+  work(device, 2);
+  mayReturn.test_and_set();
+  mayReturn.notify_one();
+}
+
+void callsFromConstructor() {
+  expect(dlopen(buildPath("tests/bin/libfault_plugin.so").c_str(), RTLD_NOW) != nullptr, "to load the plug-in");
 }
 
 // Code is mapped from a file in memory that has the kernel's name.
@@ -481,6 +569,8 @@ void affinity() {
 }  // namespace
 }  // namespace cl2cm::test
 
+extern "C" [[gnu::visibility("default")]] void workForPlugin() { cl2cm::test::compute(); }
+
 int main(int, char** argv) {
   using namespace cl2cm::test;
   const std::map<std::string, void (*)()> scenarios = {
@@ -499,6 +589,11 @@ int main(int, char** argv) {
       {"killedCompiler", killedCompiler},
       {"killedWhileCompiling", killedWhileCompiling},
       {"stalledCompiler", stalledCompiler},
+      {"forkWhileCompiling", forkWhileCompiling},
+      {"forkWhileBuilding", forkWhileBuilding},
+      {"exitWhileCompiling", exitWhileCompiling},
+      {"slowBuildCallback", slowBuildCallback},
+      {"callsFromConstructor", callsFromConstructor},
       {"quickThenTuned", quickThenTuned},
       {"deviceTypes", deviceTypes},
       {"sparselyUsedBuffers", sparselyUsedBuffers},
