@@ -9,7 +9,6 @@
 
 #include <atomic>
 #include <chrono>
-#include <cstdarg>
 #include <cstring>
 #include <memory>
 #include <mutex>
@@ -227,7 +226,7 @@ void Job::work(bool isFirst) {
 }
 
 unsigned query(cm_detail::ThreadQuery query, unsigned dimension) {
-  if (dimension > 2) fault("a thread or group has no dimension %u", dimension);
+  if (dimension > 2) fault("a thread or group has no dimension {}", dimension);
   const Thread& thread = currentThread();
   switch (query) {
     case cm_detail::ThreadQuery::LocalId: return thread.localId[dimension];
@@ -242,22 +241,20 @@ unsigned query(cm_detail::ThreadQuery query, unsigned dimension) {
 
 Thread& currentThread() { return Worker::current->thread(); }
 
-void fault(const char* format, ...) {
+void faultWith(fmt::string_view format, fmt::format_args values) {
   Worker& worker = *Worker::current;
   const Thread& thread = worker.thread();
-  const int used = snprintf(worker.message, sizeof worker.message, "thread %u of group %u,%u,%u: ", thread.localId[0],
-                            thread.groupId[0], thread.groupId[1], thread.groupId[2]);
-  va_list arguments;
-  va_start(arguments, format);
-  vsnprintf(worker.message + used, sizeof worker.message - used, format, arguments);
-  va_end(arguments);
+  char* const last = std::end(worker.message) - 1;
+  char* const rest = fmt::format_to(worker.message, "thread {} of group {},{},{}: ", thread.localId[0],
+                                    thread.groupId[0], thread.groupId[1], thread.groupId[2]);
+  *fmt::vformat_to_n(rest, last - rest, format, values).out = '\0';
   for (;;) worker.yield();
 }
 
 const cm_detail::DeviceServices& deviceServices() {
   static const cm_detail::DeviceServices services = [] {
     cm_detail::DeviceServices table{};
-    table.fault = [](const char* message) { fault("%s", message); };
+    table.fault = [](const char* message) { fault("{}", message); };
     table.query = query;
     table.barrier = [] {
       if (!Worker::current->isAlone()) Worker::current->yield();

@@ -15,7 +15,7 @@ using cm_detail::kSlmSurface;
 const Binding& bound(unsigned surface, Binding::Kind kind) {
   const Thread& thread = currentThread();
   if (surface == kSlmSurface) return thread.slm;
-  if (surface >= thread.dispatch->bindings.size()) fault("surface %u is not a parameter of the kernel", surface);
+  if (surface >= thread.dispatch->bindings.size()) fault("surface {} is not a parameter of the kernel", surface);
   const Binding& binding = thread.dispatch->bindings[surface];
   if (binding.kind == kind) return binding;
   if (kind == Binding::Kind::Surface2D) fault("media block I/O needs a 2-D surface, and none is bound");
@@ -24,13 +24,13 @@ const Binding& bound(unsigned surface, Binding::Kind kind) {
 }
 
 void checkAlignment(unsigned offset, unsigned alignment, const char* access) {
-  if ((offset & (alignment - 1)) != 0) fault("%s at byte %u, which is not a multiple of %u", access, offset, alignment);
+  if ((offset & (alignment - 1)) != 0) fault("{} at byte {}, which is not a multiple of {}", access, offset, alignment);
 }
 
 // How many of the bytes at an offset lie inside.
 size_t inside(unsigned surface, const Binding& buffer, unsigned offset, size_t bytes) {
   if (offset + bytes <= buffer.size) return bytes;
-  if (surface == kSlmSurface) fault("byte %u lies outside the %zu bytes of cm_slm_init", offset, buffer.size);
+  if (surface == kSlmSurface) fault("byte {} lies outside the {} bytes of cm_slm_init", offset, buffer.size);
   return offset < buffer.size ? buffer.size - offset : 0;
 }
 
@@ -149,13 +149,13 @@ void atomic(AtomicOp op, unsigned surface, const unsigned* offsets, int lanes, u
 void initSlm(unsigned bytes) {
   Thread& thread = currentThread();
   const unsigned limit = thread.dispatch->entry->slmBytes;
-  if (bytes > limit) fault("cm_slm_init asks for %u bytes, but the contract says slm=%u", bytes, limit);
+  if (bytes > limit) fault("cm_slm_init asks for {} bytes, but the contract says slm={}", bytes, limit);
   thread.slm.size = bytes;
 }
 
 unsigned allocateSlm(unsigned bytes) {
   Thread& thread = currentThread();
-  if (bytes > thread.slm.size) fault("cm_slm_alloc asks for more than the %zu bytes of cm_slm_init", thread.slm.size);
+  if (bytes > thread.slm.size) fault("cm_slm_alloc asks for more than the {} bytes of cm_slm_init", thread.slm.size);
   if (thread.allocatedSlm) fault("cm_slm_alloc is called twice; allocate once and lay the memory out by offsets");
   thread.allocatedSlm = true;
   return 0;

@@ -63,7 +63,7 @@ void writeRegionMasked(char* first, const void* from, const Layout& layout, unsi
 void readIndexed(void* to, const void* from, int elementBytes, int size, const unsigned short* indices, int count) {
   withElementSize(elementBytes, [&](auto bytes) {
     for (ptrdiff_t i = 0; i < count; ++i) {
-      if (indices[i] >= size) fault("iselect index %u lies outside its %d elements", indices[i], size);
+      if (indices[i] >= size) fault("iselect index {} lies outside its {} elements", indices[i], size);
       std::memcpy(static_cast<char*>(to) + i * bytes, static_cast<const char*>(from) + indices[i] * bytes, bytes);
     }
   });

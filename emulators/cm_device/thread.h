@@ -1,7 +1,7 @@
 // The running CM thread, as the services see it.
 #pragma once
 
-#include <string>
+#include <fmt/core.h>
 
 #include "emulators/cm_device/dispatch.h"
 
@@ -17,8 +17,12 @@ struct Thread {
 
 Thread& currentThread();
 
-// Ends the dispatch. The thread's stack is abandoned, so the message is formatted without allocating.
-[[noreturn, gnu::format(printf, 1, 2)]] void fault(const char* format, ...);
+// These end the dispatch. The thread's stack is abandoned, so the message is formatted without allocating.
+[[noreturn]] void faultWith(fmt::string_view format, fmt::format_args values);
+template <typename... Values>
+[[noreturn]] void fault(fmt::format_string<Values&...> format, Values... values) {
+  faultWith(format, fmt::make_format_args(values...));
+}
 
 const cm_detail::DeviceServices& deviceServices();
 
