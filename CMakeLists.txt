@@ -23,3 +23,12 @@ cl2cm_add_folders(common translator emulators runtime_shim tools bench packaging
 if(BUILD_TESTING)
   cl2cm_add_folders(tests)
 endif()
+
+file(GLOB_RECURSE layered_sources CONFIGURE_DEPENDS common/*.h common/*.cpp translator/*.h translator/*.cpp
+     runtime_shim/*.h runtime_shim/*.cpp emulators/*.h emulators/*.cpp tools/*.h tools/*.cpp)
+add_custom_command(OUTPUT includes.checked COMMENT "Checking the direction of includes"
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/check_includes.cmake
+  COMMAND ${CMAKE_COMMAND} -E touch includes.checked
+  DEPENDS cmake/check_includes.cmake ${layered_sources})
+add_custom_target(check_includes ALL DEPENDS includes.checked)
+add_dependencies(cl2cm check_includes)

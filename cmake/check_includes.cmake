@@ -1,0 +1,43 @@
+# Fails if an include points the wrong way. Usage: cmake -DROOT=CHECKOUT -P check_includes.cmake
+#
+# Each part may include itself and common/, and no folders of the parts may include each other in a circle.
+cmake_minimum_required(VERSION 3.25)
+
+set(parts common translator runtime_shim emulators tools)
+list(JOIN parts "|" any_part)
+set(folder_pattern "(${any_part}|tests|bench)(/[^/\"]+)?/")
+
+set(edges "")
+foreach(part IN LISTS parts)
+  file(GLOB_RECURSE files RELATIVE ${ROOT} ${ROOT}/${part}/*.h ${ROOT}/${part}/*.cpp)
+  foreach(file IN LISTS files)
+    string(REGEX MATCH "^${folder_pattern}" from ${file})
+    file(STRINGS ${ROOT}/${file} includes REGEX "^#include (\"\\.\\./|[\"<]${folder_pattern})")
+    foreach(include IN LISTS includes)
+      if(NOT include MATCHES "^#include .(common|${part})/")
+        message(SEND_ERROR "${file} may include only ${part}/ and common/, and has: ${include}")
+      elseif(include MATCHES "${folder_pattern}" AND NOT CMAKE_MATCH_0 STREQUAL from)
+        list(APPEND edges "${from} -> ${CMAKE_MATCH_0}")
+      endif()
+    endforeach()
+  endforeach()
+endforeach()
+list(REMOVE_DUPLICATES edges)
+
+# An edge of a circle has another before it and another after it.
+set(before "")
+while(NOT edges STREQUAL before)
+  set(before "${edges}")
+  foreach(edge IN LISTS before)
+    string(REGEX MATCH "(.*) -> (.*)" edge "${edge}")
+    set(from ${CMAKE_MATCH_1})
+    set(to ${CMAKE_MATCH_2})
+    if(NOT ";${edges};" MATCHES " -> ${from};" OR NOT ";${edges};" MATCHES ";${to} -> ")
+      list(REMOVE_ITEM edges "${edge}")
+    endif()
+  endforeach()
+endwhile()
+if(edges)
+  list(JOIN edges "\n  " circle)
+  message(SEND_ERROR "These folders include each other:\n  ${circle}")
+endif()
