@@ -42,7 +42,7 @@ bool fitsItsKernel(const Manifest& manifest, const VariantRequest& variant) {
 
 }  // namespace
 
-std::string Manifest::add(Program program) {
+std::string Manifest::add(StoredProgram program) {
   program.result.ir.clear();
   program.result.absentFiles.clear();
   const std::string key = support::hashHex({encode(program.request), encode(program.result)});
@@ -52,7 +52,7 @@ std::string Manifest::add(Program program) {
 
 bool Manifest::has(const VariantRequest& variant) const { return variants.contains(keyOf(variant)); }
 
-void Manifest::add(Variant variant) {
+void Manifest::add(StoredVariant variant) {
   const std::string key = keyOf(variant.request);
   variants[key] = std::move(variant);
 }

@@ -9,24 +9,24 @@
 
 namespace cl2cm::library {
 
-struct Program {
+struct StoredProgram {
   BuildRequest request;
   BuildResult result;  // without IR, which other releases could not read
 };
 
-struct Variant {
+struct StoredVariant {
   VariantRequest request;  // its programKey is a key of Manifest::programs, and its target names the CPU level
   std::string code;        // a shared object
 };
 
 // The keys are hashes, so equal entries are kept once.
 struct Manifest {
-  std::map<std::string, Program> programs;
-  std::map<std::string, Variant> variants;
+  std::map<std::string, StoredProgram> programs;
+  std::map<std::string, StoredVariant> variants;
 
   // Returns its key.
-  std::string add(Program program);
-  void add(Variant variant);
+  std::string add(StoredProgram program);
+  void add(StoredVariant variant);
   bool has(const VariantRequest& variant) const;
   void merge(Manifest other);
 };

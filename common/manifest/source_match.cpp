@@ -48,7 +48,7 @@ bool findsOnlyOtherText(const SourceFile& file, const SourceUnit& unit, const st
 
 }  // namespace
 
-bool isSameProgram(const Program& program, const BuildRequest& request) {
+bool isSameProgram(const StoredProgram& program, const BuildRequest& request) {
   const BuildRequest& stored = program.request;
   if (stored.link != request.link || stored.features.doubles != request.features.doubles) return false;
   return std::ranges::equal(stored.units, request.units, [&](const SourceUnit& have, const SourceUnit& wanted) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+
 #include "common/system/leftovers.h"
 
 namespace cl2cm::support {

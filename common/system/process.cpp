@@ -4,10 +4,10 @@
 #include <poll.h>
 #include <sched.h>
 #include <spawn.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <sys/socket.h>
 #include <algorithm>
 #include <cerrno>
 #include <csignal>

@@ -8,6 +8,7 @@
 #include <string>
 #include <utility>
 #include <vector>
+
 #include "common/system/files.h"
 
 namespace cl2cm::support {

@@ -1,6 +1,7 @@
 #include "common/system/text.h"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 
 namespace cl2cm::support {

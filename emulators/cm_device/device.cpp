@@ -85,9 +85,9 @@ struct Shared {
 
 struct Pending {
   struct Step {
-    std::shared_ptr<Program> program;
+    std::shared_ptr<DeviceProgram> program;
     std::shared_ptr<KernelCode> code;
-    Dispatch dispatch;
+    ThreadSpace dispatch;
   };
   std::vector<Step> steps;
   CM_STATUS status = CM_STATUS_QUEUED;
@@ -169,7 +169,7 @@ class Buffer final : public Surface<PartialBuffer> {
 
 class Kernel final : public PartialKernel {
  public:
-  Kernel(Shared& shared, std::shared_ptr<Program> program, std::shared_ptr<KernelCode> code)
+  Kernel(Shared& shared, std::shared_ptr<DeviceProgram> program, std::shared_ptr<KernelCode> code)
       : shared_(shared), program_(std::move(program)), code_(std::move(code)), values_(code_->parameters.size()) {}
 
   INT SetThreadCount(UINT count) override { return count == 0 ? CM_INVALID_ARG_VALUE : CM_SUCCESS; }
@@ -215,7 +215,7 @@ class Kernel final : public PartialKernel {
   bool isSurface(size_t index) const { return code_->parameters[index] == cm_detail::kSurfaceParameter; }
 
   Shared& shared_;
-  std::shared_ptr<Program> program_;
+  std::shared_ptr<DeviceProgram> program_;
   std::shared_ptr<KernelCode> code_;
   std::vector<std::optional<unsigned long long>> values_;
 };
@@ -372,7 +372,7 @@ class Device final : public PartialDevice, public PartialQueue {
 
   INT CreateKernel(CmProgram* handle, const char* name, CmKernel*& kernel, const char*) override {
     return call("CreateKernel", [&] {
-      const std::shared_ptr<Program> program = programs_.find(handle);
+      const std::shared_ptr<DeviceProgram> program = programs_.find(handle);
       if (!program || name == nullptr) return CM_NULL_POINTER;
       const std::shared_ptr<KernelCode> code = program->findKernel(name);
       if (code == nullptr || std::strlen(name) >= CM_MAX_KERNEL_NAME_SIZE_IN_BYTE) return CM_FAILURE;
@@ -489,7 +489,7 @@ class Device final : public PartialDevice, public PartialQueue {
   Table<Buffer> buffers_;
   Table<Surface<PartialBufferUP>> userBuffers_;
   Table<Surface<PartialSurface2DUP>> surfaces_;
-  Table<Program> programs_;
+  Table<DeviceProgram> programs_;
   Table<Kernel> kernels_;
   Table<Task> tasks_;
   Table<GroupSpace> spaces_;

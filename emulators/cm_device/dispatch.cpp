@@ -86,7 +86,7 @@ void setFloatMode([[maybe_unused]] bool keepsDenormals) {
 // What the workers of one dispatch share.
 class Job {
  public:
-  explicit Job(const Dispatch& dispatch) : dispatch(dispatch) {}
+  explicit Job(const ThreadSpace& dispatch) : dispatch(dispatch) {}
 
   void work(bool isFirst);
 
@@ -121,7 +121,7 @@ class Job {
     return failure_;
   }
 
-  const Dispatch& dispatch;
+  const ThreadSpace& dispatch;
 
  private:
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
@@ -166,7 +166,7 @@ class Worker {
  private:
   static void fiberMain() {
     Worker& worker = *current;
-    const Dispatch& dispatch = worker.job_.dispatch;
+    const ThreadSpace& dispatch = worker.job_.dispatch;
     setFloatMode(dispatch.entry->keepsDenormals);
     for (;;) {
       dispatch.entry->run(dispatch.arguments.data());
@@ -180,7 +180,7 @@ class Worker {
     if (isFirst_) job_.callHelpersIfSlow();
     const std::optional<uint64_t> group = job_.takeGroup();
     if (!group) return false;
-    const Dispatch& dispatch = job_.dispatch;
+    const ThreadSpace& dispatch = job_.dispatch;
     std::ranges::fill(slm_, kUninitialised);
     for (size_t i = 0; i < fibers_.size(); ++i) {
       fibers_[i]->thread = {&dispatch,
@@ -266,7 +266,7 @@ const cm_detail::DeviceServices& deviceServices() {
   return services;
 }
 
-std::optional<std::string> execute(const Dispatch& dispatch) {
+std::optional<std::string> execute(const ThreadSpace& dispatch) {
   *dispatch.entry->services = &deviceServices();
   Job job(dispatch);
   job.work(true);

@@ -24,7 +24,7 @@ struct Binding {
   int pixelBytes = 1;
 };
 
-struct Dispatch {
+struct ThreadSpace {
   const cm_detail::KernelEntry* entry = nullptr;
   std::vector<unsigned long long> arguments;  // a surface is its place in `bindings`
   std::vector<Binding> bindings;
@@ -33,6 +33,6 @@ struct Dispatch {
 };
 
 // Says what went wrong if a thread broke a rule of CM or of the hardware.
-std::optional<std::string> execute(const Dispatch& dispatch);
+std::optional<std::string> execute(const ThreadSpace& dispatch);
 
 }  // namespace cl2cm::cmrt

@@ -36,7 +36,7 @@ class HostCode final : public KernelCode {
     parameters.assign(entry.parameters, entry.parameters + entry.parameterCount);
   }
 
-  std::optional<std::string> run(Dispatch dispatch) const override {
+  std::optional<std::string> run(ThreadSpace dispatch) const override {
     dispatch.entry = &entry_;
     const std::optional<std::string> failure = execute(dispatch);
     return failure ? std::optional("kernel " + name_ + ": " + *failure) : std::nullopt;
@@ -47,7 +47,7 @@ class HostCode final : public KernelCode {
   const cm_detail::KernelEntry& entry_;
 };
 
-class HostLibrary final : public Program {
+class HostLibrary final : public DeviceProgram {
  public:
   explicit HostLibrary(std::string_view code) {
     const support::Descriptor file(memfd_create("cl2cm-cm", MFD_CLOEXEC));
@@ -72,7 +72,7 @@ class HostLibrary final : public Program {
 }  // namespace
 
 // Takes what the compiler made for the software device, or CM text with its contract.
-std::unique_ptr<Program> loadProgram(std::string_view code, const GpuTarget& gpu, std::string_view) {
+std::unique_ptr<DeviceProgram> loadProgram(std::string_view code, const GpuTarget& gpu, std::string_view) {
   if (code.starts_with("CISA"))
     throw std::runtime_error("this device takes CM text; libcl2cm-cmrt-sim.so runs a GPU binary");
   return std::make_unique<HostLibrary>(code.starts_with("\177ELF") ? std::string(code) : compile(code, gpu));

@@ -17,20 +17,20 @@ class KernelCode {
  public:
   virtual ~KernelCode() = default;
   // Says what went wrong, with the kernel's name, if a thread broke a rule of CM or of the hardware.
-  virtual std::optional<std::string> run(Dispatch dispatch) const = 0;
+  virtual std::optional<std::string> run(ThreadSpace dispatch) const = 0;
 
   std::vector<unsigned> parameters;  // each one's size, or cm_detail::kSurfaceParameter
 };
 
-class Program {
+class DeviceProgram {
  public:
-  virtual ~Program() = default;
+  virtual ~DeviceProgram() = default;
   // Null if there is none. The program must outlive it.
   virtual std::unique_ptr<KernelCode> findKernel(const std::string& name) const = 0;
 };
 
 // These and findKernel throw std::runtime_error.
-std::unique_ptr<Program> loadProgram(std::string_view code, const GpuTarget& gpu, std::string_view options);
+std::unique_ptr<DeviceProgram> loadProgram(std::string_view code, const GpuTarget& gpu, std::string_view options);
 const GpuTarget& defaultGpu();
 
 }  // namespace cl2cm::cmrt

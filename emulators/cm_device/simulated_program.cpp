@@ -31,7 +31,7 @@ SurfaceState surfaceOf(const Binding& binding) {
 
 class MachineCode : public KernelCode {
  public:
-  std::optional<std::string> run(Dispatch dispatch) const final try {
+  std::optional<std::string> run(ThreadSpace dispatch) const final try {
     std::vector<SurfaceState> surfaces(dispatch.bindings.size());
     std::ranges::transform(dispatch.bindings, surfaces.begin(), surfaceOf);
     costOfThread += simulate(dispatch, std::move(surfaces));
@@ -41,7 +41,7 @@ class MachineCode : public KernelCode {
   }
 
  private:
-  virtual ExecutedCost simulate(const Dispatch& dispatch, std::vector<SurfaceState> surfaces) const = 0;
+  virtual ExecutedCost simulate(const ThreadSpace& dispatch, std::vector<SurfaceState> surfaces) const = 0;
 };
 
 class ContainerCode final : public MachineCode {
@@ -53,14 +53,14 @@ class ContainerCode final : public MachineCode {
   }
 
  private:
-  ExecutedCost simulate(const Dispatch& dispatch, std::vector<SurfaceState> surfaces) const override {
+  ExecutedCost simulate(const ThreadSpace& dispatch, std::vector<SurfaceState> surfaces) const override {
     return kernel_.run(dispatch.arguments, std::move(surfaces), dispatch.threads, dispatch.groups);
   }
 
   sim::ContainerKernel kernel_;
 };
 
-class Container final : public Program {
+class Container final : public DeviceProgram {
  public:
   // There is no JIT here, so the container's own machine code stands in for what one would make.
   Container(std::string_view code, const sim::Machine& machine, bool wantsJit)
@@ -86,7 +86,7 @@ class ZebinCode final : public MachineCode {
   }
 
  private:
-  ExecutedCost simulate(const Dispatch& dispatch, std::vector<SurfaceState> surfaces) const override {
+  ExecutedCost simulate(const ThreadSpace& dispatch, std::vector<SurfaceState> surfaces) const override {
     ZebinLaunch launch{.groups = dispatch.groups, .localSize = dispatch.threads};
     for (size_t i = 0; i < parameters.size(); ++i) {
       const unsigned long long& value = dispatch.arguments[i];
@@ -99,7 +99,7 @@ class ZebinCode final : public MachineCode {
   sim::LoadedZebinKernel kernel_;
 };
 
-class ZebinProgram final : public Program {
+class ZebinProgram final : public DeviceProgram {
  public:
   ZebinProgram(std::string_view code, const sim::Machine& machine) : machine_(machine), zebin_(readZebin(code)) {}
 
@@ -124,7 +124,7 @@ class ExportedSimulator final : public Simulator {
 
 }  // namespace
 
-std::unique_ptr<Program> loadProgram(std::string_view code, const GpuTarget& gpu, std::string_view options) {
+std::unique_ptr<DeviceProgram> loadProgram(std::string_view code, const GpuTarget& gpu, std::string_view options) {
   if (!gpu.hasCmDevice()) return std::make_unique<ZebinProgram>(code, sim::findMachine(gpu.name));
   if (!code.starts_with("CISA")) throw std::runtime_error("the simulator takes a CISA container");
   return std::make_unique<Container>(code, sim::findMachine(gpu.name), options.find("nojitter") == options.npos);

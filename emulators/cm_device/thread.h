@@ -8,7 +8,7 @@
 namespace cl2cm::cmrt {
 
 struct Thread {
-  const Dispatch* dispatch = nullptr;
+  const ThreadSpace* dispatch = nullptr;
   std::array<uint32_t, 3> localId{};
   std::array<uint32_t, 3> groupId{};
   Binding slm;  // empty until cm_slm_init

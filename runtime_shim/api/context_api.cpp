@@ -23,7 +23,7 @@ std::vector<cl_context_properties> checkContextArguments(const cl_context_proper
 cl_command_queue makeQueue(cl_context context, cl_device_id device, cl_command_queue_properties flags,
                            const cl_queue_properties* list) {
   Context& owner = Context::from(context);
-  Device::from(device);
+  ComputeDevice::from(device);
   auto properties = parseProperties(list, CL_INVALID_VALUE, [&](cl_queue_properties name, cl_queue_properties value) {
     require(name == CL_QUEUE_PROPERTIES || name == CL_QUEUE_SIZE, CL_INVALID_VALUE);
     require(name != CL_QUEUE_SIZE, CL_INVALID_QUEUE_PROPERTIES);
@@ -49,8 +49,9 @@ cl_context clCreateContext(const cl_context_properties* list, cl_uint deviceCoun
   return create(errorOut, [&] {
     auto properties = checkContextArguments(list, callback, userData);
     require(devices && deviceCount > 0, CL_INVALID_VALUE);
-    for (const cl_device_id device : std::span(devices, deviceCount)) Device::from(device);
-    return makeRef<Context>(Device::from(devices[0]), std::move(properties), Context::ErrorCallback{callback, userData})
+    for (const cl_device_id device : std::span(devices, deviceCount)) ComputeDevice::from(device);
+    return makeRef<Context>(ComputeDevice::from(devices[0]), std::move(properties),
+                            Context::ErrorCallback{callback, userData})
         ->retainForHost();
   });
 }
@@ -59,7 +60,7 @@ cl_context clCreateContextFromType(const cl_context_properties* list, cl_device_
                                    void* userData, cl_int* errorOut) {
   return create(errorOut, [&] {
     auto properties = checkContextArguments(list, callback, userData);
-    Device& device = findDevice(type);
+    ComputeDevice& device = findDevice(type);
     device.adoptType(type);
     return makeRef<Context>(device, std::move(properties), Context::ErrorCallback{callback, userData})->retainForHost();
   });

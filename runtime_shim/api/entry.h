@@ -30,7 +30,7 @@ auto create(cl_int* errorOut, const Body& body, const char* name = __builtin_FUN
 }
 
 // Throws unless the device is of this type.
-Device& findDevice(cl_device_type type);
+ComputeDevice& findDevice(cl_device_type type);
 
 // The answer to a clGet*Info query.
 struct Info {

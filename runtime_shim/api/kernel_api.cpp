@@ -21,7 +21,7 @@ std::shared_ptr<Executable> executableOf(Program& program) {
 }
 
 const DeviceInfo& deviceOf(const Kernel& kernel, cl_device_id device) {
-  return device ? Device::from(device).info() : kernel.program->context->device.info();
+  return device ? ComputeDevice::from(device).info() : kernel.program->context->device.info();
 }
 
 cl_kernel_arg_address_qualifier addressQualifier(const ArgInfo& argument) {

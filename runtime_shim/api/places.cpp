@@ -27,14 +27,14 @@ Box rectanglePitches(const Extent& extent, size_t rowPitch, size_t slicePitch) {
   return box;
 }
 
-Place within(Memory& memory, size_t offset, Box box, const Extent& extent) {
+TransferEnd within(Memory& memory, size_t offset, Box box, const Extent& extent) {
   const size_t span = offsetOf(box, extent[0], extent[1] - 1, extent[2] - 1);
   require(offset <= memory.size && span <= memory.size - offset, CL_INVALID_VALUE);
   box.data = memory.data() + offset;
   return {&memory, box};
 }
 
-Place onHost(const void* pointer, size_t offset, Box box) {
+TransferEnd onHost(const void* pointer, size_t offset, Box box) {
   require(pointer, CL_INVALID_VALUE);
   box.data = static_cast<std::byte*>(const_cast<void*>(pointer)) + offset;
   return {nullptr, box};
@@ -42,23 +42,24 @@ Place onHost(const void* pointer, size_t offset, Box box) {
 
 }  // namespace
 
-Place bufferRange(Memory& buffer, size_t offset, size_t size) { return within(buffer, offset, {}, {size, 1, 1}); }
+TransferEnd bufferRange(Memory& buffer, size_t offset, size_t size) { return within(buffer, offset, {}, {size, 1, 1}); }
 
-Place hostRange(const void* pointer) { return onHost(pointer, 0, {}); }
+TransferEnd hostRange(const void* pointer) { return onHost(pointer, 0, {}); }
 
 Extent rectangleExtent(const size_t* region) {
   require(region && region[0] > 0 && region[1] > 0 && region[2] > 0, CL_INVALID_VALUE);
   return {region[0], region[1], region[2]};
 }
 
-Place bufferRectangle(Memory& buffer, const size_t* origin, const Extent& extent, size_t rowPitch, size_t slicePitch) {
+TransferEnd bufferRectangle(Memory& buffer, const size_t* origin, const Extent& extent, size_t rowPitch,
+                            size_t slicePitch) {
   require(origin, CL_INVALID_VALUE);
   const Box box = rectanglePitches(extent, rowPitch, slicePitch);
   return within(buffer, offsetOf(box, origin[0], origin[1], origin[2]), box, extent);
 }
 
-Place hostRectangle(const void* pointer, const size_t* origin, const Extent& extent, size_t rowPitch,
-                    size_t slicePitch) {
+TransferEnd hostRectangle(const void* pointer, const size_t* origin, const Extent& extent, size_t rowPitch,
+                          size_t slicePitch) {
   require(origin, CL_INVALID_VALUE);
   const Box box = rectanglePitches(extent, rowPitch, slicePitch);
   return onHost(pointer, offsetOf(box, origin[0], origin[1], origin[2]), box);
@@ -77,17 +78,18 @@ ImageRegion imageRegion(Memory& memory, const size_t* origin, const size_t* regi
   return {within(memory, offsetOf(box, origin[0] * image.pixelBytes, origin[1], origin[2]), box, extent), extent};
 }
 
-Place hostPixels(const Memory& memory, const void* pointer, const Extent& extent, size_t rowPitch, size_t slicePitch) {
+TransferEnd hostPixels(const Memory& memory, const void* pointer, const Extent& extent, size_t rowPitch,
+                       size_t slicePitch) {
   const bool layersAreRows = memory.image.type == CL_MEM_OBJECT_IMAGE1D_ARRAY;
   if (layersAreRows && slicePitch != 0) rowPitch = slicePitch;
   return onHost(pointer, 0, withPitches(extent, rowPitch, layersAreRows || !memory.image.hasSlices() ? 0 : slicePitch));
 }
 
-Place bufferPixels(Memory& buffer, size_t offset, const Extent& extent) {
+TransferEnd bufferPixels(Memory& buffer, size_t offset, const Extent& extent) {
   return within(buffer, offset, withPitches(extent, 0, 0), extent);
 }
 
-bool overlap(const Place& a, const Place& b, const Extent& extent) {
+bool overlap(const TransferEnd& a, const TransferEnd& b, const Extent& extent) {
   if (&a.memory->allocation != &b.memory->allocation) return false;
   if (a.box.data + a.box.span(extent) <= b.box.data || b.box.data + b.box.span(extent) <= a.box.data) return false;
   // The rows of each box ascend, so one merging walk meets every pair that could touch.

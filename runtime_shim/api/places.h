@@ -5,25 +5,27 @@
 
 namespace cl2cm::runtime {
 
-Place bufferRange(Memory& buffer, size_t offset, size_t size);
-Place hostRange(const void* pointer);
+TransferEnd bufferRange(Memory& buffer, size_t offset, size_t size);
+TransferEnd hostRange(const void* pointer);
 
 Extent rectangleExtent(const size_t* region);
-Place bufferRectangle(Memory& buffer, const size_t* origin, const Extent& extent, size_t rowPitch, size_t slicePitch);
-Place hostRectangle(const void* pointer, const size_t* origin, const Extent& extent, size_t rowPitch,
-                    size_t slicePitch);
+TransferEnd bufferRectangle(Memory& buffer, const size_t* origin, const Extent& extent, size_t rowPitch,
+                            size_t slicePitch);
+TransferEnd hostRectangle(const void* pointer, const size_t* origin, const Extent& extent, size_t rowPitch,
+                          size_t slicePitch);
 
 struct ImageRegion {
-  Place place;
+  TransferEnd place;
   Extent extent;
 };
 
 // The extent's rows and slices are those of the host's region, so a 1-D array's layers are rows here.
 ImageRegion imageRegion(Memory& image, const size_t* origin, const size_t* region);
-Place hostPixels(const Memory& image, const void* pointer, const Extent& extent, size_t rowPitch, size_t slicePitch);
-Place bufferPixels(Memory& buffer, size_t offset, const Extent& extent);
+TransferEnd hostPixels(const Memory& image, const void* pointer, const Extent& extent, size_t rowPitch,
+                       size_t slicePitch);
+TransferEnd bufferPixels(Memory& buffer, size_t offset, const Extent& extent);
 
 // Whether two boxes in memory objects share a byte.
-bool overlap(const Place& a, const Place& b, const Extent& extent);
+bool overlap(const TransferEnd& a, const TransferEnd& b, const Extent& extent);
 
 }  // namespace cl2cm::runtime

@@ -68,7 +68,7 @@ std::vector<cl_name_version> withVersion(const Names& names, cl_version version)
 std::string versionText() { return std::string("OpenCL 3.0 cl2cm ") + cl2cm::support::version(); }
 
 // Each of the following answers the queries that it knows, and returns whether it did.
-bool describeIdentity(Device& device, cl_device_info name, const Info& info) {
+bool describeIdentity(ComputeDevice& device, cl_device_info name, const Info& info) {
   switch (name) {
     case CL_DEVICE_TYPE: info.value<cl_device_type>(device.type()); break;
     case CL_DEVICE_NAME: info.text(device.info().name); break;
@@ -162,7 +162,7 @@ bool describeArithmetic(const DeviceInfo& device, cl_device_info name, const Inf
   return true;
 }
 
-bool describeMemory(Device& device, cl_device_info name, const Info& info) {
+bool describeMemory(ComputeDevice& device, cl_device_info name, const Info& info) {
   const DeviceInfo& limits = device.info();
   switch (name) {
     case CL_DEVICE_ADDRESS_BITS: info.value<cl_uint>(64); break;
@@ -244,9 +244,9 @@ bool describeAbsentFeature(cl_device_info name, const Info& info) {
 
 }  // namespace
 
-Device& cl2cm::runtime::findDevice(cl_device_type type) {
+ComputeDevice& cl2cm::runtime::findDevice(cl_device_type type) {
   require(type == CL_DEVICE_TYPE_ALL || (type != 0 && (type & ~kKnownDeviceTypes) == 0), CL_INVALID_DEVICE_TYPE);
-  static Device* const device = Device::open(selectBackend);
+  static ComputeDevice* const device = ComputeDevice::open(selectBackend);
   require(device && device->matches(type), CL_DEVICE_NOT_FOUND);
   return *device;
 }
@@ -288,7 +288,7 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint capa
     if (platform) Platform::from(platform);
     require(devices ? capacity > 0 : countOut != nullptr, CL_INVALID_VALUE);
     if (countOut) *countOut = 0;
-    Device& device = findDevice(type);
+    ComputeDevice& device = findDevice(type);
     if (devices) device.adoptType(type);
     returnList<cl_device_id>(std::array{device.handle()}, capacity, devices, countOut);
   });
@@ -296,7 +296,7 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint capa
 
 cl_int clGetDeviceInfo(cl_device_id handle, cl_device_info name, size_t capacity, void* value, size_t* sizeOut) {
   return call([&] {
-    Device& device = Device::from(handle);
+    ComputeDevice& device = ComputeDevice::from(handle);
     const Info info{capacity, value, sizeOut};
     require(describeIdentity(device, name, info) || describeExecution(device.info(), name, info) ||
                 describeArithmetic(device.info(), name, info) || describeMemory(device, name, info) ||
@@ -306,16 +306,16 @@ cl_int clGetDeviceInfo(cl_device_id handle, cl_device_info name, size_t capacity
 }
 
 cl_int clRetainDevice(cl_device_id device) {
-  return call([&] { Device::from(device); });
+  return call([&] { ComputeDevice::from(device); });
 }
 
 cl_int clReleaseDevice(cl_device_id device) {
-  return call([&] { Device::from(device); });
+  return call([&] { ComputeDevice::from(device); });
 }
 
 cl_int clGetHostTimer(cl_device_id device, cl_ulong* hostTime) {
   return call([&] {
-    Device::from(device);
+    ComputeDevice::from(device);
     require(hostTime, CL_INVALID_VALUE);
     *hostTime = now();
   });
@@ -323,7 +323,7 @@ cl_int clGetHostTimer(cl_device_id device, cl_ulong* hostTime) {
 
 cl_int clGetDeviceAndHostTimer(cl_device_id device, cl_ulong* deviceTime, cl_ulong* hostTime) {
   return call([&] {
-    Device::from(device);
+    ComputeDevice::from(device);
     require(deviceTime && hostTime, CL_INVALID_VALUE);
     *deviceTime = *hostTime = now();
   });

@@ -13,7 +13,7 @@ using BuildCallback = void(CL_CALLBACK*)(cl_program, void*);
 void checkBuildArguments(cl_uint deviceCount, const cl_device_id* devices, BuildCallback callback,
                          const void* userData) {
   require((deviceCount == 0) == (devices == nullptr) && (callback || !userData), CL_INVALID_VALUE);
-  for (const cl_device_id device : std::span(devices, deviceCount)) Device::from(device);
+  for (const cl_device_id device : std::span(devices, deviceCount)) ComputeDevice::from(device);
 }
 
 void requireBuilt(cl_int code) { require(code == CL_SUCCESS, code); }
@@ -24,7 +24,7 @@ Program& builtProgram(cl_program handle) {
   return program;
 }
 
-std::optional<ProgramBinary> openBinary(Device& device, std::string_view bytes) {
+std::optional<ProgramBinary> openBinary(ComputeDevice& device, std::string_view bytes) {
   if (auto binary = cl2cm::storage::readProgramBinary(bytes)) return binary;
   std::optional<std::vector<cl2cm::SourceUnit>> units = device.code().openLibrary(bytes);
   if (!units) return std::nullopt;
@@ -179,7 +179,7 @@ cl_int clGetProgramBuildInfo(cl_program handle, cl_device_id device, cl_program_
                              void* value, size_t* sizeOut) {
   return call([&] {
     const auto state = (name == CL_PROGRAM_BUILD_STATUS ? Program::from(handle) : builtProgram(handle)).state();
-    Device::from(device);
+    ComputeDevice::from(device);
     const Info info{capacity, value, sizeOut};
     switch (name) {
       case CL_PROGRAM_BUILD_STATUS: return info.value<cl_build_status>(state->status);

@@ -20,13 +20,13 @@ Memory& writable(Memory& memory) {
   return memory;
 }
 
-void submitCopy(Submission& submission, cl_command_type type, Place target, Place source, const Extent& extent,
-                bool blocking = false) {
+void submitCopy(Submission& submission, cl_command_type type, TransferEnd target, TransferEnd source,
+                const Extent& extent, bool blocking = false) {
   if (target.memory && source.memory) require(!overlap(target, source, extent), CL_MEM_COPY_OVERLAP);
   submission.submit(type, copyCommand(std::move(target), std::move(source), extent), blocking);
 }
 
-void* submitMap(Submission& submission, cl_command_type type, const Place& place, const Extent& extent,
+void* submitMap(Submission& submission, cl_command_type type, const TransferEnd& place, const Extent& extent,
                 cl_map_flags flags, bool blocking) {
   require(flags <= CL_MAP_WRITE_INVALIDATE_REGION, CL_INVALID_VALUE);
   Memory& memory = *place.memory;
@@ -48,7 +48,7 @@ cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocki
                            void* pointer, cl_uint waitCount, const cl_event* waitList, cl_event* eventOut) {
   return call([&] {
     Submission submission(queue, waitCount, waitList, eventOut);
-    const Place source = bufferRange(readable(submission.buffer(buffer)), offset, size);
+    const TransferEnd source = bufferRange(readable(submission.buffer(buffer)), offset, size);
     submitCopy(submission, CL_COMMAND_READ_BUFFER, hostRange(pointer), source, {size, 1, 1}, blocking);
   });
 }
@@ -57,7 +57,7 @@ cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool block
                             const void* pointer, cl_uint waitCount, const cl_event* waitList, cl_event* eventOut) {
   return call([&] {
     Submission submission(queue, waitCount, waitList, eventOut);
-    const Place target = bufferRange(writable(submission.buffer(buffer)), offset, size);
+    const TransferEnd target = bufferRange(writable(submission.buffer(buffer)), offset, size);
     submitCopy(submission, CL_COMMAND_WRITE_BUFFER, target, hostRange(pointer), {size, 1, 1}, blocking);
   });
 }
@@ -66,8 +66,8 @@ cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, size_
                            size_t size, cl_uint waitCount, const cl_event* waitList, cl_event* eventOut) {
   return call([&] {
     Submission submission(queue, waitCount, waitList, eventOut);
-    const Place source = bufferRange(submission.buffer(from), fromOffset, size);
-    const Place target = bufferRange(submission.buffer(to), toOffset, size);
+    const TransferEnd source = bufferRange(submission.buffer(from), fromOffset, size);
+    const TransferEnd target = bufferRange(submission.buffer(to), toOffset, size);
     require(size > 0, CL_INVALID_VALUE);
     submitCopy(submission, CL_COMMAND_COPY_BUFFER, target, source, {size, 1, 1});
   });
@@ -110,8 +110,8 @@ cl_int clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem from, cl_mem to, c
     Memory& sourceBuffer = submission.buffer(from);
     Memory& targetBuffer = submission.buffer(to);
     const Extent extent = rectangleExtent(region);
-    const Place source = bufferRectangle(sourceBuffer, fromOrigin, extent, fromRowPitch, fromSlicePitch);
-    const Place target = bufferRectangle(targetBuffer, toOrigin, extent, toRowPitch, toSlicePitch);
+    const TransferEnd source = bufferRectangle(sourceBuffer, fromOrigin, extent, fromRowPitch, fromSlicePitch);
+    const TransferEnd target = bufferRectangle(targetBuffer, toOrigin, extent, toRowPitch, toSlicePitch);
     require(from != to || source.box.rowPitch == target.box.rowPitch || source.box.slicePitch == target.box.slicePitch,
             CL_INVALID_VALUE);
     submitCopy(submission, CL_COMMAND_COPY_BUFFER_RECT, target, source, extent);
@@ -123,7 +123,7 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void* pa
                            cl_event* eventOut) {
   return call([&] {
     Submission submission(queue, waitCount, waitList, eventOut);
-    const Place target = bufferRange(submission.buffer(buffer), offset, size);
+    const TransferEnd target = bufferRange(submission.buffer(buffer), offset, size);
     require(pattern && std::has_single_bit(patternSize) && patternSize <= sizeof(cl_long16) &&
                 (offset | size) % patternSize == 0,
             CL_INVALID_VALUE);
@@ -212,7 +212,7 @@ void* clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking
                          cl_int* errorOut) {
   return create(errorOut, [&] {
     Submission submission(queue, waitCount, waitList, eventOut);
-    const Place place = bufferRange(submission.buffer(buffer), offset, size);
+    const TransferEnd place = bufferRange(submission.buffer(buffer), offset, size);
     require(size > 0, CL_INVALID_VALUE);
     return submitMap(submission, CL_COMMAND_MAP_BUFFER, place, {size, 1, 1}, flags, blocking);
   });

@@ -3,10 +3,10 @@
 #include <cm_rt.h>
 #include <dlfcn.h>
 
-#include <memory>
-
 #include <chrono>
+#include <memory>
 #include <utility>
+
 #include "runtime_shim/core/error.h"
 
 namespace cl2cm::runtime::cm {

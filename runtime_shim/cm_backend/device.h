@@ -6,8 +6,8 @@
 #include <mutex>
 #include <optional>
 #include <string>
-
 #include <vector>
+
 #include "common/contract/cm_contract.h"
 #include "common/contract/gpu_target.h"
 #include "runtime_shim/cm_backend/flavor.h"

@@ -1,14 +1,14 @@
 #pragma once
 
+#include <string_view>
 #include <vector>
 
-#include <string_view>
 #include "runtime_shim/core/fork_safety.h"
 #include "runtime_shim/core/object.h"
 
 namespace cl2cm::runtime {
 
-class Device;
+class ComputeDevice;
 
 template <typename Handle>
 class DestructorCallbacks {
@@ -34,7 +34,7 @@ class Context : public Object<Context, cl_context, ObjectKind::Context, CL_INVAL
     void* userData = nullptr;
   };
 
-  Context(Device& device, std::vector<cl_context_properties> properties, ErrorCallback onError)
+  Context(ComputeDevice& device, std::vector<cl_context_properties> properties, ErrorCallback onError)
       : device(device), properties(std::move(properties)), onError_(onError) {}
   ~Context() {
     invalidate();
@@ -44,7 +44,7 @@ class Context : public Object<Context, cl_context, ObjectKind::Context, CL_INVAL
   // Hosts take any call of their error callback for a fatal error, so it hears only of work that was not done.
   void reportLostWork(std::string_view kernel, const Error& error) const noexcept;
 
-  Device& device;
+  ComputeDevice& device;
   const std::vector<cl_context_properties> properties;
   DestructorCallbacks<cl_context> destructorCallbacks;
 

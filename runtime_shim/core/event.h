@@ -64,7 +64,7 @@ class Queue : public Object<Queue, cl_command_queue, ObjectKind::Queue, CL_INVAL
  public:
   Queue(Context& context, cl_command_queue_properties flags, std::vector<cl_queue_properties> properties);
 
-  Device& device() const { return context->device; }
+  ComputeDevice& device() const { return context->device; }
   bool isInOrder() const { return !(flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE); }
   bool isProfiled() const { return flags & CL_QUEUE_PROFILING_ENABLE; }
   // A command's failure is also reported once by the next wait on its queue, since few hosts look at every event.

@@ -24,7 +24,7 @@ bool Executable::KernelVariants::moveToBack(const Test& test) {
   return false;
 }
 
-std::shared_ptr<ManagedVariant> Executable::variantFor(Device& device, size_t kernel, const Launch& launch,
+std::shared_ptr<ManagedVariant> Executable::variantFor(ComputeDevice& device, size_t kernel, const Launch& launch,
                                                        bool isTimed) {
   KernelVariants& variants = kernels_[kernel];
   Specialization wanted = specialize(launch, device.info().localMemoryBytes);

@@ -15,7 +15,7 @@ class Executable {
       : program(std::move(built)), kernels_(program->result.kernels.size()) {}
 
   // Everything in `launch` but the specialisation is filled in. The variant's code may still be in the making.
-  std::shared_ptr<ManagedVariant> variantFor(Device& device, size_t kernel, const Launch& launch, bool isTimed);
+  std::shared_ptr<ManagedVariant> variantFor(ComputeDevice& device, size_t kernel, const Launch& launch, bool isTimed);
 
   const std::shared_ptr<const BuiltProgram> program;
 

@@ -7,9 +7,9 @@
 #include <atomic>
 #include <bit>
 #include <cstdlib>
+#include <cstring>
 #include <utility>
 
-#include <cstring>
 #include "common/contract/cpu_kernel_abi.h"
 #include "runtime_shim/core/error.h"
 #include "runtime_shim/core/fork_safety.h"

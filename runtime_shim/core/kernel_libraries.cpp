@@ -1,10 +1,11 @@
 #include "runtime_shim/core/kernel_libraries.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
 
-#include <fmt/format.h>
 #include "common/contract/cl_names.h"
 #include "common/contract/reuse.h"
 #include "common/contract/serialization.h"
@@ -65,7 +66,7 @@ std::optional<std::vector<SourceUnit>> KernelLibraries::open(std::string_view by
   }
   const auto isLinked = [](const auto& entry) { return entry.second.request.link; };
   if (std::ranges::count_if(manifest->programs, isLinked) != 1) return std::nullopt;
-  const library::Program& program = std::ranges::find_if(manifest->programs, isLinked)->second;
+  const library::StoredProgram& program = std::ranges::find_if(manifest->programs, isLinked)->second;
 
   const auto isSame = [&](const auto& other) {
     const auto sameKey = [](const auto& a, const auto& b) { return a.first == b.first; };
@@ -97,7 +98,7 @@ std::optional<VariantResult> KernelLibraries::findVariant(const BuiltProgram& pr
   if (target.kind != TargetKind::Cpu) return std::nullopt;
   const std::vector<std::string_view> levels = usableLevels(target.name);
   const BuildRequest request = selfContained(program.request, program.result);
-  const library::Variant* best = nullptr;
+  const library::StoredVariant* best = nullptr;
   std::pair<unsigned, ptrdiff_t> bestRank;
   // Several libraries may hold the program, each with other variants.
   for (const auto& manifest : manifests()) {

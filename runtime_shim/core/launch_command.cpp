@@ -1,8 +1,9 @@
 #include "runtime_shim/core/launch_command.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
-#include <fmt/format.h>
 #include "runtime_shim/core/platform.h"
 #include "runtime_shim/core/printf_output.h"
 
@@ -132,7 +133,7 @@ class LaunchCommand final : public Command {
     for (const Ref<Memory>& memory : memory_) device_.syncToHost(memory->allocation, false);
   }
 
-  Device& device_;
+  ComputeDevice& device_;
   std::shared_ptr<ManagedVariant> variant_;
   std::vector<ValueChunk> values_;
   std::vector<Ref<Memory>> memory_;

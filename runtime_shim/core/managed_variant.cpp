@@ -18,7 +18,7 @@ constexpr uint64_t kStepsBeforeTuning = 8;
 
 }  // namespace
 
-ManagedVariant::ManagedVariant(Device& device, std::shared_ptr<const BuiltProgram> program,
+ManagedVariant::ManagedVariant(ComputeDevice& device, std::shared_ptr<const BuiltProgram> program,
                                const KernelSignature& kernel, Specialization specialization)
     : device_(device),
       program_(std::move(program)),

@@ -11,7 +11,7 @@ namespace cl2cm::runtime {
 // run long enough to pay for that.
 class ManagedVariant : public std::enable_shared_from_this<ManagedVariant> {
  public:
-  ManagedVariant(Device& device, std::shared_ptr<const BuiltProgram> program, const KernelSignature& kernel,
+  ManagedVariant(ComputeDevice& device, std::shared_ptr<const BuiltProgram> program, const KernelSignature& kernel,
                  Specialization specialization);
   ~ManagedVariant();
 
@@ -35,7 +35,7 @@ class ManagedVariant : public std::enable_shared_from_this<ManagedVariant> {
   void account(uint64_t nanoseconds, uint64_t tuningTime);
   std::string usageTopic() const;
 
-  Device& device_;
+  ComputeDevice& device_;
   const std::shared_ptr<const BuiltProgram> program_;
   const KernelSignature& kernel_;
   const Specialization specialization_;

@@ -1,8 +1,8 @@
 #include "runtime_shim/core/memory.h"
 
 #include <algorithm>
-
 #include <cstring>
+
 #include "runtime_shim/core/platform.h"
 
 namespace cl2cm::runtime {

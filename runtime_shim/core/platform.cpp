@@ -15,7 +15,7 @@ namespace {
 
 constexpr cl_device_type kCpuOrGpu = CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU;
 
-constinit std::atomic<Device*> readyDevice = nullptr;
+constinit std::atomic<ComputeDevice*> readyDevice = nullptr;
 
 std::optional<Effort> effortSetting() {
   const std::string code = support::setting(support::Setting::Code);
@@ -36,7 +36,7 @@ Platform& Platform::instance() {
   return *platform;
 }
 
-Device::Device()
+ComputeDevice::ComputeDevice()
     : observers_(Platform::instance().observers()),
       code_(observers_),
       pool_(std::make_unique<ThreadPool>(usableCores())),
@@ -47,8 +47,8 @@ Device::Device()
       showsMemory_(std::ranges::any_of(observers_, [](const auto& observer) { return observer->wantsMemory(); })),
       forcedEffort_(effortSetting()) {}
 
-Device* Device::open(Selector select) {
-  std::unique_ptr<Device> made(new Device());
+ComputeDevice* ComputeDevice::open(Selector select) {
+  std::unique_ptr<ComputeDevice> made(new ComputeDevice());
   const Selection selection = select(made->code_, *made->pool_);
   if (!selection.backend) return nullptr;
   made->adopt(selection);
@@ -61,7 +61,7 @@ Device* Device::open(Selector select) {
   return made.release();
 }
 
-void Device::adopt(const Selection& selection) {
+void ComputeDevice::adopt(const Selection& selection) {
   backend_ = selection.backend;
   info_ = backend_->info();
   const uint64_t hostLimit = std::bit_floor(globalMemoryBytes_);
@@ -71,15 +71,15 @@ void Device::adopt(const Selection& selection) {
   for (const auto& observer : observers_) observer->deviceReady(describeToObservers(info_, code_, selection.note));
 }
 
-bool Device::matches(cl_device_type wanted) const {
+bool ComputeDevice::matches(cl_device_type wanted) const {
   return wanted & (CL_DEVICE_TYPE_DEFAULT | info_.type | (anyType_ ? kCpuOrGpu : 0));
 }
 
-void Device::adoptType(cl_device_type wanted) {
+void ComputeDevice::adoptType(cl_device_type wanted) {
   if (anyType_) type_ = (wanted & kCpuOrGpu) == CL_DEVICE_TYPE_CPU ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU;
 }
 
-void Device::afterFork() {
+void ComputeDevice::afterFork() {
   code_.afterFork();
   background_.afterFork();
   pool_->afterFork();

@@ -17,7 +17,7 @@ namespace cl2cm::runtime {
 
 using Observers = std::vector<std::unique_ptr<Observer>>;
 
-class Device : public Object<Device, cl_device_id, ObjectKind::Device, CL_INVALID_DEVICE> {
+class ComputeDevice : public Object<ComputeDevice, cl_device_id, ObjectKind::Device, CL_INVALID_DEVICE> {
  public:
   struct Selection {
     Backend* backend = nullptr;  // never destroyed
@@ -26,7 +26,7 @@ class Device : public Object<Device, cl_device_id, ObjectKind::Device, CL_INVALI
   using Selector = Selection (*)(CodeStore& code, ThreadPool& pool);
 
   // Called once. Null if `select` finds no back end.
-  static Device* open(Selector select);
+  static ComputeDevice* open(Selector select);
 
   const DeviceInfo& info() const { return info_; }
   Backend& backend() { return *backend_; }
@@ -51,7 +51,7 @@ class Device : public Object<Device, cl_device_id, ObjectKind::Device, CL_INVALI
   }
 
  private:
-  Device();
+  ComputeDevice();
   void adopt(const Selection& selection);
   void afterFork();
 

@@ -138,7 +138,7 @@ void printRecords(const KernelSignature& kernel, std::span<const uint64_t> slots
   std::fflush(stdout);
 }
 
-PrintfBuffer::PrintfBuffer(Device& device) : device_(device), block_(kBufferBytes, true) {
+PrintfBuffer::PrintfBuffer(ComputeDevice& device) : device_(device), block_(kBufferBytes, true) {
   allocation_.data = block_.data();
   allocation_.size = kBufferBytes;
   const PrintfHeader header{0, kBufferBytes - sizeof header};

@@ -8,7 +8,7 @@
 
 namespace cl2cm::runtime {
 
-class Device;
+class ComputeDevice;
 
 // CL_DEVICE_PRINTF_BUFFER_SIZE. The real buffer is larger, since its records are wider than the values that they hold.
 inline constexpr size_t kPrintfBytes = 1 << 20;
@@ -19,14 +19,14 @@ void printRecords(const KernelSignature& kernel, std::span<const uint64_t> slots
 // The printf buffer of one launch on a GPU.
 class PrintfBuffer {
  public:
-  explicit PrintfBuffer(Device& device);
+  explicit PrintfBuffer(ComputeDevice& device);
   ~PrintfBuffer();
 
   LaunchArg argument() { return {.allocation = &allocation_, .size = allocation_.size}; }
   void print(const KernelSignature& kernel);
 
  private:
-  Device& device_;
+  ComputeDevice& device_;
   HostBlock block_;
   Allocation allocation_;
 };

@@ -66,7 +66,7 @@ void Program::awaitBuild() const {
 }
 
 cl_int Program::begin(Order order, Callback callback) {
-  Device& device = context->device;
+  ComputeDevice& device = context->device;
   // What is plain at once is the call's own result.
   const bool inBackground =
       callback.function && device.code().canBuild() && (!source || parseBuildOptions(order.options).error.empty());
@@ -120,7 +120,7 @@ cl_int Program::produce(const Order& order, State& next) const {
 }
 
 std::shared_ptr<const BuiltProgram> Program::tryBuild(const Order& order) const {
-  Device& device = context->device;
+  ComputeDevice& device = context->device;
   BuildRequest request{order.units, order.type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE, device.info().features};
   std::shared_ptr<const BuiltProgram> built = device.code().tryBuild(request);
   if (built->result.status != BuildStatus::Failure || !device.info().unreportedFeatures) return built;

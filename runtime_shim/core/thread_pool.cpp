@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 #include <climits>
 #include <utility>
 
-#include <bit>
 #include "common/observer/launch.h"
 #include "runtime_shim/core/fork_safety.h"
 #include "runtime_shim/core/threads.h"

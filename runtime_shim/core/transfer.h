@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <span>
+
 #include "runtime_shim/core/backend.h"
 
 namespace cl2cm::runtime {

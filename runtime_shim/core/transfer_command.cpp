@@ -5,7 +5,7 @@
 namespace cl2cm::runtime {
 namespace {
 
-void bringToHost(const Place& place, const Extent& extent, bool overwrites) {
+void bringToHost(const TransferEnd& place, const Extent& extent, bool overwrites) {
   if (!place.memory) return;
   place.memory->prepare(bytesIn(extent), overwrites);
   place.memory->context->device.syncToHost(place.memory->allocation, overwrites);
@@ -13,7 +13,7 @@ void bringToHost(const Place& place, const Extent& extent, bool overwrites) {
 
 class CopyCommand final : public Command {
  public:
-  CopyCommand(Place target, Place source, const Extent& extent)
+  CopyCommand(TransferEnd target, TransferEnd source, const Extent& extent)
       : target_(std::move(target)), source_(std::move(source)), extent_(extent) {}
 
   void run(Interval&) override {
@@ -36,14 +36,14 @@ class CopyCommand final : public Command {
  private:
   ThreadPool& pool() const { return (target_.memory ? target_ : source_).memory->context->device.pool(); }
 
-  Place target_;
-  Place source_;
+  TransferEnd target_;
+  TransferEnd source_;
   Extent extent_;
 };
 
 class FillCommand final : public Command {
  public:
-  FillCommand(Place target, const Extent& extent, std::span<const std::byte> pattern)
+  FillCommand(TransferEnd target, const Extent& extent, std::span<const std::byte> pattern)
       : target_(std::move(target)), extent_(extent), pattern_(pattern.begin(), pattern.end()) {}
 
   void run(Interval&) override {
@@ -59,7 +59,7 @@ class FillCommand final : public Command {
  private:
   ThreadPool& pool() const { return target_.memory->context->device.pool(); }
 
-  Place target_;
+  TransferEnd target_;
   Extent extent_;
   std::vector<std::byte> pattern_;
 };
@@ -83,16 +83,16 @@ class HostAccessCommand final : public Command {
 
 }  // namespace
 
-Transfer describeRange(const Place& place, const Extent& extent, bool toHost) {
+Transfer describeRange(const TransferEnd& place, const Extent& extent, bool toHost) {
   const Allocation& allocation = place.memory->allocation;
   return {&allocation, static_cast<size_t>(place.box.data - allocation.data), place.box.span(extent), toHost};
 }
 
-std::unique_ptr<Command> copyCommand(Place target, Place source, const Extent& extent) {
+std::unique_ptr<Command> copyCommand(TransferEnd target, TransferEnd source, const Extent& extent) {
   return std::make_unique<CopyCommand>(std::move(target), std::move(source), extent);
 }
 
-std::unique_ptr<Command> fillCommand(Place target, const Extent& extent, std::span<const std::byte> pattern) {
+std::unique_ptr<Command> fillCommand(TransferEnd target, const Extent& extent, std::span<const std::byte> pattern) {
   return std::make_unique<FillCommand>(std::move(target), extent, pattern);
 }
 

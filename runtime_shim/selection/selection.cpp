@@ -19,7 +19,7 @@ const BackendModule& findModule(std::string_view name) {
   throw Error{CL_DEVICE_NOT_AVAILABLE, names};
 }
 
-Device::Selection selectAutomatically(CodeStore& code, ThreadPool& pool) {
+ComputeDevice::Selection selectAutomatically(CodeStore& code, ThreadPool& pool) {
   std::unique_ptr<Backend> cpu = createCpuBackend(code, pool);
   // With its options set, the software device stands in for the GPU.
   const BackendModule& module = findModule(support::setting(support::Setting::CmEmu).empty() ? "cm" : "cm-emu");
@@ -38,7 +38,7 @@ Device::Selection selectAutomatically(CodeStore& code, ThreadPool& pool) {
 
 }  // namespace
 
-Device::Selection selectBackend(CodeStore& code, ThreadPool& pool) {
+ComputeDevice::Selection selectBackend(CodeStore& code, ThreadPool& pool) {
   const std::string name = support::setting(support::Setting::Backend);
   if (name.empty() || name == "auto") return selectAutomatically(code, pool);
   if (name == "cpu") return {createCpuBackend(code, pool).release()};

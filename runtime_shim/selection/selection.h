@@ -5,6 +5,6 @@
 namespace cl2cm::runtime {
 
 // The back end that CL2CM_BACKEND asks for. There is none, after a warning, if it cannot run here.
-Device::Selection selectBackend(CodeStore& code, ThreadPool& pool);
+ComputeDevice::Selection selectBackend(CodeStore& code, ThreadPool& pool);
 
 }  // namespace cl2cm::runtime

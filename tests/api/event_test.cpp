@@ -1,9 +1,9 @@
+#include <algorithm>
 #include <chrono>
 #include <future>
+#include <random>
 #include <thread>
 
-#include <algorithm>
-#include <random>
 #include "tests/api/fixture.h"
 
 namespace cl2cm::test {

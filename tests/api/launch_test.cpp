@@ -1,7 +1,8 @@
-#include <cfenv>
-
 #include <gmock/gmock.h>
+
+#include <cfenv>
 #include <sstream>
+
 #include "tests/api/fixture.h"
 
 namespace cl2cm::test {

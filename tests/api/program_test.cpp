@@ -1,6 +1,6 @@
 #include <cstdio>
-
 #include <future>
+
 #include "tests/api/fixture.h"
 #include "tests/support/files.h"
 

@@ -15,15 +15,15 @@ class VariantRecorder : public Observer {
   void programBuilt(const BuiltProgram& program, Interval) override {
     if (program.result.status != BuildStatus::Success) return;
     library::Manifest manifest;
-    manifest.add(library::Program{program.request, program.result});
+    manifest.add(library::StoredProgram{program.request, program.result});
     write(manifest);
   }
 
   void variantLoaded(const BuiltProgram& program, const KernelSignature& kernel, const Specialization& specialization,
                      Interval) override {
     library::Manifest manifest;
-    const std::string key = manifest.add(library::Program{program.request, program.result});
-    manifest.add(library::Variant{{key, "", kernel.name, specialization}});
+    const std::string key = manifest.add(library::StoredProgram{program.request, program.result});
+    manifest.add(library::StoredVariant{{key, "", kernel.name, specialization}});
     write(manifest);
   }
 

@@ -38,12 +38,13 @@ std::string headerBeside(const std::string& library) {
   return directory + library.substr(directory.size(), library.find('.', directory.size()) - directory.size()) + ".h";
 }
 
-library::Program describeProgram(const Arguments& arguments, const std::string& source, const frontend::Result& built) {
+library::StoredProgram describeProgram(const Arguments& arguments, const std::string& source,
+                                       const frontend::Result& built) {
   std::vector<std::string> words = arguments.buildOptions;
   if (!built.includedFiles.empty()) words.push_back("-I" + directoryOf(support::absolutePath(arguments.path)));
   const std::string directory = built.includedFiles.empty() ? "" : support::currentDirectory();
-  library::Program program{{.units = {{source, joinOptions(words), {}, directory}}},
-                           {.status = BuildStatus::Success, .kernels = built.module.kernels}};
+  library::StoredProgram program{{.units = {{source, joinOptions(words), {}, directory}}},
+                                 {.status = BuildStatus::Success, .kernels = built.module.kernels}};
   for (const frontend::SourceFile& file : built.includedFiles)
     program.result.includedFiles.push_back({file.name, file.text});
   return program;

@@ -62,7 +62,7 @@ class Builder {
  public:
   explicit Builder(const LibraryOptions& options) : options_(options), levels_(resolveLevels(options.levels)) {}
 
-  std::string addProgram(library::Program program) { return manifest_.add(std::move(program)); }
+  std::string addProgram(library::StoredProgram program) { return manifest_.add(std::move(program)); }
 
   // Compiles the variant and its general form for each level.
   void addKernel(const std::string& programKey, const ir::Module& module, const KernelChoice& choice,
@@ -91,7 +91,7 @@ class Builder {
  private:
   // The runtime loads a variant as a shared object of its own, and the C functions need it linked with them.
   void addVariant(const ir::Module& module, const VariantRequest& request, library::EntryPoint* entry) {
-    manifest_.add(library::Variant{request, compiler_.sharedObject(module, request).code});
+    manifest_.add(library::StoredVariant{request, compiler_.sharedObject(module, request).code});
     if (!entry) return;
     const std::string symbol = "cl2cm_code" + std::to_string(objects_.size());
     objects_.push_back(compiler_.object(module, request, symbol));
@@ -107,7 +107,7 @@ class Builder {
 
 }  // namespace
 
-CpuLibrary libraryOfProgram(library::Program program, const ir::Module& module, std::vector<KernelChoice> kernels,
+CpuLibrary libraryOfProgram(library::StoredProgram program, const ir::Module& module, std::vector<KernelChoice> kernels,
                             const LibraryOptions& options) {
   Builder builder(options);
   const std::string key = builder.addProgram(std::move(program));

@@ -22,7 +22,7 @@ struct LibraryOptions {
 };
 
 // With a C function per kernel. `module` is `program` compiled.
-CpuLibrary libraryOfProgram(library::Program program, const ir::Module& module, std::vector<KernelChoice> kernels,
+CpuLibrary libraryOfProgram(library::StoredProgram program, const ir::Module& module, std::vector<KernelChoice> kernels,
                             const LibraryOptions& options);
 // For the runtime only, since the kernels of different programs may share a name.
 CpuLibrary libraryOfRecording(const library::Manifest& recording, const LibraryOptions& options);
