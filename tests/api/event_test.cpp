@@ -189,6 +189,9 @@ TEST_F(Api, CommandsThatMayOverlapKeepTheirResults) {
   constexpr size_t kParts = 8;
   constexpr size_t kPartInts = 32'768;
   constexpr int kRounds = 20'000;
+  // With profiling, nothing would overlap.
+  const Queue untimed = makeQueue(0);
+  queue = untimed.get();
   const Program program = device.build(kSlowStep);
   Ints expected = iota(kParts * kPartInts);
   const Memory whole = device.buffer(expected);
@@ -221,6 +224,7 @@ TEST_F(Api, CommandsThatMayOverlapKeepTheirResults) {
     }
   }
   ASSERT_CL(clSetUserEventStatus(handle, CL_COMPLETE));
+  ASSERT_CL(clFinish(queue));
   EXPECT_TRUE(device.read<int>(whole) == expected);
   EXPECT_TRUE(staged == expectedStaged);
 }

@@ -229,6 +229,8 @@ TEST(CmBackendDeathTest, HardwareGetsNoCodeThatSpills) {
   const char* const cases[][2] = {{"2", "LoadProgram failed.*: failed failed"},
                                   {"99", "kernel add spills registers.*: failed failed"}};
   for (const auto& [spilling, expected] : cases) {
+    // The cache would serve the binary of the case before.
+    setenv("CL2CM_CACHE_DIR", makeScratchFolder().c_str(), 1);
     setenv("SPILLING", spilling, 1);
     EXPECT_EXIT(reportLaunches("cm", ""), testing::ExitedWithCode(0), expected);
   }

@@ -29,13 +29,16 @@ const auto kName = [](const auto& info) { return info.param; };
 INSTANTIATE_TEST_SUITE_P(Faults, Scenario,
                          testing::Values("otherDrivers", "intelDrivers", "exitInFlight", "callsFromExitHandler",
                                          "closedDescriptors", "reapedChildren", "killedCompiler", "largePrivateArrays",
-                                         "smallStack", "idle", "stalledCompiler", "quickThenTuned", "deviceTypes", "exitWhileCompiling", "slowBuildCallback", "callsFromConstructor",
-                                         "affinity"),
+                                         "smallStack", "idle", "stalledCompiler", "quickThenTuned", "deviceTypes",
+                                         "exitWhileCompiling", "slowBuildCallback", "callsFromConstructor", "affinity"),
                          kName);
 
 // TSan cannot follow a child that starts threads.
 #ifndef __SANITIZE_THREAD__
-INSTANTIATE_TEST_SUITE_P(Fork, Scenario, testing::Values("forkAfterUse", "killedWhileCompiling", "forkWhileCompiling", "forkWhileBuilding"), kName);
+INSTANTIATE_TEST_SUITE_P(Fork, Scenario,
+                         testing::Values("forkAfterUse", "killedWhileCompiling", "forkWhileCompiling",
+                                         "forkWhileBuilding"),
+                         kName);
 #endif
 
 // The sanitizers' allocators ignore the address-space limit and hold on to freed memory.

@@ -1,6 +1,6 @@
 #include "tests/hosts/host.h"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <cstdio>
 #include <iterator>
@@ -20,7 +20,8 @@ HostRun runOnCl2cm(const Words& command, const CommandOptions& options) {
   if (start != std::string::npos) {
     const std::string summary = run.err.substr(start);
     std::sscanf(summary.c_str(), "cl2cm: back end %*s %u %*s %u", &run.kernels, &run.launches);
-    EXPECT_EQ(summary.find("failed"), std::string::npos) << run.err;
+    // A host may try builds that are meant to fail.
+    EXPECT_THAT(summary, testing::Not(testing::ContainsRegex("[0-9] failed")));
   }
   return run;
 }

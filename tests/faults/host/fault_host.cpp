@@ -77,6 +77,14 @@ pid_t onlyChild() {
   throw std::runtime_error("expected a compiler process");
 }
 
+// A process that has yet to act on the signal could still read a request.
+pid_t stopCompiler() {
+  const pid_t compiler = onlyChild();
+  kill(compiler, SIGSTOP);
+  waitpid(compiler, nullptr, WUNTRACED);
+  return compiler;
+}
+
 void compute() {
   work(Device(Driver::Cl2cm), 1);
   const std::string maps = readFile("/proc/self/maps");
@@ -214,8 +222,7 @@ void killedCompiler() {
   device.run(program, "k", {1}, {}, {buffer});
   expect(device.read<int>(buffer) == Ints{1}, "a new compiler to finish the program");
 
-  const pid_t compiler = onlyChild();
-  kill(compiler, SIGSTOP);
+  const pid_t compiler = stopCompiler();
   const std::jthread killer([&] {
     usleep(100'000);
     killAndReap(compiler);
@@ -249,8 +256,7 @@ void killedWhileCompiling() {
 // Stops the compiler, and returns once the request that `ask` causes lies unread in its socket.
 template <typename Ask>
 pid_t stallCompiler(const Ask& ask) {
-  const pid_t compiler = onlyChild();
-  kill(compiler, SIGSTOP);
+  const pid_t compiler = stopCompiler();
   check(ask(), "a call that needs the compiler");
   const auto hasRequest = [] {
     int unread = 0;
@@ -378,15 +384,25 @@ void quickThenTuned() {
     for (unsigned i = 1; i <= kSteps; ++i) x = (x ^ x >> 9) * (2 * i + 1) + (x << 3);
     expected[item] = x;
   }
+  adoptOrphans();
+  // With one core, the stopped compiler holds up all three requests.
+  setenv("CL2CM_THREADS", "1", 1);
   const Device device(Driver::Cl2cm);
   const Program program = device.build(source + "p[get_global_id(0)] = x; }");
   const Memory buffer = device.buffer(Ints(kFew));
   const cl_mem handle = buffer.get();
+  // The device's own queue has profiling, and so asks for tuned code.
+  const std::shared_ptr<_cl_command_queue> untimed(
+      clCreateCommandQueueWithProperties(device.context(), device.id(), nullptr, nullptr), clReleaseCommandQueue);
+  const pid_t compiler = stopCompiler();
   for (const char* name : {"a", "b", "large"}) {
     const std::shared_ptr<_cl_kernel> kernel(clCreateKernel(program.get(), name, nullptr), clReleaseKernel);
     clSetKernelArg(kernel.get(), 0, sizeof handle, &handle);
-    check(enqueue(device, kernel.get(), kFew), "enqueue");
+    check(clEnqueueNDRangeKernel(untimed.get(), kernel.get(), 1, nullptr, &kFew, nullptr, 0, nullptr, nullptr),
+          "enqueue");
   }
+  kill(compiler, SIGCONT);
+  check(clFinish(untimed.get()), "clFinish");
   expect(device.read<unsigned>(buffer) == expected, "the right results from quick code");
   for (const time_t start = time(nullptr); loadedCopies("large") < 2;) {
     expect(time(nullptr) - start < 60, "tuned code to join the quick code");
