@@ -244,10 +244,9 @@ Thread& currentThread() { return Worker::current->thread(); }
 void faultWith(fmt::string_view format, fmt::format_args values) {
   Worker& worker = *Worker::current;
   const Thread& thread = worker.thread();
-  char* const last = std::end(worker.message) - 1;
-  char* const rest = fmt::format_to(worker.message, "thread {} of group {},{},{}: ", thread.localId[0],
-                                    thread.groupId[0], thread.groupId[1], thread.groupId[2]);
-  *fmt::vformat_to_n(rest, last - rest, format, values).out = '\0';
+  fmt::format("thread {} of group {},{},{}: {}", thread.localId[0], thread.groupId[0], thread.groupId[1],
+              thread.groupId[2], fmt::vformat(format, values))
+      .copy(worker.message, sizeof worker.message - 1);
   for (;;) worker.yield();
 }
 

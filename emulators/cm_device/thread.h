@@ -17,7 +17,7 @@ struct Thread {
 
 Thread& currentThread();
 
-// These end the dispatch. The thread's stack is abandoned, so the message is formatted without allocating.
+// These end the dispatch. The thread's stack is abandoned, so nothing on it may own memory.
 [[noreturn]] void faultWith(fmt::string_view format, fmt::format_args values);
 template <typename... Values>
 [[noreturn]] void fault(fmt::format_string<Values&...> format, Values... values) {
