@@ -1,1 +1,1 @@
-cl2cm_add_folders(simulator cm_device)
+cl2cm_add_folders(options simulator exported_simulator cm_device level_zero)

@@ -2,8 +2,8 @@ include(CMakePackageConfigHelpers)
 
 # The parts find each other by relative paths, so the layout below the prefix is fixed.
 install(TARGETS cl2cm DESTINATION bin COMPONENT runtime)
-foreach(target cl2cm_icd cl2cm_observers cl2cm-probe cl2cm-worker cl2cm_backend_cm cl2cm_backend_cm_emu cl2cm_backend_intel_emu cl2cm_cmrt
-               cl2cm_backend_sim cl2cm_cmrt_sim)
+foreach(target cl2cm_icd cl2cm_observers cl2cm-checkup cl2cm-probe cl2cm-worker cl2cm_backend_cm cl2cm_backend_cm_emu cl2cm_backend_intel_emu cl2cm_cmrt
+               cl2cm_backend_level_zero cl2cm_backend_sim cl2cm_cmrt_sim cl2cm_ze_sim)
   if(TARGET ${target})
     install(TARGETS ${target} DESTINATION lib/cl2cm COMPONENT runtime)
   endif()
@@ -54,7 +54,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_SECTION libs)
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_PROVIDES opencl-icd)
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_RECOMMENDS cl2cm-compiler)
-set(CPACK_DEBIAN_RUNTIME_PACKAGE_SUGGESTS "pocl-opencl-icd, libigfxcmrt7, libva-dev, intel-media-va-driver")
+set(CPACK_DEBIAN_RUNTIME_PACKAGE_SUGGESTS "pocl-opencl-icd, libigfxcmrt7, libva-dev, intel-media-va-driver, libze1, intel-opencl-icd")
 set(CPACK_DEBIAN_RUNTIME_DESCRIPTION
     "The OpenCL driver and the cl2cm command. Without cl2cm-compiler, kernels\ncome from ahead-of-time libraries.")
 

@@ -20,11 +20,11 @@ _cl2cm() {
     return
   fi
   case $previous in
-    --backend) _cl2cm_offer -W 'auto cpu cm cm-emu intel-emu sim' ;;
+    --backend) _cl2cm_offer -W 'auto cpu cm level-zero cm-emu intel-emu sim' ;;
     --gpu) _cl2cm_offer -W 'skl icllp tgllp dg2 mtl bmg lnl ptl' ;;
     --target) _cl2cm_offer -W 'cpu skl icllp tgllp dg2 mtl bmg lnl ptl' ;;
     --cpu) _cl2cm_offer -W 'host sse2 sse4 avx2 avx512 neon' ;;
-    --reference) _cl2cm_offer -W "cpu cm cm-emu intel-emu sim $(basename -s .icd /etc/OpenCL/vendors/*.icd)" ;;
+    --reference) _cl2cm_offer -W "cpu cm level-zero cm-emu intel-emu sim $(basename -s .icd /etc/OpenCL/vendors/*.icd)" ;;
     --dump | --override | --save) _cl2cm_offer -d ;;
     *)
       [[ $current == -* ]] || return 0

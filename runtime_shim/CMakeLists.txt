@@ -1,4 +1,4 @@
-cl2cm_add_folders(cm_backend)
+cl2cm_add_folders(modules)
 
 file(GLOB runtime_sources CONFIGURE_DEPENDS core/*.cpp cpu_backend/*.cpp selection/*.cpp)
 add_library(cl2cm_runtime STATIC ${runtime_sources})

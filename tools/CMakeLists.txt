@@ -1,1 +1,1 @@
-cl2cm_add_folders(helpers replay_case tally trace observers worker diff check cli)
+cl2cm_add_folders(helpers replay_case tally trace observers worker diff check checkup cli)

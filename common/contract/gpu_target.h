@@ -15,8 +15,10 @@ struct GpuTarget {
   std::string_view family;
   unsigned generation;  // CM_GENX
   bool doubles;
+  // One product and stepping of the family, as ocloc spells it. Level Zero refuses a zebin that was made for another.
+  std::string_view exactDevice = {};
 
-  bool hasCmDevice() const { return generation <= 1200; }
+  bool hasCmDevice() const { return generation <= 1200 && exactDevice.empty(); }
 };
 
 inline constexpr GpuTarget kGpuTargets[] = {
@@ -25,8 +27,9 @@ inline constexpr GpuTarget kGpuTargets[] = {
     {"lnl", "Xe2-LPG", 1295, true}, {"ptl", "Xe3-LPG", 1300, true},
 };
 
+// The family, where the name is FAMILY or FAMILY:EXACT_DEVICE.
 inline const GpuTarget* findGpuTarget(std::string_view name) {
-  const GpuTarget* target = std::ranges::find(kGpuTargets, name, &GpuTarget::name);
+  const GpuTarget* target = std::ranges::find(kGpuTargets, name.substr(0, name.find(':')), &GpuTarget::name);
   return target == std::end(kGpuTargets) ? nullptr : target;
 }
 

@@ -12,9 +12,9 @@
 #include "common/contract/cm_contract.h"
 #include "common/system/settings.h"
 #include "emulators/cm_device/dispatch.h"
-#include "emulators/cm_device/options.h"
 #include "emulators/cm_device/program.h"
 #include "emulators/cm_device/unsupported.h"
+#include "emulators/options/options.h"
 
 namespace cl2cm::cmrt {
 namespace {
@@ -71,12 +71,15 @@ struct Pending;
 
 // What the objects of a device share.
 struct Shared {
-  explicit Shared(std::string_view text) : options(text, defaultGpu()) {}
+  explicit Shared(std::string_view text) : options(text, defaultGpu()) {
+    if (!options.gpu().hasCmDevice())
+      throw std::invalid_argument("gpu= takes skl, icllp or tgllp, as later GPUs have no CmDevice");
+  }
   // Runs the queue's tasks in order, up to and including `last`, or all of them.
   void drain(const Pending* last = nullptr);
 
   std::recursive_mutex mutex;
-  Options options;
+  EmulatorOptions options;
   std::map<unsigned, Binding> surfaces;
   std::deque<std::shared_ptr<Pending>> queue;
   // The driver never retires a task that was reset, nor any that follows it.

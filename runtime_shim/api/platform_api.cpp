@@ -181,7 +181,7 @@ bool describeMemory(ComputeDevice& device, cl_device_info name, const Info& info
       info.value<cl_device_local_mem_type>(limits.dedicatedLocalMemory ? CL_LOCAL : CL_GLOBAL);
       break;
     case CL_DEVICE_LOCAL_MEM_SIZE: info.value<cl_ulong>(limits.localMemoryBytes); break;
-    case CL_DEVICE_HOST_UNIFIED_MEMORY:
+    case CL_DEVICE_HOST_UNIFIED_MEMORY: info.value<cl_bool>(limits.unifiedMemory); break;
     case CL_DEVICE_PREFERRED_INTEROP_USER_SYNC:
     case CL_DEVICE_IMAGE_SUPPORT: info.value<cl_bool>(CL_TRUE); break;
     case CL_DEVICE_MAX_READ_IMAGE_ARGS: info.value<cl_uint>(128); break;

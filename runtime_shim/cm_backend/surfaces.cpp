@@ -1,48 +1,20 @@
 #include "runtime_shim/cm_backend/surfaces.h"
 
 #include <cm_rt.h>
-#include <sys/mman.h>
 
 #include <algorithm>
-#include <cstring>
-#include <memory>
 
-#include "runtime_shim/cm_backend/device.h"
-#include "runtime_shim/core/error.h"
+#include "runtime_shim/cm_backend/status.h"
 
-namespace cl2cm::runtime::cm {
+namespace cl2cm::runtime::gpu {
 namespace {
 
 // Under the limit of 256 buffers, some of which the driver takes. One launch may still go past it.
 constexpr size_t kKeptSurfaces = 192;
-constexpr size_t kMaxViewExtent = 16384;
 // The driver may pad a surface's height, and the padding must be our memory too.
 constexpr UINT kMaxPaddingRows = 4;
 
-struct Resident {
-  std::unique_ptr<Pages> copy;
-  bool copyIsStale = true;
-  bool hostIsStale = false;
-};
-
-Resident* residentOf(const Allocation& allocation) { return static_cast<Resident*>(allocation.deviceState.load()); }
-
 }  // namespace
-
-Pages::Pages(Surfaces& surfaces, size_t size) : surfaces_(surfaces), size_(std::max<size_t>(size, 1)) {
-  void* memory = mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  require(memory != MAP_FAILED, CL_MEM_OBJECT_ALLOCATION_FAILURE);
-  data_ = static_cast<std::byte*>(memory);
-}
-
-Pages::~Pages() {
-  surfaces_.forget(data_, size_);
-  munmap(data_, size_);
-}
-
-Surfaces::~Surfaces() {
-  while (!entries_.empty()) destroy(entries_.begin());
-}
 
 void Surfaces::beginLaunch(CmDevice& device) {
   while (&device != device_ && !entries_.empty()) destroy(entries_.begin());
@@ -87,14 +59,13 @@ SurfaceIndex* Surfaces::buffer(std::byte* data, size_t size) {
   int status = CM_SUCCESS;
   const Entry* entry =
       obtain({data, size}, status, [&](Entry& made) { return device_->CreateBufferUP(size, data, made.buffer); });
-  check(status, "CreateBufferUP");
+  checkCm(status, "CreateBufferUP");
   SurfaceIndex* index = nullptr;
-  check(entry->buffer->GetIndex(index), "GetIndex");
+  checkCm(entry->buffer->GetIndex(index), "GetIndex");
   return index;
 }
 
-View Surfaces::view(std::byte* data, size_t size, int64_t pitch) {
-  if (!startsPage(data) || pitch <= 0 || pitch > int64_t{kMaxViewExtent} || pitch % 4 != 0) return {};
+View Surfaces::view(std::byte* data, size_t size, uint32_t pitch) {
   const UINT width = pitch;
   const UINT wholeRows = std::min(size / width, kMaxViewExtent);
   for (UINT rows = wholeRows; rows != 0 && rows + kMaxPaddingRows > wholeRows; --rows) {
@@ -119,32 +90,4 @@ void Surfaces::forget(std::byte* data, size_t size) {
   while (entry != entries_.end() && entry->first.data < data + size) entry = destroy(entry);
 }
 
-std::byte* Surfaces::residentData(Allocation& allocation) {
-  if (residentOf(allocation) == nullptr) allocation.deviceState = new Resident;
-  if (startsPage(allocation.data)) return allocation.data;
-  Resident& resident = *residentOf(allocation);
-  if (!resident.copy) resident.copy = std::make_unique<Pages>(*this, allocation.size);
-  if (resident.copyIsStale) std::memcpy(resident.copy->data(), allocation.data, allocation.size);
-  resident.copyIsStale = false;
-  return resident.copy->data();
-}
-
-void Surfaces::markWritten(Allocation& allocation) {
-  Resident& resident = *residentOf(allocation);
-  resident.hostIsStale = resident.copy != nullptr;
-}
-
-void Surfaces::syncToHost(Allocation& allocation, bool willWrite) {
-  Resident* resident = residentOf(allocation);
-  if (resident == nullptr) return;
-  if (resident->hostIsStale) std::memcpy(allocation.data, resident->copy->data(), allocation.size);
-  resident->hostIsStale = false;
-  resident->copyIsStale |= willWrite;
-}
-
-void Surfaces::release(Allocation& allocation) {
-  if (startsPage(allocation.data)) forget(allocation.data, allocation.size);
-  delete static_cast<Resident*>(allocation.deviceState.exchange(nullptr));
-}
-
-}  // namespace cl2cm::runtime::cm
+}  // namespace cl2cm::runtime::gpu

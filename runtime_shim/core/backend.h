@@ -14,7 +14,7 @@
 namespace cl2cm::runtime {
 
 struct DeviceInfo {
-  std::string backend;  // cpu, cm, cm-emu or intel-emu
+  std::string backend;  // as CL2CM_BACKEND spells it
   std::string name;     // under 64 bytes
   cl_device_type type = CL_DEVICE_TYPE_CPU;
   std::string identity;  // of a GPU: changes with whatever could change its results
@@ -25,6 +25,7 @@ struct DeviceInfo {
   bool denormals = true;
   bool pageAlignedMemory = false;
   bool dedicatedLocalMemory = false;
+  bool unifiedMemory = true;
   uint32_t computeUnits = 1;
   uint32_t clockMegahertz = 0;
   uint32_t vectorBytes = 32;
@@ -51,6 +52,9 @@ class Services {
   // Notes in the disk cache, about whatever is slow to find out. They last as long as this compiler and processor.
   virtual std::optional<std::string> recall(std::string_view topic) = 0;
   virtual void remember(std::string_view topic, std::string_view note) = 0;
+
+  // Runs work that nobody waits for, such as a compilation, once a core is free. It must not throw.
+  virtual void startWhenIdle(std::function<void()> work) = 0;
 
  protected:
   ~Services() = default;
@@ -91,6 +95,8 @@ class Backend {
                                                     const Specialization& specialization, Effort) {
     return load(program, kernel, specialization);
   }
+  // Sets the data and the device's state of a new allocation, if the device shares only memory of its own making.
+  virtual bool provideMemory(Allocation&) { return false; }
   // Called before the host's side touches the memory, so that a device which keeps a copy can bring it back.
   virtual void syncToHost(Allocation&, bool /*willWrite*/) {}
   virtual void releaseMemory(Allocation&) noexcept {}
@@ -98,7 +104,7 @@ class Backend {
   virtual void afterFork() noexcept {}
 };
 
-// The module lib/cl2cm/libcl2cm-NAME.so of the back ends cm, cm-emu and intel-emu exports an extern "C" function of
+// The module lib/cl2cm/libcl2cm-NAME.so of each back end but cpu exports an extern "C" function of
 // this type and name. The back end is never destroyed. Without a usable device it returns null and says why.
 using CreateBackend = Backend*(Services& services, std::string& whyNot);
 inline constexpr const char* kCreateBackendSymbol = "cl2cmCreateBackend";

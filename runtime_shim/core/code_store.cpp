@@ -34,8 +34,8 @@ bool includesAreUnchanged(const BuildResult& result) {
 
 }  // namespace
 
-CodeStore::CodeStore(std::span<const std::unique_ptr<Observer>> observers)
-    : observers_(observers), hostCpu_(describeHostCpu().identity) {
+CodeStore::CodeStore(std::span<const std::unique_ptr<Observer>> observers, Background& background)
+    : observers_(observers), background_(background), hostCpu_(describeHostCpu().identity) {
   struct stat status{};
   hasCompiler_ = stat(support::compilerPath().c_str(), &status) == 0;
   identity_ = support::hashHex({support::version(), std::to_string(status.st_size),

@@ -5,6 +5,7 @@
 #include "common/observer/observer.h"
 #include "common/variants/variant_policy.h"
 #include "runtime_shim/core/backend.h"
+#include "runtime_shim/core/background.h"
 #include "runtime_shim/core/compiler_pool.h"
 #include "runtime_shim/core/disk_cache.h"
 #include "runtime_shim/core/kernel_libraries.h"
@@ -14,7 +15,7 @@ namespace cl2cm::runtime {
 // Where compiled code comes from: ahead-of-time libraries, then the disk cache, then the compiler.
 class CodeStore final : public Services {
  public:
-  explicit CodeStore(std::span<const std::unique_ptr<Observer>> observers);
+  CodeStore(std::span<const std::unique_ptr<Observer>> observers, Background& background);
 
   // The result may describe a failed build.
   std::shared_ptr<const BuiltProgram> tryBuild(BuildRequest request);
@@ -29,6 +30,7 @@ class CodeStore final : public Services {
 
   std::optional<std::string> recall(std::string_view topic) override;
   void remember(std::string_view topic, std::string_view note) override;
+  void startWhenIdle(std::function<void()> work) override { background_.startWhenIdle(std::move(work)); }
 
   // Whether any source can be built, if only by finding it in a library.
   bool canBuild() const;
@@ -46,6 +48,7 @@ class CodeStore final : public Services {
   std::string noteKey(std::string_view topic) const;
 
   std::span<const std::unique_ptr<Observer>> observers_;
+  Background& background_;
   KernelLibraries libraries_;
   DiskCache cache_ = DiskCache::fromEnvironment();
   CompilerPool compilers_;

@@ -99,7 +99,7 @@ void ManagedVariant::account(uint64_t nanoseconds, uint64_t tuningTime) {
   if (total / step == stepsBefore || stepsBefore >= kStepsToPayForTuning) return;
   device_.code().remember(usageTopic(), std::to_string(earlierQuickTime_ + total));
   if (stepsBefore >= kStepsBeforeTuning || total / step < kStepsBeforeTuning) return;
-  device_.background().startWhenIdle([weak = weak_from_this()] {
+  device_.code().startWhenIdle([weak = weak_from_this()] {
     const std::shared_ptr<ManagedVariant> self = weak.lock();
     if (!self) return;
     // After a failure the quick code stays.

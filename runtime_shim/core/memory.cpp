@@ -26,10 +26,12 @@ Memory::Memory(Context& context, cl_mem_flags flags, size_t size, void* hostPoin
     allocation.data = static_cast<std::byte*>(hostPointer);
     return;
   }
-  block_ = HostBlock(size, context.device.info().pageAlignedMemory);
-  allocation.data = block_.data();
+  if (!context.device.backend().provideMemory(allocation)) {
+    block_ = HostBlock(size, context.device.info().pageAlignedMemory);
+    allocation.data = block_.data();
+  }
   isPrepared_ = !block_.isMapped();
-  if (!block_.isMapped() && !(flags & CL_MEM_COPY_HOST_PTR)) std::memset(block_.data(), 0, size);
+  if (!block_.isMapped() && !(flags & CL_MEM_COPY_HOST_PTR)) std::memset(allocation.data, 0, size);
 }
 
 void Memory::prepareBlock(size_t bytes, bool overwritesThem) {

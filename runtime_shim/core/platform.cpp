@@ -38,10 +38,10 @@ Platform& Platform::instance() {
 
 ComputeDevice::ComputeDevice()
     : observers_(Platform::instance().observers()),
-      code_(observers_),
       pool_(std::make_unique<ThreadPool>(usableCores())),
       scheduler_(observers_, *pool_),
       background_(pool_->threads()),
+      code_(observers_, background_),
       globalMemoryBytes_(physicalMemoryBytes() / 4 * 3),
       anyType_(support::numericSetting(support::Setting::AnyDeviceType).value_or(0) != 0),
       showsMemory_(std::ranges::any_of(observers_, [](const auto& observer) { return observer->wantsMemory(); })),

@@ -56,10 +56,10 @@ class ComputeDevice : public Object<ComputeDevice, cl_device_id, ObjectKind::Dev
   void afterFork();
 
   const Observers& observers_;
-  CodeStore code_;
   std::unique_ptr<ThreadPool> pool_;
   Scheduler scheduler_;
   Background background_;
+  CodeStore code_;
   Backend* backend_ = nullptr;
   DeviceInfo info_;
   uint64_t globalMemoryBytes_;

@@ -50,7 +50,8 @@ std::string judge(CodeStore& code, Backend& device) {
                              support::Setting::Libraries}) {
     unsetenv(support::settingName(setting));
   }
-  CodeStore code({});
+  Background background(1);
+  CodeStore code({}, background);
   try {
     alarm(2 * kOpeningTimeLimit.count());
     Backend& device = loadBackend(name, code);

@@ -101,9 +101,13 @@ class FallbackBackend final : public Backend {
     return nullptr;
   }
 
+  bool provideMemory(Allocation& allocation) override { return devices_.gpu.provideMemory(allocation); }
   void syncToHost(Allocation& allocation, bool willWrite) override { devices_.gpu.syncToHost(allocation, willWrite); }
   void releaseMemory(Allocation& allocation) noexcept override { devices_.gpu.releaseMemory(allocation); }
-  void afterFork() noexcept override { devices_.gpu.afterFork(); }
+  void afterFork() noexcept override {
+    devices_.gpu.afterFork();
+    devices_.cpu->afterFork();
+  }
 
  private:
   DevicePair devices_;

@@ -16,6 +16,7 @@ struct BackendModule {
 
 inline constexpr BackendModule kBackendModules[] = {
     {"cm", "libigfxcmrt7, libva-dev and intel-media-va-driver"},
+    {"level-zero", "libze1 and Intel's Level Zero driver (libze-intel-gpu1, or intel-opencl-icd on Debian 12)"},
     {"cm-emu"},
     {"intel-emu"},
     {"sim"},

@@ -22,18 +22,26 @@ const BackendModule& findModule(std::string_view name) {
 ComputeDevice::Selection selectAutomatically(CodeStore& code, ThreadPool& pool) {
   std::unique_ptr<Backend> cpu = createCpuBackend(code, pool);
   // With its options set, the software device stands in for the GPU.
-  const BackendModule& module = findModule(support::setting(support::Setting::CmEmu).empty() ? "cm" : "cm-emu");
-  const TrialResult trial = tryInHelper(module, true);
-  if (trial.isBroken) support::warn("using the CPU, as " + trial.whyNot);
-  if (!trial.whyNot.empty()) return {cpu.release(), trial.whyNot};
-  try {
-    Backend& gpu = loadBackend(module.name, code);
-    // A user who edits CM must hear when it does not run.
-    if (!support::setting(support::Setting::Override).empty()) return {&gpu};
-    return {createFallbackBackend(gpu, std::move(cpu), code).release()};
-  } catch (const Error& error) {
-    return {cpu.release(), error.message};
+  const bool isEmulated = !support::setting(support::Setting::CmEmu).empty();
+  std::string note;
+  std::string broken;
+  for (const char* name : isEmulated ? std::vector{"cm-emu"} : std::vector{"cm", "level-zero"}) {
+    TrialResult trial = tryInHelper(findModule(name), true);
+    try {
+      if (trial.whyNot.empty()) {
+        Backend& gpu = loadBackend(name, code);
+        // A user who edits CM must hear when it does not run.
+        if (!support::setting(support::Setting::Override).empty()) return {&gpu};
+        return {createFallbackBackend(gpu, std::move(cpu), code).release()};
+      }
+    } catch (const Error& error) {
+      trial.whyNot = error.message;
+    }
+    note += (note.empty() ? "" : "; ") + trial.whyNot;
+    if (trial.isBroken) broken = trial.whyNot;
   }
+  if (!broken.empty()) support::warn("using the CPU, as " + broken);
+  return {cpu.release(), note};
 }
 
 }  // namespace

@@ -44,7 +44,7 @@ Exit checkKernels(const CheckOptions& options);
 Exit run(const RunOptions& options);
 Exit diffProgram(const ComparisonOptions& options, const std::vector<std::string>& command);
 Exit replay(const ComparisonOptions& options, const std::string& casePath);
-Exit doctor();
+Exit doctor(bool isFull);
 // Prints the device of this process's back end, for `doctor`.
 Exit describeDevice();
 

@@ -1,6 +1,7 @@
 // cl2cm doctor: the machine, the toolchains and the back ends, for a bug report.
 #include <CL/cl_icd.h>
 #include <dlfcn.h>
+#include <fmt/chrono.h>
 #include <glob.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -14,6 +15,7 @@
 #include "common/system/files.h"
 #include "common/system/installation.h"
 #include "common/system/settings.h"
+#include "tools/cli/checkup.h"
 #include "tools/cli/commands.h"
 #include "tools/tally/tally.h"
 
@@ -32,12 +34,24 @@ extern "C" _GENX_MAIN_ void trial(SurfaceIndex out [[type("buffer_t")]]) {
 }
 )";
 
-void row(const std::string& label, std::string text) {
-  while (text.ends_with('\n')) text.pop_back();
-  for (size_t at = 0; (at = text.find('\n', at)) != npos;) text.insert(++at, 17, ' ');
-  printf("  %-14s %s\n", label.c_str(), text.c_str());
-  fflush(stdout);
-}
+// Prints each part as it becomes known, and keeps the whole.
+class Transcript {
+ public:
+  void line(const std::string& text) {
+    puts(text.c_str());
+    fflush(stdout);
+    text_ += text + "\n";
+  }
+  void row(const std::string& label, std::string text) {
+    while (text.ends_with('\n')) text.pop_back();
+    for (size_t at = 0; (at = text.find('\n', at)) != npos;) text.insert(++at, 17, ' ');
+    line(fmt::format("  {:14} {}", label, text));
+  }
+  const std::string& text() const { return text_; }
+
+ private:
+  std::string text_;
+};
 
 // The rest of the first line that has `key`, without the punctuation around it.
 std::string lineAfter(const std::string& text, const std::string& key) {
@@ -50,51 +64,53 @@ std::string fieldOf(const std::string& path, const std::string& key) {
   return lineAfter(support::readFile(path).value_or(""), key);
 }
 
-void showSystem() {
+void showSystem(Transcript& out) {
   utsname system{};
   uname(&system);
-  puts("System");
-  row("os",
-      fieldOf("/etc/os-release", "PRETTY_NAME") + ", " + system.sysname + " " + system.release + ", " + system.machine);
-  row("processor", fieldOf("/proc/cpuinfo", "model name"));
+  out.line("System");
+  out.row("os", fieldOf("/etc/os-release", "PRETTY_NAME") + ", " + system.sysname + " " + system.release + ", " +
+                    system.machine);
+  out.row("processor", fieldOf("/proc/cpuinfo", "model name"));
   glob_t nodes{};
   glob("/sys/class/drm/renderD*", 0, nullptr, &nodes);
   for (size_t i = 0; i < nodes.gl_pathc; ++i) {
     const std::string path = nodes.gl_pathv[i];
     const std::string node = "/dev/dri" + path.substr(path.rfind('/'));
-    row("gpu", node + ", PCI " + fieldOf(path + "/device/uevent", "PCI_ID") + ", driver " +
-                   fieldOf(path + "/device/uevent", "DRIVER") +
-                   (access(node.c_str(), R_OK | W_OK) == 0 ? "" : ", not accessible: join the group render"));
+    out.row("gpu", node + ", PCI " + fieldOf(path + "/device/uevent", "PCI_ID") + ", driver " +
+                       fieldOf(path + "/device/uevent", "DRIVER") +
+                       (access(node.c_str(), R_OK | W_OK) == 0 ? "" : ", not accessible: join the group render"));
   }
-  if (nodes.gl_pathc == 0) row("gpu", "no render node");
+  if (nodes.gl_pathc == 0) out.row("gpu", "no render node");
   globfree(&nodes);
   for (char** variable = environ; *variable != nullptr; ++variable) {
-    if (std::string_view(*variable).starts_with("CL2CM_")) row("environment", *variable);
+    if (std::string_view(*variable).starts_with("CL2CM_")) out.row("environment", *variable);
   }
 }
 
-void showTool(const support::Tool& tool, bool hasVersion, const std::string& whenMissing = "") {
+void showTool(Transcript& out, const support::Tool& tool, bool hasVersion, const std::string& whenMissing = "") {
   const std::optional<std::string> path = support::findTool(tool);
-  if (!path) return row(tool.names[0], "not found; " + (whenMissing.empty() ? "install " + tool.package : whenMissing));
+  if (!path)
+    return out.row(tool.names[0], "not found; " + (whenMissing.empty() ? "install " + tool.package : whenMissing));
   try {
-    row(tool.names[0],
-        *path + (hasVersion ? ", " + lineAfter(support::runTool({*path, "--version"}, {}).output, "version") : ""));
+    out.row(tool.names[0],
+            *path + (hasVersion ? ", " + lineAfter(support::runTool({*path, "--version"}, {}).output, "version") : ""));
   } catch (const support::ToolchainError& error) {
-    row(tool.names[0], error.what());
+    out.row(tool.names[0], error.what());
   }
 }
 
-void showToolchains() {
-  puts("Toolchains");
+void showToolchains(Transcript& out) {
+  out.line("Toolchains");
   const std::string compiler = support::compilerPath();
-  row("cl2cm-compiler", support::fileExists(compiler) ? compiler : "not found; install cl2cm-compiler");
+  out.row("cl2cm-compiler", support::fileExists(compiler) ? compiler : "not found; install cl2cm-compiler");
   const CmTools tools;
-  showTool(tools.hostCompiler, true);
-  showTool(tools.cmc, true, "optional");
-  showTool(tools.ocloc, false);
+  showTool(out, tools.hostCompiler, true);
+  showTool(out, tools.cmc, true, "optional");
+  showTool(out, tools.ocloc, false);
   CompilerClient client;
   for (const GpuTarget& target : kGpuTargets) {
-    std::string outcome = "a trial kernel compiles to a CISA container";
+    std::string outcome =
+        std::string("a trial kernel compiles to a ") + (target.hasCmDevice() ? "CISA container" : "zebin");
     try {
       const VariantTarget trial{
           .kind = TargetKind::GpuBinary, .name = std::string(target.name), .cm = SourceFile{"trial.cpp", kTrialKernel}};
@@ -102,7 +118,7 @@ void showToolchains() {
     } catch (const std::runtime_error& error) {
       outcome = error.what();
     }
-    row(std::string(target.name), outcome);
+    out.row(std::string(target.name), outcome);
   }
 }
 
@@ -125,26 +141,57 @@ Probe probe(const std::string& backend) {
   return {false, "unavailable: " + result.errors.substr(cause == npos ? 0 : cause + 3)};
 }
 
-bool showBackends() {
-  puts("Back ends");
-  for (const char* backend : {"cpu", "cm", "cm-emu"}) row(backend, probe(backend).text);
+// Adds those that have a real GPU to the list.
+bool showBackends(Transcript& out, std::vector<std::string>& gpus) {
+  out.line("Back ends");
+  out.row("cpu", probe("cpu").text);
+  for (const char* backend : {"cm", "level-zero"}) {
+    const Probe found = probe(backend);
+    out.row(backend, found.text);
+    if (found.works) gpus.emplace_back(backend);
+  }
+  for (const char* backend : {"cm-emu", "sim"}) out.row(backend, probe(backend).text);
   const bool hasIntelEmulator = support::fileExists(support::installedPath("lib/cl2cm/libcl2cm-intel-emu.so"));
-  row("intel-emu", hasIntelEmulator ? probe("intel-emu").text : "not built; optional");
+  out.row("intel-emu", hasIntelEmulator ? probe("intel-emu").text : "not built; optional");
   const Probe automatic = probe("auto");
-  row("auto", automatic.text);
+  out.row("auto", automatic.text);
   if (!automatic.works) return false;
   const bool failed = automatic.note.find("self-test") != npos;
-  row("self-test", automatic.note.empty() ? "passed" : failed ? automatic.note : "not run: " + automatic.note);
+  out.row("self-test", automatic.note.empty() ? "passed" : failed ? automatic.note : "not run: " + automatic.note);
   return true;
+}
+
+bool showCheckups(Transcript& out, std::vector<std::string> backends) {
+  if (const std::string wanted = support::setting(support::Setting::Backend); !wanted.empty() && wanted != "auto")
+    backends = {wanted};
+  if (backends.empty()) out.line("No back end has a GPU to run kernels on.");
+  bool passed = !backends.empty();
+  for (const std::string& backend : backends) {
+    const Checkup checkup = checkUp(backend);
+    out.line(checkup.text);
+    passed &= checkup.passed;
+  }
+  return passed;
 }
 
 }  // namespace
 
-Exit doctor() {
-  printf("cl2cm %s\n", support::version());
-  showSystem();
-  showToolchains();
-  return {showBackends() ? 0 : 1};
+Exit doctor(bool isFull) {
+  const std::time_t now = std::time(nullptr);
+  const std::string report = fmt::format("cl2cm-doctor-{:%Y%m%d-%H%M%S}.txt", *std::localtime(&now));
+  if (isFull) checkWritable(report);
+  Transcript out;
+  out.line(std::string("cl2cm ") + support::version());
+  showSystem(out);
+  showToolchains(out);
+  std::vector<std::string> gpus;
+  bool isWell = showBackends(out, gpus);
+  if (isFull) {
+    isWell &= showCheckups(out, gpus);
+    support::writeFileAtomically(report, out.text());
+    out.line("All of this is in " + report + ", for you to send us.");
+  }
+  return {isWell ? 0 : 1};
 }
 
 Exit describeDevice() {

@@ -226,7 +226,10 @@ void addCheck(CLI::App& app, const Words& buildOptions, Exit& exit) {
 void addDoctor(CLI::App& app, Exit& exit) {
   CLI::App& command = *app.add_subcommand("doctor", "Show the devices, toolchains and self-test, for a bug report");
   const CLI::Option* probe = command.add_flag("--probe")->group("");
-  command.callback([&exit, probe] { exit = probe->count() != 0 ? describeDevice() : doctor(); });
+  const CLI::Option* full = command.add_flag("--full")->description(
+      "Also check and time kernels on the GPU, beside its OpenCL driver, and write a report");
+  command.callback(
+      [&exit, probe, full] { exit = probe->count() != 0 ? describeDevice() : doctor(full->count() != 0); });
 }
 
 Exit dispatch(int argc, char** argv) {

@@ -6,7 +6,7 @@
 
 namespace cl2cm::cli {
 
-inline const std::vector<std::string> kBackends{"auto", "cpu", "cm", "cm-emu", "intel-emu", "sim"};
+inline const std::vector<std::string> kBackends{"auto", "cpu", "cm", "level-zero", "cm-emu", "intel-emu", "sim"};
 
 // What is empty here is left to the CL2CM_* variables.
 struct RuntimeOptions {

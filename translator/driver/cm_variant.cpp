@@ -22,10 +22,12 @@ void warnOfNarrowLockStep(const cm::KernelSummary& kernel) {
                   kernel.signature.name, lanes));
 }
 
-const GpuTarget& gpuOf(const VariantTarget& target) {
+GpuTarget gpuOf(const VariantTarget& target) {
   const GpuTarget* gpu = findGpuTarget(target.name);
   if (gpu == nullptr) throw InputError("error: '" + target.name + "' is no GPU that cl2cm knows");
-  return *gpu;
+  GpuTarget exact = *gpu;
+  if (target.name != gpu->name) exact.exactDevice = std::string_view(target.name).substr(gpu->name.size() + 1);
+  return exact;
 }
 
 [[noreturn]] void refuseSpill(const std::string& kernel, const std::string& remedy) {

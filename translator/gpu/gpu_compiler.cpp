@@ -71,7 +71,7 @@ void runOcloc(const GpuTarget& target, const std::string& moreOptions, const sup
   std::vector<std::string> command{requireTool(oclocFor(target)),
                                    "compile",
                                    "-device",
-                                   std::string(target.name),
+                                   std::string(target.exactDevice.empty() ? target.name : target.exactDevice),
                                    "-spirv_input",
                                    "-file",
                                    "kernel.spv",
@@ -133,7 +133,7 @@ GpuBinary compileZebin(const CmSource& source, const GpuTarget& target) {
   const auto hasLargeGroup = [](const CmContract& kernel) {
     return kernel.threadsPerGroup > kLargestGroupWithLargeFile;
   };
-  if (spilled == 0 || std::ranges::any_of(source.contracts, hasLargeGroup)) return usual;
+  if (spilled == 0 || target.generation <= 1200 || std::ranges::any_of(source.contracts, hasLargeGroup)) return usual;
   const auto [large, stillSpilled] = compile(" -doubleGRF");
   return stillSpilled < spilled ? large : usual;
 }

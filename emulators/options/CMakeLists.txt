@@ -1,0 +1,1 @@
+cl2cm_library(cl2cm_emulator_options cl2cm_contract)

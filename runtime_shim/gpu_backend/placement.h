@@ -1,0 +1,53 @@
+// Where the device finds the memory arguments of one launch.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "common/contract/cm_contract.h"
+#include "runtime_shim/gpu_backend/residence.h"
+
+namespace cl2cm::runtime::gpu {
+
+// The memory of one alias class.
+struct Region {
+  std::byte* data = nullptr;  // on the GPU; null for a null buffer
+  size_t size = 0;
+  std::map<uint32_t, size_t> offsets;  // by argument
+};
+
+// Memory is used where it lies. Only what no surface can start at, or span, is copied for the launch.
+class ArgumentPlacement {
+ public:
+  // Edited CM may write to memory that the OpenCL kernel only reads.
+  ArgumentPlacement(Gpu& gpu, const CmContract& contract, const Launch& launch, bool mayWriteAll)
+      : gpu_(gpu), contract_(contract), launch_(launch), mayWriteAll_(mayWriteAll) {}
+
+  // The number after the last argument stands for the printf buffer.
+  const Region& regionOf(uint32_t arg);
+  uint32_t aliasClass(uint32_t arg) const;
+
+  // Brings back what the kernel wrote to copies.
+  void finish();
+
+ private:
+  struct Copy {
+    GpuBlock block;
+    const Region* region;
+  };
+
+  bool isWritten(uint32_t arg) const;
+  bool takesOffsets(const std::vector<uint32_t>& members) const;
+  bool placeInPlace(const std::vector<uint32_t>& members, Region& region);
+  void placeInCopy(std::vector<uint32_t> members, Region& region);
+
+  Gpu& gpu_;
+  const CmContract& contract_;
+  const Launch& launch_;
+  bool mayWriteAll_;
+  std::map<uint32_t, Region> regions_;
+  std::vector<Copy> copies_;
+  std::vector<Allocation*> writtenInPlace_;
+};
+
+}  // namespace cl2cm::runtime::gpu

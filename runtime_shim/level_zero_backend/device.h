@@ -1,0 +1,11 @@
+// A GPU behind the Level Zero loader.
+#pragma once
+
+#include "runtime_shim/gpu_backend/gpu.h"
+
+namespace cl2cm::runtime::gpu {
+
+// Throws Error, whose message says why there is no usable device.
+std::unique_ptr<Gpu> openLevelZero(GpuFacts facts);
+
+}  // namespace cl2cm::runtime::gpu

@@ -1,0 +1,43 @@
+# The back ends that are loaded at run time: gpu_backend/, with one driver's folder and the file here that opens it.
+find_path(CMRT_INCLUDE_DIR cm_rt.h PATH_SUFFIXES igfxcmrt REQUIRED)
+find_path(LEVEL_ZERO_INCLUDE_DIR level_zero/ze_api.h REQUIRED)
+
+function(cl2cm_backend_objects name folder)
+  file(GLOB sources CONFIGURE_DEPENDS ../${folder}/*.cpp)
+  add_library(${name} OBJECT ${sources})
+  target_include_directories(${name} SYSTEM PUBLIC ${ARGN})
+  target_link_libraries(${name} PUBLIC cl2cm_contract ${CMAKE_DL_LIBS})
+endfunction()
+
+function(cl2cm_backend_module backend)
+  string(MAKE_C_IDENTIFIER ${backend} name)
+  add_library(cl2cm_backend_${name} MODULE ${name}.cpp)
+  set_target_properties(cl2cm_backend_${name} PROPERTIES OUTPUT_NAME cl2cm-${backend})
+  target_link_libraries(cl2cm_backend_${name} PRIVATE cl2cm_gpu_backend ${ARGN})
+  target_link_options(cl2cm_backend_${name} PRIVATE -Wl,--exclude-libs,ALL)
+endfunction()
+
+cl2cm_backend_objects(cl2cm_gpu_backend gpu_backend)
+cl2cm_backend_objects(cl2cm_cm_backend cm_backend ${CMRT_INCLUDE_DIR})
+cl2cm_backend_objects(cl2cm_level_zero_backend level_zero_backend ${LEVEL_ZERO_INCLUDE_DIR})
+cl2cm_backend_objects(cl2cm_simulation simulation)
+
+cl2cm_backend_module(cm cl2cm_cm_backend)
+cl2cm_backend_module(level-zero cl2cm_level_zero_backend)
+cl2cm_backend_module(cm-emu cl2cm_cm_backend)
+add_dependencies(cl2cm_backend_cm_emu cl2cm_cmrt)
+cl2cm_backend_module(sim cl2cm_cm_backend cl2cm_level_zero_backend cl2cm_simulation)
+add_dependencies(cl2cm_backend_sim cl2cm_cmrt_sim cl2cm_ze_sim)
+
+set(CL2CM_INTEL_EMU_PREFIX "" CACHE PATH "Where Intel's CM emulator is installed; builds the intel-emu back end")
+if(CL2CM_INTEL_EMU_PREFIX)
+  foreach(header igfxcmrt_emu/cm_rt.h libcm/cm/cm.h shim/shim_support.h)
+    if(NOT EXISTS ${CL2CM_INTEL_EMU_PREFIX}/include/${header})
+      message(FATAL_ERROR "${CL2CM_INTEL_EMU_PREFIX} has no include/${header}")
+    endif()
+  endforeach()
+  # Its classes have other virtual methods than the driver's.
+  cl2cm_backend_objects(cl2cm_intel_emu_backend cm_backend ${CL2CM_INTEL_EMU_PREFIX}/include/igfxcmrt_emu)
+  target_compile_definitions(cl2cm_intel_emu_backend PUBLIC CMRT_EMU CL2CM_INTEL_EMU_PREFIX="${CL2CM_INTEL_EMU_PREFIX}")
+  cl2cm_backend_module(intel-emu cl2cm_intel_emu_backend)
+endif()

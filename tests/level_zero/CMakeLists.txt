@@ -1,0 +1,1 @@
+cl2cm_test(level_zero_test cl2cm_test_support)
