@@ -1,6 +1,7 @@
 #include "common/contract/build_options.h"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 
 namespace cl2cm {
@@ -80,12 +81,8 @@ bool isMacroDefinition(std::string_view text) {
 
 void setStandard(BuildOptions& options, std::string version) {
   std::ranges::transform(version, version.begin(), [](unsigned char c) { return std::toupper(c); });
-  if (version == "CL2.0") {
-    options.warnings += "warning: OpenCL C 2.0 is not supported; compiling as OpenCL C 3.0\n";
-    version = "CL3.0";
-  }
-  if (version != "CL1.0" && version != "CL1.1" && version != "CL1.2" && version != "CL3.0") {
-    reject(options, "unknown language version '" + version + "'; use CL1.0, CL1.1, CL1.2 or CL3.0");
+  if (!isOneOf(std::array{"CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0"}, version)) {
+    reject(options, "unknown language version '" + version + "'; use CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0");
   }
   options.standard = version;
 }

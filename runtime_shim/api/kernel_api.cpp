@@ -1,3 +1,6 @@
+#include <CL/cl_ext.h>
+
+#include "common/contract/language_features.h"
 #include "runtime_shim/api/entry.h"
 #include "runtime_shim/api/submission.h"
 #include "runtime_shim/core/launch_command.h"
@@ -6,7 +9,6 @@ using namespace cl2cm::runtime;
 using cl2cm::ArgInfo;
 using cl2cm::ArgKind;
 using cl2cm::ImageAccess;
-using cl2cm::kSubGroupSize;
 
 namespace {
 
@@ -60,11 +62,9 @@ size_t product(std::span<const size_t> sizes) {
   return items;
 }
 
-size_t subGroupsIn(size_t items) { return (items + kSubGroupSize - 1) / kSubGroupSize; }
-
-void returnLocalSizeFor(size_t subGroups, size_t maxItems, const Info& info) {
+void returnLocalSizeFor(size_t subGroups, size_t size, size_t maxItems, const Info& info) {
   std::array<size_t, 3> local{};
-  if (subGroups > 0 && subGroups <= maxItems / kSubGroupSize) local = {subGroups * kSubGroupSize, 1, 1};
+  if (subGroups > 0 && subGroups <= maxItems / size) local = {subGroups * size, 1, 1};
   const size_t dimensions = info.destination ? std::clamp<size_t>(info.capacity / sizeof(size_t), 1, 3) : 3;
   info.array(std::span(local).first(dimensions));
 }
@@ -169,6 +169,7 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel handle, cl_device_id deviceHandle, cl_
         return info.array(std::array<size_t, 3>{required[0], required[1], required[2]});
       case CL_KERNEL_LOCAL_MEM_SIZE: return info.value<cl_ulong>(kernel.localMemoryBytes());
       case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return info.value<size_t>(device.preferredGroupMultiple);
+      case CL_KERNEL_SPILL_MEM_SIZE_INTEL: return info.value<cl_ulong>(0);
       case CL_KERNEL_PRIVATE_MEM_SIZE: return info.value<cl_ulong>(kernel.signature.privateBytes);
       default: fail(CL_INVALID_VALUE);
     }
@@ -180,14 +181,17 @@ cl_int clGetKernelSubGroupInfo(cl_kernel handle, cl_device_id device, cl_kernel_
   return call([&] {
     const Kernel& kernel = Kernel::from(handle);
     const size_t maxItems = maxGroupSize(kernel, deviceOf(kernel, device));
+    const size_t size = subGroupSizeOf(kernel.signature);
+    const auto subGroupsIn = [&](size_t items) { return (items + size - 1) / size; };
     const Info info{capacity, value, sizeOut};
     switch (name) {
+      case CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL: return info.value<size_t>(requiredSubGroupSize(kernel.signature));
       case CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE:
-        return info.value<size_t>(std::min<size_t>(product(sizesIn(input, inputBytes, 3)), kSubGroupSize));
+        return info.value<size_t>(std::min<size_t>(product(sizesIn(input, inputBytes, 3)), size));
       case CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE:
         return info.value<size_t>(subGroupsIn(product(sizesIn(input, inputBytes, 3))));
       case CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT:
-        return returnLocalSizeFor(sizesIn(input, inputBytes, 1)[0], maxItems, info);
+        return returnLocalSizeFor(sizesIn(input, inputBytes, 1)[0], size, maxItems, info);
       case CL_KERNEL_MAX_NUM_SUB_GROUPS: return info.value<size_t>(subGroupsIn(maxItems));
       case CL_KERNEL_COMPILE_NUM_SUB_GROUPS: return info.value<size_t>(0);
       default: fail(CL_INVALID_VALUE);

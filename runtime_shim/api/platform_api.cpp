@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "common/contract/language_features.h"
 #include "common/system/installation.h"
 #include "runtime_shim/api/entry.h"
 #include "runtime_shim/core/memory.h"
@@ -18,34 +19,15 @@ constexpr cl_version kOpenClVersion = CL_MAKE_VERSION(3, 0, 0);
 constexpr cl_version kFirstVersion = CL_MAKE_VERSION(1, 0, 0);
 constexpr cl_device_type kKnownDeviceTypes = 2 * CL_DEVICE_TYPE_CUSTOM - 1;
 
+// Of cl_ext_float_atomics, which older headers lack. The bits are those for global and for local memory.
+constexpr cl_device_info kSingleAtomicCapabilities = 0x4231;
+constexpr cl_device_info kDoubleAtomicCapabilities = 0x4232;
+constexpr cl_device_info kHalfAtomicCapabilities = 0x4233;
+constexpr cl_bitfield kAtomicAddMinMax = 0x6 | 0x6 << 16;
+
 using Names = std::vector<const char*>;
 
 Names platformExtensions() { return {"cl_khr_icd"}; }
-
-Names deviceExtensions(const DeviceInfo& device) {
-  Names names = {"cl_khr_icd",
-                 "cl_khr_byte_addressable_store",
-                 "cl_khr_global_int32_base_atomics",
-                 "cl_khr_global_int32_extended_atomics",
-                 "cl_khr_local_int32_base_atomics",
-                 "cl_khr_local_int32_extended_atomics",
-                 "cl_khr_int64_base_atomics",
-                 "cl_khr_int64_extended_atomics",
-                 "cl_khr_3d_image_writes",
-                 "cl_khr_image2d_from_buffer",
-                 "cl_khr_subgroups",
-                 "cl_khr_subgroup_shuffle",
-                 "cl_khr_subgroup_shuffle_relative"};
-  if (device.features.doubles) names.push_back("cl_khr_fp64");
-  return names;
-}
-
-Names languageFeatures(const DeviceInfo& device) {
-  Names names = {"__opencl_c_int64", "__opencl_c_images", "__opencl_c_3d_image_writes", "__opencl_c_read_write_images",
-                 "__opencl_c_subgroups"};
-  if (device.features.doubles) names.push_back("__opencl_c_fp64");
-  return names;
-}
 
 std::string join(const Names& names) {
   std::string text;
@@ -87,10 +69,12 @@ bool describeIdentity(ComputeDevice& device, cl_device_info name, const Info& in
                             nameVersion("OpenCL C", CL_MAKE_VERSION(1, 2, 0)),
                             nameVersion("OpenCL C", kOpenClVersion)});
       break;
-    case CL_DEVICE_OPENCL_C_FEATURES: info.array(withVersion(languageFeatures(device.info()), kOpenClVersion)); break;
-    case CL_DEVICE_EXTENSIONS: info.text(join(deviceExtensions(device.info()))); break;
+    case CL_DEVICE_OPENCL_C_FEATURES:
+      info.array(withVersion(cl2cm::languageFeatures(device.info().features.doubles), kOpenClVersion));
+      break;
+    case CL_DEVICE_EXTENSIONS: info.text(join(cl2cm::languageExtensions(device.info().features.doubles))); break;
     case CL_DEVICE_EXTENSIONS_WITH_VERSION:
-      info.array(withVersion(deviceExtensions(device.info()), kFirstVersion));
+      info.array(withVersion(cl2cm::languageExtensions(device.info().features.doubles), kFirstVersion));
       break;
     // The form that stands for no submission.
     case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: info.text("v0000-01-01-00"); break;
@@ -113,7 +97,7 @@ bool describeExecution(const DeviceInfo& device, cl_device_info name, const Info
     case CL_DEVICE_MAX_WORK_ITEM_SIZES: info.array(std::array{group, group, group}); break;
     case CL_DEVICE_MAX_WORK_GROUP_SIZE: info.value<size_t>(group); break;
     case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: info.value<size_t>(device.preferredGroupMultiple); break;
-    case CL_DEVICE_MAX_NUM_SUB_GROUPS: info.value<cl_uint>((group - 1) / cl2cm::kSubGroupSize + 1); break;
+    case CL_DEVICE_MAX_NUM_SUB_GROUPS: info.value<cl_uint>((group - 1) / cl2cm::kSubGroupSizes[0] + 1); break;
     case CL_DEVICE_MAX_PARAMETER_SIZE: info.value<size_t>(device.maxParameterBytes); break;
     case CL_DEVICE_PRINTF_BUFFER_SIZE: info.value<size_t>(kPrintfBytes); break;
     case CL_DEVICE_PROFILING_TIMER_RESOLUTION: info.value<size_t>(1); break;
@@ -122,12 +106,14 @@ bool describeExecution(const DeviceInfo& device, cl_device_info name, const Info
       info.value<cl_command_queue_properties>(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE);
       break;
     case CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES:
-      info.value<cl_bitfield>(CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP);
-      break;
     case CL_DEVICE_ATOMIC_FENCE_CAPABILITIES:
       info.value<cl_bitfield>(CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL |
-                              CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP);
+                              CL_DEVICE_ATOMIC_ORDER_SEQ_CST | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP |
+                              CL_DEVICE_ATOMIC_SCOPE_DEVICE | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES);
       break;
+    case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT:
+    case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT: info.value<cl_bool>(CL_TRUE); break;
+    case CL_DEVICE_SUB_GROUP_SIZES_INTEL: info.array(cl2cm::kSubGroupSizes); break;
     default: return false;
   }
   return true;
@@ -142,6 +128,8 @@ bool describeArithmetic(const DeviceInfo& device, cl_device_info name, const Inf
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT:
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT:
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG:
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF:
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT: info.value<cl_uint>(1); break;
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE: info.value<cl_uint>(doubles); break;
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR: info.value<cl_uint>(device.vectorBytes); break;
@@ -150,6 +138,13 @@ bool describeArithmetic(const DeviceInfo& device, cl_device_info name, const Inf
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT: info.value<cl_uint>(device.vectorBytes / 4); break;
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG: info.value<cl_uint>(device.vectorBytes / 8); break;
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: info.value<cl_uint>(doubles ? device.vectorBytes / 8 : 0); break;
+    case CL_DEVICE_HALF_FP_CONFIG: info.value<cl_device_fp_config>(kIeee | CL_FP_DENORM); break;
+    case kSingleAtomicCapabilities: info.value<cl_bitfield>(kAtomicAddMinMax); break;
+    case kDoubleAtomicCapabilities: info.value<cl_bitfield>(doubles ? kAtomicAddMinMax : 0); break;
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR:
+      info.value<cl_bitfield>(CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR |
+                              CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR);
+      break;
     case CL_DEVICE_SINGLE_FP_CONFIG:
       info.value<cl_device_fp_config>(kIeee | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT |
                                       (device.denormals ? CL_FP_DENORM : 0));
@@ -205,8 +200,6 @@ bool describeMemory(ComputeDevice& device, cl_device_info name, const Info& info
 bool describeAbsentFeature(cl_device_info name, const Info& info) {
   switch (name) {
     case CL_DEVICE_ERROR_CORRECTION_SUPPORT:
-    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF:
     case CL_DEVICE_PARTITION_MAX_SUB_DEVICES:
     case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE:
     case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE:
@@ -220,10 +213,8 @@ bool describeAbsentFeature(cl_device_info name, const Info& info) {
     case CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT:
     case CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT:
     case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
-    case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:
-    case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT:
-    case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT: info.value<cl_uint>(0); break;
-    case CL_DEVICE_HALF_FP_CONFIG:
+    case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT: info.value<cl_uint>(0); break;
+    case kHalfAtomicCapabilities:
     case CL_DEVICE_PARTITION_AFFINITY_DOMAIN:
     case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
     case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:

@@ -1,4 +1,5 @@
-// Each kernel of checks.cl compares what it computes with values worked out from the specification.
+// Each kernel of the files that include harness.cl compares what it computes with values worked out from the
+// specification.
 #include <gtest/gtest.h>
 
 #include "tests/support/device.h"
@@ -19,21 +20,32 @@ std::vector<std::string> checkNames(const std::string& source) {
   return names;
 }
 
-TEST(Language, ComputesWhatTheSpecificationSays) {
-  const std::string source = readFile(sourcePath("tests/language/checks.cl"));
+void runChecks(const std::string& file, const std::string& options, size_t items = kWorkItems) {
+  const std::string source = readFile(sourcePath("tests/language/" + file));
   loadDrivers({Driver::Cl2cm});
   const Device device(Driver::Cl2cm);
-  const Program program = device.build(source, "-cl-std=CL3.0 -w");
-  std::vector<int> ids(kWorkItems);
-  for (size_t i = 0; i < kWorkItems; ++i) ids[i] = static_cast<int>(i);
+  const Program program = device.build(source, options + " -w -I \"" + sourcePath("tests/language") + "\"");
+  std::vector<int> ids(items);
+  for (size_t i = 0; i < items; ++i) ids[i] = static_cast<int>(i);
   ASSERT_FALSE(checkNames(source).empty());
   for (const std::string& name : checkNames(source)) {
-    SCOPED_TRACE(name);
-    const Memory failedLines = device.buffer(std::vector<int>(kWorkItems, -1));
-    const Memory scratch = device.buffer(std::vector<int>(kWorkItems * 64));
-    EXPECT_NO_THROW(device.run(program, name, {kWorkItems}, {kWorkItems}, {failedLines, device.buffer(ids), scratch}));
-    EXPECT_EQ(device.read<int>(failedLines), std::vector<int>(kWorkItems, 0));
+    SCOPED_TRACE(name + " with " + options);
+    const Memory failedLines = device.buffer(std::vector<int>(items, -1));
+    const Memory scratch = device.buffer(std::vector<int>(items * 64));
+    EXPECT_NO_THROW(device.run(program, name, {items}, {items}, {failedLines, device.buffer(ids), scratch}));
+    EXPECT_EQ(device.read<int>(failedLines), std::vector<int>(items, 0));
   }
+}
+
+TEST(Language, ComputesWhatTheSpecificationSays) { runChecks("checks.cl", "-cl-std=CL3.0"); }
+
+TEST(Language, HasTheFeaturesOfVersion2) { runChecks("version2.cl", "-cl-std=CL2.0"); }
+
+TEST(Language, HasHalvesAndIntegerExtensions) { runChecks("extensions.cl", "-cl-std=CL1.2"); }
+
+TEST(Language, HasCollectivesAtEachSubGroupSize) {
+  for (const char* size : {"8", "16", "32"})
+    runChecks("collectives.cl", std::string("-cl-std=CL3.0 -DSIZE=") + size, 45);
 }
 
 TEST(Language, FlushesDenormalsOnlyWhenAllowed) {

@@ -98,6 +98,13 @@ TEST_F(Check, JudgesEditedCm) {
   EXPECT_THAT(wrong.out, HasSubstr("by up to"));
 }
 
+TEST_F(Check, SaysWhichExtensionTheReferenceLacks) {
+  writeFile(path("k.cl"), "kernel void k(global int* x) { x[get_global_id(0)] = intel_sub_group_shuffle(1, 0); }");
+  const CommandResult result = cl2cm({"check", "k.cl", "--global", "64"});
+  EXPECT_EQ(result.status, 2);
+  EXPECT_THAT(result.out, HasSubstr("it lacks cl_intel_subgroups; name one that has it"));
+}
+
 TEST_F(Check, ExplainsBadInput) {
   writeFile(path("bad.cl"), "kernel void k() { oops }");
   writeFile(path("bad.png"), "\x89PNG");

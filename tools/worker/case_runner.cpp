@@ -230,9 +230,7 @@ CaseRunner::CaseRunner(std::string scratchDirectory) : scratchDirectory_(std::mo
   check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device_, nullptr), "find a device");
   name_ = queryText([&](auto... rest) { clGetPlatformInfo(platform, CL_PLATFORM_NAME, rest...); }) + ", " +
           queryText([&](auto... rest) { clGetDeviceInfo(device_, CL_DEVICE_NAME, rest...); });
-  hasDoubles_ = queryText([&](auto... rest) {
-                  clGetDeviceInfo(device_, CL_DEVICE_EXTENSIONS, rest...);
-                }).find("cl_khr_fp64") != std::string::npos;
+  extensions_ = queryText([&](auto... rest) { clGetDeviceInfo(device_, CL_DEVICE_EXTENSIONS, rest...); });
   cl_int status = CL_SUCCESS;
   context_ = own(clCreateContext(nullptr, 1, &device_, nullptr, nullptr, &status), clReleaseContext);
   check(status, "create a context");
@@ -249,6 +247,19 @@ Outcome CaseRunner::run(const LaunchCase& launch, const SharedMemory& results) {
   }
 }
 
+// The words by which a source shows that it needs an extension, the more specific first.
+std::string CaseRunner::missingExtension(const BuildRequest& request) const {
+  constexpr std::pair<const char*, const char*> kSigns[] = {
+      {"intel_sub_group_", "cl_intel_subgroups"}, {"sub_group_", "cl_khr_subgroups"}, {"cl_khr_fp16", "cl_khr_fp16"}};
+  for (const auto& [word, extension] : kSigns) {
+    const auto needsIt = [&](const SourceUnit& unit) { return unit.source.find(word) != std::string::npos; };
+    if (has(extension) || std::ranges::none_of(request.units, needsIt)) continue;
+    return std::string("\nit lacks ") + extension +
+           "; name one that has it with --reference, such as Intel's CPU runtime";
+  }
+  return "";
+}
+
 cl_program CaseRunner::programFor(const LaunchCase& launch) {
   const std::string& key = launch.programId;
   if (!builds_.contains(key)) {
@@ -256,7 +267,7 @@ cl_program CaseRunner::programFor(const LaunchCase& launch) {
     try {
       builds_[key].program = build(*launch.program, key);
     } catch (const std::exception& error) {
-      builds_[key].failure = error.what();
+      builds_[key].failure = error.what() + missingExtension(*launch.program);
     }
   }
   if (!builds_[key].program) throw std::runtime_error(builds_[key].failure);
@@ -282,7 +293,7 @@ CaseRunner::Program CaseRunner::fromSource(const std::string& source) const {
 
 CaseRunner::Program CaseRunner::build(const BuildRequest& request, const std::string& key) {
   // Libraries and edited CM belong to the very program that the host built.
-  const bool isBuiltAsItWas = isOurs() && (request.features.doubles || !hasDoubles_);
+  const bool isBuiltAsItWas = isOurs() && (request.features.doubles || !has("cl_khr_fp64"));
   std::vector<Program> kept;
   std::vector<cl_program> handles;
   for (SourceUnit saved : request.units) {

@@ -31,6 +31,8 @@ class CaseRunner {
   cl_program programFor(const LaunchCase& launch);
   Program fromSource(const std::string& source) const;
   Program build(const BuildRequest& request, const std::string& key);
+  bool has(const char* extension) const { return extensions_.find(extension) != std::string::npos; }
+  std::string missingExtension(const BuildRequest& request) const;
   void checkBuild(cl_int status, cl_program program, const std::string& options) const;
   Outcome execute(const LaunchCase& launch, const SharedMemory& results);
 
@@ -38,7 +40,7 @@ class CaseRunner {
   std::string startDirectory_ = support::currentDirectory();
   std::string name_;
   cl_device_id device_ = nullptr;
-  bool hasDoubles_ = false;
+  std::string extensions_;
   std::shared_ptr<_cl_context> context_;
   std::shared_ptr<_cl_command_queue> queue_;
   std::map<std::string, Build> builds_;

@@ -46,7 +46,9 @@ bool isQuery(const Value* value, Query what) {
 }
 
 bool observesSubGroup(const Instruction& instruction) {
-  if (instruction.op != Op::Query) return instruction.op == Op::Permute;
+  if (instruction.op != Op::Query)
+    return instruction.op == Op::Permute ||
+           (instruction.op == Op::Vote && isInteger(instruction.result()->type.scalar));
   const Query what = instruction.as<QueryAttrs>().what;
   return what == Query::SubGroupId || what == Query::SubGroupLocalId || what == Query::SubGroupSize ||
          what == Query::MaxSubGroupSize || what == Query::NumSubGroups;

@@ -106,7 +106,10 @@ void FunctionEmitter::emit(const ir::Instruction& instruction) {
     case Op::Barrier:
       if (suspend_) suspend_();
       return;
-    case Op::Fence: b_.CreateFence(llvm::AtomicOrdering::AcquireRelease); return;
+    case Op::Fence:
+      b_.CreateFence(instruction.as<ir::FenceAttrs>().localOnly ? llvm::AtomicOrdering::AcquireRelease
+                                                                : llvm::AtomicOrdering::SequentiallyConsistent);
+      return;
     case Op::Prefetch:
       b_.CreateIntrinsic(llvm::Intrinsic::prefetch, {b_.getPtrTy()},
                          {pointerOf(instruction.operands[0]), b_.getInt32(0), b_.getInt32(3), b_.getInt32(1)});

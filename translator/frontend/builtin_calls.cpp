@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "translator/frontend/halves.h"
 #include "translator/ir/error.h"
 
 namespace cl2cm::frontend {
@@ -46,10 +47,11 @@ Op opFor(const SimpleBuiltin& builtin, Number type) {
 }
 
 bool isCalledWhole(std::string_view name) {
-  static constexpr std::string_view kGeometric[] = {"dot", "cross", "length", "distance", "normalize"};
+  static constexpr std::string_view kGeometric[] = {"dot", "dot_acc_sat", "cross", "length", "distance", "normalize"};
   if (name.starts_with("fast_")) name.remove_prefix(5);
   return std::ranges::count(kGeometric, name) != 0 || name.starts_with("read_image") ||
-         name.starts_with("write_image") || name.starts_with("get_image_") || name.starts_with("__");
+         name.starts_with("write_image") || name.starts_with("get_image_") || name.starts_with("__") ||
+         name.find("_ballot") != std::string_view::npos;
 }
 
 // The native_ and half_ forms of division and roots.
@@ -126,7 +128,7 @@ Value* callScalarVersion(Emitter& b, const BuiltinCall& call, Values x, unsigned
 Values callWhole(Emitter& b, const BuiltinCall& call) {
   std::string symbol(call.name);
   Values arguments;
-  for (const Operand& arg : call.args) {
+  for (const SourceValue& arg : call.args) {
     symbol += "." + arg.type.spelling();
     arguments.insert(arguments.end(), arg.values.begin(), arg.values.end());
   }
@@ -170,6 +172,10 @@ Values emitBuiltin(Emitter& b, const BuiltinCall& call) {
   if (auto values = emitMemoryBuiltin(b, call)) return *values;
   const std::string_view name = call.name;
   if (name == "shuffle" || name == "shuffle2") return emitShuffle(b, call);
+  if (auto values = emitHalfBuiltin(b, call)) return *values;
+  // These are Khronos's functions for further types, or with a further operand.
+  if (name.starts_with("intel_")) return emitBuiltin(b, {name.substr(name.find('_') + 1), call.args, call.result});
+  if (name == "__sum_of_active_lanes") return {b.emit(Op::Vote, Scalar::I32, call.args[0].values)};
   if (name == "any" || name == "all") return {emitAnyOrAll(b, call)};
   if (name == "__image_info" || name == "__image_info64") return {emitImageInfo(b, call)};
   if (name == "__sampler_bits") return call.args[0].values;
@@ -180,7 +186,7 @@ Values emitBuiltin(Emitter& b, const BuiltinCall& call) {
   Values results;
   for (unsigned i = 0; i < call.result.number.count; ++i) {
     Values x;
-    for (const Operand& arg : call.args) x.push_back(arg[i]);
+    for (const SourceValue& arg : call.args) x.push_back(arg[i]);
     Value* value = emitComponentInLine(b, call, x);
     results.push_back(value != nullptr ? value : callScalarVersion(b, call, std::move(x), i));
   }

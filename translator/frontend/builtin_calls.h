@@ -12,7 +12,7 @@ namespace cl2cm::frontend {
 
 struct BuiltinCall {
   std::string_view name;
-  std::vector<Operand> args;
+  std::vector<SourceValue> args;
   SourceType result;
 
   // Where a pointer argument points.

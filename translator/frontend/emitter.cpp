@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "translator/frontend/halves.h"
+
 namespace cl2cm::frontend {
 
 using ir::Op;
@@ -32,6 +34,7 @@ bool isExtendedTruth(const Value* value, Op extension) {
 
 Value* Emitter::emit(Op op, ir::Type type, Values operands, const ir::Attributes& attrs) {
   ++emittedCount_;
+  if (Value* widened = emitHalfOperation(*this, op, type.scalar, operands, attrs)) return widened;
   Value* value = Builder::emit(op, type, std::move(operands), attrs);
   if (auto* precision = std::get_if<ir::FloatAttrs>(&value->def->attrs); precision != nullptr && !precision->relaxed) {
     precision->correctlyRounded = settings_.roundsCorrectly && (op == Op::FDiv || op == Op::Sqrt);

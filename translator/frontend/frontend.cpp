@@ -15,14 +15,15 @@
 namespace cl2cm::frontend {
 namespace {
 
-void runClang(const CompileRequest& request, const BuildOptions& options, Result& result) {
+void runClang(const CompileRequest& request, const BuildOptions& options, bool withIntelFunctions, Result& result) {
+  result = {.log = options.warnings};
   std::string fileName = request.fileName.empty() ? "program.cl" : request.fileName;
   if (fileName.starts_with('-')) fileName.insert(0, "./");
   const llvm::StringRef parent = llvm::sys::path::parent_path(fileName);
   const std::string folder = parent.empty() ? "." : parent.str();
 
   const auto files = llvm::makeIntrusiveRefCnt<SourceFiles>(request.workingDirectory, result);
-  files->add(kBaseHeaderPath, baseHeader());
+  files->add(kBaseHeaderPath, baseHeader(withIntelFunctions));
   files->add(fileName, normalizeSource(request.source));
   for (const SourceFile& header : request.headers) {
     files->add(header.name.starts_with('/') ? header.name : folder + "/" + header.name, normalizeSource(header.text));
@@ -76,8 +77,13 @@ Result compile(const CompileRequest& request) {
     return {.log = request.fileName + ": error: the source is larger than " + std::to_string(kMaxSourceBytes >> 20) +
                    " MiB\n"};
   }
-  Result result{.log = options.warnings};
-  runOnLargeStack([&] { runClang(request, options, result); });
+  Result result;
+  runOnLargeStack([&] {
+    runClang(request, options, false, result);
+    // Their declarations take as long to parse as a small program, so only those that miss them get them.
+    if (result.log.find("undeclared identifier 'intel_sub_group_") != std::string::npos)
+      runClang(request, options, true, result);
+  });
   if (!result.ok()) result.module = {};
   return result;
 }

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "translator/frontend/builtin_calls.h"
+#include "translator/frontend/halves.h"
 
 namespace cl2cm::frontend {
 namespace {
@@ -24,10 +25,10 @@ Place vectorPlace(Emitter& b, const BuiltinCall& call, Number type) {
 
 Values emitVectorLoad(Emitter& b, const BuiltinCall& call) {
   Number stored = call.result.number;
-  if (isHalfForm(call.name)) stored.scalar = Scalar::I16;
+  if (isHalfForm(call.name)) stored.scalar = Scalar::F16;
   Values values = b.read(vectorPlace(b, call, stored), stored);
   if (isHalfForm(call.name)) {
-    for (Value*& value : values) value = b.call("__half_to_float.ushort", {value}, {Scalar::F32})[0];
+    for (Value*& value : values) value = halfToFloat(b, value);
   }
   return values;
 }
@@ -37,10 +38,9 @@ void emitVectorStore(Emitter& b, const BuiltinCall& call) {
   Values values = call.args[0].values;
   if (isHalfForm(call.name)) {
     const size_t modeAt = call.name.find("_rt");
-    const std::string mode(modeAt == std::string_view::npos ? "_rte" : call.name.substr(modeAt));
-    const std::string symbol = "__float_to_half" + mode + "." + stored.element().spelling();
-    for (Value*& value : values) value = b.call(symbol, {value}, {Scalar::I16})[0];
-    stored.scalar = Scalar::I16;
+    const std::string_view mode = modeAt == std::string_view::npos ? "_rte" : call.name.substr(modeAt);
+    for (Value*& value : values) value = roundToHalf(b, value, mode);
+    stored.scalar = Scalar::F16;
   }
   b.write(vectorPlace(b, call, stored), values);
 }
@@ -65,12 +65,29 @@ constexpr AtomicFunction kAtomicFunctions[] = {
     {"xor", AtomicOp::Xor},
 };
 
-// Orders and scopes are ignored, since every atomic operation gives the strongest that the device reports.
-std::optional<Values> emitAtomic(Emitter& b, const BuiltinCall& call) {
-  std::string_view name = call.name.substr(call.name.find('_') + 1);
-  if (name.ends_with("_explicit")) name = name.substr(0, name.rfind('_'));
-  if (name.starts_with("fetch_")) name = name.substr(name.find('_') + 1);
-  const Place object = call.pointee(0);
+Value* updateReal(Emitter& b, const Place& object, AtomicOp update, Value* operand) {
+  const Op op = update == AtomicOp::Add    ? Op::FAdd
+                : update == AtomicOp::Sub  ? Op::FSub
+                : update == AtomicOp::SMin ? Op::FMin
+                                           : Op::FMax;
+  const Scalar type = operand->type.scalar;
+  const Scalar bits = ir::integerOfBytes(ir::bytesOf(type));
+  const ir::Instruction& loop = b.loop({b.read(object, bits)}, [&](const Values& expected) {
+    Value* wanted = b.bitcast(b.binary(op, b.bitcast(expected[0], type), operand), bits);
+    Value* old = b.atomic(AtomicOp::CompareExchange, object, wanted, expected[0]);
+    b.breakIf(b.binary(Op::Eq, old, expected[0]), {old});
+    return Values{old};
+  });
+  return b.bitcast(loop.result(), type);
+}
+
+// Beyond the work-group a plain access may stay in a cache, so loads and stores become updates there.
+std::optional<Values> emitRelaxedAtomic(Emitter& b, const BuiltinCall& call, std::string_view name,
+                                        bool crossesGroups) {
+  // Volatile local memory would ask for lock-step, and its accesses stay in order without that.
+  Place object = call.pointee(0);
+  object.isVolatile &=
+      object.space() != ir::Space::Local && (name == "load" || name == "store" || name == "flag_clear");
   const Number type = call.args[0].type.pointee;
   const Scalar bits = ir::integerOfBytes(ir::bytesOf(type.scalar));
   const auto operand = [&](size_t i) {
@@ -82,6 +99,7 @@ std::optional<Values> emitAtomic(Emitter& b, const BuiltinCall& call) {
   if (const auto* function = std::ranges::find(kAtomicFunctions, name, &AtomicFunction::name);
       function != std::end(kAtomicFunctions)) {
     const AtomicOp op = type.isSigned ? function->onSigned : function->onUnsigned;
+    if (type.isFloat() && op != AtomicOp::Exchange) return Values{updateReal(b, object, op, call.args[1][0])};
     return Values{b.bitcast(b.atomic(op, object, call.args.size() == 1 ? one : operand(1)), type.scalar)};
   }
   if (name == "cmpxchg") {
@@ -98,12 +116,37 @@ std::optional<Values> emitAtomic(Emitter& b, const BuiltinCall& call) {
   if (name == "flag_test_and_set") {
     return Values{b.fromTruth(b.isNonZero(b.atomic(AtomicOp::Exchange, object, one)), Scalar::I8)};
   }
-  if (name == "load") return b.read(object, type);
-  if (name == "store" || name == "init" || name == "flag_clear") {
-    b.write(object, name == "flag_clear" ? b.zero(bits) : call.args[1][0]);
-    return Values{};
+  if (name == "load") {
+    return Values{crossesGroups ? b.bitcast(b.atomic(AtomicOp::Or, object, b.zero(bits)), type.scalar)
+                                : b.read(object, type.scalar)};
   }
-  return std::nullopt;
+  if (name != "store" && name != "init" && name != "flag_clear") return std::nullopt;
+  Value* value = name == "flag_clear" ? b.zero(bits) : operand(1);
+  crossesGroups ? void(b.atomic(AtomicOp::Exchange, object, value)) : b.write(object, value);
+  return Values{};
+}
+
+// Any order but the relaxed one counts as sequentially consistent.
+std::optional<Values> emitAtomic(Emitter& b, const BuiltinCall& call) {
+  constexpr int64_t kRelaxed = 0;
+  constexpr int64_t kWorkGroupScope = 1;
+  std::string_view name = call.name.substr(call.name.find('_') + 1);
+  const bool isExplicit = name.ends_with("_explicit");
+  if (isExplicit) name = name.substr(0, name.rfind('_'));
+  const bool compares = name.starts_with("compare_exchange_");
+  const bool hasNoValue = name == "load" || name.starts_with("flag_");
+  const bool isOfC11 = compares || hasNoValue || name == "store" || name == "exchange" || name.starts_with("fetch_");
+  if (name.starts_with("fetch_")) name = name.substr(name.find('_') + 1);
+
+  const size_t order = compares ? 3 : hasNoValue ? 1 : 2;
+  const size_t scope = compares ? 5 : order + 1;
+  const bool isLocal = call.pointee(0).space() == ir::Space::Local;
+  const bool staysInGroup = isLocal || (scope < call.args.size() && call.args[scope][0]->is(kWorkGroupScope));
+  const bool isOrdered = isOfC11 && !(isExplicit && call.args[order][0]->is(kRelaxed));
+  if (isOrdered) b.append(Op::Fence, {});
+  std::optional<Values> results = emitRelaxedAtomic(b, call, name, isOfC11 && !staysInGroup);
+  if (isOrdered) b.append(Op::Fence, {});
+  return results;
 }
 
 }  // namespace

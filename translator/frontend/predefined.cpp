@@ -1,10 +1,16 @@
 #include "translator/frontend/predefined.h"
 
+#include "common/contract/language_features.h"
+
 namespace cl2cm::frontend {
 namespace {
 
 constexpr std::string_view kClangBaseHeader =
 #include "opencl_c_base.inc"
+    ;
+
+constexpr std::string_view kIntelHeader =
+#include "intel_sub_groups.inc"
     ;
 
 constexpr const char* kFixedArguments[] = {
@@ -24,22 +30,21 @@ constexpr const char* kFixedArguments[] = {
     "-D__CL2CM__=1",
     "-D__OPENCL_VERSION__=300",
     "-D__IMAGE_SUPPORT__=1",
-    "-Dcl_khr_icd=1",
-    "-Dcl_khr_image2d_from_buffer=1",
-    // Clang defines these only from OpenCL C 2.0 on, but most hosts name no version.
-    "-Dcl_khr_subgroups=1",
-    "-Dcl_khr_subgroup_shuffle=1",
-    "-Dcl_khr_subgroup_shuffle_relative=1",
+    "-D__opencl_c_integer_dot_product_input_4x8bit=1",
+    "-D__opencl_c_integer_dot_product_input_4x8bit_packed=1",
+    // Beside the generic forms, these keep an access in its address space from the start.
+    "-D__opencl_c_named_address_space_builtins=1",
     "-include",
     kBaseHeaderPath,
 };
 
 }  // namespace
 
-std::string baseHeader() {
+std::string baseHeader(bool withIntelFunctions) {
   // Clang's own NAN is not a constant expression.
   return "#pragma clang system_header\n" + std::string(kClangBaseHeader) +
-         "#undef NAN\n#define NAN (__builtin_nanf(\"0x3fffff\"))\n";
+         "#undef NAN\n#define NAN (__builtin_nanf(\"0x3fffff\"))\n" +
+         std::string(withIntelFunctions ? kIntelHeader : "");
 }
 
 std::vector<std::string> languageArguments(const CompileRequest& request, const std::string& standard) {
@@ -47,12 +52,13 @@ std::vector<std::string> languageArguments(const CompileRequest& request, const 
   arguments.push_back("-cl-std=" + standard);
   if (!request.library) arguments.emplace_back("-fdeclare-opencl-builtins");
 
-  std::string extensions =
-      "-cl-ext=-all,+cl_khr_byte_addressable_store,+cl_khr_global_int32_base_atomics,"
-      "+cl_khr_global_int32_extended_atomics,+cl_khr_local_int32_base_atomics,+cl_khr_local_int32_extended_atomics,"
-      "+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics,+cl_khr_subgroups,+__opencl_c_subgroups,"
-      "+cl_khr_3d_image_writes,+__opencl_c_3d_image_writes,+__opencl_c_images,+__opencl_c_read_write_images";
-  if (request.doubles) extensions += ",+cl_khr_fp64,+__opencl_c_fp64";
+  std::string extensions = "-cl-ext=-all";
+  for (const std::string name : languageFeatures(request.doubles)) extensions += ",+" + name;
+  for (const std::string name : languageExtensions(request.doubles)) {
+    extensions += ",+" + name;
+    // Clang defines many only from OpenCL C 2.0 on, but most hosts name no version.
+    arguments.push_back("-D" + name + "=1");
+  }
   arguments.push_back(extensions);
   return arguments;
 }

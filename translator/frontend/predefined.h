@@ -11,7 +11,7 @@ namespace cl2cm::frontend {
 
 inline constexpr const char* kBaseHeaderPath = "/<cl2cm>/opencl-c-base.h";
 
-std::string baseHeader();
+std::string baseHeader(bool withIntelFunctions);
 // Arguments for Clang. They include the header above.
 std::vector<std::string> languageArguments(const CompileRequest& request, const std::string& standard);
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "common/contract/printf_buffer.h"
+#include "translator/frontend/halves.h"
 
 namespace cl2cm::frontend {
 namespace {
@@ -69,14 +70,16 @@ void PrintfTable::storeIn(ir::Module& module) const {
   for (KernelSignature& kernel : module.kernels) kernel.printfFormats = strings_;
 }
 
-Value* emitPrintf(Emitter& b, Value* format, const std::vector<Operand>& args) {
+Value* emitPrintf(Emitter& b, Value* format, const std::vector<SourceValue>& args) {
   ir::Values slots;
-  for (const Operand& arg : args) {
+  for (const SourceValue& arg : args) {
     const Number type = arg.type.number;
     for (Value* value : arg.values) {
       if (type.isFloat()) {
-        slots.push_back(b.integer(Scalar::I64, type.elementBytes()));
-        value = b.bitcast(value, ir::integerOfBytes(ir::bytesOf(type.scalar)));
+        if (type.scalar == Scalar::F16) value = halfToFloat(b, value);
+        const unsigned bytes = ir::bytesOf(value->type.scalar);
+        slots.push_back(b.integer(Scalar::I64, bytes));
+        value = b.bitcast(value, ir::integerOfBytes(bytes));
       }
       if (arg.type.isPointer()) value = b.bitcast(value, Scalar::I64);
       slots.push_back(b.resize(value, Scalar::I64, type.isSigned && !type.isFloat()));

@@ -25,7 +25,7 @@ class PrintfTable {
 };
 
 // `format` and the arguments for %s are indices from the table. Gives printf's result.
-ir::Value* emitPrintf(Emitter& emitter, ir::Value* format, const std::vector<Operand>& args);
+ir::Value* emitPrintf(Emitter& emitter, ir::Value* format, const std::vector<SourceValue>& args);
 
 // The letter of each conversion in a format that takes an argument.
 std::string conversionsOf(std::string_view format);

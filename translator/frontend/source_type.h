@@ -38,7 +38,7 @@ struct SourceType {
   std::string spelling() const;
 };
 
-struct Operand {
+struct SourceValue {
   SourceType type;
   ir::Values values;
 

@@ -5,6 +5,9 @@
 
 namespace cl2cm::frontend {
 
+// The local memory of the work-group collectives, which the built-in library defines.
+inline constexpr const char* kGroupScratchSymbol = "group.scratch";
+
 // The ordinary function behind a kernel. The kernel's own name belongs to its entry function.
 inline std::string kernelBodySymbol(const std::string& kernel) { return kernel + ".body"; }
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "translator/frontend/builtin_calls.h"
+#include "translator/frontend/symbols.h"
 
 namespace cl2cm::frontend {
 namespace {
@@ -11,6 +12,9 @@ using ir::Query;
 using ir::Scalar;
 using ir::Value;
 using ir::Values;
+
+constexpr int64_t kLocalMemoryFence = 1;
+constexpr int64_t kGlobalMemoryFence = 2;
 
 struct QueryFunction {
   std::string_view name;
@@ -80,6 +84,32 @@ void emitGroupCopy(Emitter& b, const BuiltinCall& call, Value* stride) {
   });
 }
 
+// The work-items of a sub-group take consecutive elements, and each component lies one such row further on.
+Values emitBlockAccess(Emitter& b, const BuiltinCall& call) {
+  const bool writes = call.result.kind == SourceType::Kind::Void;
+  const Number type = writes ? call.args.back().type.number : call.result.number;
+  Value* lane = ask(b, Query::SubGroupLocalId, 0);
+  Values results;
+  for (int64_t i = 0; i < type.count; ++i) {
+    if (call.args[0].type.isPointer()) {
+      Value* index = b.binary(Op::Add, lane, b.binary(Op::Mul, ask(b, Query::MaxSubGroupSize, 0), i));
+      const Place place = b.element(call.pointee(0), index, type.elementBytes());
+      writes ? b.write(place, call.args[1][i]) : results.push_back(b.read(place, type.scalar));
+      continue;
+    }
+    Value* bytes = b.binary(Op::Mul, b.resize(lane, Scalar::I32, false), type.elementBytes());
+    Values operands{call.args[0][0], b.binary(Op::Add, call.args[1][0], bytes), b.binary(Op::Add, call.args[1][1], i)};
+    const std::string element = type.element().spelling();
+    if (writes) {
+      operands.push_back(call.args[2][i]);
+      b.call("__block_write_" + element + ".image2d.int.int." + element, operands, {});
+    } else {
+      results.push_back(b.call("__block_read_" + element + ".image2d.int.int", operands, {type.scalar})[0]);
+    }
+  }
+  return results;
+}
+
 }  // namespace
 
 std::optional<Values> emitWorkItemBuiltin(Emitter& b, const BuiltinCall& call) {
@@ -99,9 +129,19 @@ std::optional<Values> emitWorkItemBuiltin(Emitter& b, const BuiltinCall& call) {
     return Values{};
   }
   if (name.ends_with("mem_fence") || name == "atomic_work_item_fence" || name == "sub_group_barrier") {
-    b.append(Op::Fence, {});
+    b.append(Op::Fence, {}, {}, ir::FenceAttrs{.localOnly = call.args[0][0]->is(kLocalMemoryFence)});
     return Values{};
   }
+  if (name == "__group_scratch") return Values{b.global(kGroupScratchSymbol, ir::Space::Local)};
+  if (name == "to_global" || name == "to_local" || name == "to_private") {
+    return Values{b.bitcast(b.bitcast(call.args[0][0], Scalar::GenericPointer), call.result.number.scalar)};
+  }
+  if (name == "get_fence") {
+    Value* isLocal = b.isNonZero(b.bitcast(call.args[0][0], Scalar::LocalPointer));
+    return Values{
+        b.select(isLocal, b.integer(Scalar::I32, kLocalMemoryFence), b.integer(Scalar::I32, kGlobalMemoryFence))};
+  }
+  if (name.starts_with("intel_sub_group_block_")) return emitBlockAccess(b, call);
   return std::nullopt;
 }
 

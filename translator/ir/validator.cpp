@@ -167,7 +167,8 @@ class Validator {
       const auto inRange = [&](int32_t lane) { return lane >= -1 && lane < total; };
       require(in.pattern().size() == result.count() && std::ranges::all_of(in.pattern(), inRange), "wrong pattern");
     } else {
-      require(result.isScalar() && (input.scalar == Scalar::Bool) == (in.op != Op::Reduce), "wrong reduction");
+      const bool takesType = in.op == Op::Vote || (input.scalar == Scalar::Bool) == (in.op != Op::Reduce);
+      require(result.isScalar() && takesType, "wrong reduction");
     }
   }
 

@@ -2,6 +2,7 @@
 #include <bit>
 #include <cmath>
 
+#include "common/contract/language_features.h"
 #include "translator/passes/passes.h"
 #include "translator/passes/plan_price.h"
 
@@ -67,8 +68,9 @@ void fitToGroup(Plan& plan, const Workload& workload, const PassContext& context
 
   if (workload.usesSubGroups) {
     // A gang holds several sub-groups only where the group would otherwise have too many gangs.
-    shape = {maxGangs != 0 && items > maxGangs * kSubGroupSize ? 2 * kSubGroupSize : kSubGroupSize};
-    plan.linear = x % kSubGroupSize != 0 || shape.cols != kSubGroupSize;
+    const unsigned size = subGroupSizeOf(context.kernel.signature());
+    shape = {maxGangs != 0 ? std::max(size, std::bit_ceil((items + maxGangs - 1) / maxGangs)) : size};
+    plan.linear = x % size != 0 || shape.cols != size;
     return;
   }
   const unsigned cols = shape.rows > 1 ? std::min(shape.cols, lanes) : lanes;
@@ -87,7 +89,8 @@ void fitToGroup(Plan& plan, const Workload& workload, const PassContext& context
 
 void fitToAnyGroup(Plan& plan, const Workload& workload, const PassContext& context) {
   const unsigned wanted = context.kernel.options.forcedGang ? plan.gang.lanes() : kLockStepLanes;
-  plan.gang = {std::clamp(wanted, workload.usesSubGroups ? kSubGroupSize : 4, kLockStepLanes)};
+  plan.gang = {
+      std::clamp(wanted, workload.usesSubGroups ? subGroupSizeOf(context.kernel.signature()) : 4, kLockStepLanes)};
   plan.unitSize = {std::min(kLargestAnyGroup, plan.gang.cols * context.device.maxGangsPerGroup), 1, 1};
   plan.linear = true;
 }

@@ -1,3 +1,4 @@
+#include "common/contract/language_features.h"
 #include "translator/passes/expressions.h"
 #include "translator/passes/passes.h"
 #include "translator/passes/rewriter.h"
@@ -16,7 +17,8 @@ class GangFormer : public Rewriter {
         plan_(context.kernel.plan),
         shape_(context.gangOf(function)),
         idType_(context.idType()),
-        takesAnyGroup_(context.takesAnyGroup()) {}
+        takesAnyGroup_(context.takesAnyGroup()),
+        subGroupSize_(subGroupSizeOf(context.kernel.signature())) {}
 
  private:
   Values rewriteBody(const Block& old) override {
@@ -44,9 +46,14 @@ class GangFormer : public Rewriter {
 
   void rewrite(const Instruction& old) override {
     if (old.op == Op::Permute && holdsSubGroups()) {
-      Value* within = b.binary(Op::And, map(old.operands[1]), kSubGroupSize - 1);
-      Value* first = b.binary(Op::And, lane(0), -int64_t{kSubGroupSize});
+      Value* within = b.binary(Op::And, map(old.operands[1]), subGroupSize_ - 1);
+      Value* first = b.binary(Op::And, lane(0), -int64_t{subGroupSize_});
       return copyWith(old, {map(old.operands[0]), b.binary(Op::Or, within, first)}, old.attrs);
+    }
+    if (old.op == Op::Vote && holdsSubGroups()) {
+      Value* first = b.binary(Op::And, lane(0), -int64_t{subGroupSize_});
+      Value* bits = b.unary(Op::Vote, b.binary(Op::Shl, map(old.operands[0]), first));
+      return bind(old.result(), b.binary(Op::And, b.binary(Op::LShr, bits, first), (int64_t{1} << subGroupSize_) - 1));
     }
     if (old.op != Op::Query) return copy(old);
     const auto& query = old.as<QueryAttrs>();
@@ -61,19 +68,19 @@ class GangFormer : public Rewriter {
       case Query::GroupId: return plan_.grouped ? unitId(d) : b.binary(Op::UDiv, idInRange(d), groupSize(d));
       case Query::LocalSize: return groupSize(d);
       case Query::NumGroups: return b.binary(Op::UDiv, size(Query::GlobalSize, d), groupSize(d));
-      case Query::SubGroupId: return holdsSubGroups() ? b.binary(Op::UDiv, linearId(), kSubGroupSize) : gangId();
-      case Query::SubGroupLocalId: return b.binary(Op::URem, lane(0), kSubGroupSize);
+      case Query::SubGroupId: return holdsSubGroups() ? b.binary(Op::UDiv, linearId(), subGroupSize_) : gangId();
+      case Query::SubGroupLocalId: return b.binary(Op::URem, lane(0), subGroupSize_);
       case Query::NumSubGroups:
-        return b.binary(Op::UDiv, b.binary(Op::Add, itemCount(), kSubGroupSize - 1), kSubGroupSize);
+        return b.binary(Op::UDiv, b.binary(Op::Add, itemCount(), subGroupSize_ - 1), subGroupSize_);
       case Query::SubGroupSize: {
-        Value* before = b.binary(Op::Mul, answer(Query::SubGroupId, 0), kSubGroupSize);
-        return b.binary(Op::SMin, b.binary(Op::Sub, itemCount(), before), kSubGroupSize);
+        Value* before = b.binary(Op::Mul, answer(Query::SubGroupId, 0), subGroupSize_);
+        return b.binary(Op::SMin, b.binary(Op::Sub, itemCount(), before), subGroupSize_);
       }
       default: return size(what, d);
     }
   }
 
-  bool holdsSubGroups() const { return shape_.cols > kSubGroupSize; }
+  bool holdsSubGroups() const { return shape_.cols > subGroupSize_; }
 
   Value* localSize(unsigned d) {
     return takesAnyGroup_ ? b.query(Query::LocalSize, d, Scalar::I32, kLargestAnyGroup)
@@ -134,6 +141,7 @@ class GangFormer : public Rewriter {
   analysis::GangShape shape_;
   Scalar idType_;
   bool takesAnyGroup_;
+  uint32_t subGroupSize_;
 
   Values corner_;
 };

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/contract/language_features.h"
 #include "translator/analysis/structure.h"
 #include "translator/devices/cost_model.h"
 #include "translator/ir/error.h"
@@ -74,7 +75,8 @@ class Callees {
         return !isLibrary || !(base->isOp(Op::Variable) || (base->isOp(Op::Global) && in.space() == Space::Constant));
       }
       if (in.op == Op::Loop) return !isLibrary;
-      return hasTrait(in.op, kInput) || in.op == Op::Permute || in.writes();
+      if (in.op == Op::Bitcast) return in.operands[0]->type.scalar == Scalar::GenericPointer;
+      return hasTrait(in.op, kInput) || analysis::observesSubGroup(in) || in.writes();
     });
     return pure_[&function] = pure;
   }
@@ -237,7 +239,10 @@ class Inliner : public Rewriter {
     const Type type = old.result()->type;
     const uint32_t localSize = launch.localSize.at(dimension);
     if (what == Query::LocalSize && !context_.takesAnyGroup()) return b.integer(type, localSize);
-    if (what == Query::MaxSubGroupSize) return b.integer(type, kSubGroupSize);
+    if (what == Query::MaxSubGroupSize) {
+      const auto [x, y, z] = launch.localSize;
+      return b.integer(type, std::min(subGroupSizeOf(signature_), context_.takesAnyGroup() ? UINT32_MAX : x * y * z));
+    }
     if (what == Query::GlobalOffset && !launch.hasGlobalOffset) return b.integer(type, 0);
     if (!launch.large) maximum = what == Query::LocalId && localSize != 0 ? localSize - 1 : kLargeLaunchLimit - 1;
     if (what == Query::LocalId && localSize == 1) return b.integer(type, 0);

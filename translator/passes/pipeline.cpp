@@ -1,6 +1,7 @@
 #include "translator/passes/pipeline.h"
 
 #include "translator/ir/error.h"
+#include "translator/passes/address_spaces.h"
 #include "translator/passes/passes.h"
 #include "translator/passes/rewriter.h"
 
@@ -14,11 +15,13 @@ constexpr Pass kSimplify{"simplify", simplify};
 constexpr Pass kUnroll{"unroll-loops", unrollLoops};
 constexpr Pass kSeparateLanes{"separate-lanes", separateLanes};
 
-constexpr Pass kInstantiate[] = {{"instantiate", instantiate}, {"promote-variables", promoteVariables}};
+constexpr Pass kInstantiate[] = {
+    {"instantiate", instantiate}, {"promote-variables", promoteVariables}, {"infer-spaces", inferSpaces}};
 
 constexpr Pass kShapeMemory[] = {
     kSimplify,
     kUnroll,
+    {"resolve-spaces", resolveSpaces},
     {"split-addresses", splitAddresses},
     kSimplify,
     kUnroll,  // a pointer that walked over a private array has become an index

@@ -37,7 +37,7 @@ struct Cost {
 // Lanes that share local memory or volatile data may count on running in step.
 bool mayTakeTurns(const Instruction& region) {
   const auto needsOthers = [](const Instruction& in) {
-    if (!in.isAccess()) return in.op == Op::Barrier || in.op == Op::Fence || in.op == Op::Permute;
+    if (!in.isAccess()) return in.op == Op::Barrier || in.op == Op::Fence || in.op == Op::Permute || in.op == Op::Vote;
     return in.op != Op::Atomic && (in.access().isVolatile || (in.isStore() && in.space() == Space::Local));
   };
   return std::ranges::none_of(region.blocks, [&](const auto& block) { return contains(*block, needsOthers); });

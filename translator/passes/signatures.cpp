@@ -58,9 +58,10 @@ class Summaries {
 
  private:
   void add(Summary& summary, const Instruction& in) {
-    summary.observesGroup |= in.op == Op::Barrier || analysis::observesSubGroup(in) ||
-                             (in.isAccess() && in.space() == Space::Local) ||
-                             (in.op == Op::Query && dependsOnGroup(in.as<QueryAttrs>().what));
+    summary.observesGroup |=
+        in.op == Op::Barrier || analysis::observesSubGroup(in) ||
+        ((in.isAccess() || in.op == Op::Bitcast) && in.operands[0]->type.scalar == Scalar::LocalPointer) ||
+        (in.op == Op::Query && dependsOnGroup(in.as<QueryAttrs>().what));
     summary.usesDoubles |= !in.results.empty() && in.result()->type.scalar == Scalar::F64;
     summary.usesPrintf |= in.op == Op::PrintfBuffer;
     if (in.op == Op::Variable && in.as<VariableAttrs>().bytes > kRegisterVariableBytes)

@@ -124,7 +124,12 @@ Value* Simplifier::simplify(const Expression& e) {
   Value* first = e.operands[0];
   if (e.op == Op::Bitcast) {
     if (first->type == e.type) return first;
-    return first->isOp(Op::Bitcast) ? emit(e.op, e.type, {first->operand(0)}) : nullptr;
+    if (!first->isOp(Op::Bitcast)) return nullptr;
+    // A cast from the generic address space to a named one also tests the pointer.
+    const auto tests = [](Type from, Type to) { return from.scalar == Scalar::GenericPointer && isPointer(to.scalar); };
+    const Type source = first->operand(0)->type;
+    if (tests(source, first->type) || (tests(first->type, e.type) && source != e.type)) return nullptr;
+    return emit(e.op, e.type, {first->operand(0)});
   }
   if (hasTrait(e.op, kCompare) && !isFloat(first->type.scalar)) return simplifyCompare(e);
   if (isFloat(e.type.scalar) || isFloat(first->type.scalar)) return simplifyFloat(e);

@@ -78,6 +78,12 @@ void Vectorizer::rewriteOperation(const Instruction& old) {
   const Type type = typeOf(old.result());
   if (analysis::isQuery(old.result(), Query::Lane)) return bind(old.result(), b.ramp(type));
   Values operands = map(old.operands);
+  // A ballot, in which each lane gives its own bit or zero.
+  if (old.op == Op::Vote && type.scalar != Scalar::Bool) {
+    const Type lanes = gang_.typeOf(type.scalar, gang_.axes());
+    Value* terms = b.select(b.broadcast(mask_, lanes), b.broadcast(operands[0], lanes), b.integer(lanes, 0));
+    return bind(old.result(), b.emit(Op::Reduce, type, {terms}));
+  }
   if (old.op == Op::Vote) {
     const bool isPlain = operands[0]->type.isScalar() || mask_->is(1);
     return bind(old.result(), isPlain ? b.emit(Op::All, type, {operands[0]})

@@ -84,7 +84,8 @@ Values Vectorizer::gatherOperands(const Instruction& old, Type lanes) {
 Attributes Vectorizer::gatherAttributes(const Instruction& old, Type data) {
   Attributes attrs = old.attrs;
   if (old.op == Op::Atomic) {
-    remark(Remark::Kind::Gather, "an atomic update for each work-item");
+    remark(Remark::Kind::Gather, "an atomic update for each work-item",
+           "combine updates first, in a variable or in local memory");
     return attrs;
   }
   const Stride stride = strides_.ofAddress(old);

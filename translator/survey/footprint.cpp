@@ -1,5 +1,6 @@
 // With a launch's numbers in place of its inputs, the range of each offset tells what the launch may touch.
 #include "translator/analysis/objects.h"
+#include "translator/passes/address_spaces.h"
 #include "translator/passes/passes.h"
 #include "translator/passes/rewriter.h"
 #include "translator/survey/survey.h"
@@ -52,7 +53,8 @@ std::optional<std::vector<Reach>> findFootprint(const Module& program, const Ker
   Function& function = bound.module.addFunction(kernel.name);
   passes::instantiate(context, function);
   LaunchBinder(bound.module, function, launch).run();
-  for (const auto pass : {passes::promoteVariables, passes::simplify, passes::splitAddresses, passes::simplify})
+  for (const auto pass :
+       {passes::promoteVariables, passes::resolveSpaces, passes::simplify, passes::splitAddresses, passes::simplify})
     pass(context, function);
 
   std::vector<Reach> reach(kernel.args.size() + 1);  // the last is for printf

@@ -4,6 +4,7 @@
 #include <random>
 #include <unordered_map>
 
+#include "common/contract/language_features.h"
 #include "translator/passes/symbols.h"
 #include "translator/survey/survey.h"
 #include "translator/survey/watched_memory.h"
@@ -73,6 +74,7 @@ class Interpreter {
   std::unordered_map<const ir::Instruction*, Inputs> slots_;
   std::unordered_map<const ir::Value*, Column> columns_;
 
+  uint32_t subGroupSize_ = subGroupSizeOf(kernel_);
   uint32_t laneCount_ = 0;
   uint64_t batch_ = 0;
   std::vector<std::array<uint64_t, 3>> positions_;  // by lane: the global id without the offset

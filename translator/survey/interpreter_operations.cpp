@@ -44,9 +44,9 @@ uint64_t Interpreter::answer(const QueryAttrs& query, uint32_t lane) const {
     case Query::GlobalId: return position + launch_.globalOffset[query.dimension];
     case Query::LocalId: return position % launch_.localSize[query.dimension];
     case Query::GroupId: return position / launch_.localSize[query.dimension];
-    case Query::SubGroupId: return lane / kSubGroupSize;
-    case Query::SubGroupLocalId: return lane % kSubGroupSize;
-    case Query::SubGroupSize: return std::min(kSubGroupSize, laneCount_ - lane / kSubGroupSize * kSubGroupSize);
+    case Query::SubGroupId: return lane / subGroupSize_;
+    case Query::SubGroupLocalId: return lane % subGroupSize_;
+    case Query::SubGroupSize: return std::min(subGroupSize_, laneCount_ - lane / subGroupSize_ * subGroupSize_);
     default: return uniformAnswer(query, kernel_, launch_).value();
   }
 }
@@ -150,14 +150,16 @@ void Interpreter::permute(const Instruction& in, const Lanes& lanes) {
   Column& result = column(in.result());
   result.origin = values.origin;
   if (in.op == Op::Vote) {
-    std::ranges::fill(result.bits, std::ranges::all_of(lanes, [&](uint32_t lane) { return values.bits[lane] != 0; }));
+    std::vector<uint32_t> sums(laneCount_);
+    for (const uint32_t lane : lanes) sums[lane / subGroupSize_] += values.bits[lane];
+    for (const uint32_t lane : lanes) result.bits[lane] = sums[lane / subGroupSize_];
     return;
   }
-  std::vector<bool> isActive(laneCount_ + kSubGroupSize);
+  std::vector<bool> isActive(laneCount_ + subGroupSize_);
   for (const uint32_t lane : lanes) isActive[lane] = true;
   const Column& wanted = column(in.operands[1]);
   for (const uint32_t lane : lanes) {
-    const uint64_t source = lane / kSubGroupSize * kSubGroupSize + wanted.bits[lane] % kSubGroupSize;
+    const uint64_t source = lane / subGroupSize_ * subGroupSize_ + wanted.bits[lane] % subGroupSize_;
     result.bits[lane] = isActive[source] ? values.bits[source] : garbage(in.result()->type.scalar);
   }
 }
@@ -193,6 +195,14 @@ void Interpreter::compute(const Instruction& in, const Lanes& lanes) {
   }
   const Scalar type = in.result()->type.scalar;
   const Scalar input = in.operands.back()->type.scalar;
+  if (in.op == Op::Bitcast && input == Scalar::GenericPointer && isPointer(type)) {
+    for (const uint32_t lane : lanes) {
+      const uint64_t address = operands[0][lane];
+      const Space space = address == 0 ? Space::Global : memory_.objectAt(address).space;
+      result.bits[lane] = (space == Space::Constant ? Space::Global : space) == spaceOf(type) ? address : 0;
+    }
+    return;
+  }
   const bool isUsers = libraryDepth_ == 0;
   if (isUsers && count == 2 && isInteger(input)) noteRoles(in);
   const bool mayBeUndefined = isUsers && (hasTrait(in.op, kDivision) || in.op == Op::FToS || in.op == Op::FToU);

@@ -1,3 +1,4 @@
+#include "common/contract/language_features.h"
 #include "translator/survey/survey.h"
 
 namespace cl2cm::survey {
@@ -15,7 +16,7 @@ uint64_t argumentBits(const Instruction& arg, const KernelSignature& kernel, con
   return bits;
 }
 
-std::optional<uint64_t> uniformAnswer(const QueryAttrs& query, const KernelSignature&, const Sketch& launch) {
+std::optional<uint64_t> uniformAnswer(const QueryAttrs& query, const KernelSignature& kernel, const Sketch& launch) {
   const uint32_t d = query.dimension;
   const auto [x, y, z] = launch.localSize;
   switch (query.what) {
@@ -24,8 +25,8 @@ std::optional<uint64_t> uniformAnswer(const QueryAttrs& query, const KernelSigna
     case Query::WorkDim: return launch.workDim;
     case Query::LocalSize: return launch.localSize.at(d);
     case Query::NumGroups: return launch.globalSize.at(d) / launch.localSize.at(d);
-    case Query::MaxSubGroupSize: return kSubGroupSize;
-    case Query::NumSubGroups: return (x * y * z + kSubGroupSize - 1) / kSubGroupSize;
+    case Query::MaxSubGroupSize: return std::min<uint64_t>(subGroupSizeOf(kernel), x * y * z);
+    case Query::NumSubGroups: return (x * y * z - 1) / subGroupSizeOf(kernel) + 1;
     default: return std::nullopt;
   }
 }

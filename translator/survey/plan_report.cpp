@@ -71,7 +71,9 @@ Location busiestPlace(const Function& function) {
 std::string planText(const passes::SimdKernel& kernel, bool hasTwoVersions) {
   const passes::Plan& plan = kernel.plan;
   std::string text = fmt::format("gangs of {} x {} work-items", plan.gang.cols, plan.gang.rows);
-  if (plan.columnMajor) text += ", with lanes along y";
+  if (plan.gang.lanes() == 1) text = "one work-item at a time";
+  if (plan.columnMajor) text += ", along y";
+  if (plan.takesTurns) text += ", which take turns where they diverge";
   if (plan.grouped) text += fmt::format(", {} to a work-group", plan.gangsPerUnit());
   return text + (hasTwoVersions ? "; an interior and an edge version" : "; one version");
 }

@@ -46,7 +46,7 @@ class RoundedValues {
     const bool givesInteger = !in.results.empty() && isInteger(in.result()->type.scalar);
     if (in.op == Op::FToS || in.op == Op::FToU) {
       rounded_.insert(in.result());
-    } else if (in.op == Op::Store && in.space() == Space::Global) {
+    } else if (in.op == Op::Store && (in.space() == Space::Global || in.space() == Space::Generic)) {
       stored_ |= rounded_.contains(in.operands[kValueOperand]);
     } else if (in.op == Op::Store) {
       flow(in.operands[kValueOperand], objectOf(in));

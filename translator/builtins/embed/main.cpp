@@ -9,6 +9,7 @@
 #include <string>
 
 #include "translator/frontend/frontend.h"
+#include "translator/frontend/symbols.h"
 #include "translator/ir/text.h"
 
 namespace {
@@ -16,14 +17,15 @@ namespace {
 using namespace cl2cm;
 using Table = std::map<std::string, std::string>;
 
+// 8 bytes for each sub-group of 8 in the largest work-group.
+constexpr uint64_t kScratchBytes = 4096;
+
 ir::Module compileFile(const std::string& path) {
   std::ifstream file(path);
   std::ostringstream source;
   if (!(source << file.rdbuf())) throw std::runtime_error("cannot read " + path);
-  frontend::Result result = frontend::compile({.source = source.str(),
-                                               .fileName = path,
-                                               .options = "-Werror -DSUB_GROUP_SIZE=" + std::to_string(kSubGroupSize),
-                                               .library = true});
+  frontend::Result result =
+      frontend::compile({.source = source.str(), .fileName = path, .options = "-Werror", .library = true});
   if (!result.ok()) throw std::runtime_error(result.log);
   return std::move(result.module);
 }
@@ -78,6 +80,9 @@ void write(const Table& table, const std::string& path) {
 int main(int argc, char** argv) try {
   if (argc < 3) throw std::runtime_error("usage: cl2cm-embed-builtins OUTPUT.cpp SOURCE.cl...");
   Table table;
+  const ir::GlobalVariable scratch{frontend::kGroupScratchSymbol, "partial_results", ir::Space::Local, kScratchBytes,
+                                   8};
+  add(table, scratch.name, {.globals = {scratch}});
   for (int i = 2; i < argc; ++i) addSymbols(table, compileFile(argv[i]));
   write(table, argv[1]);
   return 0;

@@ -49,3 +49,18 @@ BUILTIN ushort __float_to_half_rte(double x) { return __float_to_half_rte(roundT
 BUILTIN ushort __float_to_half_rtz(double x) { return __float_to_half_rtz(roundToOdd(x)); }
 BUILTIN ushort __float_to_half_rtp(double x) { return __float_to_half_rtp(roundToOdd(x)); }
 BUILTIN ushort __float_to_half_rtn(double x) { return __float_to_half_rtn(roundToOdd(x)); }
+
+// The product is exact, and the sum is rounded to odd.
+BUILTIN ushort __half_fma(ushort a, ushort b, ushort c) {
+  const float product = __half_to_float(a) * __half_to_float(b), addend = __half_to_float(c);
+  const float sum = product + addend, part = sum - product;
+  const float error = (product - (sum - part)) + (addend - part);
+  const bool isInexact = (error < 0) | (error > 0);
+  return __float_to_half_rte(as_float((as_int(sum) - (isInexact & ((error < 0) != (sum < 0)))) | isInexact));
+}
+
+BUILTIN ushort __half_nextafter(ushort from, ushort to) {
+  const float x = __half_to_float(from), y = __half_to_float(to);
+  const ushort moved = x == 0 ? (to & 0x8000) | 1 : (x < y) == (x > 0) ? from + 1 : from - 1;
+  return ((x != x) | (y != y)) ? 0x7e00 : x == y ? to : moved;
+}

@@ -67,3 +67,36 @@ DEFINE_COMMON(int, uint)
 DEFINE_COMMON(uint, uint)
 DEFINE_COMMON(long, ulong)
 DEFINE_COMMON(ulong, ulong)
+
+// A count may be the whole width, or zero.
+#define DEFINE_BIT_FIELDS(T, Signed, Unsigned)                                                    \
+  BUILTIN Unsigned bitfield_extract_unsigned(T x, uint offset, uint count) {                      \
+    return count == 0 ? 0 : (Unsigned)(x << (BITS_OF(T) - offset - count)) >> (BITS_OF(T) - count); \
+  }                                                                                               \
+  BUILTIN Signed bitfield_extract_signed(T x, uint offset, uint count) {                          \
+    return count == 0 ? 0 : (Signed)(x << (BITS_OF(T) - offset - count)) >> (BITS_OF(T) - count); \
+  }                                                                                               \
+  BUILTIN T bitfield_insert(T x, T field, uint offset, uint count) {                              \
+    return x ^ bitfield_extract_unsigned((T)(x >> offset ^ field), 0, count) << offset;           \
+  }
+#define DEFINE_BITS(Signed, Unsigned, bits)                                          \
+  DEFINE_BIT_FIELDS(Signed, Signed, Unsigned)                                        \
+  DEFINE_BIT_FIELDS(Unsigned, Signed, Unsigned)                                      \
+  BUILTIN Signed bit_reverse(Signed x) { return __builtin_bitreverse##bits(x); }     \
+  BUILTIN Unsigned bit_reverse(Unsigned x) { return __builtin_bitreverse##bits(x); }
+
+DEFINE_BITS(char, uchar, 8)
+DEFINE_BITS(short, ushort, 16)
+DEFINE_BITS(int, uint, 32)
+DEFINE_BITS(long, ulong, 64)
+
+#define DEFINE_DOT(T, A, B, signs)                                                                          \
+  BUILTIN T dot(A a, B b) { return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w; }                         \
+  BUILTIN T dot_acc_sat(A a, B b, T sum) { return add_sat(sum, dot(a, b)); }                                \
+  BUILTIN T dot_4x8packed_##signs##_##T(uint a, uint b) { return dot(as_##A(a), as_##B(b)); }               \
+  BUILTIN T dot_acc_sat_4x8packed_##signs##_##T(uint a, uint b, T sum) { return dot_acc_sat(as_##A(a), as_##B(b), sum); }
+
+DEFINE_DOT(uint, uchar4, uchar4, uu)
+DEFINE_DOT(int, char4, char4, ss)
+DEFINE_DOT(int, uchar4, char4, us)
+DEFINE_DOT(int, char4, uchar4, su)

@@ -33,7 +33,10 @@ Values FunctionLowering::call(const clang::CallExpr& expr, const Place& result) 
   if (callee->isDefined()) return callProgramFunction(expr, *callee, result);
   if (name == "printf") return {callPrintf(expr)};
   if (name.starts_with(kClangPrefix)) return callClangBuiltin(expr, name.substr(kClangPrefix.size()));
-  if (callee->getCanonicalDecl()->isImplicit() || program_.settings.library) return callBuiltin(expr, name);
+  // Clang declares these three anew for each call.
+  const bool isClangs =
+      callee->getCanonicalDecl()->isImplicit() || name == "to_global" || name == "to_local" || name == "to_private";
+  if (isClangs || program_.settings.library || name.starts_with("intel_sub_group_")) return callBuiltin(expr, name);
   return callProgramFunction(expr, *callee, result);
 }
 
@@ -89,7 +92,7 @@ Value* FunctionLowering::callPrintf(const clang::CallExpr& expr) {
   Value* format = printfString(*expr.getArg(0));
   const clang::StringLiteral* text = stringBehind(*expr.getArg(0));
   const std::string conversions = text != nullptr ? conversionsOf(text->getBytes()) : "";
-  std::vector<Operand> args;
+  std::vector<SourceValue> args;
   for (unsigned i = 1; i < expr.getNumArgs(); ++i) {
     const Expr* argument = expr.getArg(i);
     const bool isString = i <= conversions.size() ? conversions[i - 1] == 's' : stringBehind(*argument) != nullptr;
@@ -102,7 +105,7 @@ Value* FunctionLowering::callPrintf(const clang::CallExpr& expr) {
     // A float stays a float, so that printing one needs no doubles.
     const auto* promotion = dyn_cast<clang::ImplicitCastExpr>(argument);
     if (promotion != nullptr && promotion->getCastKind() == clang::CK_FloatingCast) argument = promotion->getSubExpr();
-    Operand& printed = args.emplace_back(Operand{types_.describe(argument->getType()), value(*argument)});
+    SourceValue& printed = args.emplace_back(SourceValue{types_.describe(argument->getType()), value(*argument)});
     if (printed.type.number.isWide) printed = {{SourceType::Kind::Number, printed.type.number.element()}, {printed[0]}};
   }
   return emitPrintf(b_, format, args);

@@ -89,6 +89,12 @@ const llvm::StringMap<Known>& knownBuiltins() {
 Value* reverse(Emitter& b, Value* x, unsigned unit) {
   for (; unit < ir::bitsOf(x->type.scalar); unit *= 2) {
     const auto mask = static_cast<int64_t>(~uint64_t{0} / ((uint64_t{1} << unit) + 1));
+    // Intel's GPU compiler would recognise a reversal of 64 bits in the usual form, and then refuse it.
+    if (unit == 1) {
+      Value* differs = b.binary(Op::And, b.binary(Op::Xor, x, b.binary(Op::LShr, x, 1)), mask);
+      x = b.binary(Op::Xor, x, b.binary(Op::Mul, differs, 3));
+      continue;
+    }
     x = b.binary(Op::Or, b.binary(Op::Shl, b.binary(Op::And, x, mask), unit),
                  b.binary(Op::And, b.binary(Op::LShr, x, unit), mask));
   }
@@ -238,7 +244,7 @@ Value* FunctionLowering::moveBytes(const clang::CallExpr& expr, std::string_view
     return b_.addressOf(to);
   }
   Value* goesDown = b_.boolean(false);
-  if (name == "memmove" && from->space() == to.space()) {
+  if (name == "memmove") {
     goesDown =
         b_.binary(Op::ULt, b_.bitcast(b_.addressOf(*from), Scalar::I64), b_.bitcast(b_.addressOf(to), Scalar::I64));
   }

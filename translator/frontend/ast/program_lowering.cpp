@@ -5,6 +5,7 @@
 
 #include "translator/frontend/ast/function_lowering.h"
 #include "translator/frontend/ast/part_names.h"
+#include "translator/frontend/halves.h"
 #include "translator/frontend/limits.h"
 #include "translator/frontend/symbols.h"
 
@@ -62,6 +63,7 @@ void ProgramLowering::run() {
     locatingErrors(undefined_.front()->getLocation(), [&] { define(*undefined_.front()); });
   }
   printfTable.storeIn(module_);
+  retypeHalves(module_);
 }
 
 std::optional<uint32_t> ProgramLowering::indexOf(clang::FileID file) const {
@@ -281,12 +283,14 @@ const std::string* ProgramLowering::symbolOf(const clang::VarDecl& variable) {
                             .alignment = static_cast<uint32_t>(context.getDeclAlign(definition).getQuantity()),
                             .element = types.grainOf(type),
                             .internal = !definition->isExternallyVisible()};
+  if (global.space == ir::Space::Global && type.isConstant(context)) global.space = ir::Space::Constant;
   if (global.space == ir::Space::Constant) {
     auto bytes = bytesOf(definition->getInit(), type);
     if (!bytes) return nullptr;
     global.bytes = std::move(*bytes);
   } else if (global.space != ir::Space::Local) {
-    throw Unsupported{"a variable that outlives a call must be in the constant address space", variable.getLocation()};
+    throw Unsupported{"a variable that outlives a call must be const, or in the constant address space",
+                      variable.getLocation()};
   }
   module_.globals.push_back(std::move(global));
   return &symbol.emplace(name);

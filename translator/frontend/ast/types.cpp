@@ -5,6 +5,7 @@
 
 #include <numeric>
 
+#include "common/contract/language_features.h"
 #include "translator/frontend/wide_integers.h"
 
 namespace cl2cm::frontend {
@@ -49,7 +50,7 @@ QualType withoutAtomic(QualType type) {
   return atomic != nullptr ? atomic->getValueType() : type;
 }
 
-bool isNumber(QualType type) { return type->isVectorType() || (type->isRealType() && !type->isHalfType()); }
+bool isNumber(QualType type) { return type->isVectorType() || type->isRealType(); }
 
 }  // namespace
 
@@ -61,6 +62,7 @@ Number Types::numberOf(QualType type) const {
     number.count = vector->getNumElements();
     return number;
   }
+  if (type->isHalfType()) return {Scalar::F16, true};
   if (type->isSpecificBuiltinType(clang::BuiltinType::Float)) return {Scalar::F32, true};
   if (type->isSpecificBuiltinType(clang::BuiltinType::Double)) return {Scalar::F64, true};
   if (type->isIntegralOrEnumerationType() && !type->isBitIntType() && sizeOf(type) <= 8) {
@@ -71,7 +73,6 @@ Number Types::numberOf(QualType type) const {
   if (type->isPointerType()) return {ir::pointerTo(spaceOf(type->getPointeeType()))};
   if (isAggregate(type)) return {Scalar::PrivatePointer};
   if (type->isImageType() || type->isSamplerT() || type->isEventT()) return {Scalar::I32};
-  if (type->isHalfType()) throw Unsupported{"half values are not supported; use vload_half and vstore_half"};
   throw Unsupported{"the type '" + spell(type) + "' is not supported"};
 }
 
@@ -106,9 +107,10 @@ ir::Space Types::spaceOf(QualType object) {
     case clang::LangAS::opencl_global: return ir::Space::Global;
     case clang::LangAS::opencl_constant: return ir::Space::Constant;
     case clang::LangAS::opencl_local: return ir::Space::Local;
+    case clang::LangAS::opencl_generic: return ir::Space::Generic;
     case clang::LangAS::opencl_private:
     case clang::LangAS::Default: return ir::Space::Private;
-    default: throw Unsupported{"only the global, constant, local and private address spaces are supported"};
+    default: throw Unsupported{"this address space is not supported"};
   }
 }
 
@@ -126,7 +128,7 @@ int64_t Types::offsetOf(const clang::FieldDecl* field) const {
 
 Scalar Types::grainOf(QualType type) const {
   const QualType element = context_.getBaseElementType(type);
-  if (!element->isRecordType() && !element->isHalfType()) return numberOf(element).scalar;
+  if (!element->isRecordType()) return numberOf(element).scalar;
   return ir::integerOfBytes(std::gcd<int64_t>(std::min(alignmentOf(element), 4U), sizeOf(element)));
 }
 
@@ -137,8 +139,7 @@ bool Types::collectLeaves(QualType type, int64_t offset, size_t limit, std::vect
     return leaves.size() <= limit;
   };
   if (sizeOf(type) == 0) return true;
-  if (type->isUnionType() || type->isHalfType())
-    return addRun(grainOf(type), sizeOf(type) / ir::bytesOf(grainOf(type)));
+  if (type->isUnionType()) return addRun(grainOf(type), sizeOf(type) / ir::bytesOf(grainOf(type)));
   if (const auto* array = context_.getAsConstantArrayType(type)) {
     const int64_t stride = sizeOf(array->getElementType());
     for (int64_t i = 0; i < array->getSExtSize(); ++i) {
@@ -255,10 +256,9 @@ KernelSignature Types::signatureOf(const clang::FunctionDecl& kernel) const {
     } else if (const auto* typeHint = llvm::dyn_cast<clang::VecTypeHintAttr>(attribute)) {
       note("vec_type_hint(" + spell(typeHint->getTypeHint()) + ")");
     } else if (const auto* size = llvm::dyn_cast<clang::OpenCLIntelReqdSubGroupSizeAttr>(attribute)) {
-      if (size->getSubGroupSize() != kSubGroupSize) {
-        throw Unsupported{"sub-groups always have " + std::to_string(kSubGroupSize) + " work-items",
-                          size->getLocation()};
-      }
+      if (!llvm::is_contained(kSubGroupSizes, size->getSubGroupSize()))
+        throw Unsupported{"a sub-group has 8, 16 or 32 work-items", size->getLocation()};
+      note("intel_reqd_sub_group_size(" + std::to_string(size->getSubGroupSize()) + ")");
     }
   }
   return signature;
