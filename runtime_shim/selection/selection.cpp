@@ -1,7 +1,9 @@
 #include "runtime_shim/selection/selection.h"
 
 #include <algorithm>
+#include <cstdlib>
 
+#include "common/system/files.h"
 #include "common/system/settings.h"
 #include "runtime_shim/cpu_backend/cpu_backend.h"
 #include "runtime_shim/selection/fallback_backend.h"
@@ -19,10 +21,18 @@ const BackendModule& findModule(std::string_view name) {
   throw Error{CL_DEVICE_NOT_AVAILABLE, names};
 }
 
+// Spares a machine without one the helper processes. A library that stands in for the driver needs no device node.
+bool mayHaveGpu() {
+  const auto isSet = [](const char* variable) { return std::getenv(variable) != nullptr; };
+  return std::ranges::any_of(std::array{"/dev/dri", "/dev/dxg"}, support::fileExists) ||
+         std::ranges::any_of(std::array{"LD_LIBRARY_PATH", "ZE_ENABLE_ALT_DRIVERS"}, isSet);
+}
+
 ComputeDevice::Selection selectAutomatically(CodeStore& code, ThreadPool& pool) {
   std::unique_ptr<Backend> cpu = createCpuBackend(code, pool);
   // With its options set, the software device stands in for the GPU.
   const bool isEmulated = !support::setting(support::Setting::CmEmu).empty();
+  if (!isEmulated && !mayHaveGpu()) return {cpu.release(), "the system shows no GPU"};
   std::string note;
   std::string broken;
   for (const char* name : isEmulated ? std::vector{"cm-emu"} : std::vector{"cm", "level-zero"}) {

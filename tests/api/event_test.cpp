@@ -138,7 +138,7 @@ TEST_F(Api, ProfilingTimesAreOrdered) {
 }
 
 TEST_F(Api, ManyThreadsShareOneContext) {
-  constexpr int kThreads = 8;
+  constexpr int kThreads = 16;
   constexpr int kRounds = 200;
   constexpr size_t kItems = 20'000;
   const Program program = device.build(kAddSource);

@@ -44,7 +44,8 @@ INSTANTIATE_TEST_SUITE_P(Fork, Scenario,
 // The sanitizers' allocators ignore the address-space limit and hold on to freed memory.
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
 INSTANTIATE_TEST_SUITE_P(Memory, Scenario,
-                         testing::Values("failedAllocations", "sparselyUsedBuffers", "manyLaunches", "manyBuilds"),
+                         testing::Values("failedAllocations", "sparselyUsedBuffers", "bufferPastFourGigabytes",
+                                         "manyKernels", "manyLaunches", "manyBuilds"),
                          kName);
 #endif
 

@@ -516,6 +516,45 @@ void sparselyUsedBuffers() {
   expect(residentBytes() < before + (4 << 20), "only the pages that were written to take memory");
 }
 
+void bufferPastFourGigabytes() {
+  constexpr size_t kLast = (size_t{5} << 30) - 1;
+  const Device device(Driver::Cl2cm);
+  cl_ulong largest = 0;
+  clGetDeviceInfo(device.id(), CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof largest, &largest, nullptr);
+  cl_int status = CL_SUCCESS;
+  const Memory buffer(clCreateBuffer(device.context(), 0, kLast + 1, nullptr, &status), clReleaseMemObject);
+  // A machine with little memory must say so.
+  if (largest <= kLast) return expect(status == CL_INVALID_BUFFER_SIZE, "a refusal");
+  const Program program =
+      device.build("kernel void k(global uchar* a) { a[(get_global_id(0) + 1 << 30) - 1] += 1 + get_global_id(0); }");
+  device.run(program, "k", {5}, {}, {buffer});
+  for (size_t part = 1; part <= 5; ++part) {
+    uint8_t value = 0;
+    check(clEnqueueReadBuffer(device.queue(), buffer.get(), CL_TRUE, (part << 30) - 1, 1, &value, 0, nullptr, nullptr),
+          "read");
+    expect(value == part, "each gigabyte to end in its own number");
+  }
+}
+
+void manyKernels() {
+  constexpr int kKernels = 500;
+  std::string source;
+  for (int i = 0; i < kKernels; ++i)
+    source += "kernel void k" + std::to_string(i) + "(global int* a) { *a += " + std::to_string(i) + "; }\n";
+  const Device device(Driver::Cl2cm);
+  const Program program = device.build(source);
+  const Memory buffer = device.buffer(Ints(1));
+  const cl_mem handle = buffer.get();
+  std::vector<cl_kernel> kernels(kKernels);
+  check(clCreateKernelsInProgram(program.get(), kKernels, kernels.data(), nullptr), "clCreateKernelsInProgram");
+  for (const cl_kernel kernel : kernels) {
+    clSetKernelArg(kernel, 0, sizeof handle, &handle);
+    check(enqueue(device, kernel, 1), "enqueue");
+    clReleaseKernel(kernel);
+  }
+  expect(device.read<int>(buffer) == Ints{kKernels * (kKernels - 1) / 2}, "each kernel to run once");
+}
+
 void manyLaunches() {
   const Device device(Driver::Cl2cm);
   const Memory buffer = device.buffer(Ints(1));
@@ -616,6 +655,8 @@ int main(int, char** argv) {
       {"failedAllocations", failedAllocations},
       {"largePrivateArrays", largePrivateArrays},
       {"smallStack", smallStack},
+      {"bufferPastFourGigabytes", bufferPastFourGigabytes},
+      {"manyKernels", manyKernels},
       {"manyLaunches", manyLaunches},
       {"manyBuilds", manyBuilds},
       {"manyDifferentBuilds", manyDifferentBuilds},
