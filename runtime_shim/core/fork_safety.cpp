@@ -12,7 +12,8 @@ struct alignas(64) PaddedMutex {
 };
 
 constinit PaddedMutex mutexes[static_cast<size_t>(GlobalLock::Count)];
-constinit void (*childHandler)() = nullptr;
+using Handler = void (*)();
+constinit Handler childHandler = nullptr;
 
 std::shared_timed_mutex loading;
 constinit thread_local bool holdsLoading = false;
