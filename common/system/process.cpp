@@ -104,8 +104,9 @@ pid_t startProcess(const std::vector<std::string>& argv, const ProcessOptions& o
   Descriptor copies[3];
   const int sources[] = {input, output, errors};
   for (int fd = 0; fd < 3; ++fd) {
-    if (sources[fd] >= 0 && sources[fd] < 3) copies[fd] = Descriptor(fcntl(sources[fd], F_DUPFD_CLOEXEC, 3));
-    const int source = sources[fd] < 3 ? copies[fd].get() : sources[fd];
+    const bool isInTheWay = sources[fd] >= 0 && sources[fd] < 3 && sources[fd] != fd;
+    if (isInTheWay) copies[fd] = Descriptor(fcntl(sources[fd], F_DUPFD_CLOEXEC, 3));
+    const int source = isInTheWay ? copies[fd].get() : sources[fd];
     if (source >= 0) {
       posix_spawn_file_actions_adddup2(&actions, source, fd);
     } else {
