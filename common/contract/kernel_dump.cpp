@@ -1,12 +1,30 @@
 #include "common/contract/kernel_dump.h"
 
+#include <set>
+
+#include "common/contract/build_options.h"
 #include "common/system/files.h"
 #include "common/system/hash.h"
 
 namespace cl2cm {
 namespace {
 
-constexpr std::string_view kKeyLine = "// cl2cm program ";
+constexpr std::string_view kKeyLine = "// cl2cm source ";
+// Release 0.1.0 wrote a hash of its own IR, which no other release can compute.
+constexpr std::string_view kIrKeyLine = "// cl2cm program ";
+
+// It depends neither on the release nor on where the included files lie.
+std::string sourceKey(const BuildRequest& source, const BuildResult& built) {
+  std::string key;
+  std::set<std::string_view> headers;
+  for (const SourceFile& file : built.includedFiles) headers.insert(file.text);
+  for (const SourceUnit& unit : source.units) {
+    key = support::hashHex({key, unit.source, joinOptions(parseBuildOptions(unit.options).meaningful)});
+    for (const SourceFile& file : unit.headers) headers.insert(file.text);
+  }
+  for (const std::string_view text : headers) key = support::hashHex({key, text});
+  return key;
+}
 
 std::string openClText(const BuildRequest& source) {
   std::string text;
@@ -24,9 +42,9 @@ std::string openClText(const BuildRequest& source) {
 }  // namespace
 
 void dumpKernel(const std::string& directory, const std::string& kernel, const BuildRequest& source,
-                const std::string& programKey, const std::string& cmText) {
+                const BuildResult& built, const std::string& cmText) {
   const std::string openCl = openClText(source);
-  const std::string cm = cmText + "\n" + std::string(kKeyLine) + programKey + "\n";
+  const std::string cm = cmText + "\n" + std::string(kKeyLine) + sourceKey(source, built) + "\n";
   support::makeDirectories(directory);
   std::string stem = directory + "/" + kernel;
   if (support::readFile(stem + ".cpp").value_or(cm) != cm ||
@@ -37,11 +55,21 @@ void dumpKernel(const std::string& directory, const std::string& kernel, const B
   if (!support::fileExists(stem + ".cpp")) support::writeFileAtomically(stem + ".cpp", cm);
 }
 
-std::optional<std::string> dumpedProgramKey(std::string_view cmText) {
-  const size_t line = cmText.rfind(kKeyLine);
-  if (line == std::string_view::npos) return std::nullopt;
-  cmText.remove_prefix(line + kKeyLine.size());
-  return std::string(cmText.substr(0, cmText.find_first_of(" \r\n")));
+DumpOrigin originOfDump(const SourceFile& cm, const BuildRequest& source, const BuildResult& built) {
+  const auto verdict = [](bool isSame) { return isSame ? DumpOrigin::ThisProgram : DumpOrigin::AnotherProgram; };
+  if (const size_t line = cm.text.rfind(kKeyLine); line != std::string::npos)
+    return verdict(std::string_view(cm.text).substr(line + kKeyLine.size()).starts_with(sourceKey(source, built)));
+  if (cm.text.find(kIrKeyLine) == std::string::npos) return DumpOrigin::ThisProgram;
+  const std::optional<std::string> openCl = support::readFile(cm.name.substr(0, cm.name.rfind('.')) + ".cl");
+  return openCl ? verdict(*openCl == openClText(source)) : DumpOrigin::Unknown;
+}
+
+std::string withoutOrigin(std::string cmText) {
+  for (const std::string_view start : {kKeyLine, kIrKeyLine}) {
+    for (size_t line; (line = cmText.find(start)) != std::string::npos;)
+      cmText.erase(line, cmText.find('\n', line) - line);
+  }
+  return cmText;
 }
 
 }  // namespace cl2cm

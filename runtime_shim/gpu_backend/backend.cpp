@@ -76,7 +76,7 @@ class GpuBackend final : public Backend {
       return result;
     };
     const auto dumped = [&](const std::string& cm) {
-      if (!dump_.empty()) dumpKernel(dump_, kernel.name, program.request, program.key, cm);
+      if (!dump_.empty()) dumpKernel(dump_, kernel.name, program.request, program.result, cm);
       const CmSource source = readCmSource(kernel.name + ".cpp", cm);
       return KernelText{source, source.contracts[0]};
     };
@@ -89,7 +89,7 @@ class GpuBackend final : public Backend {
     std::optional<KernelText> edited;
     if (!dump_.empty() || !override_.empty()) {
       const std::string name = dumped(compile(target).code).contract.kernel;
-      if (!override_.empty()) edited = findOverride(override_, name, program.key, kernel, specialization);
+      if (!override_.empty()) edited = findOverride(override_, name, program, kernel, specialization);
     }
     if (edited) {
       support::warn("kernel " + kernel.name + " runs from " + edited->source.name);

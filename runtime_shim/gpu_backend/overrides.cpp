@@ -9,6 +9,7 @@
 #include "common/contract/cl_names.h"
 #include "common/contract/kernel_dump.h"
 #include "common/system/files.h"
+#include "common/system/settings.h"
 #include "runtime_shim/core/error.h"
 
 namespace cl2cm::runtime::gpu {
@@ -115,9 +116,10 @@ std::optional<std::string> misfit(const CmContract& contract, const KernelSignat
 }
 
 std::optional<KernelText> findOverride(const std::string& directory, const std::string& name,
-                                       const std::string& programKey, const KernelSignature& kernel,
+                                       const BuiltProgram& program, const KernelSignature& kernel,
                                        const Specialization& specialization) {
   std::string refusals;
+  std::optional<KernelText> unverified;
   for (const std::string& path : cmFiles(directory)) {
     std::optional<std::string> text = support::readFile(path);
     if (!text) throw Error{CL_OUT_OF_RESOURCES, "cannot read " + path + ": " + std::strerror(errno)};
@@ -132,11 +134,23 @@ std::optional<KernelText> findOverride(const std::string& directory, const std::
     } else {
       why = misfit(*contract, kernel, specialization);
     }
-    if (!why && dumpedProgramKey(source.text).value_or(programKey) != programKey) {
-      why = "it was dumped from other OpenCL source or options; delete its 'cl2cm program' line to run it regardless";
+    const DumpOrigin origin = originOfDump({path, source.text}, program.request, program.result);
+    if (!why && origin == DumpOrigin::AnotherProgram) {
+      why =
+          "it was dumped from other OpenCL source or options; to run it regardless, delete the '// cl2cm' line at its "
+          "end";
     }
-    if (!why) return KernelText{source, *contract, true};
+    if (!why) {
+      if (origin == DumpOrigin::ThisProgram) return KernelText{source, *contract, true};
+      if (!unverified) unverified = KernelText{source, *contract, true};
+      continue;
+    }
     refusals += "\n  " + path + ": " + *why;
+  }
+  if (unverified) {
+    support::warn(unverified->source.name +
+                  " is from release 0.1.0 and has no .cl file beside it, so only its contract is checked");
+    return unverified;
   }
   if (refusals.empty()) return std::nullopt;
   throw Error{CL_OUT_OF_RESOURCES,

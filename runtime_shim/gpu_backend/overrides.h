@@ -16,7 +16,7 @@ std::optional<std::string> misfit(const CmContract& contract, const KernelSignat
 // The file in `directory` that has a contract for the CM function `name`. Throws Error when files have one and none
 // of them fits.
 std::optional<KernelText> findOverride(const std::string& directory, const std::string& name,
-                                       const std::string& programKey, const KernelSignature& kernel,
+                                       const BuiltProgram& program, const KernelSignature& kernel,
                                        const Specialization& specialization);
 
 }  // namespace cl2cm::runtime::gpu

@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <cerrno>
 #include <filesystem>
-#include <regex>
 #include <system_error>
 
 #include "common/contract/build_options.h"
 #include "common/contract/compiler_client.h"
+#include "common/contract/kernel_dump.h"
 #include "common/contract/reuse.h"
 #include "common/contract/source_text.h"
 #include "common/system/settings.h"
@@ -48,7 +48,7 @@ class EditedCm {
  public:
   explicit EditedCm(const std::string& path) : path_(path) {
     // A dump names the program that it came from, but here the user does.
-    text_ = std::regex_replace(readText(path), std::regex("// cl2cm program [0-9a-f]+"), "");
+    text_ = withoutOrigin(readText(path));
     try {
       contracts_ = parseCmContracts(text_);
     } catch (const CmContractError& error) {

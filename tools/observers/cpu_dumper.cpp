@@ -24,7 +24,7 @@ class CpuDumper : public Observer {
     if (!compile_ || directory_.empty()) return;
     try {
       const VariantResult cm = compile_(program, kernel, specialization, {TargetKind::CmText});
-      dumpKernel(directory_, kernel.name, program.request, program.key, cm.code);
+      dumpKernel(directory_, kernel.name, program.request, program.result, cm.code);
     } catch (const std::exception& error) {
       support::warn(std::string("no dump: ") + error.what());
     }
