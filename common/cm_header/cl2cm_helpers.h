@@ -248,6 +248,26 @@ inline _GENX_ void writePartialRow(vector<ushort, N> active, SurfaceIndex buffer
   }
 }
 
+// scatterFirst: writes the first `count` of N records with F elements each, at any offset.
+template <typename T, int N, int F>
+inline _GENX_ void scatterFirst(int count, SurfaceIndex buffer, uint offset, vector<T, N * F> data) {
+  vector<uint, N * F> elements;
+#pragma unroll
+  for (int i = 0; i < N * F; ++i) elements[i] = i;
+  const uint end = cm_min<int>(cm_max<int>(count, 0), N) * F;
+  scatterIf<T, N * F>(elements < end, buffer, elements * (uint)sizeof(T) + offset, data);
+}
+
+// writeFirst: the same, but as a block if they are all and it is aligned. Their size is a multiple of 16.
+template <typename T, int N, int F = 1>
+inline _GENX_ void writeFirst(int count, SurfaceIndex buffer, uint offset, vector<T, N * F> data) {
+  if (count >= N && (offset & 15) == 0) {
+    writeRow<T, N * F>(buffer, offset, data);
+  } else {
+    scatterFirst<T, N, F>(count, buffer, offset, data);
+  }
+}
+
 // writeBlock: writes R rows of C elements. A row's size, the offset and the pitch are multiples of 16.
 template <typename T, int R, int C>
 inline _GENX_ void writeBlock(SurfaceIndex buffer, uint offset, uint pitch, matrix<T, R, C> block) {
@@ -600,6 +620,30 @@ template <typename To, typename From>
 inline _GENX_ To bitCast(From value) {
   vector<From, 1> bits = value;
   return bits.template format<To>()[0];
+}
+
+// infinity: of float or double.
+template <typename T>
+inline _GENX_ T infinity() {
+  return bitCast<float, uint>(0x7f800000u);
+}
+
+// choose: `mask ? a : b` for each lane.
+template <typename T, int N>
+inline _GENX_ vector<T, N> choose(vector<ushort, N> mask, vector<T, N> a, vector<T, N> b) {
+  b.merge(a, mask);
+  return b;
+}
+
+// rounded: keeps a product apart from the sum that it goes into, so that it is rounded as in the OpenCL. Without it the
+// two become one instruction.
+template <typename T, int N>
+inline _GENX_ vector<T, N> rounded(vector<T, N> product) {
+  return product;
+}
+template <typename T>
+inline _GENX_ T rounded(T product) {
+  return product;
 }
 
 // safeDivisor: idle lanes may hold a divisor that gives no quotient, and emulators trap on those.

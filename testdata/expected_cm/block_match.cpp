@@ -49,7 +49,7 @@ extern "C" _GENX_MAIN_ void block_match(SurfaceIndex current [[type("buffer_t")]
   for (int dy = -3; dy <= 3; ++dy) {
     for (int dx = -3; dx <= 3; ++dx) {
       int y = blockY + dy;
-      if (!(y < 0 || (int)(y + 8u) > height)) {
+      if (y >= 0 && (int)(y + 8u) <= height) {
         uint blockX = originX * 8u;
         matrix<uchar, 8, 128> currentBlock = readUnalignedBlock<uchar, 8, 128>(current, blockY * width + blockX, width);
         uint x = blockX + dx;
@@ -88,63 +88,60 @@ extern "C" _GENX_MAIN_ void block_match(SurfaceIndex current [[type("buffer_t")]
 inline _GENX_ void block_match_edge(SurfaceIndex current, SurfaceIndex reference, SurfaceIndex vectors,
                                     SurfaceIndex costs, int width, int height, int globalSizeX) {
   int originX = cm_group_id(0) * 16;
+  if (originX >= globalSizeX) return;
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> sum = originX + lanes;
-  vector<ushort, 16> chosen = sum < globalSizeX;
-  if (chosen.any()) {
-    vector<int, 16> blockXLanes = sum * 8;
-    int unitY = cm_group_id(1);
-    uint blockY = unitY * 8u;
-    vector<uint, 16> bestCost = -1;
-    vector<short, 16> best_x = 0;
-    vector<short, 16> best_y = 0;
-    for (int dy = -3; dy <= 3; ++dy) {
-      for (int dx = -3; dx <= 3; ++dx) {
-        vector<int, 16> xLanes = blockXLanes + dx;
-        int y = blockY + dy;
-        vector<ushort, 16> widthIsLow = xLanes + 8 > width;
-        bool heightIsLow = (int)(y + 8u) > height;
-        vector<ushort, 16> active = (xLanes < 0) | (ushort)(y < 0) | widthIsLow | (ushort)heightIsLow;
-        if ((chosen & ((xLanes >= 0) & (ushort)(y >= 0) & (widthIsLow == 0) & (ushort)!heightIsLow)).any()) {
-          uint blockX = originX * 8u;
-          vector<int, 128> lanes2(kLanes_);
-          vector<uchar, 128> currentValue = gather<uchar, 128>(current, blockY * width + blockX + lanes2);
-          uint x = blockX + dx;
-          vector<uchar, 128> referenceValue = gather<uchar, 128>(reference, y * (uint)width + x + lanes2);
-          vector<ushort, 16> cost = cm_abs<ushort>(currentValue.select<16, 8>(0) - referenceValue.select<16, 8>(0)) +
-                                    cm_abs<ushort>(currentValue.select<16, 8>(1) - referenceValue.select<16, 8>(1));
-          cost += cm_abs<ushort>(currentValue.select<16, 8>(2) - referenceValue.select<16, 8>(2));
-          cost += cm_abs<ushort>(currentValue.select<16, 8>(3) - referenceValue.select<16, 8>(3));
-          cost += cm_abs<ushort>(currentValue.select<16, 8>(4) - referenceValue.select<16, 8>(4));
-          cost += cm_abs<ushort>(currentValue.select<16, 8>(5) - referenceValue.select<16, 8>(5));
-          cost += cm_abs<ushort>(currentValue.select<16, 8>(6) - referenceValue.select<16, 8>(6));
-          cost += cm_abs<ushort>(currentValue.select<16, 8>(7) - referenceValue.select<16, 8>(7));
+  vector<int, 16> position = originX + lanes;
+  vector<ushort, 16> mask = position < globalSizeX;
+  vector<int, 16> blockXLanes = position * 8;
+  int unitY = cm_group_id(1);
+  uint blockY = unitY * 8u;
+  vector<uint, 16> bestCost = -1;
+  vector<short, 16> best_x = 0;
+  vector<short, 16> best_y = 0;
+  for (int dy = -3; dy <= 3; ++dy) {
+    for (int dx = -3; dx <= 3; ++dx) {
+      vector<int, 16> xLanes = blockXLanes + dx;
+      int y = blockY + dy;
+      vector<ushort, 16> widthIsBelow = xLanes + 8 > width;
+      bool heightIsBelow = (int)(y + 8u) > height;
+      if ((mask & ((xLanes >= 0) & (ushort)(y >= 0) & (widthIsBelow == 0) & (ushort)!heightIsBelow)).any()) {
+        vector<ushort, 16> active = (xLanes < 0) | (ushort)(y < 0) | widthIsBelow | (ushort)heightIsBelow;
+        uint blockX = originX * 8u;
+        vector<int, 128> elements(kLanes_);
+        vector<uchar, 128> currentValue = gather<uchar, 128>(current, blockY * width + blockX + elements);
+        uint x = blockX + dx;
+        vector<uchar, 128> referenceValue = gather<uchar, 128>(reference, y * (uint)width + x + elements);
+        vector<ushort, 16> cost = cm_abs<ushort>(currentValue.select<16, 8>(0) - referenceValue.select<16, 8>(0)) +
+                                  cm_abs<ushort>(currentValue.select<16, 8>(1) - referenceValue.select<16, 8>(1));
+        cost += cm_abs<ushort>(currentValue.select<16, 8>(2) - referenceValue.select<16, 8>(2));
+        cost += cm_abs<ushort>(currentValue.select<16, 8>(3) - referenceValue.select<16, 8>(3));
+        cost += cm_abs<ushort>(currentValue.select<16, 8>(4) - referenceValue.select<16, 8>(4));
+        cost += cm_abs<ushort>(currentValue.select<16, 8>(5) - referenceValue.select<16, 8>(5));
+        cost += cm_abs<ushort>(currentValue.select<16, 8>(6) - referenceValue.select<16, 8>(6));
+        cost += cm_abs<ushort>(currentValue.select<16, 8>(7) - referenceValue.select<16, 8>(7));
 #pragma unroll
-          for (int n = 1; n < 8; ++n) {
-            vector<uchar, 128> currentForCost = gather<uchar, 128>(current, (blockY + n) * width + blockX + lanes2);
-            vector<uchar, 128> referenceForCost = gather<uchar, 128>(reference, (y + (uint)n) * width + x + lanes2);
+        for (int n = 1; n < 8; ++n) {
+          currentValue = gather<uchar, 128>(current, (blockY + n) * width + blockX + elements);
+          referenceValue = gather<uchar, 128>(reference, (y + (uint)n) * width + x + elements);
 #pragma unroll
-            for (int k = 0; k < 8; ++k) {
-              cost += cm_abs<ushort>(currentForCost.select<16, 8>(k) - referenceForCost.select<16, 8>(k));
-            }
+          for (int k = 0; k < 8; ++k) {
+            cost += cm_abs<ushort>(currentValue.select<16, 8>(k) - referenceValue.select<16, 8>(k));
           }
-          vector<uint, 16> bestCost2 = cm_min<uint>(cost, bestCost);
-          vector<short, 16> best_x2;
-          best_x2.merge(dx, best_x, cost < bestCost);
-          vector<short, 16> best_y2;
-          best_y2.merge(dy, best_y, cost < bestCost);
-          bestCost.merge(bestCost2, active == 0);
-          best_x.merge(best_x2, active == 0);
-          best_y.merge(best_y2, active == 0);
         }
+        vector<uint, 16> bestCost2 = cm_min<uint>(cost, bestCost);
+        vector<short, 16> best_x2 = choose<short, 16>(cost < bestCost, dx, best_x);
+        vector<short, 16> best_y2 = choose<short, 16>(cost < bestCost, dy, best_y);
+        bestCost.merge(bestCost2, active == 0);
+        best_x.merge(best_x2, active == 0);
+        best_y.merge(best_y2, active == 0);
       }
     }
-    vector<short, 32> vectorsValue;
-    vectorsValue.select<16, 2>(0) = best_x;
-    vectorsValue.select<16, 2>(1) = best_y;
-    uint block = unitY * (uint)globalSizeX + originX;
-    vector<int, 32> lanes2(kLanes);
-    scatterIf<short, 32>(chosen.replicate<16, 1, 2, 0>(0), vectors, block * 4 + lanes2 * 2, vectorsValue);
-    scatterIf<uint, 16>(chosen, costs, block * 4 + lanes * 4, bestCost);
   }
+  vector<short, 32> vectorsBlock;
+  vectorsBlock.select<16, 2>(0) = best_x;
+  vectorsBlock.select<16, 2>(1) = best_y;
+  uint block = unitY * (uint)globalSizeX + originX;
+  int difference = globalSizeX - originX;
+  writeFirst<short, 16, 2>(difference, vectors, block * 4, vectorsBlock);
+  writeFirst<uint, 16>(difference, costs, block * 4, bestCost);
 }

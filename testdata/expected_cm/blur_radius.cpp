@@ -40,12 +40,11 @@ extern "C" _GENX_MAIN_ void blur_radius(SurfaceIndex src [[type("buffer_t")]],
   matrix<uint, 4, 64> sum = 0;
   for (int dx = -((uint)radius); dx <= radius; ++dx) {
     int srcOffset = x + (uint)dx;
-    uint srcOffset2 = y * (uint)width * 4 + srcOffset * 4u;
     matrix<uchar, 4, 64> srcBlock;
     if (srcOffset >= 0 && (int)(srcOffset + 16u) <= width && y + 4 <= srcRows) {
       read(src2d, srcOffset * 4u, y, srcBlock);
     } else {
-      srcBlock = readBlock<uchar, 4, 64>(src, srcOffset2, width * 4u);
+      srcBlock = readBlock<uchar, 4, 64>(src, y * (uint)width * 4 + srcOffset * 4u, width * 4u);
     }
     sum += srcBlock;
   }
@@ -60,27 +59,24 @@ inline _GENX_ void blur_radius_edge(int row, SurfaceIndex src, SurfaceIndex dst,
   vector<int, 16> lanes(kLanes);
   vector<int, 16> xLanes = x + lanes;
   int y = cm_group_id(1) * 4 + row;
-  vector<ushort, 16> active = (xLanes < globalSizeX) & (ushort)(y < globalSizeY);
-  if (active.any()) {
-    uint srcOffset = y * (uint)width;
-    vector<uint, 16> sum_x = 0;
-    vector<uint, 16> sum_y = 0;
-    vector<uint, 16> sum_z = 0;
-    vector<uint, 16> sum_w = 0;
-    for (int dx = -((uint)radius); dx <= radius; ++dx) {
-      vector<uint, 16> srcValue =
-          gather<uint, 16>(src, srcOffset * 4 + cm_min<int>(cm_max<int>(xLanes + dx, 0), (int)(width - 1u)) * 4);
-      sum_x += vector<uchar, 16>(srcValue);
-      sum_y += vector<uchar, 16>(srcValue >> 8);
-      sum_z += vector<uchar, 16>(srcValue >> 16);
-      sum_w += srcValue >> 24;
-    }
-    vector<uchar, 64> dstValue;
-    dstValue.select<16, 4>(0) = divide<uint, 16>(sum_x, radius * 2u + 1);
-    dstValue.select<16, 4>(1) = divide<uint, 16>(sum_y, radius * 2u + 1);
-    dstValue.select<16, 4>(2) = divide<uint, 16>(sum_z, radius * 2u + 1);
-    dstValue.select<16, 4>(3) = divide<uint, 16>(sum_w, radius * 2u + 1);
-    vector<int, 64> lanes2(kLanes);
-    scatterIf<uchar, 64>(active.replicate<16, 1, 4, 0>(0), dst, (srcOffset + x) * 4 + lanes2, dstValue);
+  if (x >= globalSizeX || y >= globalSizeY) return;
+  uint srcOffset = y * (uint)width;
+  vector<uint, 16> sum_x = 0;
+  vector<uint, 16> sum_y = 0;
+  vector<uint, 16> sum_z = 0;
+  vector<uint, 16> sum_w = 0;
+  for (int dx = -((uint)radius); dx <= radius; ++dx) {
+    vector<uint, 16> srcValue =
+        gather<uint, 16>(src, srcOffset * 4 + cm_min<int>(cm_max<int>(xLanes + dx, 0), (int)(width - 1u)) * 4);
+    sum_x += vector<uchar, 16>(srcValue);
+    sum_y += vector<uchar, 16>(srcValue >> 8);
+    sum_z += vector<uchar, 16>(srcValue >> 16);
+    sum_w += srcValue >> 24;
   }
+  vector<uchar, 64> dstBlock;
+  dstBlock.select<16, 4>(0) = divide<uint, 16>(sum_x, radius * 2u + 1);
+  dstBlock.select<16, 4>(1) = divide<uint, 16>(sum_y, radius * 2u + 1);
+  dstBlock.select<16, 4>(2) = divide<uint, 16>(sum_z, radius * 2u + 1);
+  dstBlock.select<16, 4>(3) = divide<uint, 16>(sum_w, radius * 2u + 1);
+  writeFirst<uchar, 16, 4>(globalSizeX - x, dst, (srcOffset + x) * 4, dstBlock);
 }

@@ -65,91 +65,49 @@ inline _GENX_ void dilate_image_edge(int row, SurfaceIndex src, int srcWidth, in
   vector<int, 16> lanes(kLanes);
   vector<int, 16> xLanes = x + lanes;
   int y = cm_group_id(1) * 4 + row;
-  vector<ushort, 16> active = (xLanes < globalSizeX) & (ushort)(y < globalSizeY);
-  if (active.any()) {
-    vector<ushort, 16> xIsLow = xLanes < srcWidth;
-    bool yIsLow = y < srcHeight;
-    vector<ushort, 16> taken = xIsLow & (ushort)yIsLow;
-    uint srcOffset = cm_min<int>(y, srcHeight - 1) * (uint)srcPitch;
-    vector<int, 16> srcOffsets = cm_min<int>(xLanes, srcWidth - 1) * 4;
-    vector<uint, 16> srcValue = gather<uint, 16>(src, srcOffset + srcOffsets);
-    vector<uchar, 16> choice;
-    choice.merge(srcValue, 0, taken);
-    vector<uchar, 16> brightest_yChoice;
-    brightest_yChoice.merge(srcValue >> 8, 0, taken);
-    vector<uchar, 16> brightest_zChoice;
-    brightest_zChoice.merge(srcValue >> 16, 0, taken);
-    vector<uchar, 16> brightest_wChoice;
-    brightest_wChoice.merge(srcValue >> 24, 0, taken);
-    vector<int, 16> sum = xLanes - 1;
-    vector<ushort, 16> picksBrightest_x = (sum >= 0) & (sum < srcWidth) & (ushort)yIsLow;
-    vector<uint, 16> srcForBrightest_x =
-        gather<uint, 16>(src, srcOffset + cm_min<int>(cm_max<int>(sum, 0), srcWidth - 1) * 4);
-    vector<uchar, 16> brightest_xChoice;
-    brightest_xChoice.merge(srcForBrightest_x, 0, picksBrightest_x);
-    vector<uchar, 16> choice2;
-    choice2.merge(srcForBrightest_x >> 8, 0, picksBrightest_x);
-    vector<uchar, 16> choice3;
-    choice3.merge(srcForBrightest_x >> 16, 0, picksBrightest_x);
-    vector<uchar, 16> choice4;
-    choice4.merge(srcForBrightest_x >> 24, 0, picksBrightest_x);
-    vector<uchar, 16> brightest_x = cm_max<uchar>(choice, brightest_xChoice);
-    vector<uchar, 16> brightest_y = cm_max<uchar>(brightest_yChoice, choice2);
-    vector<uchar, 16> brightest_z = cm_max<uchar>(brightest_zChoice, choice3);
-    vector<uchar, 16> brightest_w = cm_max<uchar>(brightest_wChoice, choice4);
-    vector<int, 16> brightest_xSum = xLanes + 1;
-    vector<ushort, 16> chosen = (brightest_xSum < srcWidth) & (ushort)yIsLow;
-    vector<uint, 16> srcValue2 = gather<uint, 16>(src, srcOffset + cm_min<int>(brightest_xSum, srcWidth - 1) * 4);
-    vector<uchar, 16> choice5;
-    choice5.merge(srcValue2, 0, chosen);
-    vector<uchar, 16> choice6;
-    choice6.merge(srcValue2 >> 8, 0, chosen);
-    vector<uchar, 16> choice7;
-    choice7.merge(srcValue2 >> 16, 0, chosen);
-    vector<uchar, 16> choice8;
-    choice8.merge(srcValue2 >> 24, 0, chosen);
-    brightest_x = cm_max<uchar>(brightest_x, choice5);
-    brightest_y = cm_max<uchar>(brightest_y, choice6);
-    brightest_z = cm_max<uchar>(brightest_z, choice7);
-    brightest_w = cm_max<uchar>(brightest_w, choice8);
-    vector<ushort, 16> active2 = xIsLow & (ushort)(y - 1 >= 0 && y - 1 < srcHeight);
-    vector<uint, 16> srcValue3 =
-        gather<uint, 16>(src, cm_min<int>(cm_max<int>(y - 1, 0), srcHeight - 1) * (uint)srcPitch + srcOffsets);
-    vector<uchar, 16> choice9;
-    choice9.merge(srcValue3, 0, active2);
-    vector<uchar, 16> choice10;
-    choice10.merge(srcValue3 >> 8, 0, active2);
-    vector<uchar, 16> choice11;
-    choice11.merge(srcValue3 >> 16, 0, active2);
-    vector<uchar, 16> choice12;
-    choice12.merge(srcValue3 >> 24, 0, active2);
-    brightest_x = cm_max<uchar>(brightest_x, choice9);
-    brightest_y = cm_max<uchar>(brightest_y, choice10);
-    brightest_z = cm_max<uchar>(brightest_z, choice11);
-    brightest_w = cm_max<uchar>(brightest_w, choice12);
-    vector<ushort, 16> active3 = xIsLow & (ushort)(y + 1 < srcHeight);
-    vector<uint, 16> srcValue4 = gather<uint, 16>(src, cm_min<int>(y + 1, srcHeight - 1) * (uint)srcPitch + srcOffsets);
-    vector<uchar, 16> choice13;
-    choice13.merge(srcValue4, 0, active3);
-    vector<uchar, 16> choice14;
-    choice14.merge(srcValue4 >> 8, 0, active3);
-    vector<uchar, 16> choice15;
-    choice15.merge(srcValue4 >> 16, 0, active3);
-    vector<uchar, 16> choice16;
-    choice16.merge(srcValue4 >> 24, 0, active3);
-    brightest_x = cm_max<uchar>(brightest_x, choice13);
-    brightest_y = cm_max<uchar>(brightest_y, choice14);
-    brightest_z = cm_max<uchar>(brightest_z, choice15);
-    brightest_w = cm_max<uchar>(brightest_w, choice16);
-    vector<ushort, 16> active4 = active & ((xLanes < dstWidth) & (ushort)(y < dstHeight));
-    if (active4.any()) {
-      vector<uchar, 64> dstValue;
-      dstValue.select<16, 4>(0) = brightest_x;
-      dstValue.select<16, 4>(1) = brightest_y;
-      dstValue.select<16, 4>(2) = brightest_z;
-      dstValue.select<16, 4>(3) = brightest_w;
-      vector<int, 64> lanes2(kLanes);
-      scatterIf<uchar, 64>(active4.replicate<16, 1, 4, 0>(0), dst, y * (uint)dstPitch + x * 4u + lanes2, dstValue);
-    }
-  }
+  if (x >= globalSizeX || y >= globalSizeY) return;
+  vector<ushort, 16> xIsBelow = xLanes < srcWidth;
+  bool yIsBelow = y < srcHeight;
+  vector<ushort, 16> active = xIsBelow & (ushort)yIsBelow;
+  uint srcOffset = cm_min<int>(y, srcHeight - 1) * (uint)srcPitch;
+  vector<int, 16> srcOffsets = cm_min<int>(xLanes, srcWidth - 1) * 4;
+  vector<uint, 16> srcValue = gather<uint, 16>(src, srcOffset + srcOffsets);
+  vector<int, 16> sum = xLanes - 1;
+  vector<ushort, 16> taken = (sum >= 0) & (sum < srcWidth) & (ushort)yIsBelow;
+  vector<uint, 16> srcForBrightest_x =
+      gather<uint, 16>(src, srcOffset + cm_min<int>(cm_max<int>(sum, 0), srcWidth - 1) * 4);
+  vector<uchar, 16> brightest_x =
+      cm_max<uchar>(choose<uchar, 16>(active, srcValue, 0), choose<uchar, 16>(taken, srcForBrightest_x, 0));
+  vector<uchar, 16> brightest_y =
+      cm_max<uchar>(choose<uchar, 16>(active, srcValue >> 8, 0), choose<uchar, 16>(taken, srcForBrightest_x >> 8, 0));
+  vector<uchar, 16> brightest_z =
+      cm_max<uchar>(choose<uchar, 16>(active, srcValue >> 16, 0), choose<uchar, 16>(taken, srcForBrightest_x >> 16, 0));
+  vector<uchar, 16> brightest_w =
+      cm_max<uchar>(choose<uchar, 16>(active, srcValue >> 24, 0), choose<uchar, 16>(taken, srcForBrightest_x >> 24, 0));
+  sum = xLanes + 1;
+  active = (sum < srcWidth) & (ushort)yIsBelow;
+  srcValue = gather<uint, 16>(src, srcOffset + cm_min<int>(sum, srcWidth - 1) * 4);
+  brightest_x = cm_max<uchar>(brightest_x, choose<uchar, 16>(active, srcValue, 0));
+  brightest_y = cm_max<uchar>(brightest_y, choose<uchar, 16>(active, srcValue >> 8, 0));
+  brightest_z = cm_max<uchar>(brightest_z, choose<uchar, 16>(active, srcValue >> 16, 0));
+  brightest_w = cm_max<uchar>(brightest_w, choose<uchar, 16>(active, srcValue >> 24, 0));
+  active = xIsBelow & (ushort)(y - 1 >= 0 && y - 1 < srcHeight);
+  srcValue = gather<uint, 16>(src, cm_min<int>(cm_max<int>(y - 1, 0), srcHeight - 1) * (uint)srcPitch + srcOffsets);
+  brightest_x = cm_max<uchar>(brightest_x, choose<uchar, 16>(active, srcValue, 0));
+  brightest_y = cm_max<uchar>(brightest_y, choose<uchar, 16>(active, srcValue >> 8, 0));
+  brightest_z = cm_max<uchar>(brightest_z, choose<uchar, 16>(active, srcValue >> 16, 0));
+  brightest_w = cm_max<uchar>(brightest_w, choose<uchar, 16>(active, srcValue >> 24, 0));
+  active = xIsBelow & (ushort)(y + 1 < srcHeight);
+  srcValue = gather<uint, 16>(src, cm_min<int>(y + 1, srcHeight - 1) * (uint)srcPitch + srcOffsets);
+  brightest_x = cm_max<uchar>(brightest_x, choose<uchar, 16>(active, srcValue, 0));
+  brightest_y = cm_max<uchar>(brightest_y, choose<uchar, 16>(active, srcValue >> 8, 0));
+  brightest_z = cm_max<uchar>(brightest_z, choose<uchar, 16>(active, srcValue >> 16, 0));
+  brightest_w = cm_max<uchar>(brightest_w, choose<uchar, 16>(active, srcValue >> 24, 0));
+  if (x >= dstWidth || y >= dstHeight) return;
+  vector<uchar, 64> dstBlock;
+  dstBlock.select<16, 4>(0) = brightest_x;
+  dstBlock.select<16, 4>(1) = brightest_y;
+  dstBlock.select<16, 4>(2) = brightest_z;
+  dstBlock.select<16, 4>(3) = brightest_w;
+  writeFirst<uchar, 16, 4>(cm_min<int>(globalSizeX, dstWidth) - x, dst, y * (uint)dstPitch + x * 4u, dstBlock);
 }

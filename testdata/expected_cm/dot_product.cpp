@@ -12,43 +12,12 @@
 #include <cm/cm.h>
 #include "cl2cm_helpers.h"
 
-inline _GENX_ void dot_product_edge(SurfaceIndex a, SurfaceIndex b, SurfaceIndex partialSums, int count, uint scratch);
-
 // A tree reduction. The host adds up the groups' results.
 extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void dot_product(
     SurfaceIndex a [[type("buffer_t")]], SurfaceIndex b [[type("buffer_t")]],
     SurfaceIndex partialSums [[type("buffer_t")]], int count) {
   cm_slm_init(256);
   uint scratch = cm_slm_alloc(256);
-  int unitX = cm_group_id(0);
-  int thread = cm_local_id(0);
-  int lid = thread * 32;
-  int i = unitX * 64 + lid;
-  // No work-item of this thread is idle or meets an edge.
-  bool interior = i + 32 <= count;
-  if (!interior) {
-    dot_product_edge(a, b, partialSums, count, scratch);
-    return;
-  }
-  vector<int, 32> lanes(kLanes);
-  vector<int, 32> lidLanes = lid + lanes;
-  vector<float, 32> aBlock;
-  read(a, i * 4u, aBlock);
-  vector<float, 32> bBlock;
-  read(b, i * 4u, bBlock);
-  writeLocalBlock<float, 32>(scratch, thread * 128, aBlock * bBlock);
-  localBarrier();
-  for (int stride = 32; stride > 0; stride >>= 1) {
-    writeLocalIf<float, 32>(lidLanes < stride, scratch, lidLanes,
-                            readLocalIf<float, 32>(lidLanes < stride, scratch, lidLanes) +
-                            readLocalIf<float, 32>(lidLanes < stride, scratch, lid + (uint)stride + lanes));
-    localBarrier();
-  }
-  if ((lidLanes == 0).any()) writeScalar<float>(partialSums, unitX * 4, readLocal<float, 1>(scratch, 0)[0]);
-}
-
-// The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void dot_product_edge(SurfaceIndex a, SurfaceIndex b, SurfaceIndex partialSums, int count, uint scratch) {
   int thread = cm_local_id(0);
   int lid = thread * 32;
   vector<int, 32> lanes(kLanes);
@@ -56,10 +25,11 @@ inline _GENX_ void dot_product_edge(SurfaceIndex a, SurfaceIndex b, SurfaceIndex
   int unitX = cm_group_id(0);
   int i = unitX * 64 + lid;
   vector<int, 32> iLanes = i + lanes;
-  vector<uint, 32> aOffsets = i * 4u + lanes * 4;
-  vector<float, 32> scratchBlock;
-  scratchBlock.merge(gather<float, 32>(a, aOffsets) * gather<float, 32>(b, aOffsets), 0.0f, iLanes < count);
-  writeLocalBlock<float, 32>(scratch, thread * 128, scratchBlock);
+  vector<float, 32> aBlock;
+  read(a, i * 4u, aBlock);
+  vector<float, 32> bBlock;
+  read(b, i * 4u, bBlock);
+  writeLocalBlock<float, 32>(scratch, thread * 128, choose<float, 32>(iLanes < count, aBlock * bBlock, 0.0f));
   localBarrier();
   for (int stride = 32; stride > 0; stride >>= 1) {
     writeLocalIf<float, 32>(lidLanes < stride, scratch, lidLanes,

@@ -77,24 +77,23 @@ inline _GENX_ void gaussian_5x5_edge(int row, SurfaceIndex src, SurfaceIndex dst
   int y = cm_group_id(1) * 4 + row;
   vector<ushort, 16> active =
       (xLanes < globalSizeX) & (ushort)(y < globalSizeY) & (xLanes < width) & (ushort)(y < height);
-  if (active.any()) {
-    vector<float, 16> sum = 0.0f;
-    for (int dy = -2; dy <= 2; ++dy) {
-      for (int dx = -2; dx <= 2; ++dx) {
-        vector<int, 16> columnLanes = xLanes + dx;
-        int row2 = y + dy;
-        vector<ushort, 16> taken =
-            (columnLanes >= 0) & (columnLanes < width) & (ushort)(row2 >= 0) & (ushort)(row2 < height);
-        if ((active & taken).any()) {
-          float weightsValue = weights[dy + 2];
-          int column = x + dx;
-          vector<float, 16> sum2 = sum +
-                                   weightsValue * weights[dx + 2] *
-                                   gather<float, 16>(src, (row2 * (uint)width + column) * 4 + lanes * 4);
-          sum.merge(sum2, taken);
-        }
+  if (!active.any()) return;
+  vector<float, 16> sum = 0.0f;
+  for (int dy = -2; dy <= 2; ++dy) {
+    for (int dx = -2; dx <= 2; ++dx) {
+      vector<int, 16> columnLanes = xLanes + dx;
+      int row2 = y + dy;
+      vector<ushort, 16> taken =
+          (columnLanes >= 0) & (columnLanes < width) & (ushort)(row2 >= 0) & (ushort)(row2 < height);
+      if ((active & taken).any()) {
+        float weightsValue = weights[dy + 2];
+        int column = x + dx;
+        vector<float, 16> sum2 = sum +
+                                 weightsValue * weights[dx + 2] *
+                                 gather<float, 16>(src, (row2 * (uint)width + column) * 4 + lanes * 4);
+        sum.merge(sum2, taken);
       }
     }
-    scatterIf<float, 16>(active, dst, (y * (uint)width + x) * 4 + lanes * 4, sum);
   }
+  scatterIf<float, 16>(active, dst, (y * (uint)width + x) * 4 + lanes * 4, sum);
 }

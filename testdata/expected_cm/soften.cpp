@@ -70,22 +70,16 @@ inline _GENX_ void soften_edge(int row, SurfaceIndex dst, int dstWidth, int dstH
   vector<int, 16> lanes(kLanes);
   vector<int, 16> position_xLanes = position_x + lanes;
   int position_y = cm_group_id(1) * 4 + row;
-  vector<ushort, 16> active = (position_xLanes < globalSizeX) & (ushort)(position_y < globalSizeY);
-  if (active.any()) {
-    vector<float, 16> sum_x = 0.0f;
-    for (int dy = -1; dy <= 1; ++dy) {
-      for (int dx = -1; dx <= 1; ++dx) {
-        vector<int, 16> srcOffsets = position_xLanes + dx;
-        vector<float, 16> product = gather<uchar, 16>(src,
-                                                      cm_min<int>(cm_max<int>(position_y + dy, 0), srcHeight - 1) *
-                                                      (uint)srcPitch +
-                                                      cm_min<int>(cm_max<int>(srcOffsets, 0), srcWidth - 1)) *
-                                    0.003921569f;
-        sum_x += product;
-      }
+  if (position_x >= globalSizeX || position_y >= globalSizeY) return;
+  vector<float, 16> sum_x = 0.0f;
+  for (int dy = -1; dy <= 1; ++dy) {
+    for (int dx = -1; dx <= 1; ++dx) {
+      int srcOffset = position_y + dy;
+      vector<int, 16> srcOffsets = cm_min<int>(cm_max<int>(position_xLanes + dx, 0), srcWidth - 1);
+      sum_x += rounded<float, 16>(gather<uchar, 16>(
+          src, cm_min<int>(cm_max<int>(srcOffset, 0), srcHeight - 1) * (uint)srcPitch + srcOffsets) * 0.003921569f);
     }
-    scatterIf<uchar, 16>(active & ((position_xLanes < dstWidth) & (ushort)(position_y < dstHeight)), dst,
-                         position_y * (uint)dstPitch + position_x + lanes,
-                         cm_rnde<uchar>(sum_x * 0.11111111f * 255.0f, SAT));
   }
+  writeFirst<uchar, 16>(position_y < dstHeight ? cm_min<int>(globalSizeX, dstWidth) - position_x : 0, dst,
+                        position_y * (uint)dstPitch + position_x, cm_rnde<uchar>(sum_x * 0.11111111f * 255.0f, SAT));
 }

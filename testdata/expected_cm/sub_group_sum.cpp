@@ -52,9 +52,7 @@ extern "C" _GENX_MAIN_ void sub_group_sum(SurfaceIndex values [[type("buffer_t")
   value.merge(arranged3 + value, pattern4);
   int sum = value[15];
   vector<ushort, 16> pattern5(kPattern5);
-  vector<int, 16> choice;
-  choice.merge(sum, 0, pattern5);
-  atomicUpdate<ATOMIC_ADD, uint, 1>(1, total, 0, cm_sum<int>(choice));
+  atomicUpdate<ATOMIC_ADD, uint, 1>(1, total, 0, cm_sum<int>(choose<int, 16>(pattern5, sum, 0)));
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
@@ -63,7 +61,8 @@ inline _GENX_ void sub_group_sum_edge(SurfaceIndex values, int count, SurfaceInd
   vector<int, 16> lanes(kLanes);
   vector<int, 16> iLanes = i + lanes;
   vector<int, 16> value;
-  value.merge(gather<int, 16>(values, i * 4u + lanes * 4), 0, iLanes < count);
+  read(values, i * 4u, value);
+  value.merge(0, iLanes >= count);
   vector<int, 16> arranged;
   arranged[0] = value[15];
   arranged.select<15, 1>(1) = value.select<15, 1>(0);
@@ -86,7 +85,5 @@ inline _GENX_ void sub_group_sum_edge(SurfaceIndex values, int count, SurfaceInd
   value.merge(arranged3 + value, pattern4);
   int sum = value[15];
   vector<ushort, 16> pattern5(kPattern5);
-  vector<int, 16> choice;
-  choice.merge(sum, 0, pattern5);
-  atomicUpdate<ATOMIC_ADD, uint, 1>(1, total, 0, cm_sum<int>(choice));
+  atomicUpdate<ATOMIC_ADD, uint, 1>(1, total, 0, cm_sum<int>(choose<int, 16>(pattern5, sum, 0)));
 }

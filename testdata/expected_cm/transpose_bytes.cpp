@@ -51,9 +51,9 @@ inline _GENX_ void transpose_bytes_edge(int row, SurfaceIndex src, SurfaceIndex 
   vector<int, 16> lanes(kLanes);
   vector<int, 16> xLanes = x + lanes;
   int y = cm_group_id(1) * 16 + row;
-  vector<ushort, 16> active = (xLanes < globalSizeX) & (ushort)(y < globalSizeY);
-  if (active.any()) {
-    scatterIf<uchar, 16>(active & ((xLanes < width) & (ushort)(y < height)), dst, xLanes * height + y,
-                         gather<uchar, 16>(src, y * (uint)width + x + lanes));
-  }
+  bool yIsBelow = y < globalSizeY;
+  if (!(x < globalSizeX && yIsBelow)) return;
+  vector<uchar, 16> srcBlock = readUnalignedRow<uchar, 16>(src, y * (uint)width + x);
+  scatterIf<uchar, 16>((xLanes < globalSizeX) & (ushort)yIsBelow & (xLanes < width) & (ushort)(y < height), dst,
+                       xLanes * height + y, srcBlock);
 }

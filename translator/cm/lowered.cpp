@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
+
+#include "translator/devices/cost_model.h"
 
 namespace cl2cm::cm {
 namespace {
@@ -17,7 +20,43 @@ uint32_t endOf(const std::optional<ir::Placement>& place, ir::Placement::Kind ki
              : 0;
 }
 
+double cyclesOf(const passes::SimdKernel& simd, const ir::Block& block) {
+  constexpr double kMessageCycles = 4;
+  constexpr double kLanesPerCycle = 2;  // of a gather or scatter
+  constexpr double kUsualTrips = 8;
+  const auto registers = [&](ir::Type type) {
+    const unsigned bytes = type.count() * std::max(ir::bytesOf(type.scalar), 2U);
+    return std::ceil(1.0 * bytes / simd.options.device.registerBytes);
+  };
+  double cycles = 0;
+  for (const auto& in : block.instructions) {
+    for (const auto& nested : in->blocks) {
+      cycles += (in->op == ir::Op::Loop ? kUsualTrips : 1) * cyclesOf(simd, *nested);
+      if (in->isInteriorTest()) break;
+    }
+    if (in->op == ir::Op::Call) {
+      cycles += cyclesOf(simd, *simd.module.findFunction(in->as<ir::CallAttrs>().callee)->body);
+    } else if (in->isAccess()) {
+      const ir::Type data = in->dataType();
+      const auto* owords = std::get_if<ir::OwordAttrs>(&in->attrs);
+      const bool isPartial =
+          owords != nullptr && owords->form == ir::OwordForm::Partial && !asCountedMask(in->operands[ir::kMaskOperand]);
+      const bool isByRows = owords != nullptr;
+      cycles +=
+          kMessageCycles * (isByRows ? data.rows : 1) +
+          (ir::hasTrait(in->op, ir::kBlock) ? registers(data) * (isPartial ? 3 : 1) : data.count() / kLanesPerCycle);
+    } else if (ir::hasTrait(in->op, ir::kElementwise) && !asCountedMask(in->result())) {
+      cycles += devices::sizeOf(*in) * registers(in->operands.back()->type);
+    } else if (in->op == ir::Op::Any || in->op == ir::Op::Insert) {
+      cycles += 2 * registers(in->operands.back()->type);
+    }
+  }
+  return cycles;
+}
+
 }  // namespace
+
+double mainPathCycles(const LoweredKernel& kernel) { return cyclesOf(kernel.simd, *kernel.simd.entry().body); }
 
 bool isOneMessage(const ir::Instruction& access) {
   const ir::Type data = access.dataType();

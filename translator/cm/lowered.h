@@ -21,6 +21,9 @@ struct LoweredKernel {
   ir::Placement placeOf(const ir::Value* object) const { return placementOf(simd.module, object); }
 };
 
+// Roughly the cycles that a thread issues if it meets no edge.
+double mainPathCycles(const LoweredKernel& kernel);
+
 // Throws ir::CompileError for what CM cannot hold.
 LoweredKernel lowerForCm(passes::SimdKernel simd);
 

@@ -21,7 +21,7 @@ std::string describe(const passes::SimdKernel& simd, const CmContract& contract)
   return fmt::format("{}: each thread runs {} work-items. Thread space: {}.", simd.signature().name, items, space);
 }
 
-KernelSummary addKernel(SourceFile& file, const LoweredKernel& kernel, const std::string& name) {
+KernelSummary addKernel(CmFile& file, const LoweredKernel& kernel, const std::string& name) {
   file.names.startKernel();
   KernelContext context{kernel, file, Interface(kernel, file.names), {}};
   KernelSummary summary{.signature = kernel.simd.signature(),
@@ -59,14 +59,10 @@ KernelSummary addKernel(SourceFile& file, const LoweredKernel& kernel, const std
 
 }  // namespace
 
-Translation translate(std::vector<passes::SimdKernel> kernels, const TranslateOptions& options) {
-  SourceFile file(options);
-  std::vector<LoweredKernel> lowered;
+Translation translate(std::vector<LoweredKernel> lowered, const TranslateOptions& options) {
+  CmFile file(options);
   std::vector<std::string> names;
-  for (passes::SimdKernel& kernel : kernels) {
-    names.push_back(file.names.global(kernel.signature().name));
-    lowered.push_back(lowerForCm(std::move(kernel)));
-  }
+  for (const LoweredKernel& kernel : lowered) names.push_back(file.names.global(kernel.simd.signature().name));
   generalizeWidths(lowered);
 
   Translation translation;

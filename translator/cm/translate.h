@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "common/contract/cm_contract.h"
-#include "translator/passes/kernel.h"
+#include "translator/cm/lowered.h"
 
 namespace cl2cm::cm {
 
@@ -41,7 +41,7 @@ struct Translation {
   std::vector<KernelSummary> kernels;
 };
 
-// One CM file for kernels that were lowered for an Intel GPU. Throws ir::CompileError for what CM cannot hold.
-Translation translate(std::vector<passes::SimdKernel> kernels, const TranslateOptions& options);
+// One CM file for these kernels. Throws ir::CompileError for what CM cannot hold.
+Translation translate(std::vector<LoweredKernel> lowered, const TranslateOptions& options);
 
 }  // namespace cl2cm::cm

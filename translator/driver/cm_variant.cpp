@@ -22,6 +22,23 @@ void warnOfNarrowLockStep(const cm::KernelSummary& kernel) {
                   kernel.signature.name, lanes));
 }
 
+// The algorithm stands once, unless a second version for the interior is clearly faster.
+cm::LoweredKernel lowerForReaders(const ir::Module& program, const KernelChoice& kernel, const VariantTarget& target) {
+  constexpr double kLeastGain = 1.08;
+  passes::PassOptions options = passOptions(devices::intelGpu(), target);
+  options.forReaders = true;
+  if (kernel.tile[0] != 0) options.forcedGang = {kernel.tile[0], std::max(1U, kernel.tile[1])};
+  cm::LoweredKernel planned = cm::lowerForCm(lower(program, kernel.name, kernel.specialization, options));
+  if (planned.simd.module.findFunction(ir::Role::Edge) == nullptr) return planned;
+  try {
+    cm::LoweredKernel one =
+        cm::lowerForCm(lower(program, kernel.name, kernel.specialization, options, passes::Versions::One));
+    return cm::mainPathCycles(one) <= kLeastGain * cm::mainPathCycles(planned) ? std::move(one) : std::move(planned);
+  } catch (const ir::CompileError&) {
+    return planned;  // with masks, a value of the whole gang no longer fits the registers
+  }
+}
+
 GpuTarget gpuOf(const VariantTarget& target) {
   const GpuTarget* gpu = findGpuTarget(target.name);
   if (gpu == nullptr) throw InputError("error: '" + target.name + "' is no GPU that cl2cm knows");
@@ -40,15 +57,10 @@ GpuTarget gpuOf(const VariantTarget& target) {
 
 cm::Translation translateToCm(const ir::Module& program, const std::vector<KernelChoice>& kernels,
                               const VariantTarget& wanted, cm::TranslateOptions form) {
-  std::vector<passes::SimdKernel> lowered;
-  for (const KernelChoice& kernel : kernels) {
-    passes::PassOptions options = passOptions(devices::intelGpu(), wanted);
-    options.forReaders = true;
-    if (kernel.tile[0] != 0) options.forcedGang = {kernel.tile[0], std::max(1U, kernel.tile[1])};
-    lowered.push_back(lower(program, kernel.name, kernel.specialization, options));
-  }
   form.flushesDenormals = wanted.flushesDenormals;
   try {
+    std::vector<cm::LoweredKernel> lowered;
+    for (const KernelChoice& kernel : kernels) lowered.push_back(lowerForReaders(program, kernel, wanted));
     cm::Translation translation = cm::translate(std::move(lowered), form);
     std::ranges::for_each(translation.kernels, warnOfNarrowLockStep);
     return translation;

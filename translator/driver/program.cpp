@@ -64,7 +64,7 @@ passes::PassOptions passOptions(const devices::Device& device, const VariantTarg
 }
 
 passes::SimdKernel lower(const ir::Module& program, std::string_view kernelName, const Specialization& specialization,
-                         const passes::PassOptions& options) {
+                         const passes::PassOptions& options, passes::Versions versions) {
   const KernelSignature* kernel = program.findKernel(kernelName);
   if (kernel == nullptr) throw InputError("error: the program has no kernel '" + std::string(kernelName) + "'");
   if (specialization.args.size() < kernel->args.size()) {
@@ -73,7 +73,7 @@ passes::SimdKernel lower(const ir::Module& program, std::string_view kernelName,
   const bool isAny = specialization.localSize == kAnyLocalSize && options.device.hasSurfaces;
   if (!isAny && std::ranges::count(specialization.localSize, 0U) != 0) throw InputError("error: a local size is zero");
   try {
-    return passes::lowerKernel(program, kernelName, specialization, options);
+    return passes::lowerKernel(program, kernelName, specialization, options, versions);
   } catch (const ir::CompileError& error) {
     throw InputError(error.describe(program));
   }

@@ -33,6 +33,6 @@ passes::PassOptions passOptions(const devices::Device& device, const VariantTarg
 
 // passes::lowerKernel, with checked input. Throws InputError.
 passes::SimdKernel lower(const ir::Module& program, std::string_view kernelName, const Specialization& specialization,
-                         const passes::PassOptions& options);
+                         const passes::PassOptions& options, passes::Versions versions = passes::Versions::AsPlanned);
 
 }  // namespace cl2cm::driver

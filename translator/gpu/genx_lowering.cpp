@@ -318,7 +318,9 @@ void lowerToGenX(llvm::Module& module, const CmSource& source, std::string_view 
   }
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;
-    if (!emptied.empty() && nameAfter("_Z", function) == StringRef(emptied) && function.getReturnType()->isVoidTy()) {
+    const auto name = nameAfter("_Z", function);
+    const bool isForEdges = name == StringRef(emptied) || name == StringRef("scatterFirst");
+    if (!emptied.empty() && isForEdges && function.getReturnType()->isVoidTy()) {
       function.deleteBody();
       llvm::IRBuilder<>(BasicBlock::Create(module.getContext(), "", &function)).CreateRetVoid();
     }

@@ -109,7 +109,7 @@ GpuCost cmCost(const CmSource& source, const CmContract& contract, const GpuTarg
   const double items = contract.lanes != 0 ? contract.lanes : 1.0 * x * y * z / contract.threadsPerGroup;
   const GpuCost all = countAssembly(assemblyOf(whole, contract.kernel).text, items);
   const std::string edge = contract.kernel + "_edge";
-  if (!contains(source.text, edge)) return all;
+  if (!contains(source.text, edge) && !contains(source.text, "writeFirst")) return all;
   const GpuBinary interior = compileForGpu({source.name, source.text, {contract}}, target, true, edge);
   GpuCost cost = countAssembly(assemblyOf(interior, contract.kernel).text, items);
   cost.registers = all.registers;

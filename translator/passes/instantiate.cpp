@@ -52,14 +52,14 @@ class Callees {
     }
   }
 
-  const Function& prepare(const Function& source) {
-    std::unique_ptr<Function>& prepared = prepared_[&source];
+  const Function& prepare(const Function& source, bool keepsNames = false) {
+    std::unique_ptr<Function>& prepared = (keepsNames ? named_ : prepared_)[&source];
     if (prepared == nullptr) {
       prepared = std::make_unique<Function>();
       prepared->name = source.name;
       Rewriter(context_.module, *prepared).runFrom(source);
       promoteVariables(context_, *prepared);
-      if (source.isLibrary()) forgetNames(*prepared);
+      if (source.isLibrary() && !keepsNames) forgetNames(*prepared);
     }
     return *prepared;
   }
@@ -138,6 +138,7 @@ class Callees {
   }
 
   std::unordered_map<const Function*, std::unique_ptr<Function>> prepared_;
+  std::unordered_map<const Function*, std::unique_ptr<Function>> named_;
   std::unordered_map<std::string, unsigned> callSites_;
   std::unordered_map<const Function*, bool> pure_;
   std::unordered_map<const Function*, unsigned> inlinedCosts_;
@@ -182,7 +183,8 @@ class Inliner : public Rewriter {
     if (callees_.staysCall(callee, arguments)) {
       if (context_.module.findFunction(name) == nullptr) {
         Function& copied = context_.module.addFunction(name);
-        Inliner(callees_, copied).runFrom(callee);
+        const bool showsNames = callee.isLibrary() && context_.kernel.options.forReaders;
+        Inliner(callees_, copied).runFrom(callees_.prepare(callees_.symbols.function(old), showsNames));
         promoteVariables(context_, copied);
       }
       return copyWith(old, std::move(arguments), CallAttrs{name, true});

@@ -69,7 +69,7 @@ std::unique_ptr<Function> edgeCopyOf(const Module& module, const Function& funct
   return copy;
 }
 
-void runPipeline(const PassContext& context, Function& entry) {
+void runPipeline(const PassContext& context, Function& entry, Versions versions) {
   Module& module = context.module;
   const Plan& plan = context.kernel.plan;
   const auto run = [&](std::span<const Pass> passes, Function& function) { runPasses(passes, context, {&function}); };
@@ -78,6 +78,7 @@ void runPipeline(const PassContext& context, Function& entry) {
   std::unique_ptr<Function> edge = edgeCopyOf(module, entry);
   runPasses(kShapeMemory, context, calledFrom(module, entry));
   run(kPlan, entry);
+  context.kernel.plan.versioned &= versions != Versions::One;
   if (plan.versioned && !plan.edgeKeepsLoops) edge = edgeCopyOf(module, entry);
 
   run(kFormGang, entry);
@@ -99,7 +100,7 @@ void runPipeline(const PassContext& context, Function& entry) {
 }  // namespace
 
 SimdKernel lowerKernel(const Module& program, std::string_view kernelName, const Specialization& specialization,
-                       const PassOptions& options) {
+                       const PassOptions& options, Versions versions) {
   const KernelSignature* signature = program.findKernel(kernelName);
   if (signature == nullptr) throw CompileError({}, "there is no kernel named '" + std::string(kernelName) + "'");
   SimdKernel kernel{.module = {.files = program.files, .comments = program.comments, .kernels = {*signature}},
@@ -110,7 +111,7 @@ SimdKernel lowerKernel(const Module& program, std::string_view kernelName, const
   }
   PassContext context(kernel);
   context.program = &program;
-  runPipeline(context, kernel.module.addFunction(signature->name));
+  runPipeline(context, kernel.module.addFunction(signature->name), versions);
   return kernel;
 }
 

@@ -12,9 +12,12 @@ namespace cl2cm::passes {
 // usesDoubles and usesPrintf. Throws ir::CompileError for recursion and for calls to undefined functions.
 void completeSignatures(ir::Module& program);
 
+// With One, all gangs run the version that assumes nothing.
+enum class Versions : uint8_t { AsPlanned, One };
+
 // Throws ir::CompileError, whose location refers to `program`.
 SimdKernel lowerKernel(const ir::Module& program, std::string_view kernelName, const Specialization& specialization,
-                       const PassOptions& options);
+                       const PassOptions& options, Versions versions = Versions::AsPlanned);
 
 // All that lowerKernel may run, in order, with repeats.
 std::vector<Pass> sharedPasses();

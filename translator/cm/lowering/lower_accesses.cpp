@@ -69,6 +69,7 @@ class AccessLowering : public passes::Rewriter {
   bool suitsPartialBlock(const Draft& access) const {
     const unsigned rowBytes = access.data.cols * access.elementBytes();
     const bool isWritable = rowBytes % kOwordBytes == 0 && access.elementBytes() <= 4;
+    if (access.op == Op::StoreBlock && isWritable && asCountedMask(access.operands[kMaskOperand])) return true;
     return b.function().role != Role::Edge && rowBytes >= kOwordBytes && rowBytes <= kWidestPartialRow &&
            (access.op == Op::LoadBlock || isWritable);
   }

@@ -33,6 +33,17 @@ void markFences(const PassContext& context, ir::Function& entry);
 // guards that a reader would not expect.
 void findIdioms(const PassContext& context, ir::Function& function);
 
+// Where the idle lanes are those at the end of a row, a test for any lane looks at the first, blocks are read whole,
+// and the mask of a block that is written becomes a CountedMask.
+void countLanes(const PassContext& context, ir::Function& function);
+
+// It holds for the first `count` runs of `fields` elements.
+struct CountedMask {
+  const ir::Value* count;
+  unsigned fields;
+};
+std::optional<CountedMask> asCountedMask(const ir::Value* mask);
+
 // Rewrites the operations for which CM has no built-in at their element type, mostly those on 64 bits, and divisions by
 // constants.
 void expandOperations(const PassContext& context, ir::Function& function);
@@ -54,6 +65,9 @@ void mergeScalarLoads(const PassContext& context, ir::Function& function);
 // Chooses the message of each block access to a surface. Where the better one needs alignment or a 2-D surface that
 // only the launch can tell, the condition joins the interior test, or else guards the access itself.
 void chooseMessages(const PassContext& context, ir::Function& function);
+
+// Moves each unnamed value that only one arm of a branch needs into that arm, where it can be part of an expression.
+void sinkValues(const PassContext& context, ir::Function& function);
 
 // Turns a shuffle of several sources into insertions, each right after its source is computed. The sources then need
 // no variables of their own.

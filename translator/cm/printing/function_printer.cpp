@@ -33,6 +33,18 @@ ir::Type lanesOf(const ir::Values& values) {
   return found != values.end() ? (*found)->type : ir::Type();
 }
 
+// The components of a built-in function's vector parameter come with one name.
+const ir::Function& withDistinctParameters(const ir::Function& function) {
+  const ir::Values params = function.body->paramValues();
+  for (auto first = params.begin(), end = first; first != params.end(); first = end) {
+    const std::string name = (*first)->name;
+    end = std::find_if(first, params.end(), [&](const Value* param) { return param->name != name; });
+    for (auto each = first; each != end && !name.empty() && end - first > 1 && end - first <= 4; ++each)
+      (*each)->name = fmt::format("{}.{}", name, "xyzw"[each - first]);
+  }
+  return function;
+}
+
 }  // namespace
 
 CType storedType(const Expression& value, ir::Type type) {
@@ -45,7 +57,7 @@ FunctionPrinter::FunctionPrinter(KernelContext& context, const ir::Function& fun
       kernel_(context.kernel),
       function_(function),
       names_(context.file.names),
-      variables_(context.kernel, function) {
+      variables_(context.kernel, withDistinctParameters(function)) {
   // The edge function has no source of its own, and would only repeat the kernel's comments.
   if (function.role == ir::Role::Edge) return;
   for (const ir::Comment& comment : kernel_.simd.module.comments)
@@ -162,7 +174,9 @@ Statements FunctionPrinter::nested(const std::function<void()>& fill) {
   Statements outer = std::exchange(statements_, {});
   constantScopes_.emplace_back();
   names_.enterBlock();
+  auto temporaries = temporaries_;
   fill();
+  temporaries_ = std::move(temporaries);
   names_.leaveBlock();
   constantScopes_.pop_back();
   return std::exchange(statements_, std::move(outer));
@@ -187,8 +201,10 @@ CType FunctionPrinter::typeFor(const Value* value, std::optional<CType> natural)
 
 const Expression& FunctionPrinter::introduce(const Value* value, std::optional<CType> natural) {
   const CType type = typeFor(value, natural);
-  return declared_[variables_.variableOf(value)] =
-             word(names_.scoped(suggestNames(kernel_, variables_, value)), type, value->type.isScalar());
+  const Variable* variable = variables_.variableOf(value);
+  const std::string name = names_.scoped(suggestNames(kernel_, variables_, value));
+  if (variable->sourceName.empty() && value->def != nullptr) temporaries_[name] = variable;
+  return declared_[variable] = word(name, type, value->type.isScalar());
 }
 
 const Expression& FunctionPrinter::declare(const Value* value, std::optional<CType> natural) {
@@ -198,7 +214,21 @@ const Expression& FunctionPrinter::declare(const Value* value, std::optional<CTy
   return name;
 }
 
+// A temporary that has served is better than another of the same name with a number.
+void FunctionPrinter::reuseTemporary(const Value* value, CType type) {
+  const Variable* own = variables_.variableOf(value);
+  if (declared_.contains(own) || !own->sourceName.empty()) return;
+  for (const std::string& name : suggestNames(kernel_, variables_, value)) {
+    if (!names_.isTaken(name)) return;
+    const auto spent = temporaries_.find(name);
+    if (spent != temporaries_.end() && declared_.at(spent->second).type == type &&
+        variables_.reuse(*spent->second, value))
+      return;
+  }
+}
+
 Statement FunctionPrinter::assignment(const Value* value, Expression source) {
+  reuseTemporary(value, typeFor(value, source.type));
   const auto known = declared_.find(variables_.variableOf(value));
   if (known != declared_.end()) return begin(Statement::Kind::Plain, {assignmentOf(known->second, std::move(source))});
   const Expression& name = introduce(value, source.type);
@@ -236,10 +266,17 @@ void FunctionPrinter::printStatement(const Instruction& instruction) {
 }
 
 void FunctionPrinter::printSelect(const Instruction& select) {
+  const bool isNew = !declared_.contains(variables_.variableOf(select.result()));
+  if (isNew && !select.operands[0]->type.isScalar()) return assign(select.result(), choice(select));
   Expression condition = expression(select.operands[0]);
   Expression whenTrue = expression(select.operands[1]);
   Expression whenFalse = expression(select.operands[2]);
-  const Expression& target = declare(select.result(), whenFalse.literal ? whenTrue.type : whenFalse.type);
+  if (isNew) {
+    const Expression& name = introduce(select.result(), whenFalse.literal ? whenTrue.type : whenFalse.type);
+    evaluate(assignmentOf(name, whenFalse), spell(name.type, select.result()->type));
+    return addGuarded(condition, assignmentOf(name, whenTrue));
+  }
+  const Expression& target = declare(select.result());
   if (whenTrue.is(Expression::Kind::Word, target.spelling)) {
     std::swap(whenTrue, whenFalse);
     condition = negation(condition);

@@ -6,8 +6,8 @@
 #include <unordered_map>
 
 #include "translator/analysis/scalars.h"
+#include "translator/cm/printing/cm_file.h"
 #include "translator/cm/printing/interface.h"
-#include "translator/cm/printing/source_file.h"
 #include "translator/cm/printing/variables.h"
 
 namespace cl2cm::cm {
@@ -24,7 +24,7 @@ struct Callee {
 // What the functions of one kernel share while they are printed.
 struct KernelContext {
   const LoweredKernel& kernel;
-  SourceFile& file;
+  CmFile& file;
   Interface interface;
   std::map<std::string, Callee> callees;  // by IR name
 };
@@ -54,6 +54,7 @@ class FunctionPrinter {
   const Expression& introduce(const ir::Value* value, std::optional<CType> natural);
   const Expression& declare(const ir::Value* value, std::optional<CType> natural = {});
   CType typeFor(const ir::Value* value, std::optional<CType> natural = {});
+  void reuseTemporary(const ir::Value* value, CType type);
   Statement assignment(const ir::Value* value, Expression source);
   void assign(const ir::Value* value, Expression source) { add(assignment(value, std::move(source))); }
   void printStatement(const ir::Instruction& instruction);
@@ -70,6 +71,7 @@ class FunctionPrinter {
   std::vector<Copy> copiesOf(const ir::Values& to, std::span<ir::Value* const> from) const;
   void printCopies(std::vector<Copy> copies);
   void declareAround(const ir::Instruction& statement);
+  bool endsFunction(const ir::Instruction& branch) const;
   void printIf(const ir::Instruction& branch);
   void printLoop(const ir::Instruction& loop);
   const ir::Value* findCounter(const ir::Instruction& loop, const ir::Instruction& exit) const;
@@ -100,6 +102,8 @@ class FunctionPrinter {
   Expression comparison(const ir::Instruction& instruction);
   Expression conversion(const ir::Instruction& instruction);
   Expression integerBuiltin(const ir::Instruction& instruction);
+  Expression summand(const ir::Instruction& sum, size_t position);
+  Expression choice(const ir::Instruction& select);
   Expression floatArithmetic(const ir::Instruction& instruction);
   Expression floatBuiltin(const ir::Instruction& instruction);
 
@@ -133,12 +137,14 @@ class FunctionPrinter {
   Statements prologue_;
   Statements statements_;  // of the current block
   std::unordered_map<const Variable*, Expression> declared_;
+  std::unordered_map<std::string, const Variable*> temporaries_;  // in scope, by name
   std::unordered_map<const ir::Instruction*, Expression> arrays_;
   std::map<std::string, Expression> constantTables_;
   std::vector<std::map<std::string, Expression>> constantScopes_{1};  // local vectors, by their initialiser
   std::multimap<std::pair<uint32_t, uint32_t>, const ir::Comment*> comments_;
   std::set<std::pair<uint32_t, uint32_t>> pendingLines_;  // of the source, that the next statement stands for
   std::set<std::string> notes_;                           // our own comments on the next statement
+  const ir::Block* outermost_ = function_.body.get();     // what is printed at the level of the function
   ir::Location location_;
   std::vector<std::string> counters_;  // of unrolled loops, by depth
 };

@@ -24,6 +24,7 @@ class Names {
   // Visible until it is released or the current block is left. It is the first of the wanted names that is free, if
   // any.
   std::string scoped(const std::vector<std::string>& wanted);
+  bool isTaken(const std::string& name) const { return locals_.contains(name); }
   void release(const std::string& name) { locals_.erase(name); }
 
   void enterBlock() { blocks_.emplace_back(); }

@@ -144,6 +144,8 @@ Expression FunctionPrinter::input(const Instruction& instruction) {
 Expression FunctionPrinter::integerArithmetic(const Instruction& instruction) {
   const Scalar scalar = instruction.result()->type.scalar;
   auto [left, right] = widenedOperands(instruction);
+  if (instruction.op == Op::Mul && instruction.operands[1]->is(-1) && bitsOf(left.type) >= 32)
+    return unary("-", wrapping(instruction, number(0), "-", left).operands[1]);
   if (instruction.op == Op::Mul) return wrapping(instruction, left, "*", right);
   if (instruction.op == Op::Sub && left.literal == 0 && bitsOf(right.type) >= 32)
     return unary("-", wrapping(instruction, left, "-", right).operands[1]);
@@ -312,11 +314,36 @@ Expression FunctionPrinter::integerBuiltin(const Instruction& instruction) {
                  {bits.type == CType::UInt ? bits : cast(bits, CType::UInt, shape)});
 }
 
+Expression FunctionPrinter::choice(const Instruction& select) {
+  const ir::Type shape = select.result()->type;
+  if (shape.isScalar()) {
+    Expressions parts{expression(select.operands[0]), widened(select.operands[1]), widened(select.operands[2])};
+    const CType type = parts[1].type == parts[2].type ? parts[1].type : commonType(parts[1].type, parts[2].type);
+    return {Kind::Conditional, "?", std::move(parts), type};
+  }
+  const Expression condition = argument(select.operands[0], CType::UShort);
+  const Expression a = expression(select.operands[1]);
+  const Expression b = expression(select.operands[2]);
+  const CType type = typeFor(select.result(), b.literal ? a.type : b.type);
+  Expression result = call(instance("choose", spell(type), spellCount(shape)),
+                           {condition, converted(a, type), converted(b, type)}, type);
+  result.bounds = boundsOf(select.result(), type);
+  return result;
+}
+
+// Compilers fuse a product with the sum that it stands in.
+Expression FunctionPrinter::summand(const Instruction& sum, size_t position) {
+  const Expression operand = expression(sum.operands[position]);
+  const bool mayFuse = sum.op == Op::FAdd || sum.op == Op::FSub || sum.op == Op::FNeg;
+  if (!mayFuse || sum.isRelaxed() || !operand.is(Kind::Binary, "*")) return operand;
+  return laneHelper("rounded", operand.type, operand.isScalar ? ir::Type() : sum.result()->type, {operand});
+}
+
 Expression FunctionPrinter::floatArithmetic(const Instruction& instruction) {
   const ir::Type shape = instruction.result()->type;
-  const Expression first = expression(instruction.operands[0]);
+  const Expression first = summand(instruction, 0);
   if (instruction.op == Op::FNeg) return unary("-", first);
-  Expression second = expression(instruction.operands[1]);
+  const Expression second = summand(instruction, 1);
   if (instruction.op == Op::FDiv && shape.scalar == Scalar::F32) {
     if (instruction.as<ir::FloatAttrs>().correctlyRounded)
       return laneHelper("roundedQuotient", CType::Float, shape, {first, second});
@@ -402,11 +429,7 @@ Expression FunctionPrinter::compute(const Instruction& instruction) {
     case Op::FDiv:
     case Op::Mad:
     case Op::FNeg: return floatArithmetic(instruction);
-    case Op::Select: {
-      Expressions parts{expression(operands[0]), widened(operands[1]), widened(operands[2])};
-      const CType type = parts[1].type == parts[2].type ? parts[1].type : commonType(parts[1].type, parts[2].type);
-      return {Kind::Conditional, "?", std::move(parts), type};
-    }
+    case Op::Select: return choice(instruction);
     case Op::Bounded:
     case Op::Precondition: return expression(operands[0]);
     case Op::Permute: return permute(instruction);

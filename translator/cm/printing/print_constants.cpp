@@ -38,12 +38,16 @@ Expression scalarConstant(uint64_t bits, Scalar scalar) {
   }
   if (areFinite({bits}, scalar)) return floatLiteral(bits, scalar);
   const CType type = cTypeOf(scalar, true);
+  if (const double value = ir::toDouble(bits, scalar); std::isinf(value)) {
+    const Expression size = call(instance("infinity", spell(type)), {}, type, true);
+    return value < 0 ? unary("-", size) : size;
+  }
   const Scalar integer = ir::integerOfBytes(ir::bytesOf(scalar));
   return call(instance("bitCast", spell(type), spell(cTypeOf(integer, false))), {hexLiteral(bits, integer)}, type,
               true);
 }
 
-Expression arrayFor(SourceFile& file, Scalar scalar, CType type, const Bits& bits, const std::string& name) {
+Expression arrayFor(CmFile& file, Scalar scalar, CType type, const Bits& bits, const std::string& name) {
   if (type == CType::Int && bits.size() <= kLanesInHeader && follows(bits, std::identity())) return word("kLanes");
   Expressions elements;
   for (const uint64_t each : bits)
@@ -63,7 +67,7 @@ Expression FunctionPrinter::declareConstant(ir::Type type, CType element, const 
   const Expression source =
       isFinite ? arrayFor(context_.file, type.scalar, element, bits, name)
                : formatted(declareConstant(integers, elementOf(integers, false), bits, "bits"), element);
-  const Expression variable = word(names_.scoped({name}), element, false);
+  const Expression variable = word(names_.scoped({name, name == "lanes" ? "elements" : name}), element, false);
   add({.prefix = spell(element, type),
        .head = {isFinite ? call(variable.spelling, {source}) : assignmentOf(variable, source)},
        .location = location_});

@@ -55,6 +55,18 @@ void FunctionPrinter::declareAround(const Instruction& statement) {
   for (const Variable* variable : variables_.declaredAt(statement)) declare(variable->members[0]);
 }
 
+// Whether the first arm of a branch is the bulk of what is left to do, so that the other may return.
+bool FunctionPrinter::endsFunction(const Instruction& branch) const {
+  constexpr int kFewestStatements = 2;
+  if (branch.parent != outermost_ || !function_.resultTypes.empty() ||
+      branch.parent->instructions.end()[-2].get() != &branch)
+    return false;
+  const auto isStatement = [&](const auto& each) { return each->op != Op::Yield && variables_.isStatement(*each); };
+  return branch.isInteriorTest() ||
+         (branch.blocks[1]->instructions.size() == 1 &&
+          std::ranges::count_if(branch.blocks[0]->instructions, isStatement) >= kFewestStatements);
+}
+
 void FunctionPrinter::printIf(const Instruction& branch) {
   declareAround(branch);
   const auto printArm = [&](size_t arm) {
@@ -62,8 +74,7 @@ void FunctionPrinter::printIf(const Instruction& branch) {
     printCopies(copiesOf(branch.resultValues(), branch.blocks[arm]->yield().operands));
   };
   Statement choice = begin(Kind::If, {expression(branch.operands[0])});
-  const bool leavesEarly = branch.isInteriorTest() && branch.parent->owner == nullptr && branch.results.empty() &&
-                           branch.parent->instructions.end()[-2].get() == &branch;
+  const bool leavesEarly = endsFunction(branch);
   if (!leavesEarly) choice.body = nested([&] { printArm(0); });
   choice.otherwise = nested([&] { printArm(1); });
   if (leavesEarly) choice.otherwise.push_back({Kind::Jump, "return"});
@@ -72,7 +83,9 @@ void FunctionPrinter::printIf(const Instruction& branch) {
     choice.head[0] = negation(choice.head[0]);
   }
   add(std::move(choice));
-  if (leavesEarly) printArm(0);
+  if (!leavesEarly) return;
+  outermost_ = branch.blocks[0].get();
+  printArm(0);
 }
 
 void FunctionPrinter::printBreak(const Instruction& exit) {

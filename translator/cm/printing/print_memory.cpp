@@ -37,6 +37,10 @@ std::optional<ir::OwordForm> owordFormOf(const Instruction& access) {
   return owords != nullptr ? std::optional(owords->form) : std::nullopt;
 }
 
+std::optional<CountedMask> countedWrite(const Instruction& access) {
+  return access.op == Op::WriteOwords ? asCountedMask(access.operands[ir::kMaskOperand]) : std::nullopt;
+}
+
 struct Helper {
   std::string function;
   bool takesMask = false;
@@ -50,6 +54,10 @@ Helper helperFor(const Instruction& access, bool isLocal, std::string_view type)
   if (isPlanes(access)) {
     const uint32_t rows = access.as<ir::PlaneAttrs>().rows;
     return {instance(verb + "Planes", type, data.rows, rows, data.cols / rows)};
+  }
+  if (const std::optional<CountedMask> counted = countedWrite(access)) {
+    return {counted->fields == 1 ? instance("writeFirst", type, data.cols)
+                                 : instance("writeFirst", type, data.cols / counted->fields, counted->fields)};
   }
   if (const std::optional<ir::OwordForm> form = owordFormOf(access)) {
     const bool isPartial = form == ir::OwordForm::Partial;
@@ -138,7 +146,11 @@ Expression FunctionPrinter::accessCall(const Instruction& access) {
   const CType type = access.isStore() ? storedType(source, data) : typeFor(access.result());
   const Helper helper = helperFor(access, where == Where::Slm, spell(type));
   Expressions arguments = placeOf(access);
-  if (helper.takesMask) arguments.insert(arguments.begin(), mask(access));
+  if (const std::optional<CountedMask> counted = countedWrite(access)) {
+    arguments.insert(arguments.begin(), exactOperand(counted->count, true));
+  } else if (helper.takesMask) {
+    arguments.insert(arguments.begin(), mask(access));
+  }
   if (access.isStore()) arguments.push_back(converted(source, type));
   const bool givesVector = where == Where::Slm && data.isScalar() && !access.isStore();
   const Expression result = call(helper.function, std::move(arguments), type, data.isScalar() && !givesVector);
@@ -150,6 +162,7 @@ void FunctionPrinter::printMessage(const Instruction& access) {
   Expressions arguments = placeOf(access);
   if (!access.isStore()) {
     if (owordFormOf(access) == ir::OwordForm::DwordAligned) arguments[0] = call("DWALIGNED", {arguments[0]});
+    reuseTemporary(access.result(), typeFor(access.result()));
     arguments.push_back(declare(access.result()));
     return evaluate(call("read", std::move(arguments)));
   }

@@ -2,6 +2,7 @@
 
 #include "translator/analysis/structure.h"
 #include "translator/cm/printing/names.h"
+#include "translator/cm/printing/syntax.h"
 
 namespace cl2cm::cm {
 namespace {
@@ -32,7 +33,7 @@ Purpose purposeOf(const LoweredKernel& kernel, const Variables& variables, const
     if (user == nullptr) break;
     const size_t position = std::ranges::find(user->operands, value) - user->operands.begin();
     if (user->isAccess()) return {objectOf(kernel, *user), user, position, purpose.isDirect};
-    if (user->results.size() != 1 || !user->blocks.empty()) break;
+    if (user->results.size() != 1 || !user->blocks.empty() || user->op == Op::Precondition) break;
     if (user->op != Op::Insert || position != 0) {
       ++steps;
       purpose.isDirect = false;
@@ -47,6 +48,10 @@ std::string kindOfData(const Instruction& access) {
   if (access.op == Op::ReadChannels || access.op == Op::WriteChannels) return "Fields";
   if (access.op == Op::ReadPlanes || access.op == Op::WritePlanes) return "Planes";
   return ir::hasTrait(access.op, ir::kBlock) ? "Block" : "Value";
+}
+
+std::string typeNameOf(const Value* value) {
+  return value->type.scalar == Scalar::I64 ? "Long" : capitalized(spell(cTypeOf(value->type.scalar, true)));
 }
 
 // The name of an operand, in the way of a conversion or a broadcast.
@@ -65,14 +70,15 @@ std::vector<std::string> namesOfCondition(const Value* value, const Purpose& pur
     const bool isEquality = value->hasTrait(ir::kCommutative);
     const std::string relation = !isEquality ? "Below" : op == Op::Eq || op == Op::FEq ? "Is" : "IsNot";
     if (!a.empty() && !b.empty()) names.push_back(a + relation + capitalized(b));
-    if (a.empty() != b.empty()) names.push_back(a + b + (isEquality ? "Test" : a.empty() ? "IsHigh" : "IsLow"));
+    if (a.empty() != b.empty())
+      names.push_back(isEquality ? a + b + "Test" : a.empty() ? "below" + capitalized(b) : a + "IsBelow");
   } else if (!value->type.isScalar()) {
     const bool isElse = value->isOp(Op::And) && value->operand(1)->isOp(Op::Xor);
     names = isElse ? std::vector<std::string>{"others", "rest"} : std::vector<std::string>{"active", "taken"};
   }
   if (!purpose.name.empty())
     names.push_back((purpose.access != nullptr ? "reaches" : "picks") + capitalized(purpose.name));
-  names.emplace_back(value->type.isScalar() ? "holds" : "chosen");
+  names.emplace_back(value->type.isScalar() ? "condition" : "mask");
   return names;
 }
 
@@ -89,13 +95,30 @@ std::string roleOf(const Value* value) {
     case Op::FSub: return "difference";
     case Op::Mul:
     case Op::FMul: return "product";
+    case Op::FDiv:
+    case Op::SDiv:
+    case Op::UDiv: return "ratio";
+    case Op::SRem:
+    case Op::URem: return "remainder";
+    case Op::Sqrt: return "root";
+    case Op::Abs:
+    case Op::FAbs: return "magnitude";
+    case Op::Floor:
+    case Op::Ceil:
+    case Op::RoundToZero:
+    case Op::RoundToEven: return "whole";
+    case Op::Saturate: return "saturated";
+    case Op::Call: return "result";
     case Op::FMin:
     case Op::FMax: return "clamped";
     case Op::Select:
     case Op::If: return "choice";
     case Op::Shuffle:
     case Op::Insert: return "arranged";
-    default: return value->hasTrait(ir::kBitwise | ir::kShift) || value->isOp(Op::Bitcast) ? "bits" : "part";
+    default:
+      return value->hasTrait(ir::kBitwise | ir::kShift) || value->isOp(Op::Bitcast) ? "bits"
+             : value->hasTrait(ir::kConvert)                                        ? "converted"
+                                                                                    : "part";
   }
 }
 
@@ -122,6 +145,10 @@ std::vector<std::string> suggestNames(const LoweredKernel& kernel, const Variabl
   if (analysis::isQuery(value, ir::Query::GangId)) return {"thread"};
   if (value->isOp(Op::Mul) && analysis::isQuery(value->operand(0), ir::Query::UnitId))
     return {along("origin", value->operand(0))};
+  if (value->isOp(Op::Add) && value->operand(0)->isOp(Op::Broadcast) && value->operand(1)->isConstant() &&
+      value->operand(1)->element(0) == 0 && value->operand(1)->element(1) == 1 &&
+      purpose.position != ir::kOffsetOperand)
+    return {"position", "positionOfLane"};
   if (value->isOp(Op::ScratchStart)) return {"scratchBase"};
   if (value->hasTrait(ir::kAccess))
     return withPurpose(objectOf(kernel, *value->def) + kindOfData(*value->def), objectOf(kernel, *value->def));
@@ -135,8 +162,15 @@ std::vector<std::string> suggestNames(const LoweredKernel& kernel, const Variabl
     return {purpose.name + kindOfData(*purpose.access)};
   const std::string role = roleOf(value);
   if (const std::string source = nameThrough(value); !source.empty() && value->hasTrait(ir::kConvert))
-    return {source + (ir::isFloat(value->type.scalar) ? "AsFloat" : value->isOp(Op::Bitcast) ? "Bits" : "AsInt")};
-  return purpose.name.empty() || role == "i" ? std::vector{role} : std::vector{role, purpose.name + capitalized(role)};
+    return {source +
+            (value->isOp(Op::Bitcast) && !ir::isFloat(value->type.scalar) ? "Bits" : "As" + typeNameOf(value))};
+  if (role == "i") return {"i", "j", "k"};
+  std::vector<std::string> names{role};
+  if (!purpose.name.empty() && purpose.access == nullptr) names.push_back(purpose.name + capitalized(role));
+  for (const Value* operand : value->def != nullptr ? value->def->operands : ir::Values()) {
+    if (const std::string source = nameThrough(operand); !source.empty()) names.push_back(source + capitalized(role));
+  }
+  return names;
 }
 
 }  // namespace cl2cm::cm

@@ -166,6 +166,12 @@ Expression unary(std::string_view symbol, Expression a) {
 
 Expression negation(Expression condition) {
   if (condition.is(Kind::Prefix, "!")) return condition.operands[0];
+  const auto isTest = [](const Expression& each) {
+    return each.kind == Kind::Binary && !oppositeOf(each.spelling).empty();
+  };
+  if ((condition.is(Kind::Binary, "&&") || condition.is(Kind::Binary, "||")) && isTest(condition.operands[1]))
+    return binary(negation(condition.operands[0]), condition.spelling == "&&" ? "||" : "&&",
+                  negation(condition.operands[1]));
   const std::string_view opposite = condition.kind == Kind::Binary ? oppositeOf(condition.spelling) : "";
   // A NaN fails an ordering and its opposite alike.
   const bool isOrdered = std::ranges::none_of(condition.operands, isReal, &Expression::type);

@@ -50,6 +50,7 @@ bool isFree(const Instruction& instruction) {
     case Op::SExt:
       return instruction.operands[0]->type.scalar != Scalar::Bool && instruction.result()->type.scalar != Scalar::I64;
     case Op::Shuffle: return instruction.result()->name.empty() && isRegion(instruction);
+    case Op::SLt: return asCountedMask(instruction.result()).has_value();
     case Op::Add:
     case Op::Mul:
     case Op::Shl: {
@@ -89,7 +90,7 @@ bool addsTap(const Value* value) {
   return isWeightedTap(term) || (term->isOp(Op::ZExt) && isTap(term));
 }
 
-// Whether the operand is printed with a member call, or more than once, or must not fuse with its user.
+// Whether the operand is printed with a member call, or more than once.
 bool needsVariable(const Instruction& user, size_t position) {
   const Value* operand = user.operands[position];
   switch (user.op) {
@@ -105,9 +106,6 @@ bool needsVariable(const Instruction& user, size_t position) {
     case Op::SToF: return !operand->type.isScalar() && ir::bytesOf(operand->type.scalar) < 4 && operand->isOp(Op::Add);
     case Op::WriteOwords:
     case Op::WriteTile: return position == ir::kValueOperand && isOneMessage(user) && !operand->isOp(Op::Broadcast);
-    case Op::FAdd:
-    case Op::FSub:
-    case Op::FNeg: return operand->isOp(Op::FMul) && !user.isRelaxed();
     default: return false;
   }
 }
@@ -166,7 +164,13 @@ bool Variables::isStatement(const Instruction& instruction) const {
 
 bool Variables::isExpression(const Instruction& instruction) const {
   switch (instruction.op) {
-    case Op::Select: return instruction.result()->type.isScalar();
+    case Op::Select: {
+      // A choice that goes on into another, or around a loop, reads better as a merge into its variable.
+      const Instruction* user = firstUserOf(instruction.result());
+      return instruction.result()->type.isScalar() ||
+             (!instruction.operands[0]->type.isScalar() && instruction.result()->name.empty() &&
+              user->op != Op::Select && !ir::hasTrait(user->op, ir::kControl));
+    }
     case Op::Shuffle: return isRegion(instruction);
     case Op::Insert: return false;
     case Op::Permute: return true;
@@ -334,18 +338,30 @@ void Variables::coalesce(const ir::Block& block, std::unordered_map<std::string,
         lastOfName[variableOf(param.get())->sourceName] = param.get();
       }
     }
+    const auto shareByName = [&] {
+      for (const auto& result : instruction->results) {
+        if (result->name.empty() || variableOf(result.get()) == nullptr) continue;
+        const Value* earlier = std::exchange(lastOfName[result->name], result.get());
+        if (earlier != nullptr && analysis::isWithin(&block, *blockOf(earlier))) tryToShare(earlier, result.get());
+      }
+    };
+    if (instruction->op == Op::If) shareByName();
     for (const auto& nested : instruction->blocks) coalesce(*nested, lastOfName);
     if (instruction->op == Op::Select && !instruction->result()->type.isScalar()) {
       tryToShare(instruction->result(), instruction->operands[2]);
       tryToShare(instruction->result(), instruction->operands[1]);
     }
     if (instruction->op == Op::Insert) tryToShare(instruction->result(), instruction->operands[0]);
-    for (const auto& result : instruction->results) {
-      if (result->name.empty() || variableOf(result.get()) == nullptr) continue;
-      const Value* earlier = std::exchange(lastOfName[result->name], result.get());
-      if (earlier != nullptr && analysis::isWithin(&block, *blockOf(earlier))) tryToShare(earlier, result.get());
-    }
+    shareByName();
   }
+}
+
+bool Variables::reuse(const Variable& spent, const Value* value) {
+  if (spent.members.empty() || value->def == nullptr || !value->def->blocks.empty() ||
+      variableOf(value)->members.size() != 1)
+    return false;
+  tryToShare(spent.members[0], value);
+  return variableOf(value) == &spent;
 }
 
 void Variables::tryToShare(const Value* a, const Value* b) {

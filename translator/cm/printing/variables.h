@@ -31,6 +31,8 @@ class Variables {
   std::vector<const Variable*> declaredAt(const ir::Instruction& statement) const;
   // Whether the expression of a value reads a variable.
   bool reads(const ir::Value* value, const Variable* variable) const;
+  // Gives a value that has a variable to itself another one, if what that holds is no longer needed.
+  bool reuse(const Variable& spent, const ir::Value* value);
   // The most bytes that the function's variables hold at one time.
   unsigned peakBytes() const;
 

@@ -9,6 +9,8 @@ using Kind = Expression::Kind;
 
 constexpr size_t kColumns = 120;
 constexpr size_t kHangingIndent = 4;
+// An operand of this length stays on the last line of the one before it.
+constexpr size_t kShortItem = 24;
 
 enum Precedence : uint8_t { kLowest, kOr, kAnd, kBitwise, kComparison, kShift, kSum, kProduct, kUnary, kPrimary };
 
@@ -154,7 +156,8 @@ void Writer::lay(const Piece& piece, size_t tail) {
   for (const Piece& item : piece.items) {
     if (&item != piece.items.data()) {
       text_ += ' ';
-      if (lines != origins_.size() || column() + widthOf(item) > kColumns) breakLine(margin);
+      const bool followsLongItem = lines != origins_.size() && (piece.mayHang || widthOf(item) > kShortItem);
+      if (followsLongItem || column() + widthOf(item) > kColumns) breakLine(margin);
     }
     lines = origins_.size();
     lay(item, tailOf(item));

@@ -25,6 +25,9 @@ passes::Remark onBlock(const ir::Instruction& access, const std::string& name) {
   if (access.op == Op::ReadTile || access.op == Op::WriteTile)
     return {Kind::Block, access.location, what + " as media blocks of a 2-D surface", ""};
   const ir::OwordForm form = access.as<ir::OwordAttrs>().form;
+  if (asCountedMask(access.operands[ir::kMaskOperand]))
+    return {Kind::Block, access.location,
+            what + " by block messages, and by scatters at the end of a row or if unaligned", ""};
   if (form == ir::OwordForm::Partial) {
     return {Kind::Block, access.location,
             what + (reads ? " by block messages, for idle lanes too"

@@ -1,4 +1,4 @@
-#include "translator/cm/printing/source_file.h"
+#include "translator/cm/printing/cm_file.h"
 
 #include "translator/cm/printing/helpers.h"
 
@@ -24,7 +24,7 @@ void findHelpers(const Statements& statements, std::set<std::string>& found) {
 
 }  // namespace
 
-std::string SourceFile::addArray(const std::string& wantedName, CType type, Expressions elements) {
+std::string CmFile::addArray(const std::string& wantedName, CType type, Expressions elements) {
   for (const Array& array : arrays_) {
     if (array.type == type && array.elements == elements) return array.name;
   }
@@ -32,7 +32,7 @@ std::string SourceFile::addArray(const std::string& wantedName, CType type, Expr
   return arrays_.back().name;
 }
 
-std::string SourceFile::addFunction(const std::string& wantedName, Definition function) {
+std::string CmFile::addFunction(const std::string& wantedName, Definition function) {
   for (const Entry& entry : entries_) {
     function.name = entry.function.name;
     if (entry.wantedName == wantedName && entry.function == function) return function.name;
@@ -42,7 +42,7 @@ std::string SourceFile::addFunction(const std::string& wantedName, Definition fu
   return entries_.back().function.name;
 }
 
-void SourceFile::addKernel(Definition kernel, std::optional<Definition> edge) {
+void CmFile::addKernel(Definition kernel, std::optional<Definition> edge) {
   if (edge)
     entries_.push_back(
         {"", {.specifiers = edge->specifiers, .name = edge->name, .parameters = edge->parameters}, true});
@@ -50,11 +50,11 @@ void SourceFile::addKernel(Definition kernel, std::optional<Definition> edge) {
   if (edge) entries_.push_back({"", std::move(*edge)});
 }
 
-bool SourceFile::splitsRange(const LoweredKernel& kernel) const {
+bool CmFile::splitsRange(const LoweredKernel& kernel) const {
   return options.splitsRanges || kernel.scratchBytesPerThread != 0 || kernel.simd.specialization.large;
 }
 
-void SourceFile::write(Writer& writer) const {
+void CmFile::write(Writer& writer) const {
   std::set<std::string> helpers;
   for (const Entry& entry : entries_) findHelpers(entry.function.body, helpers);
   writer.verbatim("#include <cm/cm.h>\n");

@@ -8,9 +8,9 @@
 namespace cl2cm::cm {
 
 // The definitions of one CM file, which its kernels share.
-class SourceFile {
+class CmFile {
  public:
-  explicit SourceFile(const TranslateOptions& wanted) : options(wanted) {}
+  explicit CmFile(const TranslateOptions& wanted) : options(wanted) {}
 
   // These two give the name of the definition, or that of an equal one that the file has already.
   std::string addArray(const std::string& wantedName, CType type, Expressions elements);
