@@ -40,11 +40,10 @@ extern "C" _GENX_MAIN_ void box_filter_rgb(SurfaceIndex src [[type("buffer_t")]]
   int row = y - 1;
   int column = x - 1;
   matrix<uchar, 6, 54> srcBlock = readTile<uchar, 6, 54>(src2d, column * 3u, row);
-  matrix<ushort, 4, 48> sum = srcBlock.select<4, 1, 48, 1>(0, 0) + srcBlock.select<4, 1, 48, 1>(0, 3) +
-                              srcBlock.select<4, 1, 48, 1>(0, 6) + srcBlock.select<4, 1, 48, 1>(1, 0) +
-                              srcBlock.select<4, 1, 48, 1>(1, 3) + srcBlock.select<4, 1, 48, 1>(1, 6) +
-                              srcBlock.select<4, 1, 48, 1>(2, 0) + srcBlock.select<4, 1, 48, 1>(2, 3) +
-                              srcBlock.select<4, 1, 48, 1>(2, 6);
+  matrix<short, 6, 48> rowSums =
+      srcBlock.select<6, 1, 48, 1>(0, 0) + srcBlock.select<6, 1, 48, 1>(0, 3) + srcBlock.select<6, 1, 48, 1>(0, 6);
+  matrix<ushort, 4, 48> sum =
+      rowSums.select<4, 1, 48, 1>(0, 0) + rowSums.select<4, 1, 48, 1>(1, 0) + rowSums.select<4, 1, 48, 1>(2, 0);
   // The product and the shift divide by 9.
   matrix<uchar, 4, 48> dstBlock = (sum * 1821) >> 14;
   write(dst2d, x * 3u, y, dstBlock);

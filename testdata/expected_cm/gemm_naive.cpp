@@ -1,8 +1,10 @@
-// gemm_naive: each thread runs a tile of 16 x 4 work-items. Thread space: one group of 1 per unit, rounded up.
+// gemm_naive: each thread runs a tile of 16 x 16 work-items. Thread space: one group of 1 per unit, rounded up.
 // cl2cm contract 2
-//   kernel gemm_naive unit=16,4,1 threads=1 slm=0 args=6
+//   kernel gemm_naive unit=16,16,1 threads=1 slm=0 args=6
 //   assume global-offset=none sizes=small
 //   param a           buffer arg=0
+//   param a2d         view arg=0 pitch=4*arg5
+//   param aRows       view-rows view=a2d
 //   param b           buffer arg=1
 //   param c           buffer arg=2
 //   param c2d         view arg=2 pitch=4*arg4
@@ -22,44 +24,65 @@ inline _GENX_ void gemm_naive_edge(int row, SurfaceIndex a, SurfaceIndex b, Surf
 
 // C = A * B, for row-major matrices of m x k and k x n.
 extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void gemm_naive(
-    SurfaceIndex a [[type("buffer_t")]], SurfaceIndex b [[type("buffer_t")]], SurfaceIndex c [[type("buffer_t")]],
+    SurfaceIndex a [[type("buffer_t")]], SurfaceIndex a2d [[type("image2d_media_block_t")]], int aRows,
+    SurfaceIndex b [[type("buffer_t")]], SurfaceIndex c [[type("buffer_t")]],
     SurfaceIndex c2d [[type("image2d_media_block_t")]], int cRows, int m, int n, int k, int globalSizeX,
     int globalSizeY) {
   int column = cm_group_id(0) * 16;
-  int row = cm_group_id(1) * 4;
+  int row = cm_group_id(1) * 16;
   // No work-item of this thread is idle or meets an edge.
-  bool interior = column + 16 <= globalSizeX && row + 4 <= globalSizeY && row + 4 <= m && column + 16 <= n;
+  bool interior = column + 16 <= globalSizeX && row + 16 <= globalSizeY && row + 16 <= m && column + 16 <= n;
   // The blocks are aligned, or lie inside their 2-D surfaces.
-  bool blocksFit = row + 4 <= cRows;
+  bool blocksFit = row + 16 <= cRows;
   if (!(interior && blocksFit)) {
-    for (int row2 = 0; row2 < 4; ++row2) gemm_naive_edge(row2, a, b, c, m, n, k, globalSizeX, globalSizeY);
+    for (int row2 = 0; row2 < 16; ++row2) gemm_naive_edge(row2, a, b, c, m, n, k, globalSizeX, globalSizeY);
     return;
   }
-  matrix<float, 4, 16> sum = 0.0f;
-  for (int i = 0; i < k; ++i) {
-    vector<int, 4> rows(kLanes);
-    vector<float, 4> aValue = gather<float, 4>(a, (row * (uint)k + i) * 4 + k * 4u * rows);
-    vector<float, 16> bBlock;
-    read(DWALIGNED(b), (i * (uint)n + column) * 4, bBlock);
-    sum += aValue.replicate<4, 1, 16, 0>(0) * bBlock.replicate<4>();
+  vector<int, 16> lanes(kLanes);
+  vector<int, 16> rowLanes = row + lanes;
+  matrix<float, 16, 16> sum = 0.0f;
+  int i = 0;
+  for (; i < k && k - (uint)i > 7; i += 8) {
+    matrix<float, 16, 8> aBlock;
+    if ((int)(i + 8u) <= k && row + 16 <= aRows) {
+      aBlock = readTile<float, 16, 8>(a2d, i * 4u, row);
+    } else {
+      aBlock = readBlock<float, 16, 8>(a, (row * (uint)k + i) * 4, k * 4u);
+    }
+    vector<float, 16> bValue = gather<float, 16>(b, (i * (uint)n + column) * 4 + lanes * 4);
+    sum += aBlock.replicate<16, 0, 16, 8>(0, 0) * bValue.replicate<16, 1, 16, 0>(0);
+    int iForB;
+#pragma unroll
+    for (int j = 1; j < 8; ++j) {
+      iForB = i + j;
+      bValue = gather<float, 16>(b, (iForB * (uint)n + column) * 4 + lanes * 4);
+      sum += aBlock.replicate<16, 0, 16, 8>(0, j) * bValue.replicate<16, 1, 16, 0>(0);
+    }
   }
-  write(c2d, column * 4u, row, sum);
+  for (; i < k; ++i) {
+    vector<float, 16> aValue = gather<float, 16>(a, (rowLanes * k + i) * 4);
+    vector<float, 16> bValue = gather<float, 16>(b, (i * (uint)n + column) * 4 + lanes * 4);
+    sum += aValue.replicate<16>() * bValue.replicate<16, 1, 16, 0>(0);
+  }
+  matrix<float, 16, 16> cBlock;
+#pragma unroll
+  for (int j = 0; j < 16; ++j) cBlock.row(j) = sum.column(j);
+  writeTile<float, 16, 16>(c2d, column * 4u, row, cBlock);
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
 inline _GENX_ void gemm_naive_edge(int row, SurfaceIndex a, SurfaceIndex b, SurfaceIndex c, int m, int n, int k,
                                    int globalSizeX, int globalSizeY) {
-  int column = cm_group_id(0) * 16;
+  int column = cm_group_id(0) * 16 + row;
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> columnLanes = column + lanes;
-  int row2 = cm_group_id(1) * 4 + row;
+  vector<int, 16> rowLanes = cm_group_id(1) * 16 + lanes;
   vector<ushort, 16> active =
-      (columnLanes < globalSizeX) & (ushort)(row2 < globalSizeY) & (ushort)(row2 < m) & (columnLanes < n);
+      (ushort)(column < globalSizeX) & (rowLanes < globalSizeY) & (rowLanes < m) & (ushort)(column < n);
   if (!active.any()) return;
   vector<float, 16> sum = 0.0f;
   for (int i = 0; i < k; ++i) {
-    float aValue = readScalar<float>(a, (row2 * (uint)k + i) * 4);
-    sum += aValue * gather<float, 16>(b, (i * (uint)n + column) * 4 + lanes * 4);
+    vector<int, 16> aOffsets = (rowLanes * k + i) * 4;
+    sum += gather<float, 16>(a, aOffsets) * readScalar<float>(b, (i * (uint)n + column) * 4);
   }
-  scatterIf<float, 16>(active, c, (row2 * (uint)n + column) * 4 + lanes * 4, sum);
+  scatterIf<float, 16>(active, c, (rowLanes * n + column) * 4, sum);
 }

@@ -1,6 +1,6 @@
-// heat_3d: each thread runs a tile of 16 x 4 work-items. Thread space: one group of 1 per unit, rounded up.
+// heat_3d: each thread runs a tile of 16 x 8 work-items. Thread space: one group of 1 per unit, rounded up.
 // cl2cm contract 2
-//   kernel heat_3d unit=16,4,1 threads=1 slm=0 args=5
+//   kernel heat_3d unit=16,8,1 threads=1 slm=0 args=5
 //   assume global-offset=none sizes=small
 //   param before      buffer arg=0
 //   param before2d    view arg=0 pitch=4*arg2
@@ -27,40 +27,37 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void heat_3d(
     SurfaceIndex after [[type("buffer_t")]], SurfaceIndex after2d [[type("image2d_media_block_t")]], int afterRows,
     int nx, int ny, float rate, int globalSizeX, int globalSizeY) {
   int originX = cm_group_id(0) * 16;
-  int originY = cm_group_id(1) * 4;
+  int originY = cm_group_id(1) * 8;
   int unitZ = cm_group_id(2);
   uint originZ = unitZ * (uint)ny;
   uint sum = originZ + originY;
   uint difference = sum - ny;
   // No work-item of this thread is idle or meets an edge.
-  bool interior = originX + 16 <= globalSizeX && originY + 4 <= globalSizeY;
+  bool interior = originX + 16 <= globalSizeX && originY + 8 <= globalSizeY;
   // The blocks are aligned, or lie inside their 2-D surfaces.
-  bool blocksFit = originX + 16 <= nx && (int)(sum + 3) <= beforeRows && (int)(difference + 4) <= beforeRows &&
-                   (int)(ny + originZ + originY + 4) <= beforeRows && (int)(sum + 4) <= afterRows;
+  bool blocksFit = originX + 16 <= nx && (int)(sum + 7) <= beforeRows && (int)(difference + 8) <= beforeRows &&
+                   (int)(ny + originZ + originY + 8) <= beforeRows && (int)(sum + 8) <= afterRows;
   if (!(interior && blocksFit)) {
-    for (int row = 0; row < 4; ++row) heat_3d_edge(row, before, after, nx, ny, rate, globalSizeX, globalSizeY);
+    for (int row = 0; row < 8; ++row) heat_3d_edge(row, before, after, nx, ny, rate, globalSizeX, globalSizeY);
     return;
   }
-  matrix<float, 5, 18> beforeBlock = readBlock<float, 5, 18>(before, (sum * nx + originX - 1) * 4, nx * 4u);
-  matrix<float, 4, 16> beforeForNeighbours;
-  read(before2d, originX * 4u, sum - 1, beforeForNeighbours);
-  matrix<float, 4, 16> beforeBlock2;
-  read(before2d, originX * 4u, difference, beforeBlock2);
-  matrix<float, 4, 16> beforeBlock3;
-  read(before2d, originX * 4u, ny + sum, beforeBlock3);
-  matrix<float, 4, 16> neighbours = beforeBlock.select<4, 1, 16, 1>(0, 0) + beforeBlock.select<4, 1, 16, 1>(0, 2) +
-                                    beforeForNeighbours + beforeBlock.select<4, 1, 16, 1>(1, 1) + beforeBlock2 +
+  matrix<float, 9, 18> beforeBlock = readBlock<float, 9, 18>(before, (sum * nx + originX - 1) * 4, nx * 4u);
+  matrix<float, 8, 16> beforeForNeighbours = readTile<float, 8, 16>(before2d, originX * 4u, sum - 1);
+  matrix<float, 8, 16> beforeBlock2 = readTile<float, 8, 16>(before2d, originX * 4u, difference);
+  matrix<float, 8, 16> beforeBlock3 = readTile<float, 8, 16>(before2d, originX * 4u, ny + sum);
+  matrix<float, 8, 16> neighbours = beforeBlock.select<8, 1, 16, 1>(0, 0) + beforeBlock.select<8, 1, 16, 1>(0, 2) +
+                                    beforeForNeighbours + beforeBlock.select<8, 1, 16, 1>(1, 1) + beforeBlock2 +
                                     beforeBlock3;
-  matrix<float, 4, 16> afterBlock =
-      beforeBlock.select<4, 1, 16, 1>(0, 1) + rate * (neighbours + beforeBlock.select<4, 1, 16, 1>(0, 1) * -6.0f);
-  write(after2d, originX * 4u, sum, afterBlock);
+  writeTile<float, 8, 16>(
+      after2d, originX * 4u, sum,
+      beforeBlock.select<8, 1, 16, 1>(0, 1) + rate * (neighbours + beforeBlock.select<8, 1, 16, 1>(0, 1) * -6.0f));
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
 inline _GENX_ void heat_3d_edge(int row, SurfaceIndex before, SurfaceIndex after, int nx, int ny, float rate,
                                 int globalSizeX, int globalSizeY) {
   int originX = cm_group_id(0) * 16;
-  int sum = cm_group_id(1) * 4 + row;
+  int sum = cm_group_id(1) * 8 + row;
   if (originX >= globalSizeX || sum >= globalSizeY) return;
   int unitZ = cm_group_id(2);
   uint beforeOffset = (unitZ * (uint)ny + sum) * nx + originX;

@@ -1,6 +1,6 @@
-// histogram: each thread runs a row of 16 work-items. Thread space: one group of 4 per work-group.
+// histogram: each thread runs a row of 32 work-items. Thread space: one group of 2 per work-group.
 // cl2cm contract 2
-//   kernel histogram unit=64,1,1 threads=4 slm=1024 args=3
+//   kernel histogram unit=64,1,1 threads=2 slm=1024 args=3
 //   assume local-size=64,1,1 global-offset=none sizes=small
 //   param pixels      buffer arg=0
 //   param count       value arg=1
@@ -16,72 +16,72 @@ extern "C" _GENX_MAIN_ void histogram(SurfaceIndex pixels [[type("buffer_t")]], 
                                       SurfaceIndex bins [[type("buffer_t")]], int globalSizeX) {
   cm_slm_init(1024);
   uint groupBins = cm_slm_alloc(1024);
-  int i = cm_local_id(0) * 16;
-  vector<int, 16> lanes(kLanes);
-  vector<int, 16> iLanes = i + lanes;
+  int i = cm_local_id(0) * 32;
+  vector<int, 32> lanes(kLanes);
+  vector<int, 32> iLanes = i + lanes;
   int i_step = 0;
   for (;;) {
-    vector<int, 16> iLanes2 = iLanes + i_step;
+    vector<int, 32> iLanes2 = iLanes + i_step;
     if (!(iLanes2 < 256).all()) break;
     uint iForGroupBins = i + (uint)i_step;
-    writeLocalBlock<int, 16>(groupBins, iForGroupBins * 4, 0);
+    writeLocalBlock<int, 32>(groupBins, iForGroupBins * 4, 0);
     i_step += 64;
   }
-  vector<ushort, 16> running = 1;
+  vector<ushort, 32> running = 1;
   for (;;) {
-    vector<int, 16> iLanes2 = iLanes + i_step;
+    vector<int, 32> iLanes2 = iLanes + i_step;
     running &= iLanes2 < 256;
     if (!running.any()) break;
     uint iForGroupBins = i + (uint)i_step;
-    writeLocalIf<int, 16>(running, groupBins, iForGroupBins + lanes, 0);
+    writeLocalIf<int, 32>(running, groupBins, iForGroupBins + lanes, 0);
     i_step += 64;
   }
   localBarrier();
   int i2 = cm_group_id(0) * 64 + i;
-  vector<int, 16> iLanes2 = i2 + lanes;
+  vector<int, 32> iLanes2 = i2 + lanes;
   int i_stepForI = 0;
   for (;;) {
-    vector<uint, 16> iLanes3 = iLanes2 + i_stepForI;
+    vector<uint, 32> iLanes3 = iLanes2 + i_stepForI;
     if (!(iLanes3 < count).all()) break;
     uint iForPixels = i2 + (uint)i_stepForI;
-    vector<uchar, 16> pixelsBlock = readUnalignedRow<uchar, 16>(pixels, iForPixels);
-    atomicUpdateLocal<ATOMIC_ADD, uint, 16>(1, groupBins, pixelsBlock, 1);
+    vector<uchar, 32> pixelsBlock = readUnalignedRow<uchar, 32>(pixels, iForPixels);
+    atomicUpdateLocal<ATOMIC_ADD, uint, 32>(1, groupBins, pixelsBlock, 1);
     i_stepForI += (uint)globalSizeX;
   }
-  vector<ushort, 16> running2 = 1;
+  vector<ushort, 32> running2 = 1;
   for (;;) {
-    vector<uint, 16> iLanes3 = iLanes2 + i_stepForI;
+    vector<uint, 32> iLanes3 = iLanes2 + i_stepForI;
     running2 &= iLanes3 < count;
     if (!running2.any()) break;
     uint iForPixels = i2 + (uint)i_stepForI;
-    vector<uchar, 16> pixelsBlock = readPartialRow<uchar, 16>(pixels, iForPixels);
-    atomicUpdateLocal<ATOMIC_ADD, uint, 16>(running2, groupBins, pixelsBlock, 1);
+    vector<uchar, 32> pixelsBlock = readPartialRow<uchar, 32>(pixels, iForPixels);
+    atomicUpdateLocal<ATOMIC_ADD, uint, 32>(running2, groupBins, pixelsBlock, 1);
     i_stepForI += (uint)globalSizeX;
   }
   localBarrier();
   int i_step2 = 0;
   for (;;) {
-    vector<int, 16> iLanes3 = iLanes + i_step2;
+    vector<int, 32> iLanes3 = iLanes + i_step2;
     if (!(iLanes3 < 256).all()) break;
     uint iForGroupBins = i + (uint)i_step2;
-    vector<ushort, 16> mask = readLocalBlock<int, 16>(groupBins, iForGroupBins * 4) != 0;
+    vector<ushort, 32> mask = readLocalBlock<int, 32>(groupBins, iForGroupBins * 4) != 0;
     if (mask.any()) {
-      atomicUpdate<ATOMIC_ADD, uint, 16>(mask, bins, iLanes3 * 4,
-                                         readLocalIf<int, 16>(mask, groupBins, iForGroupBins + lanes));
+      atomicUpdate<ATOMIC_ADD, uint, 32>(mask, bins, iLanes3 * 4,
+                                         readLocalIf<int, 32>(mask, groupBins, iForGroupBins + lanes));
     }
     i_step2 += 64;
   }
-  vector<ushort, 16> running3 = 1;
+  vector<ushort, 32> running3 = 1;
   for (;;) {
-    vector<int, 16> iLanes3 = iLanes + i_step2;
+    vector<int, 32> iLanes3 = iLanes + i_step2;
     running3 &= iLanes3 < 256;
     if (!running3.any()) break;
     uint iForGroupBins = i + (uint)i_step2;
-    vector<uint, 16> groupBinsOffsets = iForGroupBins + lanes;
-    vector<ushort, 16> active = running3 & (readLocalIf<int, 16>(running3, groupBins, groupBinsOffsets) != 0);
+    vector<uint, 32> groupBinsOffsets = iForGroupBins + lanes;
+    vector<ushort, 32> active = running3 & (readLocalIf<int, 32>(running3, groupBins, groupBinsOffsets) != 0);
     if (active.any()) {
-      atomicUpdate<ATOMIC_ADD, uint, 16>(active, bins, iLanes3 * 4,
-                                         readLocalIf<int, 16>(active, groupBins, groupBinsOffsets));
+      atomicUpdate<ATOMIC_ADD, uint, 32>(active, bins, iLanes3 * 4,
+                                         readLocalIf<int, 32>(active, groupBins, groupBinsOffsets));
     }
     i_step2 += 64;
   }

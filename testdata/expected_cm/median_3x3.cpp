@@ -39,67 +39,22 @@ extern "C" _GENX_MAIN_ void median_3x3(SurfaceIndex src [[type("buffer_t")]],
   }
   matrix<uchar, 6, 18> srcBlock;
   read(src2d, x - 1, y - 1, srcBlock);
-  matrix<uchar, 4, 16> window_0 = srcBlock.select<4, 1, 16, 1>(0, 0);
-  matrix<uchar, 4, 16> window_1 = srcBlock.select<4, 1, 16, 1>(0, 1);
-  matrix<uchar, 4, 16> window_2 = srcBlock.select<4, 1, 16, 1>(0, 2);
-  matrix<uchar, 4, 16> window_3 = srcBlock.select<4, 1, 16, 1>(1, 0);
-  matrix<uchar, 4, 16> window_4 = srcBlock.select<4, 1, 16, 1>(1, 1);
-  matrix<uchar, 4, 16> window_5 = srcBlock.select<4, 1, 16, 1>(1, 2);
-  matrix<uchar, 4, 16> window_6 = srcBlock.select<4, 1, 16, 1>(2, 0);
-  matrix<uchar, 4, 16> window_7 = srcBlock.select<4, 1, 16, 1>(2, 1);
-  matrix<uchar, 4, 16> window_8 = srcBlock.select<4, 1, 16, 1>(2, 2);
-  matrix<uchar, 4, 16> smaller = cm_min<uchar>(window_0, window_1);
-  window_1 = cm_max<uchar>(window_0, window_1);
-  matrix<uchar, 4, 16> smaller2 = cm_min<uchar>(window_1, window_2);
-  window_2 = cm_max<uchar>(window_1, window_2);
-  matrix<uchar, 4, 16> smaller3 = cm_min<uchar>(window_2, window_3);
-  window_3 = cm_max<uchar>(window_2, window_3);
-  matrix<uchar, 4, 16> smaller4 = cm_min<uchar>(window_3, window_4);
-  window_4 = cm_max<uchar>(window_3, window_4);
-  matrix<uchar, 4, 16> smaller5 = cm_min<uchar>(window_4, window_5);
-  window_5 = cm_max<uchar>(window_4, window_5);
-  matrix<uchar, 4, 16> smaller6 = cm_min<uchar>(window_5, window_6);
-  window_6 = cm_max<uchar>(window_5, window_6);
-  matrix<uchar, 4, 16> smaller7 = cm_min<uchar>(window_6, window_7);
-  window_7 = cm_max<uchar>(window_6, window_7);
-  matrix<uchar, 4, 16> smaller8 = cm_min<uchar>(window_7, window_8);
-  matrix<uchar, 4, 16> smaller9 = cm_min<uchar>(smaller, smaller2);
-  window_1 = cm_max<uchar>(smaller, smaller2);
-  matrix<uchar, 4, 16> smaller10 = cm_min<uchar>(window_1, smaller3);
-  window_2 = cm_max<uchar>(window_1, smaller3);
-  matrix<uchar, 4, 16> smaller11 = cm_min<uchar>(window_2, smaller4);
-  window_3 = cm_max<uchar>(window_2, smaller4);
-  matrix<uchar, 4, 16> smaller12 = cm_min<uchar>(window_3, smaller5);
-  window_4 = cm_max<uchar>(window_3, smaller5);
-  matrix<uchar, 4, 16> smaller13 = cm_min<uchar>(window_4, smaller6);
-  window_5 = cm_max<uchar>(window_4, smaller6);
-  matrix<uchar, 4, 16> smaller14 = cm_min<uchar>(window_5, smaller7);
-  window_6 = cm_max<uchar>(window_5, smaller7);
-  matrix<uchar, 4, 16> smaller15 = cm_min<uchar>(window_6, smaller8);
-  matrix<uchar, 4, 16> smaller16 = cm_min<uchar>(smaller9, smaller10);
-  window_1 = cm_max<uchar>(smaller9, smaller10);
-  matrix<uchar, 4, 16> smaller17 = cm_min<uchar>(window_1, smaller11);
-  window_2 = cm_max<uchar>(window_1, smaller11);
-  matrix<uchar, 4, 16> smaller18 = cm_min<uchar>(window_2, smaller12);
-  window_3 = cm_max<uchar>(window_2, smaller12);
-  matrix<uchar, 4, 16> smaller19 = cm_min<uchar>(window_3, smaller13);
-  window_4 = cm_max<uchar>(window_3, smaller13);
-  matrix<uchar, 4, 16> smaller20 = cm_min<uchar>(window_4, smaller14);
-  window_5 = cm_max<uchar>(window_4, smaller14);
-  matrix<uchar, 4, 16> smaller21 = cm_min<uchar>(window_5, smaller15);
-  matrix<uchar, 4, 16> smallerForWindow_1 = cm_min<uchar>(smaller16, smaller17);
-  window_1 = cm_max<uchar>(smaller16, smaller17);
-  matrix<uchar, 4, 16> smaller22 = cm_min<uchar>(window_1, smaller18);
-  window_2 = cm_max<uchar>(window_1, smaller18);
-  matrix<uchar, 4, 16> smallerForWindow_2 = cm_min<uchar>(window_2, smaller19);
-  window_3 = cm_max<uchar>(window_2, smaller19);
-  matrix<uchar, 4, 16> smallerForWindow_3 = cm_min<uchar>(window_3, smaller20);
-  window_4 = cm_max<uchar>(window_3, smaller20);
-  matrix<uchar, 4, 16> smallerForWindow_4 = cm_min<uchar>(window_4, smaller21);
-  window_1 = cm_max<uchar>(smallerForWindow_1, smaller22);
-  window_2 = cm_max<uchar>(window_1, smallerForWindow_2);
-  window_3 = cm_max<uchar>(window_2, smallerForWindow_3);
-  window_4 = cm_max<uchar>(window_3, smallerForWindow_4);
+  matrix<uchar, 6, 16> smaller = cm_min<uchar>(srcBlock.select<6, 1, 16, 1>(0, 0), srcBlock.select<6, 1, 16, 1>(0, 1));
+  matrix<uchar, 6, 16> larger = cm_max<uchar>(srcBlock.select<6, 1, 16, 1>(0, 0), srcBlock.select<6, 1, 16, 1>(0, 1));
+  matrix<uchar, 6, 16> lows = cm_min<uchar>(smaller, srcBlock.select<6, 1, 16, 1>(0, 2));
+  matrix<uchar, 6, 16> highs = cm_max<uchar>(larger, srcBlock.select<6, 1, 16, 1>(0, 2));
+  matrix<uchar, 6, 16> middles = cm_max<uchar>(smaller, cm_min<uchar>(larger, srcBlock.select<6, 1, 16, 1>(0, 2)));
+  matrix<uchar, 4, 16> largestLow = cm_max<uchar>(
+      cm_max<uchar>(lows.select<4, 1, 16, 1>(0, 0), lows.select<4, 1, 16, 1>(1, 0)), lows.select<4, 1, 16, 1>(2, 0));
+  matrix<uchar, 4, 16> smallestHigh = cm_min<uchar>(
+      cm_min<uchar>(highs.select<4, 1, 16, 1>(0, 0), highs.select<4, 1, 16, 1>(1, 0)), highs.select<4, 1, 16, 1>(2, 0));
+  matrix<uchar, 4, 16> middle = cm_max<uchar>(cm_min<uchar>(middles.select<4, 1, 16, 1>(0, 0),
+                                                            middles.select<4, 1, 16, 1>(1, 0)),
+                                              cm_min<uchar>(cm_max<uchar>(
+                                                  middles.select<4, 1, 16, 1>(0, 0), middles.select<4, 1, 16, 1>(1, 0)),
+                                                            middles.select<4, 1, 16, 1>(2, 0)));
+  matrix<uchar, 4, 16> window_4 = cm_max<uchar>(cm_min<uchar>(largestLow, smallestHigh),
+                                                cm_min<uchar>(cm_max<uchar>(largestLow, smallestHigh), middle));
   write(dst2d, x, y, window_4);
 }
 

@@ -50,9 +50,12 @@ extern "C" _GENX_MAIN_ void rotate_image(SurfaceIndex src [[type("buffer_t")]],
   }
   matrix<uchar, 16, 16> srcBlock;
   read(src2d, position_y, dstWidth - 1 - position_x - 15, srcBlock);
+  matrix<uchar, 16, 16> arranged;
+#pragma unroll
+  for (int n = 0; n < 16; ++n) arranged.row(n) = srcBlock.row(15 - n);
   matrix<uchar, 16, 16> dstBlock;
 #pragma unroll
-  for (int n = 0; n < 16; ++n) dstBlock.column(n) = srcBlock.row(15 - n);
+  for (int n = 0; n < 16; ++n) dstBlock.row(n) = arranged.column(n);
   write(dst2d, position_x, position_y, dstBlock);
 }
 
@@ -60,16 +63,15 @@ extern "C" _GENX_MAIN_ void rotate_image(SurfaceIndex src [[type("buffer_t")]],
 inline _GENX_ void rotate_image_edge(int row, SurfaceIndex src, int srcWidth, int srcHeight, int srcPitch,
                                      SurfaceIndex dst, int dstWidth, int dstHeight, int dstPitch, int globalSizeX,
                                      int globalSizeY) {
-  int position_x = cm_group_id(0) * 16;
+  int position_x = cm_group_id(0) * 16 + row;
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> position_xLanes = position_x + lanes;
-  int position_y = cm_group_id(1) * 16 + row;
-  vector<ushort, 16> active = (position_xLanes < globalSizeX) & (ushort)(position_y < globalSizeY) &
-                              (position_xLanes < dstWidth) & (ushort)(dstHeight > position_y);
+  vector<int, 16> position_y = cm_group_id(1) * 16 + lanes;
+  vector<ushort, 16> active = (ushort)(position_x < globalSizeX) & (position_y < globalSizeY) &
+                              (ushort)(dstWidth > position_x) & (position_y < dstHeight);
   if (!active.any()) return;
-  int srcOffset = cm_min<int>(position_y, srcWidth - 1);
-  vector<int, 16> srcOffsets = cm_max<int>(dstWidth - 1 - position_xLanes, 0);
-  scatterIf<uchar, 16>(active & ((position_xLanes < dstWidth) & (ushort)(position_y < dstHeight)), dst,
-                       position_y * (uint)dstPitch + position_x + lanes,
-                       gather<uchar, 16>(src, cm_min<int>(srcOffsets, srcHeight - 1) * srcPitch + srcOffset));
+  int srcOffset = dstWidth - 1 - position_x;
+  vector<int, 16> srcOffsets = cm_min<int>(position_y, srcWidth - 1);
+  scatterIf<uchar, 16>(
+      active & ((ushort)(position_x < dstWidth) & (position_y < dstHeight)), dst, position_y * dstPitch + position_x,
+      gather<uchar, 16>(src, cm_min<int>(cm_max<int>(srcOffset, 0), srcHeight - 1) * (uint)srcPitch + srcOffsets));
 }

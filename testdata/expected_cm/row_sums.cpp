@@ -1,6 +1,6 @@
-// row_sums: each thread runs a row of 16 work-items. Thread space: one group of 1 per unit, rounded up.
+// row_sums: each thread runs a row of 64 work-items. Thread space: one group of 1 per unit, rounded up.
 // cl2cm contract 2
-//   kernel row_sums unit=16,1,1 threads=1 slm=0 args=4
+//   kernel row_sums unit=64,1,1 threads=1 slm=0 args=4
 //   assume global-offset=none sizes=small
 //   param src         buffer arg=0
 //   param sums        buffer arg=1
@@ -15,27 +15,52 @@
 // The first pass of an integral image: each work-item accumulates along its own row.
 extern "C" _GENX_MAIN_ void row_sums(SurfaceIndex src [[type("buffer_t")]], SurfaceIndex sums [[type("buffer_t")]],
                                      int width, int height, int globalSizeX) {
-  int y = cm_group_id(0) * 16;
-  vector<int, 16> lanes(kLanes);
-  vector<int, 16> yLanes = y + lanes;
+  int y = cm_group_id(0) * 64;
+  vector<int, 64> lanes(kLanes);
+  vector<int, 64> yLanes = y + lanes;
   if (y >= globalSizeX || y >= height) return;
-  vector<ushort, 16> active = (yLanes < globalSizeX) & (yLanes < height);
-  vector<int, 16> total = 0;
+  vector<ushort, 64> active = (yLanes < globalSizeX) & (yLanes < height);
+  vector<int, 64> total = 0;
   int x = 0;
   for (; x < width && width - (uint)x > 15; x += 16) {
-    matrix<int, 16, 16> sumsBlock;
-    uint srcOffset = y * (uint)width + x;
-    matrix<uchar, 16, 16> srcBlock = readPartialBlock<uchar, 16, 16>(src, srcOffset, width);
+    matrix<int, 64, 8> sumsBlock;
+    vector<int, 64> sumsOffsets = yLanes * width;
+    uint srcOffset = y * (uint)width;
+    matrix<uchar, 64, 16> srcBlock = readPartialBlock<uchar, 64, 16>(src, srcOffset + x, width);
+    total += srcBlock.column(0);
+    matrix<int, 4, 64> sumsFields;
+    sumsFields.row(0) = total;
+    total += srcBlock.column(1);
+    sumsFields.row(1) = total;
+    total += srcBlock.column(2);
+    sumsFields.row(2) = total;
+    int xForSums = x + 3;
+    total += srcBlock.column(3);
+    sumsFields.row(3) = total;
+    scatterFields<int, 4, 64>(active, sums, (sumsOffsets + xForSums) * 4 - 12, sumsFields);
+    total += srcBlock.column(4);
+    matrix<int, 4, 64> sumsFields2;
+    sumsFields2.row(0) = total;
+    total += srcBlock.column(5);
+    sumsFields2.row(1) = total;
+    total += srcBlock.column(6);
+    sumsFields2.row(2) = total;
+    xForSums = x + 7;
+    total += srcBlock.column(7);
+    sumsFields2.row(3) = total;
+    scatterFields<int, 4, 64>(active, sums, (sumsOffsets + xForSums) * 4 - 12, sumsFields2);
+    xForSums = x + 8;
 #pragma unroll
-    for (int n = 0; n < 16; ++n) {
-      total += srcBlock.column(n);
+    for (int n = 0; n < 8; ++n) {
+      total += srcBlock.column(n + 8);
       sumsBlock.column(n) = total;
     }
-    writePartialBlock<int, 16, 16>(active.replicate<16, 1, 16, 0>(0), sums, srcOffset * 4, width * 4u, sumsBlock);
+    writePartialBlock<int, 64, 8>(active.replicate<64, 1, 8, 0>(0), sums, (srcOffset + xForSums) * 4, width * 4u,
+                                  sumsBlock);
   }
   for (; x < width; ++x) {
-    vector<int, 16> srcOffsets = yLanes * width + x;
-    total += gather<uchar, 16>(src, srcOffsets);
-    scatterIf<int, 16>(active, sums, srcOffsets * 4, total);
+    vector<int, 64> srcOffsets = yLanes * width + x;
+    total += gather<uchar, 64>(src, srcOffsets);
+    scatterIf<int, 64>(active, sums, srcOffsets * 4, total);
   }
 }

@@ -1,6 +1,6 @@
-// sliding_mean: each thread runs a row of 16 work-items. Thread space: one group of 1 per unit, rounded up.
+// sliding_mean: each thread runs a row of 64 work-items. Thread space: one group of 1 per unit, rounded up.
 // cl2cm contract 2
-//   kernel sliding_mean unit=16,1,1 threads=1 slm=0 args=4
+//   kernel sliding_mean unit=64,1,1 threads=1 slm=0 args=4
 //   assume global-offset=none sizes=small
 //   param src         buffer arg=0
 //   param dst         buffer arg=1
@@ -15,25 +15,25 @@
 // A horizontal box blur whose cost does not grow with its radius. One work-item slides a window along each row.
 extern "C" _GENX_MAIN_ void sliding_mean(SurfaceIndex src [[type("buffer_t")]], SurfaceIndex dst [[type("buffer_t")]],
                                          int width, int radius, int globalSizeX) {
-  int originX = cm_group_id(0) * 16;
+  int originX = cm_group_id(0) * 64;
   if (originX >= globalSizeX) return;
-  vector<int, 16> lanes(kLanes);
+  vector<int, 64> lanes(kLanes);
   // Pixels outside the row count as black.
-  vector<int, 16> position = originX + lanes;
-  vector<ushort, 16> reachesDst = position < globalSizeX;
-  vector<int, 16> rowLanes = position * width;
-  vector<int, 16> sum = 0;
+  vector<int, 64> position = originX + lanes;
+  vector<ushort, 64> reachesDst = position < globalSizeX;
+  vector<int, 64> rowLanes = position * width;
+  vector<int, 64> sum = 0;
   int x = 0;
   for (;;) {
     int clamped = cm_min<int>(radius, width);
     if (x >= clamped || clamped - (uint)x <= 15) break;
     uint row = originX * (uint)width;
-    matrix<uchar, 16, 16> srcBlock = readPartialBlock<uchar, 16, 16>(src, row + x, width);
+    matrix<uchar, 64, 16> srcBlock = readPartialBlock<uchar, 64, 16>(src, row + x, width);
 #pragma unroll
     for (int n = 0; n < 16; ++n) sum += srcBlock.column(n);
     x += 16;
   }
-  for (; x < cm_min<int>(radius, width); ++x) sum += gather<uchar, 16>(src, rowLanes + x);
+  for (; x < cm_min<int>(radius, width); ++x) sum += gather<uchar, 64>(src, rowLanes + x);
   int x2 = 0;
   for (;;) {
     for (;;) {
@@ -42,27 +42,27 @@ extern "C" _GENX_MAIN_ void sliding_mean(SurfaceIndex src [[type("buffer_t")]], 
             x2 > radius && x2 < (int)(x2 + 15u))) {
         break;
       }
-      matrix<uchar, 16, 16> dstBlock;
+      matrix<uchar, 64, 16> dstBlock;
       uint row = originX * (uint)width;
       uint srcOffset = row + x2;
-      matrix<uchar, 16, 16> srcBlock = readPartialBlock<uchar, 16, 16>(src, srcOffset + radius, width);
+      matrix<uchar, 64, 16> srcBlock = readPartialBlock<uchar, 64, 16>(src, srcOffset + radius, width);
       sum += srcBlock.column(0);
-      matrix<uchar, 16, 16> srcForSum = readPartialBlock<uchar, 16, 16>(src, srcOffset - radius - 1, width);
+      matrix<uchar, 64, 16> srcForSum = readPartialBlock<uchar, 64, 16>(src, srcOffset - radius - 1, width);
       sum -= srcForSum.column(0);
-      dstBlock.column(0) = divide<int, 16>(sum, radius * 2u + 1);
+      dstBlock.column(0) = divide<int, 64>(sum, radius * 2u + 1);
 #pragma unroll
       for (int n = 1; n < 16; ++n) {
         sum += srcBlock.column(n);
         sum -= srcForSum.column(n);
-        dstBlock.column(n) = divide<int, 16>(sum, radius * 2u + 1);
+        dstBlock.column(n) = divide<int, 64>(sum, radius * 2u + 1);
       }
-      writePartialBlock<uchar, 16, 16>(reachesDst.replicate<16, 1, 16, 0>(0), dst, srcOffset, width, dstBlock);
+      writePartialBlock<uchar, 64, 16>(reachesDst.replicate<64, 1, 16, 0>(0), dst, srcOffset, width, dstBlock);
       x2 += 16;
     }
     if (x2 >= width) break;
-    if ((int)(x2 + (uint)radius) < width) sum += gather<uchar, 16>(src, rowLanes + x2 + radius);
-    if (x2 > radius) sum -= gather<uchar, 16>(src, rowLanes + x2 - radius - 1);
-    scatterIf<uchar, 16>(reachesDst, dst, rowLanes + x2, divide<int, 16>(sum, radius * 2u + 1));
+    if ((int)(x2 + (uint)radius) < width) sum += gather<uchar, 64>(src, rowLanes + x2 + radius);
+    if (x2 > radius) sum -= gather<uchar, 64>(src, rowLanes + x2 - radius - 1);
+    scatterIf<uchar, 64>(reachesDst, dst, rowLanes + x2, divide<int, 64>(sum, radius * 2u + 1));
     ++x2;
   }
 }

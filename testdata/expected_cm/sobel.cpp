@@ -1,6 +1,6 @@
-// sobel: each thread runs a tile of 32 x 4 work-items. Thread space: one group of 1 per unit, rounded up.
+// sobel: each thread runs a tile of 16 x 8 work-items. Thread space: one group of 1 per unit, rounded up.
 // cl2cm contract 2
-//   kernel sobel unit=32,4,1 threads=1 slm=0 args=4
+//   kernel sobel unit=16,8,1 threads=1 slm=0 args=4
 //   assume global-offset=none sizes=small
 //   param src         buffer arg=0
 //   param src2d       view arg=0 pitch=1*arg2
@@ -17,8 +17,8 @@
 #include <cm/cm.h>
 #include "cl2cm_helpers.h"
 
-inline _GENX_ void sobel_edge(int column, int row, SurfaceIndex src, SurfaceIndex dst, int width, int height,
-                              int globalSizeX, int globalSizeY);
+inline _GENX_ void sobel_edge(int row, SurfaceIndex src, SurfaceIndex dst, int width, int height, int globalSizeX,
+                              int globalSizeY);
 
 // The gradient's magnitude. The outermost pixels have no full neighbourhood and become black.
 extern "C" _GENX_MAIN_ void sobel(SurfaceIndex src [[type("buffer_t")]],
@@ -26,42 +26,37 @@ extern "C" _GENX_MAIN_ void sobel(SurfaceIndex src [[type("buffer_t")]],
                                   SurfaceIndex dst [[type("buffer_t")]],
                                   SurfaceIndex dst2d [[type("image2d_media_block_t")]], int dstRows, int width,
                                   int height, int globalSizeX, int globalSizeY) {
-  int x = cm_group_id(0) * 32;
-  int y = cm_group_id(1) * 4;
-  bool belowWidth = x + 33 <= width;
+  int x = cm_group_id(0) * 16;
+  int y = cm_group_id(1) * 8;
+  bool belowWidth = x + 17 <= width;
   // No work-item of this thread is idle or meets an edge.
-  bool interior = x + 32 <= globalSizeX && y + 4 <= globalSizeY && x + 32 <= width && y + 4 <= height && x >= 1 &&
-                  y >= 1 && (belowWidth || x >= width) && (y + 5 <= height || y >= height);
+  bool interior = x + 16 <= globalSizeX && y + 8 <= globalSizeY && x + 16 <= width && y + 8 <= height && x >= 1 &&
+                  y >= 1 && (belowWidth || x >= width) && (y + 9 <= height || y >= height);
   // The blocks are aligned, or lie inside their 2-D surfaces.
-  bool blocksFit = belowWidth && y + 5 <= srcRows && y + 4 <= dstRows;
+  bool blocksFit = belowWidth && y + 9 <= srcRows && y + 8 <= dstRows;
   if (!(interior && blocksFit)) {
-    for (int row = 0; row < 4; ++row) {
-      for (int column = 0; column < 32; column += 16) {
-        sobel_edge(column, row, src, dst, width, height, globalSizeX, globalSizeY);
-      }
-    }
+    for (int row = 0; row < 8; ++row) sobel_edge(row, src, dst, width, height, globalSizeX, globalSizeY);
     return;
   }
-  matrix<uchar, 6, 34> srcBlock = readTile<uchar, 6, 34>(src2d, x - 1, y - 1);
-  matrix<short, 4, 32> left =
-      srcBlock.select<4, 1, 32, 1>(0, 0) + srcBlock.select<4, 1, 32, 1>(1, 0) * 2 + srcBlock.select<4, 1, 32, 1>(2, 0);
-  matrix<short, 4, 32> right =
-      srcBlock.select<4, 1, 32, 1>(0, 2) + srcBlock.select<4, 1, 32, 1>(1, 2) * 2 + srcBlock.select<4, 1, 32, 1>(2, 2);
-  matrix<short, 4, 32> above =
-      srcBlock.select<4, 1, 32, 1>(0, 0) + srcBlock.select<4, 1, 32, 1>(0, 1) * 2 + srcBlock.select<4, 1, 32, 1>(0, 2);
-  matrix<short, 4, 32> below =
-      srcBlock.select<4, 1, 32, 1>(2, 0) + srcBlock.select<4, 1, 32, 1>(2, 1) * 2 + srcBlock.select<4, 1, 32, 1>(2, 2);
-  matrix<uchar, 4, 32> dstBlock(cm_abs<ushort>(right - left) + cm_abs<ushort>(below - above), SAT);
+  matrix<uchar, 10, 18> srcBlock = readTile<uchar, 10, 18>(src2d, x - 1, y - 1);
+  matrix<short, 10, 16> rowDifferences = srcBlock.select<10, 1, 16, 1>(0, 2) - srcBlock.select<10, 1, 16, 1>(0, 0);
+  matrix<short, 10, 16> rowSums = srcBlock.select<10, 1, 16, 1>(0, 0) + srcBlock.select<10, 1, 16, 1>(0, 1) * 2 +
+                                  srcBlock.select<10, 1, 16, 1>(0, 2);
+  matrix<uchar, 8, 16> dstBlock(cm_abs<ushort>(rowDifferences.select<8, 1, 16, 1>(0, 0) +
+                                               rowDifferences.select<8, 1, 16, 1>(1, 0) * 2 +
+                                               rowDifferences.select<8, 1, 16, 1>(2, 0)) +
+                                cm_abs<ushort>(rowSums.select<8, 1, 16, 1>(2, 0) - rowSums.select<8, 1, 16, 1>(0, 0)),
+                                SAT);
   write(dst2d, x, y, dstBlock);
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void sobel_edge(int column, int row, SurfaceIndex src, SurfaceIndex dst, int width, int height,
-                              int globalSizeX, int globalSizeY) {
-  int x = cm_group_id(0) * 32 + column;
+inline _GENX_ void sobel_edge(int row, SurfaceIndex src, SurfaceIndex dst, int width, int height, int globalSizeX,
+                              int globalSizeY) {
+  int x = cm_group_id(0) * 16;
   vector<int, 16> lanes(kLanes);
   vector<int, 16> xLanes = x + lanes;
-  int y = cm_group_id(1) * 4 + row;
+  int y = cm_group_id(1) * 8 + row;
   vector<ushort, 16> active =
       (xLanes < globalSizeX) & (ushort)(y < globalSizeY) & (xLanes < width) & (ushort)(y < height);
   if (!active.any()) return;

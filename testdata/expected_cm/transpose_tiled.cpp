@@ -1,4 +1,4 @@
-// transpose_tiled: each thread runs a tile of 8 x 4 work-items. Thread space: one group of 8 per work-group.
+// transpose_tiled: each thread runs a tile of 16 x 2 work-items. Thread space: one group of 8 per work-group.
 // cl2cm contract 2
 //   kernel transpose_tiled unit=16,16,1 threads=8 slm=1088 args=4
 //   assume local-size=16,16,1 global-offset=none sizes=small
@@ -15,11 +15,10 @@
 #include <cm/cm.h>
 #include "cl2cm_helpers.h"
 
-const int kPattern[8] = {0, 4, 8, 12, 16, 20, 24, 28};
-const int kPattern2[32] = {0, 1, 2, 3, 4, 5, 6, 7, 17, 18, 19, 20, 21, 22, 23, 24, 34, 35, 36, 37, 38, 39, 40, 41, 51,
-                           52, 53, 54, 55, 56, 57, 58};
-const int kPattern3[32] = {0, 1, 2, 3, 17, 18, 19, 20, 34, 35, 36, 37, 51, 52, 53, 54, 68, 69, 70, 71, 85, 86, 87, 88,
-                           102, 103, 104, 105, 119, 120, 121, 122};
+const int kPattern[16] = {0, 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60};
+const int kPattern2[32] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26,
+                           27, 28, 29, 30, 31, 32};
+const int kPattern3[16] = {0, 17, 34, 51, 68, 85, 102, 119, 136, 153, 170, 187, 204, 221, 238, 255};
 
 inline _GENX_ void transpose_tiled_edge(SurfaceIndex src, SurfaceIndex dst, int width, int height, uint tile);
 
@@ -31,79 +30,63 @@ extern "C" _GENX_MAIN_ void transpose_tiled(SurfaceIndex src [[type("buffer_t")]
                                             int width, int height) {
   cm_slm_init(1088);
   uint tile = cm_slm_alloc(1088);
-  int originX = cm_group_id(0) * 16;
+  int x = cm_group_id(0) * 16;
+  int x2 = cm_group_id(1) * 16;
   int thread = cm_local_id(0);
-  int bits = thread & 1;
-  int lx = bits * 8;
-  int x = originX + lx;
-  int originY = cm_group_id(1) * 16;
-  int lyBits = thread >> 1;
-  int ly = lyBits * 4;
-  int y = originY + ly;
-  int y2 = originX + ly;
-  int xForDst = originY + lx;
+  int ly = thread * 2;
+  int y = x2 + ly;
+  int y2 = x + ly;
   // No work-item of this thread is idle or meets an edge.
-  bool interior = x + 8 <= width && y + 4 <= height && lx + originY + 8 <= height && y2 + 4 <= width;
+  bool interior = x + 16 <= width && x2 + 16 <= height;
   // The blocks are aligned, or lie inside their 2-D surfaces.
-  bool blocksFit = y + 4 <= srcRows && y2 + 4 <= dstRows;
+  bool blocksFit = y + 2 <= srcRows && y2 + 2 <= dstRows;
   if (!(interior && blocksFit)) {
     transpose_tiled_edge(src, dst, width, height, tile);
     return;
   }
-  matrix<float, 4, 8> srcBlock;
+  vector<int, 2> rows(kLanes);
+  vector<int, 2> lyLanes = ly + rows;
+  matrix<float, 2, 16> srcBlock;
   read(src2d, x * 4u, y, srcBlock);
-  matrix<int, 4, 8> pattern(kPattern2);
-  writeLocal<float, 32>(tile, lyBits * 68 + lx + pattern, srcBlock);
+  matrix<int, 2, 16> pattern(kPattern2);
+  writeLocal<float, 32>(tile, thread * 34 + pattern, srcBlock);
   localBarrier();
-  matrix<int, 8, 4> pattern2(kPattern3);
-  matrix<float, 8, 4> tileValue = readLocal<float, 32>(tile, bits * 136 + ly + pattern2);
-  matrix<float, 4, 8> dstBlock;
-#pragma unroll
-  for (int n = 0; n < 4; ++n) dstBlock.row(n) = tileValue.column(n);
-  write(dst2d, xForDst * 4u, y2, dstBlock);
+  vector<int, 16> pattern2(kPattern3);
+  matrix<float, 2, 16> tileValue =
+      readLocal<float, 32>(tile, lyLanes.replicate<2, 1, 16, 0>(0) + pattern2.replicate<2>());
+  write(dst2d, x2 * 4u, y2, tileValue);
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
 inline _GENX_ void transpose_tiled_edge(SurfaceIndex src, SurfaceIndex dst, int width, int height, uint tile) {
   int thread = cm_local_id(0);
-  int bits = thread & 1;
-  int lx = bits * 8;
-  vector<int, 8> lanes(kLanes);
-  vector<int, 8> lxLanes = lx + lanes;
-  int lyBits = thread >> 1;
-  int ly = lyBits * 4;
-  vector<int, 4> rows(kLanes);
-  vector<int, 4> lyLanes = ly + rows;
-  int originX = cm_group_id(0) * 16;
-  vector<int, 8> xLanes = originX + lxLanes;
-  int originY = cm_group_id(1) * 16;
-  vector<int, 4> yLanes = originY + lyLanes;
-  vector<ushort, 8> xBelowWidth = xLanes < width;
-  vector<ushort, 4> yBelowHeight = yLanes < height;
-  int y = originY + ly;
-  int x = originX + lx;
-  vector<uint, 4> srcOffsets = (y * (uint)width + x) * 4 + width * 4u * rows;
-  vector<int, 8> pattern(kPattern);
-  matrix<int, 4, 8> pattern2(kPattern2);
-  writeLocalIf<float, 32>(xBelowWidth.replicate<4>() & yBelowHeight.replicate<4, 1, 8, 0>(0), tile,
-                          lyBits * 68 + lx + pattern2,
-                          gather<float, 32>(src, srcOffsets.replicate<4, 1, 8, 0>(0) + pattern.replicate<4>()));
+  int ly = thread * 2;
+  vector<int, 2> rows(kLanes);
+  vector<int, 2> lyLanes = ly + rows;
+  int x = cm_group_id(0) * 16;
+  vector<int, 16> lanes(kLanes);
+  vector<int, 16> xLanes = x + lanes;
+  int xForY = cm_group_id(1) * 16;
+  vector<int, 2> yLanes = xForY + lyLanes;
+  vector<ushort, 16> xBelowWidth = xLanes < width;
+  vector<ushort, 2> yBelowHeight = yLanes < height;
+  int y = xForY + ly;
+  vector<uint, 2> srcOffsets = (y * (uint)width + x) * 4 + width * 4u * rows;
+  vector<int, 16> pattern(kPattern);
+  matrix<int, 2, 16> pattern2(kPattern2);
+  writeLocalIf<float, 32>(xBelowWidth.replicate<2>() & yBelowHeight.replicate<2, 1, 16, 0>(0), tile,
+                          thread * 34 + pattern2,
+                          gather<float, 32>(src, srcOffsets.replicate<2, 1, 16, 0>(0) + pattern.replicate<2>()));
   localBarrier();
-  vector<int, 8> xForTile = originY + lxLanes;
-  vector<int, 4> yForTile = originX + lyLanes;
-  vector<ushort, 8> xBelowHeight = xForTile < height;
-  vector<ushort, 4> yBelowWidth = yForTile < width;
-  matrix<ushort, 4, 8> active = xBelowHeight.replicate<4>() & yBelowWidth.replicate<4, 1, 8, 0>(0);
-  matrix<ushort, 8, 4> taken;
-#pragma unroll
-  for (int n = 0; n < 4; ++n) taken.column(n) = active.row(n);
-  matrix<int, 8, 4> pattern3(kPattern3);
-  matrix<float, 8, 4> tileValue = readLocalIf<float, 32>(taken, tile, bits * 136 + ly + pattern3);
-  matrix<float, 4, 8> dstValue;
-#pragma unroll
-  for (int n = 0; n < 4; ++n) dstValue.row(n) = tileValue.column(n);
-  int yForDst = originX + ly;
-  int xForDst = originY + lx;
-  vector<uint, 4> dstOffsets = (yForDst * (uint)height + xForDst) * 4 + height * 4u * rows;
-  scatterIf<float, 32>(active, dst, dstOffsets.replicate<4, 1, 8, 0>(0) + pattern.replicate<4>(), dstValue);
+  vector<int, 16> xForTile = xForY + lanes;
+  vector<int, 2> yForTile = x + lyLanes;
+  vector<ushort, 16> xBelowHeight = xForTile < height;
+  vector<ushort, 2> yBelowWidth = yForTile < width;
+  matrix<ushort, 2, 16> active = xBelowHeight.replicate<2>() & yBelowWidth.replicate<2, 1, 16, 0>(0);
+  int yForDst = x + ly;
+  vector<uint, 2> dstOffsets = (yForDst * (uint)height + xForY) * 4 + height * 4u * rows;
+  vector<int, 16> pattern3(kPattern3);
+  scatterIf<float, 32>(
+      active, dst, dstOffsets.replicate<2, 1, 16, 0>(0) + pattern.replicate<2>(),
+      readLocalIf<float, 32>(active, tile, lyLanes.replicate<2, 1, 16, 0>(0) + pattern3.replicate<2>()));
 }

@@ -1,6 +1,6 @@
-// upsample_2x: each thread runs a tile of 16 x 4 work-items. Thread space: one group of 1 per unit, rounded up.
+// upsample_2x: each thread runs a tile of 16 x 16 work-items. Thread space: one group of 1 per unit, rounded up.
 // cl2cm contract 2
-//   kernel upsample_2x unit=16,4,1 threads=1 slm=0 args=4
+//   kernel upsample_2x unit=16,16,1 threads=1 slm=0 args=4
 //   assume global-offset=none sizes=small
 //   param src         buffer arg=0
 //   param src2d       view arg=0 pitch=2*arg2
@@ -31,23 +31,23 @@ extern "C" _GENX_MAIN_ void upsample_2x(SurfaceIndex src [[type("buffer_t")]],
   int unitX = cm_group_id(0);
   int x = unitX * 16;
   int unitY = cm_group_id(1);
-  int y = unitY * 4;
+  int y = unitY * 16;
   int originX = unitX * 8;
-  int originY = unitY * 2;
+  int originY = unitY * 8;
   // No work-item of this thread is idle or meets an edge.
-  bool interior = x + 16 <= globalSizeX && y + 4 <= globalSizeY;
+  bool interior = x + 16 <= globalSizeX && y + 16 <= globalSizeY;
   // The blocks are aligned, or lie inside their 2-D surfaces.
-  bool blocksFit = originX + 8 <= srcPitch && originY + 2 <= srcRows && x + 16 <= dstPitch && y + 4 <= dstRows;
+  bool blocksFit = originX + 8 <= srcPitch && originY + 8 <= srcRows && x + 16 <= dstPitch && y + 16 <= dstRows;
   if (!(interior && blocksFit)) {
-    for (int row = 0; row < 4; ++row) upsample_2x_edge(row, src, dst, srcPitch, dstPitch, globalSizeX, globalSizeY);
+    for (int row = 0; row < 16; ++row) upsample_2x_edge(row, src, dst, srcPitch, dstPitch, globalSizeX, globalSizeY);
     return;
   }
-  matrix<ushort, 2, 8> srcBlock;
+  matrix<ushort, 8, 8> srcBlock;
   read(src2d, originX * 2, originY, srcBlock);
-  matrix<ushort, 4, 16> dstBlock;
+  matrix<ushort, 16, 16> dstBlock;
 #pragma unroll
-  for (int n = 0; n < 4; ++n) dstBlock.row(n) = srcBlock.replicate<8, 1, 2, 0>(n / 2, 0);
-  write(dst2d, x * 2, y, dstBlock);
+  for (int n = 0; n < 16; ++n) dstBlock.row(n) = srcBlock.replicate<8, 1, 2, 0>(n / 2, 0);
+  writeTile<ushort, 16, 16>(dst2d, x * 2, y, dstBlock);
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
@@ -55,7 +55,7 @@ inline _GENX_ void upsample_2x_edge(int row, SurfaceIndex src, SurfaceIndex dst,
                                     int globalSizeX, int globalSizeY) {
   int unitX = cm_group_id(0);
   int x = unitX * 16;
-  int y = cm_group_id(1) * 4 + row;
+  int y = cm_group_id(1) * 16 + row;
   if (x >= globalSizeX || y >= globalSizeY) return;
   int srcOffset = y >> 1;
   vector<int, 16> pattern(kPattern);

@@ -53,10 +53,10 @@ kernel void sample(read_only image2d_t image, sampler_t how, local float* tile, 
   out[get_global_id(0)] = tile[0] + more[1];
 })";
 
-TEST_F(Translate, BoxFilterIsOneReadAndNineSelects) {
+TEST_F(Translate, BoxFilterIsOneReadAndSharesItsRowSums) {
   const std::string text = mainPath("box_filter_rgb");
   EXPECT_EQ(count(text, "readTile<"), 1);
-  EXPECT_EQ(count(text, ".select<"), 9);
+  EXPECT_EQ(count(text, ".select<"), 6);
   EXPECT_THAT(text, Not(HasSubstr("gather")));
   EXPECT_LT(std::ranges::count(text, '\n'), 40);
 }

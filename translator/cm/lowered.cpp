@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 
 #include "translator/devices/cost_model.h"
 
@@ -20,43 +19,42 @@ uint32_t endOf(const std::optional<ir::Placement>& place, ir::Placement::Kind ki
              : 0;
 }
 
-double cyclesOf(const passes::SimdKernel& simd, const ir::Block& block) {
-  constexpr double kMessageCycles = 4;
-  constexpr double kLanesPerCycle = 2;  // of a gather or scatter
+double cyclesOf(const devices::CostModel& model, const ir::Instruction& in) {
+  if (in.isAccess()) {
+    const ir::Type data = in.dataType();
+    if (!ir::hasTrait(in.op, ir::kBlock)) return model.scattered(data, in.isStore());
+    const auto* owords = std::get_if<ir::OwordAttrs>(&in.attrs);
+    if (owords == nullptr) return model.block(data, in.isStore());
+    const bool shiftsOrTests = owords->form == ir::OwordForm::Partial && !asCountedMask(in.operands[ir::kMaskOperand]);
+    return data.rows * model.block({data.scalar, 1, data.cols}, in.isStore()) +
+           (shiftsOrTests ? 2 * model.plainOperation(data) : 0);
+  }
+  // Regions and counted masks cost no instruction of their own.
+  if (ir::hasTrait(in.op, ir::kElementwise))
+    return asCountedMask(in.result()) ? 0 : model.operation(in, in.operands.back()->type);
+  return in.op == ir::Op::Any || in.op == ir::Op::Insert ? 2 * model.plainOperation(in.operands.back()->type) : 0;
+}
+
+double cyclesOf(const devices::CostModel& model, const ir::Module& module, const ir::Block& block) {
   constexpr double kUsualTrips = 8;
-  const auto registers = [&](ir::Type type) {
-    const unsigned bytes = type.count() * std::max(ir::bytesOf(type.scalar), 2U);
-    return std::ceil(1.0 * bytes / simd.options.device.registerBytes);
-  };
   double cycles = 0;
   for (const auto& in : block.instructions) {
     for (const auto& nested : in->blocks) {
-      cycles += (in->op == ir::Op::Loop ? kUsualTrips : 1) * cyclesOf(simd, *nested);
+      cycles += (in->op == ir::Op::Loop ? kUsualTrips : 1) * cyclesOf(model, module, *nested);
       if (in->isInteriorTest()) break;
     }
-    if (in->op == ir::Op::Call) {
-      cycles += cyclesOf(simd, *simd.module.findFunction(in->as<ir::CallAttrs>().callee)->body);
-    } else if (in->isAccess()) {
-      const ir::Type data = in->dataType();
-      const auto* owords = std::get_if<ir::OwordAttrs>(&in->attrs);
-      const bool isPartial =
-          owords != nullptr && owords->form == ir::OwordForm::Partial && !asCountedMask(in->operands[ir::kMaskOperand]);
-      const bool isByRows = owords != nullptr;
-      cycles +=
-          kMessageCycles * (isByRows ? data.rows : 1) +
-          (ir::hasTrait(in->op, ir::kBlock) ? registers(data) * (isPartial ? 3 : 1) : data.count() / kLanesPerCycle);
-    } else if (ir::hasTrait(in->op, ir::kElementwise) && !asCountedMask(in->result())) {
-      cycles += devices::sizeOf(*in) * registers(in->operands.back()->type);
-    } else if (in->op == ir::Op::Any || in->op == ir::Op::Insert) {
-      cycles += 2 * registers(in->operands.back()->type);
-    }
+    cycles += in->op == ir::Op::Call
+                  ? cyclesOf(model, module, *module.findFunction(in->as<ir::CallAttrs>().callee)->body)
+                  : cyclesOf(model, *in);
   }
   return cycles;
 }
 
 }  // namespace
 
-double mainPathCycles(const LoweredKernel& kernel) { return cyclesOf(kernel.simd, *kernel.simd.entry().body); }
+double mainPathCycles(const LoweredKernel& kernel) {
+  return cyclesOf(devices::CostModel(kernel.simd.options.device), kernel.simd.module, *kernel.simd.entry().body);
+}
 
 bool isOneMessage(const ir::Instruction& access) {
   const ir::Type data = access.dataType();
@@ -80,6 +78,7 @@ bool readsSigned(const ir::Instruction& instruction, analysis::Scalars& scalars)
 LoweredKernel lowerForCm(passes::SimdKernel simd) {
   LoweredKernel kernel{.simd = std::move(simd)};
   kernel.functions = ir::calledFrom(kernel.simd.module, kernel.simd.entry());
+  for (const ir::Function* function : kernel.functions) nameFields(kernel.simd.signature(), *function);
   passes::runPasses(loweringPasses(), PassContext(kernel.simd), kernel.functions);
   for (const ir::GlobalVariable& global : kernel.simd.module.globals)
     kernel.slmBytes = std::max(kernel.slmBytes, endOf(global.placement, ir::Placement::Kind::Slm));

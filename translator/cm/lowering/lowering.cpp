@@ -12,6 +12,7 @@ using namespace ir;
 std::span<const passes::Pass> loweringPasses() {
   constexpr Stage kLowered = Stage::Lowered;
   static constexpr passes::Pass kPasses[] = {
+      {"share-rows", shareRows},
       {"share-conversions", shareConversions},
       {.name = "place-objects", .run = placeObjects, .forWholeKernel = true},
       {.name = "mark-fences", .run = markFences, .forWholeKernel = true},

@@ -19,6 +19,10 @@ inline constexpr unsigned kOwordBytes = 16;
 // All of the following, in order.
 std::span<const passes::Pass> loweringPasses();
 
+// Where a sum, an extreme or a median of integers covers a grid of a block's regions, combines each row once for all
+// the work-items that read it.
+void shareRows(const PassContext& context, ir::Function& function);
+
 // Converts a block once, where each of its overlapping regions would be converted in the same way.
 void shareConversions(const PassContext& context, ir::Function& function);
 
@@ -78,6 +82,9 @@ void dropIdleCorners(const PassContext& context, ir::Function& entry);
 
 // Throws ir::CompileError for a value that the registers cannot hold, and std::logic_error for what is not lowered.
 void checkLowered(const PassContext& context, ir::Function& function);
+
+// Names each unnamed field that is read from a buffer of structures after its declaration.
+void nameFields(const KernelSignature& kernel, const ir::Function& function);
 
 ir::Placement placementOf(const ir::Module& module, const ir::Value* object);
 // Of the memory that an access reaches.
