@@ -195,7 +195,7 @@ class BoundKernel final : public Variant {
   View viewFor(const CmParam& param, const Space& space) {
     const LaunchArg& arg = space.launch.args[param.arg];
     if (arg.allocation == nullptr) return {};
-    const Region& region = space.placement.regionOf(param.arg);
+    const AliasRegion& region = space.placement.regionOf(param.arg);
     std::byte* data = region.data + region.offsets.at(param.arg);
     const int64_t pitch = pitchOf(param, space.launch);
     if (!startsPage(data) || pitch <= 0 || pitch > int64_t{kMaxViewExtent} || pitch % 4 != 0) return {};
@@ -218,7 +218,7 @@ class BoundKernel final : public Variant {
              std::to_string(pitchOf(param, space.launch)) + " bytes, and the contract has no view-rows");
     }
     const uint32_t arg = param.kind == CmParamKind::Printf ? space.launch.signature->args.size() : param.arg;
-    const Region& region = space.placement.regionOf(arg);
+    const AliasRegion& region = space.placement.regionOf(arg);
     return region.data != nullptr ? gpu_.buffer(region.data, region.size) : nullptr;
   }
 

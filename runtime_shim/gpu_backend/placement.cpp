@@ -18,9 +18,9 @@ bool ArgumentPlacement::takesOffsets(const std::vector<uint32_t>& members) const
   });
 }
 
-const Region& ArgumentPlacement::regionOf(uint32_t arg) {
+const AliasRegion& ArgumentPlacement::regionOf(uint32_t arg) {
   const auto [entry, isNew] = regions_.try_emplace(aliasClass(arg));
-  Region& region = entry->second;
+  AliasRegion& region = entry->second;
   if (!isNew) return region;
   std::vector<uint32_t> members;
   for (uint32_t i = 0; i < launch_.args.size(); ++i) {
@@ -30,7 +30,7 @@ const Region& ArgumentPlacement::regionOf(uint32_t arg) {
   return region;
 }
 
-bool ArgumentPlacement::placeInPlace(const std::vector<uint32_t>& members, Region& region) {
+bool ArgumentPlacement::placeInPlace(const std::vector<uint32_t>& members, AliasRegion& region) {
   Allocation& allocation = *launch_.args[members[0]].allocation;
   const size_t start = gpu_.facts().bufferAlignment;
   const size_t alignment = takesOffsets(members) ? 16 : start;
@@ -51,7 +51,7 @@ bool ArgumentPlacement::placeInPlace(const std::vector<uint32_t>& members, Regio
 }
 
 // Each run of overlapping arguments starts a page of the copy.
-void ArgumentPlacement::placeInCopy(std::vector<uint32_t> members, Region& region) {
+void ArgumentPlacement::placeInCopy(std::vector<uint32_t> members, AliasRegion& region) {
   std::ranges::sort(members, {}, [&](uint32_t member) { return launch_.args[member].data(); });
   std::byte* runBegin = nullptr;
   std::byte* runEnd = nullptr;

@@ -10,7 +10,7 @@
 namespace cl2cm::runtime::gpu {
 
 // The memory of one alias class.
-struct Region {
+struct AliasRegion {
   std::byte* data = nullptr;  // on the GPU; null for a null buffer
   size_t size = 0;
   std::map<uint32_t, size_t> offsets;  // by argument
@@ -24,7 +24,7 @@ class ArgumentPlacement {
       : gpu_(gpu), contract_(contract), launch_(launch), mayWriteAll_(mayWriteAll) {}
 
   // The number after the last argument stands for the printf buffer.
-  const Region& regionOf(uint32_t arg);
+  const AliasRegion& regionOf(uint32_t arg);
   uint32_t aliasClass(uint32_t arg) const;
 
   // Brings back what the kernel wrote to copies.
@@ -33,19 +33,19 @@ class ArgumentPlacement {
  private:
   struct Copy {
     GpuBlock block;
-    const Region* region;
+    const AliasRegion* region;
   };
 
   bool isWritten(uint32_t arg) const;
   bool takesOffsets(const std::vector<uint32_t>& members) const;
-  bool placeInPlace(const std::vector<uint32_t>& members, Region& region);
-  void placeInCopy(std::vector<uint32_t> members, Region& region);
+  bool placeInPlace(const std::vector<uint32_t>& members, AliasRegion& region);
+  void placeInCopy(std::vector<uint32_t> members, AliasRegion& region);
 
   Gpu& gpu_;
   const CmContract& contract_;
   const Launch& launch_;
   bool mayWriteAll_;
-  std::map<uint32_t, Region> regions_;
+  std::map<uint32_t, AliasRegion> regions_;
   std::vector<Copy> copies_;
   std::vector<Allocation*> writtenInPlace_;
 };
