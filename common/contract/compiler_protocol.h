@@ -70,6 +70,7 @@ struct VariantTarget {
   uint32_t maxGangsPerGroup = 0;  // zero for the target's usual limit
   bool flushesDenormals = false;  // of CM; on a CPU the runtime sets that mode
   Effort effort = Effort::Tuned;
+  uint32_t rival = 0;  // of the cheapest plan, counted from 1
 
   // The rest is for code that is made from CM.
   std::optional<SourceFile> cm;  // stands in for the translation, so that the request needs no program
@@ -92,6 +93,8 @@ struct VariantResult {
   bool succeeded = false;
   bool needsIr = false;
   uint64_t tuningTime = 0;  // of quick code: the nanoseconds that tuned code would take to make
+  uint32_t rivals = 0;      // plans that only timing can tell from the cheapest
+  uint64_t patience = 0;    // the nanoseconds of running that justify compiling one
   std::string log;
   std::string code;
   std::string cm;         // what the code was made from, if that was CM

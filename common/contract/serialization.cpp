@@ -33,10 +33,11 @@ FIELDS(DeviceFeatures, FIELD(doubles))
 FIELDS(BuildRequest, FIELD(units), FIELD(link), FIELD(features))
 FIELDS(BuildResult, FIELD(status), FIELD(log), FIELD(ir), FIELD(kernels), FIELD(includedFiles), FIELD(absentFiles))
 FIELDS(VariantTarget, FIELD(kind), FIELD(name), FIELD(gangCols), FIELD(gangRows), FIELD(maxGangsPerGroup),
-       FIELD(flushesDenormals), FIELD(effort), FIELD(cm), FIELD(toolchain), FIELD(emulatorPrefix), FIELD(optimize))
+       FIELD(flushesDenormals), FIELD(effort), FIELD(rival), FIELD(cm), FIELD(toolchain), FIELD(emulatorPrefix),
+       FIELD(optimize))
 FIELDS(VariantRequest, FIELD(programKey), FIELD(ir), FIELD(kernel), FIELD(specialization), FIELD(target))
-FIELDS(VariantResult, FIELD(succeeded), FIELD(needsIr), FIELD(tuningTime), FIELD(log), FIELD(code), FIELD(cm),
-       FIELD(suitsJit))
+FIELDS(VariantResult, FIELD(succeeded), FIELD(needsIr), FIELD(tuningTime), FIELD(rivals), FIELD(patience), FIELD(log),
+       FIELD(code), FIELD(cm), FIELD(suitsJit))
 FIELDS(Request, FIELD(build), FIELD(variant))
 FIELDS(Reply, FIELD(build), FIELD(variant))
 

@@ -130,14 +130,14 @@ bool describeArithmetic(const DeviceInfo& device, cl_device_info name, const Inf
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG:
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF:
-    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT: info.value<cl_uint>(1); break;
-    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE: info.value<cl_uint>(doubles); break;
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR: info.value<cl_uint>(device.vectorBytes); break;
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT: info.value<cl_uint>(device.vectorBytes / 2); break;
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT:
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_INT:
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT: info.value<cl_uint>(device.vectorBytes / 4); break;
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG: info.value<cl_uint>(device.vectorBytes / 8); break;
-    case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: info.value<cl_uint>(doubles ? device.vectorBytes / 8 : 0); break;
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT: info.value<cl_uint>(1); break;
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: info.value<cl_uint>(doubles); break;
     case CL_DEVICE_HALF_FP_CONFIG: info.value<cl_device_fp_config>(kIeee | CL_FP_DENORM); break;
     case kSingleAtomicCapabilities: info.value<cl_bitfield>(kAtomicAddMinMax); break;
     case kDoubleAtomicCapabilities: info.value<cl_bitfield>(doubles ? kAtomicAddMinMax : 0); break;

@@ -28,7 +28,6 @@ struct DeviceInfo {
   bool unifiedMemory = true;
   uint32_t computeUnits = 1;
   uint32_t clockMegahertz = 0;
-  uint32_t vectorBytes = 32;
   uint32_t preferredGroupMultiple = 16;
   size_t maxWorkGroupSize = 1024;
   size_t maxParameterBytes = 1024;
@@ -66,6 +65,12 @@ struct Demand {
   unsigned threads = 0;   // of the pool, that it can keep busy
 };
 
+// The plans that might beat a variant's own.
+struct Rivals {
+  unsigned count = 0;
+  uint64_t patience = 0;  // as in VariantResult
+};
+
 // A kernel compiled for one specialisation.
 class Variant {
  public:
@@ -76,6 +81,7 @@ class Variant {
   virtual std::optional<Demand> demand(const Launch&) const { return std::nullopt; }
   // Of quick code: the nanoseconds that tuned code would take to make. Otherwise zero.
   virtual uint64_t tuningTime() const { return 0; }
+  virtual Rivals rivals() const { return {}; }
 };
 
 class Backend {
@@ -97,6 +103,11 @@ class Backend {
   }
   // Sets the data and the device's state of a new allocation, if the device shares only memory of its own making.
   virtual bool provideMemory(Allocation&) { return false; }
+  // Rivals count from 1. Null for one that is not compiled yet, unless it may be.
+  virtual std::unique_ptr<Variant> loadRival(const BuiltProgram&, const KernelSignature&, const Specialization&,
+                                             unsigned /*rival*/, bool /*mayCompile*/) {
+    return nullptr;
+  }
   // Called before the host's side touches the memory, so that a device which keeps a copy can bring it back.
   virtual void syncToHost(Allocation&, bool /*willWrite*/) {}
   virtual void releaseMemory(Allocation&) noexcept {}

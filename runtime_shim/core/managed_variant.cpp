@@ -5,6 +5,7 @@
 #include "common/contract/serialization.h"
 #include "runtime_shim/core/failure.h"
 #include "runtime_shim/core/platform.h"
+#include "runtime_shim/core/rival_plans.h"
 #include "runtime_shim/core/threads.h"
 
 namespace cl2cm::runtime {
@@ -70,6 +71,7 @@ void ManagedVariant::request(Effort effort, bool isTimed) {
 }
 
 Variant& ManagedVariant::install(std::unique_ptr<Variant> code) {
+  code = withRivalPlans(std::move(code), device_.backend(), device_.code(), program_, kernel_, specialization_);
   const std::lock_guard lock(globalMutex(GlobalLock::ObjectState));
   current_ = loaded_.emplace_back(std::move(code)).get();
   return *loaded_.back();

@@ -34,7 +34,8 @@ class CpuVariant final : public Variant {
         object_(name, compiled.code),
         kernel_(*static_cast<const CpuKernel*>(object_.symbol(kCpuKernelSymbol))),
         mayFlushDenormals_(mayFlushDenormals),
-        tuningTime_(compiled.tuningTime) {
+        tuningTime_(compiled.tuningTime),
+        rivals_{compiled.rivals, compiled.patience} {
     if (kernel_.abiVersion != kCpuAbiVersion) {
       throw Error{CL_INVALID_PROGRAM_EXECUTABLE, "kernel " + name + " was compiled by an incompatible release"};
     }
@@ -79,6 +80,7 @@ class CpuVariant final : public Variant {
   }
 
   uint64_t tuningTime() const override { return tuningTime_; }
+  Rivals rivals() const override { return rivals_; }
 
  private:
   static void* address(const LaunchArg& arg) {
@@ -140,6 +142,7 @@ class CpuVariant final : public Variant {
   const CpuKernel& kernel_;
   bool mayFlushDenormals_;
   uint64_t tuningTime_;
+  Rivals rivals_;
   size_t scratchStride_ = 0;
   bool fitsOnAllThreads_ = true;
   std::atomic<float> unitCost_ = kUnknownUnitCost;
@@ -155,7 +158,6 @@ class CpuBackend final : public Backend {
     info_.name = ("cl2cm CPU: " + (cpu.name.empty() ? "unknown processor" : cpu.name)).substr(0, kMaxNameLength);
     info_.computeUnits = pool.threads();
     info_.clockMegahertz = cpu.megahertz;
-    info_.vectorBytes = cpu.vectorBytes;
     info_.preferredGroupMultiple = std::max(cpu.vectorBytes / 2, kSubGroupSize);
     info_.maxWorkGroupSize = 4096;
     info_.maxParameterBytes = 4096;
@@ -189,8 +191,20 @@ class CpuBackend final : public Backend {
     }
   }
 
+  std::unique_ptr<Variant> loadRival(const BuiltProgram& program, const KernelSignature& kernel,
+                                     const Specialization& specialization, unsigned rival, bool mayCompile) override {
+    VariantTarget target = targetFor(Effort::Tuned);
+    target.rival = rival;
+    const std::optional<VariantResult> found = mayCompile
+                                                   ? services_.compile(program, kernel, specialization, target)
+                                                   : services_.findCompiled(program, kernel, specialization, target);
+    return found ? makeVariant(program, kernel, *found) : nullptr;
+  }
+
  private:
-  VariantTarget targetFor(Effort effort) const { return {.kind = TargetKind::Cpu, .name = level_, .effort = effort}; }
+  VariantTarget targetFor(Effort effort) const {
+    return {.kind = TargetKind::Cpu, .name = level_, .effort = effort, .rival = forcedRival_};
+  }
 
   std::unique_ptr<Variant> makeVariant(const BuiltProgram& program, const KernelSignature& kernel,
                                        const VariantResult& compiled) {
@@ -200,6 +214,7 @@ class CpuBackend final : public Backend {
   Services& services_;
   ThreadPool& pool_;
   std::string level_;
+  uint32_t forcedRival_ = static_cast<uint32_t>(support::numericSetting(support::Setting::Plan).value_or(0));
   DeviceInfo info_;
 };
 

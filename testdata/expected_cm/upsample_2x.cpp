@@ -1,6 +1,6 @@
-// upsample_2x: each thread runs a tile of 16 x 16 work-items. Thread space: one group of 1 per unit, rounded up.
+// upsample_2x: each thread runs a tile of 32 x 8 work-items. Thread space: one group of 1 per unit, rounded up.
 // cl2cm contract 2
-//   kernel upsample_2x unit=16,16,1 threads=1 slm=0 args=4
+//   kernel upsample_2x unit=32,8,1 threads=1 slm=0 args=4
 //   assume global-offset=none sizes=small
 //   param src         buffer arg=0
 //   param src2d       view arg=0 pitch=2*arg2
@@ -19,7 +19,7 @@
 
 const int kPattern[16] = {0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 7};
 
-inline _GENX_ void upsample_2x_edge(int row, SurfaceIndex src, SurfaceIndex dst, int srcPitch, int dstPitch,
+inline _GENX_ void upsample_2x_edge(int column, int row, SurfaceIndex src, SurfaceIndex dst, int srcPitch, int dstPitch,
                                     int globalSizeX, int globalSizeY);
 
 // Doubles a 16-bit plane by repeating each sample.
@@ -29,36 +29,40 @@ extern "C" _GENX_MAIN_ void upsample_2x(SurfaceIndex src [[type("buffer_t")]],
                                         SurfaceIndex dst2d [[type("image2d_media_block_t")]], int dstRows, int srcPitch,
                                         int dstPitch, int globalSizeX, int globalSizeY) {
   int unitX = cm_group_id(0);
-  int x = unitX * 16;
+  int x = unitX * 32;
   int unitY = cm_group_id(1);
-  int y = unitY * 16;
-  int originX = unitX * 8;
-  int originY = unitY * 8;
+  int y = unitY * 8;
+  int originX = unitX * 16;
+  int originY = unitY * 4;
   // No work-item of this thread is idle or meets an edge.
-  bool interior = x + 16 <= globalSizeX && y + 16 <= globalSizeY;
+  bool interior = x + 32 <= globalSizeX && y + 8 <= globalSizeY;
   // The blocks are aligned, or lie inside their 2-D surfaces.
-  bool blocksFit = originX + 8 <= srcPitch && originY + 8 <= srcRows && x + 16 <= dstPitch && y + 16 <= dstRows;
+  bool blocksFit = originX + 16 <= srcPitch && originY + 4 <= srcRows && x + 32 <= dstPitch && y + 8 <= dstRows;
   if (!(interior && blocksFit)) {
-    for (int row = 0; row < 16; ++row) upsample_2x_edge(row, src, dst, srcPitch, dstPitch, globalSizeX, globalSizeY);
+    for (int row = 0; row < 8; ++row) {
+      for (int column = 0; column < 32; column += 16) {
+        upsample_2x_edge(column, row, src, dst, srcPitch, dstPitch, globalSizeX, globalSizeY);
+      }
+    }
     return;
   }
-  matrix<ushort, 8, 8> srcBlock;
+  matrix<ushort, 4, 16> srcBlock;
   read(src2d, originX * 2, originY, srcBlock);
-  matrix<ushort, 16, 16> dstBlock;
+  matrix<ushort, 8, 32> dstBlock;
 #pragma unroll
-  for (int n = 0; n < 16; ++n) dstBlock.row(n) = srcBlock.replicate<8, 1, 2, 0>(n / 2, 0);
-  writeTile<ushort, 16, 16>(dst2d, x * 2, y, dstBlock);
+  for (int n = 0; n < 8; ++n) dstBlock.row(n) = srcBlock.replicate<16, 1, 2, 0>(n / 2, 0);
+  writeTile<ushort, 8, 32>(dst2d, x * 2, y, dstBlock);
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void upsample_2x_edge(int row, SurfaceIndex src, SurfaceIndex dst, int srcPitch, int dstPitch,
+inline _GENX_ void upsample_2x_edge(int column, int row, SurfaceIndex src, SurfaceIndex dst, int srcPitch, int dstPitch,
                                     int globalSizeX, int globalSizeY) {
-  int unitX = cm_group_id(0);
-  int x = unitX * 16;
-  int y = cm_group_id(1) * 16 + row;
+  int originX = cm_group_id(0) * 32;
+  int x = originX + column;
+  int y = cm_group_id(1) * 8 + row;
   if (x >= globalSizeX || y >= globalSizeY) return;
-  int srcOffset = y >> 1;
+  uint srcOffset = (y >> 1) * (uint)srcPitch;
   vector<int, 16> pattern(kPattern);
   writeFirst<ushort, 16>(globalSizeX - x, dst, (y * (uint)dstPitch + x) * 2,
-                         gather<ushort, 16>(src, (srcOffset * (uint)srcPitch + (unitX * 8 + pattern)) * 2));
+                         gather<ushort, 16>(src, (srcOffset + (((column + originX) >> 1) + pattern)) * 2));
 }

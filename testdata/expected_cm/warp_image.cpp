@@ -1,6 +1,6 @@
 // warp_image: each thread runs a tile of 16 x 2 work-items. Thread space: one group of 1 per unit, rounded up.
 // cl2cm contract 2
-//   kernel warp_image unit=2,16,1 threads=1 slm=0 args=5
+//   kernel warp_image unit=16,2,1 threads=1 slm=0 args=5
 //   assume global-offset=none sizes=small
 //   assume arg=0 order=4277 type=4306
 //   assume arg=1 sampler=41
@@ -10,8 +10,6 @@
 //   param srcHeight   image arg=0 field=height
 //   param srcPitch    image arg=0 field=row-pitch
 //   param dst         buffer arg=2
-//   param dst2d       view arg=2
-//   param dstRows     view-rows view=dst2d
 //   param dstWidth    image arg=2 field=width
 //   param dstHeight   image arg=2 field=height
 //   param dstPitch    image arg=2 field=row-pitch
@@ -119,41 +117,29 @@ inline _GENX_ float cl_sin(float x) {
                               (bitCast<uint, float>(reduced_y) << 31) ^ (bitCast<uint, float>(x) & 0x80000000u));
 }
 
-inline _GENX_ void warp_image_edge(int row, SurfaceIndex src, int srcWidth, int srcHeight, int srcPitch,
-                                   SurfaceIndex dst, int dstWidth, int dstHeight, int dstPitch, float angle, float zoom,
-                                   int globalSizeX, int globalSizeY);
-
 // Rotates and zooms a picture about its centre. The host's sampler decides on filtering and on the edges.
 extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void warp_image(
     SurfaceIndex src [[type("buffer_t")]], int srcWidth, int srcHeight, int srcPitch,
-    SurfaceIndex dst [[type("buffer_t")]], SurfaceIndex dst2d [[type("image2d_media_block_t")]], int dstRows,
-    int dstWidth, int dstHeight, int dstPitch, float angle, float zoom, int globalSizeX, int globalSizeY) {
-  int position_x = cm_group_id(0) * 2;
-  int position_y = cm_group_id(1) * 16;
-  // No work-item of this thread is idle or meets an edge.
-  bool interior = position_x + 2 <= globalSizeX && position_y + 16 <= globalSizeY && position_x + 2 <= dstWidth &&
-                  position_y + 16 <= dstHeight;
-  // The blocks are aligned, or lie inside their 2-D surfaces.
-  bool blocksFit = dstRows != 0;
-  if (!(interior && blocksFit)) {
-    for (int row = 0; row < 2; ++row) {
-      warp_image_edge(row, src, srcWidth, srcHeight, srcPitch, dst, dstWidth, dstHeight, dstPitch, angle, zoom,
-                      globalSizeX, globalSizeY);
-    }
-    return;
-  }
-  vector<int, 2> rows(kLanes);
-  vector<int, 2> position_xLanes = position_x + rows;
+    SurfaceIndex dst [[type("buffer_t")]], int dstWidth, int dstHeight, int dstPitch, float angle, float zoom,
+    int globalSizeX, int globalSizeY) {
+  int position_x = cm_group_id(0) * 16;
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> position_yLanes = position_y + lanes;
-  vector<float, 2> offset_x = (position_xLanes + 0.5f) / (float)dstWidth - 0.5f;
-  vector<float, 16> offset_y = (position_yLanes + 0.5f) / (float)dstHeight - 0.5f;
+  vector<int, 16> position_xLanes = position_x + lanes;
+  vector<ushort, 16> position_xIsBelow = position_xLanes < globalSizeX;
+  int position_y = cm_group_id(1) * 2;
+  vector<int, 2> rows(kLanes);
+  vector<int, 2> position_yLanes = position_y + rows;
+  vector<ushort, 2> position_yIsBelow = position_yLanes < globalSizeY;
+  matrix<ushort, 2, 16> active = position_xIsBelow.replicate<2>() & position_yIsBelow.replicate<2, 1, 16, 0>(0);
+  if (!active.any()) return;
+  vector<float, 16> offset_x = (position_xLanes + 0.5f) / (float)dstWidth - 0.5f;
+  vector<float, 2> offset_y = (position_yLanes + 0.5f) / (float)dstHeight - 0.5f;
   float result = cl_cos(angle);
   float turned_xResult = cl_sin(angle);
-  vector<float, 16> part = -rounded<float, 16>(offset_y * turned_xResult);
-  matrix<float, 2, 16> turned_x = part.replicate<2>() + offset_x.replicate<2, 1, 16, 0>(0) * result;
-  vector<float, 16> product = offset_y * result;
-  matrix<float, 2, 16> turned_y = product.replicate<2>() + offset_x.replicate<2, 1, 16, 0>(0) * turned_xResult;
+  vector<float, 2> part = -rounded<float, 2>(offset_y * turned_xResult);
+  matrix<float, 2, 16> turned_x = part.replicate<2, 1, 16, 0>(0) + offset_x.replicate<2>() * result;
+  vector<float, 2> product = offset_y * result;
+  matrix<float, 2, 16> turned_y = product.replicate<2, 1, 16, 0>(0) + offset_x.replicate<2>() * turned_xResult;
   matrix<float, 2, 16> sum = quotient<float, 32>(turned_x, zoom) + 0.5f;
   matrix<float, 2, 16> sum2 = quotient<float, 32>(turned_y, zoom) + 0.5f;
   matrix<float, 2, 16> srcOffsets = rounded<float, 32>(
@@ -161,131 +147,58 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void warp_image(
                                     0.5f;
   matrix<float, 2, 16> srcOffsetsForDst = cm_rndd<float>(srcOffsets);
   matrix<int, 2, 16> srcOffsets2 = srcOffsetsForDst;
-  matrix<float, 2, 16> difference = srcOffsets - srcOffsetsForDst;
-  srcOffsets = rounded<float, 32>(
+  matrix<float, 2, 16> srcOffsets3 = rounded<float, 32>(
       absolute<float, 32>(sum2 - rounded<float, 32>(roundToEven<float, 32>(sum2 * 0.5f) * 2.0f)) * (float)srcHeight) -
-               0.5f;
-  srcOffsetsForDst = cm_rndd<float>(srcOffsets);
-  matrix<int, 2, 16> srcOffsets3 = srcOffsetsForDst;
-  matrix<float, 2, 16> difference2 = srcOffsets - srcOffsetsForDst;
-  matrix<int, 2, 16> srcOffsets4 = cm_min<int>(cm_max<int>(srcOffsets3, 0), srcHeight - 1) * srcPitch;
-  matrix<int, 2, 16> srcOffsets5 = cm_min<int>(cm_max<int>(srcOffsets2, 0), srcWidth - 1) * 4;
-  matrix<uint, 2, 16> srcValue = gather<uint, 32>(src, srcOffsets4 + srcOffsets5);
-  matrix<float, 2, 16> converted = srcValue & 255;
-  matrix<float, 2, 16> converted2 = srcValue >> 24;
+                                     0.5f;
+  matrix<float, 2, 16> srcOffsets4 = cm_rndd<float>(srcOffsets3);
+  matrix<int, 2, 16> srcOffsets5 = srcOffsets4;
+  matrix<int, 2, 16> srcOffsets6 = cm_min<int>(cm_max<int>(srcOffsets5, 0), srcHeight - 1) * srcPitch;
+  matrix<int, 2, 16> srcOffsets7 = cm_min<int>(cm_max<int>(srcOffsets2, 0), srcWidth - 1) * 4;
+  matrix<uint, 2, 16> srcValue = gather<uint, 32>(src, srcOffsets6 + srcOffsets7);
+  matrix<int, 2, 16> srcOffsets8 = cm_min<int>(cm_max<int>(srcOffsets2 + 1, 0), srcWidth - 1) * 4;
+  matrix<uint, 2, 16> srcForDst = gather<uint, 32>(src, srcOffsets6 + srcOffsets8);
+  matrix<int, 2, 16> srcOffsets9 = cm_min<int>(cm_max<int>(srcOffsets5 + 1, 0), srcHeight - 1) * srcPitch;
+  matrix<uint, 2, 16> srcValue2 = gather<uint, 32>(src, srcOffsets9 + srcOffsets7);
+  matrix<uint, 2, 16> srcValue3 = gather<uint, 32>(src, srcOffsets9 + srcOffsets8);
+  position_xIsBelow = position_xLanes < dstWidth;
+  position_yIsBelow = position_yLanes < dstHeight;
+  active &= position_xIsBelow.replicate<2>() & position_yIsBelow.replicate<2, 1, 16, 0>(0);
+  if (!active.any()) return;
+  matrix<float, 2, 16> difference = srcOffsets - srcOffsetsForDst;
+  matrix<float, 2, 16> difference2 = srcOffsets3 - srcOffsets4;
   matrix<float, 2, 16> difference3 = 1.0f - difference;
   matrix<float, 2, 16> difference4 = 1.0f - difference2;
   matrix<float, 2, 16> product2 = difference3 * difference4;
-  matrix<float, 2, 16> product3 = matrix<float, 2, 16>((srcValue >> 8) & 255) * product2;
-  matrix<float, 2, 16> product4 = matrix<float, 2, 16>((srcValue >> 16) & 255) * product2;
-  matrix<int, 2, 16> srcOffsets6 = cm_min<int>(cm_max<int>(srcOffsets2 + 1, 0), srcWidth - 1) * 4;
-  srcValue = gather<uint, 32>(src, srcOffsets4 + srcOffsets6);
-  matrix<int, 2, 16> bits = (srcValue >> 8) & 255;
-  matrix<int, 2, 16> bits2 = (srcValue >> 16) & 255;
-  matrix<float, 2, 16> product5 = difference * difference4;
-  matrix<int, 2, 16> srcOffsets7 = cm_min<int>(cm_max<int>(srcOffsets3 + 1, 0), srcHeight - 1) * srcPitch;
-  matrix<uint, 2, 16> srcForDst = gather<uint, 32>(src, srcOffsets7 + srcOffsets5);
-  matrix<float, 2, 16> product6 = difference3 * difference2;
-  matrix<uint, 2, 16> srcValue2 = gather<uint, 32>(src, srcOffsets7 + srcOffsets6);
-  matrix<float, 2, 16> product7 = difference * difference2;
-  matrix<uchar, 2, 16> saturated = cm_rnde<uchar>((matrix<float, 2, 16>(srcValue & 255) * product5 +
-                                                   converted * product2 +
-                                                   matrix<float, 2, 16>(srcForDst & 255) * product6 +
-                                                   matrix<float, 2, 16>(srcValue2 & 255) * product7) * 0.003921569f *
-                                                  255.0f,
-                                                  SAT);
-  matrix<uchar, 16, 8> dstBlock;
-#pragma unroll
-  for (int n = 0; n < 2; ++n) dstBlock.column(n * 4) = saturated.row(n);
-  saturated = cm_rnde<uchar>((product3 + bits * product5 + matrix<float, 2, 16>((srcForDst >> 8) & 255) * product6 +
-                              matrix<float, 2, 16>((srcValue2 >> 8) & 255) * product7) * 0.003921569f * 255.0f,
-                             SAT);
-#pragma unroll
-  for (int n = 0; n < 2; ++n) dstBlock.column(n * 4 + 1) = saturated.row(n);
-  saturated = cm_rnde<uchar>((product4 + bits2 * product5 + matrix<float, 2, 16>((srcForDst >> 16) & 255) * product6 +
-                              matrix<float, 2, 16>((srcValue2 >> 16) & 255) * product7) * 0.003921569f * 255.0f,
-                             SAT);
-#pragma unroll
-  for (int n = 0; n < 2; ++n) dstBlock.column(n * 4 + 2) = saturated.row(n);
-  saturated = cm_rnde<uchar>((matrix<float, 2, 16>(srcValue >> 24) * product5 + converted2 * product2 +
-                              matrix<float, 2, 16>(srcForDst >> 24) * product6 +
-                              matrix<float, 2, 16>(srcValue2 >> 24) * product7) * 0.003921569f * 255.0f,
-                             SAT);
-#pragma unroll
-  for (int n = 0; n < 2; ++n) dstBlock.column(n * 4 + 3) = saturated.row(n);
-  write(dst2d, position_x * 4u, position_y, dstBlock);
-}
-
-// The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void warp_image_edge(int row, SurfaceIndex src, int srcWidth, int srcHeight, int srcPitch,
-                                   SurfaceIndex dst, int dstWidth, int dstHeight, int dstPitch, float angle, float zoom,
-                                   int globalSizeX, int globalSizeY) {
-  int position_x = cm_group_id(0) * 2 + row;
-  int position_y = cm_group_id(1) * 16;
-  vector<int, 16> lanes(kLanes);
-  vector<int, 16> position_yLanes = position_y + lanes;
-  if (position_y >= globalSizeY || position_x >= globalSizeX) return;
-  float offset_x = (position_x + 0.5f) / dstWidth - 0.5f;
-  vector<float, 16> offset_y = (position_yLanes + 0.5f) / (float)dstHeight - 0.5f;
-  float result = cl_cos(angle);
-  float turned_xResult = cl_sin(angle);
-  vector<float, 16> turned_x = offset_x * result - rounded<float, 16>(offset_y * turned_xResult);
-  vector<float, 16> turned_y = offset_x * turned_xResult + offset_y * result;
-  vector<float, 16> sum = quotient<float, 16>(turned_x, zoom) + 0.5f;
-  vector<float, 16> sum2 = quotient<float, 16>(turned_y, zoom) + 0.5f;
-  vector<float, 16> srcOffsets = rounded<float, 16>(
-      absolute<float, 16>(sum - rounded<float, 16>(roundToEven<float, 16>(sum * 0.5f) * 2.0f)) * (float)srcWidth) -
-                                 0.5f;
-  vector<float, 16> srcOffsetsForDst = cm_rndd<float>(srcOffsets);
-  vector<int, 16> srcOffsets2 = srcOffsetsForDst;
-  vector<float, 16> srcOffsets3 = rounded<float, 16>(
-      absolute<float, 16>(sum2 - rounded<float, 16>(roundToEven<float, 16>(sum2 * 0.5f) * 2.0f)) * (float)srcHeight) -
-                                  0.5f;
-  vector<float, 16> srcOffsets4 = cm_rndd<float>(srcOffsets3);
-  vector<int, 16> srcOffsets5 = srcOffsets4;
-  vector<int, 16> srcOffsets6 = cm_min<int>(cm_max<int>(srcOffsets5, 0), srcHeight - 1) * srcPitch;
-  vector<int, 16> srcOffsets7 = cm_min<int>(cm_max<int>(srcOffsets2, 0), srcWidth - 1) * 4;
-  vector<uint, 16> srcValue = gather<uint, 16>(src, srcOffsets6 + srcOffsets7);
-  vector<int, 16> srcOffsets8 = cm_min<int>(cm_max<int>(srcOffsets2 + 1, 0), srcWidth - 1) * 4;
-  vector<uint, 16> srcForDst = gather<uint, 16>(src, srcOffsets6 + srcOffsets8);
-  vector<int, 16> srcOffsets9 = cm_min<int>(cm_max<int>(srcOffsets5 + 1, 0), srcHeight - 1) * srcPitch;
-  vector<uint, 16> srcValue2 = gather<uint, 16>(src, srcOffsets9 + srcOffsets7);
-  vector<uint, 16> srcValue3 = gather<uint, 16>(src, srcOffsets9 + srcOffsets8);
-  if (position_y >= dstHeight || position_x >= dstWidth) return;
-  vector<float, 16> difference = srcOffsets - srcOffsetsForDst;
-  vector<float, 16> difference2 = srcOffsets3 - srcOffsets4;
-  vector<float, 16> difference3 = 1.0f - difference;
-  vector<float, 16> difference4 = 1.0f - difference2;
-  vector<float, 16> product = difference3 * difference4;
-  vector<float, 16> product2 = vector<float, 16>(srcValue & 255) * product;
-  vector<float, 16> product3 = vector<float, 16>((srcValue >> 8) & 255) * product;
-  vector<float, 16> product4 = vector<float, 16>((srcValue >> 16) & 255) * product;
-  product = vector<float, 16>(srcValue >> 24) * product;
-  vector<float, 16> converted = (srcForDst >> 8) & 255;
-  vector<float, 16> converted2 = (srcForDst >> 16) & 255;
-  vector<float, 16> product5 = difference * difference4;
-  vector<float, 16> product6 = difference3 * difference2;
-  vector<float, 16> product7 = difference * difference2;
-  matrix<uchar, 16, 4> dstValue;
-  dstValue.column(0) = cm_rnde<uchar>((product2 + vector<float, 16>(srcForDst & 255) * product5 +
-                                       vector<float, 16>(srcValue2 & 255) * product6 +
-                                       vector<float, 16>(srcValue3 & 255) * product7) * 0.003921569f * 255.0f,
-                                      SAT);
-  dstValue.column(1) = cm_rnde<uchar>((product3 + converted * product5 +
-                                       vector<float, 16>((srcValue2 >> 8) & 255) * product6 +
-                                       vector<float, 16>((srcValue3 >> 8) & 255) * product7) * 0.003921569f * 255.0f,
-                                      SAT);
-  dstValue.column(2) = cm_rnde<uchar>((product4 + converted2 * product5 +
-                                       vector<float, 16>((srcValue2 >> 16) & 255) * product6 +
-                                       vector<float, 16>((srcValue3 >> 16) & 255) * product7) * 0.003921569f * 255.0f,
-                                      SAT);
-  dstValue.column(3) = cm_rnde<uchar>((product + vector<float, 16>(srcForDst >> 24) * product5 +
-                                       vector<float, 16>(srcValue2 >> 24) * product6 +
-                                       vector<float, 16>(srcValue3 >> 24) * product7) * 0.003921569f * 255.0f,
-                                      SAT);
-  vector<ushort, 16> active = (position_yLanes < globalSizeY) & (position_yLanes < dstHeight);
-  vector<uint, 16> dstOffsets = position_y * (uint)dstPitch + position_x * 4u + dstPitch * lanes;
-  vector<int, 4> elements(kLanes);
-  scatterIf<uchar, 64>(active.replicate<16, 1, 4, 0>(0), dst,
-                       dstOffsets.replicate<16, 1, 4, 0>(0) + elements.replicate<16>(), dstValue);
+  matrix<float, 2, 16> product3 = matrix<float, 2, 16>(srcValue & 255) * product2;
+  matrix<float, 2, 16> product4 = matrix<float, 2, 16>((srcValue >> 8) & 255) * product2;
+  matrix<float, 2, 16> product5 = matrix<float, 2, 16>((srcValue >> 16) & 255) * product2;
+  matrix<float, 2, 16> product6 = matrix<float, 2, 16>(srcValue >> 24) * product2;
+  matrix<float, 2, 16> converted = (srcForDst >> 8) & 255;
+  matrix<float, 2, 16> converted2 = (srcForDst >> 16) & 255;
+  matrix<float, 2, 16> product7 = difference * difference4;
+  matrix<float, 2, 16> product8 = difference3 * difference2;
+  matrix<float, 2, 16> product9 = difference * difference2;
+  matrix<uchar, 2, 64> dstBlock;
+  dstBlock.select<2, 1, 16, 4>(0, 0) = cm_rnde<uchar>((product3 + matrix<float, 2, 16>(srcForDst & 255) * product7 +
+                                                       matrix<float, 2, 16>(srcValue2 & 255) * product8 +
+                                                       matrix<float, 2, 16>(srcValue3 & 255) * product9) *
+                                                      0.003921569f * 255.0f,
+                                                      SAT);
+  dstBlock.select<2, 1, 16, 4>(0, 1) = cm_rnde<uchar>((product4 + converted * product7 +
+                                                       matrix<float, 2, 16>((srcValue2 >> 8) & 255) * product8 +
+                                                       matrix<float, 2, 16>((srcValue3 >> 8) & 255) * product9) *
+                                                      0.003921569f * 255.0f,
+                                                      SAT);
+  dstBlock.select<2, 1, 16, 4>(0, 2) = cm_rnde<uchar>((product5 + converted2 * product7 +
+                                                       matrix<float, 2, 16>((srcValue2 >> 16) & 255) * product8 +
+                                                       matrix<float, 2, 16>((srcValue3 >> 16) & 255) * product9) *
+                                                      0.003921569f * 255.0f,
+                                                      SAT);
+  dstBlock.select<2, 1, 16, 4>(0, 3) = cm_rnde<uchar>((product6 + matrix<float, 2, 16>(srcForDst >> 24) * product7 +
+                                                       matrix<float, 2, 16>(srcValue2 >> 24) * product8 +
+                                                       matrix<float, 2, 16>(srcValue3 >> 24) * product9) *
+                                                      0.003921569f * 255.0f,
+                                                      SAT);
+  writePartialBlock<uchar, 2, 64>(active.replicate<32, 1, 4, 0>(0, 0), dst,
+                                  position_y * (uint)dstPitch + position_x * 4u, dstPitch, dstBlock);
 }

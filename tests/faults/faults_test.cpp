@@ -29,8 +29,9 @@ const auto kName = [](const auto& info) { return info.param; };
 INSTANTIATE_TEST_SUITE_P(Faults, Scenario,
                          testing::Values("otherDrivers", "intelDrivers", "exitInFlight", "callsFromExitHandler",
                                          "closedDescriptors", "reapedChildren", "killedCompiler", "largePrivateArrays",
-                                         "smallStack", "idle", "stalledCompiler", "quickThenTuned", "deviceTypes",
-                                         "exitWhileCompiling", "slowBuildCallback", "callsFromConstructor", "affinity"),
+                                         "smallStack", "idle", "stalledCompiler", "quickThenTuned", "rivalPlans",
+                                         "deviceTypes", "exitWhileCompiling", "slowBuildCallback",
+                                         "callsFromConstructor", "affinity"),
                          kName);
 
 // TSan cannot follow a child that starts threads.

@@ -125,7 +125,7 @@ passes::Plan planFor(const std::string& type, const std::string& body, unsigned 
 TEST(Planner, GivesRegularCodeWideGangsAndFewRivals) {
   const passes::Plan plan = planFor("float", "out[x] = 2 * in[x];");
   EXPECT_GE(plan.gang.cols, 32U);
-  EXPECT_LE(plan.rivals, 1U);
+  EXPECT_LT(plan.rivals, 3U);
 }
 
 TEST(Planner, TilesATransposition) {

@@ -14,6 +14,8 @@ namespace {
 using Kind = Stride::Kind;
 constexpr Stride kIrregular{Kind::Irregular};
 
+constexpr double kResampling = 0.7;
+
 Kind vaguer(Kind a, Kind b) { return a == Kind::Known || b == Kind::Irregular ? b : a; }
 
 Stride unknown(Stride a, Stride b) { return {vaguer(vaguer(a.kind, b.kind), Kind::AtRunTime)}; }
@@ -135,6 +137,8 @@ Stride Strides::compute(const Instruction& in) const {
   const Stride b = of(second);
   const auto product = [&] {
     if (second->isSplat()) return scaled(a, numberOf(second));
+    // A position that is multiplied as a float is mostly resampled, by some modest factor.
+    if (hasTrait(in.op, kOnFloats) && (a.isZero() || b.isZero())) return scaled(sum(a, b), kResampling);
     return a.isZero() || b.isZero() ? unknown(a, b) : kIrregular;
   };
   // Neighbours seldom lie on different sides of a bound, unless low bits are tested.

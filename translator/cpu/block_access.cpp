@@ -115,9 +115,14 @@ Value* divertedIfIdle(RowBuilder& b, const RowAccess& access) {
 }
 
 Value* loadMasked(RowBuilder& b, const RowAccess& access) {
-  if (access.length == 1 || access.inScratch) return loadWhole(b, access, divertedIfIdle(b, access));
-  if (!b.machine.hasMaskedAccess(access.elementBytes()) || access.isVolatile) {
-    return loadWhole(b, access, readablePointer(b, access));
+  if (access.length == 1) return loadWhole(b, access, divertedIfIdle(b, access));
+  if (!b.machine.hasMaskedAccess(access.elementBytes()) || access.isVolatile ||
+      (access.inScratch && !b.machine.hasMaskRegisters())) {
+    Value* row = loadWhole(b, access, access.inScratch ? divertedIfIdle(b, access) : readablePointer(b, access));
+    // What lies beside a row may read as subnormal numbers, which take some processors a hundred times as long.
+    return access.element->isIntegerTy()
+               ? row
+               : b.CreateSelect(access.mask, row, llvm::Constant::getNullValue(row->getType()));
   }
   llvm::CallInst* load =
       b.CreateMaskedLoad(access.type(), access.pointer, llvm::Align(1), b.trimmed(access.mask, access.length),

@@ -1,7 +1,7 @@
 // Emits the instructions of the SIMD IR into one LLVM function.
 #pragma once
 
-#include "translator/cpu/kernel_context.h"
+#include "translator/cpu/kernel_module.h"
 #include "translator/cpu/row_access.h"
 
 namespace cl2cm::cpu {
@@ -17,7 +17,7 @@ struct GangPlace {
 class FunctionEmitter {
  public:
   // The function's entry block must be complete: launch-wide values are put before its terminator.
-  FunctionEmitter(KernelContext& context, RowBuilder& builder, const GangPlace& place)
+  FunctionEmitter(KernelModule& context, RowBuilder& builder, const GangPlace& place)
       : context_(context), b_(builder), place_(place) {}
 
   // Private variables go to `frame`, from `firstByte` on, and `suspend` emits each barrier.
@@ -75,7 +75,7 @@ class FunctionEmitter {
 
   llvm::Value* emitAccessRow(const ir::Instruction& instruction, const RowAccess& access);
 
-  KernelContext& context_;
+  KernelModule& context_;
   RowBuilder& b_;
   GangPlace place_;
 

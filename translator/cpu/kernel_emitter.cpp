@@ -23,7 +23,7 @@ constexpr uint32_t kFinished = 1;
 
 class RunEmitter {
  public:
-  RunEmitter(KernelContext& context, llvm::Function& run)
+  RunEmitter(KernelModule& context, llvm::Function& run)
       : context_(context), b_(run, context.machine), place_{.launch = run.getArg(0), .scratch = run.getArg(3)} {}
 
   // The outer loop takes a row of units at a time, so that all but x is invariant in the inner one. The rows are
@@ -198,7 +198,7 @@ class RunEmitter {
     frames_->setOperand(1, b_.getInt64(context_.reserveScratch(frameBytes * context_.kernel.plan.gangsPerUnit(), 1)));
   }
 
-  KernelContext& context_;
+  KernelModule& context_;
   RowBuilder b_;
   GangPlace place_;
   llvm::Instruction* frames_ = nullptr;
@@ -207,7 +207,7 @@ class RunEmitter {
   uint64_t frameEnd_ = 0;
 };
 
-void emitDescriptor(const KernelContext& context, llvm::Function* run, std::string_view symbol) {
+void emitDescriptor(const KernelModule& context, llvm::Function* run, std::string_view symbol) {
   llvm::IRBuilder<> b(context.module.getContext());
   const auto& size = context.kernel.plan.unitSize;
   const uint64_t scratchBytes = llvm::alignTo(context.scratchEnd() + kMaxRowBytes, kCpuScratchAlignment);
@@ -228,7 +228,7 @@ void emitKernel(const passes::SimdKernel& kernel, const Machine& machine, std::s
       llvm::FunctionType::get(b.getVoidTy(), {b.getPtrTy(), b.getInt64Ty(), b.getInt64Ty(), b.getPtrTy()}, false);
   llvm::Function* run = declareInternal(module, type, "cl2cm." + kernel.signature().name);
   run->addParamAttr(3, llvm::Attribute::getWithAlignment(module.getContext(), llvm::Align(kCpuScratchAlignment)));
-  KernelContext context(kernel, machine, module);
+  KernelModule context(kernel, machine, module);
   RunEmitter(context, *run).emit();
   context.pieces.extract();
   emitDescriptor(context, run, symbol);

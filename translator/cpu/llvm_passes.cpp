@@ -11,7 +11,7 @@
 namespace cl2cm::cpu {
 namespace {
 
-constexpr const char* kForGangs = "early-cse<memssa>,loop-mssa(licm)";
+constexpr const char* kForGangs = "early-cse<memssa>,loop-mssa(loop-rotate,licm)";
 constexpr const char* kForScalars =
     "early-cse<memssa>,instcombine<no-verify-fixpoint>,jump-threading,simplifycfg,"
     "loop-mssa(licm,loop-rotate,licm),loop(indvars),gvn,instcombine<no-verify-fixpoint>,"

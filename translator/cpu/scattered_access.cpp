@@ -137,10 +137,15 @@ Value* emitInline(RowBuilder& b, const RowAccess& access) {
     return emitWindowGather(b, access, [&](llvm::Type* type) { return b.CreateZExt(general(), type); });
   }
   if (!access.maybeContiguous) return general();
-  Value* first = b.CreateExtractElement(access.offsets, uint64_t{0});
-  Value* consecutive =
-      b.CreateAdd(b.splat(first, access.length), RowBuilder::ramp(access.offsets->getType(), access.elementBytes()));
-  Value* fits = b.CreateICmpEQ(access.offsets, consecutive);
+  // Where the row would start, by each lane. A clamp may have moved the lanes that are idle.
+  Value* starts = b.CreateSub(access.offsets, RowBuilder::ramp(access.offsets->getType(), access.elementBytes()));
+  Value* leader = b.getInt64(0);
+  if (access.mask != nullptr) {
+    Value* bits = b.CreateOr(b.laneBits(access.mask, access.length), uint64_t{1} << (access.length - 1));
+    leader = b.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, bits, b.getTrue());
+  }
+  Value* first = b.CreateExtractElement(starts, leader);
+  Value* fits = b.CreateICmpEQ(starts, b.splat(first, access.length));
   if (access.mask != nullptr) fits = b.CreateOr(fits, b.CreateNot(access.mask));
   const auto asBlock = [&] {
     RowAccess block = access;

@@ -5,6 +5,7 @@ namespace cl2cm::devices {
 // In cycles of one core or execution unit, unless a comment says otherwise.
 struct Prices {
   double scalar;   // an operation on one element
+  double index;    // the share of index arithmetic that is neither hoisted nor folded into addresses
   double vector;   // an operation on one register
   double shuffle;  // for each register and each step of a rearrangement
   double divider;  // for each element of a division or a root
@@ -13,9 +14,10 @@ struct Prices {
   double message;  // for each access, whatever its size
   double gatherLane;
   double scatterLane;
-  double line;    // a cache line from the next level
-  double stream;  // a far step to another page, or a stream past the cache's ways
-  double list;    // for each lane that reads on in a list of its own
+  double line;      // a cache line from the next level
+  double stream;    // a far step to another page
+  double crowding;  // for each row that a gang reads at once, and each doubling of their number
+  double list;      // for each lane that reads on in a list of its own
   double branch;
   double misprediction;
   double gang;       // to start one, or to pass a barrier

@@ -1,5 +1,6 @@
 #include "translator/driver/cpu_variant.h"
 
+#include <cmath>
 #include <cstdio>
 #include <ctime>
 
@@ -35,12 +36,17 @@ std::string CpuCompiler::object(const ir::Module& program, const VariantRequest&
 
 VariantResult CpuCompiler::sharedObject(const ir::Module& program, const VariantRequest& request) {
   constexpr uint64_t kTunedPerQuickTime = 2;
+  // In compile times. A rival of a price that rests on no guess seldom gains much.
+  constexpr double kMostPatience = 6;
   const std::clock_t start = std::clock();
-  const auto [bytes, isQuick] =
-      generatorFor(request.target.name).generate(lowerFor(program, request), request.target.effort);
+  const passes::SimdKernel kernel = lowerFor(program, request);
+  const auto [bytes, isQuick] = generatorFor(request.target.name).generate(kernel, request.target.effort);
   const uint64_t nanoseconds = (std::clock() - start + 1) * (1'000'000'000 / CLOCKS_PER_SEC);
   return {.succeeded = true,
           .tuningTime = isQuick ? kTunedPerQuickTime * nanoseconds : 0,
+          .rivals = isQuick ? 0 : kernel.plan.rivals,
+          .patience = static_cast<uint64_t>(static_cast<double>(nanoseconds) *
+                                            std::lerp(kMostPatience, 1, kernel.plan.guessed)),
           .code = cpu::linkSharedObject(std::array{bytes})};
 }
 

@@ -58,6 +58,7 @@ Specialization defaultSpecialization(const KernelSignature& kernel) {
 
 passes::PassOptions passOptions(const devices::Device& device, const VariantTarget& target) {
   passes::PassOptions options{.device = device, .validates = support::numericSetting(support::Setting::Validate) == 1U};
+  options.rival = target.rival;
   if (target.gangCols != 0) options.forcedGang = {target.gangCols, std::max(1U, target.gangRows)};
   if (target.maxGangsPerGroup != 0) options.device.maxGangsPerGroup = target.maxGangsPerGroup;
   return options;

@@ -216,7 +216,7 @@ class Interior : public Rewriter {
     if (old.op == Op::And || old.op == Op::LShr) {
       if (!divisor->isSplat() || !b.range(divisor).within(0, old.op == Op::And ? 1 << 30 : 30)) return nullptr;
       const uint64_t number = old.op == Op::And ? divisor->bits[0] + 1 : uint64_t{1} << divisor->bits[0];
-      if (!std::has_single_bit(number) || divisor->type.scalar < Scalar::I32) return nullptr;
+      if (!std::has_single_bit(number) || bitsOf(divisor->type.scalar) < 32) return nullptr;
       divisor = b.function().constant(divisor->type, number);
     }
     const auto parts = test.requireOneQuotient(map(old.operands[0]), divisor);

@@ -29,7 +29,7 @@ constexpr unsigned kMaxRows = 16;
 constexpr unsigned kMaxLanes = 256;
 
 // By how much a price may be off: for code that data does not steer, and for code that it does.
-constexpr double kLeastDoubt = 1.3;
+constexpr double kLeastDoubt = 1.5;
 constexpr double kMostDoubt = 5;
 constexpr unsigned kMaxRivals = 4;
 
@@ -167,6 +167,10 @@ void keepRivals(std::vector<PricedPlan>& candidates) {
     if (candidate.cycles <= limit && kept.size() < room && std::ranges::none_of(kept, isAlike))
       kept.push_back(std::move(candidate));
   }
+  // It is also the quickest to compile, and so the first to be tried.
+  const auto scalar =
+      std::find_if(kept.begin() + 1, kept.end(), [](const PricedPlan& each) { return each.plan.gang.lanes() == 1; });
+  if (scalar != kept.end()) std::rotate(kept.begin() + 1, scalar, scalar + 1);
   candidates = std::move(kept);
 }
 
@@ -186,6 +190,7 @@ void choosePlan(const PassContext& context, Function& kernel) {
   keepRivals(candidates);
   const PricedPlan& chosen = candidates[std::min<size_t>(context.kernel.options.rival, candidates.size() - 1)];
   Plan& plan = context.kernel.plan = chosen.plan;
+  plan.guessed = chosen.guessed;
   plan.rivals = static_cast<unsigned>(candidates.size() - 1);
   // A strip of tiles finishes the cache lines on both sides of a transposition before it leaves them.
   if (chosen.transposes && !plan.grouped) plan.stripUnits = kTransposingStrip;

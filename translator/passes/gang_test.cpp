@@ -156,12 +156,27 @@ void GangTest::require(const Polynomial& bound) {
   required_.insert(required_.begin() + place, bound);
 }
 
+// A limit that is cut off at a constant has that value in most groups. If a gang's place in its group then decides the
+// test, as with the halo of a tile, every group would run the edge version.
+bool GangTest::failsWithinGroups(Polynomial bound) {
+  bool isCutOff = false;
+  for (const auto& [atom, factor] : bound.linearTerms()) {
+    if (analysis::isQuery(atom, Query::GangId)) continue;
+    if (!atom->isOp(Op::Select) && !atom->hasTrait(kExtreme)) return false;
+    const auto usual = std::ranges::find_if(atom->def->operands, &Value::isSplat);
+    if (usual == atom->def->operands.end()) return false;
+    bound = bound.substituted(atom, Polynomial::constant((*usual)->asSigned()));
+    isCutOff = true;
+  }
+  return isCutOff && !b.scalars.bounds(bound).isNonNegative();
+}
+
 bool GangTest::requireAll(Conditions conditions) {
   Conditions lowest;
   for (size_t i = 0; i < conditions.size(); ++i) {
     if (b.scalars.bounds(conditions[i]).isNonNegative()) continue;
     const auto bound = minimum(conditions[i], conditions);
-    if (!bound || b.scalars.bounds(*bound).hi < 0) return false;
+    if (!bound || b.scalars.bounds(*bound).hi < 0 || failsWithinGroups(*bound)) return false;
     lowest.push_back(*bound);
   }
   if (required_.size() + alternatives_.size() > kMaxConditions) return false;

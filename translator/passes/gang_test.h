@@ -66,6 +66,7 @@ class GangTest {
   unsigned lastStage() const;
   // The least that a form can be in the gang, by values known at entry. Adds the conditions that this rests on.
   std::optional<Polynomial> minimum(Polynomial form, analysis::Conditions& conditions);
+  bool failsWithinGroups(Polynomial bound);
   void require(const Polynomial& bound);
   void requireModerate(const Polynomial& form);
   ir::Value* emitStages(ir::Builder& to, unsigned stage) const;

@@ -15,10 +15,10 @@ namespace {
 
 // What a launch is taken to look like where the variant does not know.
 constexpr double kTypicalRowElements = 1500;
-constexpr double kTypicalRows = 1000;
+constexpr double kTypicalRows = 400;
 constexpr double kTypicalFlatRow = 200;
-// Rows are often a power of two apart, and then compete for one set of the cache.
-constexpr double kCacheWays = 8;
+// Where nothing speaks for dimension 1, lanes run along dimension 0, as the author will have expected.
+constexpr double kAgainstTheGrain = 1.05;
 constexpr double kRoundsPerTile = 8;
 
 struct Cost {
@@ -101,7 +101,9 @@ class Pricer {
     codeSize += model_.registers(type);
     if (in.isAccess()) return costOfAccess(step, place);
     if (in.op == Op::Call) return {.issue = prices_.branch + step.calleeSize * model_.plainOperation(type)};
-    return {.issue = in.op == Op::BreakIf ? prices_.scalar : model_.operation(in, type)};
+    if (in.op == Op::BreakIf) return {.issue = prices_.scalar};
+    const bool isIndex = step.shape == kUniform && !isFloat(step.element);
+    return {.issue = model_.operation(in, type) * (isIndex ? prices_.index : 1)};
   }
 
   Cost costOfControl(const Step& step, Place place) {
@@ -217,7 +219,7 @@ class Pricer {
     const double runs = (isAlongNear ? 1 : type.cols) * (isAcrossNear ? 1 : type.rows);
     const double bytes =
         (isAlongNear ? type.cols * std::abs(along.step) : 0) + (isAcrossNear ? type.rows * std::abs(across.step) : 0);
-    const double crowding = prices_.stream * runs / kCacheWays * std::min(1.0, (runs - 1) / kCacheWays);
+    const double crowding = prices_.crowding * runs * std::log2(runs);
     if (inLoop && step.perRound.isWithin(kLineBytes))
       return runs * prices_.line * std::abs(step.perRound.step) / kLineBytes + crowding;
     if (!inLoop && isAlongNear) return runs * prices_.line * bytes / kLineBytes + crowding;
@@ -258,6 +260,7 @@ PricedPlan price(const Plan& plan, const Workload& workload, const devices::Cost
   result.cycles = pricer.timeOf(workload.body, cost) * plan.gangsPerUnit() / (x * y * z) *
                   (1 + model.prices.edge * edgeShare(plan, workload, extents)) *
                   (1 + model.prices.code * pricer.codeSize);
+  if (plan.columnMajor) result.cycles *= kAgainstTheGrain;
   result.guessed = std::min(1.0, cost.guessed / cost.total());
   return result;
 }

@@ -413,6 +413,28 @@ void quickThenTuned() {
   expect(device.read<unsigned>(fresh) == expected, "the same results from tuned code");
 }
 
+void rivalPlans() {
+  constexpr size_t kNodes = 1 << 16;
+  Ints parents(kNodes);
+  Ints roots(kNodes);
+  for (size_t node = 0; node < kNodes; ++node) {
+    parents[node] = static_cast<int>(node % 11 == 0 ? node : node - 1 - node * node % 7 % (node % 11));
+    roots[node] = node % 11 == 0 ? parents[node] : roots[parents[node]];
+  }
+  const Device device(Driver::Cl2cm);
+  const Program program = device.build(
+      "kernel void climb(global const int* up, global int* roots) {"
+      "  int n = get_global_id(0); while (up[n] != n) n = up[n]; roots[get_global_id(0)] = n; }");
+  const Memory up = device.buffer(parents);
+  // The third plan is loaded once the second has had its duel.
+  for (const time_t start = time(nullptr); loadedCopies("climb") < 3;) {
+    expect(time(nullptr) - start < 60, "two rivals to be loaded");
+    const Memory found = device.buffer(Ints(kNodes));
+    device.run(program, "climb", {kNodes}, {}, {up, found});
+    expect(device.read<int>(found) == roots, "the same results from every plan");
+  }
+}
+
 void deviceTypes() {
   setenv("CL2CM_ANY_DEVICE_TYPE", "1", 1);
   constexpr cl_device_type kCpu = CL_DEVICE_TYPE_CPU;
@@ -650,6 +672,7 @@ int main(int, char** argv) {
       {"slowBuildCallback", slowBuildCallback},
       {"callsFromConstructor", callsFromConstructor},
       {"quickThenTuned", quickThenTuned},
+      {"rivalPlans", rivalPlans},
       {"deviceTypes", deviceTypes},
       {"sparselyUsedBuffers", sparselyUsedBuffers},
       {"failedAllocations", failedAllocations},

@@ -143,10 +143,12 @@ const Input& Interface::scalar(const ir::Instruction& instruction) {
   const ir::ImageField field = instruction.as<ir::ImageAttrs>().field;
   const auto arg = static_cast<uint32_t>(instruction.operands[0]->asSigned());
   const std::string& name = argumentNames_.at(arg);
-  constexpr const char* kFields[] = {"Width", "Height", "Depth", "Pitch", "SlicePitch"};
+  using enum ir::ImageField;
+  const std::map<ir::ImageField, const char*> names{
+      {Width, "Width"}, {Height, "Height"}, {Depth, "Depth"}, {RowPitch, "Pitch"}, {SlicePitch, "SlicePitch"}};
   return find(
       {.kind = Kind::ImageField, .arg = arg, .index = static_cast<uint32_t>(field), .size = ir::bytesOf(scalar)},
-      cTypeOf(scalar, true), name + kFields[static_cast<size_t>(field)]);
+      cTypeOf(scalar, true), name + names.at(field));
 }
 
 void Interface::sort(std::vector<const Input*>& inputs) {

@@ -10,9 +10,9 @@
 
 namespace cl2cm::cpu {
 
-class KernelContext {
+class KernelModule {
  public:
-  KernelContext(const passes::SimdKernel& simdKernel, const Machine& target, llvm::Module& output)
+  KernelModule(const passes::SimdKernel& simdKernel, const Machine& target, llvm::Module& output)
       : kernel(simdKernel), machine(target), module(output) {}
 
   // Reserves part of each thread's scratch area, and gives its offset.

@@ -1,4 +1,4 @@
-#include "translator/cpu/kernel_context.h"
+#include "translator/cpu/kernel_module.h"
 
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
@@ -10,13 +10,13 @@
 
 namespace cl2cm::cpu {
 
-uint64_t KernelContext::reserveScratch(uint64_t bytes, uint64_t alignment) {
+uint64_t KernelModule::reserveScratch(uint64_t bytes, uint64_t alignment) {
   const uint64_t offset = llvm::alignTo(scratchEnd_, std::max(alignment, kCpuScratchAlignment));
   scratchEnd_ = offset + bytes;
   return offset;
 }
 
-uint64_t KernelContext::localOffset(const ir::GlobalVariable& variable) {
+uint64_t KernelModule::localOffset(const ir::GlobalVariable& variable) {
   auto [entry, isNew] = localOffsets_.try_emplace(variable.name);
   // The scratch area itself is less aligned than some variables ask for; their addresses are rounded up at run time.
   const uint64_t slack = variable.alignment > kCpuScratchAlignment ? variable.alignment : 0;
@@ -24,7 +24,7 @@ uint64_t KernelContext::localOffset(const ir::GlobalVariable& variable) {
   return entry->second;
 }
 
-llvm::Constant* KernelContext::constantData(const ir::GlobalVariable& variable) {
+llvm::Constant* KernelModule::constantData(const ir::GlobalVariable& variable) {
   const std::string name = "data." + variable.name;
   if (llvm::GlobalVariable* known = module.getNamedGlobal(name)) return known;
   std::vector<uint8_t> bytes = variable.bytes;
@@ -35,14 +35,14 @@ llvm::Constant* KernelContext::constantData(const ir::GlobalVariable& variable) 
   return global;
 }
 
-llvm::MDNode* KernelContext::tag(llvm::StringRef space, const std::string& object) {
+llvm::MDNode* KernelModule::tag(llvm::StringRef space, const std::string& object) {
   llvm::MDBuilder metadata(module.getContext());
   llvm::MDNode* type = metadata.createTBAAScalarTypeNode(space, metadata.createTBAARoot("memory"));
   if (!object.empty()) type = metadata.createTBAAScalarTypeNode(object, type);
   return metadata.createTBAAStructTagNode(type, type, 0);
 }
 
-llvm::MDNode* KernelContext::tagOf(const ir::Instruction& access) {
+llvm::MDNode* KernelModule::tagOf(const ir::Instruction& access) {
   if (access.space() == ir::Space::Generic) return nullptr;
   if (access.space() == ir::Space::Private) return tag("private", "");
   const ir::Value* object = analysis::objectOf(access.operands[ir::kBaseOperand]);
@@ -53,7 +53,7 @@ llvm::MDNode* KernelContext::tagOf(const ir::Instruction& access) {
   return tag(access.space() == ir::Space::Local ? "local" : "global", name);
 }
 
-const ir::Function& KernelContext::callee(const ir::Instruction& call) const {
+const ir::Function& KernelModule::callee(const ir::Instruction& call) const {
   const ir::Function* function = kernel.module.findFunction(call.as<ir::CallAttrs>().callee);
   if (function == nullptr) throw std::logic_error("call of the undefined function " + call.as<ir::CallAttrs>().callee);
   return *function;
