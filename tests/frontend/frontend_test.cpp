@@ -72,6 +72,16 @@ TEST(Diagnostics, NameWhatIsUnsupportedAndWhere) {
   }
 }
 
+TEST(Diagnostics, RefuseWhatIsMissingFromVersion2) {
+  for (const auto& [source, message] :
+       {std::pair{"global int count; kernel void k() { count = 1; }", "1:12: error: a variable that outlives a call"},
+        {"kernel void k(read_only pipe int p) {}", "error: the type 'read_only pipe int' is not supported"},
+        {"kernel void k() { get_default_queue(); }", "1:19: error: use of undeclared identifier"},
+        {"__attribute__((intel_reqd_sub_group_size(4))) kernel void k() {}", "1:16: error: a sub-group has 8, 16"}}) {
+    EXPECT_THAT(compile({.source = source, .options = "-cl-std=CL2.0"}).log, HasSubstr(message));
+  }
+}
+
 TEST(Diagnostics, FollowTheWarningOptions) {
   const std::string source = kernelOf("a[0] == 1;");
   EXPECT_THAT(compile({.source = source}).log, HasSubstr("warning"));

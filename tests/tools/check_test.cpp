@@ -103,6 +103,8 @@ TEST_F(Check, SaysWhichExtensionTheReferenceLacks) {
   const CommandResult result = cl2cm({"check", "k.cl", "--global", "64"});
   EXPECT_EQ(result.status, 2);
   EXPECT_THAT(result.out, HasSubstr("it lacks cl_intel_subgroups; name one that has it"));
+  writeFile(path("k.cl"), "kernel void k(global int* x) { x[get_global_id(0)] = *(int*)(x + 64); }");
+  EXPECT_THAT(cl2cm({"check", "k.cl", "--global", "64", "-cl-std=CL2.0"}).out, HasSubstr("lacks much of OpenCL C 2.0"));
 }
 
 TEST_F(Check, ExplainsBadInput) {

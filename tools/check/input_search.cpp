@@ -56,7 +56,11 @@ Attempt InputSearch::attempt(Guess guess) {
   return {std::move(guess), std::move(trial)};
 }
 
-void InputSearch::explore() { attempt(firstGuess(2, maker_.extents().back())); }
+void InputSearch::explore() {
+  Guess guess = firstGuess(2, maker_.extents().back());
+  guess.explores = true;
+  attempt(std::move(guess));
+}
 
 // The local size may be behind any fault.
 std::vector<size_t> InputSearch::suspects(const Attempt& attempt) const {

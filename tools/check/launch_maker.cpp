@@ -20,7 +20,9 @@ constexpr Extent kExtents[3][3] = {{{1024, 1, 1}, {333, 1, 1}, {5, 1, 1}},
                                    {{128, 32, 1}, {149, 37, 1}, {5, 3, 1}},
                                    {{64, 16, 4}, {149, 11, 3}, {3, 2, 3}}};
 constexpr std::pair<uint64_t, uint64_t> kImageScales[] = {{1, 0}, {1, 16}, {2, 0}, {4, 0}, {8, 0}, {16, 16}};
+constexpr uint64_t kCorner = 32;
 constexpr uint64_t kHostGroup = 16;
+constexpr uint64_t kManyPrivateBytes = 512;
 constexpr uint64_t kMaxItems = 1 << 24;
 constexpr uint64_t kGenerousBytes = 1 << 20;
 // A stray write there shows as a difference.
@@ -163,18 +165,24 @@ std::vector<double> LaunchMaker::numbersFor(size_t slot, const Guess& guess) con
   for (uint32_t d = 0; d < dimensions_ && !(roles_.subtracted & bit); ++d) {
     if (roles_.bounds[d] & bit) bound = std::min(bound, guess.extent[d]);
   }
-  const uint64_t first = bound != UINT64_MAX                             ? bound
-                         : roles_.totals & ~roles_.subtracted & bit      ? x * y * z
-                         : roles_.pitches & bit                          ? pitch
-                         : roles_.divisors & bit                         ? 16 - 3 * guess.round
-                         : (roles_.tripCounts | roles_.subtracted) & bit ? 3 - guess.round
-                         : roles_.addresses & bit                        ? 0
-                                                                         : std::array{3U, 1U, 0U}[guess.round];
+  const auto is = [&](survey::Inputs role) { return (role & bit) != 0; };
+  // A radius widens the rows too, but as large as a pitch it would make the kernel run for minutes.
+  const bool isRadius = is(roles_.tripCounts & roles_.subtracted);
+  // So would several loops, one in another, that are each as long as a row.
+  const survey::Inputs walks = roles_.tripCounts & roles_.pitches & (inputBit(traits_.slots.size()) - 1);
+  const bool isNested = is(walks) && !std::has_single_bit(walks);
+  const uint64_t first = bound != UINT64_MAX                              ? bound
+                         : is(roles_.totals & ~roles_.subtracted)         ? x * y * z
+                         : is(roles_.pitches) && !isRadius && !isNested   ? pitch
+                         : (is(roles_.divisors) || isNested) && !isRadius ? 16 - 3 * guess.round
+                         : is(roles_.tripCounts | roles_.subtracted)      ? 3 - guess.round
+                         : is(roles_.addresses)                           ? 0
+                                                                          : std::array{3U, 1U, 0U}[guess.round];
   std::vector<double> numbers;
-  for (const uint64_t number : {first, 4 * pitch, 16 * pitch, pitch * y, 4 * pitch * y, x, y, x * y * z, 1UL, 0UL, 2UL,
-                                4UL, 16UL, 64UL, 256UL}) {
+  for (const uint64_t number : {4 * pitch, 16 * pitch, pitch * y, 4 * pitch * y, x, y, x * y * z})
     numbers.push_back(real(number));
-  }
+  numbers.insert(is(roles_.tripCounts) ? numbers.begin() : numbers.end(), {4, 1, 0, 2, 16, 64, 256});
+  numbers.insert(numbers.begin(), real(first));
   return numbers;
 }
 
@@ -256,6 +264,7 @@ survey::Sketch LaunchMaker::sketch(const Guess& guess) const {
     const uint64_t step =
         launch.localSize[d] == 1 && isGuarded && guess.round == 1 && d == 0 ? kHostGroup : launch.localSize[d];
     launch.globalSize[d] = d < given_.globalSize.size() ? given_.globalSize[d] : roundUp(guess.extent[d], step);
+    if (guess.explores) launch.globalSize[d] = std::min(launch.globalSize[d], roundUp(kCorner, launch.localSize[d]));
   }
   uint64_t items = 1;
   for (const uint64_t size : launch.globalSize) {
@@ -307,6 +316,8 @@ diff::LaunchCase LaunchMaker::finish(const Guess& guess, const survey::Trial& tr
   survey::Sketch made = sketch(roomy);
   diff::LaunchCase launch{.signature = kernel_, .workDim = made.workDim, .globalSize = made.globalSize};
   if (kernel_.observesGroup || made.localSize != Extent{1, 1, 1}) launch.localSize = made.localSize;
+  // POCL would choose a group whose private arrays overflow its stack.
+  if (kernel_.privateBytes > kManyPrivateBytes) launch.localSize = made.localSize;
   if (kernel_.observesGroup) std::ranges::copy(made.localSize, launch.specialization.localSize.begin());
   for (int d = 0; d < 2; ++d) {
     launch.specialization.extentHint[d] = std::bit_ceil(std::min<uint64_t>(made.globalSize[d], kMaxExtentHint));

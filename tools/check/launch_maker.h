@@ -12,6 +12,7 @@ struct Guess {
   Extent extent{1, 1, 1};         // of the problem, which the range covers
   std::vector<unsigned> choices;  // by input, among its candidates
   std::vector<uint64_t> sizes;    // by argument: the bytes that a buffer or local argument is known to need
+  bool explores = false;          // a corner of the range is enough to learn what the scalars mean
 };
 
 class LaunchMaker {

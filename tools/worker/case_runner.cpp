@@ -251,13 +251,17 @@ Outcome CaseRunner::run(const LaunchCase& launch, const SharedMemory& results) {
 std::string CaseRunner::missingExtension(const BuildRequest& request) const {
   constexpr std::pair<const char*, const char*> kSigns[] = {
       {"intel_sub_group_", "cl_intel_subgroups"}, {"sub_group_", "cl_khr_subgroups"}, {"cl_khr_fp16", "cl_khr_fp16"}};
+  const auto lacks = [](const std::string& what) {
+    return "\nit lacks " + what + "; name one that has it with --reference, such as Intel's CPU runtime";
+  };
   for (const auto& [word, extension] : kSigns) {
     const auto needsIt = [&](const SourceUnit& unit) { return unit.source.find(word) != std::string::npos; };
-    if (has(extension) || std::ranges::none_of(request.units, needsIt)) continue;
-    return std::string("\nit lacks ") + extension +
-           "; name one that has it with --reference, such as Intel's CPU runtime";
+    if (!has(extension) && std::ranges::any_of(request.units, needsIt)) return lacks(extension);
   }
-  return "";
+  cl_bool hasGeneric = CL_TRUE;
+  clGetDeviceInfo(device_, CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, sizeof hasGeneric, &hasGeneric, nullptr);
+  const auto isModern = [](const SourceUnit& unit) { return parseBuildOptions(unit.options).standard >= "CL2.0"; };
+  return !hasGeneric && std::ranges::any_of(request.units, isModern) ? lacks("much of OpenCL C 2.0") : "";
 }
 
 cl_program CaseRunner::programFor(const LaunchCase& launch) {
