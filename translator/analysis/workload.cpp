@@ -44,10 +44,13 @@ class Surveyor {
     return isIrregular(along_[0].of(value)) || isIrregular(along_[1].of(value));
   }
 
-  Shape shapeOf(const Value* value) const {
-    if (!isFloat(value->type.scalar) && !dependsOnData(value)) return kUniform;
+  Shape axesOf(const Value* value) const {
     return (along_[0].of(value).isZero() ? kUniform : kAlongRow) |
            (along_[1].of(value).isZero() ? kUniform : kAcrossRows);
+  }
+
+  Shape shapeOf(const Value* value) const {
+    return isFloat(value->type.scalar) || dependsOnData(value) ? axesOf(value) : kUniform;
   }
 
   Scalar elementOf(const Value* value) {
@@ -96,6 +99,9 @@ class Surveyor {
       step.sortsCases = in.op == Op::If && ways[0] > 2 && ways[1] > 2;
       if (step.isCase || step.sortsCases) {
         step.count = ways[0] / (ways[0] + ways[1]);
+        // A switch on the work-item's position is easy to predict, but its cases still run one after another.
+        const Value* selector = step.isCase ? in.operands[0]->operand(0) : nullptr;
+        if (selector != nullptr && (ways[1] > 1 || isQuery(selector, Query::LocalId))) step.shape |= axesOf(selector);
         if (steps.size() == 1) whole.ways = ways[0] + ways[1];
       }
       std::ranges::for_each(in.operands, use);

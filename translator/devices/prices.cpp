@@ -27,7 +27,7 @@ const Prices kOutOfOrderPrices{
     .registers = 1.2,
     .straggler = 0.16,
     .edge = 8,
-    .code = 0.00015,
+    .code = 0.0008,
 };
 
 const Prices kThreadedPrices{

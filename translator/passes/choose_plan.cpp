@@ -31,6 +31,7 @@ constexpr unsigned kMaxLanes = 256;
 // By how much a price may be off: for code that data does not steer, and for code that it does.
 constexpr double kLeastDoubt = 1.5;
 constexpr double kMostDoubt = 5;
+constexpr double kLongGang = 10000;  // cycles
 constexpr unsigned kMaxRivals = 4;
 
 GangShape fitToRange(GangShape wanted, const Workload& workload, std::array<uint32_t, 2> extents) {
@@ -154,7 +155,10 @@ std::vector<PricedPlan> priceCandidates(const Workload& workload, const PassCont
 
 // Keeps the plans that may be the fastest after all, and that differ in more than their height.
 void keepRivals(std::vector<PricedPlan>& candidates) {
-  const double limit = candidates[0].cycles * std::lerp(kLeastDoubt, kMostDoubt, candidates[0].guessed);
+  const PricedPlan& first = candidates[0];
+  // Kernels whose work-items take long are launched with few, which wide gangs may leave to one thread.
+  const double leastDoubt = first.running * first.plan.gang.lanes() > kLongGang ? 2 * kLeastDoubt : kLeastDoubt;
+  const double limit = first.running * std::lerp(leastDoubt, kMostDoubt, first.guessed);
   std::vector<PricedPlan> kept;
   for (PricedPlan& candidate : candidates) {
     const Plan& plan = candidate.plan;
@@ -164,7 +168,7 @@ void keepRivals(std::vector<PricedPlan>& candidates) {
     };
     // The last place is kept for scalar code, which is the least like the others.
     const size_t room = plan.gang.lanes() == 1 ? kMaxRivals + 1 : kMaxRivals;
-    if (candidate.cycles <= limit && kept.size() < room && std::ranges::none_of(kept, isAlike))
+    if (candidate.running <= limit && kept.size() < room && std::ranges::none_of(kept, isAlike))
       kept.push_back(std::move(candidate));
   }
   // It is also the quickest to compile, and so the first to be tried.

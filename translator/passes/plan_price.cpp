@@ -20,6 +20,7 @@ constexpr double kTypicalFlatRow = 200;
 // Where nothing speaks for dimension 1, lanes run along dimension 0, as the author will have expected.
 constexpr double kAgainstTheGrain = 1.05;
 constexpr double kRoundsPerTile = 8;
+constexpr double kResamplingCode = 30;
 
 struct Cost {
   double issue = 0;    // may overlap with the latency of the code around it
@@ -53,6 +54,7 @@ class Pricer {
     double active = 1;
     Pressure held;
     bool inLoop = false;
+    Shape control = kUniform;  // what is loaded under a mask has the mask's shape too
   };
 
   double timeOf(const Region& region, const Cost& cost) const {
@@ -82,6 +84,10 @@ class Pricer {
     return plan_.gang.typeOf(element, shape);
   }
 
+  Type typeOf(const Step& step, const Place& place) const {
+    return typeOf(step.element, step.shape == kUniform ? kUniform : step.shape | place.control);
+  }
+
   double registersFor(const Pressure& live) const {
     double registers = 0;
     for (Shape shape = 1; shape < live.values.size(); ++shape) {
@@ -97,7 +103,7 @@ class Pricer {
     if (!step.regions.empty()) return costOfControl(step, place);
     if (in.op == Op::Barrier)
       return {.issue = prices_.gang + (model_.device.runsGroupOnOneThread ? 2 * registersFor(step.held) : 0)};
-    const Type type = typeOf(step.element, step.shape);
+    const Type type = typeOf(step, place);
     codeSize += model_.registers(type);
     if (in.isAccess()) return costOfAccess(step, place);
     if (in.op == Op::Call) return {.issue = prices_.branch + step.calleeSize * model_.plainOperation(type)};
@@ -108,6 +114,7 @@ class Pricer {
 
   Cost costOfControl(const Step& step, Place place) {
     place.held.add(step.held);
+    place.control |= step.shape;
     const size_t turnsBefore = result_.turns.size();
     Cost masked = step.instruction->op == Op::If ? costOfBranch(step, place) : costOfLoop(step, place);
     if (step.diverges) masked.guessed = masked.total();
@@ -126,7 +133,7 @@ class Pricer {
 
   // The lanes that decide a branch, each for itself.
   double deciders(const Step& step, const Place& place) const {
-    return step.diverges ? std::min<double>(place.active, typeOf(Scalar::Bool, step.shape).count()) : 1;
+    return std::min<double>(place.active, typeOf(Scalar::Bool, step.shape).count());
   }
 
   // A test of a mask, and a select for each result.
@@ -168,7 +175,7 @@ class Pricer {
     const Instruction& in = *step.instruction;
     const Type everyLane = plan_.gang.typeOf(step.element, plan_.gang.axes());
     if (in.op == Op::Atomic) return {.issue = model_.scattered(everyLane, false) + model_.scattered(everyLane, true)};
-    const Type type = in.space() == Space::Private ? everyLane : typeOf(step.element, step.shape);
+    const Type type = in.space() == Space::Private ? everyLane : typeOf(step, place);
     if (in.space() == Space::Private && step.shape == kUniform) return {.issue = model_.block(type, in.isStore())};
     const Stride along = step.strides[plan_.columnMajor ? 1 : 0];
     const Stride across = step.strides[plan_.columnMajor ? 0 : 1];
@@ -179,6 +186,9 @@ class Pricer {
     if (in.space() == Space::Private || along.kind == Stride::Kind::Irregular)
       return {.issue = gather + (walksList ? prices_.list * (type.count() - 1) : 0), .guessed = gather};
 
+    // A row that is resampled by a run-time factor is tested and permuted.
+    if (!model_.device.hasRegions && std::fmod(along.step, 0.25) != 0)
+      codeSize += kResamplingCode * model_.registers(type);
     double moving = gather;
     if (type.cols == 1 || along.isWithin(kLineBytes)) {
       moving = costOfBlock(step, type, std::abs(along.step));
@@ -257,9 +267,9 @@ PricedPlan price(const Plan& plan, const Workload& workload, const devices::Cost
   Cost cost = pricer.costOf(workload.body, start);
   cost.issue += plan.gang.lanes() > 1 ? model.prices.gang : model.prices.scalar;
   const auto [x, y, z] = plan.unitSize;
-  result.cycles = pricer.timeOf(workload.body, cost) * plan.gangsPerUnit() / (x * y * z) *
-                  (1 + model.prices.edge * edgeShare(plan, workload, extents)) *
-                  (1 + model.prices.code * pricer.codeSize);
+  result.running = pricer.timeOf(workload.body, cost) * plan.gangsPerUnit() / (x * y * z) *
+                   (1 + model.prices.edge * edgeShare(plan, workload, extents));
+  result.cycles = result.running * (1 + model.prices.code * pricer.codeSize);
   if (plan.columnMajor) result.cycles *= kAgainstTheGrain;
   result.guessed = std::min(1.0, cost.guessed / cost.total());
   return result;

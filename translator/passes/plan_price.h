@@ -11,7 +11,8 @@ namespace cl2cm::passes {
 
 struct PricedPlan {
   Plan plan;
-  double cycles = 0;   // for each work-item
+  double running = 0;  // cycles for each work-item
+  double cycles = 0;   // the same, with a surcharge for the time that its code takes to compile
   double guessed = 0;  // the share of them that depends on data
   bool transposes = false;
   std::vector<const ir::Instruction*> turns;  // the branches and loops that run one work-item at a time
