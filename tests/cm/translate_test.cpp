@@ -70,6 +70,24 @@ TEST_F(Translate, RegularKernelsNeedNoGather) {
   }
 }
 
+TEST_F(Translate, ARowsAlgorithmStandsOnceAndMovesBlocks) {
+  const std::string text = translate(testdata("saxpy")).out;
+  EXPECT_THAT(text, HasSubstr("writeFirst<"));
+  for (const char* word : {"_edge", "gather", "firstUnit"}) EXPECT_THAT(text, Not(HasSubstr(word)));
+}
+
+TEST_F(Translate, FieldsAndLocalArraysKeepTheirNames) {
+  const std::string text = translate(R"(typedef struct { int header[37], width; float gain; } Info;
+    kernel void k(global const Info* info, global float* out) {
+      local float staged[64];
+      staged[info->width] = info[(int)out[get_global_id(0)]].gain;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      out[get_global_id(0)] = staged[0];
+    })")
+                               .out;
+  for (const char* name : {"info_width = ", "info_gain =", "(staged, "}) EXPECT_THAT(text, HasSubstr(name));
+}
+
 TEST_F(Translate, KeepsCommentsAndTakesBuildOptions) {
   const CommandResult result = translate(kTwoKernels, {"-D", "FACTOR=77", "--kernel", "twice", "-cl-std=CL1.2"});
   ASSERT_EQ(result.status, 0) << result.err;
@@ -132,6 +150,21 @@ TEST_F(Translate, ASpillDoesNotEndLockStep) {
   const CommandResult narrowed = compile("-DSHARED=");
   EXPECT_EQ(narrowed.status, 0);
   EXPECT_THAT(narrowed.err, HasSubstr("spills with 32 work-items"));
+}
+
+// The second kernel has more local memory than either compiler allows.
+TEST_F(Translate, CompilingOneKernelLeavesTheOthersAlone) {
+  writeFile(folder_ + "/in.cl", R"(kernel void small(global int* p) { p[get_global_id(0)] = 1; }
+    kernel void huge(global int* p) {
+      local int big[100000];
+      big[p[0]] = 1;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      p[1] = big[p[2]];
+    })");
+  const CommandResult result =
+      runCl2cm({"compile", "in.cl", "--kernel=small", "--target=tgllp", "-o", "k.isa"}, {.folder = folder_});
+  EXPECT_EQ(result.status, 0);
+  EXPECT_THAT(result.err, Not(HasSubstr("incomplete")));
 }
 
 TEST_F(Translate, SaysWhichDefaultsItAssumes) {

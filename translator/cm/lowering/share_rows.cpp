@@ -22,6 +22,8 @@ using TruthTable = std::bitset<size_t{1} << kMedianTaps>;
 constexpr size_t kMedianOperations = 30;  // in one row of work-items, which shares nothing
 constexpr size_t kLargestNetwork = 128;
 
+bool isExtension(const Value* value) { return value->isOp(Op::ZExt) || value->isOp(Op::SExt); }
+
 // The same rectangle of a block at several places, each with a weight.
 struct Window {
   Value* block = nullptr;
@@ -31,8 +33,7 @@ struct Window {
   std::set<int> columns;
 
   bool add(Value* tap, int64_t weight) {
-    const std::optional<Op> own =
-        tap->isOp(Op::ZExt) || tap->isOp(Op::SExt) ? std::optional(tap->def->op) : std::nullopt;
+    const std::optional<Op> own = isExtension(tap) ? std::optional(tap->def->op) : std::nullopt;
     if (own) tap = tap->operand(0);
     if (!tap->isOp(Op::Shuffle) || tap->def->operands.size() != 1) return false;
     if (block != nullptr && (block != tap->operand(0) || extension != own)) return false;
@@ -84,11 +85,21 @@ class RowSharing : public passes::Rewriter {
     return users.size() == 1 && areAlike(value->def->op, users[0]->op);
   }
 
+  // A product of bytes is computed in 16 bits, where it fits them.
+  Value* withoutWidening(Value* term) {
+    if (!isExtension(term) || !analysis::asScaling(term->operand(0))) return term;
+    Value* product = term->operand(0);
+    const bool isExact = isExtension(product->operand(0)) &&
+                         before.cannotWrap(product->def->op, product->def->operands) &&
+                         (term->isOp(Op::SExt) || before.range(product).isNonNegative());
+    return isExact ? product : term;
+  }
+
   void collect(const Instruction& node, int64_t sign, Window& window, Terms& rest) {
     for (size_t i = 0; i < 2; ++i) {
       Value* term = node.operands[i];
       const int64_t own = node.op == Op::Sub && i == 1 ? -sign : sign;
-      const auto scaling = isSum(node.op) ? analysis::asScaling(term) : std::nullopt;
+      const auto scaling = isSum(node.op) ? analysis::asScaling(withoutWidening(term)) : std::nullopt;
       if (term->def != nullptr && areAlike(term->def->op, node.op) && isInner(term)) {
         collect(*term->def, own, window, rest);
       } else if (!(scaling ? window.add(scaling->first, own * scaling->second) : window.add(term, own))) {

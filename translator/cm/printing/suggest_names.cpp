@@ -122,9 +122,7 @@ std::string roleOf(const Value* value) {
   }
 }
 
-}  // namespace
-
-std::vector<std::string> suggestNames(const LoweredKernel& kernel, const Variables& variables, const Value* value) {
+std::vector<std::string> namesFor(const LoweredKernel& kernel, const Variables& variables, const Value* value) {
   const Purpose purpose = purposeOf(kernel, variables, value);
   const auto withPurpose = [&](const std::string& name, const std::string& stem) {
     return purpose.name.empty() || purpose.name == stem ? std::vector{name}
@@ -169,6 +167,18 @@ std::vector<std::string> suggestNames(const LoweredKernel& kernel, const Variabl
   if (!purpose.name.empty() && purpose.access == nullptr) names.push_back(purpose.name + capitalized(role));
   for (const Value* operand : value->def != nullptr ? value->def->operands : ir::Values()) {
     if (const std::string source = nameThrough(operand); !source.empty()) names.push_back(source + capitalized(role));
+  }
+  return names;
+}
+
+}  // namespace
+
+std::vector<std::string> suggestNames(const LoweredKernel& kernel, const Variables& variables, const Value* value) {
+  std::vector<std::string> names = namesFor(kernel, variables, value);
+  // What the source names later must still find its name free.
+  for (std::string& name : names) {
+    if (variables.variableOf(value)->sourceName.empty() && value->def != nullptr && variables.hasNamed(name))
+      name = "partial" + capitalized(name);
   }
   return names;
 }

@@ -136,6 +136,7 @@ Variables::Variables(const LoweredKernel& kernel, const ir::Function& function) 
   for (const Variable& variable : variables_ | std::views::reverse) {
     if (variable.members.empty()) continue;
     homes_[homeOf(variable)].push_back(&variable);
+    sourceNames_.insert(variable.sourceName);
     if (variable.members[0]->type.isScalar()) scalarNames_.insert(variable.sourceName);
   }
 }

@@ -26,6 +26,7 @@ class Variables {
   int signednessOf(const ir::Value* value) const { return infoOf(value).signedness; }
   // Null for a constant and for a value that is printed where it is used.
   const Variable* variableOf(const ir::Value* value) const { return infoOf(value).variable; }
+  bool hasNamed(const std::string& name) const { return sourceNames_.contains(name); }
   bool hasScalarNamed(const std::string& name) const { return scalarNames_.contains(name); }
   // The variables whose scope starts at this statement.
   std::vector<const Variable*> declaredAt(const ir::Instruction& statement) const;
@@ -76,6 +77,7 @@ class Variables {
   std::unordered_map<const ir::Instruction*, unsigned> operationCounts_;
   std::unordered_map<const ir::Value*, ValueInfo> values_;
   std::deque<Variable> variables_;
+  std::unordered_set<std::string> sourceNames_;
   std::unordered_set<std::string> scalarNames_;
   std::unordered_map<const ir::Instruction*, std::vector<const Variable*>> homes_;
 };
