@@ -37,9 +37,9 @@ extern "C" _GENX_MAIN_ void sliding_mean(SurfaceIndex src [[type("buffer_t")]], 
   int x2 = 0;
   for (;;) {
     for (;;) {
-      int xSum = x2 + (uint)radius;
-      if (!(x2 < width && width - (uint)x2 > 15 && (int)(xSum + 15u) < width && xSum < (int)(xSum + 15u) &&
-            x2 > radius && x2 < (int)(x2 + 15u))) {
+      int partialSum = x2 + (uint)radius;
+      if (!(x2 < width && width - (uint)x2 > 15 && (int)(partialSum + 15u) < width &&
+            partialSum < (int)(partialSum + 15u) && x2 > radius && x2 < (int)(x2 + 15u))) {
         break;
       }
       matrix<uchar, 64, 16> dstBlock;
