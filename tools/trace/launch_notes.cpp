@@ -158,7 +158,8 @@ uint64_t LaunchNotes::add(const runtime::Launch& launch, const std::string& back
   return 0;  // the event log warns of a full disk
 }
 
-std::string explainLaunches(const std::string& directory, std::vector<ProcessLog>& logs, bool explainsAll) {
+std::string explainLaunches(const std::string& directory, std::vector<ProcessLog>& logs, bool explainsAll,
+                            bool reports) {
   const std::vector<KernelTime> kernels = slowestFirst(logs);
   uint64_t total = 0;
   for (const KernelTime& kernel : kernels) total += kernel.nanoseconds;
@@ -169,9 +170,9 @@ std::string explainLaunches(const std::string& directory, std::vector<ProcessLog
     const bool matters =
         i == 0 || (i < kMaxReportedKernels && 100 * kernel.nanoseconds >= kLeastReportedPercent * total);
     if (!matters && !explainsAll) break;
-    explainer.countsSpills = matters;
+    explainer.countsSpills = matters && reports;
     const std::string explanation = explainer.explain(kernel);
-    if (!matters) continue;
+    if (!matters || !reports) continue;
     text += fmt::format("kernel {}: {} in {}, {:.1f}% of the kernels' time\n{}", kernel.name,
                         support::formatDuration(kernel.nanoseconds),
                         support::counted(kernel.launches.size(), "launch", "launches"),

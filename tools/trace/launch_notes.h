@@ -25,7 +25,8 @@ class LaunchNotes {
   std::map<uint64_t, std::set<uint64_t>> notes_;  // by variant
 };
 
-// Gives each launch its explanation. The result is the text of `run --report`.
-std::string explainLaunches(const std::string& directory, std::vector<ProcessLog>& logs, bool explainsAll);
+// Gives each launch its explanation. With `reports`, the result is the text of `run --report`.
+std::string explainLaunches(const std::string& directory, std::vector<ProcessLog>& logs, bool explainsAll,
+                            bool reports);
 
 }  // namespace cl2cm::trace

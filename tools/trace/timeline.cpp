@@ -175,8 +175,7 @@ void publishTrace(const std::string& logDirectory, const std::string& path, bool
   std::vector<ProcessLog> logs = readEventLogs(logDirectory);
   tellKernelsApart(logs);
   if (!path.empty()) support::writeAll(STDERR_FILENO, formatSummary(logs));
-  const std::string report = explainLaunches(logDirectory, logs, !path.empty());
-  if (reports) support::writeAll(STDERR_FILENO, report);
+  support::writeAll(STDERR_FILENO, explainLaunches(logDirectory, logs, !path.empty(), reports));
   if (!path.empty()) support::writeFileAtomically(path, formatTimeline(logs));
 }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "common/contract/build_options.h"
 #include "common/contract/message_stream.h"
@@ -68,39 +69,55 @@ class SurveyServer {
     return "";
   }
 
-  // The launches of one variant tend to be asked for in a row.
-  survey::PlanReport plan(const Program& program, const survey::Inquiry& request) {
-    const std::string key = request.programId + request.kernel + " " + request.backend + request.specialization;
-    if (key != variantKey_) {
-      const auto specialization = decode<Specialization>(request.specialization);
-      VariantTarget target;
-      if (const std::string gang = support::setting(support::Setting::Gang); !gang.empty()) {
-        std::sscanf(gang.c_str(), "%ux%u", &target.gangCols, &target.gangRows);
-      }
-      std::string assembly;
-      variantKey_.clear();
-      if (request.backend == "cpu") {
-        target.name = support::setting(support::Setting::CpuLevel);
-        variant_ = cpu_.lowerFor(program.module, {"", "", request.kernel, specialization, target});
-        if (request.countsSpills) assembly = cpu_.generatorFor(target.name).generate(variant_, cpu::Output::Assembly);
-      } else {
-        passes::PassOptions options = passOptions(devices::intelGpu(), target);
-        options.forReaders = true;
-        variant_ = std::move(cm::lowerForCm(lower(program.module, request.kernel, specialization, options)).simd);
-      }
-      report_ = survey::describePlan(variant_, assembly, [&](uint32_t file) { return sourceOf(program, file); });
-      variantKey_ = key;
+  struct Described {
+    passes::SimdKernel kernel;
+    survey::PlanReport report;
+  };
+
+  Described describe(const Program& program, const survey::Inquiry& request) {
+    const auto specialization = decode<Specialization>(request.specialization);
+    VariantTarget target;
+    if (const std::string gang = support::setting(support::Setting::Gang); !gang.empty()) {
+      std::sscanf(gang.c_str(), "%ux%u", &target.gangCols, &target.gangRows);
     }
-    survey::PlanReport report = report_;
-    if (!request.launch.args.empty()) report.interiorShare = survey::findInteriorShare(variant_, request.launch);
+    Described variant;
+    std::string assembly;
+    bool hasRivals = false;
+    if (request.backend == "cpu") {
+      const std::optional<uint64_t> pinned = support::numericSetting(support::Setting::Plan);
+      target.name = support::setting(support::Setting::CpuLevel);
+      target.rival = pinned.value_or(0);
+      variant.kernel = cpu_.lowerFor(program.module, {"", "", request.kernel, specialization, target});
+      hasRivals = !pinned && variant.kernel.plan.rivals != 0;
+      if (request.countsSpills)
+        assembly = cpu_.generatorFor(target.name).generate(variant.kernel, cpu::Output::Assembly);
+    } else {
+      passes::PassOptions options = passOptions(devices::intelGpu(), target);
+      options.forReaders = true;
+      variant.kernel = std::move(cm::lowerForCm(lower(program.module, request.kernel, specialization, options)).simd);
+    }
+    variant.report =
+        survey::describePlan(variant.kernel, assembly, [&](uint32_t file) { return sourceOf(program, file); });
+    if (hasRivals) variant.report.plan += "; a rival plan may have replaced it, unless CL2CM_PLAN=0";
+    return variant;
+  }
+
+  // The launches of one kernel are asked for in a row.
+  survey::PlanReport plan(const Program& program, const survey::Inquiry& request) {
+    const std::string kernel = request.programId + request.kernel + " " + request.backend;
+    if (std::exchange(lastKernel_, kernel) != kernel) variants_.clear();
+    if (!variants_.contains(request.specialization))
+      variants_.emplace(request.specialization, describe(program, request));
+    const Described& variant = variants_.at(request.specialization);
+    survey::PlanReport report = variant.report;
+    if (!request.launch.args.empty()) report.interiorShare = survey::findInteriorShare(variant.kernel, request.launch);
     return report;
   }
 
   std::map<std::string, Program> programs_;
   CpuCompiler cpu_;
-  std::string variantKey_;
-  passes::SimdKernel variant_;
-  survey::PlanReport report_;
+  std::string lastKernel_;
+  std::map<std::string, Described> variants_;  // of that kernel, by specialisation
 };
 
 }  // namespace
