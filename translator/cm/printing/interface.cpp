@@ -154,8 +154,8 @@ const Input& Interface::scalar(const ir::Instruction& instruction) {
 void Interface::sort(std::vector<const Input*>& inputs) {
   std::ranges::sort(inputs, {}, [](const Input* input) {
     const CmParam& param = input->param;
-    return std::tuple(input->slmOffset, !belongsToArgument(param.kind), param.arg, param.kind, param.index,
-                      std::string_view(param.name));
+    return std::tuple(input->slmOffset, param.kind == Kind::UnitBase, !belongsToArgument(param.kind), param.arg,
+                      param.kind, param.index, std::string_view(param.name));
   });
 }
 
