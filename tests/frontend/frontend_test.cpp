@@ -272,6 +272,14 @@ TEST(Features, DecideWhatAProgramSees) {
   EXPECT_THAT(compile({.source = source, .doubles = false}).log, HasSubstr("no doubles"));
 }
 
+TEST(Features, BreakNoProgramThatDoesNotNameThem) {
+  EXPECT_TRUE(compile({"constant int bit_reverse[] = {0, 2, 1, 3};"}).ok());
+  const std::string source = "float f(int n) { return sqrt(n); }";
+  EXPECT_TRUE(compile({.source = source, .doubles = false}).ok());
+  EXPECT_THAT(compile({.source = "#ifdef cl_khr_fp16\n" + source + "\n#endif", .doubles = false}).log,
+              HasSubstr("ambiguous"));
+}
+
 TEST(Linker, KeepsInternalNamesAndFormatsApart) {
   const Result result = linkSources({
       "static int own() { return printf(\"one\"); } int shared() { return own(); }",

@@ -15,7 +15,33 @@
 namespace cl2cm::frontend {
 namespace {
 
-void runClang(const CompileRequest& request, const BuildOptions& options, bool withIntelFunctions, Result& result) {
+// The built-in functions that a program sees, where they differ from the usual ones.
+struct Visibility {
+  bool intelFunctions = false;
+  std::vector<std::string> hiddenExtensions;
+
+  bool operator==(const Visibility&) const = default;
+};
+
+// Intel's declarations take as long to parse as a small program, so only those that miss them get them. An extension
+// that a program never names must not break it, by taking a variable's name or by making sqrt(2) ambiguous.
+Visibility visibilityAfter(const CompileRequest& request, const Result& failed) {
+  const auto says = [&](const char* text) { return failed.log.find(text) != std::string::npos; };
+  Visibility visibility{.intelFunctions = says("undeclared identifier 'intel_sub_group_")};
+  const auto hide = [&](const std::string& extension) {
+    const auto namesIt = [&](const SourceFile& file) { return file.text.find(extension) != std::string::npos; };
+    if (!namesIt({"", request.source}) && llvm::none_of(request.headers, namesIt) &&
+        llvm::none_of(request.savedFiles, namesIt) && llvm::none_of(failed.includedFiles, namesIt)) {
+      visibility.hiddenExtensions.push_back(extension);
+    }
+  };
+  if (says("redefinition of 'bit")) hide("cl_khr_extended_bit_ops");
+  if (says("' is ambiguous") && !request.doubles) hide("cl_khr_fp16");
+  return visibility;
+}
+
+void runClang(const CompileRequest& request, const BuildOptions& options, const Visibility& visibility,
+              Result& result) {
   result = {.log = options.warnings};
   std::string fileName = request.fileName.empty() ? "program.cl" : request.fileName;
   if (fileName.starts_with('-')) fileName.insert(0, "./");
@@ -23,7 +49,7 @@ void runClang(const CompileRequest& request, const BuildOptions& options, bool w
   const std::string folder = parent.empty() ? "." : parent.str();
 
   const auto files = llvm::makeIntrusiveRefCnt<SourceFiles>(request.workingDirectory, result);
-  files->add(kBaseHeaderPath, baseHeader(withIntelFunctions));
+  files->add(kBaseHeaderPath, baseHeader(visibility.intelFunctions));
   files->add(fileName, normalizeSource(request.source));
   for (const SourceFile& header : request.headers) {
     files->add(header.name.starts_with('/') ? header.name : folder + "/" + header.name, normalizeSource(header.text));
@@ -31,6 +57,8 @@ void runClang(const CompileRequest& request, const BuildOptions& options, bool w
   for (const SourceFile& saved : request.savedFiles) files->add(saved.name, normalizeSource(saved.text));
 
   std::vector<std::string> words = languageArguments(request, options.standard);
+  for (const std::string& name : visibility.hiddenExtensions)
+    words.insert(words.end(), {"-cl-ext=-" + name, "-U" + name});
   if (!request.headers.empty()) words.insert(words.end(), {"-I", folder});
   llvm::append_range(words, options.clangArguments);
   words.insert(words.end(), {"-I", folder, fileName});
@@ -79,10 +107,10 @@ Result compile(const CompileRequest& request) {
   }
   Result result;
   runOnLargeStack([&] {
-    runClang(request, options, false, result);
-    // Their declarations take as long to parse as a small program, so only those that miss them get them.
-    if (result.log.find("undeclared identifier 'intel_sub_group_") != std::string::npos)
-      runClang(request, options, true, result);
+    runClang(request, options, {}, result);
+    if (result.ok()) return;
+    if (const Visibility other = visibilityAfter(request, result); other != Visibility())
+      runClang(request, options, other, result);
   });
   if (!result.ok()) result.module = {};
   return result;
