@@ -761,24 +761,49 @@ inline _GENX_ T roundedQuotient(T a, T b) {
   return roundedQuotient<T, 1>(a, b)[0];
 }
 
-// roundedRoot: a correctly rounded square root, found in the same way.
+// refinedRoot: the square root of doubles, from that of floats by fused Newton steps on a number from 1 to 4.
+template <typename T, int N>
+inline _GENX_ vector<T, N> refinedRoot(vector<T, N> a) {
+  vector<T, N> square = a;
+  square.merge(a * 0x1p100, a < 0x1p-900);
+  vector<int, N> shift = (((square.template format<int>().template select<N, 2>(1) >> 20) & 0x7ff) - 1023) >> 1;
+  square.template format<int>().template select<N, 2>(1) -= shift * (1 << 21);
+  vector<T, N> halfInverse = cm_rsqrt(vector<float, N>(square)) * 0.5f, root = 2.0 * halfInverse * square;
+#pragma unroll
+  for (int step = 0; step < 2; ++step) {
+    vector<T, N> error = 0.5 - root * halfInverse;
+    root = root + root * error;
+    halfInverse = halfInverse + halfInverse * error;
+  }
+  root = root + (square - root * root) * halfInverse;
+  shift.merge(shift - 50, a < 0x1p-900);
+  root.template format<int>().template select<N, 2>(1) += shift * (1 << 20);
+  root.merge(a, (a == 0.0) | (a == infinity<T>()));
+  root.merge((T)bitCast<float, uint>(0x7fc00000u), (a >= 0.0) == 0);
+  return root;
+}
+
+// roundedRoot: a correctly rounded square root. That of floats is found as their quotient is.
 template <typename T, int N>
 inline _GENX_ vector<T, N> roundedRoot(vector<T, N> a) {
 #ifdef CM_HAS_IEEE_DIV_SQRT
   return cm_sqrt_ieee(a);
 #else
-  static_assert(sizeof(T) == 4, "CM has no square root of doubles for this GPU");
-  vector<int, N> exponent;
-  vector<uint, N> square = significandOf<N>(a, exponent);
-  square.merge(square * 2u, (exponent & 1) == 0);
-  vector<uint, N> bits = vector<uint, N>(cm_sqrt(vector<float, N>(square) * 33554432.0f)) - 16u;
-  bits = bits + ((square << 25) - bits * bits) / (2u * bits);
-  vector<int, N> remainder = (square << 25) - bits * bits;
-  bits.merge(bits - 1u, remainder < 0);
-  vector<float, N> root = nearestFloat<N>(bits, (exponent + 127) >> 1, remainder != 0);
-  root.merge(cm_sqrt(a), isOrdinary<N>(a) == 0);
-  root.template format<uint>().merge(0x7fc00000u, a.template format<uint>() > 0x80000000u);
-  return root;
+  if constexpr (sizeof(T) == 8) {
+    return refinedRoot<T, N>(a);
+  } else {
+    vector<int, N> exponent;
+    vector<uint, N> square = significandOf<N>(a, exponent);
+    square.merge(square * 2u, (exponent & 1) == 0);
+    vector<uint, N> bits = vector<uint, N>(cm_sqrt(vector<float, N>(square) * 33554432.0f)) - 16u;
+    bits = bits + ((square << 25) - bits * bits) / (2u * bits);
+    vector<int, N> remainder = (square << 25) - bits * bits;
+    bits.merge(bits - 1u, remainder < 0);
+    vector<float, N> root = nearestFloat<N>(bits, (exponent + 127) >> 1, remainder != 0);
+    root.merge(cm_sqrt(a), isOrdinary<N>(a) == 0);
+    root.template format<uint>().merge(0x7fc00000u, a.template format<uint>() > 0x80000000u);
+    return root;
+  }
 #endif
 }
 template <typename T>

@@ -203,6 +203,22 @@ TEST_F(Translate, AStandaloneFileHoldsItsHelpers) {
   EXPECT_EQ(compiled.status, 0) << compiled.err;
 }
 
+// As on a GPU that has doubles but no root for them.
+TEST_F(Translate, ARootOfDoublesNeedsNoInstruction) {
+  std::string text = translate(R"(kernel void k(global const ulong* in, global double* out) {
+    int i = get_global_id(0);
+    ulong bits = (in[i] + i) * 0x9e3779b97f4a7c15UL;
+    double root = sqrt(as_double(i % 8 == 0 ? bits >> (i / 8 % 64) : i % 61 == 1 ? (bits & 1) * 0x7ff0000000000000UL : bits));
+    out[i] = isnan(root) ? -1 : root;
+  })")
+                         .out;
+  text.insert(text.find("#include \""), "#undef CM_HAS_IEEE_DIV_SQRT\n");
+  writeFile(folder_ + "/k.cpp", text);
+  const CommandResult result =
+      runCl2cm({"check", "in.cl", "--cm=k.cpp", "--global=50000", "--ulp=0", "--abs=0"}, {.folder = folder_});
+  EXPECT_EQ(result.status, 0) << result.err;
+}
+
 TEST_F(Translate, SignedScalarsThatMayWrapAreUnsigned) {
   const std::string text = translate("kernel void k(global int* out, int a) { *out = (int)((uint)a + 1u) > a; }").out;
   EXPECT_THAT(text, HasSubstr("a + 1u"));
