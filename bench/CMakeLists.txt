@@ -13,7 +13,7 @@ target_link_libraries(bench_latency PRIVATE OpenCL::OpenCL)
 set_target_properties(bench_native bench_layer bench_latency PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 if(BUILD_TESTING)
-  add_executable(gpu_cost EXCLUDE_FROM_ALL native/gpu_cost.cpp)
+  add_executable(gpu_cost native/gpu_cost.cpp)
   target_link_libraries(gpu_cost PRIVATE cl2cm_test_support)
   set_target_properties(gpu_cost PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
 endif()

@@ -43,7 +43,7 @@ class OpenCl:
         rgba = cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.UNORM_INT8)
         return cl.Image(self.context, flags, rgba, buffer.data.shape[1::-1], hostbuf=buffer.data)
 
-    def measure(self, name: str, case: Case, seconds: float) -> tuple[float, list[Array]]:
+    def measure(self, name: str, case: Case, seconds: float, runs: int = MIN_RUNS) -> tuple[float, list[Array]]:
         """The shortest run, and the outputs of the first."""
         cl = self.cl
         if case.path not in self.programs:
@@ -73,9 +73,9 @@ class OpenCl:
             region = {"origin": (0, 0), "region": buffer.data.shape[1::-1]} if isinstance(buffer, Image) else {}
             cl.enqueue_copy(self.queue, buffer.data, memory[buffer], **region)
         times: list[float] = []
-        while len(times) < MIN_RUNS or sum(times) < seconds:
+        while len(times) < runs or sum(times) < seconds:
             times.append(run())
-        return min(times), [buffer.data for buffer in outputs]
+        return min(times, default=0), [buffer.data for buffer in outputs]
 
 
 class Native:

@@ -151,16 +151,33 @@ inline _GENX_ void scatterFields(vector<ushort, N> active, SurfaceIndex buffer, 
 
 // ---- Block accesses to buffers ----
 
+// gridOffsets: the offsets of R rows of C records.
+template <int R, int C>
+inline _GENX_ vector<uint, R * C> gridOffsets(uint offset, uint pitch, uint recordBytes) {
+  vector<uint, C> columns;
+#pragma unroll
+  for (int c = 0; c < C; ++c) columns[c] = c * recordBytes;
+  vector<uint, R> rows;
+#pragma unroll
+  for (int r = 0; r < R; ++r) rows[r] = r;
+  rows = rows * pitch + offset;
+  return rows.template replicate<R, 1, C, 0>(0) + columns.template replicate<R>();
+}
+
 // readRow: reads N elements at an offset that is a multiple of 4.
 template <typename T, int N>
 inline _GENX_ vector<T, N> readRow(SurfaceIndex buffer, uint offset) {
   constexpr int kBytes = N * sizeof(T);
   constexpr int kMessage = kBytes <= 16 ? 16 : kBytes <= 32 ? 32 : kBytes <= 64 ? 64 : 128;
-  constexpr int kPadded = (kBytes + kMessage - 1) / kMessage * kMessage;
-  vector<uchar, kPadded> bytes;
+  constexpr int kWhole = kBytes / kMessage * kMessage, kRest = kBytes - kWhole;
+  constexpr int kLast = kRest == 0 ? 0 : kRest <= 16 ? 16 : kRest <= 32 ? 32 : kRest <= 64 ? 64 : 128;
+  vector<uchar, kWhole + kLast> bytes;
+  if constexpr (kWhole != 0) {
 #pragma unroll
-  for (int i = 0; i < kPadded; i += kMessage)
-    read(DWALIGNED(buffer), (int)(offset + i), bytes.template select<kMessage, 1>(i));
+    for (int i = 0; i < kWhole; i += kMessage)
+      read(DWALIGNED(buffer), (int)(offset + i), bytes.template select<kMessage, 1>(i));
+  }
+  if constexpr (kLast != 0) read(DWALIGNED(buffer), (int)(offset + kWhole), bytes.template select<kLast, 1>(kWhole));
   return bytes.template format<T>().template select<N, 1>(0);
 }
 
@@ -176,12 +193,16 @@ inline _GENX_ vector<T, N> readUnalignedRow(SurfaceIndex buffer, uint offset) {
 // readPartialRow: reads N elements, of which those of idle lanes may lie before the buffer.
 template <typename T, int N>
 inline _GENX_ vector<T, N> readPartialRow(SurfaceIndex buffer, int offset) {
-  constexpr int kBytes = N * sizeof(T);
-  const int start = cm_max<int>(offset, 0) & ~3;
-  vector<uchar, 2 * kBytes + 4> around;
-  around.template select<kBytes + 4, 1>(kBytes) = readRow<uchar, kBytes + 4>(buffer, start);
-  vector<uchar, kBytes> bytes = around.template select<kBytes, 1>(kBytes + cm_max<int>(offset - start, -kBytes));
-  return bytes.template format<T>();
+  if constexpr (sizeof(T) == 4) {
+    return gather<T, N>(buffer, gridOffsets<1, N>(offset, 0, 4));
+  } else {
+    constexpr int kBytes = N * sizeof(T);
+    const int start = cm_max<int>(offset, 0) & ~3;
+    vector<uchar, 2 * kBytes + 4> around;
+    around.template select<kBytes + 4, 1>(kBytes) = readRow<uchar, kBytes + 4>(buffer, start);
+    vector<uchar, kBytes> bytes = around.template select<kBytes, 1>(kBytes + cm_max<int>(offset - start, -kBytes));
+    return bytes.template format<T>();
+  }
 }
 
 // readBlock: reads R rows of C elements. The offset and the pitch are multiples of 4.
@@ -196,9 +217,15 @@ inline _GENX_ matrix<T, R, C> readBlock(SurfaceIndex buffer, uint offset, uint p
 // readUnalignedBlock: reads R rows of C elements at any offset and pitch.
 template <typename T, int R, int C>
 inline _GENX_ matrix<T, R, C> readUnalignedBlock(SurfaceIndex buffer, uint offset, uint pitch) {
+  constexpr int kBytes = C * sizeof(T);
   matrix<T, R, C> block;
+  if constexpr (kBytes == 4 || kBytes == 8 || kBytes == 16 || kBytes == 32) {
+    // Short rows share messages, as a dword may be gathered from any offset.
+    block.template format<uint>() = gather<uint, R * kBytes / 4>(buffer, gridOffsets<R, kBytes / 4>(offset, pitch, 4));
+  } else {
 #pragma unroll
-  for (int r = 0; r < R; ++r) block.row(r) = readUnalignedRow<T, C>(buffer, offset + r * pitch);
+    for (int r = 0; r < R; ++r) block.row(r) = readUnalignedRow<T, C>(buffer, offset + r * pitch);
+  }
   return block;
 }
 
@@ -278,8 +305,13 @@ inline _GENX_ void writeBlock(SurfaceIndex buffer, uint offset, uint pitch, matr
 // writeUnalignedBlock: writes R rows of C elements at any offset and pitch.
 template <typename T, int R, int C>
 inline _GENX_ void writeUnalignedBlock(SurfaceIndex buffer, uint offset, uint pitch, matrix<T, R, C> block) {
+  constexpr int kBytes = C * sizeof(T);
+  if constexpr (kBytes == 4 || kBytes == 8 || kBytes == 16 || kBytes == 32) {
+    scatter<uint, R * kBytes / 4>(buffer, gridOffsets<R, kBytes / 4>(offset, pitch, 4), block.template format<uint>());
+  } else {
 #pragma unroll
-  for (int r = 0; r < R; ++r) writeUnalignedRow<T, C>(buffer, offset + r * pitch, block.row(r));
+    for (int r = 0; r < R; ++r) writeUnalignedRow<T, C>(buffer, offset + r * pitch, block.row(r));
+  }
 }
 
 // writePartialBlock: writes the active elements of R rows.
@@ -288,18 +320,6 @@ inline _GENX_ void writePartialBlock(matrix<ushort, R, C> active, SurfaceIndex b
                                      matrix<T, R, C> block) {
 #pragma unroll
   for (int r = 0; r < R; ++r) writePartialRow<T, C>(active.row(r), buffer, offset + r * pitch, block.row(r));
-}
-
-// gridOffsets: the offsets of R rows of C records.
-template <int R, int C>
-inline _GENX_ vector<uint, R * C> gridOffsets(uint offset, uint pitch, uint recordBytes) {
-  vector<uint, C> columns;
-#pragma unroll
-  for (int c = 0; c < C; ++c) columns[c] = c * recordBytes;
-  vector<uint, R * C> offsets;
-#pragma unroll
-  for (int r = 0; r < R; ++r) offsets.template select<C, 1>(r * C) = columns + (offset + r * pitch);
-  return offsets;
 }
 
 // readPlanes: reads R rows of C pixels with F channels, each channel as a row. A select with a stride of F would move
@@ -352,20 +372,20 @@ template <typename T, int R, int C>
 inline _GENX_ matrix<T, R, C> readTile(SurfaceIndex surface, int x, int y) {
   constexpr int kBytes = C * sizeof(T);
   constexpr int kWidth = kBytes <= 8 ? 8 : kBytes <= 16 ? 16 : kBytes <= 32 ? 32 : 64;
-  constexpr int kHeight = R < 256 / kWidth ? R : 256 / kWidth;
-  constexpr int kKept = kBytes < kWidth ? kBytes : kWidth;
   matrix<uchar, R, kBytes> bytes;
-#pragma unroll
-  for (int r = 0; r < R; r += kHeight) {
-#pragma unroll
-    for (int c = 0; c < kBytes; c += kKept) {
-      // The last block of a row or column overlaps the one before it.
-      const int top = r + kHeight <= R ? r : R - kHeight;
-      const int left = c + kKept <= kBytes ? c : kBytes - kKept;
-      matrix<uchar, kHeight, kWidth> block;
-      read(surface, x + left, y + top, block);
-      bytes.template select<kHeight, 1, kKept, 1>(top, left) = block.template select<kHeight, 1, kKept, 1>(0, 0);
-    }
+  if constexpr (kBytes > kWidth) {
+    constexpr int kLeft = kBytes > 128 ? kBytes / 128 * 64 : 64;
+    bytes.template select<R, 1, kLeft, 1>(0, 0) = readTile<uchar, R, kLeft>(surface, x, y);
+    bytes.template select<R, 1, kBytes - kLeft, 1>(0, kLeft) =
+        readTile<uchar, R, kBytes - kLeft>(surface, x + kLeft, y);
+  } else if constexpr (R * kWidth > 256) {
+    constexpr int kTop = 256 / kWidth;
+    bytes.template select<kTop, 1, kBytes, 1>(0, 0) = readTile<uchar, kTop, kBytes>(surface, x, y);
+    bytes.template select<R - kTop, 1, kBytes, 1>(kTop, 0) = readTile<uchar, R - kTop, kBytes>(surface, x, y + kTop);
+  } else {
+    matrix<uchar, R, kWidth> block;
+    read(surface, x, y, block);
+    bytes = block.template select<R, 1, kBytes, 1>(0, 0);
   }
   return bytes.template format<T, R, C>();
 }
@@ -411,10 +431,12 @@ inline _GENX_ vector<T, N> readLocal(uint array, vector<uint, N> indices) {
   }
 }
 
-// readLocalIf: reads the active lanes' elements. The others may hold any index, and read the first element.
+// readLocalIf: reads the active lanes' elements. The others may hold any index, and get any value.
 template <typename T, int N>
 inline _GENX_ vector<T, N> readLocalIf(vector<ushort, N> active, uint array, vector<uint, N> indices) {
+#ifndef __SPIR__  // a GPU reads zero outside SLM, where emulators fail
   indices.merge(0, active == 0);
+#endif
   return readLocal<T, N>(array, indices);
 }
 
@@ -675,16 +697,13 @@ inline _GENX_ T modulo(T a, T b) {
   return modulo<T, 1>(a, b)[0];
 }
 
-// rangeScale: from Gen12 on, `a / b` multiplies by the reciprocal, which overflows or loses bits where b is very small
-// or large. This is a power of two that moves b away from there.
+// rangeScale: `a / b` multiplies by the reciprocal, which overflows or loses bits where b is very small or large. This
+// is a power of two near 1 / sqrt(|b|). A dividend that is scaled by it lies between itself and the quotient, so it
+// overflows or loses bits only where the quotient does.
 template <typename T, int N>
 inline _GENX_ vector<T, N> rangeScale(vector<T, N> b) {
-  vector<T, N> scale = 1.0f;
-#if CM_GENX >= 1200
-  scale.merge(4294967296.0f, cm_abs<T>(b) < 1e-29f);
-  scale.merge(1 / 4294967296.0f, cm_abs<T>(b) > 1e29f);
-#endif
-  return scale;
+  vector<uint, N> bits = 0x5f000000u - ((b.template format<uint>() & 0x7f000000u) >> 1);
+  return bits.template format<T>();
 }
 
 // quotient: a float division that is accurate for every divisor.

@@ -19,6 +19,8 @@ struct GpuTarget {
   std::string_view exactDevice = {};
 
   bool hasCmDevice() const { return generation <= 1200 && exactDevice.empty(); }
+  bool hasWideIntegers() const { return generation < 1100 || generation >= 1290; }
+  unsigned registerBytes() const { return generation >= 1290 ? 64 : 32; }
 };
 
 inline constexpr GpuTarget kGpuTargets[] = {

@@ -28,7 +28,7 @@ SurfaceState surfaceOf(const Binding& binding) {
 
 class ContainerCode final : public KernelCode {
  public:
-  ContainerCode(const sim::Machine& machine, const CisaKernel& kernel, bool hasSpillSpace)
+  ContainerCode(const sim::GpuModel& machine, const CisaKernel& kernel, bool hasSpillSpace)
       : kernel_(machine, kernel, hasSpillSpace) {
     for (const CisaInput& input : kernel.inputs)
       parameters.push_back(input.kind == CisaInput::Surface ? cm_detail::kSurfaceParameter : input.size);
@@ -50,7 +50,7 @@ class ContainerCode final : public KernelCode {
 class Container final : public DeviceProgram {
  public:
   // There is no JIT here, so the container's own machine code stands in for what one would make.
-  Container(std::string_view code, const sim::Machine& machine, bool wantsJit)
+  Container(std::string_view code, const sim::GpuModel& machine, bool wantsJit)
       : machine_(machine), kernels_(readCisa(code)), wantsJit_(wantsJit) {}
 
   std::unique_ptr<KernelCode> findKernel(const std::string& name) const override {
@@ -59,7 +59,7 @@ class Container final : public DeviceProgram {
   }
 
  private:
-  const sim::Machine& machine_;
+  const sim::GpuModel& machine_;
   std::vector<CisaKernel> kernels_;
   bool wantsJit_;
 };

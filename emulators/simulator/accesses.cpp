@@ -133,7 +133,8 @@ void updateAtomically(const Message& message, AddressSpace space, const LaneAddr
   update<uint32_t>(message, space, addresses, operation);
 }
 
-void accessBlock(const Message& message, const char* name, AddressSpace space, const Block& block, bool writes) {
+void accessBlock(const Message& message, const char* name, AddressSpace space, const BlockTransfer& block,
+                 bool writes) {
   checkAlignment(block.address, block.alignment);
   message.count({name, space.name, block.bytes}, true);
   if (writes) return space.write(block.address, message.payload(block.start, block.bytes), block.bytes);

@@ -57,13 +57,13 @@ void accessLanes(const Message& message, const char* name, AddressSpace space, c
 void updateAtomically(const Message& message, AddressSpace space, const LaneAddresses& addresses,
                       AtomicOperation operation, unsigned bytes);
 
-struct Block {
+struct BlockTransfer {
   uint64_t address;
   unsigned bytes;
   unsigned alignment;
   unsigned start;  // of the data in the payload or the response
 };
-void accessBlock(const Message& message, const char* name, AddressSpace space, const Block& block, bool writes);
+void accessBlock(const Message& message, const char* name, AddressSpace space, const BlockTransfer& block, bool writes);
 
 // A rectangle of bytes in an image. In registers, its rows are padded to a power of two.
 struct MediaBlock {

@@ -42,7 +42,7 @@ uint64_t bitwise(uint8_t truthTable, uint64_t a, uint64_t b, uint64_t c) {
 template <typename T>
 class Operation {
  public:
-  Operation(HardwareThread& thread, const Instruction& instruction)
+  Operation(HardwareThread& thread, const MachineInstruction& instruction)
       : thread_(thread), instruction_(instruction), mask_(thread.enabledFor(instruction)) {}
 
   void execute() {
@@ -291,7 +291,7 @@ class Operation {
   }
 
   HardwareThread& thread_;
-  const Instruction& instruction_;
+  const MachineInstruction& instruction_;
   uint32_t mask_;
   bool setsAccumulator_ = false;
   Lanes<T> a_;
@@ -301,7 +301,7 @@ class Operation {
 
 }  // namespace
 
-void compute(HardwareThread& thread, const Instruction& instruction) {
+void compute(HardwareThread& thread, const MachineInstruction& instruction) {
   switch (instruction.domain) {
     case Domain::Integer: return Operation<int64_t>(thread, instruction).execute();
     case Domain::Single: return Operation<float>(thread, instruction).execute();

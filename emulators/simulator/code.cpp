@@ -13,7 +13,9 @@ namespace {
 
 using File = Operand::File;
 
-std::span<Operand> sourcesOf(Instruction& instruction) { return {instruction.sources.data(), instruction.sourceCount}; }
+std::span<Operand> sourcesOf(MachineInstruction& instruction) {
+  return {instruction.sources.data(), instruction.sourceCount};
+}
 
 std::string withSingleBlanks(std::string text) {
   text.erase(std::unique(text.begin(), text.end(), [](char a, char b) { return a == ' ' && b == ' '; }), text.end());
@@ -34,7 +36,7 @@ void layOut(Operand& operand, unsigned lanes) {
   }
 }
 
-void checkRegion(const Code& code, const Instruction& instruction, const Operand& operand) {
+void checkRegion(const Code& code, const MachineInstruction& instruction, const Operand& operand) {
   if (operand.file != File::Direct && operand.file != File::Accumulator) return;
   const unsigned registerBytes = code.machine.registerBytes;
   const unsigned end = operand.start + std::ranges::max(operand.offsets) + sizeOf(operand.type);
@@ -53,13 +55,13 @@ void checkRegion(const Code& code, const Instruction& instruction, const Operand
   }
 }
 
-void checkType(const Machine& machine, DataType type) {
+void checkType(const GpuModel& machine, DataType type) {
   if (sizeOf(type) != 8 || (type == DataType::DF ? machine.doubles : machine.longs)) return;
   throw Fault(std::string(machine.name) + " has no 64-bit " + (type == DataType::DF ? "floats" : "integers"));
 }
 
 // A move or a choice within one type copies bits, so it keeps denormals and the payloads of NaNs.
-bool copiesBits(Instruction& instruction) {
+bool copiesBits(MachineInstruction& instruction) {
   const bool copies = instruction.opcode == Opcode::Mov || instruction.opcode == Opcode::Movi ||
                       instruction.opcode == Opcode::Sel || instruction.opcode == Opcode::Smov;
   if (!copies || instruction.saturates || instruction.condition != Condition::None) return false;
@@ -69,7 +71,7 @@ bool copiesBits(Instruction& instruction) {
       });
 }
 
-void chooseDomain(Instruction& instruction) {
+void chooseDomain(MachineInstruction& instruction) {
   if (copiesBits(instruction)) {
     const unsigned size = sizeOf(instruction.destination.type);
     if (!isFloat(instruction.destination.type)) return;
@@ -88,7 +90,7 @@ void chooseDomain(Instruction& instruction) {
 
 // The main pipe takes a register's worth of elements in a cycle, and bytes are as wide as words there. The maths unit
 // is a quarter as wide, and divides integers at a quarter of that rate again.
-uint16_t issueCycles(const Machine& machine, Instruction& instruction) {
+uint16_t issueCycles(const GpuModel& machine, MachineInstruction& instruction) {
   unsigned size = 2;
   if (instruction.destination.file != File::Null) size = std::max(size, sizeOf(instruction.destination.type));
   for (const Operand& source : sourcesOf(instruction)) size = std::max(size, sizeOf(source.type));
@@ -103,7 +105,7 @@ uint16_t issueCycles(const Machine& machine, Instruction& instruction) {
 
 }  // namespace
 
-Code::Code(const Machine& machine, std::string name, std::string origin, std::string_view bytes, unsigned registers)
+Code::Code(const GpuModel& machine, std::string name, std::string origin, std::string_view bytes, unsigned registers)
     : machine(machine),
       name(std::move(name)),
       origin(std::move(origin)),
@@ -114,7 +116,7 @@ Code::Code(const Machine& machine, std::string name, std::string origin, std::st
   }
   instructions.push_back({.address = static_cast<uint32_t>(bytes.size()), .text = "illegal"});
   for (uint32_t index = 0; index < instructions.size(); ++index) {
-    Instruction& instruction = instructions[index];
+    MachineInstruction& instruction = instructions[index];
     try {
       readSyntax(machine, instruction);
       if (instruction.opcode == Opcode::Illegal) throw Fault("this is no instruction");
@@ -129,13 +131,13 @@ Code::Code(const Machine& machine, std::string name, std::string origin, std::st
 }
 
 uint32_t Code::indexAt(uint32_t address) const {
-  const auto found = std::ranges::lower_bound(instructions, address, {}, &Instruction::address);
+  const auto found = std::ranges::lower_bound(instructions, address, {}, &MachineInstruction::address);
   if (found == instructions.end() || found->address != address)
     throw Fault("no instruction starts at " + std::to_string(address));
   return found - instructions.begin();
 }
 
-void Code::prepare(Instruction& instruction) {
+void Code::prepare(MachineInstruction& instruction) {
   if (instruction.firstLane + instruction.lanes > kMaxLanes) throw Fault("its lanes pass the 32 of a thread");
   Operand& destination = instruction.destination;
   if (destination.file == File::Immediate) throw Fault("its destination is no register");
@@ -154,7 +156,7 @@ void Code::prepare(Instruction& instruction) {
 }
 
 void Code::link(uint32_t index) {
-  Instruction& instruction = instructions[index];
+  MachineInstruction& instruction = instructions[index];
   auto meetAt = [&](uint32_t place) {
     int32_t& point = instructions[std::min<size_t>(place, instructions.size() - 1)].meetingPoint;
     if (point < 0) point = static_cast<int32_t>(meetingPoints++);

@@ -14,21 +14,21 @@ namespace cl2cm::sim {
 class Code {
  public:
   // Throws Fault if IGA cannot decode the bytes. An instruction that breaks a rule fails only when it executes.
-  Code(const Machine& machine, std::string name, std::string origin, std::string_view bytes, unsigned registers = 128);
+  Code(const GpuModel& machine, std::string name, std::string origin, std::string_view bytes, unsigned registers = 128);
 
   // Throws Fault unless an instruction starts there.
   uint32_t indexAt(uint32_t address) const;
 
-  const Machine& machine;
+  const GpuModel& machine;
   const std::string name;
   const std::string origin;  // "cm" or "opencl"
   const std::string fingerprint;
   const unsigned generalBytes;
-  std::vector<Instruction> instructions;  // the last stands for the end, and may not execute
+  std::vector<MachineInstruction> instructions;  // the last stands for the end, and may not execute
   unsigned meetingPoints = 0;
 
  private:
-  void prepare(Instruction& instruction);
+  void prepare(MachineInstruction& instruction);
   void link(uint32_t index);
 };
 

@@ -10,7 +10,7 @@ namespace {
 constexpr uint32_t kSpillBytes = 128 << 10;
 constexpr uint32_t kRegisterBytes = 32;
 
-const std::string& machineCodeFor(const Machine& machine, const CisaKernel& kernel) {
+const std::string& machineCodeFor(const GpuModel& machine, const CisaKernel& kernel) {
   const uint32_t platform = machine.family == Family::Gen9 ? 5 : machine.family == Family::Gen11 ? 10 : 12;
   const auto found = kernel.machineCode.find(platform);
   if (machine.family > Family::XeLp || found == kernel.machineCode.end())
@@ -20,7 +20,7 @@ const std::string& machineCodeFor(const Machine& machine, const CisaKernel& kern
 
 }  // namespace
 
-ContainerKernel::ContainerKernel(const Machine& machine, CisaKernel kernel, bool hasSpillSpace)
+ContainerKernel::ContainerKernel(const GpuModel& machine, CisaKernel kernel, bool hasSpillSpace)
     : kernel_(std::move(kernel)),
       code_(machine, kernel_.name, "cm", machineCodeFor(machine, kernel_)),
       hasSpillSpace_(hasSpillSpace) {}

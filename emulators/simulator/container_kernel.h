@@ -14,7 +14,7 @@ namespace cl2cm::sim {
 class ContainerKernel {
  public:
   // The driver sets spill space aside only for what its JIT compiles. Throws Fault.
-  ContainerKernel(const Machine& machine, CisaKernel kernel, bool hasSpillSpace);
+  ContainerKernel(const GpuModel& machine, CisaKernel kernel, bool hasSpillSpace);
 
   const std::vector<CisaInput>& inputs() const { return kernel_.inputs; }
 

@@ -13,7 +13,7 @@ void park(HardwareThread& thread, uint32_t lanes, uint32_t index) {
   thread.enable(thread.enabled() & ~lanes);
 }
 
-void call(HardwareThread& thread, const Instruction& instruction, uint32_t active, uint32_t taking) {
+void call(HardwareThread& thread, const MachineInstruction& instruction, uint32_t active, uint32_t taking) {
   if (taking == 0) return;
   park(thread, active & ~taking, thread.next);
   thread.set(instruction.destination.start, thread.code->instructions[thread.next].address);
@@ -22,7 +22,7 @@ void call(HardwareThread& thread, const Instruction& instruction, uint32_t activ
   thread.next = instruction.jip;
 }
 
-void leave(HardwareThread& thread, const Instruction& instruction, uint32_t taking) {
+void leave(HardwareThread& thread, const MachineInstruction& instruction, uint32_t taking) {
   const uint32_t caller = thread.code->indexAt(thread.get<uint32_t>(instruction.sources[0].start));
   park(thread, taking, caller);
   thread.callMask &= ~taking;
@@ -33,7 +33,7 @@ void leave(HardwareThread& thread, const Instruction& instruction, uint32_t taki
 
 }  // namespace
 
-uint32_t HardwareThread::predicateOf(const Instruction& instruction) const {
+uint32_t HardwareThread::predicateOf(const MachineInstruction& instruction) const {
   using Kind = Predicate::Kind;
   const Predicate& predicate = instruction.predicate;
   if (predicate.kind == Kind::None) return ~0u;
@@ -56,7 +56,7 @@ uint32_t HardwareThread::predicateOf(const Instruction& instruction) const {
   return (predicate.inverted ? ~bits : bits) >> instruction.firstLane;
 }
 
-void branch(HardwareThread& thread, const Instruction& instruction) {
+void branch(HardwareThread& thread, const MachineInstruction& instruction) {
   const uint32_t predicate = thread.predicateOf(instruction);
   if (instruction.opcode == Opcode::Jmpi) {
     if ((predicate & 1) != 0) thread.next = instruction.jip;

@@ -24,7 +24,7 @@ uint32_t headerBase(const Message& message) {
 }
 
 // One oword may lie in either half of a register.
-Block owordBlock(const Message& message, uint64_t address, unsigned alignment, bool writes) {
+BlockTransfer owordBlock(const Message& message, uint64_t address, unsigned alignment, bool writes) {
   const unsigned code = message.bits(8, 3);
   if (code > 5) message.refuse();
   return {address, code < 2 ? 16 : 8u << code, alignment, (writes ? kHeaderBytes : 0) + (code == 1 ? 16 : 0)};
@@ -129,7 +129,7 @@ void accessFlatScattered(const Message& message, bool writes) {
 void accessFlatBlock(const Message& message, bool writes) {
   const unsigned kind = message.bits(11, 2);
   if (kind == 2) message.refuse();
-  Block block = owordBlock(message, message.read<uint64_t>(0), kind == 0 || writes ? 16 : 4, writes);
+  BlockTransfer block = owordBlock(message, message.read<uint64_t>(0), kind == 0 || writes ? 16 : 4, writes);
   if (kind == 3) block = {block.address, 32u << message.bits(8, 3), block.alignment, writes ? kHeaderBytes : 0};
   accessBlock(message, writes ? "oword block write" : "oword block read", flatSpace(message), block, writes);
 }

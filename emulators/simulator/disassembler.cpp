@@ -39,7 +39,7 @@ KernelView openLibrary() {
   return view;
 }
 
-std::vector<AssemblyLine> throughLibrary(const Machine& machine, std::string_view code) {
+std::vector<AssemblyLine> throughLibrary(const GpuModel& machine, std::string_view code) {
   constexpr uint32_t kHexFloats = 4;
   static const KernelView iga = openLibrary();
   char text[1024] = "";
@@ -57,7 +57,7 @@ std::vector<AssemblyLine> throughLibrary(const Machine& machine, std::string_vie
 }
 
 // The release that knows Xe2 needs a newer C library than the host's, so it runs as a program.
-std::vector<AssemblyLine> throughProgram(const Machine& machine, std::string_view code) {
+std::vector<AssemblyLine> throughProgram(const GpuModel& machine, std::string_view code) {
   const std::string unpacked = support::installedPath("lib/cl2cm/current-gpu/iga64");
   const std::optional<std::string> program = support::fileExists(unpacked) ? unpacked : support::findProgram("iga64");
   const support::TempDirectory directory;
@@ -83,7 +83,7 @@ std::vector<AssemblyLine> throughProgram(const Machine& machine, std::string_vie
 
 }  // namespace
 
-std::vector<AssemblyLine> disassemble(const Machine& machine, std::string_view code) {
+std::vector<AssemblyLine> disassemble(const GpuModel& machine, std::string_view code) {
   return machine.family >= Family::Xe2 ? throughProgram(machine, code) : throughLibrary(machine, code);
 }
 

@@ -17,6 +17,6 @@ struct AssemblyLine {
 };
 
 // Throws Fault.
-std::vector<AssemblyLine> disassemble(const Machine& machine, std::string_view code);
+std::vector<AssemblyLine> disassemble(const GpuModel& machine, std::string_view code);
 
 }  // namespace cl2cm::sim

@@ -135,13 +135,13 @@ class Core {
 
   void takeTurn(HardwareThread& thread) {
     adoptRoundingMode(thread);
-    const Instruction* const instructions = code_.instructions.data();
+    const MachineInstruction* const instructions = code_.instructions.data();
     uint32_t index = 0;
     unsigned executed = 0;
     try {
       for (; executed < kInstructionsPerTurn && !thread.ended; ++executed) {
         index = thread.next++;
-        const Instruction& instruction = instructions[index];
+        const MachineInstruction& instruction = instructions[index];
         if (instruction.meetingPoint >= 0)
           thread.enable(thread.enabled() | std::exchange(thread.waiting[instruction.meetingPoint], 0));
         if (instruction.unit <= Unit::Maths) {
@@ -162,7 +162,7 @@ class Core {
     group_.cost.instructions += executed;
   }
 
-  bool mustWait(HardwareThread& thread, const Instruction& instruction) const {
+  bool mustWait(HardwareThread& thread, const MachineInstruction& instruction) const {
     if (instruction.opcode == Opcode::Illegal) throw Fault(instruction.objection);
     if (instruction.opcode != Opcode::Wait && instruction.opcode != Opcode::SyncBarrier) return false;
     if (thread.awaitedOpening == 0) throw Fault("it waits for a barrier that it has not signalled");
@@ -171,7 +171,8 @@ class Core {
     return false;
   }
 
-  [[noreturn]] void fail(const HardwareThread& thread, const Instruction& instruction, const std::string& why) const {
+  [[noreturn]] void fail(const HardwareThread& thread, const MachineInstruction& instruction,
+                         const std::string& why) const {
     throw Fault("kernel " + code_.name + ", thread " + std::to_string(&thread - threads_.data()) + " of group " +
                 std::to_string(groupId_[0]) + "," + std::to_string(groupId_[1]) + "," + std::to_string(groupId_[2]) +
                 ", at " + std::to_string(instruction.address) + " `" + instruction.text + "`: " + why);

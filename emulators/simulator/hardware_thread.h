@@ -58,10 +58,10 @@ struct HardwareThread {
   void enable(uint32_t lanes) { set(kChannelEnableRegister, lanes); }
 
   // These two have a bit for each lane of the instruction, from its first.
-  uint32_t enabledFor(const Instruction& instruction) const {
+  uint32_t enabledFor(const MachineInstruction& instruction) const {
     return (instruction.noMask ? ~0u : enabled() >> instruction.firstLane) & lowBits(instruction.lanes);
   }
-  uint32_t predicateOf(const Instruction& instruction) const;
+  uint32_t predicateOf(const MachineInstruction& instruction) const;
 
   alignas(64) std::array<std::byte, kRegisterFileBytes> registers;
   std::array<int64_t, kAccumulatorBytes / 2> accumulators;  // an element's is that of its first word
@@ -78,9 +78,9 @@ struct HardwareThread {
 };
 
 // These throw Fault.
-void compute(HardwareThread& thread, const Instruction& instruction);
-void branch(HardwareThread& thread, const Instruction& instruction);
-void send(HardwareThread& thread, const Instruction& instruction);
+void compute(HardwareThread& thread, const MachineInstruction& instruction);
+void branch(HardwareThread& thread, const MachineInstruction& instruction);
+void send(HardwareThread& thread, const MachineInstruction& instruction);
 
 // Makes the host round as the thread's control register says.
 void adoptRoundingMode(const HardwareThread& thread);

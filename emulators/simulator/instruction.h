@@ -85,7 +85,7 @@ enum class SharedFunction : uint8_t {
   Slm,
 };
 
-struct Instruction {
+struct MachineInstruction {
   Opcode opcode = Opcode::Illegal;
   Unit unit = Unit::Other;
   Domain domain = Domain::Integer;

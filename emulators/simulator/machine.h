@@ -11,7 +11,7 @@ namespace cl2cm::sim {
 
 enum class Family : uint8_t { Gen9, Gen11, XeLp, XeHpg, Xe2 };
 
-struct Machine {
+struct GpuModel {
   std::string_view name;  // as ocloc spells it
   Family family;
   std::string_view igaName;  // as iga64 spells it
@@ -21,7 +21,7 @@ struct Machine {
   bool longs;  // 64-bit integer operands
 };
 
-inline constexpr Machine kMachines[] = {
+inline constexpr GpuModel kMachines[] = {
     {"skl", Family::Gen9, "9", 0x90000, 32, true, true},
     {"icllp", Family::Gen11, "11", 0xb0000, 32, false, false},
     {"tgllp", Family::XeLp, "12p1", 0x1000000, 32, false, false},
@@ -38,8 +38,8 @@ class Fault : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-inline const Machine& findMachine(std::string_view name) {
-  const Machine* machine = std::ranges::find(kMachines, name, &Machine::name);
+inline const GpuModel& findMachine(std::string_view name) {
+  const GpuModel* machine = std::ranges::find(kMachines, name, &GpuModel::name);
   if (machine == std::end(kMachines)) throw Fault("the simulator has no GPU named " + std::string(name));
   return *machine;
 }

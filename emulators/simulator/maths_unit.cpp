@@ -59,7 +59,7 @@ float approximate(Opcode opcode, float a, float b) {
 }
 
 template <typename T>
-void refine(HardwareThread& thread, const Instruction& instruction, uint32_t mask) {
+void refine(HardwareThread& thread, const MachineInstruction& instruction, uint32_t mask) {
   std::array<Lanes<T>, 3> sources;
   for (unsigned i = 0; i < instruction.sourceCount; ++i)
     readSource(thread, instruction, instruction.sources[i], sources[i]);
@@ -93,7 +93,7 @@ void refine(HardwareThread& thread, const Instruction& instruction, uint32_t mas
   if (instruction.condition == Condition::EarlyOut) writeFlags(thread, instruction, finished, mask);
 }
 
-template void refine<float>(HardwareThread&, const Instruction&, uint32_t);
-template void refine<double>(HardwareThread&, const Instruction&, uint32_t);
+template void refine<float>(HardwareThread&, const MachineInstruction&, uint32_t);
+template void refine<double>(HardwareThread&, const MachineInstruction&, uint32_t);
 
 }  // namespace cl2cm::sim

@@ -12,6 +12,6 @@ float approximate(Opcode opcode, float a, float b);
 
 // Executes invm, rsqtm or madm, the steps of a correctly rounded division or root.
 template <typename T>
-void refine(HardwareThread& thread, const Instruction& instruction, uint32_t mask);
+void refine(HardwareThread& thread, const MachineInstruction& instruction, uint32_t mask);
 
 }  // namespace cl2cm::sim

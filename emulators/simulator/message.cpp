@@ -42,7 +42,7 @@ void signalBarrier(const Message& message) {
 
 }  // namespace
 
-Message::Message(HardwareThread& thread, const Instruction& instruction, uint32_t lanes)
+Message::Message(HardwareThread& thread, const MachineInstruction& instruction, uint32_t lanes)
     : thread(thread),
       instruction(instruction),
       registerBytes(thread.code->machine.registerBytes),
@@ -99,7 +99,7 @@ void Message::refuse() const {
               std::string(digits, std::to_chars(digits, digits + sizeof digits, descriptor, 16).ptr));
 }
 
-void send(HardwareThread& thread, const Instruction& instruction) {
+void send(HardwareThread& thread, const MachineInstruction& instruction) {
   const uint32_t lanes = thread.enabledFor(instruction) & thread.predicateOf(instruction);
   if (lanes == 0) return;
   Message message(thread, instruction, lanes);

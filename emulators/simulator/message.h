@@ -14,7 +14,7 @@ namespace cl2cm::sim {
 class Message {
  public:
   // Reads the descriptors and the payload.
-  Message(HardwareThread& thread, const Instruction& instruction, uint32_t lanes);
+  Message(HardwareThread& thread, const MachineInstruction& instruction, uint32_t lanes);
 
   uint32_t bits(unsigned first, unsigned count) const { return field(descriptor, first, count); }
   const Dispatch& dispatch() const { return thread.group->dispatch; }
@@ -44,7 +44,7 @@ class Message {
   [[noreturn]] void refuse() const;
 
   HardwareThread& thread;
-  const Instruction& instruction;
+  const MachineInstruction& instruction;
   const unsigned registerBytes;
   uint32_t lanes;  // those that take part
   uint32_t descriptor;

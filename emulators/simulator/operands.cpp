@@ -57,7 +57,7 @@ unsigned indirectOffset(const HardwareThread& thread, const Operand& operand, un
 
 // Packed integers line up with the destination's words, so a destination of dwords takes every other one.
 template <typename T>
-void unpackImmediate(const Instruction& instruction, const Operand& source, T* values) {
+void unpackImmediate(const MachineInstruction& instruction, const Operand& source, T* values) {
   for (unsigned lane = 0; lane < instruction.lanes; ++lane) {
     if (source.type == DataType::VF) {
       const uint32_t byte = field(source.bits, lane % 4 * 8, 8);
@@ -102,7 +102,7 @@ void readElements(const HardwareThread& thread, const Operand& source, unsigned 
 }
 
 template <typename Stored, typename T>
-Stored convert(T value, const Instruction& instruction) {
+Stored convert(T value, const MachineInstruction& instruction) {
   using Limits = std::numeric_limits<Stored>;
   if constexpr (kIsReal<Stored>) {
     if (instruction.saturates) return static_cast<Stored>(value > 0 ? std::min<T>(value, 1) : T{0});
@@ -121,7 +121,7 @@ Stored convert(T value, const Instruction& instruction) {
 }
 
 template <typename Stored, typename T>
-void writeElements(HardwareThread& thread, const Instruction& instruction, const Operand& destination, T* values,
+void writeElements(HardwareThread& thread, const MachineInstruction& instruction, const Operand& destination, T* values,
                    uint32_t mask) {
   const unsigned lanes = instruction.lanes;
   Lanes<Stored> stored;
@@ -163,7 +163,8 @@ void writeElements(HardwareThread& thread, const Instruction& instruction, const
 }  // namespace
 
 template <typename T>
-void readSource(const HardwareThread& thread, const Instruction& instruction, const Operand& source, Lanes<T>& values) {
+void readSource(const HardwareThread& thread, const MachineInstruction& instruction, const Operand& source,
+                Lanes<T>& values) {
   const unsigned lanes = instruction.lanes;
   if (source.file == File::Immediate && source.type >= DataType::UV)
     return unpackImmediate(instruction, source, values.data());
@@ -187,7 +188,7 @@ void readSource(const HardwareThread& thread, const Instruction& instruction, co
 }
 
 template <typename T>
-void writeDestination(HardwareThread& thread, const Instruction& instruction, const Operand& destination,
+void writeDestination(HardwareThread& thread, const MachineInstruction& instruction, const Operand& destination,
                       Lanes<T>& values, uint32_t mask) {
   withType(destination.type, [&]<typename Stored>(Stored) {
     writeElements<Stored>(thread, instruction, destination, values.data(), mask);
@@ -195,21 +196,21 @@ void writeDestination(HardwareThread& thread, const Instruction& instruction, co
   if (destination.start == kControlRegister) adoptRoundingMode(thread);
 }
 
-template void readSource(const HardwareThread&, const Instruction&, const Operand&, Lanes<int64_t>&);
-template void readSource(const HardwareThread&, const Instruction&, const Operand&, Lanes<float>&);
-template void readSource(const HardwareThread&, const Instruction&, const Operand&, Lanes<double>&);
-template void writeDestination(HardwareThread&, const Instruction&, const Operand&, Lanes<int64_t>&, uint32_t);
-template void writeDestination(HardwareThread&, const Instruction&, const Operand&, Lanes<float>&, uint32_t);
-template void writeDestination(HardwareThread&, const Instruction&, const Operand&, Lanes<double>&, uint32_t);
+template void readSource(const HardwareThread&, const MachineInstruction&, const Operand&, Lanes<int64_t>&);
+template void readSource(const HardwareThread&, const MachineInstruction&, const Operand&, Lanes<float>&);
+template void readSource(const HardwareThread&, const MachineInstruction&, const Operand&, Lanes<double>&);
+template void writeDestination(HardwareThread&, const MachineInstruction&, const Operand&, Lanes<int64_t>&, uint32_t);
+template void writeDestination(HardwareThread&, const MachineInstruction&, const Operand&, Lanes<float>&, uint32_t);
+template void writeDestination(HardwareThread&, const MachineInstruction&, const Operand&, Lanes<double>&, uint32_t);
 
-int64_t& implicitAccumulator(HardwareThread& thread, const Instruction& instruction, unsigned lane) {
+int64_t& implicitAccumulator(HardwareThread& thread, const MachineInstruction& instruction, unsigned lane) {
   const Operand& destination = instruction.destination;
   const unsigned start =
       destination.file == File::Indirect ? 0 : destination.start % thread.code->machine.registerBytes;
   return thread.accumulators.at((start + destination.offsets[lane]) / 2);
 }
 
-void writeFlags(HardwareThread& thread, const Instruction& instruction, uint32_t bits, uint32_t mask) {
+void writeFlags(HardwareThread& thread, const MachineInstruction& instruction, uint32_t bits, uint32_t mask) {
   const unsigned offset = kFlagRegisters + instruction.flagBit / 8;
   const uint32_t written = mask << instruction.firstLane;
   thread.set(offset, (thread.get<uint32_t>(offset) & ~written) | (bits << instruction.firstLane & written));

@@ -14,16 +14,17 @@ using Lanes = std::array<T, kMaxLanes>;
 
 // Applies the source's modifiers and the thread's denormal mode.
 template <typename T>
-void readSource(const HardwareThread& thread, const Instruction& instruction, const Operand& source, Lanes<T>& values);
+void readSource(const HardwareThread& thread, const MachineInstruction& instruction, const Operand& source,
+                Lanes<T>& values);
 
 // Converts to the operand's type and saturates, in place too, so that a condition can test what was written.
 template <typename T>
-void writeDestination(HardwareThread& thread, const Instruction& instruction, const Operand& destination,
+void writeDestination(HardwareThread& thread, const MachineInstruction& instruction, const Operand& destination,
                       Lanes<T>& values, uint32_t mask);
 
 // The accumulator element that a lane uses where the instruction names none.
-int64_t& implicitAccumulator(HardwareThread& thread, const Instruction& instruction, unsigned lane);
+int64_t& implicitAccumulator(HardwareThread& thread, const MachineInstruction& instruction, unsigned lane);
 
-void writeFlags(HardwareThread& thread, const Instruction& instruction, uint32_t bits, uint32_t mask);
+void writeFlags(HardwareThread& thread, const MachineInstruction& instruction, uint32_t bits, uint32_t mask);
 
 }  // namespace cl2cm::sim

@@ -23,7 +23,7 @@ std::string listing(const Code& code, const std::vector<Line>& lines) {
   std::ostringstream text;
   text << "# " << code.name << " on " << code.machine.name << "\n#     cycles executions address instruction\n";
   for (size_t i = 0; i < lines.size(); ++i) {
-    const Instruction& instruction = code.instructions[i];
+    const MachineInstruction& instruction = code.instructions[i];
     const auto& [executions, form] = lines[i];
     if (executions == 0) continue;
     text << std::setw(12) << executions * instruction.cycles << std::setw(11) << executions << std::setw(8)

@@ -33,7 +33,7 @@ T lookUp(std::string_view word, const char* kind, std::initializer_list<std::pai
 
 class SyntaxReader {
  public:
-  SyntaxReader(const Machine& machine, Instruction& instruction)
+  SyntaxReader(const GpuModel& machine, MachineInstruction& instruction)
       : machine_(machine), instruction_(instruction), rest_(instruction.text) {}
 
   void read() {
@@ -301,13 +301,13 @@ class SyntaxReader {
     }
   }
 
-  const Machine& machine_;
-  Instruction& instruction_;
+  const GpuModel& machine_;
+  MachineInstruction& instruction_;
   std::string_view rest_;
 };
 
 }  // namespace
 
-void readSyntax(const Machine& machine, Instruction& instruction) { SyntaxReader(machine, instruction).read(); }
+void readSyntax(const GpuModel& machine, MachineInstruction& instruction) { SyntaxReader(machine, instruction).read(); }
 
 }  // namespace cl2cm::sim

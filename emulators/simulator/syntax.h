@@ -7,6 +7,6 @@
 namespace cl2cm::sim {
 
 // Fills in what `instruction.text` says, with labels as addresses. Throws Fault.
-void readSyntax(const Machine& machine, Instruction& instruction);
+void readSyntax(const GpuModel& machine, MachineInstruction& instruction);
 
 }  // namespace cl2cm::sim

@@ -165,7 +165,7 @@ class Binder {
 
 }  // namespace
 
-LoadedZebinKernel::LoadedZebinKernel(const Machine& machine, const Zebin& zebin, const std::string& name) {
+LoadedZebinKernel::LoadedZebinKernel(const GpuModel& machine, const Zebin& zebin, const std::string& name) {
   const auto found = std::ranges::find(zebin.kernels, name, &ZebinKernel::name);
   if (found == zebin.kernels.end()) throw Fault("the zebin has no kernel " + name);
   kernel_ = *found;

@@ -14,7 +14,7 @@ namespace cl2cm::sim {
 class LoadedZebinKernel final : public SimulatedKernel {
  public:
   // The kernel gets program-scope data of its own. Throws Fault.
-  LoadedZebinKernel(const Machine& machine, const Zebin& zebin, const std::string& name);
+  LoadedZebinKernel(const GpuModel& machine, const Zebin& zebin, const std::string& name);
 
   const ZebinKernel& description() const { return kernel_; }
   ExecutedCost run(const ZebinLaunch& launch) const override;

@@ -1,6 +1,6 @@
-// alpha_blend: each thread runs a tile of 16 x 2 work-items. Thread space: one group of 1 per unit, rounded up.
+// alpha_blend: each thread runs a tile of 16 x 4 work-items. Thread space: one group of 1 per unit, rounded up.
 // cl2cm contract 2
-//   kernel alpha_blend unit=16,2,1 threads=1 slm=0 args=3
+//   kernel alpha_blend unit=16,4,1 threads=1 slm=0 args=3
 //   assume global-offset=none sizes=small
 //   param overlay     buffer arg=0
 //   param overlay2d   view arg=0 pitch=4*global0
@@ -25,36 +25,36 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void alpha_blend(
     int overlayRows, SurfaceIndex canvas [[type("buffer_t")]], SurfaceIndex canvas2d [[type("image2d_media_block_t")]],
     int canvasRows, float opacity, int globalSizeX, int globalSizeY) {
   int originX = cm_group_id(0) * 16;
-  int originY = cm_group_id(1) * 2;
+  int originY = cm_group_id(1) * 4;
   // No work-item of this thread is idle or meets an edge.
-  bool interior = originX + 16 <= globalSizeX && originY + 2 <= globalSizeY;
+  bool interior = originX + 16 <= globalSizeX && originY + 4 <= globalSizeY;
   // The blocks are aligned, or lie inside their 2-D surfaces.
-  bool blocksFit = originY + 2 <= overlayRows && originY + 2 <= canvasRows;
+  bool blocksFit = originY + 4 <= overlayRows && originY + 4 <= canvasRows;
   if (!(interior && blocksFit)) {
-    for (int row = 0; row < 2; ++row) alpha_blend_edge(row, overlay, canvas, opacity, globalSizeX, globalSizeY);
+    for (int row = 0; row < 4; ++row) alpha_blend_edge(row, overlay, canvas, opacity, globalSizeX, globalSizeY);
     return;
   }
-  matrix<uchar, 2, 64> overlayBlock;
+  matrix<uchar, 4, 64> overlayBlock;
   read(overlay2d, originX * 4u, originY, overlayBlock);
-  matrix<float, 2, 16> top_x = overlayBlock.select<2, 1, 16, 4>(0, 0);
-  matrix<float, 2, 16> top_y = overlayBlock.select<2, 1, 16, 4>(0, 1);
-  matrix<float, 2, 16> top_z = overlayBlock.select<2, 1, 16, 4>(0, 2);
-  matrix<float, 2, 16> top_w = overlayBlock.select<2, 1, 16, 4>(0, 3);
-  matrix<uchar, 2, 64> canvasBlock;
+  matrix<float, 4, 16> top_x = overlayBlock.select<4, 1, 16, 4>(0, 0);
+  matrix<float, 4, 16> top_y = overlayBlock.select<4, 1, 16, 4>(0, 1);
+  matrix<float, 4, 16> top_z = overlayBlock.select<4, 1, 16, 4>(0, 2);
+  matrix<float, 4, 16> top_w = overlayBlock.select<4, 1, 16, 4>(0, 3);
+  matrix<uchar, 4, 64> canvasBlock;
   read(canvas2d, originX * 4u, originY, canvasBlock);
-  matrix<float, 2, 16> result_x = canvasBlock.select<2, 1, 16, 4>(0, 0);
-  matrix<float, 2, 16> result_y = canvasBlock.select<2, 1, 16, 4>(0, 1);
-  matrix<float, 2, 16> result_z = canvasBlock.select<2, 1, 16, 4>(0, 2);
-  matrix<float, 2, 16> result_w = canvasBlock.select<2, 1, 16, 4>(0, 3);
-  matrix<float, 2, 16> ratio = opacity * top_w / 255.0f;
+  matrix<float, 4, 16> result_x = canvasBlock.select<4, 1, 16, 4>(0, 0);
+  matrix<float, 4, 16> result_y = canvasBlock.select<4, 1, 16, 4>(0, 1);
+  matrix<float, 4, 16> result_z = canvasBlock.select<4, 1, 16, 4>(0, 2);
+  matrix<float, 4, 16> result_w = canvasBlock.select<4, 1, 16, 4>(0, 3);
+  matrix<float, 4, 16> ratio = opacity * top_w / 255.0f;
   result_x += (top_x - result_x) * ratio;
   result_y += (top_y - result_y) * ratio;
   result_z += (top_z - result_z) * ratio;
-  matrix<uchar, 2, 64> canvasBlock2;
-  canvasBlock2.select<2, 1, 16, 4>(0, 0) = cm_rnde<uchar>(result_x, SAT);
-  canvasBlock2.select<2, 1, 16, 4>(0, 1) = cm_rnde<uchar>(result_y, SAT);
-  canvasBlock2.select<2, 1, 16, 4>(0, 2) = cm_rnde<uchar>(result_z, SAT);
-  canvasBlock2.select<2, 1, 16, 4>(0, 3) = matrix<uchar, 2, 16>(result_w, SAT);
+  matrix<uchar, 4, 64> canvasBlock2;
+  canvasBlock2.select<4, 1, 16, 4>(0, 0) = cm_rnde<uchar>(result_x, SAT);
+  canvasBlock2.select<4, 1, 16, 4>(0, 1) = cm_rnde<uchar>(result_y, SAT);
+  canvasBlock2.select<4, 1, 16, 4>(0, 2) = cm_rnde<uchar>(result_z, SAT);
+  canvasBlock2.select<4, 1, 16, 4>(0, 3) = matrix<uchar, 4, 16>(result_w, SAT);
   write(canvas2d, originX * 4u, originY, canvasBlock2);
 }
 
@@ -62,29 +62,28 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void alpha_blend(
 inline _GENX_ void alpha_blend_edge(int row, SurfaceIndex overlay, SurfaceIndex canvas, float opacity, int globalSizeX,
                                     int globalSizeY) {
   int originX = cm_group_id(0) * 16;
-  int sum = cm_group_id(1) * 2 + row;
-  if (originX >= globalSizeX || sum >= globalSizeY) return;
-  uint overlayOffset = sum * (uint)globalSizeX + originX;
-  vector<uchar, 64> overlayBlock;
-  read(DWALIGNED(overlay), overlayOffset * 4, overlayBlock);
-  vector<float, 16> top_x = overlayBlock.select<16, 4>(0);
-  vector<float, 16> top_y = overlayBlock.select<16, 4>(1);
-  vector<float, 16> top_z = overlayBlock.select<16, 4>(2);
-  vector<float, 16> top_w = overlayBlock.select<16, 4>(3);
-  vector<uchar, 64> canvasBlock;
-  read(DWALIGNED(canvas), overlayOffset * 4, canvasBlock);
-  vector<float, 16> result_x = canvasBlock.select<16, 4>(0);
-  vector<float, 16> result_y = canvasBlock.select<16, 4>(1);
-  vector<float, 16> result_z = canvasBlock.select<16, 4>(2);
-  vector<float, 16> result_w = canvasBlock.select<16, 4>(3);
+  int sum = cm_group_id(1) * 4 + row;
+  bool condition = sum < globalSizeY;
+  if (!(originX < globalSizeX && condition)) return;
+  vector<int, 16> lanes(kLanes);
+  vector<int, 16> position = originX + lanes;
+  vector<uint, 16> overlayOffsets = (sum * (uint)globalSizeX + position) * 4;
+  vector<uint, 16> overlayValue = gather<uint, 16>(overlay, overlayOffsets);
+  vector<float, 16> top_x = vector<uchar, 16>(overlayValue);
+  vector<float, 16> top_y = vector<uchar, 16>(overlayValue >> 8);
+  vector<float, 16> top_z = vector<uchar, 16>(overlayValue >> 16);
+  vector<float, 16> top_w = overlayValue >> 24;
+  vector<uint, 16> canvasValue = gather<uint, 16>(canvas, overlayOffsets);
+  vector<float, 16> result_x = vector<uchar, 16>(canvasValue);
+  vector<float, 16> result_y = vector<uchar, 16>(canvasValue >> 8);
+  vector<float, 16> result_z = vector<uchar, 16>(canvasValue >> 16);
+  vector<float, 16> result_w = canvasValue >> 24;
   vector<float, 16> ratio = opacity * top_w / 255.0f;
   result_x += (top_x - result_x) * ratio;
   result_y += (top_y - result_y) * ratio;
   result_z += (top_z - result_z) * ratio;
-  vector<uchar, 64> canvasBlock2;
-  canvasBlock2.select<16, 4>(0) = cm_rnde<uchar>(result_x, SAT);
-  canvasBlock2.select<16, 4>(1) = cm_rnde<uchar>(result_y, SAT);
-  canvasBlock2.select<16, 4>(2) = cm_rnde<uchar>(result_z, SAT);
-  canvasBlock2.select<16, 4>(3) = vector<uchar, 16>(result_w, SAT);
-  writeFirst<uchar, 16, 4>(globalSizeX - originX, canvas, overlayOffset * 4, canvasBlock2);
+  scatterIf<int, 16>((position < globalSizeX) & (ushort)condition, canvas, overlayOffsets,
+                     vector<int, 16>(cm_rnde<uchar>(result_x, SAT)) | (cm_rnde<uchar>(result_y, SAT) * 256) |
+                     (vector<int, 16>(cm_rnde<uchar>(result_z, SAT)) << 16) |
+                     (vector<int, 16>(vector<uchar, 16>(result_w, SAT)) << 24));
 }

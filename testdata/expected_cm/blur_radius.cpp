@@ -37,8 +37,15 @@ extern "C" _GENX_MAIN_ void blur_radius(SurfaceIndex src [[type("buffer_t")]],
     for (int row = 0; row < 4; ++row) blur_radius_edge(row, src, dst, width, radius, globalSizeX, globalSizeY);
     return;
   }
+  int dx = -((uint)radius);
   matrix<uint, 4, 64> sum = 0;
-  for (int dx = -((uint)radius); dx <= radius; ++dx) {
+  for (; dx < radius && radius - (uint)dx > 3; dx += 4) {
+    matrix<uchar, 4, 76> partialSrcBlock =
+        readBlock<uchar, 4, 76>(src, y * (uint)width * 4 + (x + (uint)dx) * 4, width * 4u);
+    sum = sum + partialSrcBlock.select<4, 1, 64, 1>(0, 0) + partialSrcBlock.select<4, 1, 64, 1>(0, 4) +
+          partialSrcBlock.select<4, 1, 64, 1>(0, 8) + partialSrcBlock.select<4, 1, 64, 1>(0, 12);
+  }
+  for (; dx <= radius; ++dx) {
     int srcOffset = x + (uint)dx;
     matrix<uchar, 4, 64> srcBlock;
     if (srcOffset >= 0 && (int)(srcOffset + 16u) <= width && y + 4 <= srcRows) {
@@ -55,11 +62,13 @@ extern "C" _GENX_MAIN_ void blur_radius(SurfaceIndex src [[type("buffer_t")]],
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
 inline _GENX_ void blur_radius_edge(int row, SurfaceIndex src, SurfaceIndex dst, int width, int radius, int globalSizeX,
                                     int globalSizeY) {
-  int x = cm_group_id(0) * 16;
+  int originX = cm_group_id(0) * 16;
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> xLanes = x + lanes;
+  vector<int, 16> x = originX + lanes;
   int y = cm_group_id(1) * 4 + row;
-  if (x >= globalSizeX || y >= globalSizeY) return;
+  bool yIsBelow = y < globalSizeY;
+  if (!(originX < globalSizeX && yIsBelow)) return;
+  vector<ushort, 16> active = (x < globalSizeX) & (ushort)yIsBelow;
   uint srcOffset = y * (uint)width;
   vector<uint, 16> sum_x = 0;
   vector<uint, 16> sum_y = 0;
@@ -67,16 +76,18 @@ inline _GENX_ void blur_radius_edge(int row, SurfaceIndex src, SurfaceIndex dst,
   vector<uint, 16> sum_w = 0;
   for (int dx = -((uint)radius); dx <= radius; ++dx) {
     vector<uint, 16> srcValue =
-        gather<uint, 16>(src, srcOffset * 4 + cm_min<int>(cm_max<int>(xLanes + dx, 0), (int)(width - 1u)) * 4);
+        gather<uint, 16>(src, srcOffset * 4 + cm_min<int>(cm_max<int>(x + dx, 0), (int)(width - 1u)) * 4);
     sum_x += vector<uchar, 16>(srcValue);
     sum_y += vector<uchar, 16>(srcValue >> 8);
     sum_z += vector<uchar, 16>(srcValue >> 16);
     sum_w += srcValue >> 24;
   }
-  vector<uchar, 64> dstBlock;
-  dstBlock.select<16, 4>(0) = divide<uint, 16>(sum_x, radius * 2u + 1);
-  dstBlock.select<16, 4>(1) = divide<uint, 16>(sum_y, radius * 2u + 1);
-  dstBlock.select<16, 4>(2) = divide<uint, 16>(sum_z, radius * 2u + 1);
-  dstBlock.select<16, 4>(3) = divide<uint, 16>(sum_w, radius * 2u + 1);
-  writeFirst<uchar, 16, 4>(globalSizeX - x, dst, (srcOffset + x) * 4, dstBlock);
+  vector<uint, 16> ratio = divide<uint, 16>(sum_x, radius * 2u + 1);
+  vector<uint, 16> sum_yRatio = divide<uint, 16>(sum_y, radius * 2u + 1);
+  vector<uint, 16> sum_zRatio = divide<uint, 16>(sum_z, radius * 2u + 1);
+  vector<uint, 16> sum_wRatio = divide<uint, 16>(sum_w, radius * 2u + 1);
+  scatterIf<int, 16>(active, dst, (srcOffset + x) * 4,
+                     vector<int, 16>(vector<uchar, 16>(ratio)) | (vector<uchar, 16>(sum_yRatio) * 256) |
+                     (vector<int, 16>(vector<uchar, 16>(sum_zRatio)) << 16) |
+                     (vector<int, 16>(vector<uchar, 16>(sum_wRatio)) << 24));
 }

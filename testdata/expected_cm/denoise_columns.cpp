@@ -56,7 +56,7 @@ extern "C" _GENX_MAIN_ void denoise_columns(SurfaceIndex filtered [[type("buffer
     matrix<int, 4, 16> resultForHistory = cm_min<int>(
         cm_max<int>(result + gather<short, 64>(temporal, (((neighbour - result) >> 4) + 4096) * 2 + 16384), 0), 65280);
     writeBlock<short, 4, 16>(history, i * 2, product * 2, resultForHistory);
-    writeBlock<uchar, 4, 16>(dst, i, product, (resultForHistory + 128) >> 8);
+    writeUnalignedBlock<uchar, 4, 16>(dst, i, product, (resultForHistory + 128) >> 8);
     aboveForSpatial = result;
   }
 }

@@ -32,9 +32,11 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void dot_product(
   writeLocalBlock<float, 32>(scratch, thread * 128, choose<float, 32>(iLanes < count, aBlock * bBlock, 0.0f));
   localBarrier();
   for (int stride = 32; stride > 0; stride >>= 1) {
-    writeLocalIf<float, 32>(lidLanes < stride, scratch, lidLanes,
-                            readLocalIf<float, 32>(lidLanes < stride, scratch, lidLanes) +
-                            readLocalIf<float, 32>(lidLanes < stride, scratch, lid + (uint)stride + lanes));
+    if (stride > lid) {
+      writeLocalIf<float, 32>(lidLanes < stride, scratch, lidLanes,
+                              readLocalIf<float, 32>(lidLanes < stride, scratch, lidLanes) +
+                              readLocalIf<float, 32>(lidLanes < stride, scratch, lid + (uint)stride + lanes));
+    }
     localBarrier();
   }
   if ((lidLanes == 0).any()) writeScalar<float>(partialSums, unitX * 4, readLocal<float, 1>(scratch, 0)[0]);

@@ -1,6 +1,6 @@
-// gaussian_5x5: each thread runs a tile of 16 x 4 work-items. Thread space: one group of 1 per unit, rounded up.
+// gaussian_5x5: each thread runs a tile of 16 x 8 work-items. Thread space: one group of 1 per unit, rounded up.
 // cl2cm contract 2
-//   kernel gaussian_5x5 unit=16,4,1 threads=1 slm=0 args=4
+//   kernel gaussian_5x5 unit=16,8,1 threads=1 slm=0 args=4
 //   assume global-offset=none sizes=small
 //   param src         buffer arg=0
 //   param dst         buffer arg=1
@@ -26,45 +26,45 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void gaussian_5x5(
     SurfaceIndex dst2d [[type("image2d_media_block_t")]], int dstRows, int width, int height, int globalSizeX,
     int globalSizeY) {
   int x = cm_group_id(0) * 16;
-  int y = cm_group_id(1) * 4;
+  int y = cm_group_id(1) * 8;
   // No work-item of this thread is idle or meets an edge.
   bool interior =
-      x + 16 <= globalSizeX && y + 4 <= globalSizeY && x + 18 <= width && y + 6 <= height && x >= 2 && y >= 2;
+      x + 16 <= globalSizeX && y + 8 <= globalSizeY && x + 18 <= width && y + 10 <= height && x >= 2 && y >= 2;
   // The blocks are aligned, or lie inside their 2-D surfaces.
-  bool blocksFit = y + 4 <= dstRows;
+  bool blocksFit = y + 8 <= dstRows;
   if (!(interior && blocksFit)) {
-    for (int row = 0; row < 4; ++row) gaussian_5x5_edge(row, src, dst, width, height, globalSizeX, globalSizeY);
+    for (int row = 0; row < 8; ++row) gaussian_5x5_edge(row, src, dst, width, height, globalSizeX, globalSizeY);
     return;
   }
   int row = y - 2;
   int column = x - 2;
-  matrix<float, 8, 20> srcBlock = readBlock<float, 8, 20>(src, (row * (uint)width + column) * 4, width * 4u);
-  matrix<float, 4, 16> sum = srcBlock.select<4, 1, 16, 1>(0, 0) * 0.00390625f + 0.0f;
-  sum += srcBlock.select<4, 1, 16, 1>(0, 1) * 0.015625f;
-  sum += srcBlock.select<4, 1, 16, 1>(0, 2) * 0.0234375f;
-  sum += srcBlock.select<4, 1, 16, 1>(0, 3) * 0.015625f;
-  sum += srcBlock.select<4, 1, 16, 1>(0, 4) * 0.00390625f;
-  sum += srcBlock.select<4, 1, 16, 1>(1, 0) * 0.015625f;
-  sum += srcBlock.select<4, 1, 16, 1>(1, 1) * 0.0625f;
-  sum += srcBlock.select<4, 1, 16, 1>(1, 2) * 0.09375f;
-  sum += srcBlock.select<4, 1, 16, 1>(1, 3) * 0.0625f;
-  sum += srcBlock.select<4, 1, 16, 1>(1, 4) * 0.015625f;
-  sum += srcBlock.select<4, 1, 16, 1>(2, 0) * 0.0234375f;
-  sum += srcBlock.select<4, 1, 16, 1>(2, 1) * 0.09375f;
-  sum += srcBlock.select<4, 1, 16, 1>(2, 2) * 0.140625f;
-  sum += srcBlock.select<4, 1, 16, 1>(2, 3) * 0.09375f;
-  sum += srcBlock.select<4, 1, 16, 1>(2, 4) * 0.0234375f;
-  sum += srcBlock.select<4, 1, 16, 1>(3, 0) * 0.015625f;
-  sum += srcBlock.select<4, 1, 16, 1>(3, 1) * 0.0625f;
-  sum += srcBlock.select<4, 1, 16, 1>(3, 2) * 0.09375f;
-  sum += srcBlock.select<4, 1, 16, 1>(3, 3) * 0.0625f;
-  sum += srcBlock.select<4, 1, 16, 1>(3, 4) * 0.015625f;
-  sum += srcBlock.select<4, 1, 16, 1>(4, 0) * 0.00390625f;
-  sum += srcBlock.select<4, 1, 16, 1>(4, 1) * 0.015625f;
-  sum += srcBlock.select<4, 1, 16, 1>(4, 2) * 0.0234375f;
-  sum += srcBlock.select<4, 1, 16, 1>(4, 3) * 0.015625f;
-  sum += srcBlock.select<4, 1, 16, 1>(4, 4) * 0.00390625f;
-  write(dst2d, x * 4u, y, sum);
+  matrix<float, 12, 20> srcBlock = readBlock<float, 12, 20>(src, (row * (uint)width + column) * 4, width * 4u);
+  matrix<float, 8, 16> sum = srcBlock.select<8, 1, 16, 1>(0, 0) * 0.00390625f + 0.0f;
+  sum += srcBlock.select<8, 1, 16, 1>(0, 1) * 0.015625f;
+  sum += srcBlock.select<8, 1, 16, 1>(0, 2) * 0.0234375f;
+  sum += srcBlock.select<8, 1, 16, 1>(0, 3) * 0.015625f;
+  sum += srcBlock.select<8, 1, 16, 1>(0, 4) * 0.00390625f;
+  sum += srcBlock.select<8, 1, 16, 1>(1, 0) * 0.015625f;
+  sum += srcBlock.select<8, 1, 16, 1>(1, 1) * 0.0625f;
+  sum += srcBlock.select<8, 1, 16, 1>(1, 2) * 0.09375f;
+  sum += srcBlock.select<8, 1, 16, 1>(1, 3) * 0.0625f;
+  sum += srcBlock.select<8, 1, 16, 1>(1, 4) * 0.015625f;
+  sum += srcBlock.select<8, 1, 16, 1>(2, 0) * 0.0234375f;
+  sum += srcBlock.select<8, 1, 16, 1>(2, 1) * 0.09375f;
+  sum += srcBlock.select<8, 1, 16, 1>(2, 2) * 0.140625f;
+  sum += srcBlock.select<8, 1, 16, 1>(2, 3) * 0.09375f;
+  sum += srcBlock.select<8, 1, 16, 1>(2, 4) * 0.0234375f;
+  sum += srcBlock.select<8, 1, 16, 1>(3, 0) * 0.015625f;
+  sum += srcBlock.select<8, 1, 16, 1>(3, 1) * 0.0625f;
+  sum += srcBlock.select<8, 1, 16, 1>(3, 2) * 0.09375f;
+  sum += srcBlock.select<8, 1, 16, 1>(3, 3) * 0.0625f;
+  sum += srcBlock.select<8, 1, 16, 1>(3, 4) * 0.015625f;
+  sum += srcBlock.select<8, 1, 16, 1>(4, 0) * 0.00390625f;
+  sum += srcBlock.select<8, 1, 16, 1>(4, 1) * 0.015625f;
+  sum += srcBlock.select<8, 1, 16, 1>(4, 2) * 0.0234375f;
+  sum += srcBlock.select<8, 1, 16, 1>(4, 3) * 0.015625f;
+  sum += srcBlock.select<8, 1, 16, 1>(4, 4) * 0.00390625f;
+  writeTile<float, 8, 16>(dst2d, x * 4u, y, sum);
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
@@ -74,7 +74,7 @@ inline _GENX_ void gaussian_5x5_edge(int row, SurfaceIndex src, SurfaceIndex dst
   int x = cm_group_id(0) * 16;
   vector<int, 16> lanes(kLanes);
   vector<int, 16> xLanes = x + lanes;
-  int y = cm_group_id(1) * 4 + row;
+  int y = cm_group_id(1) * 8 + row;
   vector<ushort, 16> active =
       (xLanes < globalSizeX) & (ushort)(y < globalSizeY) & (xLanes < width) & (ushort)(y < height);
   if (!active.any()) return;

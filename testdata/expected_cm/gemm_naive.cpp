@@ -3,6 +3,8 @@
 //   kernel gemm_naive unit=32,8,1 threads=1 slm=0 args=6
 //   assume global-offset=none sizes=small
 //   param a           buffer arg=0
+//   param a2d         view arg=0 pitch=4*arg5
+//   param aRows       view-rows view=a2d
 //   param b           buffer arg=1
 //   param c           buffer arg=2
 //   param m           value arg=3
@@ -15,13 +17,14 @@
 #include <cm/cm.h>
 #include "cl2cm_helpers.h"
 
-inline _GENX_ void gemm_naive_edge(int column, int row, SurfaceIndex a, SurfaceIndex b, SurfaceIndex c, int m, int n,
-                                   int k, int globalSizeX, int globalSizeY);
+inline _GENX_ void gemm_naive_edge(int row, SurfaceIndex a, SurfaceIndex b, SurfaceIndex c, int m, int n, int k,
+                                   int globalSizeX, int globalSizeY);
 
 // C = A * B, for row-major matrices of m x k and k x n.
 extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void gemm_naive(
-    SurfaceIndex a [[type("buffer_t")]], SurfaceIndex b [[type("buffer_t")]], SurfaceIndex c [[type("buffer_t")]],
-    int m, int n, int k, int globalSizeX, int globalSizeY) {
+    SurfaceIndex a [[type("buffer_t")]], SurfaceIndex a2d [[type("image2d_media_block_t")]], int aRows,
+    SurfaceIndex b [[type("buffer_t")]], SurfaceIndex c [[type("buffer_t")]], int m, int n, int k, int globalSizeX,
+    int globalSizeY) {
   int column = cm_group_id(0) * 32;
   int row = cm_group_id(1) * 8;
   // No work-item of this thread is idle or meets an edge.
@@ -29,15 +32,25 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void gemm_naive(
   // The blocks are aligned, or lie inside their 2-D surfaces.
   bool blocksFit = ((n * 4u) & 15) == 0;
   if (!(interior && blocksFit)) {
-    for (int row2 = 0; row2 < 8; ++row2) {
-      for (int column2 = 0; column2 < 32; column2 += 16) {
-        gemm_naive_edge(column2, row2, a, b, c, m, n, k, globalSizeX, globalSizeY);
-      }
-    }
+    for (int row2 = 0; row2 < 8; ++row2) gemm_naive_edge(row2, a, b, c, m, n, k, globalSizeX, globalSizeY);
     return;
   }
   matrix<float, 8, 32> sum = 0.0f;
-  for (int i = 0; i < k; ++i) {
+  int i = 0;
+  for (; i < k && k - (uint)i > 3; i += 4) {
+    matrix<float, 8, 4> aBlock;
+    if ((int)(i + 4u) <= k && row + 8 <= aRows) {
+      read(a2d, i * 4u, row, aBlock);
+    } else {
+      aBlock = readBlock<float, 8, 4>(a, (row * (uint)k + i) * 4, k * 4u);
+    }
+    matrix<float, 4, 32> bBlock = readBlock<float, 4, 32>(b, (i * (uint)n + column) * 4, n * 4u);
+    sum += aBlock.replicate<8, 4, 32, 0>(0, 0) * bBlock.replicate<8, 0, 32, 1>(0, 0);
+    sum += aBlock.replicate<8, 4, 32, 0>(0, 1) * bBlock.replicate<8, 0, 32, 1>(1, 0);
+    sum += aBlock.replicate<8, 4, 32, 0>(0, 2) * bBlock.replicate<8, 0, 32, 1>(2, 0);
+    sum += aBlock.replicate<8, 4, 32, 0>(0, 3) * bBlock.replicate<8, 0, 32, 1>(3, 0);
+  }
+  for (; i < k; ++i) {
     vector<int, 8> rows(kLanes);
     vector<float, 8> aValue = gather<float, 8>(a, (row * (uint)k + i) * 4 + k * 4u * rows);
     vector<float, 32> bBlock;
@@ -48,19 +61,19 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void gemm_naive(
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void gemm_naive_edge(int column, int row, SurfaceIndex a, SurfaceIndex b, SurfaceIndex c, int m, int n,
-                                   int k, int globalSizeX, int globalSizeY) {
-  int column2 = cm_group_id(0) * 32 + column;
-  vector<int, 16> lanes(kLanes);
-  vector<int, 16> columnLanes = column2 + lanes;
+inline _GENX_ void gemm_naive_edge(int row, SurfaceIndex a, SurfaceIndex b, SurfaceIndex c, int m, int n, int k,
+                                   int globalSizeX, int globalSizeY) {
+  int column = cm_group_id(0) * 32;
+  vector<int, 32> lanes(kLanes);
+  vector<int, 32> columnLanes = column + lanes;
   int row2 = cm_group_id(1) * 8 + row;
-  vector<ushort, 16> active =
+  vector<ushort, 32> active =
       (columnLanes < globalSizeX) & (ushort)(row2 < globalSizeY) & (ushort)(row2 < m) & (columnLanes < n);
   if (!active.any()) return;
-  vector<float, 16> sum = 0.0f;
+  vector<float, 32> sum = 0.0f;
   for (int i = 0; i < k; ++i) {
     float aValue = readScalar<float>(a, (row2 * (uint)k + i) * 4);
-    sum += aValue * gather<float, 16>(b, (i * (uint)n + column2) * 4 + lanes * 4);
+    sum += aValue * gather<float, 32>(b, (i * (uint)n + column) * 4 + lanes * 4);
   }
-  scatterIf<float, 16>(active, c, (row2 * (uint)n + column2) * 4 + lanes * 4, sum);
+  scatterIf<float, 32>(active, c, (row2 * (uint)n + column) * 4 + lanes * 4, sum);
 }

@@ -1,60 +1,80 @@
-// gemm_tiled: each thread runs a tile of 16 x 2 work-items. Thread space: one group of 8 per work-group.
+// gemm_tiled: each thread runs a tile of 16 x 4 work-items. Thread space: one group of 4 per work-group.
 // cl2cm contract 2
-//   kernel gemm_tiled unit=16,16,1 threads=8 slm=2048 args=6
+//   kernel gemm_tiled unit=16,16,1 threads=4 slm=2048 args=6
 //   assume local-size=16,16,1 global-offset=none sizes=small
-//   param a buffer arg=0
-//   param b buffer arg=1
-//   param c buffer arg=2
-//   param m value arg=3
-//   param n value arg=4
-//   param k value arg=5
+//   param a     buffer arg=0
+//   param a2d   view arg=0 pitch=4*arg5
+//   param aRows view-rows view=a2d
+//   param b     buffer arg=1
+//   param b2d   view arg=1 pitch=4*arg4
+//   param bRows view-rows view=b2d
+//   param c     buffer arg=2
+//   param m     value arg=3
+//   param n     value arg=4
+//   param k     value arg=5
 // end of contract
 
 #include <cm/cm.h>
 #include "cl2cm_helpers.h"
 
+const int kPattern[16] = {0, 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60};
+
 // C = A * B, for row-major matrices of m x k and k x n. A group shares one tile of each in local memory.
 extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void gemm_tiled(
-    SurfaceIndex a [[type("buffer_t")]], SurfaceIndex b [[type("buffer_t")]], SurfaceIndex c [[type("buffer_t")]],
-    int m, int n, int k) {
+    SurfaceIndex a [[type("buffer_t")]], SurfaceIndex a2d [[type("image2d_media_block_t")]], int aRows,
+    SurfaceIndex b [[type("buffer_t")]], SurfaceIndex b2d [[type("image2d_media_block_t")]], int bRows,
+    SurfaceIndex c [[type("buffer_t")]], int m, int n, int k) {
   cm_slm_init(2048);
   uint tileA = cm_slm_alloc(2048);
   uint tileB = tileA + 1024;
   int thread = cm_local_id(0);
-  int ly = thread * 2;
-  vector<int, 2> rows(kLanes);
-  vector<int, 2> lyLanes = ly + rows;
+  int ly = thread * 4;
+  vector<int, 4> rows(kLanes);
+  vector<int, 4> lyLanes = ly + rows;
   int column = cm_group_id(0) * 16;
   vector<int, 16> lanes(kLanes);
   vector<int, 16> columnLanes = column + lanes;
   int row = cm_group_id(1) * 16 + ly;
-  vector<int, 2> rowLanes = row + rows;
-  matrix<float, 2, 16> sum = 0.0f;
+  vector<int, 4> rowLanes = row + rows;
+  matrix<float, 4, 16> sum = 0.0f;
   for (int base = 0; base < k; base += 16) {
-    vector<ushort, 2> rowBelowM = rowLanes < m;
+    vector<ushort, 4> rowBelowM = rowLanes < m;
     vector<ushort, 16> belowK = base + lanes < k;
-    matrix<float, 2, 16> aBlock = readPartialBlock<float, 2, 16>(a, (row * (uint)k + base) * 4, k * 4u);
-    writeLocalBlock<float, 32>(
-        tileA, thread * 128,
-        choose<float, 32>(rowBelowM.replicate<2, 1, 16, 0>(0) & belowK.replicate<2>(), aBlock, 0.0f));
-    vector<ushort, 2> reachesTileB = base + lyLanes < k;
+    matrix<float, 4, 16> aBlock;
+    if ((int)(base + 16u) <= k && row + 4 <= aRows) {
+      read(a2d, base * 4u, row, aBlock);
+    } else {
+      aBlock = readPartialBlock<float, 4, 16>(a, (row * (uint)k + base) * 4, k * 4u);
+    }
+    writeLocalBlock<float, 64>(
+        tileA, thread * 256,
+        choose<float, 64>(rowBelowM.replicate<4, 1, 16, 0>(0) & belowK.replicate<4>(), aBlock, 0.0f));
+    vector<ushort, 4> reachesTileB = base + lyLanes < k;
     vector<ushort, 16> columnBelowN = columnLanes < n;
-    matrix<float, 2, 16> bBlock = readPartialBlock<float, 2, 16>(b, ((base + (uint)ly) * n + column) * 4, n * 4u);
-    writeLocalBlock<float, 32>(
-        tileB, thread * 128,
-        choose<float, 32>(reachesTileB.replicate<2, 1, 16, 0>(0) & columnBelowN.replicate<2>(), bBlock, 0.0f));
+    uint partialSum = base + (uint)ly;
+    matrix<float, 4, 16> bBlock;
+    if (column + 16 <= n && (int)(partialSum + 4) <= bRows) {
+      read(b2d, column * 4u, partialSum, bBlock);
+    } else {
+      bBlock = readPartialBlock<float, 4, 16>(b, (partialSum * n + column) * 4, n * 4u);
+    }
+    writeLocalBlock<float, 64>(
+        tileB, thread * 256,
+        choose<float, 64>(reachesTileB.replicate<4, 1, 16, 0>(0) & columnBelowN.replicate<4>(), bBlock, 0.0f));
     localBarrier();
-    matrix<float, 2, 16> tileABlock = readLocalBlock<float, 32>(tileA, thread * 128);
+    matrix<float, 4, 16> tileABlock = readLocalBlock<float, 64>(tileA, thread * 256);
     vector<float, 16> tileBBlock;
 #pragma unroll
     for (int j = 0; j < 16; ++j) {
       tileBBlock = readLocalBlock<float, 16>(tileB, j * 64);
-      sum += tileABlock.replicate<2, 16, 16, 0>(0, j) * tileBBlock.replicate<2>();
+      sum += tileABlock.replicate<4, 16, 16, 0>(0, j) * tileBBlock.replicate<4>();
     }
     localBarrier();
   }
-  vector<ushort, 2> rowBelowM = rowLanes < m;
+  vector<ushort, 4> rowBelowM = rowLanes < m;
   vector<ushort, 16> columnBelowN = columnLanes < n;
-  writePartialBlock<float, 2, 16>(rowBelowM.replicate<2, 1, 16, 0>(0) & columnBelowN.replicate<2>(), c,
-                                  (row * (uint)n + column) * 4, n * 4u, sum);
+  vector<uint, 4> cOffsets = (row * (uint)n + column) * 4 + n * 4u * rows;
+  vector<int, 16> pattern(kPattern);
+  scatterIf<float, 64>(rowBelowM.replicate<4, 1, 16, 0>(0) & columnBelowN.replicate<4>(), c,
+                       cOffsets.replicate<4, 1, 16, 0>(0) + pattern.replicate<4>(), sum);
 }

@@ -21,8 +21,8 @@ extern "C" _GENX_MAIN_ void histogram(SurfaceIndex pixels [[type("buffer_t")]], 
   vector<int, 32> iLanes = i + lanes;
   int i_step = 0;
   for (;;) {
-    vector<int, 32> iLanes2 = iLanes + i_step;
-    if (!(iLanes2 < 256).all()) break;
+    int sum = i_step + (uint)i;
+    if (sum >= 256 || 256 - (uint)sum <= 31) break;
     uint iForGroupBins = i + (uint)i_step;
     writeLocalBlock<int, 32>(groupBins, iForGroupBins * 4, 0);
     i_step += 64;
@@ -39,50 +39,51 @@ extern "C" _GENX_MAIN_ void histogram(SurfaceIndex pixels [[type("buffer_t")]], 
   localBarrier();
   int i2 = cm_group_id(0) * 64 + i;
   vector<int, 32> iLanes2 = i2 + lanes;
-  int i_stepForI = 0;
+  int i_step2 = 0;
   for (;;) {
-    vector<uint, 32> iLanes3 = iLanes2 + i_stepForI;
-    if (!(iLanes3 < count).all()) break;
-    uint iForPixels = i2 + (uint)i_stepForI;
+    uint sum = i_step2 + (uint)i2;
+    if (sum >= count || count - sum <= 31) break;
+    uint iForPixels = i2 + (uint)i_step2;
     vector<uchar, 32> pixelsBlock = readUnalignedRow<uchar, 32>(pixels, iForPixels);
     atomicUpdateLocal<ATOMIC_ADD, uint, 32>(1, groupBins, pixelsBlock, 1);
-    i_stepForI += (uint)globalSizeX;
+    i_step2 += (uint)globalSizeX;
   }
   vector<ushort, 32> running2 = 1;
   for (;;) {
-    vector<uint, 32> iLanes3 = iLanes2 + i_stepForI;
+    vector<uint, 32> iLanes3 = iLanes2 + i_step2;
     running2 &= iLanes3 < count;
     if (!running2.any()) break;
-    uint iForPixels = i2 + (uint)i_stepForI;
+    uint iForPixels = i2 + (uint)i_step2;
     vector<uchar, 32> pixelsBlock = readPartialRow<uchar, 32>(pixels, iForPixels);
     atomicUpdateLocal<ATOMIC_ADD, uint, 32>(running2, groupBins, pixelsBlock, 1);
-    i_stepForI += (uint)globalSizeX;
+    i_step2 += (uint)globalSizeX;
   }
   localBarrier();
-  int i_step2 = 0;
+  int i_stepForI = 0;
   for (;;) {
-    vector<int, 32> iLanes3 = iLanes + i_step2;
-    if (!(iLanes3 < 256).all()) break;
-    uint iForGroupBins = i + (uint)i_step2;
+    vector<int, 32> iForBins = iLanes + i_stepForI;
+    int sum = i_stepForI + (uint)i;
+    if (sum >= 256 || 256 - (uint)sum <= 31) break;
+    uint iForGroupBins = i + (uint)i_stepForI;
     vector<ushort, 32> mask = readLocalBlock<int, 32>(groupBins, iForGroupBins * 4) != 0;
     if (mask.any()) {
-      atomicUpdate<ATOMIC_ADD, uint, 32>(mask, bins, iLanes3 * 4,
+      atomicUpdate<ATOMIC_ADD, uint, 32>(mask, bins, iForBins * 4,
                                          readLocalIf<int, 32>(mask, groupBins, iForGroupBins + lanes));
     }
-    i_step2 += 64;
+    i_stepForI += 64;
   }
   vector<ushort, 32> running3 = 1;
   for (;;) {
-    vector<int, 32> iLanes3 = iLanes + i_step2;
+    vector<int, 32> iLanes3 = iLanes + i_stepForI;
     running3 &= iLanes3 < 256;
     if (!running3.any()) break;
-    uint iForGroupBins = i + (uint)i_step2;
+    uint iForGroupBins = i + (uint)i_stepForI;
     vector<uint, 32> groupBinsOffsets = iForGroupBins + lanes;
     vector<ushort, 32> active = running3 & (readLocalIf<int, 32>(running3, groupBins, groupBinsOffsets) != 0);
     if (active.any()) {
       atomicUpdate<ATOMIC_ADD, uint, 32>(active, bins, iLanes3 * 4,
                                          readLocalIf<int, 32>(active, groupBins, groupBinsOffsets));
     }
-    i_step2 += 64;
+    i_stepForI += 64;
   }
 }

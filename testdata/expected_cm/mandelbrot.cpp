@@ -1,6 +1,6 @@
-// mandelbrot: each thread runs a tile of 16 x 2 work-items. Thread space: one group of 1 per unit, rounded up.
+// mandelbrot: each thread runs a tile of 16 x 4 work-items. Thread space: one group of 1 per unit, rounded up.
 // cl2cm contract 2
-//   kernel mandelbrot unit=16,2,1 threads=1 slm=0 args=4
+//   kernel mandelbrot unit=16,4,1 threads=1 slm=0 args=4
 //   assume global-offset=none sizes=small
 //   param steps       buffer arg=0
 //   param corner_x    value arg=1
@@ -22,29 +22,29 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void mandelbrot(
   vector<int, 16> lanes(kLanes);
   vector<int, 16> xLanes = x + lanes;
   vector<ushort, 16> xIsBelow = xLanes < globalSizeX;
-  int y = cm_group_id(1) * 2;
-  vector<int, 2> rows(kLanes);
-  vector<int, 2> yLanes = y + rows;
-  vector<ushort, 2> yIsBelow = yLanes < globalSizeY;
-  matrix<ushort, 2, 16> active = xIsBelow.replicate<2>() & yIsBelow.replicate<2, 1, 16, 0>(0);
+  int y = cm_group_id(1) * 4;
+  vector<int, 4> rows(kLanes);
+  vector<int, 4> yLanes = y + rows;
+  vector<ushort, 4> yIsBelow = yLanes < globalSizeY;
+  matrix<ushort, 4, 16> active = xIsBelow.replicate<4>() & yIsBelow.replicate<4, 1, 16, 0>(0);
   if (!active.any()) return;
   vector<float, 16> c_x = corner_x + rounded<float, 16>(scale * xLanes);
-  vector<float, 2> c_y = corner_y + rounded<float, 2>(scale * yLanes);
-  matrix<float, 2, 16> z_x = 0.0f;
-  matrix<float, 2, 16> z_y = 0.0f;
+  vector<float, 4> c_y = corner_y + rounded<float, 4>(scale * yLanes);
+  matrix<float, 4, 16> z_x = 0.0f;
+  matrix<float, 4, 16> z_y = 0.0f;
   int step = 0;
-  matrix<int, 2, 16> stepLanes = 0;
-  matrix<ushort, 2, 16> running = active;
+  matrix<int, 4, 16> stepLanes = 0;
+  matrix<ushort, 4, 16> running = active;
   for (;;) {
     stepLanes.merge(step, running);
     if (step >= limit) break;
-    matrix<float, 2, 16> squared_x = z_x * z_x;
-    matrix<float, 2, 16> squared_y = z_y * z_y;
+    matrix<float, 4, 16> squared_x = z_x * z_x;
+    matrix<float, 4, 16> squared_y = z_y * z_y;
     running &= (squared_x + squared_y > 4.0f) == 0;
     if (!running.any()) break;
-    z_y = rounded<float, 32>(z_x * 2.0f * z_y) + c_y.replicate<2, 1, 16, 0>(0);
-    z_x = squared_x - squared_y + c_x.replicate<2>();
+    z_y = rounded<float, 64>(z_x * 2.0f * z_y) + c_y.replicate<4, 1, 16, 0>(0);
+    z_x = squared_x - squared_y + c_x.replicate<4>();
     ++step;
   }
-  writePartialBlock<short, 2, 16>(active, steps, (y * (uint)globalSizeX + x) * 2, globalSizeX * 2, stepLanes);
+  writePartialBlock<short, 4, 16>(active, steps, (y * (uint)globalSizeX + x) * 2, globalSizeX * 2, stepLanes);
 }

@@ -1,6 +1,6 @@
-// median_3x3: each thread runs a tile of 16 x 4 work-items. Thread space: one group of 1 per unit, rounded up.
+// median_3x3: each thread runs a tile of 16 x 8 work-items. Thread space: one group of 1 per unit, rounded up.
 // cl2cm contract 2
-//   kernel median_3x3 unit=16,4,1 threads=1 slm=0 args=4
+//   kernel median_3x3 unit=16,8,1 threads=1 slm=0 args=4
 //   assume global-offset=none sizes=small
 //   param src         buffer arg=0
 //   param src2d       view arg=0 pitch=1*arg2
@@ -27,33 +27,34 @@ extern "C" _GENX_MAIN_ void median_3x3(SurfaceIndex src [[type("buffer_t")]],
                                        SurfaceIndex dst2d [[type("image2d_media_block_t")]], int dstRows, int width,
                                        int height, int globalSizeX, int globalSizeY) {
   int x = cm_group_id(0) * 16;
-  int y = cm_group_id(1) * 4;
+  int y = cm_group_id(1) * 8;
   // No work-item of this thread is idle or meets an edge.
   bool interior =
-      x + 16 <= globalSizeX && y + 4 <= globalSizeY && y >= 1 && y + 5 <= height && x >= 1 && x + 17 <= width;
+      x + 16 <= globalSizeX && y + 8 <= globalSizeY && y >= 1 && y + 9 <= height && x >= 1 && x + 17 <= width;
   // The blocks are aligned, or lie inside their 2-D surfaces.
-  bool blocksFit = y + 5 <= srcRows && y + 4 <= dstRows;
+  bool blocksFit = y + 9 <= srcRows && y + 8 <= dstRows;
   if (!(interior && blocksFit)) {
-    for (int row = 0; row < 4; ++row) median_3x3_edge(row, src, dst, width, height, globalSizeX, globalSizeY);
+    for (int row = 0; row < 8; ++row) median_3x3_edge(row, src, dst, width, height, globalSizeX, globalSizeY);
     return;
   }
-  matrix<uchar, 6, 18> srcBlock;
-  read(src2d, x - 1, y - 1, srcBlock);
-  matrix<uchar, 6, 16> smaller = cm_min<uchar>(srcBlock.select<6, 1, 16, 1>(0, 0), srcBlock.select<6, 1, 16, 1>(0, 1));
-  matrix<uchar, 6, 16> larger = cm_max<uchar>(srcBlock.select<6, 1, 16, 1>(0, 0), srcBlock.select<6, 1, 16, 1>(0, 1));
-  matrix<uchar, 6, 16> lows = cm_min<uchar>(smaller, srcBlock.select<6, 1, 16, 1>(0, 2));
-  matrix<uchar, 6, 16> highs = cm_max<uchar>(larger, srcBlock.select<6, 1, 16, 1>(0, 2));
-  matrix<uchar, 6, 16> middles = cm_max<uchar>(smaller, cm_min<uchar>(larger, srcBlock.select<6, 1, 16, 1>(0, 2)));
-  matrix<uchar, 4, 16> largestLow = cm_max<uchar>(
-      cm_max<uchar>(lows.select<4, 1, 16, 1>(0, 0), lows.select<4, 1, 16, 1>(1, 0)), lows.select<4, 1, 16, 1>(2, 0));
-  matrix<uchar, 4, 16> smallestHigh = cm_min<uchar>(
-      cm_min<uchar>(highs.select<4, 1, 16, 1>(0, 0), highs.select<4, 1, 16, 1>(1, 0)), highs.select<4, 1, 16, 1>(2, 0));
-  matrix<uchar, 4, 16> middle = cm_max<uchar>(cm_min<uchar>(middles.select<4, 1, 16, 1>(0, 0),
-                                                            middles.select<4, 1, 16, 1>(1, 0)),
+  matrix<uchar, 10, 32> srcBlock = readTile<uchar, 10, 32>(src2d, x - 1, y - 1);
+  matrix<uchar, 10, 16> smaller =
+      cm_min<uchar>(srcBlock.select<10, 1, 16, 1>(0, 0), srcBlock.select<10, 1, 16, 1>(0, 1));
+  matrix<uchar, 10, 16> larger =
+      cm_max<uchar>(srcBlock.select<10, 1, 16, 1>(0, 0), srcBlock.select<10, 1, 16, 1>(0, 1));
+  matrix<uchar, 10, 16> lows = cm_min<uchar>(smaller, srcBlock.select<10, 1, 16, 1>(0, 2));
+  matrix<uchar, 10, 16> highs = cm_max<uchar>(larger, srcBlock.select<10, 1, 16, 1>(0, 2));
+  matrix<uchar, 10, 16> middles = cm_max<uchar>(smaller, cm_min<uchar>(larger, srcBlock.select<10, 1, 16, 1>(0, 2)));
+  matrix<uchar, 8, 16> largestLow = cm_max<uchar>(
+      cm_max<uchar>(lows.select<8, 1, 16, 1>(0, 0), lows.select<8, 1, 16, 1>(1, 0)), lows.select<8, 1, 16, 1>(2, 0));
+  matrix<uchar, 8, 16> smallestHigh = cm_min<uchar>(
+      cm_min<uchar>(highs.select<8, 1, 16, 1>(0, 0), highs.select<8, 1, 16, 1>(1, 0)), highs.select<8, 1, 16, 1>(2, 0));
+  matrix<uchar, 8, 16> middle = cm_max<uchar>(cm_min<uchar>(middles.select<8, 1, 16, 1>(0, 0),
+                                                            middles.select<8, 1, 16, 1>(1, 0)),
                                               cm_min<uchar>(cm_max<uchar>(
-                                                  middles.select<4, 1, 16, 1>(0, 0), middles.select<4, 1, 16, 1>(1, 0)),
-                                                            middles.select<4, 1, 16, 1>(2, 0)));
-  matrix<uchar, 4, 16> window_4 = cm_max<uchar>(cm_min<uchar>(largestLow, smallestHigh),
+                                                  middles.select<8, 1, 16, 1>(0, 0), middles.select<8, 1, 16, 1>(1, 0)),
+                                                            middles.select<8, 1, 16, 1>(2, 0)));
+  matrix<uchar, 8, 16> window_4 = cm_max<uchar>(cm_min<uchar>(largestLow, smallestHigh),
                                                 cm_min<uchar>(cm_max<uchar>(largestLow, smallestHigh), middle));
   write(dst2d, x, y, window_4);
 }
@@ -64,7 +65,7 @@ inline _GENX_ void median_3x3_edge(int row, SurfaceIndex src, SurfaceIndex dst, 
   int x = cm_group_id(0) * 16;
   vector<int, 16> lanes(kLanes);
   vector<int, 16> xLanes = x + lanes;
-  int y = cm_group_id(1) * 4 + row;
+  int y = cm_group_id(1) * 8 + row;
   if (x >= globalSizeX || y >= globalSizeY) return;
   uint srcOffset = cm_min<int>(cm_max<int>(y - 1, 0), (int)(height - 1u)) * (uint)width;
   vector<int, 16> srcOffsets = cm_min<int>(cm_max<int>(xLanes - 1, 0), (int)(width - 1u));

@@ -1,6 +1,6 @@
-// nbody: each thread runs a row of 32 work-items. Thread space: one group of 1 per unit, rounded up.
+// nbody: each thread runs a row of 64 work-items. Thread space: one group of 1 per unit, rounded up.
 // cl2cm contract 2
-//   kernel nbody unit=32,1,1 threads=1 slm=0 args=4
+//   kernel nbody unit=64,1,1 threads=1 slm=0 args=4
 //   assume global-offset=none sizes=small
 //   param bodies        buffer arg=0
 //   param accelerations buffer arg=1
@@ -12,87 +12,72 @@
 #include <cm/cm.h>
 #include "cl2cm_helpers.h"
 
-inline _GENX_ void nbody_edge(int column, SurfaceIndex bodies, SurfaceIndex accelerations, int count, float softening,
-                              int globalSizeX);
-
 // The acceleration of each body by all the others. The w component is the mass.
 extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void nbody(
     SurfaceIndex bodies [[type("buffer_t")]], SurfaceIndex accelerations [[type("buffer_t")]], int count,
     float softening, int globalSizeX) {
-  int i = cm_group_id(0) * 32;
-  // No work-item of this thread is idle or meets an edge.
-  bool interior = i + 32 <= globalSizeX;
-  if (!interior) {
-    for (int column = 0; column < 32; column += 16) {
-      nbody_edge(column, bodies, accelerations, count, softening, globalSizeX);
+  int originX = cm_group_id(0) * 64;
+  vector<int, 64> lanes(kLanes);
+  vector<int, 64> i = originX + lanes;
+  if (originX >= globalSizeX) return;
+  vector<int, 64> bodiesOffsets = i * 16;
+  matrix<float, 3, 64> bodiesFields = gatherFields<float, 3, 64>(bodies, bodiesOffsets);
+  vector<float, 64> position_x = bodiesFields.row(0);
+  vector<float, 64> position_y = bodiesFields.row(1);
+  vector<float, 64> position_z = bodiesFields.row(2);
+  vector<float, 64> acceleration_x = 0.0f;
+  vector<float, 64> acceleration_y = 0.0f;
+  vector<float, 64> acceleration_z = 0.0f;
+  int j = 0;
+  for (; j < count && count - (uint)j > 3; j += 4) {
+    vector<float, 16> bodiesBlock;
+    read(bodies, j * 16u, bodiesBlock);
+    float other_x;
+    float other_y;
+    float other_z;
+    float other_w;
+    vector<float, 64> towards_x;
+    vector<float, 64> towards_y;
+    vector<float, 64> towards_z;
+    vector<float, 64> inverse;
+    vector<float, 64> product;
+#pragma unroll
+    for (int n = 0; n < 4; ++n) {
+      other_x = bodiesBlock[n * 4];
+      other_y = bodiesBlock[n * 4 + 1];
+      other_z = bodiesBlock[n * 4 + 2];
+      other_w = bodiesBlock[n * 4 + 3];
+      towards_x = other_x - position_x;
+      towards_y = other_y - position_y;
+      towards_z = other_z - position_z;
+      inverse = 1.0f / cm_sqrt(towards_y * towards_y + towards_x * towards_x + towards_z * towards_z + softening);
+      product = other_w * inverse * inverse * inverse;
+      acceleration_x += towards_x * product;
+      acceleration_y += towards_y * product;
+      acceleration_z += towards_z * product;
     }
-    return;
   }
-  vector<float, 127> bodiesBlock = readRow<float, 127>(bodies, i * 16u);
-  vector<float, 32> position_x = bodiesBlock.select<32, 4>(0);
-  vector<float, 32> position_y = bodiesBlock.select<32, 4>(1);
-  vector<float, 32> position_z = bodiesBlock.select<32, 4>(2);
-  vector<float, 32> acceleration_x = 0.0f;
-  vector<float, 32> acceleration_y = 0.0f;
-  vector<float, 32> acceleration_z = 0.0f;
-  for (int j = 0; j < count; ++j) {
-    vector<float, 4> bodiesForOther_x;
-    read(bodies, j * 16u, bodiesForOther_x);
-    float other_x = bodiesForOther_x[0];
-    float other_y = bodiesForOther_x[1];
-    float other_z = bodiesForOther_x[2];
-    float other_w = bodiesForOther_x[3];
-    vector<float, 32> towards_x = other_x - position_x;
-    vector<float, 32> towards_y = other_y - position_y;
-    vector<float, 32> towards_z = other_z - position_z;
-    vector<float, 32> inverse = quotient<float, 32>(
-        1.0f, cm_sqrt(towards_y * towards_y + towards_x * towards_x + towards_z * towards_z + softening));
-    vector<float, 32> product = other_w * inverse * inverse * inverse;
+  for (; j < count; ++j) {
+    vector<float, 4> bodiesBlock;
+    read(bodies, j * 16u, bodiesBlock);
+    float other_x = bodiesBlock[0];
+    float other_y = bodiesBlock[1];
+    float other_z = bodiesBlock[2];
+    float other_w = bodiesBlock[3];
+    vector<float, 64> towards_x = other_x - position_x;
+    vector<float, 64> towards_y = other_y - position_y;
+    vector<float, 64> towards_z = other_z - position_z;
+    vector<float, 64> inverse =
+        1.0f / cm_sqrt(towards_y * towards_y + towards_x * towards_x + towards_z * towards_z + softening);
+    vector<float, 64> product = other_w * inverse * inverse * inverse;
     acceleration_x += towards_x * product;
     acceleration_y += towards_y * product;
     acceleration_z += towards_z * product;
   }
-  vector<float, 128> accelerationsBlock;
-  accelerationsBlock.select<32, 4>(0) = acceleration_x;
-  accelerationsBlock.select<32, 4>(1) = acceleration_y;
-  accelerationsBlock.select<32, 4>(2) = acceleration_z;
-  accelerationsBlock.select<32, 4>(3) = 0.0f;
-  writeRow<float, 128>(accelerations, i * 16u, accelerationsBlock);
-}
-
-// The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void nbody_edge(int column, SurfaceIndex bodies, SurfaceIndex accelerations, int count, float softening,
-                              int globalSizeX) {
-  int i = cm_group_id(0) * 32 + column;
-  vector<int, 16> lanes(kLanes);
-  vector<int, 16> iLanes = i + lanes;
-  if (i >= globalSizeX) return;
-  matrix<float, 3, 16> bodiesFields = gatherFields<float, 3, 16>(bodies, iLanes * 16);
-  vector<float, 16> position_x = bodiesFields.row(0);
-  vector<float, 16> position_y = bodiesFields.row(1);
-  vector<float, 16> position_z = bodiesFields.row(2);
-  vector<float, 16> acceleration_x = 0.0f;
-  vector<float, 16> acceleration_y = 0.0f;
-  vector<float, 16> acceleration_z = 0.0f;
-  for (int j = 0; j < count; ++j) {
-    float other_x = readScalar<float>(bodies, j * 16u);
-    float other_y = readScalar<float>(bodies, j * 16u + 4);
-    float other_z = readScalar<float>(bodies, j * 16u + 8);
-    float other_w = readScalar<float>(bodies, j * 16u + 12);
-    vector<float, 16> towards_x = other_x - position_x;
-    vector<float, 16> towards_y = other_y - position_y;
-    vector<float, 16> towards_z = other_z - position_z;
-    vector<float, 16> inverse = quotient<float, 16>(
-        1.0f, cm_sqrt(towards_y * towards_y + towards_x * towards_x + towards_z * towards_z + softening));
-    vector<float, 16> product = other_w * inverse * inverse * inverse;
-    acceleration_x += towards_x * product;
-    acceleration_y += towards_y * product;
-    acceleration_z += towards_z * product;
-  }
-  vector<float, 64> accelerationsBlock;
-  accelerationsBlock.select<16, 4>(0) = acceleration_x;
-  accelerationsBlock.select<16, 4>(1) = acceleration_y;
-  accelerationsBlock.select<16, 4>(2) = acceleration_z;
-  accelerationsBlock.select<16, 4>(3) = 0.0f;
-  writeFirst<float, 16, 4>(globalSizeX - i, accelerations, i * 16u, accelerationsBlock);
+  matrix<float, 4, 64> accelerationsFields;
+  accelerationsFields.row(0) = acceleration_x;
+  accelerationsFields.row(1) = acceleration_y;
+  accelerationsFields.row(2) = acceleration_z;
+  accelerationsFields.row(3) = 0.0f;
+  scatterFields<float, 4, 64>(i < globalSizeX, accelerations, bodiesOffsets, accelerationsFields);
 }

@@ -23,7 +23,7 @@
 #include <cm/cm.h>
 #include "cl2cm_helpers.h"
 
-inline _GENX_ void rotate_image_edge(int column, int row, SurfaceIndex src, int srcWidth, int srcHeight, int srcPitch,
+inline _GENX_ void rotate_image_edge(int row, SurfaceIndex src, int srcWidth, int srcHeight, int srcPitch,
                                      SurfaceIndex dst, int dstWidth, int dstHeight, int dstPitch, int globalSizeX,
                                      int globalSizeY);
 
@@ -43,10 +43,8 @@ extern "C" _GENX_MAIN_ void rotate_image(SurfaceIndex src [[type("buffer_t")]],
   bool blocksFit = srcRows != 0 && dstRows != 0;
   if (!(interior && blocksFit)) {
     for (int row = 0; row < 8; ++row) {
-      for (int column = 0; column < 32; column += 16) {
-        rotate_image_edge(column, row, src, srcWidth, srcHeight, srcPitch, dst, dstWidth, dstHeight, dstPitch,
-                          globalSizeX, globalSizeY);
-      }
+      rotate_image_edge(row, src, srcWidth, srcHeight, srcPitch, dst, dstWidth, dstHeight, dstPitch, globalSizeX,
+                        globalSizeY);
     }
     return;
   }
@@ -130,19 +128,19 @@ extern "C" _GENX_MAIN_ void rotate_image(SurfaceIndex src [[type("buffer_t")]],
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void rotate_image_edge(int column, int row, SurfaceIndex src, int srcWidth, int srcHeight, int srcPitch,
+inline _GENX_ void rotate_image_edge(int row, SurfaceIndex src, int srcWidth, int srcHeight, int srcPitch,
                                      SurfaceIndex dst, int dstWidth, int dstHeight, int dstPitch, int globalSizeX,
                                      int globalSizeY) {
-  int position_x = cm_group_id(0) * 32 + column;
-  vector<int, 16> lanes(kLanes);
-  vector<int, 16> position_xLanes = position_x + lanes;
+  int position_x = cm_group_id(0) * 32;
+  vector<int, 32> lanes(kLanes);
+  vector<int, 32> position_xLanes = position_x + lanes;
   int position_y = cm_group_id(1) * 8 + row;
-  vector<ushort, 16> active = (position_xLanes < globalSizeX) & (ushort)(position_y < globalSizeY) &
+  vector<ushort, 32> active = (position_xLanes < globalSizeX) & (ushort)(position_y < globalSizeY) &
                               (position_xLanes < dstWidth) & (ushort)(dstHeight > position_y);
   if (!active.any()) return;
   int srcOffset = cm_min<int>(position_y, srcWidth - 1);
-  vector<int, 16> srcOffsets = cm_max<int>(dstWidth - 1 - position_xLanes, 0);
-  scatterIf<uchar, 16>(active & ((position_xLanes < dstWidth) & (ushort)(position_y < dstHeight)), dst,
+  vector<int, 32> srcOffsets = cm_max<int>(dstWidth - 1 - position_xLanes, 0);
+  scatterIf<uchar, 32>(active & ((position_xLanes < dstWidth) & (ushort)(position_y < dstHeight)), dst,
                        position_y * (uint)dstPitch + position_x + lanes,
-                       gather<uchar, 16>(src, cm_min<int>(srcOffsets, srcHeight - 1) * srcPitch + srcOffset));
+                       gather<uchar, 32>(src, cm_min<int>(srcOffsets, srcHeight - 1) * srcPitch + srcOffset));
 }

@@ -3,6 +3,8 @@
 //   kernel row_sums unit=64,1,1 threads=1 slm=0 args=4
 //   assume global-offset=none sizes=small
 //   param src         buffer arg=0
+//   param src2d       view arg=0 pitch=1*arg2
+//   param srcRows     view-rows view=src2d
 //   param sums        buffer arg=1
 //   param width       value arg=2
 //   param height      value arg=3
@@ -13,8 +15,9 @@
 #include "cl2cm_helpers.h"
 
 // The first pass of an integral image: each work-item accumulates along its own row.
-extern "C" _GENX_MAIN_ void row_sums(SurfaceIndex src [[type("buffer_t")]], SurfaceIndex sums [[type("buffer_t")]],
-                                     int width, int height, int globalSizeX) {
+extern "C" _GENX_MAIN_ void row_sums(SurfaceIndex src [[type("buffer_t")]],
+                                     SurfaceIndex src2d [[type("image2d_media_block_t")]], int srcRows,
+                                     SurfaceIndex sums [[type("buffer_t")]], int width, int height, int globalSizeX) {
   int y = cm_group_id(0) * 64;
   vector<int, 64> lanes(kLanes);
   vector<int, 64> yLanes = y + lanes;
@@ -23,40 +26,28 @@ extern "C" _GENX_MAIN_ void row_sums(SurfaceIndex src [[type("buffer_t")]], Surf
   vector<int, 64> total = 0;
   int x = 0;
   for (; x < width && width - (uint)x > 15; x += 16) {
-    matrix<int, 64, 8> sumsBlock;
     vector<int, 64> sumsOffsets = yLanes * width;
-    uint srcOffset = y * (uint)width;
-    matrix<uchar, 64, 16> srcBlock = readPartialBlock<uchar, 64, 16>(src, srcOffset + x, width);
-    total += srcBlock.column(0);
-    matrix<int, 4, 64> sumsFields;
-    sumsFields.row(0) = total;
-    total += srcBlock.column(1);
-    sumsFields.row(1) = total;
-    total += srcBlock.column(2);
-    sumsFields.row(2) = total;
-    int xForSums = x + 3;
-    total += srcBlock.column(3);
-    sumsFields.row(3) = total;
-    scatterFields<int, 4, 64>(active, sums, (sumsOffsets + xForSums) * 4 - 12, sumsFields);
-    total += srcBlock.column(4);
-    matrix<int, 4, 64> sumsFields2;
-    sumsFields2.row(0) = total;
-    total += srcBlock.column(5);
-    sumsFields2.row(1) = total;
-    total += srcBlock.column(6);
-    sumsFields2.row(2) = total;
-    xForSums = x + 7;
-    total += srcBlock.column(7);
-    sumsFields2.row(3) = total;
-    scatterFields<int, 4, 64>(active, sums, (sumsOffsets + xForSums) * 4 - 12, sumsFields2);
-    xForSums = x + 8;
-#pragma unroll
-    for (int n = 0; n < 8; ++n) {
-      total += srcBlock.column(n + 8);
-      sumsBlock.column(n) = total;
+    matrix<uchar, 64, 16> srcBlock;
+    if ((int)(x + 16u) <= width && y + 64 <= srcRows) {
+      srcBlock = readTile<uchar, 64, 16>(src2d, x, y);
+    } else {
+      srcBlock = readPartialBlock<uchar, 64, 16>(src, y * (uint)width + x, width);
     }
-    writePartialBlock<int, 64, 8>(active.replicate<64, 1, 8, 0>(0), sums, (srcOffset + xForSums) * 4, width * 4u,
-                                  sumsBlock);
+    int xForSums;
+#pragma unroll
+    for (int n = 0; n < 4; ++n) {
+      total += srcBlock.column(n * 4);
+      matrix<int, 4, 64> sumsFields;
+      sumsFields.row(0) = total;
+      total += srcBlock.column(n * 4 + 1);
+      sumsFields.row(1) = total;
+      total += srcBlock.column(n * 4 + 2);
+      sumsFields.row(2) = total;
+      xForSums = x + (n * 4 + 3);
+      total += srcBlock.column(n * 4 + 3);
+      sumsFields.row(3) = total;
+      scatterFields<int, 4, 64>(active, sums, (sumsOffsets + xForSums) * 4 - 12, sumsFields);
+    }
   }
   for (; x < width; ++x) {
     vector<int, 64> srcOffsets = yLanes * width + x;

@@ -3,6 +3,8 @@
 //   kernel sliding_mean unit=64,1,1 threads=1 slm=0 args=4
 //   assume global-offset=none sizes=small
 //   param src         buffer arg=0
+//   param src2d       view arg=0 pitch=1*arg2
+//   param srcRows     view-rows view=src2d
 //   param dst         buffer arg=1
 //   param width       value arg=2
 //   param radius      value arg=3
@@ -13,8 +15,10 @@
 #include "cl2cm_helpers.h"
 
 // A horizontal box blur whose cost does not grow with its radius. One work-item slides a window along each row.
-extern "C" _GENX_MAIN_ void sliding_mean(SurfaceIndex src [[type("buffer_t")]], SurfaceIndex dst [[type("buffer_t")]],
-                                         int width, int radius, int globalSizeX) {
+extern "C" _GENX_MAIN_ void sliding_mean(SurfaceIndex src [[type("buffer_t")]],
+                                         SurfaceIndex src2d [[type("image2d_media_block_t")]], int srcRows,
+                                         SurfaceIndex dst [[type("buffer_t")]], int width, int radius,
+                                         int globalSizeX) {
   int originX = cm_group_id(0) * 64;
   if (originX >= globalSizeX) return;
   vector<int, 64> lanes(kLanes);
@@ -28,7 +32,12 @@ extern "C" _GENX_MAIN_ void sliding_mean(SurfaceIndex src [[type("buffer_t")]], 
     int clamped = cm_min<int>(radius, width);
     if (x >= clamped || clamped - (uint)x <= 15) break;
     uint row = originX * (uint)width;
-    matrix<uchar, 64, 16> srcBlock = readPartialBlock<uchar, 64, 16>(src, row + x, width);
+    matrix<uchar, 64, 16> srcBlock;
+    if ((int)(x + 16u) <= width && originX + 64 <= srcRows) {
+      srcBlock = readTile<uchar, 64, 16>(src2d, x, originX);
+    } else {
+      srcBlock = readPartialBlock<uchar, 64, 16>(src, row + x, width);
+    }
 #pragma unroll
     for (int n = 0; n < 16; ++n) sum += srcBlock.column(n);
     x += 16;
@@ -42,18 +51,29 @@ extern "C" _GENX_MAIN_ void sliding_mean(SurfaceIndex src [[type("buffer_t")]], 
             partialSum < (int)(partialSum + 15u) && x2 > radius && x2 < (int)(x2 + 15u))) {
         break;
       }
-      matrix<uchar, 64, 16> dstBlock;
       uint row = originX * (uint)width;
       uint srcOffset = row + x2;
-      matrix<uchar, 64, 16> srcBlock = readPartialBlock<uchar, 64, 16>(src, srcOffset + radius, width);
+      bool condition = originX + 64 <= srcRows;
+      matrix<uchar, 64, 16> srcBlock;
+      if (partialSum >= 0 && (int)(partialSum + 16u) <= width && condition) {
+        srcBlock = readTile<uchar, 64, 16>(src2d, partialSum, originX);
+      } else {
+        srcBlock = readPartialBlock<uchar, 64, 16>(src, srcOffset + radius, width);
+      }
       sum += srcBlock.column(0);
-      matrix<uchar, 64, 16> srcForSum = readPartialBlock<uchar, 64, 16>(src, srcOffset - radius - 1, width);
-      sum -= srcForSum.column(0);
+      matrix<uchar, 64, 16> srcBlockForSum;
+      if (x2 >= (int)(radius + 1u) && (int)(x2 + 15u) <= (int)(width + (uint)radius) && condition) {
+        srcBlockForSum = readTile<uchar, 64, 16>(src2d, x2 - (uint)radius - 1, originX);
+      } else {
+        srcBlockForSum = readPartialBlock<uchar, 64, 16>(src, srcOffset - radius - 1, width);
+      }
+      matrix<uchar, 64, 16> dstBlock;
+      sum -= srcBlockForSum.column(0);
       dstBlock.column(0) = divide<int, 64>(sum, radius * 2u + 1);
 #pragma unroll
       for (int n = 1; n < 16; ++n) {
         sum += srcBlock.column(n);
-        sum -= srcForSum.column(n);
+        sum -= srcBlockForSum.column(n);
         dstBlock.column(n) = divide<int, 64>(sum, radius * 2u + 1);
       }
       writePartialBlock<uchar, 64, 16>(reachesDst.replicate<64, 1, 16, 0>(0), dst, srcOffset, width, dstBlock);

@@ -38,7 +38,7 @@ extern "C" _GENX_MAIN_ void sobel(SurfaceIndex src [[type("buffer_t")]],
     for (int row = 0; row < 8; ++row) sobel_edge(row, src, dst, width, height, globalSizeX, globalSizeY);
     return;
   }
-  matrix<uchar, 10, 18> srcBlock = readTile<uchar, 10, 18>(src2d, x - 1, y - 1);
+  matrix<uchar, 10, 32> srcBlock = readTile<uchar, 10, 32>(src2d, x - 1, y - 1);
   matrix<short, 10, 16> rowDifferences = srcBlock.select<10, 1, 16, 1>(0, 2) - srcBlock.select<10, 1, 16, 1>(0, 0);
   matrix<short, 10, 16> rowSums = srcBlock.select<10, 1, 16, 1>(0, 0) + srcBlock.select<10, 1, 16, 1>(0, 1) * 2 +
                                   srcBlock.select<10, 1, 16, 1>(0, 2);

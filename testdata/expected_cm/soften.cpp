@@ -1,6 +1,6 @@
-// soften: each thread runs a tile of 16 x 4 work-items. Thread space: one group of 1 per unit, rounded up.
+// soften: each thread runs a tile of 16 x 8 work-items. Thread space: one group of 1 per unit, rounded up.
 // cl2cm contract 2
-//   kernel soften unit=16,4,1 threads=1 slm=0 args=3
+//   kernel soften unit=16,8,1 threads=1 slm=0 args=3
 //   assume global-offset=none sizes=small
 //   assume arg=0 order=4272 type=4306
 //   assume arg=2 order=4272 type=4306
@@ -33,33 +33,32 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void soften(
     SurfaceIndex src2d [[type("image2d_media_block_t")]], int srcRows, int srcWidth, int srcHeight, int srcPitch,
     int globalSizeX, int globalSizeY) {
   int position_x = cm_group_id(0) * 16;
-  int position_y = cm_group_id(1) * 4;
+  int position_y = cm_group_id(1) * 8;
   // No work-item of this thread is idle or meets an edge.
-  bool interior = position_x + 16 <= globalSizeX && position_y + 4 <= globalSizeY && position_x >= 1 &&
-                  position_x + 17 <= srcWidth && position_y >= 1 && position_y + 5 <= srcHeight &&
-                  position_x + 16 <= dstWidth && position_y + 4 <= dstHeight;
+  bool interior = position_x + 16 <= globalSizeX && position_y + 8 <= globalSizeY && position_x >= 1 &&
+                  position_x + 17 <= srcWidth && position_y >= 1 && position_y + 9 <= srcHeight &&
+                  position_x + 16 <= dstWidth && position_y + 8 <= dstHeight;
   // The blocks are aligned, or lie inside their 2-D surfaces.
   bool blocksFit = srcRows != 0 && dstRows != 0;
   if (!(interior && blocksFit)) {
-    for (int row = 0; row < 4; ++row) {
+    for (int row = 0; row < 8; ++row) {
       soften_edge(row, dst, dstWidth, dstHeight, dstPitch, src, srcWidth, srcHeight, srcPitch, globalSizeX,
                   globalSizeY);
     }
     return;
   }
-  matrix<uchar, 6, 18> srcBlock;
-  read(src2d, position_x - 1, position_y - 1, srcBlock);
-  matrix<float, 6, 18> samples = srcBlock * 0.003921569f;
-  matrix<float, 4, 16> sum_x = samples.select<4, 1, 16, 1>(0, 0);
-  sum_x += samples.select<4, 1, 16, 1>(0, 1);
-  sum_x += samples.select<4, 1, 16, 1>(0, 2);
-  sum_x += samples.select<4, 1, 16, 1>(1, 0);
-  sum_x += samples.select<4, 1, 16, 1>(1, 1);
-  sum_x += samples.select<4, 1, 16, 1>(1, 2);
-  sum_x += samples.select<4, 1, 16, 1>(2, 0);
-  sum_x += samples.select<4, 1, 16, 1>(2, 1);
-  sum_x += samples.select<4, 1, 16, 1>(2, 2);
-  matrix<uchar, 4, 16> dstBlock = cm_rnde<uchar>(sum_x * 0.11111111f * 255.0f, SAT);
+  matrix<uchar, 10, 18> srcBlock = readTile<uchar, 10, 18>(src2d, position_x - 1, position_y - 1);
+  matrix<float, 10, 18> samples = srcBlock * 0.003921569f;
+  matrix<float, 8, 16> sum_x = samples.select<8, 1, 16, 1>(0, 0);
+  sum_x += samples.select<8, 1, 16, 1>(0, 1);
+  sum_x += samples.select<8, 1, 16, 1>(0, 2);
+  sum_x += samples.select<8, 1, 16, 1>(1, 0);
+  sum_x += samples.select<8, 1, 16, 1>(1, 1);
+  sum_x += samples.select<8, 1, 16, 1>(1, 2);
+  sum_x += samples.select<8, 1, 16, 1>(2, 0);
+  sum_x += samples.select<8, 1, 16, 1>(2, 1);
+  sum_x += samples.select<8, 1, 16, 1>(2, 2);
+  matrix<uchar, 8, 16> dstBlock = cm_rnde<uchar>(sum_x * 0.11111111f * 255.0f, SAT);
   write(dst2d, position_x, position_y, dstBlock);
 }
 
@@ -69,7 +68,7 @@ inline _GENX_ void soften_edge(int row, SurfaceIndex dst, int dstWidth, int dstH
   int position_x = cm_group_id(0) * 16;
   vector<int, 16> lanes(kLanes);
   vector<int, 16> position_xLanes = position_x + lanes;
-  int position_y = cm_group_id(1) * 4 + row;
+  int position_y = cm_group_id(1) * 8 + row;
   if (position_x >= globalSizeX || position_y >= globalSizeY) return;
   vector<float, 16> sum_x = 0.0f;
   for (int dy = -1; dy <= 1; ++dy) {

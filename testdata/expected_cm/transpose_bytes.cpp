@@ -31,7 +31,7 @@ extern "C" _GENX_MAIN_ void transpose_bytes(SurfaceIndex src [[type("buffer_t")]
   // No work-item of this thread is idle or meets an edge.
   bool interior = x + 16 <= globalSizeX && y + 16 <= globalSizeY && x + 16 <= width && y + 16 <= height;
   // The blocks are aligned, or lie inside their 2-D surfaces.
-  bool blocksFit = y + 16 <= srcRows && x + 16 <= dstRows;
+  bool blocksFit = y + 16 <= srcRows;
   if (!(interior && blocksFit)) {
     for (int row = 0; row < 16; ++row) transpose_bytes_edge(row, src, dst, width, height, globalSizeX, globalSizeY);
     return;
@@ -41,7 +41,11 @@ extern "C" _GENX_MAIN_ void transpose_bytes(SurfaceIndex src [[type("buffer_t")]
   matrix<uchar, 16, 16> dstBlock;
 #pragma unroll
   for (int n = 0; n < 16; ++n) dstBlock.row(n) = srcBlock.column(n);
-  write(dst2d, y, x, dstBlock);
+  if (x + 16 <= dstRows) {
+    write(dst2d, y, x, dstBlock);
+  } else {
+    writeUnalignedBlock<uchar, 16, 16>(dst, x * (uint)height + y, height, dstBlock);
+  }
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.

@@ -17,9 +17,10 @@
 #include <cm/cm.h>
 #include "cl2cm_helpers.h"
 
-const int kPattern[16] = {0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 7};
+const int kPattern[32] = {0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 7, 8, 8, 9, 9, 10, 10, 11, 11, 12, 12, 13, 13,
+                          14, 14, 15, 15};
 
-inline _GENX_ void upsample_2x_edge(int column, int row, SurfaceIndex src, SurfaceIndex dst, int srcPitch, int dstPitch,
+inline _GENX_ void upsample_2x_edge(int row, SurfaceIndex src, SurfaceIndex dst, int srcPitch, int dstPitch,
                                     int globalSizeX, int globalSizeY);
 
 // Doubles a 16-bit plane by repeating each sample.
@@ -37,13 +38,9 @@ extern "C" _GENX_MAIN_ void upsample_2x(SurfaceIndex src [[type("buffer_t")]],
   // No work-item of this thread is idle or meets an edge.
   bool interior = x + 32 <= globalSizeX && y + 8 <= globalSizeY;
   // The blocks are aligned, or lie inside their 2-D surfaces.
-  bool blocksFit = originX + 16 <= srcPitch && originY + 4 <= srcRows && x + 32 <= dstPitch && y + 8 <= dstRows;
+  bool blocksFit = originX + 16 <= srcPitch && originY + 4 <= srcRows;
   if (!(interior && blocksFit)) {
-    for (int row = 0; row < 8; ++row) {
-      for (int column = 0; column < 32; column += 16) {
-        upsample_2x_edge(column, row, src, dst, srcPitch, dstPitch, globalSizeX, globalSizeY);
-      }
-    }
+    for (int row = 0; row < 8; ++row) upsample_2x_edge(row, src, dst, srcPitch, dstPitch, globalSizeX, globalSizeY);
     return;
   }
   matrix<ushort, 4, 16> srcBlock;
@@ -51,18 +48,27 @@ extern "C" _GENX_MAIN_ void upsample_2x(SurfaceIndex src [[type("buffer_t")]],
   matrix<ushort, 8, 32> dstBlock;
 #pragma unroll
   for (int n = 0; n < 8; ++n) dstBlock.row(n) = srcBlock.replicate<16, 1, 2, 0>(n / 2, 0);
-  writeTile<ushort, 8, 32>(dst2d, x * 2, y, dstBlock);
+  if (x + 32 <= dstPitch && y + 8 <= dstRows) {
+    writeTile<ushort, 8, 32>(dst2d, x * 2, y, dstBlock);
+  } else {
+    uint sum = y * (uint)dstPitch + x;
+    if ((((sum * 2) | (dstPitch * 2u)) & 15) == 0) {
+      writeBlock<ushort, 8, 32>(dst, sum * 2, dstPitch * 2u, dstBlock);
+    } else {
+      writeUnalignedBlock<ushort, 8, 32>(dst, sum * 2, dstPitch * 2u, dstBlock);
+    }
+  }
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
-inline _GENX_ void upsample_2x_edge(int column, int row, SurfaceIndex src, SurfaceIndex dst, int srcPitch, int dstPitch,
+inline _GENX_ void upsample_2x_edge(int row, SurfaceIndex src, SurfaceIndex dst, int srcPitch, int dstPitch,
                                     int globalSizeX, int globalSizeY) {
-  int originX = cm_group_id(0) * 32;
-  int x = originX + column;
+  int unitX = cm_group_id(0);
+  int x = unitX * 32;
   int y = cm_group_id(1) * 8 + row;
   if (x >= globalSizeX || y >= globalSizeY) return;
-  uint srcOffset = (y >> 1) * (uint)srcPitch;
-  vector<int, 16> pattern(kPattern);
-  writeFirst<ushort, 16>(globalSizeX - x, dst, (y * (uint)dstPitch + x) * 2,
-                         gather<ushort, 16>(src, (srcOffset + (((column + originX) >> 1) + pattern)) * 2));
+  int srcOffset = y >> 1;
+  vector<int, 32> pattern(kPattern);
+  writeFirst<ushort, 32>(globalSizeX - x, dst, (y * (uint)dstPitch + x) * 2,
+                         gather<ushort, 32>(src, (srcOffset * (uint)srcPitch + (unitX * 16 + pattern)) * 2));
 }

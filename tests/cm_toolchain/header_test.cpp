@@ -189,6 +189,8 @@ TEST(CmHeader, MeansWhatTheSpecificationSays) {
 
 TEST(CmHeader, BecomesGpuCodeForEachTarget) {
   for (const GpuTarget& target : kGpuTargets) {
+    // Only the optional current ocloc knows the later GPUs, whose zebins simulator_test runs.
+    if (!target.hasCmDevice()) continue;
     const auto kernels = readCisa(toolchain::compileForGpu(meaningsSource(), target).container);
     EXPECT_EQ(kernels.size(), std::size(kMeanings));
     for (const CisaKernel& kernel : kernels) EXPECT_FALSE(kernel.machineCode.empty()) << kernel.name;

@@ -14,6 +14,8 @@ foreach(rival 1 4)
 endforeach()
 add_test(NAME generated_cm-emu COMMAND check_generated cl2cm 0 10)
 set_tests_properties(generated_cm-emu PROPERTIES ENVIRONMENT "CL2CM_BACKEND=cm-emu;CL2CM_VALIDATE=1")
+add_test(NAME generated_sim COMMAND check_generated cl2cm 0 6)
+set_tests_properties(generated_sim PROPERTIES ENVIRONMENT CL2CM_BACKEND=sim)
 # These read records in a tile, which as one block or one set of fields would not fit the registers.
 foreach(seed 181 200447)
   add_test(NAME generated_cm-emu_${seed} COMMAND check_generated cl2cm ${seed} 1)

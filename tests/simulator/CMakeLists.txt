@@ -1,1 +1,4 @@
-cl2cm_test(simulator_test cl2cm_test_support cl2cm_simulator)
+find_package(nlohmann_json REQUIRED)
+
+cl2cm_test(simulator_test cl2cm_test_support cl2cm_simulator nlohmann_json::nlohmann_json)
+add_dependencies(simulator_test gpu_cost kernels_test)

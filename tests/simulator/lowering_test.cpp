@@ -1,4 +1,4 @@
-// Kernels that gave wrong machine code, or none, although their CM was right.
+// What happens to CM on its way to machine code, and what only the choice of messages could get wrong.
 #include <gmock/gmock.h>
 
 #include <cmath>
@@ -59,6 +59,64 @@ TEST(Lowering, LongsMayBeRepeatedAcrossLanes) {
   std::iota(values.begin(), values.end(), uint64_t{7} << 32);
   const std::vector<uint64_t> out = transformed("ulong", "out[i] = in[i / 2] + x;", values);
   for (size_t i = 0; i < values.size(); ++i) EXPECT_EQ(out[i], values[i / 2] + values[i]) << i;
+}
+
+TEST(Lowering, LongsAreComputedInHalves) {
+  std::vector<uint64_t> values{0,         1,       ~uint64_t{0}, uint64_t{1} << 63, UINT32_MAX, uint64_t{1} << 32,
+                               INT32_MAX, 1u << 31};
+  while (values.size() < 128) values.push_back(values.size() * 0x9e3779b97f4a7c15 >> values.size() % 3 * 20);
+  const std::vector<uint64_t> out = transformed("ulong", R"(
+      T sum = x * y - (x << 7) + (y >> 45) + (T)((long)x >> 9) + (T)((long)y >> 40) + (T)((long)(int)x * (int)y);
+      for (int n = 0; n < (x & 3); ++n) sum = (sum << 33) - y;
+      out[i] = sum ^ (x < y) ^ 2 * ((long)x <= (long)y) ^ 4 * (x >> 32 == y >> 32);)",
+                                                values);
+  for (size_t i = 0; i < values.size(); ++i) {
+    const uint64_t x = values[i];
+    const uint64_t y = values[i ^ 1];
+    const auto asSigned = [](uint64_t value) { return static_cast<int64_t>(value); };
+    uint64_t sum = x * y - (x << 7) + (y >> 45) + (asSigned(x) >> 9) + (asSigned(y) >> 40) +
+                   int64_t{static_cast<int32_t>(x)} * static_cast<int32_t>(y);
+    for (uint64_t n = 0; n < (x & 3); ++n) sum = (sum << 33) - y;
+    EXPECT_EQ(out[i], sum ^ (x < y) ^ 2 * (asSigned(x) <= asSigned(y)) ^ 4 * (x >> 32 == y >> 32)) << i;
+  }
+}
+
+TEST(Lowering, AConstantDividesEveryInteger) {
+  std::vector<uint32_t> values{0, 6, 7, UINT32_MAX, UINT32_MAX - 6, INT32_MAX, 1u << 31};
+  while (values.size() < 128) values.push_back(values.size() * 2654435761u);
+  const std::vector<uint32_t> out =
+      transformed("uint", "out[i] = x / 7 + x % 1000 + x / 14 + (int)x / 7 + (int)x % 3;", values);
+  for (size_t i = 0; i < values.size(); ++i) {
+    const uint32_t x = values[i];
+    EXPECT_EQ(out[i], x / 7 + x % 1000 + x / 14 + static_cast<int32_t>(x) / 7 + static_cast<int32_t>(x) % 3) << i;
+  }
+}
+
+TEST(Lowering, RowsOfBytesStartAnywhere) {
+  std::vector<uint8_t> values(512);
+  for (size_t i = 0; i < values.size(); ++i) values[i] = i * 37 + 3;
+  const std::vector<uint8_t> out = transformed("uchar", R"(
+      if (i >= 256) return;
+      for (int n = 0; n <= in[0]; ++n) x = max(x, (T)(in[i + n * n * n] + n));
+      out[i] = min(x, y);)",
+                                               values);
+  for (size_t i = 0; i < 256; ++i) {
+    uint8_t x = values[i];
+    for (size_t n = 0; n <= 3; ++n) x = std::max<uint8_t>(x, values[i + n * n * n] + n);
+    EXPECT_EQ(out[i], std::min(x, values[i ^ 1])) << i;
+  }
+}
+
+TEST(Lowering, ChannelsOfDwordsPassFromAReadToAWrite) {
+  std::vector<uint32_t> values(1200);
+  std::iota(values.begin(), values.end(), 0);
+  const std::vector<uint32_t> out = transformed("uint", R"(
+      if (i >= 299) return;
+      uint4 p = vload4(i, in), q = vload4(i + 1, in);
+      vstore4((uint4)(p.z, p.x + q.y, 7, p.w), i, out);)",
+                                                values);
+  for (uint32_t i = 0; i < 4 * 299; i += 4)
+    EXPECT_THAT(std::vector(&out[i], &out[i + 4]), testing::ElementsAre(i + 2, 2 * i + 5, 7, i + 3));
 }
 
 }  // namespace

@@ -30,6 +30,8 @@ const Prices kOutOfOrderPrices{
     .code = 0.0008,
 };
 
+// A thread's start and its branches cost what the simulator counts on Gen12LP. Registers are priced hopefully, as a
+// kernel that spills is narrowed.
 const Prices kThreadedPrices{
     .scalar = 1,
     .index = 1,
@@ -45,16 +47,16 @@ const Prices kThreadedPrices{
     .stream = 0,
     .crowding = 0,
     .list = 0,
-    .branch = 3,
+    .branch = 12,
     .misprediction = 0,
-    .gang = 25,
+    .gang = 50,
     .turn = 0,
     .window = 0,
-    .spill = 30,
-    .registers = 0.5,
+    .spill = 20,
+    .registers = 0.72,
     .straggler = 0.25,
     .edge = 3,
-    .code = 0.0007,
+    .code = 2e-4,
 };
 
 }  // namespace cl2cm::devices

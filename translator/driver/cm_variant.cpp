@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "common/system/settings.h"
+#include "translator/devices/gpus.h"
 #include "translator/driver/program.h"
 #include "translator/gpu/emulator_compiler.h"
 #include "translator/ir/error.h"
@@ -22,10 +23,19 @@ void warnOfNarrowLockStep(const cm::KernelSummary& kernel) {
                   kernel.signature.name, lanes));
 }
 
+GpuTarget gpuOf(const VariantTarget& target) {
+  const GpuTarget* gpu = findGpuTarget(target.name);
+  if (gpu == nullptr) throw InputError("error: '" + target.name + "' is no GPU that cl2cm knows");
+  GpuTarget exact = *gpu;
+  if (target.name != gpu->name) exact.exactDevice = std::string_view(target.name).substr(gpu->name.size() + 1);
+  return exact;
+}
+
 // The algorithm stands once, unless a second version for the interior is clearly faster.
 cm::LoweredKernel lowerForReaders(const ir::Module& program, const KernelChoice& kernel, const VariantTarget& target) {
   constexpr double kLeastGain = 1.08;
-  passes::PassOptions options = passOptions(devices::intelGpu(), target);
+  passes::PassOptions options =
+      passOptions(target.name.empty() ? devices::intelGpu() : devices::deviceOf(gpuOf(target)), target);
   options.forReaders = true;
   if (kernel.tile[0] != 0) options.forcedGang = {kernel.tile[0], std::max(1U, kernel.tile[1])};
   cm::LoweredKernel planned = cm::lowerForCm(lower(program, kernel.name, kernel.specialization, options));
@@ -37,14 +47,6 @@ cm::LoweredKernel lowerForReaders(const ir::Module& program, const KernelChoice&
   } catch (const ir::CompileError&) {
     return planned;  // with masks, a value of the whole gang no longer fits the registers
   }
-}
-
-GpuTarget gpuOf(const VariantTarget& target) {
-  const GpuTarget* gpu = findGpuTarget(target.name);
-  if (gpu == nullptr) throw InputError("error: '" + target.name + "' is no GPU that cl2cm knows");
-  GpuTarget exact = *gpu;
-  if (target.name != gpu->name) exact.exactDevice = std::string_view(target.name).substr(gpu->name.size() + 1);
-  return exact;
 }
 
 [[noreturn]] void refuseSpill(const std::string& kernel, const std::string& remedy) {
@@ -83,17 +85,20 @@ GpuProgram compileKernelsForGpu(const ir::Module& program, std::vector<KernelCho
   std::vector<unsigned> spilledAt(kernels.size());
   for (bool spills = true; spills;) {
     const cm::Translation translation = translateToCm(program, kernels, target, form);
-    for (size_t i = 0; i < kernels.size(); ++i) {
-      if (translation.kernels[i].gang.lanes() == spilledAt[i])
-        refuseSpill(kernels[i].name, fmt::format("its threads cannot have fewer work-items than {}", spilledAt[i]));
-    }
     result.source = readCmSource(kernels[0].name + ".cpp", translation.text);
     result.binary = toolchain::compileForGpu(result.source, gpuOf(target), true);
     spills = false;
     for (size_t i = 0; i < kernels.size(); ++i) {
       const cm::KernelSummary& kernel = translation.kernels[i];
-      if (!result.binary.lacksSpillSpace(kernel.contract.kernel)) continue;
-      if (kernel.countsOnLockStep) {
+      const bool cannotNarrow = kernel.gang.lanes() == spilledAt[i];
+      if (!result.binary.lacksSpillSpace(kernel.contract.kernel)) {
+        // Below a register's worth of lanes, a narrower thread wastes more than spills cost.
+        if (!result.binary.spillingIntoScratch.contains(kernel.contract.kernel) || cannotNarrow ||
+            kernel.countsOnLockStep || 4 * kernel.gang.lanes() <= gpuOf(target).registerBytes())
+          continue;
+      } else if (cannotNarrow) {
+        refuseSpill(kernels[i].name, fmt::format("its threads cannot have fewer work-items than {}", spilledAt[i]));
+      } else if (kernel.countsOnLockStep) {
         refuseSpill(kernels[i].name,
                     "narrower threads would end the lock-step that its volatile local memory may count on");
       }

@@ -81,8 +81,10 @@ int translate(int argc, char** argv) {
   print(STDERR_FILENO, program.log);
   if (!program.ok()) return program.status == frontend::Status::InvalidOptions ? 2 : 1;
 
+  VariantTarget wanted = launch.target(buildOptions);
+  wanted.name = target;
   const cm::Translation translation =
-      translateToCm(program.module, launch.chooseForCm(program.module, path), launch.target(buildOptions), form);
+      translateToCm(program.module, launch.chooseForCm(program.module, path), wanted, form);
   if (target.empty()) std::ranges::for_each(translation.kernels, warnOfDoubles);
   const auto readSource = [&](const std::string& name) {
     return frontend::normalizeSource(name == path ? *source : support::readFile(name).value_or(""));

@@ -33,35 +33,9 @@ void turnComparison(Instruction& in) {
   using llvm::CmpInst;
   auto* comparison = llvm::dyn_cast<llvm::FCmpInst>(&in);
   if (comparison == nullptr || llvm::isa<llvm::Constant>(in.getOperand(1))) return;
-  if (llvm::is_contained({CmpInst::FCMP_OLT, CmpInst::FCMP_ULT, CmpInst::FCMP_OGE, CmpInst::FCMP_UGE}, comparison->getPredicate()))
+  if (llvm::is_contained({CmpInst::FCMP_OLT, CmpInst::FCMP_ULT, CmpInst::FCMP_OGE, CmpInst::FCMP_UGE},
+                         comparison->getPredicate()))
     comparison->swapOperands();
-}
-
-// Without 64-bit integers, the back end crashes on a region of them that has several rows.
-Value* readHalves(Instruction& in, llvm::IRBuilder<>& builder) {
-  const auto* call = llvm::dyn_cast<llvm::CallInst>(&in);
-  if (call == nullptr || !call->getCalledFunction()->getName().starts_with("llvm.genx.rdregioni") ||
-      !in.getType()->isIntOrIntVectorTy(64))
-    return nullptr;
-  const auto number = [&](unsigned index) {
-    return llvm::cast<llvm::ConstantInt>(in.getOperand(index))->getZExtValue();
-  };
-  const unsigned lanes = lanesOf(in.getType());
-  Value* offset = in.getOperand(4);
-  if (lanes <= number(2) || offset->getType()->isVectorTy()) return nullptr;
-  const auto dwords = [&](unsigned count) { return llvm::FixedVectorType::get(builder.getInt32Ty(), count); };
-  Value* source = builder.CreateBitCast(in.getOperand(0), dwords(2 * lanesOf(in.getOperand(0)->getType())));
-  Value* result = llvm::UndefValue::get(dwords(2 * lanes));
-  for (const unsigned start : {0, 4}) {
-    Value* half =
-        callIntrinsic(builder, "rdregioni", dwords(lanes),
-                      {source, builder.getInt32(2 * number(1)), in.getOperand(2), builder.getInt32(2 * number(3)),
-                       builder.CreateAdd(offset, builder.getInt16(start)), in.getOperand(5)});
-    result = callIntrinsic(builder, "wrregioni", result->getType(),
-                           {result, half, builder.getInt32(0), builder.getInt32(lanes), builder.getInt32(2),
-                            builder.getInt16(start), in.getOperand(5), builder.getTrue()});
-  }
-  return builder.CreateBitCast(result, in.getType());
 }
 
 }  // namespace
@@ -72,7 +46,6 @@ void avoidBackEndFaults(llvm::Module& module) {
       turnComparison(in);
       llvm::IRBuilder<> builder(&in);
       Value* replacement = hideNegation(in, builder);
-      if (replacement == nullptr) replacement = readHalves(in, builder);
       if (replacement == nullptr) continue;
       in.replaceAllUsesWith(replacement);
       in.eraseFromParent();

@@ -59,6 +59,8 @@ constexpr Intrinsic kIntrinsics[] = {
     {"fence", ""},
 };
 
+constexpr StringRef kPure[] = {"smin", "smax", "umin", "umax", "smulh", "umulh", "inv", "sqrt", "group.id.x"};
+
 Intrinsic formOf(StringRef name) {
   const Intrinsic* known = std::ranges::find_if(kIntrinsics, [&](const Intrinsic& entry) {
     return entry.name.ends_with(".") ? name.starts_with(entry.name) : name == entry.name;
@@ -87,8 +89,44 @@ llvm::Value* callIntrinsic(llvm::IRBuilder<>& builder, StringRef name, Type* res
     callee += "." + mangled(which == 'r' ? result : arguments[which - '0']->getType());
   const auto types = llvm::map_to_vector(arguments, [](llvm::Value* argument) { return argument->getType(); });
   llvm::Module& module = *builder.GetInsertBlock()->getModule();
-  return builder.CreateCall(module.getOrInsertFunction(callee, llvm::FunctionType::get(result, types, false)),
-                            arguments);
+  llvm::CallInst* call =
+      builder.CreateCall(module.getOrInsertFunction(callee, llvm::FunctionType::get(result, types, false)), arguments);
+  // This lets LLVM merge and drop them.
+  if (isRegionAccess(*call) || llvm::is_contained(kPure, name)) {
+    call->setDoesNotAccessMemory();
+    call->setDoesNotThrow();
+    call->addFnAttr(llvm::Attribute::WillReturn);
+  }
+  return call;
+}
+
+StringRef intrinsicOf(const llvm::Value& value) {
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(&value);
+  StringRef name = call != nullptr ? call->getCalledOperand()->getName() : "";
+  return name.consume_front("llvm.genx.") ? name : "";
+}
+
+bool isRegionAccess(const llvm::Value& value) {
+  return intrinsicOf(value).starts_with("rdregion") || intrinsicOf(value).starts_with("wrregion");
+}
+
+llvm::Value* readRegion(llvm::IRBuilder<>& builder, llvm::Value* whole, Type* result, RegionShape shape,
+                        llvm::Value* offset) {
+  return callIntrinsic(builder, result->isFPOrFPVectorTy() ? "rdregionf" : "rdregioni", result,
+                       {whole, builder.getInt32(shape.rowStride), builder.getInt32(shape.width),
+                        builder.getInt32(shape.stride), offset, llvm::UndefValue::get(builder.getInt32Ty())});
+}
+
+llvm::Value* writeRegion(llvm::IRBuilder<>& builder, llvm::Value* whole, llvm::Value* part, RegionShape shape,
+                         llvm::Value* offset, llvm::Value* mask) {
+  return callIntrinsic(
+      builder, part->getType()->isFPOrFPVectorTy() ? "wrregionf" : "wrregioni", whole->getType(),
+      {whole, part, builder.getInt32(shape.rowStride), builder.getInt32(shape.width), builder.getInt32(shape.stride),
+       offset, llvm::UndefValue::get(builder.getInt32Ty()), mask != nullptr ? mask : builder.getTrue()});
+}
+
+llvm::Value* multiplyHigh(llvm::IRBuilder<>& builder, llvm::Value* a, llvm::Value* b, bool isSigned) {
+  return callIntrinsic(builder, isSigned ? "smulh" : "umulh", a->getType(), {a, b});
 }
 
 }  // namespace cl2cm::toolchain

@@ -12,7 +12,12 @@
 #include <algorithm>
 #include <optional>
 
+#include "translator/gpu/divisions.h"
 #include "translator/gpu/genx_intrinsics.h"
+#include "translator/gpu/loop_forms.h"
+#include "translator/gpu/message_forms.h"
+#include "translator/gpu/operand_forms.h"
+#include "translator/gpu/wide_integers.h"
 
 namespace cl2cm::toolchain {
 namespace {
@@ -92,12 +97,6 @@ class KernelLowering {
     Value* address;
     Type* stored;
     Value* offset;
-  };
-
-  struct Region {
-    int rowStride = 0;
-    int width = 1;
-    int stride = 1;
   };
 
   [[noreturn]] void fail(const llvm::Twine& why) const {
@@ -206,9 +205,10 @@ class KernelLowering {
   }
 
   // The simplest description of the same elements.
-  Region regionOf(const Values& operands, const Type* type) const {
-    Region region{constant(operands[4]), constant(operands[5]), constant(operands[6])};
-    const int count = static_cast<int>(lanesOf(type));
+  RegionShape regionOf(const Values& operands, const Type* type) const {
+    const auto field = [&](size_t index) { return static_cast<unsigned>(constant(operands[index])); };
+    RegionShape region{field(4), field(5), field(6)};
+    const unsigned count = lanesOf(type);
     if (region.width == 1) region = {0, count, region.rowStride};
     if (region.width == count || region.rowStride == region.width * region.stride) region = {0, count, region.stride};
     return region;
@@ -232,34 +232,25 @@ class KernelLowering {
     return llvm::ConstantVector::get(elements);
   }
 
-  static bool isWhole(const Value* whole, const Region& region, const Type* type) {
-    const int lanes = static_cast<int>(lanesOf(type));
+  static bool isWhole(const Value* whole, const RegionShape& region, const Type* type) {
+    const unsigned lanes = lanesOf(type);
     return type == whole->getType() && (lanes == 1 || (region.stride == 1 && region.width == lanes));
   }
 
-  Values describe(const Root& root, const Region& region) {
-    return {b_.getInt32(region.rowStride), b_.getInt32(region.width), b_.getInt32(region.stride),
-            b_.CreateTrunc(root.offset, b_.getInt16Ty()), llvm::UndefValue::get(b_.getInt32Ty())};
+  Value* readRegion(const Root& root, const RegionShape& region, Type* type) {
+    Value* whole = load(root, type);
+    if (isWhole(whole, region, type)) return whole;
+    return toolchain::readRegion(b_, whole, type, region, b_.CreateTrunc(root.offset, b_.getInt16Ty()));
   }
 
-  Value* readRegion(const Root& root, const Region& region, Type* type) {
-    Values operands{load(root, type)};
-    if (isWhole(operands[0], region, type)) return operands[0];
-    operands.append(describe(root, region));
-    return intrinsic(type->isFPOrFPVectorTy() ? "rdregionf" : "rdregioni", type, operands);
-  }
-
-  void writeRegion(const Root& root, const Region& region, Value* value) {
+  void writeRegion(const Root& root, const RegionShape& region, Value* value) {
     Type* type = value->getType();
     Value* active = activeLanes(type);
     Value* whole = load(root, type);
     if (isWhole(whole, region, type)) {
       whole = active != nullptr ? b_.CreateSelect(active, value, whole) : value;
     } else {
-      Values operands{whole, value};
-      operands.append(describe(root, region));
-      operands.push_back(active != nullptr ? active : b_.getTrue());
-      whole = intrinsic(type->isFPOrFPVectorTy() ? "wrregionf" : "wrregioni", whole->getType(), operands);
+      whole = toolchain::writeRegion(b_, whole, value, region, b_.CreateTrunc(root.offset, b_.getInt16Ty()), active);
     }
     b_.CreateAlignedStore(b_.CreateBitCast(whole, root.stored), root.address, llvm::Align(1));
   }
@@ -312,7 +303,7 @@ class KernelLowering {
 
 }  // namespace
 
-void lowerToGenX(llvm::Module& module, const CmSource& source, std::string_view emptied) {
+void lowerToGenX(llvm::Module& module, const CmSource& source, const GpuTarget& target, std::string_view emptied) {
   for (const char* list : {"llvm.used", "llvm.compiler.used"}) {
     if (llvm::GlobalVariable* used = module.getGlobalVariable(list)) used->eraseFromParent();
   }
@@ -339,8 +330,22 @@ void lowerToGenX(llvm::Module& module, const CmSource& source, std::string_view 
   runPasses(module, "globaldce,function(sroa),cgscc(inline,function(sroa,early-cse,simplifycfg)),globaldce");
   for (const CmContract& contract : source.contracts)
     KernelLowering(*module.getFunction(contract.kernel), contract).run();
-  runPasses(module, "function(instsimplify,dce,sroa,early-cse,simplifycfg),globaldce");
-  for (llvm::Function& function : module) llvm::for_each(function, joinConditions);
+  const auto onKernels = [&](void (*step)(llvm::Function&)) {
+    for (const CmContract& contract : source.contracts) step(*module.getFunction(contract.kernel));
+  };
+  // The loops of CM's helpers go first. The steps after this need their offsets as constants.
+  runPasses(module,
+            "function(instsimplify,dce,sroa,early-cse,simplifycfg,loop(loop-unroll-full),"
+            "simplifycfg<bonus-inst-threshold=12>,loop-simplify,lcssa),globaldce");
+  onKernels(rotateLoops);
+  onKernels(markShortBarrierLoops);
+  runPasses(module, "function(loop(loop-unroll-full),early-cse,simplifycfg<bonus-inst-threshold=12>)");
+  onKernels(foldRegionsOfSplats);
+  runPasses(module, "function(instsimplify,dce)");
+  onKernels([](llvm::Function& kernel) { llvm::for_each(kernel, joinConditions); });
+  if (!target.hasWideIntegers()) onKernels(splitWideIntegers);
+  for (const auto step : {expandDivisions, chooseMessageForms, chooseOperands, packSparseRegions}) onKernels(step);
+  runPasses(module, "function(early-cse,adce),globaldce");
 }
 
 }  // namespace cl2cm::toolchain

@@ -52,7 +52,7 @@ Assemblies collectAssemblies(const support::TempDirectory& directory) {
 std::string compileToSpirv(const CmSource& source, const GpuTarget& target, std::string_view emptied) {
   llvm::LLVMContext context;
   const std::unique_ptr<llvm::Module> module = compileToLlvm(source, target, context);
-  lowerToGenX(*module, source, emptied);
+  lowerToGenX(*module, source, target, emptied);
   avoidBackEndFaults(*module);
   return writeSpirv(*module, source, target);
 }
@@ -126,7 +126,10 @@ GpuBinary compileZebin(const CmSource& source, const GpuTarget& target) {
     const Zebin zebin = readZebin(binary.container);
     for (const CmContract& contract : source.contracts) checkAgainstContract(zebin, contract);
     uint64_t spilled = 0;
-    for (const ZebinKernel& kernel : zebin.kernels) spilled += kernel.scratchBytes;
+    for (const ZebinKernel& kernel : zebin.kernels) {
+      spilled += kernel.scratchBytes;
+      if (kernel.scratchBytes != 0) binary.spillingIntoScratch.insert(kernel.name);
+    }
     return std::pair(std::move(binary), spilled);
   };
   const auto [usual, spilled] = compile("");

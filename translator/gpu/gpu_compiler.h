@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -21,6 +22,7 @@ struct GpuBinary {
   // Whether the media driver's JIT can read it. Debian 12's back end writes sound machine code, but cuts the portable
   // instructions beside it short, and the JIT crashes on them.
   bool suitsJit = false;
+  std::set<std::string> spillingIntoScratch;  // the kernels of a zebin that do, which is slow but right
 
   // Whether the kernel spills and would get no space for it, which the driver sets aside only for code from its JIT.
   // The binary must have its assembly.

@@ -88,7 +88,11 @@ bool changePitch(analysis::LanePattern& pattern, const Polynomial& pitch) {
 
 BlockPlan::BlockPlan(const PassContext& context, const Function& function, const analysis::LaneShapes& shapes,
                      analysis::Scalars& scalars, analysis::GangShape gang)
-    : context_(context), shapes_(shapes), scalars_(scalars), patterns_(shapes, scalars, gang) {
+    : context_(context),
+      shapes_(shapes),
+      scalars_(scalars),
+      patterns_(shapes, scalars, gang),
+      isEdge_(function.role == Role::Edge) {
   planBlock(*function.body);
 }
 
@@ -239,15 +243,25 @@ bool BlockPlan::sharesOverlaps(const Instruction& access) const {
          (access.space() == Space::Global || access.space() == Space::Constant);
 }
 
+bool BlockPlan::hasRowPerLane(const Candidate& member) const {
+  return member.pattern.rows.size() > 1 && member.pattern.rows[1] != 0 &&
+         (shapes_.ofAccess(*member.access) & analysis::kAlongRow) != 0;
+}
+
 // On a GPU, some dwords of each record are one message. A block would be larger, and its regions are slow unless their
 // stride is 2 or 4.
 bool BlockPlan::prefersFields(std::span<const Candidate> members) const {
   const Instruction& first = *members[0].access;
-  if (!context_.device.hasRegions || members.size() < 2 || !gathersFields(context_.device, first)) return false;
+  if (!context_.device.hasRegions || members.size() < 2) return false;
+  // A block under a mask would move one element a lane.
+  const bool isMasked = shapes_.controlOf(*first.parent) != kUniform;
+  if (isMasked && (isEdge_ || elementBytes(first) == 4) && first.space() != Space::Private) return true;
+  if (!gathersFields(context_.device, first)) return false;
+  // With a row for each lane, the message does the transposition.
+  if (hasRowPerLane(members[0])) return true;
   const int64_t distance = laneDistance(members[0].pattern);
   const int64_t stride = distance / elementBytes(first);
-  return distance < kRowWindow && stride > std::ssize(members) &&
-         (stride != 4 || shapes_.controlOf(*first.parent) != kUniform);
+  return distance < kRowWindow && stride > std::ssize(members) && stride != 4;
 }
 
 void BlockPlan::cluster(std::vector<Candidate> members) {
@@ -262,8 +276,9 @@ void BlockPlan::cluster(std::vector<Candidate> members) {
            rest[count].byte - rest[0].byte + elementBytes(first) <= window)
       ++count;
     std::optional<BlockAccess> block;
+    const bool prefersRows = hasRowPerLane(rest[0]) && prefersFields(rest.first(count));
     // With free regions, the most whole rows of a stencil that fit, or else the most of one row.
-    for (size_t wider = rest.size(); !block && wider > count && sharesOverlaps(first); --wider) {
+    for (size_t wider = rest.size(); !block && wider > count && sharesOverlaps(first) && !prefersRows; --wider) {
       if (wider < rest.size() && rest[wider].row == rest[wider - 1].row && rest[wider].row != rest[0].row) continue;
       block = formBlock(rest.first(wider));
       if (block && block->type.count() * elementBytes(first) > kMaxSharedBytes) block.reset();
@@ -271,7 +286,7 @@ void BlockPlan::cluster(std::vector<Candidate> members) {
     if (!block && !prefersFields(rest.first(count))) block = formBlock(rest.first(count));
     for (size_t fewer = std::min(count, kMaxFields); !block && fewer > 1; --fewer)
       block = formFields(rest.first(fewer));
-    if (!block && count > 1) block = formBlock(rest.first(1));
+    if (!block && count > 1 && !prefersFields(rest.first(count))) block = formBlock(rest.first(1));
     rest = rest.subspan(block ? block->members.size() : 1);
     if (block) accept(std::move(*block));
   }
@@ -281,6 +296,11 @@ std::optional<BlockAccess> BlockPlan::formBlock(std::span<const Candidate> membe
   const Instruction& first = *members[0].access;
   if (members[0].pattern.rows.empty()) return std::nullopt;
   const int64_t size = elementBytes(first);
+  // No region runs backwards, so each element would take a move of its own.
+  const std::vector<int64_t>& laneBytes = members[0].pattern.bytes;
+  if (context_.device.hasRegions && gathersFields(context_.device, first) && laneBytes.size() > 1 &&
+      laneBytes[1] < laneBytes[0])
+    return std::nullopt;
   int64_t top = INT64_MAX;
   int64_t left = INT64_MAX;
   int64_t bottom = INT64_MIN;
@@ -320,14 +340,14 @@ std::optional<BlockAccess> BlockPlan::formBlock(std::span<const Candidate> membe
   const bool isMasked = shapes_.controlOf(*first.parent) != kUniform;
   if ((first.op == Op::Store || isMasked) && sharedByLanes) return std::nullopt;
   if (used * (first.op == Op::Store ? 1 : kMaxSparseness) < rows * cols) return std::nullopt;
+  // The edge version would gather the gaps too.
+  if (isEdge_ && isMasked && context_.device.hasSurfaces && used < rows * cols) return std::nullopt;
   // What lies between accessed addresses belongs to the same object. A GPU may also read outside its buffers.
   const bool hasCorners =
       userOf.front() >= 0 && userOf.back() >= 0 && userOf[cols - 1] >= 0 && userOf[(rows - 1) * cols] >= 0;
   if (!hasCorners && !sharesOverlaps(first)) return std::nullopt;
   // With a row for each lane, short rows are no better than a gather.
-  const bool rowPerLane = members[0].pattern.rows.size() > 1 && members[0].pattern.rows[1] != 0 &&
-                          (shapes_.ofAccess(first) & analysis::kAlongRow) != 0;
-  if (rowPerLane && cols < 4) return std::nullopt;
+  if (hasRowPerLane(members[0]) && cols < 4) return std::nullopt;
 
   const Candidate& anchor = first.op == Op::Load ? *ordered.front() : *ordered.back();
   block.anchor = anchor.access;

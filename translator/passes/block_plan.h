@@ -58,6 +58,7 @@ class BlockPlan {
   void pass(Family& family, const ir::Instruction& instruction);
   bool conflict(const ir::Instruction& a, const ir::Instruction& b);
   bool sharesOverlaps(const ir::Instruction& access) const;
+  bool hasRowPerLane(const Candidate& member) const;
   bool prefersFields(std::span<const Candidate> members) const;
   void cluster(std::vector<Candidate> members);
   std::optional<BlockAccess> formBlock(std::span<const Candidate> members) const;
@@ -68,6 +69,7 @@ class BlockPlan {
   const analysis::LaneShapes& shapes_;
   analysis::Scalars& scalars_;
   analysis::LanePatterns patterns_;
+  bool isEdge_;
   std::deque<BlockAccess> blocks_;
   std::unordered_map<const ir::Instruction*, const BlockAccess*> blockOf_;
 };

@@ -58,7 +58,8 @@ void fitToGroup(Plan& plan, const Workload& workload, const PassContext& context
   const auto [x, y, z] = plan.unitSize = context.specialization.localSize;
   const unsigned items = x * y * z;
   GangShape& shape = plan.gang;
-  unsigned lanes = std::min(shape.lanes(), context.device.switchesThreads ? kMaxColumns / 2 : kMaxColumns);
+  unsigned lanes = std::min(shape.lanes(),
+                            context.device.switchesThreads && items < 2 * kMaxColumns ? kMaxColumns / 2 : kMaxColumns);
   // On a GPU, a gang is forced narrow to keep it from spilling, as Intel's compiler falls back to eight lanes.
   const bool isForced = context.device.hasRegions && context.kernel.options.forcedGang;
   const unsigned inStep = isForced ? std::clamp(lanes, 8U, kLockStepLanes) : kLockStepLanes;
@@ -180,7 +181,9 @@ void keepRivals(std::vector<PricedPlan>& candidates) {
 
 void planEdge(Plan& plan, unsigned size, const PassContext& context) {
   const bool forReaders = context.kernel.options.forReaders;
-  const unsigned cols = context.device.registerBytes / (forReaders || size <= kMaxWideEdgeCost ? 2 : 4);
+  // A thread's branches cost so much that its edge version takes twice the lanes.
+  const unsigned cols =
+      context.device.registerBytes / (size <= kMaxWideEdgeCost ? 2 : 4) * (context.device.switchesThreads ? 2 : 1);
   plan.versioned = size <= kMaxVersionedCost && !context.specialization.large && plan.gang.lanes() > 1 &&
                    !(plan.grouped && context.takesAnyGroup());
   plan.edgeGang = plan.grouped || plan.gang.cols < 8 ? plan.gang : GangShape{std::min(plan.gang.cols, cols)};

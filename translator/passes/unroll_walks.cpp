@@ -43,12 +43,14 @@ class WalkUnroller : public Rewriter {
  public:
   WalkUnroller(const PassContext& context, Function& function, analysis::GangShape gang)
       : Rewriter(context.module, function), shapes_(function, gang), lanes_(Strides::alongDimension(function, 0)) {
+    const bool sharesReads = context.device.hasSurfaces;
     walk(*function.body, [&](const Instruction& loop) {
       if (loop.op != Op::Loop || loop.as<LoopAttrs>().oneAtATime || analysis::containsOp(*loop.blocks[0], Op::Loop))
         return;
       std::optional<Walk> found = findWalk(*loop.blocks[0]);
       if (!found) return;
       if (found->step != 0) found->factor = factorFor(loop);
+      if (found->step != 0 && found->factor == 0 && sharesReads) found->factor = factorToShareReads(loop);
       if (found->factor != 0 && shapes_.exitsOf(loop) == analysis::kUniform) findEndTests(*loop.blocks[0], *found);
       if (found->factor == 0 && paysToUnmask(loop)) found->factor = 1;
       if (found->factor != 0) walks_[&loop] = *found;
@@ -122,6 +124,20 @@ class WalkUnroller : public Rewriter {
     }
     while (factor > 4 && factor * devices::sizeOf(loop) > kMaxUnrolledCost) factor /= 2;
     return factor * devices::sizeOf(loop) <= kMaxUnrolledCost ? factor : 0;
+  }
+
+  // Where a message costs the same for one element as for several, so many rounds share the message of a read that
+  // walks.
+  unsigned factorToShareReads(const Instruction& loop) const {
+    const Strides iterations = Strides::alongLoop(loop);
+    const auto walks = [&](const auto& read) {
+      if (read->op != Op::Load || read->space() == Space::Private || read->space() == Space::Local) return false;
+      const analysis::Stride step = iterations.ofAddress(*read);
+      return !step.isZero() && step.isWithin(16) && lanes_.ofAddress(*read).isWithin(16);
+    };
+    const bool pays = shapes_.exitsOf(loop) == analysis::kUniform && devices::sizeOf(loop) <= kMaxUnmaskedCost &&
+                      std::ranges::any_of(loop.blocks[0]->instructions, walks);
+    return pays ? 4 : 0;
   }
 
   void rewrite(const Instruction& old) override {

@@ -137,6 +137,9 @@ bool Vectorizer::needsNoGuard(const Block& arm) const {
     if (in->op == Op::Load || in->op == Op::Store) return shapes_.ofAccess(*in) != kUniform;
     return in->op == Op::Yield || (in->isPure() && in->op != Op::Call);
   };
+  // In the later steps of a tree in local memory, most gangs would send their messages for no lane.
+  const auto isLocalAccess = [](const auto& in) { return in->isAccess() && in->space() == Space::Local; };
+  if (context_.device.hasSurfaces && std::ranges::count_if(arm.instructions, isLocalAccess) > 1) return false;
   return context_.device.masksAreFree && devices::sizeOf(arm) <= kMaskedAccessCost &&
          std::ranges::all_of(arm.instructions, isHarmless);
 }

@@ -115,7 +115,8 @@ class Value : public Choose<IsRef, Place, Lanes<T, R * C>> {
   static constexpr int N = R * C;
   static_assert(R > 0 && C > 0, "a vector or matrix has at least one element");
   static_assert(__is_arithmetic(T) && !__is_same(T, bool), "elements are integers or floating-point numbers");
-  static_assert(sizeof(T) * N < 4096, "a vector or matrix must be smaller than the 4 KB register file");
+  static_assert(sizeof(T) * N < (CM_GENX >= 1280 ? 8192 : 4096),
+                "a vector or matrix must be smaller than the 4 KB register file, or 8 KB from Xe2 on");
 #ifndef CM_HAS_DOUBLE
   static_assert(!__is_same(T, double), "this GPU has no double precision");
 #endif

@@ -28,6 +28,8 @@ Values rowStarts(const Instruction& access) {
   return values;
 }
 
+bool isMaskedStore(const Instruction& access) { return access.isStore() && access.isMasked(); }
+
 Values conjunctsOf(Value* test) {
   if (!test->isOp(Op::And)) return {test};
   Values all = conjunctsOf(test->operand(0));
@@ -177,12 +179,28 @@ class MessageChooser : public passes::Rewriter {
     return reduce(value->operand(side), of / alignmentOf(value->operand(1 - side)), needs, depth + 1);
   }
 
+  // As in a transposition, where it is the picture's height. If it suits no view, the reads should keep theirs.
+  bool hasOtherPitch(const ViewAttrs& view) const {
+    return firstView_ && (view.unit != firstView_->unit || view.unitIndex != firstView_->unitIndex);
+  }
+
   // The conditions under which an access of the interior version always takes its better form.
   std::optional<Values> invariantConditions(const Instruction& access) {
     if (const auto tile = tileAddress(access)) {
       const bool isImage = access.access().isImage;
+      if (!isImage && access.isStore() && hasOtherPitch(tile->view)) return {};
+      if (!isImage && !firstView_) firstView_ = tile->view;
       if (((access.isStore() || !isImage) && !isInvariant(tile->x)) || (!isImage && !isInvariant(tile->y))) return {};
       return tileConditions(access, *tile);
+    }
+    if (access.isMasked()) {
+      // A read needs no mask if none of its rows starts before the buffer.
+      Values conditions;
+      for (Value* value : rowStarts(access)) {
+        if (!isInvariant(value)) return {};
+        conditions.push_back(b.binary(Op::SLe, b.integer(Scalar::I32, 0), here(value)));
+      }
+      return conditions;
     }
     if (!wantsAlignmentTest(access)) return {};
     std::vector<Multiple> needs;
@@ -234,7 +252,7 @@ class MessageChooser : public passes::Rewriter {
     }
     Values conditions;
     walk(*interior_, [&](const Instruction& access) {
-      const auto needed = isSurfaceBlock(access) && !access.isMasked() ? invariantConditions(access) : std::nullopt;
+      const auto needed = isSurfaceBlock(access) && !isMaskedStore(access) ? invariantConditions(access) : std::nullopt;
       if (!needed) return;
       conditions.insert(conditions.end(), needed->begin(), needed->end());
       proved_[&access] = tileAddress(access).has_value();
@@ -263,6 +281,7 @@ class MessageChooser : public passes::Rewriter {
 
   Values byRows(const Instruction& access) {
     const unsigned alignment = alignmentOf(access);
+    if (access.isMasked() && !proved_.contains(&access)) return asOwords(access, OwordForm::Partial);
     if (!access.isStore()) {
       return asOwords(access, alignment == kOwordBytes ? OwordForm::Aligned
                               : alignment >= 4         ? OwordForm::DwordAligned
@@ -270,6 +289,8 @@ class MessageChooser : public passes::Rewriter {
     }
     const auto aligned = [&] { return asOwords(access, OwordForm::Aligned); };
     const auto scattered = [&] { return asOwords(access, OwordForm::Unaligned); };
+    // Short rows share the messages of a scatter.
+    if (access.dataType().rows >= 4 && rowBytes(access) <= kOwordBytes) return scattered();
     if (!wantsAlignmentTest(access))
       return alignment == kOwordBytes && rowBytes(access) % kOwordBytes == 0 ? aligned() : scattered();
     if (const auto proof = proved_.find(&access); proof != proved_.end() && !proof->second) return aligned();
@@ -279,8 +300,7 @@ class MessageChooser : public passes::Rewriter {
   }
 
   Values choose(const Instruction& access) {
-    if (access.isMasked()) return asOwords(access, OwordForm::Partial);
-    const auto tile = tileAddress(access);
+    const auto tile = isMaskedStore(access) ? std::nullopt : tileAddress(access);
     if (!tile) return byRows(access);
     if (proved_.contains(&access)) return asTile(access, *tile);
     const bool isInInterior = interior_ != nullptr && analysis::isWithin(access.parent, *interior_);
@@ -294,7 +314,8 @@ class MessageChooser : public passes::Rewriter {
 
   const PassContext& context_;
   const Block* interior_ = nullptr;
-  analysis::Conditions known_;  // in the interior version
+  std::optional<ViewAttrs> firstView_;  // of a buffer
+  analysis::Conditions known_;          // in the interior version
   std::unordered_map<const Value*, bool> invariant_;
   std::unordered_map<const Instruction*, bool> proved_;  // by the interior test: true for a tile, false for alignment
 };

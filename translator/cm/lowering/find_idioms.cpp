@@ -88,7 +88,7 @@ class IdiomFinder : public passes::Rewriter {
 
  private:
   void rewrite(const Instruction& old) override {
-    Value* idiom = hasTrait(old.op, kElementwise) ? idiomFor(old) : nullptr;
+    Value* idiom = hasTrait(old.op, kElementwise) || old.op == Op::All ? idiomFor(old) : nullptr;
     idiom != nullptr ? bind(old.result(), idiom) : copy(old);
   }
 
@@ -109,6 +109,7 @@ class IdiomFinder : public passes::Rewriter {
         return b.resize(a->operand(0), type.scalar, false);
       case Op::FToS:
       case Op::FToU: return saturatedReal(a, type);
+      case Op::All: return allBelow(a);
       case Op::Sub: return absoluteDifference(a, last);
       case Op::FAdd:
         if (isReal(a, 0)) std::swap(a, last);
@@ -118,6 +119,38 @@ class IdiomFinder : public passes::Rewriter {
                                                                                                          : nullptr;
       default: return nullptr;
     }
+  }
+
+  // The first lane of a value whose lanes count up from it one by one, or null.
+  Value* firstOfRamp(const Value* lanes) {
+    if (lanes->isConstant()) {
+      for (size_t i = 1; i < lanes->type.count(); ++i) {
+        if (lanes->element(i) != lanes->element(0) + i) return nullptr;
+      }
+      return b.function().constant(lanes->type.scalar, lanes->element(0));
+    }
+    for (size_t side = 0; lanes->isOp(Op::Add) && side < 2; ++side) {
+      Value* shared = sharedByLanes(lanes->operand(side));
+      if (Value* first = shared != nullptr ? firstOfRamp(lanes->operand(1 - side)) : nullptr)
+        return b.binary(Op::Add, shared, first);
+    }
+    return nullptr;
+  }
+
+  Value* sharedByLanes(const Value* value) {
+    if (value->isSplat()) return b.function().constant(value->type.scalar, value->bits[0]);
+    return value->isOp(Op::Broadcast) && value->operand(0)->type.isScalar() ? value->operand(0) : nullptr;
+  }
+
+  // The test of a grid-stride loop needs no lanes: the first is below the limit, with room for the others.
+  Value* allBelow(const Value* test) {
+    if ((!test->isOp(Op::SLt) && !test->isOp(Op::ULt)) || test->operand(0)->type.scalar != Scalar::I32) return nullptr;
+    Value* limit = sharedByLanes(test->operand(1));
+    Value* first = limit != nullptr ? firstOfRamp(test->operand(0)) : nullptr;
+    if (first == nullptr) return nullptr;
+    Value* isBelow = b.binary(test->def->op, first, limit);
+    Value* others = b.integer(Scalar::I32, test->type.count() - 1);
+    return b.binary(Op::And, isBelow, b.binary(Op::ULt, others, b.binary(Op::Sub, limit, first)));
   }
 
   Value* saturatedInteger(Value* clamped, Type type) {

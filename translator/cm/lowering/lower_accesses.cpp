@@ -16,6 +16,8 @@ constexpr unsigned kMaxDepth = 8;
 // Reading part of a row takes registers for twice its size.
 constexpr unsigned kWidestPartialRow = 128;
 
+constexpr int64_t kMaxMergedRows = 16;
+
 // An access as it is being changed.
 struct Draft {
   Op op;
@@ -40,6 +42,7 @@ class AccessLowering : public passes::Rewriter {
     const Placement& place = access.place;
     Value*& offset = access.operands[kOffsetOperand];
     offset = b.combine(Op::Add, offset, startOf(old.operands[kBaseOperand], place));
+    if (access.op == Op::Store && place.kind == Placement::Kind::Registers && storeByRows(access, old.attrs)) return;
     if (access.isBlock() && !staysBlock(access, old)) turnIntoGather(access);
     const bool gathers = access.op == Op::Load || access.op == Op::ReadChannels;
     if (gathers && place.isSurface()) access.operands[kMaskOperand] = b.boolean(true);
@@ -65,13 +68,13 @@ class AccessLowering : public passes::Rewriter {
     return shared ? b.emit(Op::BufferStart, Scalar::I32, {}, object->def->attrs) : start;
   }
 
-  // The edge version should be short rather than fast.
+  // The edge version should be short rather than fast. For dwords, a lane's offset costs less than a block's tests.
   bool suitsPartialBlock(const Draft& access) const {
     const unsigned rowBytes = access.data.cols * access.elementBytes();
     const bool isWritable = rowBytes % kOwordBytes == 0 && access.elementBytes() <= 4;
     if (access.op == Op::StoreBlock && isWritable && asCountedMask(access.operands[kMaskOperand])) return true;
     return b.function().role != Role::Edge && rowBytes >= kOwordBytes && rowBytes <= kWidestPartialRow &&
-           (access.op == Op::LoadBlock || isWritable);
+           (access.op == Op::LoadBlock || (isWritable && access.elementBytes() < 4));
   }
 
   bool staysBlock(const Draft& access, const Instruction& old) {
@@ -132,6 +135,34 @@ class AccessLowering : public passes::Rewriter {
     // An idle lane may hold any index, and a select outside its vector is an error.
     const int64_t last = access.place.size / size - (access.isBlock() ? access.data.count() : 1);
     return index->isConstant() || access.isMasked() ? b.binary(Op::UMin, index, last) : index;
+  }
+
+  // Registers take a scattered store one lane at a time. Where each lane keeps to its own column of a few rows, it
+  // costs less to merge the value into every row.
+  bool storeByRows(const Draft& access, const Attributes& attrs) {
+    const Value* offset = access.operands[kOffsetOperand];
+    const int64_t count = access.data.count();
+    const int64_t rowBytes = count * access.elementBytes();
+    if (count == 1 || access.place.size > kMaxMergedRows * rowBytes || !offset->isOp(Op::Add) ||
+        !offset->operand(1)->isConstant() || b.range(offset->operand(0)).alignment(rowBytes) != rowBytes)
+      return false;
+    const auto first = static_cast<int32_t>(offset->operand(1)->element(0));
+    for (int64_t lane = 0; lane < count; ++lane) {
+      if (first % rowBytes != 0 ||
+          static_cast<int32_t>(offset->operand(1)->element(lane)) != first + lane * access.elementBytes())
+        return false;
+    }
+    for (int64_t row = 0; row < access.place.size / rowBytes; ++row) {
+      Draft part = access;
+      part.op = Op::StoreBlock;
+      part.operands[kOffsetOperand] = b.integer(Scalar::I32, row * count);
+      Value*& mask = part.operands[kMaskOperand];
+      mask = b.combine(Op::And, mask, b.binary(Op::Eq, offset->operand(0), row * rowBytes - first));
+      part.operands.push_back(b.integer(Scalar::I32, 0));
+      countRows(part);
+      b.access(part.op, part.data, std::move(part.operands), attrs);
+    }
+    return true;
   }
 
   void countRows(Draft& access) {

@@ -33,8 +33,7 @@ class FieldLowering : public passes::Rewriter {
     address.resize(kValueOperand);
     const Type rows(old.dataType().scalar, stored.size() + old.results.size(), old.dataType().count());
     const bool fitsMessage = rows.count() * kFieldBytes <= context_.device.maxValueBytes() &&
-                             placementOf(context_.module, old).isSurface() &&
-                             before.range(old.operands[kOffsetOperand]).alignment(kFieldBytes) == kFieldBytes;
+                             placementOf(context_.module, old).isSurface() && movesAlignedDwords(old, before);
     if (!fitsMessage) return moveApart(old, address, stored, rows.rows);
     if (old.isStore()) address.push_back(b.shuffle(stored, rows, consecutive(0, rows.count())));
     const Values loaded =

@@ -25,6 +25,7 @@ std::span<const passes::Pass> loweringPasses() {
       {"merge-scalar-loads", mergeScalarLoads, kLowered},
       {"choose-messages", chooseMessages, kLowered},
       passes::kRemoveDeadCode,
+      {"pad-rows", padRows, kLowered},
       {"sink-values", sinkValues},
       {"spread-shuffles", spreadShuffles, kLowered},
       {.name = "drop-idle-corners", .run = dropIdleCorners, .forWholeKernel = true},
@@ -41,6 +42,15 @@ Placement placementOf(const Module& module, const Value* object) {
 
 Placement placementOf(const Module& module, const Instruction& access) {
   return placementOf(module, access.operands[kBaseOperand]);
+}
+
+bool movesAlignedDwords(const Instruction& access, analysis::Scalars& scalars) {
+  const auto isAligned = [&](const Value* value) { return scalars.range(value).alignment(4) == 4; };
+  if (bytesOf(access.dataType().scalar) != 4) return false;
+  // OpenCL makes an image's pitches multiples of its pixels.
+  if (access.access().isImage) return true;
+  return isAligned(access.operands[kOffsetOperand]) &&
+         (!hasTrait(access.op, kBlock) || isAligned(access.operands.back()));
 }
 
 std::string nameOf(const passes::SimdKernel& kernel, const Value* object) {

@@ -7,6 +7,7 @@
 //  - a 64-bit atomic in SLM has the index of its first dword.
 #pragma once
 
+#include "translator/analysis/scalars.h"
 #include "translator/passes/pass.h"
 
 namespace cl2cm::cm {
@@ -33,8 +34,8 @@ void placeObjects(const PassContext& context, ir::Function& entry);
 // much less.
 void markFences(const PassContext& context, ir::Function& entry);
 
-// Says in one CM operation what the IR spells out: saturation and absolute differences. Also drops the negations and
-// guards that a reader would not expect.
+// Says in one CM operation what the IR spells out: saturation, absolute differences and tests of a ramp. Also drops the
+// negations and guards that a reader would not expect.
 void findIdioms(const PassContext& context, ir::Function& function);
 
 // Where the idle lanes are those at the end of a row, a test for any lane looks at the first, blocks are read whole,
@@ -59,8 +60,9 @@ void lowerFields(const PassContext& context, ir::Function& function);
 // Brings every access into a shape that its Placement supports.
 void lowerAccesses(const PassContext& context, ir::Function& function);
 
-// The hardware's regions have strides that are powers of two. A block of 3, 5, 6 or 7 interleaved channels that is only
-// taken apart, or only put together, moves as planes, whose messages do most of that work.
+// The hardware's regions have strides that are powers of two, and reach over two registers at most. A block of 3, 5, 6
+// or 7 interleaved channels, or of 4 or 8 dwords, that is only taken apart or only put together moves as planes, whose
+// messages do most of that work.
 void separatePlanes(const PassContext& context, ir::Function& function);
 
 // Reads neighbouring scalars of a surface, such as a filter's taps or the fields of a record, with one block message.
@@ -69,6 +71,10 @@ void mergeScalarLoads(const PassContext& context, ir::Function& function);
 // Chooses the message of each block access to a surface. Where the better one needs alignment or a 2-D surface that
 // only the launch can tell, the condition joins the interior test, or else guards the access itself.
 void chooseMessages(const PassContext& context, ir::Function& function);
+
+// The rows of a media block arrive a power of two apart. A tile that is only read in regions keeps that padding, which
+// spares the moves that would close the gaps.
+void padRows(const PassContext& context, ir::Function& function);
 
 // Moves each unnamed value that only one arm of a branch needs into that arm, where it can be part of an expression.
 void sinkValues(const PassContext& context, ir::Function& function);
@@ -89,6 +95,9 @@ void nameFields(const KernelSignature& kernel, const ir::Function& function);
 ir::Placement placementOf(const ir::Module& module, const ir::Value* object);
 // Of the memory that an access reaches.
 ir::Placement placementOf(const ir::Module& module, const ir::Instruction& access);
+// Whether an access's elements suit untyped messages.
+bool movesAlignedDwords(const ir::Instruction& access, analysis::Scalars& scalars);
+
 // What the source calls a memory object.
 std::string nameOf(const passes::SimdKernel& kernel, const ir::Value* object);
 // Whether an argument's surface holds another argument too.

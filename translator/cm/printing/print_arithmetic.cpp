@@ -49,10 +49,11 @@ Expression laneHelper(std::string_view name, CType type, ir::Type shape, Express
 // A GPU multiplies by the reciprocal, which must be neither infinite nor denormal where the quotient is not.
 bool hasNormalReciprocal(const Value* divisor) {
   while (divisor->isOp(Op::Broadcast)) divisor = divisor->operand(0);
-  return isFromInteger(divisor) || (divisor->isConstant() && std::ranges::all_of(divisor->bits, [](uint64_t bits) {
-                                      const double size = std::abs(ir::toDouble(bits, Scalar::F32));
-                                      return size >= 0x1p-126 && size <= 0x1p126;
-                                    }));
+  return isFromInteger(divisor) || divisor->isOp(Op::Sqrt) ||
+         (divisor->isConstant() && std::ranges::all_of(divisor->bits, [](uint64_t bits) {
+            const double size = std::abs(ir::toDouble(bits, Scalar::F32));
+            return size >= 0x1p-126 && size <= 0x1p126;
+          }));
 }
 
 }  // namespace
