@@ -1,8 +1,13 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(check_generated ${sources})
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(REMOVE_ITEM sources main.cpp)
+add_library(cl2cm_generator STATIC ${sources})
+target_compile_options(cl2cm_generator PRIVATE -O1)
+target_link_libraries(cl2cm_generator PUBLIC cl2cm_test_support)
+
+add_executable(check_generated main.cpp)
 set_target_properties(check_generated PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 target_compile_options(check_generated PRIVATE -O1)
-target_link_libraries(check_generated PRIVATE cl2cm_test_support)
+target_link_libraries(check_generated PRIVATE cl2cm_generator)
 
 # The evaluator is the reference for the other runs, so POCL checks it in turn.
 add_test(NAME generated_pocl COMMAND check_generated pocl 0 10)
