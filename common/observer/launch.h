@@ -63,6 +63,7 @@ struct Launch {
   bool localSizeGiven = false;
   // One per argument of the signature, and then the printf buffer if the kernel uses one.
   std::span<const LaunchArg> args;
+  uint32_t rival = 0;  // the variant's plan, as in VariantTarget; known once the launch has run
 };
 
 }  // namespace cl2cm::runtime

@@ -27,7 +27,8 @@ void visitFields(T& x, Visit visit) {
   } else if constexpr (std::is_same_v<Type, PlanReport>) {
     visit(x.plan, x.hindrances, x.hasTwoVersions, x.interiorShare);
   } else if constexpr (std::is_same_v<Type, Inquiry>) {
-    visit(x.question, x.programId, x.program, x.kernel, x.launch, x.shake, x.specialization, x.backend, x.countsSpills);
+    visit(x.question, x.programId, x.program, x.kernel, x.launch, x.shake, x.specialization, x.backend, x.rival,
+          x.countsSpills);
   } else {
     visit(x.failure, x.traits, x.footprint, x.trial, x.plan);
   }

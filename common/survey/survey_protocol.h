@@ -117,8 +117,9 @@ struct Inquiry {
   // Of a trial. Unless it is zero, inexact operations err as they may, differently for each number.
   uint32_t shake = 0;
   std::string specialization;  // encoded; of a footprint or a plan
-  // Of a plan.
+                               // Of a plan.
   std::string backend;
+  uint32_t rival = 0;
   bool countsSpills = false;  // which takes a whole compilation
 };
 

@@ -82,6 +82,8 @@ class Variant {
   // Of quick code: the nanoseconds that tuned code would take to make. Otherwise zero.
   virtual uint64_t tuningTime() const { return 0; }
   virtual Rivals rivals() const { return {}; }
+  // Which of them it runs as, or zero for the compiler's first choice.
+  virtual unsigned rival() const { return 0; }
 };
 
 class Backend {

@@ -82,11 +82,12 @@ std::optional<Demand> ManagedVariant::demand(const Launch& launch) const {
   return code ? code->demand(launch) : std::nullopt;
 }
 
-void ManagedVariant::run(const Launch& launch, Interval& time) {
+void ManagedVariant::run(Launch& launch, Interval& time) {
   if (hasFailed_) throw Error(failure_);
   Variant* code = current_;
   // The child of a fork has lost the thread that was compiling.
   if (!code) code = &install(device_.backend().load(*program_, kernel_, specialization_));
+  launch.rival = code->rival();
   time.begin = now();
   const std::optional<uint64_t> duration = code->run(launch);
   time.end = now();

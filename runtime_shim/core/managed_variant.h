@@ -23,8 +23,8 @@ class ManagedVariant : public std::enable_shared_from_this<ManagedVariant> {
   bool hasFailed() const { return hasFailed_; }
 
   std::optional<Demand> demand(const Launch& launch) const;
-  // Sets `time` to that of the run. Throws Error.
-  void run(const Launch& launch, Interval& time);
+  // Sets `time` to that of the run, and the launch's rival. Throws Error.
+  void run(Launch& launch, Interval& time);
 
   const Specialization& specialization() const { return specialization_; }
 

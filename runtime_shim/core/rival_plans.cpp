@@ -76,6 +76,7 @@ class ContestedVariant final : public Variant {
   }
 
   std::optional<Demand> demand(const Launch& launch) const override { return best_.load()->demand(launch); }
+  unsigned rival() const override { return best_.load()->rival(); }
 
  private:
   const std::shared_ptr<Plans> plans_;

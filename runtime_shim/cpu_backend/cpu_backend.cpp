@@ -29,13 +29,15 @@ static_assert(kBufferAlignment % kCpuScratchAlignment == 0);
 
 class CpuVariant final : public Variant {
  public:
-  CpuVariant(ThreadPool& pool, const std::string& name, const VariantResult& compiled, bool mayFlushDenormals)
+  CpuVariant(ThreadPool& pool, const std::string& name, const VariantResult& compiled, unsigned rival,
+             bool mayFlushDenormals)
       : pool_(pool),
         object_(name, compiled.code),
         kernel_(*static_cast<const CpuKernel*>(object_.symbol(kCpuKernelSymbol))),
         mayFlushDenormals_(mayFlushDenormals),
         tuningTime_(compiled.tuningTime),
-        rivals_{compiled.rivals, compiled.patience} {
+        rivals_{compiled.rivals, compiled.patience},
+        rival_(rival) {
     if (kernel_.abiVersion != kCpuAbiVersion) {
       throw Error{CL_INVALID_PROGRAM_EXECUTABLE, "kernel " + name + " was compiled by an incompatible release"};
     }
@@ -81,6 +83,7 @@ class CpuVariant final : public Variant {
 
   uint64_t tuningTime() const override { return tuningTime_; }
   Rivals rivals() const override { return rivals_; }
+  unsigned rival() const override { return rival_; }
 
  private:
   static void* address(const LaunchArg& arg) {
@@ -143,6 +146,8 @@ class CpuVariant final : public Variant {
   bool mayFlushDenormals_;
   uint64_t tuningTime_;
   Rivals rivals_;
+  const unsigned rival_;
+
   size_t scratchStride_ = 0;
   bool fitsOnAllThreads_ = true;
   std::atomic<float> unitCost_ = kUnknownUnitCost;
@@ -198,7 +203,7 @@ class CpuBackend final : public Backend {
     const std::optional<VariantResult> found = mayCompile
                                                    ? services_.compile(program, kernel, specialization, target)
                                                    : services_.findCompiled(program, kernel, specialization, target);
-    return found ? makeVariant(program, kernel, *found) : nullptr;
+    return found ? makeVariant(program, kernel, *found, rival) : nullptr;
   }
 
  private:
@@ -207,8 +212,9 @@ class CpuBackend final : public Backend {
   }
 
   std::unique_ptr<Variant> makeVariant(const BuiltProgram& program, const KernelSignature& kernel,
-                                       const VariantResult& compiled) {
-    return std::make_unique<CpuVariant>(pool_, kernel.name, compiled, mayFlushDenormals(program.request));
+                                       const VariantResult& compiled, std::optional<unsigned> rival = {}) {
+    return std::make_unique<CpuVariant>(pool_, kernel.name, compiled, rival.value_or(forcedRival_),
+                                        mayFlushDenormals(program.request));
   }
 
   Services& services_;

@@ -37,6 +37,16 @@ TEST_F(SlowKernels, RunGivesTheLocalSizeAndTheInteriorShare) {
   EXPECT_THAT(result.err, testing::EndsWith("1 kernel, 1 launch\n"));
 }
 
+TEST_F(SlowKernels, RunDescribesTheRivalPlanThatRan) {
+  const auto planOf = [&](const std::string& rival) {
+    const std::string report =
+        cl2cm(Words{"run", "--report"} + slow({"buffer:scattered"}), {"CL2CM_PLAN=" + rival}).err;
+    const size_t start = report.find("plan: ");
+    return report.substr(start, report.find('\n', start) - start);
+  };
+  EXPECT_NE(planOf("1"), planOf("0"));
+}
+
 TEST_F(SlowKernels, TheTraceExplainsEachLaunch) {
   cl2cm(Words{"run", "--trace", "t.json"} + slow({"buffer:clamped", "buffer:scattered", "abort"}), {"CL2CM_GANG=32"});
   std::map<std::string, nlohmann::json> launches;

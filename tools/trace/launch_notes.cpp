@@ -139,7 +139,8 @@ uint64_t LaunchNotes::add(const runtime::Launch& launch, const std::string& back
                           .programId = program.key,
                           .kernel = launch.signature->name,
                           .specialization = encode(*launch.specialization),
-                          .backend = backend};
+                          .backend = backend,
+                          .rival = launch.rival};
   const uint64_t variant = support::hash64(survey::encodeInquiry(request));
   const std::lock_guard lock(mutex_);
   std::set<uint64_t>& notes = notes_[variant];

@@ -12,7 +12,7 @@ frontend::CompileRequest requestFor(const SourceUnit& unit, const DeviceFeatures
   request.workingDirectory = unit.workingDirectory;
   request.doubles = features.doubles;
   for (const SourceFile& header : unit.headers) {
-    (header.name.starts_with('/') ? request.savedFiles : request.headers).push_back({header.name, header.text});
+    (header.name.starts_with('/') ? request.savedFiles : request.headers).push_back(header);
   }
   return request;
 }
@@ -28,8 +28,8 @@ BuildResult buildUnits(const BuildRequest& request, ir::Module& program) {
     result.log += compiled.log;
     if (compiled.status == frontend::Status::InvalidOptions) result.status = BuildStatus::InvalidOptions;
     if (!compiled.ok()) return result;
-    for (frontend::SourceFile& file : compiled.includedFiles) {
-      if (included.insert(file.name).second) result.includedFiles.push_back({file.name, std::move(file.text)});
+    for (SourceFile& file : compiled.includedFiles) {
+      if (included.insert(file.name).second) result.includedFiles.push_back(std::move(file));
     }
     result.absentFiles.insert(result.absentFiles.end(), compiled.absentFiles.begin(), compiled.absentFiles.end());
     modules.push_back(std::move(compiled.module));

@@ -45,8 +45,7 @@ library::StoredProgram describeProgram(const Arguments& arguments, const std::st
   const std::string directory = built.includedFiles.empty() ? "" : support::currentDirectory();
   library::StoredProgram program{{.units = {{source, joinOptions(words), {}, directory}}},
                                  {.status = BuildStatus::Success, .kernels = built.module.kernels}};
-  for (const frontend::SourceFile& file : built.includedFiles)
-    program.result.includedFiles.push_back({file.name, file.text});
+  for (const SourceFile& file : built.includedFiles) program.result.includedFiles.push_back({file.name, file.text});
   return program;
 }
 

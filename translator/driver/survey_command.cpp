@@ -82,13 +82,12 @@ class SurveyServer {
     }
     Described variant;
     std::string assembly;
-    bool hasRivals = false;
+
     if (request.backend == "cpu") {
-      const std::optional<uint64_t> pinned = support::numericSetting(support::Setting::Plan);
       target.name = support::setting(support::Setting::CpuLevel);
-      target.rival = pinned.value_or(0);
+      target.rival = request.rival;
       variant.kernel = cpu_.lowerFor(program.module, {"", "", request.kernel, specialization, target});
-      hasRivals = !pinned && variant.kernel.plan.rivals != 0;
+
       if (request.countsSpills)
         assembly = cpu_.generatorFor(target.name).generate(variant.kernel, cpu::Output::Assembly);
     } else {
@@ -98,7 +97,7 @@ class SurveyServer {
     }
     variant.report =
         survey::describePlan(variant.kernel, assembly, [&](uint32_t file) { return sourceOf(program, file); });
-    if (hasRivals) variant.report.plan += "; a rival plan may have replaced it, unless CL2CM_PLAN=0";
+
     return variant;
   }
 
@@ -106,9 +105,9 @@ class SurveyServer {
   survey::PlanReport plan(const Program& program, const survey::Inquiry& request) {
     const std::string kernel = request.programId + request.kernel + " " + request.backend;
     if (std::exchange(lastKernel_, kernel) != kernel) variants_.clear();
-    if (!variants_.contains(request.specialization))
-      variants_.emplace(request.specialization, describe(program, request));
-    const Described& variant = variants_.at(request.specialization);
+    const std::pair key{request.specialization, request.rival};
+    if (!variants_.contains(key)) variants_.emplace(key, describe(program, request));
+    const Described& variant = variants_.at(key);
     survey::PlanReport report = variant.report;
     if (!request.launch.args.empty()) report.interiorShare = survey::findInteriorShare(variant.kernel, request.launch);
     return report;
@@ -117,7 +116,7 @@ class SurveyServer {
   std::map<std::string, Program> programs_;
   CpuCompiler cpu_;
   std::string lastKernel_;
-  std::map<std::string, Described> variants_;  // of that kernel, by specialisation
+  std::map<std::pair<std::string, uint32_t>, Described> variants_;  // of that kernel, by specialisation and rival
 };
 
 }  // namespace

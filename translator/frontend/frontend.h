@@ -5,15 +5,11 @@
 #include <string_view>
 #include <vector>
 
+#include "common/contract/compiler_protocol.h"
 #include "common/contract/source_text.h"
 #include "translator/ir/ir.h"
 
 namespace cl2cm::frontend {
-
-struct SourceFile {
-  std::string name;
-  std::string text;  // as saved
-};
 
 struct CompileRequest {
   std::string source;
