@@ -67,6 +67,8 @@ GpuBinary checkedProduct(const CmSource& source, const support::TempDirectory& d
 // Compiles kernel.spv in the working directory. `unsuitedOcloc` is for one that does not know the target or the format.
 void runOcloc(const GpuTarget& target, const std::string& moreOptions, const support::ProcessOptions& process,
               const std::string& unsuitedOcloc) {
+  // Before Gen12 a select under an inverted predicate can become a `csel` that picks the wrong operand.
+  const std::string keepPredicates = target.generation < 1200 ? " -Xfinalizer -disablecsel" : "";
   // Clang has fused what one expression allows. Left alone, the back end would fuse every other product too.
   std::vector<std::string> command{requireTool(oclocFor(target)),
                                    "compile",
@@ -81,7 +83,7 @@ void runOcloc(const GpuTarget& target, const std::string& moreOptions, const sup
                                    "-out_dir",
                                    ".",
                                    "-options",
-                                   "-vc-codegen -ffp-contract=off" + moreOptions,
+                                   "-vc-codegen -ffp-contract=off" + keepPredicates + moreOptions,
                                    "-internal_options",
                                    kKeepSelects};
   if (target.hasCmDevice()) {
