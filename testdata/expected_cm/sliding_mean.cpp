@@ -1,6 +1,6 @@
-// sliding_mean: each thread runs a row of 64 work-items. Thread space: one group of 1 per unit, rounded up.
+// sliding_mean: each thread runs a row of 32 work-items. Thread space: one group of 1 per unit, rounded up.
 // cl2cm contract 2
-//   kernel sliding_mean unit=64,1,1 threads=1 slm=0 args=4
+//   kernel sliding_mean unit=32,1,1 threads=1 slm=0 args=4
 //   assume global-offset=none sizes=small
 //   param src         buffer arg=0
 //   param src2d       view arg=0 pitch=1*arg2
@@ -19,30 +19,30 @@ extern "C" _GENX_MAIN_ void sliding_mean(SurfaceIndex src [[type("buffer_t")]],
                                          SurfaceIndex src2d [[type("image2d_media_block_t")]], int srcRows,
                                          SurfaceIndex dst [[type("buffer_t")]], int width, int radius,
                                          int globalSizeX) {
-  int originX = cm_group_id(0) * 64;
+  int originX = cm_group_id(0) * 32;
   if (originX >= globalSizeX) return;
-  vector<int, 64> lanes(kLanes);
+  vector<int, 32> lanes(kLanes);
   // Pixels outside the row count as black.
-  vector<int, 64> position = originX + lanes;
-  vector<ushort, 64> reachesDst = position < globalSizeX;
-  vector<int, 64> rowLanes = position * width;
-  vector<int, 64> sum = 0;
+  vector<int, 32> position = originX + lanes;
+  vector<ushort, 32> reachesDst = position < globalSizeX;
+  vector<int, 32> rowLanes = position * width;
+  vector<int, 32> sum = 0;
   int x = 0;
   for (;;) {
     int clamped = cm_min<int>(radius, width);
     if (x >= clamped || clamped - (uint)x <= 15) break;
     uint row = originX * (uint)width;
-    matrix<uchar, 64, 16> srcBlock;
-    if ((int)(x + 16u) <= width && originX + 64 <= srcRows) {
-      srcBlock = readTile<uchar, 64, 16>(src2d, x, originX);
+    matrix<uchar, 32, 16> srcBlock;
+    if ((int)(x + 16u) <= width && originX + 32 <= srcRows) {
+      srcBlock = readTile<uchar, 32, 16>(src2d, x, originX);
     } else {
-      srcBlock = readPartialBlock<uchar, 64, 16>(src, row + x, width);
+      srcBlock = readPartialBlock<uchar, 32, 16>(src, row + x, width);
     }
 #pragma unroll
     for (int n = 0; n < 16; ++n) sum += srcBlock.column(n);
     x += 16;
   }
-  for (; x < cm_min<int>(radius, width); ++x) sum += gather<uchar, 64>(src, rowLanes + x);
+  for (; x < cm_min<int>(radius, width); ++x) sum += gather<uchar, 32>(src, rowLanes + x);
   int x2 = 0;
   for (;;) {
     for (;;) {
@@ -53,36 +53,36 @@ extern "C" _GENX_MAIN_ void sliding_mean(SurfaceIndex src [[type("buffer_t")]],
       }
       uint row = originX * (uint)width;
       uint srcOffset = row + x2;
-      bool condition = originX + 64 <= srcRows;
-      matrix<uchar, 64, 16> srcBlock;
+      bool condition = originX + 32 <= srcRows;
+      matrix<uchar, 32, 16> srcBlock;
       if (partialSum >= 0 && (int)(partialSum + 16u) <= width && condition) {
-        srcBlock = readTile<uchar, 64, 16>(src2d, partialSum, originX);
+        srcBlock = readTile<uchar, 32, 16>(src2d, partialSum, originX);
       } else {
-        srcBlock = readPartialBlock<uchar, 64, 16>(src, srcOffset + radius, width);
+        srcBlock = readPartialBlock<uchar, 32, 16>(src, srcOffset + radius, width);
       }
       sum += srcBlock.column(0);
-      matrix<uchar, 64, 16> srcBlockForSum;
+      matrix<uchar, 32, 16> srcBlockForSum;
       if (x2 >= (int)(radius + 1u) && (int)(x2 + 15u) <= (int)(width + (uint)radius) && condition) {
-        srcBlockForSum = readTile<uchar, 64, 16>(src2d, x2 - (uint)radius - 1, originX);
+        srcBlockForSum = readTile<uchar, 32, 16>(src2d, x2 - (uint)radius - 1, originX);
       } else {
-        srcBlockForSum = readPartialBlock<uchar, 64, 16>(src, srcOffset - radius - 1, width);
+        srcBlockForSum = readPartialBlock<uchar, 32, 16>(src, srcOffset - radius - 1, width);
       }
-      matrix<uchar, 64, 16> dstBlock;
+      matrix<uchar, 32, 16> dstBlock;
       sum -= srcBlockForSum.column(0);
-      dstBlock.column(0) = divide<int, 64>(sum, radius * 2u + 1);
+      dstBlock.column(0) = divide<int, 32>(sum, radius * 2u + 1);
 #pragma unroll
       for (int n = 1; n < 16; ++n) {
         sum += srcBlock.column(n);
         sum -= srcBlockForSum.column(n);
-        dstBlock.column(n) = divide<int, 64>(sum, radius * 2u + 1);
+        dstBlock.column(n) = divide<int, 32>(sum, radius * 2u + 1);
       }
-      writePartialBlock<uchar, 64, 16>(reachesDst.replicate<64, 1, 16, 0>(0), dst, srcOffset, width, dstBlock);
+      writePartialBlock<uchar, 32, 16>(reachesDst.replicate<32, 1, 16, 0>(0), dst, srcOffset, width, dstBlock);
       x2 += 16;
     }
     if (x2 >= width) break;
-    if ((int)(x2 + (uint)radius) < width) sum += gather<uchar, 64>(src, rowLanes + x2 + radius);
-    if (x2 > radius) sum -= gather<uchar, 64>(src, rowLanes + x2 - radius - 1);
-    scatterIf<uchar, 64>(reachesDst, dst, rowLanes + x2, divide<int, 64>(sum, radius * 2u + 1));
+    if ((int)(x2 + (uint)radius) < width) sum += gather<uchar, 32>(src, rowLanes + x2 + radius);
+    if (x2 > radius) sum -= gather<uchar, 32>(src, rowLanes + x2 - radius - 1);
+    scatterIf<uchar, 32>(reachesDst, dst, rowLanes + x2, divide<int, 32>(sum, radius * 2u + 1));
     ++x2;
   }
 }

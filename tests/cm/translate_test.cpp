@@ -215,7 +215,8 @@ TEST_F(Translate, ARootOfDoublesNeedsNoInstruction) {
   text.insert(text.find("#include \""), "#undef CM_HAS_IEEE_DIV_SQRT\n");
   writeFile(folder_ + "/k.cpp", text);
   const CommandResult result =
-      runCl2cm({"check", "in.cl", "--cm=k.cpp", "--global=50000", "--ulp=0", "--abs=0"}, {.folder = folder_});
+      runCl2cm({"check", "in.cl", "--cm=k.cpp", "--backend=cm-emu", "--global=50000", "--ulp=0", "--abs=0"},
+               {.folder = folder_});
   EXPECT_EQ(result.status, 0) << result.err;
 }
 

@@ -53,6 +53,17 @@ class Surveyor {
     return isFloat(value->type.scalar) || dependsOnData(value) ? axesOf(value) : kUniform;
   }
 
+  bool stemsFromRow(const Value* value, std::unordered_set<const Value*>& seen) const {
+    constexpr size_t kMostValues = 64;
+    if (value->def == nullptr || seen.size() > kMostValues || !seen.insert(value).second) return false;
+    // Both ends of a window move with the row.
+    if (value->hasTrait(kCompare) && along_[1].of(value->operand(0)).step != 0 &&
+        along_[1].of(value->operand(0)) == along_[1].of(value->operand(1)))
+      return false;
+    return !along_[1].of(value).isZero() ||
+           std::ranges::any_of(value->def->operands, [&](const Value* part) { return stemsFromRow(part, seen); });
+  }
+
   Scalar elementOf(const Value* value) {
     if (value->hasTrait(kCompare)) return elementOf(value->operand(0));
     if (value->type.scalar == Scalar::Bool) return Scalar::I32;
@@ -165,7 +176,11 @@ class Surveyor {
 
   void describeLoop(Step& step) const {
     step.shape = kUniform;
-    for (const Instruction* exit : exitsOf(*step.instruction->blocks[0])) step.shape |= shapeOf(exit->operands[0]);
+    std::unordered_set<const Value*> seen;
+    for (const Instruction* exit : exitsOf(*step.instruction->blocks[0])) {
+      step.shape |= shapeOf(exit->operands[0]);
+      step.rowsDiffer |= stemsFromRow(exit->operands[0], seen);
+    }
     step.diverges = step.shape != kUniform;
     step.count = step.diverges ? kTypicalSearch : kTypicalCount;
     if (const std::optional<Trips> trips = countTrips(*step.instruction, kLongestCount))

@@ -53,6 +53,7 @@ struct Step {
   bool diverges = false;    // by data, so that neighbours part and the branch is hard to predict
   bool isCase = false;      // it tests for a constant, as in a switch
   bool sortsCases = false;  // it picks a half of a switch
+  bool rowsDiffer = false;  // a loop's length depends on dimension 1, however seldom it changes
   Pressure held;            // what lives across it, or across a barrier
 };
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <climits>
+
 #include "common/system/settings.h"
 #include "translator/devices/gpus.h"
 #include "translator/driver/program.h"
@@ -49,6 +51,41 @@ cm::LoweredKernel lowerForReaders(const ir::Module& program, const KernelChoice&
   }
 }
 
+std::array<unsigned, 2> halfOf(const analysis::GangShape& gang) {
+  return gang.rows > 1 ? std::array{gang.cols, gang.rows / 2} : std::array{std::max(1U, gang.cols / 2), 1U};
+}
+
+// The planner cannot foresee whole blocks and unrolled loops. The back end needs a quarter of the registers for its
+// temporaries and payloads.
+bool isLikelyToSpill(const cm::KernelSummary& kernel) {
+  return 4 * kernel.peakBytes > 3 * kernel.device.registerFileBytes();
+}
+
+// Narrows the tiles that nobody has chosen. Whether one of the narrowest spills is left to the back end.
+cm::Translation translateToFit(const ir::Module& program, std::vector<KernelChoice> kernels,
+                               const VariantTarget& target, const cm::TranslateOptions& form) {
+  constexpr unsigned kNarrowest = 16;
+  std::vector<unsigned> triedLanes;
+  for (const KernelChoice& kernel : kernels)
+    triedLanes.push_back(kernel.tile[0] != 0 || target.gangCols != 0 ? 0 : UINT_MAX);
+  for (;;) {
+    std::vector<cm::LoweredKernel> lowered;
+    for (const KernelChoice& kernel : kernels) lowered.push_back(lowerForReaders(program, kernel, target));
+    cm::Translation translation = cm::translate(std::move(lowered), form);
+    bool fits = true;
+    for (size_t i = 0; i < kernels.size(); ++i) {
+      const cm::KernelSummary& kernel = translation.kernels[i];
+      const unsigned lanes = kernel.gang.lanes();
+      if (!isLikelyToSpill(kernel) || kernel.countsOnLockStep || lanes <= kNarrowest || lanes >= triedLanes[i])
+        continue;
+      fits = false;
+      triedLanes[i] = lanes;
+      kernels[i].tile = halfOf(kernel.gang);
+    }
+    if (fits) return translation;
+  }
+}
+
 [[noreturn]] void refuseSpill(const std::string& kernel, const std::string& remedy) {
   throw support::ToolchainError("kernel " + kernel +
                                 " spills registers, and CmDevice has no spill space for a binary that ocloc made; " +
@@ -61,9 +98,7 @@ cm::Translation translateToCm(const ir::Module& program, const std::vector<Kerne
                               const VariantTarget& wanted, cm::TranslateOptions form) {
   form.flushesDenormals = wanted.flushesDenormals;
   try {
-    std::vector<cm::LoweredKernel> lowered;
-    for (const KernelChoice& kernel : kernels) lowered.push_back(lowerForReaders(program, kernel, wanted));
-    cm::Translation translation = cm::translate(std::move(lowered), form);
+    cm::Translation translation = translateToFit(program, kernels, wanted, form);
     std::ranges::for_each(translation.kernels, warnOfNarrowLockStep);
     return translation;
   } catch (const ir::CompileError& error) {
@@ -104,9 +139,7 @@ GpuProgram compileKernelsForGpu(const ir::Module& program, std::vector<KernelCho
       }
       spills = true;
       spilledAt[i] = kernel.gang.lanes();
-      const unsigned cols = kernel.gang.cols;
-      const unsigned rows = kernel.gang.rows;
-      kernels[i].tile = rows > 1 ? std::array{cols, rows / 2} : std::array{std::max(1U, cols / 2), 1U};
+      kernels[i].tile = halfOf(kernel.gang);
     }
   }
   for (size_t i = 0; i < kernels.size(); ++i) {

@@ -301,6 +301,14 @@ class KernelLowering {
   std::vector<Scope> scopes_;  // the enclosing SIMD_IFs, innermost last
 };
 
+// Drops what a kernel does in place of a 2-D surface that the device does not allow.
+void assumeWholeViews(llvm::Function& kernel, const CmContract& contract) {
+  for (auto [parameter, declared] : llvm::zip(kernel.args(), contract.params)) {
+    if (declared.kind == CmParamKind::ViewRows && parameter.getType()->isIntegerTy(32))
+      parameter.replaceAllUsesWith(llvm::ConstantInt::get(parameter.getType(), INT32_MAX));
+  }
+}
+
 }  // namespace
 
 void lowerToGenX(llvm::Module& module, const CmSource& source, const GpuTarget& target, std::string_view emptied) {
@@ -325,6 +333,7 @@ void lowerToGenX(llvm::Module& module, const CmSource& source, const GpuTarget& 
     if (kernel == nullptr || kernel->isDeclaration())
       throw ToolchainError("kernel " + contract.kernel + " must be declared extern \"C\" _GENX_MAIN_");
     kernel->setLinkage(llvm::GlobalValue::ExternalLinkage);
+    if (!emptied.empty()) assumeWholeViews(*kernel, contract);
   }
   // Nothing here may move or merge the primitives' operands, which must come out as constants.
   runPasses(module, "globaldce,function(sroa),cgscc(inline,function(sroa,early-cse,simplifycfg)),globaldce");

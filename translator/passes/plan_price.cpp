@@ -54,6 +54,7 @@ class Pricer {
     double active = 1;
     Pressure held;
     bool inLoop = false;
+    bool isRagged = false;     // the gang's rows leave a loop at different times, so no block of a surface holds them
     Shape control = kUniform;  // what is loaded under a mask has the mask's shape too
   };
 
@@ -164,6 +165,10 @@ class Pricer {
     const double stretch = 1 + prices_.straggler * std::log2(deciders(step, place));
     place.active = std::max(1.0, place.active / stretch);
     place.inLoop = true;
+    if (model_.device.hasSurfaces && step.rowsDiffer && typeOf(Scalar::Bool, kAcrossRows).rows > 1) {
+      place.isRagged = true;
+      place.control |= kAcrossRows;
+    }
     Cost round = costOf(step.regions[0], place);
     round.issue += costOfMasking(step);
     const double rounds = step.count * stretch;
@@ -183,7 +188,7 @@ class Pricer {
     // Lanes that each walk along a list of their own draw on more lines at once than the caches fetch ahead.
     const bool walksList =
         in.space() == Space::Global && !step.perRound.isZero() && step.perRound.isWithin(kLineBytes / 4);
-    if (in.space() == Space::Private || along.kind == Stride::Kind::Irregular)
+    if (in.space() == Space::Private || along.kind == Stride::Kind::Irregular || (place.isRagged && type.rows > 1))
       return {.issue = gather + (walksList ? prices_.list * (type.count() - 1) : 0), .guessed = gather};
 
     // A row that is resampled by a run-time factor is tested and permuted.
