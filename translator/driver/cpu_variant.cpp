@@ -37,7 +37,7 @@ std::string CpuCompiler::object(const ir::Module& program, const VariantRequest&
 VariantResult CpuCompiler::sharedObject(const ir::Module& program, const VariantRequest& request) {
   constexpr uint64_t kTunedPerQuickTime = 2;
   // In compile times. A rival of a price that rests on no guess seldom gains much.
-  constexpr double kMostPatience = 6;
+  constexpr double kMostPatience = 3;
   const std::clock_t start = std::clock();
   const passes::SimdKernel kernel = lowerFor(program, request);
   const auto [bytes, isQuick] = generatorFor(request.target.name).generate(kernel, request.target.effort);

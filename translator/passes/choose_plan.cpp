@@ -197,7 +197,9 @@ void choosePlan(const PassContext& context, Function& kernel) {
   keepRivals(candidates);
   const PricedPlan& chosen = candidates[std::min<size_t>(context.kernel.options.rival, candidates.size() - 1)];
   Plan& plan = context.kernel.plan = chosen.plan;
-  plan.guessed = chosen.guessed;
+  // A rival that lost only by the size of its code is worth timing soon.
+  const auto runsFaster = [&](const PricedPlan& other) { return other.running < chosen.running; };
+  plan.guessed = std::ranges::any_of(candidates, runsFaster) ? 1 : chosen.guessed;
   plan.rivals = static_cast<unsigned>(candidates.size() - 1);
   // A strip of tiles finishes the cache lines on both sides of a transposition before it leaves them.
   if (chosen.transposes && !plan.grouped) plan.stripUnits = kTransposingStrip;
