@@ -25,8 +25,8 @@ class Wrapping : public testing::Test {
   Wrapping() : device_((loadDrivers({Driver::Cl2cm}), Driver::Cl2cm)) {}
 
   Program build(const std::string& body) const {
-    return device_.build("kernel void k(global int* out, int a, int b) {\nint x = get_global_id(0), v = out[x];\n" + body +
-                         "\nout[x] = v;\n}");
+    return device_.build("kernel void k(global int* out, int a, int b) {\nint x = get_global_id(0), v = out[x];\n" +
+                         body + "\nout[x] = v;\n}");
   }
 
   // `v` starts as the work-item's id too, but comes from memory.
@@ -69,7 +69,9 @@ TEST_F(Wrapping, ProductsAndSumsChangeSign) {
 struct Sum {
   int x, a, b, constant;
 
-  int at(int64_t id, int64_t first, int64_t second) const { return wrapped(x * id + a * first + b * second + constant); }
+  int at(int64_t id, int64_t first, int64_t second) const {
+    return wrapped(x * id + a * first + b * second + constant);
+  }
   std::string text() const {
     return "(" + std::to_string(x) + " * x + " + std::to_string(a) + " * a + " + std::to_string(b) + " * b + " +
            std::to_string(constant) + ")";
@@ -84,9 +86,9 @@ struct CountedLoop {
   bool capped;  // by a second exit
 
   std::string text() const {
-    return "v = 0; int n = 0; for (int i = " + start.text() + "; i " + (step > 0 ? "<" : ">") + (inclusive ? "= " : " ") +
-           bound.text() + "; i += " + std::to_string(step) + ") {\n  v = v * 31 + clamp(i + " + shift.text() +
-           ", 0, 150) + (i < 0) + (i < x) * 2;\n" +
+    return "v = 0; int n = 0; for (int i = " + start.text() + "; i " + (step > 0 ? "<" : ">") +
+           (inclusive ? "= " : " ") + bound.text() + "; i += " + std::to_string(step) +
+           ") {\n  v = v * 31 + clamp(i + " + shift.text() + ", 0, 150) + (i < 0) + (i < x) * 2;\n" +
            (capped ? "  if (++n == " + std::to_string(kMostTrips) + ") break;\n}" : "}");
   }
 
