@@ -13,7 +13,7 @@ from report import Table, figure, ratio
 from session import BENCH, Session
 
 BUFFER_BYTES = 400e6
-CASES = {
+CASES: dict[str, tuple[list[str], list[str]]] = {
     "whole buffers": ([], ["50000000"]),
     "whole buffers, three cases saved": (["--save", "."], ["50000000", "-DFAULT"]),
     "1 MB of each": ([], ["250000"]),
@@ -79,10 +79,7 @@ def diff(session: Session) -> str:
         runs = [(ours, host, 0), (reference, host, 0)]
         runs.append((ours, [str(session.build / "bin/cl2cm"), "diff", *options, "--", *host], 1 if options else 0))
         # The first run of each fills the kernel caches.
-        *alone, both = [
-            min((measure(session, who, command, status) for _ in range(3)), key=lambda cost: cost.seconds)
-            for who, command, status in runs
-        ]
+        *alone, both = (min((measure(session, *run) for _ in range(3)), key=lambda cost: cost.seconds) for run in runs)
         seconds = sum(cost.seconds for cost in alone)
         processor = ratio(both.processor_seconds, sum(cost.processor_seconds for cost in alone))
         result.rows.append(

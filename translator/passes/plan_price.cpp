@@ -187,7 +187,7 @@ class Pricer {
     const double gather = model_.scattered(type, in.isStore());
     // Lanes that each walk along a list of their own draw on more lines at once than the caches fetch ahead.
     const bool walksList =
-        in.space() == Space::Global && !step.perRound.isZero() && step.perRound.isWithin(kLineBytes / 4);
+        in.space() == Space::Global && !step.perRound.isZero() && step.perRound.isWithin(kLineBytes / 4.0);
     if (in.space() == Space::Private || along.kind == Stride::Kind::Irregular || (place.isRagged && type.rows > 1))
       return {.issue = gather + (walksList ? prices_.list * (type.count() - 1) : 0), .guessed = gather};
 
@@ -200,7 +200,7 @@ class Pricer {
     } else if (type.rows > 1 && across.isWithin(kLineBytes)) {
       result_.transposes = true;
       moving = costOfTile(type, type.rows, in.isStore());
-    } else if (!step.perRound.isZero() && step.perRound.isWithin(kLineBytes / 4) && type.cols >= 4) {
+    } else if (!step.perRound.isZero() && step.perRound.isWithin(kLineBytes / 4.0) && type.cols >= 4) {
       moving = type.rows * costOfTile({type.scalar, 1, type.cols}, kRoundsPerTile, in.isStore()) / kRoundsPerTile;
     }
     const double caches = in.space() == Space::Local ? 0 : costInCaches(step, type, along, across, place.inLoop);
