@@ -25,7 +25,7 @@ struct Plan {
   bool takesTurns = false;
   // How many other plans seem so nearly as good that only timing them can tell.
   unsigned rivals = 0;
-  double guessed = 0;  // the share of the price that depends on data
+  double guessed = 0;  // the share of the price that depends on data, or 1 if a rival lost only by its size
 
   bool versioned = false;  // it is worth looking for an interior version
   // The edge version covers a gang in several steps if this is smaller.
