@@ -19,7 +19,6 @@ constexpr std::string_view kWithoutEffect[] = {
     "-cl-no-subgroup-ifp",
     "-cl-opt-disable",
     "-cl-strict-aliasing",
-    "-cl-uniform-work-group-size",
     "-cl-unsafe-math-optimizations",
     "-g",
     "-O0",
@@ -170,6 +169,8 @@ BuildOptions parseBuildOptions(const std::vector<std::string>& words) {
       options.flushesDenormals = true;
     } else if (word == "-cl-fp32-correctly-rounded-divide-sqrt") {
       options.roundsCorrectly = true;
+    } else if (word == "-cl-uniform-work-group-size") {
+      options.wantsUniformGroups = true;
     } else if (word == "-cl-kernel-arg-info") {
       options.describesArguments = true;
     } else if (isOneOf(kPassedToClang, word) ||

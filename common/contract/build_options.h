@@ -19,6 +19,7 @@ struct BuildOptions {
   bool flushesDenormals = false;
   bool roundsCorrectly = false;  // in divisions and square roots of floats
   bool describesArguments = false;
+  bool wantsUniformGroups = false;
   std::string warnings;  // lines for the build log
   std::string error;     // about the first invalid option; empty if there is none
 };

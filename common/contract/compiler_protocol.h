@@ -20,7 +20,7 @@ struct SourceFile {
 };
 
 struct SourceUnit {
-  std::string source;   // as the host gave it, in any encoding
+  std::string source;   // as the host gave it: text in any encoding, or a SPIR-V module
   std::string options;  // as the host wrote them
   // Found before any real file. A relative name is one of clCompileProgram's include names. An absolute name stands in
   // for the file at that path, which is how a program binary is rebuilt without its include directories.
@@ -41,6 +41,13 @@ struct BuildRequest {
 
 enum class BuildStatus : uint8_t { Success, InvalidOptions, Failure };
 
+// What the buffer of a program's variables holds before the first launch.
+struct ProgramVariables {
+  uint64_t size = 0;
+  std::string bytes;               // the rest is zero
+  std::vector<uint64_t> pointers;  // where it holds offsets, to which the buffer's own address must be added
+};
+
 struct BuildResult {
   BuildStatus status = BuildStatus::Failure;
   std::string log;
@@ -48,6 +55,7 @@ struct BuildResult {
   std::vector<KernelSignature> kernels;
   std::vector<SourceFile> includedFiles;  // the real files that were read, by absolute path; none of the compiler's own
   std::vector<std::string> absentFiles;   // where an #include looked and found nothing
+  ProgramVariables variables;
 };
 
 enum class TargetKind : uint8_t {

@@ -31,6 +31,8 @@ struct ArgInfo {
   bool written = true;               // false when the kernel provably never stores to this memory
   bool boundsLoop = false;           // an integer that decides a trip count, so a small value is worth a variant
   std::vector<ElementField> fields;  // of what a pointer points to, if that is a struct
+  // The program's variables are one buffer, which the runtime binds as the last argument. Hosts do not see it.
+  bool holdsVariables = false;
 };
 
 // A printf call site. A launch appends one record per call to the printf buffer; see printf_buffer.h.
@@ -49,6 +51,11 @@ struct KernelSignature {
   bool usesDoubles = false;
   bool usesPrintf = false;  // the printf buffer is then bound as one more buffer after the last argument
   std::vector<PrintfFormat> printfFormats;
+  // It may reach memory that is no argument, through a pointer that it loads, takes by value or makes from a number.
+  bool followsPointers = false;
+  bool takesPartialGroups = false;  // the local size need not divide the global size
+
+  size_t hostArgCount() const { return args.size() - (!args.empty() && args.back().holdsVariables ? 1 : 0); }
 };
 
 // Sub-groups are runs of this many work-items in linear local order, on every back end.

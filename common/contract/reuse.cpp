@@ -15,7 +15,7 @@ BuildRequest selfContained(BuildRequest request, const BuildResult& result) {
 
 bool serves(const Specialization& have, const Specialization& wanted) {
   if (have.localSize != wanted.localSize || have.hasGlobalOffset < wanted.hasGlobalOffset ||
-      have.large < wanted.large) {
+      have.large < wanted.large || have.hasPartialGroups < wanted.hasPartialGroups) {
     return false;
   }
   if (have.args.size() != wanted.args.size()) return false;

@@ -20,18 +20,22 @@ using Json = nlohmann::json;
 
 FIELDS(ElementField, FIELD(name), FIELD(type), FIELD(offset), FIELD(count))
 FIELDS(ArgInfo, FIELD(name), FIELD(typeName), FIELD(canonicalTypeName), FIELD(kind), FIELD(size), FIELD(typeQualifiers),
-       FIELD(access), FIELD(imageType), FIELD(written), FIELD(boundsLoop), FIELD(fields))
+       FIELD(access), FIELD(imageType), FIELD(written), FIELD(boundsLoop), FIELD(fields), FIELD(holdsVariables))
 FIELDS(PrintfFormat, FIELD(text))
 FIELDS(KernelSignature, FIELD(name), FIELD(args), FIELD(attributes), FIELD(requiredLocalSize), FIELD(localBytes),
-       FIELD(privateBytes), FIELD(observesGroup), FIELD(usesDoubles), FIELD(usesPrintf), FIELD(printfFormats))
+       FIELD(privateBytes), FIELD(observesGroup), FIELD(usesDoubles), FIELD(usesPrintf), FIELD(printfFormats),
+       FIELD(followsPointers), FIELD(takesPartialGroups))
 FIELDS(ArgSpecialization, FIELD(channelOrder), FIELD(channelType), FIELD(sampler), FIELD(localBytes), FIELD(aliasClass),
        FIELD(value))
-FIELDS(Specialization, FIELD(localSize), FIELD(extentHint), FIELD(hasGlobalOffset), FIELD(large), FIELD(args))
+FIELDS(Specialization, FIELD(localSize), FIELD(extentHint), FIELD(hasGlobalOffset), FIELD(large), FIELD(args),
+       FIELD(hasPartialGroups))
 FIELDS(SourceFile, FIELD(name), FIELD(text))
 FIELDS(SourceUnit, FIELD(source), FIELD(options), FIELD(headers), FIELD(workingDirectory))
 FIELDS(DeviceFeatures, FIELD(doubles))
 FIELDS(BuildRequest, FIELD(units), FIELD(link), FIELD(features))
-FIELDS(BuildResult, FIELD(status), FIELD(log), FIELD(ir), FIELD(kernels), FIELD(includedFiles), FIELD(absentFiles))
+FIELDS(ProgramVariables, FIELD(size), FIELD(bytes), FIELD(pointers))
+FIELDS(BuildResult, FIELD(status), FIELD(log), FIELD(ir), FIELD(kernels), FIELD(includedFiles), FIELD(absentFiles),
+       FIELD(variables))
 FIELDS(VariantTarget, FIELD(kind), FIELD(name), FIELD(gangCols), FIELD(gangRows), FIELD(maxGangsPerGroup),
        FIELD(flushesDenormals), FIELD(effort), FIELD(rival), FIELD(cm), FIELD(toolchain), FIELD(emulatorPrefix),
        FIELD(optimize))

@@ -42,6 +42,7 @@ struct Specialization {
   bool hasGlobalOffset = false;
   bool large = false;  // a memory object's size, or a global size plus its offset, reaches kLargeLaunchLimit
   std::vector<ArgSpecialization> args;
+  bool hasPartialGroups = false;  // the last work-group along some axis is smaller than the others
 
   bool operator==(const Specialization&) const = default;
 };

@@ -83,6 +83,7 @@ enum class Query : uint8_t {
   SubGroupSize,
   MaxSubGroupSize,
   NumSubGroups,
+  EnqueuedLocalSize,
 };
 
 struct QueryAttrs {

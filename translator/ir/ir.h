@@ -192,16 +192,24 @@ struct Function {
   std::map<std::pair<uint64_t, std::vector<uint64_t>>, std::unique_ptr<Value>> constants_;
 };
 
+// A pointer among the first bytes of a variable. Those bytes hold its distance from the start of the other variable.
+struct StoredAddress {
+  uint64_t offset = 0;
+  std::string symbol;
+  bool operator==(const StoredAddress&) const = default;
+};
+
 struct GlobalVariable {
   std::string name;  // unique in the module
   std::string sourceName;
-  Space space = Space::Constant;  // or Local
+  Space space = Space::Constant;  // or Local, or Global
   uint64_t size = 0;
   uint32_t alignment = 1;
   Scalar element = Scalar::I8;  // a hint for printing
-  std::vector<uint8_t> bytes;   // of a constant
+  std::vector<uint8_t> bytes;   // of a constant; a global variable starts with these, and zeros after them
   bool internal = false;
-  std::optional<Placement> placement;
+  std::optional<Placement> placement;  // in a complete program, only of those in the buffer of its variables
+  std::vector<StoredAddress> addresses;
 };
 
 // A comment of the source, with the line of the code that it describes.

@@ -73,7 +73,8 @@ constexpr auto wordsOf(Query) {
                        {SubGroupLocalId, "subgrouplocalid"},
                        {SubGroupSize, "subgroupsize"},
                        {MaxSubGroupSize, "maxsubgroupsize"},
-                       {NumSubGroups, "subgroups"}});
+                       {NumSubGroups, "subgroups"},
+                       {EnqueuedLocalSize, "enqueuedlocalsize"}});
 }
 
 constexpr auto wordsOf(Placement::Kind) {
@@ -247,18 +248,22 @@ void describe(auto& io, Is<GatherAttrs> auto& a) {
 }
 
 void describe(auto& io, Is<Location> auto& at) { io.fields(at.file, at.line, at.column); }
+void describe(auto& io, Is<StoredAddress> auto& address) { io.fields(address.offset, address.symbol); }
 void describe(auto& io, Is<Comment> auto& comment) { io.fields(comment.location, comment.text); }
 void describe(auto& io, Is<PrintfFormat> auto& format) { io.fields(format.text); }
 
 void describe(auto& io, Is<ArgInfo> auto& arg) {
   io.fields(arg.name, arg.typeName, arg.canonicalTypeName, arg.kind, arg.size, arg.typeQualifiers, arg.access,
             arg.imageType, arg.written, arg.boundsLoop);
+  io.named("variables", arg.holdsVariables);
 }
 
 void describe(auto& io, Is<KernelSignature> auto& kernel) {
   io.fields(kernel.name, kernel.attributes, kernel.requiredLocalSize[0], kernel.requiredLocalSize[1],
             kernel.requiredLocalSize[2], kernel.localBytes, kernel.privateBytes, kernel.observesGroup,
             kernel.usesDoubles, kernel.usesPrintf, kernel.args, kernel.printfFormats);
+  io.named("followspointers", kernel.followsPointers);
+  io.named("partialgroups", kernel.takesPartialGroups);
 }
 
 void describe(auto& io, Is<GlobalVariable> auto& global) {
@@ -269,6 +274,7 @@ void describe(auto& io, Is<GlobalVariable> auto& global) {
   io.named("internal", global.internal);
   io.named("bytes", global.bytes);
   io.named("in", global.placement);
+  io.named("addresses", global.addresses);
 }
 
 void describe(auto& io, Is<Function> auto& function) {

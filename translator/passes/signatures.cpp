@@ -21,12 +21,22 @@ struct Summary {
   bool observesGroup = false;
   bool usesDoubles = false;
   bool usesPrintf = false;
+  bool followsPointers = false;
   uint64_t privateBytes = 0;
   std::set<const GlobalVariable*> locals;
 };
 
 bool dependsOnGroup(Query what) {
   return what == Query::LocalId || what == Query::GroupId || what == Query::LocalSize || what == Query::NumGroups;
+}
+
+// Private memory holds only what the kernel itself has put there.
+bool makesForeignPointer(const Instruction& in) {
+  if (in.op != Op::Arg && in.op != Op::Load && in.op != Op::Bitcast) return false;
+  const Scalar type = in.result()->type.scalar;
+  if (!isPointer(type) || type == Scalar::PrivatePointer || type == Scalar::LocalPointer) return false;
+  if (in.op == Op::Load) return in.space() != Space::Private;
+  return in.op == Op::Arg || !isPointer(in.operands[0]->type.scalar);
 }
 
 class Summaries {
@@ -46,9 +56,12 @@ class Summaries {
         summary.observesGroup |= callee.observesGroup;
         summary.usesDoubles |= callee.usesDoubles;
         summary.usesPrintf |= callee.usesPrintf;
+        summary.followsPointers |= callee.followsPointers;
         summary.locals.insert(callee.locals.begin(), callee.locals.end());
         calleeBytes = std::max(calleeBytes, callee.privateBytes);
       }
+      // The library makes pointers only from the address of an image.
+      summary.followsPointers |= !function.isLibrary() && makesForeignPointer(in);
       add(summary, in);
     });
     summary.privateBytes += calleeBytes;
@@ -157,6 +170,7 @@ void completeSignatures(Module& program) {
     kernel.observesGroup = summary.observesGroup;
     kernel.usesDoubles = summary.usesDoubles;
     kernel.usesPrintf = summary.usesPrintf;
+    kernel.followsPointers = summary.followsPointers;
     kernel.privateBytes = summary.privateBytes;
     kernel.localBytes = 0;
     for (const GlobalVariable* local : summary.locals) kernel.localBytes += local->size;
