@@ -22,12 +22,15 @@ struct KindSyntax {
   bool hasSize;
 };
 constexpr KindSyntax kKinds[] = {
-    {"buffer", true, "", false},           {"view", true, "", false},         {"table", false, "", false},
-    {"scratch", false, "", true},          {"locks", false, "", true},        {"printf", false, "", false},
-    {"value", true, "at", true},           {"buffer-offset", true, "", true}, {"buffer-address", true, "", true},
-    {"view-rows", false, "view", true},    {"image", true, "field", true},    {"global-size", false, "dim", true},
-    {"global-offset", false, "dim", true}, {"unit-base", false, "dim", true}, {"work-dim", false, "", true},
-    {"local-size", false, "dim", true},
+    {"buffer", true, "", false},           {"view", true, "", false},
+    {"picture", true, "", true},           {"table", false, "", false},
+    {"scratch", false, "", true},          {"locks", false, "", true},
+    {"printf", false, "", false},          {"sampler", false, "addressing", false},
+    {"value", true, "at", true},           {"buffer-offset", true, "", true},
+    {"buffer-address", true, "", true},    {"view-rows", false, "view", true},
+    {"image", true, "field", true},        {"global-size", false, "dim", true},
+    {"global-offset", false, "dim", true}, {"unit-base", false, "dim", true},
+    {"work-dim", false, "", true},         {"local-size", false, "dim", true},
 };
 constexpr std::string_view kImageFields[] = {"width", "height", "depth", "row-pitch", "slice-pitch"};
 
@@ -251,6 +254,12 @@ class Parser {
       if (param.index == std::size(kImageFields)) fail("unknown image field");
     } else if (param.kind == CmParamKind::Value) {
       param.index = takeNumber("at", "0");
+    } else if (param.kind == CmParamKind::Picture) {
+      if (param.size != 1 && param.size != 4) fail("a picture's pixels have 1 or 4 bytes");
+    } else if (param.kind == CmParamKind::Sampler) {
+      param.index = takeNumber("addressing");
+      if (param.index != kSamplerClampToEdge && param.index != kSamplerRepeat && param.index != kSamplerMirroredRepeat)
+        fail("addressing is 2 for clamp to edge, 6 for repeat or 8 for mirrored repeat");
     } else if (!syntax->indexKey.empty()) {
       param.index = below(takeNumber("dim"), 3, "dimension");
     }

@@ -35,10 +35,14 @@ enum class CmParamKind : uint8_t {
   // and as wide. An image has its own row pitch. Where the hardware allows no such view, ViewRows is 0 and the kernel
   // must not touch the surface; in a contract without ViewRows the launch is refused then.
   View,
+  // Read-only 2-D image `arg` for the sampler, with `size` bytes a pixel: in the format A8 for 1, and A8R8G8B8 for 4.
+  Picture,
   Table,    // a read-only buffer that holds `bytes`
   Scratch,  // `size` uninitialised bytes per unit, at size * (x + count(0) * (y + count(1) * z)) by cm_group_id
   Locks,    // `size` bytes that are zero at the start
   Printf,   // see printf_buffer.h
+
+  Sampler,  // a SamplerIndex for a linear filter, with the addressing mode `index` of SamplerBits
 
   // These are scalars of `size` bytes.
   Value,          // the bytes at `index` in value or sampler argument `arg`

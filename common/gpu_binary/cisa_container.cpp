@@ -109,7 +109,10 @@ void checkAgainstContract(const std::vector<CisaKernel>& kernels, const CmContra
   for (size_t i = 0; i < contract.params.size(); ++i) {
     const CmParam& param = contract.params[i];
     const CisaInput& input = kernel->inputs[i];
-    if ((input.kind == CisaInput::Surface) != param.isSurface() || input.size != (param.isSurface() ? 4 : param.size)) {
+    const CisaInput::Kind kind = param.isSurface()                    ? CisaInput::Surface
+                                 : param.kind == CmParamKind::Sampler ? CisaInput::Sampler
+                                                                      : CisaInput::Value;
+    if (input.kind != kind || input.size != (param.isSurface() ? 4 : param.size)) {
       refuse("parameter " + param.name + " has another kind or size");
     }
   }

@@ -12,7 +12,7 @@
 namespace cl2cm {
 
 struct CisaInput {
-  enum Kind : uint8_t { Value = 0, Surface = 2, LocalSize = 0x08, GroupCount = 0x10, LocalId = 0x18 };
+  enum Kind : uint8_t { Value = 0, Sampler = 1, Surface = 2, LocalSize = 0x08, GroupCount = 0x10, LocalId = 0x18 };
 
   Kind kind = Value;
   uint32_t size = 0;

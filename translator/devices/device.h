@@ -16,6 +16,8 @@ struct Device {
   // An index that is known only at run time can pick a register.
   bool indexesRegisters = false;
   bool hasMathUnit = false;
+  // A sampler unit filters images, with weights of eight bits.
+  bool hasSampler = false;
   // Whole registers of 64-bit integers convert to doubles and back.
   bool convertsLongs = false;
   // One instruction picks each byte from a table of sixteen.

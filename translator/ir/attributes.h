@@ -63,6 +63,15 @@ struct ImageAttrs {
   bool operator==(const ImageAttrs&) const = default;
 };
 
+// An image of one or four normalised bytes a pixel, read through a linear filter.
+struct SampleAttrs {
+  uint32_t argument = 0;
+  uint32_t pixelBytes = 4;
+  uint32_t addressing = 0;  // SamplerBits
+  uint32_t byte = 0;        // of the pixel
+  bool operator==(const SampleAttrs&) const = default;
+};
+
 enum class Query : uint8_t {
   // These reach the back ends, as I32, or as I64 in a large launch. The front end makes all queries I64.
   GlobalSize,
@@ -238,10 +247,10 @@ struct GatherAttrs {
 };
 
 // NoAttrs, where an operation has another type, stands for that type's defaults.
-using Attributes =
-    std::variant<NoAttrs, WrapAttrs, ShiftAttrs, BoundAttrs, FloatAttrs, ArgAttrs, BufferAttrs, ImageAttrs, QueryAttrs,
-                 GlobalAttrs, VariableAttrs, AccessAttrs, AtomicAttrs, FenceAttrs, ShuffleAttrs, ReduceAttrs, CallAttrs,
-                 IfAttrs, LoopAttrs, ViewAttrs, PreconditionAttrs, SaturateAttrs, OwordAttrs, PlaneAttrs, GatherAttrs>;
+using Attributes = std::variant<NoAttrs, WrapAttrs, ShiftAttrs, BoundAttrs, FloatAttrs, ArgAttrs, BufferAttrs,
+                                ImageAttrs, SampleAttrs, QueryAttrs, GlobalAttrs, VariableAttrs, AccessAttrs,
+                                AtomicAttrs, FenceAttrs, ShuffleAttrs, ReduceAttrs, CallAttrs, IfAttrs, LoopAttrs,
+                                ViewAttrs, PreconditionAttrs, SaturateAttrs, OwordAttrs, PlaneAttrs, GatherAttrs>;
 
 Attributes defaultAttributes(Op op);
 // These are compiled once, as visiting so many types is slow to compile.

@@ -238,6 +238,7 @@ void describe(auto& io, Is<SaturateAttrs> auto& a) {
   io.named("rounds", a.rounds);
 }
 
+void describe(auto& io, Is<SampleAttrs> auto& a) { io.fields(a.argument, a.pixelBytes, a.addressing, a.byte); }
 void describe(auto& io, Is<OwordAttrs> auto& a) { io.fields(a.form, a.access); }
 void describe(auto& io, Is<PlaneAttrs> auto& a) { io.fields(a.rows, a.access); }
 

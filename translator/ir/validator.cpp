@@ -150,6 +150,10 @@ class Validator {
     require(!in.operands.empty(), "no operand");
     const Type result = in.result()->type;
     const Type input = in.operands[0]->type;
+    if (in.op == Op::SampleChannels) {
+      const Type rows(Scalar::F32, in.as<SampleAttrs>().pixelBytes, input.count());
+      return require(input.scalar == Scalar::F32 && in.operands[1]->type == input && result == rows, "wrong samples");
+    }
     if (in.op == Op::ImageInfo || in.op == Op::Saturate)
       return require(isInteger(result.scalar) && sameShape(result, input), "wrong result type");
     require(result.scalar == input.scalar, "wrong result type");

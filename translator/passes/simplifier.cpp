@@ -113,7 +113,7 @@ Value* Simplifier::simplify(const Expression& e) {
     if (mask->isOp(Op::Broadcast)) return emit(e.op, e.type, {mask->operand(0)});
     return mask->type.isScalar() ? mask : nullptr;
   }
-  if (!hasTrait(e.op, kElementwise)) return nullptr;
+  if (!hasTrait(e.op, kElementwise) || e.op == Op::Sample) return nullptr;
   if (Value* folded = foldConstants(e)) return folded;
   if (isLowered) {
     if (e.op == Op::Select && e.operands[0]->isSplat()) return e.operands[e.operands[0]->is(1) ? 1 : 2];
