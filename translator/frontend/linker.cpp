@@ -28,6 +28,7 @@ void renumberFiles(ir::Module& module, std::vector<std::string>& files) {
     if (location.line != 0) location.file += first;
   };
   for (ir::Comment& comment : module.comments) renumber(comment.location);
+  for (ir::NamedNumber& number : module.numbers) renumber(number.location);
   for (const auto& function : module.functions) renumber(function->location);
   forEachInstruction(module, [&](ir::Instruction& instruction) { renumber(instruction.location); });
 }
@@ -99,6 +100,7 @@ Result link(std::vector<ir::Module> modules) {
     renumberFiles(module, program.files);
     renameInternals(module, internalNames);
     moveTo(program.comments, module.comments);
+    moveTo(program.numbers, module.numbers);
     moveTo(program.globals, module.globals);
     moveTo(program.functions, module.functions);
     moveTo(program.kernels, module.kernels);

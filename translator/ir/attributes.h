@@ -201,6 +201,16 @@ struct ViewAttrs {
   bool operator==(const ViewAttrs&) const = default;
 };
 
+struct WindowAttrs {
+  // With the first, x counts bytes and rows run on into each other. Otherwise it counts pixels.
+  enum class Outside : uint8_t { Memory, Repeated, Zero };
+  Outside outside = Outside::Memory;
+  uint32_t channels = 1;          // the elements of a pixel
+  std::optional<ViewAttrs> view;  // the 2-D surface with its pitch, if the host can know that
+  AccessAttrs access;
+  bool operator==(const WindowAttrs&) const = default;
+};
+
 struct PreconditionAttrs {
   enum class Meaning : uint8_t { NoEdge, BlocksFit };
   Meaning meaning = Meaning::NoEdge;
@@ -247,10 +257,11 @@ struct GatherAttrs {
 };
 
 // NoAttrs, where an operation has another type, stands for that type's defaults.
-using Attributes = std::variant<NoAttrs, WrapAttrs, ShiftAttrs, BoundAttrs, FloatAttrs, ArgAttrs, BufferAttrs,
-                                ImageAttrs, SampleAttrs, QueryAttrs, GlobalAttrs, VariableAttrs, AccessAttrs,
-                                AtomicAttrs, FenceAttrs, ShuffleAttrs, ReduceAttrs, CallAttrs, IfAttrs, LoopAttrs,
-                                ViewAttrs, PreconditionAttrs, SaturateAttrs, OwordAttrs, PlaneAttrs, GatherAttrs>;
+using Attributes =
+    std::variant<NoAttrs, WrapAttrs, ShiftAttrs, BoundAttrs, FloatAttrs, ArgAttrs, BufferAttrs, ImageAttrs, SampleAttrs,
+                 QueryAttrs, GlobalAttrs, VariableAttrs, AccessAttrs, AtomicAttrs, FenceAttrs, ShuffleAttrs,
+                 ReduceAttrs, CallAttrs, IfAttrs, LoopAttrs, ViewAttrs, PreconditionAttrs, SaturateAttrs, OwordAttrs,
+                 PlaneAttrs, GatherAttrs, WindowAttrs>;
 
 Attributes defaultAttributes(Op op);
 // These are compiled once, as visiting so many types is slow to compile.

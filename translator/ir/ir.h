@@ -65,6 +65,7 @@ struct Location {
   uint32_t file = 0;  // index into Module::files
   uint32_t line = 0;  // 0 when unknown, as in the built-in library
   uint32_t column = 0;
+  uint32_t call = 0;  // in a kernel variant, counts from 1 in Module::inlinedCalls
   bool operator==(const Location&) const = default;
 };
 
@@ -218,9 +219,27 @@ struct Comment {
   std::string text;  // without comment markers
 };
 
+// A use of a macro, enumerator or constant of the source that stands for a number.
+struct NamedNumber {
+  Location location;
+  std::string name;
+  Scalar scalar = Scalar::I32;
+  uint64_t bits = 0;
+};
+
+// A call of one of the source's functions, whose instructions now stand in its caller.
+struct InlinedCall {
+  std::string sourceName;
+  Location function;
+  Location site;
+  uint32_t parameterCount = 0;
+};
+
 struct Module {
   std::vector<std::string> files;
   std::vector<Comment> comments;
+  std::vector<NamedNumber> numbers;
+  std::vector<InlinedCall> inlinedCalls;
   std::vector<GlobalVariable> globals;
   std::vector<std::unique_ptr<Function>> functions;
   std::vector<KernelSignature> kernels;  // each has the function of its name

@@ -100,6 +100,8 @@ class Parser : Lexer {
         fields(module.files.emplace_back());
       } else if (keyword == "comment") {
         field(module.comments.emplace_back());
+      } else if (keyword == "number") {
+        field(module.numbers.emplace_back());
       } else if (keyword == "data") {
         field(module.globals.emplace_back());
       } else if (keyword == "kernel") {

@@ -24,6 +24,7 @@ class Printer {
   void module(const Module& module) {
     lines("file", module.files);
     lines("comment", module.comments);
+    lines("number", module.numbers);
     lines("data", module.globals);
     lines("kernel", module.kernels);
     for (const auto& each : module.functions) function(*each);

@@ -127,6 +127,11 @@ constexpr auto wordsOf(OwordForm) {
       {{Unaligned, "unaligned"}, {DwordAligned, "dwordaligned"}, {Aligned, "aligned"}, {Partial, "partial"}});
 }
 
+constexpr auto wordsOf(WindowAttrs::Outside) {
+  using enum WindowAttrs::Outside;
+  return words<WindowAttrs::Outside>({{Memory, "memory"}, {Repeated, "repeated"}, {Zero, "zero"}});
+}
+
 constexpr auto wordsOf(GatherAttrs::Way) {
   using enum GatherAttrs::Way;
   return words<GatherAttrs::Way>({{Table, "table"}, {WideTable, "widetable"}, {Window, "window"}, {Shorts, "shorts"}});
@@ -233,6 +238,11 @@ void describe(auto& io, Is<ViewAttrs> auto& a) {
   io.named("offset", a.unitOffset);
 }
 
+void describe(auto& io, Is<WindowAttrs> auto& a) {
+  io.fields(a.outside, a.channels, a.access);
+  io.named("view", a.view);
+}
+
 void describe(auto& io, Is<SaturateAttrs> auto& a) {
   io.named("signed", a.toSigned);
   io.named("rounds", a.rounds);
@@ -251,6 +261,7 @@ void describe(auto& io, Is<GatherAttrs> auto& a) {
 void describe(auto& io, Is<Location> auto& at) { io.fields(at.file, at.line, at.column); }
 void describe(auto& io, Is<StoredAddress> auto& address) { io.fields(address.offset, address.symbol); }
 void describe(auto& io, Is<Comment> auto& comment) { io.fields(comment.location, comment.text); }
+void describe(auto& io, Is<NamedNumber> auto& n) { io.fields(n.location, n.name, n.scalar, n.bits); }
 void describe(auto& io, Is<PrintfFormat> auto& format) { io.fields(format.text); }
 
 void describe(auto& io, Is<ArgInfo> auto& arg) {

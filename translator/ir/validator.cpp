@@ -157,7 +157,9 @@ class Validator {
     if (in.op == Op::ImageInfo || in.op == Op::Saturate)
       return require(isInteger(result.scalar) && sameShape(result, input), "wrong result type");
     require(result.scalar == input.scalar, "wrong result type");
-    if (in.op == Op::Permute) {
+    if (in.op == Op::PrefixSum) {
+      require(result == input && isInteger(input.scalar), "wrong result type");
+    } else if (in.op == Op::Permute) {
       require(in.operands[1]->type == result.with(Scalar::I32), "wrong lane operand");
     } else if (in.op == Op::Broadcast) {
       require((input.rows == 1 || input.rows == result.rows) && (input.cols == 1 || input.cols == result.cols),

@@ -103,7 +103,10 @@ SimdKernel lowerKernel(const Module& program, std::string_view kernelName, const
                        const PassOptions& options, Versions versions) {
   const KernelSignature* signature = program.findKernel(kernelName);
   if (signature == nullptr) throw CompileError({}, "there is no kernel named '" + std::string(kernelName) + "'");
-  SimdKernel kernel{.module = {.files = program.files, .comments = program.comments, .kernels = {*signature}},
+  SimdKernel kernel{.module = {.files = program.files,
+                               .comments = program.comments,
+                               .numbers = program.numbers,
+                               .kernels = {*signature}},
                     .specialization = specialization,
                     .options = options};
   for (auto index = static_cast<uint32_t>(specialization.args.size()); index < signature->args.size(); ++index) {

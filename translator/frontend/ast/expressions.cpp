@@ -62,6 +62,7 @@ Values FunctionLowering::value(const Expr& expr) {
   try {
     const Expr& inner = *expr.IgnoreParens();
     const Visit visit(*this, inner);
+    program_.noteNumber(expr);
     return inner.isGLValue() ? read(inner) : lowerValue(inner);
   } catch (Unsupported& error) {
     if (error.where.isInvalid()) error.where = expr.getExprLoc();
