@@ -31,6 +31,7 @@ constexpr KindSyntax kKinds[] = {
     {"image", true, "field", true},        {"global-size", false, "dim", true},
     {"global-offset", false, "dim", true}, {"unit-base", false, "dim", true},
     {"work-dim", false, "", true},         {"local-size", false, "dim", true},
+    {"address", true, "", true},
 };
 constexpr std::string_view kImageFields[] = {"width", "height", "depth", "row-pitch", "slice-pitch"};
 

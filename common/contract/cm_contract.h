@@ -55,6 +55,7 @@ enum class CmParamKind : uint8_t {
   UnitBase,  // the first unit of this thread space. Without it, a range that needs several spaces is refused.
   WorkDim,
   LocalSize,  // in dimension `index`
+  Address,    // of argument `arg` on the device, or 0. A kernel that takes these has no Buffer and no View.
 };
 
 // Array layers count as depth, as in CpuImage. Pitches are in bytes.

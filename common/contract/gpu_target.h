@@ -19,6 +19,7 @@ struct GpuTarget {
   std::string_view exactDevice = {};
 
   bool hasCmDevice() const { return generation <= 1200 && exactDevice.empty(); }
+  bool hasAddresses() const { return generation > 1200; }
   bool hasWideIntegers() const { return generation < 1100 || generation >= 1290; }
   unsigned registerBytes() const { return generation >= 1290 ? 64 : 32; }
 };

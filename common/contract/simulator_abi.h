@@ -44,6 +44,7 @@ struct SurfaceState {
 struct MappedRange {
   std::byte* data = nullptr;
   uint64_t size = 0;
+  const std::byte* address = data;  // at which the device finds it
 };
 
 // One of these is set, or none for a null pointer.

@@ -88,7 +88,7 @@ std::byte* AddressSpace::findMapping(uint64_t address, unsigned bytes) {
   } else {
     found = std::ranges::any_of(dispatch.resident,
                                 [&](const MappedRange& range) {
-                                  return holds(reinterpret_cast<uintptr_t>(range.data), range.data, range.size);
+                                  return holds(reinterpret_cast<uintptr_t>(range.address), range.data, range.size);
                                 }) ||
             holds(kPrivateAddress, thread_->privateMemory.data(), thread_->privateMemory.size());
   }

@@ -31,6 +31,8 @@ struct Device {
   // Memory is reached through surfaces rather than pointers. Offsets have 32 bits, reading outside a surface is
   // harmless, a message that starts before one is dropped whole, and a surface may be viewed as rows.
   bool hasSurfaces = false;
+  // Beside its surfaces, it gathers and scatters at 64-bit addresses. A large launch reaches its arguments so.
+  bool hasAddresses = false;
   // Accesses take a mask at no cost, and are harmless without an active lane.
   bool masksAreFree = false;
 
