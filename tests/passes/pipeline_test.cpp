@@ -151,7 +151,7 @@ TEST(Planner, LetsLanesOfAGroupTakeTurnsAtRaggedLists) {
   EXPECT_TRUE(planFor("int",
                       "local int t[64]; t[x & 63] = in[x]; barrier(CLK_LOCAL_MEM_FENCE); int s = 0;"
                       "for (int i = t[r] + in[x]; i < in[x + 1]; i++) s += in[in[i]]; out[x] = s;")
-                  .takesTurns);
+                  .divergence == Divergence::OneAtATime);
 }
 
 TEST(Pipeline, TheStagesOfANetworkUseBlocks) {

@@ -45,8 +45,9 @@ VariantResult CpuCompiler::sharedObject(const ir::Module& program, const Variant
   return {.succeeded = true,
           .tuningTime = isQuick ? kTunedPerQuickTime * nanoseconds : 0,
           .rivals = isQuick ? 0 : kernel.plan.rivals,
-          .patience = static_cast<uint64_t>(static_cast<double>(nanoseconds) *
-                                            std::lerp(kMostPatience, 1, kernel.plan.guessed)),
+          .patience =
+              static_cast<uint64_t>(static_cast<double>(nanoseconds) *
+                                    std::lerp(kMostPatience, 1, kernel.plan.hasFasterRival ? 1 : kernel.plan.guessed)),
           .code = cpu::linkSharedObject(std::array{bytes})};
 }
 

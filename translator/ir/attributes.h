@@ -156,6 +156,8 @@ struct AtomicAttrs {
 
 struct FenceAttrs {
   bool localOnly = false;  // no access to a buffer needs ordering
+  // Of a barrier that the kernel did not ask for. The unit's other gangs run up to their next pause or barrier first.
+  bool isPause = false;
   bool operator==(const FenceAttrs&) const = default;
 };
 
@@ -175,9 +177,17 @@ struct CallAttrs {
   bool operator==(const CallAttrs&) const = default;
 };
 
+// How a branch or loop runs where the work-items of a gang part.
+enum class Divergence : uint8_t {
+  Masked,
+  OneAtATime,  // they take turns
+  Compacted,   // those of a whole unit that have work left are packed into full gangs
+};
+
 struct IfAttrs {
   bool interiorTest = false;  // it picks between the interior version and the edge version
-  bool oneAtATime = false;    // the work-items of a gang take turns, rather than run under masks
+  Divergence divergence = Divergence::Masked;
+  bool wakesLanes = false;  // the condition is uniform, and its arms run in all lanes, idle ones too
   bool operator==(const IfAttrs&) const = default;
 };
 
@@ -185,7 +195,9 @@ enum class Unrolling : uint8_t { IfItPays, Wanted, Never };
 
 struct LoopAttrs {
   Unrolling unrolling = Unrolling::IfItPays;
-  bool oneAtATime = false;
+  Divergence divergence = Divergence::Masked;
+  bool lanesAlongRounds = false;  // in scalar code, consecutive rounds run side by side
+  uint32_t roundsPerPause = 0;    // if not zero, the gangs of a unit go through the loop together
   bool operator==(const LoopAttrs&) const = default;
 };
 

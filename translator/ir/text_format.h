@@ -111,6 +111,11 @@ constexpr auto wordsOf(Unrolling) {
   return words<Unrolling>({{IfItPays, "ifitpays"}, {Wanted, "wanted"}, {Never, "never"}});
 }
 
+constexpr auto wordsOf(Divergence) {
+  using enum Divergence;
+  return words<Divergence>({{Masked, "masked"}, {OneAtATime, "oneatatime"}, {Compacted, "compacted"}});
+}
+
 constexpr auto wordsOf(ViewAttrs::Unit) {
   using enum ViewAttrs::Unit;
   return words<ViewAttrs::Unit>({{ImagePitch, "image"}, {Argument, "arg"}, {GlobalSize, "globalsize"}});
@@ -163,15 +168,21 @@ void describe(auto& io, Is<ShiftAttrs> auto& a) { io.named("divisor", a.divisor)
 void describe(auto& io, Is<BufferAttrs> auto& a) { io.fields(a.argument); }
 void describe(auto& io, Is<ImageAttrs> auto& a) { io.fields(a.field); }
 void describe(auto& io, Is<GlobalAttrs> auto& a) { io.fields(a.symbol); }
-void describe(auto& io, Is<FenceAttrs> auto& a) { io.named("localonly", a.localOnly); }
+void describe(auto& io, Is<FenceAttrs> auto& a) {
+  io.named("localonly", a.localOnly);
+  io.named("pause", a.isPause);
+}
 void describe(auto& io, Is<ReduceAttrs> auto& a) { io.fields(a.combiner); }
 void describe(auto& io, Is<IfAttrs> auto& a) {
   io.named("interior", a.interiorTest);
-  io.named("oneatatime", a.oneAtATime);
+  io.named("runs", a.divergence);
+  io.named("wakes", a.wakesLanes);
 }
 void describe(auto& io, Is<LoopAttrs> auto& a) {
   io.named("unroll", a.unrolling);
-  io.named("oneatatime", a.oneAtATime);
+  io.named("runs", a.divergence);
+  io.named("alongrounds", a.lanesAlongRounds);
+  io.named("pauses", a.roundsPerPause);
 }
 void describe(auto& io, Is<PreconditionAttrs> auto& a) { io.fields(a.meaning); }
 void describe(auto& io, Is<ShuffleAttrs> auto& a) { io.fields(a.pattern); }

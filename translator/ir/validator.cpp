@@ -141,6 +141,7 @@ class Validator {
     if (hasTrait(in.op, kBlock)) {
       return require(base.isScalar() && offset.isScalar() && in.operands.back()->type == offset, "wrong block address");
     }
+    if (in.op == Op::StorePacked) return require(base.isScalar() && offset.isScalar(), "wrong block address");
     require(sameShape(offset, data) && (base.isScalar() || sameShape(base, data)), "the address has another shape");
     if (in.op == Op::Atomic)
       require(in.operands[3]->type == data && in.operands[4]->type == data, "wrong atomic operands");
@@ -156,6 +157,7 @@ class Validator {
     }
     if (in.op == Op::ImageInfo || in.op == Op::Saturate)
       return require(isInteger(result.scalar) && sameShape(result, input), "wrong result type");
+    if (in.op == Op::Count) return require(input.scalar == Scalar::Bool && result == Type(Scalar::I32), "wrong count");
     require(result.scalar == input.scalar, "wrong result type");
     if (in.op == Op::PrefixSum) {
       require(result == input && isInteger(input.scalar), "wrong result type");

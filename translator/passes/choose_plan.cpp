@@ -141,9 +141,9 @@ std::vector<PricedPlan> priceCandidates(const Workload& workload, const PassCont
       };
       if (std::ranges::any_of(candidates, isSame)) continue;
       candidates.push_back(price(plan, workload, model, extents));
-      plan.takesTurns =
-          plan.gang.rows == 1 && plan.gang.cols > 1 && !model.device.switchesThreads && candidates.back().guessed > 0;
-      if (!plan.takesTurns) continue;
+      if (plan.gang.rows > 1 || plan.gang.cols == 1 || model.device.switchesThreads || candidates.back().guessed == 0)
+        continue;
+      plan.divergence = Divergence::OneAtATime;
       if (PricedPlan inTurns = price(plan, workload, model, extents); !inTurns.turns.empty())
         candidates.push_back(std::move(inTurns));
     }
@@ -164,8 +164,8 @@ void keepRivals(std::vector<PricedPlan>& candidates) {
   for (PricedPlan& candidate : candidates) {
     const Plan& plan = candidate.plan;
     const auto isAlike = [&](const PricedPlan& other) {
-      return other.plan.takesTurns == plan.takesTurns && (other.plan.gang.rows > 1) == (plan.gang.rows > 1) &&
-             (plan.takesTurns || other.plan.gang.cols == plan.gang.cols);
+      return other.plan.divergence == plan.divergence && (other.plan.gang.rows > 1) == (plan.gang.rows > 1) &&
+             (plan.divergence == Divergence::OneAtATime || other.plan.gang.cols == plan.gang.cols);
     };
     // The last place is kept for scalar code, which is the least like the others.
     const size_t room = plan.gang.lanes() == 1 ? kMaxRivals + 1 : kMaxRivals;
@@ -197,16 +197,16 @@ void choosePlan(const PassContext& context, Function& kernel) {
   keepRivals(candidates);
   const PricedPlan& chosen = candidates[std::min<size_t>(context.kernel.options.rival, candidates.size() - 1)];
   Plan& plan = context.kernel.plan = chosen.plan;
-  // A rival that lost only by the size of its code is worth timing soon.
   const auto runsFaster = [&](const PricedPlan& other) { return other.running < chosen.running; };
-  plan.guessed = std::ranges::any_of(candidates, runsFaster) ? 1 : chosen.guessed;
+  plan.hasFasterRival = std::ranges::any_of(candidates, runsFaster);
+  plan.guessed = chosen.guessed;
   plan.rivals = static_cast<unsigned>(candidates.size() - 1);
   // A strip of tiles finishes the cache lines on both sides of a transposition before it leaves them.
   if (chosen.transposes && !plan.grouped) plan.stripUnits = kTransposingStrip;
   planEdge(plan, devices::sizeOf(*kernel.body), context);
   walk(*kernel.body, [&](Instruction& in) {
     if (std::ranges::count(chosen.turns, &in) != 0)
-      (in.op == Op::If ? in.as<IfAttrs>().oneAtATime : in.as<LoopAttrs>().oneAtATime) = true;
+      (in.op == Op::If ? in.as<IfAttrs>().divergence : in.as<LoopAttrs>().divergence) = plan.divergence;
   });
 }
 

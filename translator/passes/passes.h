@@ -89,9 +89,6 @@ void narrowIntegers(const PassContext& context, ir::Function& function);
 // Takes a remainder from the quotient, where both are used. Flat indices that were taken apart then cancel out.
 void pairDivisions(const PassContext& context, ir::Function& function);
 
-// Runs the branches and loops that the plan has marked as scalar code, for each lane in turn.
-void takeTurns(const PassContext& context, ir::Function& function);
-
 // Work-item IR to SIMD IR, for the function and those that it calls.
 void vectorize(const PassContext& context, ir::Function& function);
 

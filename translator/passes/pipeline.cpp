@@ -4,6 +4,7 @@
 #include "translator/passes/address_spaces.h"
 #include "translator/passes/passes.h"
 #include "translator/passes/rewriter.h"
+#include "translator/passes/schedules.h"
 
 namespace cl2cm::passes {
 

@@ -119,7 +119,7 @@ class Pricer {
     const size_t turnsBefore = result_.turns.size();
     Cost masked = step.instruction->op == Op::If ? costOfBranch(step, place) : costOfLoop(step, place);
     if (step.diverges) masked.guessed = masked.total();
-    if (!plan_.takesTurns || !step.diverges) return masked;
+    if (plan_.divergence == Divergence::Masked || !step.diverges) return masked;
     const double turns = place.active * (costAlone(step) + prices_.turn) + plan_.gang.cols * prices_.branch;
     if (turns >= masked.total() || !mayTakeTurns(*step.instruction)) return masked;
     result_.turns.resize(turnsBefore);

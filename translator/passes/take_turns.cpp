@@ -5,6 +5,7 @@
 #include "translator/passes/expressions.h"
 #include "translator/passes/passes.h"
 #include "translator/passes/rewriter.h"
+#include "translator/passes/schedules.h"
 
 namespace cl2cm::passes {
 
@@ -12,9 +13,7 @@ using namespace ir;
 
 namespace {
 
-bool isMarked(const Instruction& in) {
-  return in.op == Op::If ? in.as<IfAttrs>().oneAtATime : in.op == Op::Loop && in.as<LoopAttrs>().oneAtATime;
-}
+bool isMarked(const Instruction& in) { return divergenceOf(in) == Divergence::OneAtATime; }
 
 // An array with each lane's element of a value.
 struct Slots {

@@ -7,6 +7,7 @@
 #include "translator/passes/expressions.h"
 #include "translator/passes/passes.h"
 #include "translator/passes/rewriter.h"
+#include "translator/passes/schedules.h"
 
 namespace cl2cm::passes {
 
@@ -45,7 +46,8 @@ class WalkUnroller : public Rewriter {
       : Rewriter(context.module, function), shapes_(function, gang), lanes_(Strides::alongDimension(function, 0)) {
     const bool sharesReads = context.device.hasSurfaces;
     walk(*function.body, [&](const Instruction& loop) {
-      if (loop.op != Op::Loop || loop.as<LoopAttrs>().oneAtATime || analysis::containsOp(*loop.blocks[0], Op::Loop))
+      if (loop.op != Op::Loop || divergenceOf(loop) != Divergence::Masked ||
+          analysis::containsOp(*loop.blocks[0], Op::Loop))
         return;
       std::optional<Walk> found = findWalk(*loop.blocks[0]);
       if (!found) return;

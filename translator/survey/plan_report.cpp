@@ -73,7 +73,7 @@ std::string planText(const passes::SimdKernel& kernel, bool hasTwoVersions) {
   std::string text = fmt::format("gangs of {} x {} work-items", plan.gang.cols, plan.gang.rows);
   if (plan.gang.lanes() == 1) text = "one work-item at a time";
   if (plan.columnMajor) text += ", along y";
-  if (plan.takesTurns) text += ", which take turns where they diverge";
+  if (plan.divergence == ir::Divergence::OneAtATime) text += ", which take turns where they diverge";
   if (plan.grouped) text += fmt::format(", {} to a work-group", plan.gangsPerUnit());
   return text + (hasTwoVersions ? "; an interior and an edge version" : "; one version");
 }
