@@ -22,13 +22,17 @@ inline uint64_t now() {
   return time.tv_sec * uint64_t{1'000'000'000} + time.tv_nsec;
 }
 
-// The host memory behind a buffer or image and all views of it.
+// Who may use an allocation's own address. The host reaches DeviceOnly memory through commands alone.
+enum class Sharing : uint8_t { None, DeviceOnly, WithHost };
+
+// The host memory behind a buffer, an image or a shared allocation, and all views of it.
 struct Allocation {
   std::byte* data = nullptr;
   size_t size = 0;
   // Ours starts on a page when DeviceInfo::pageAlignedMemory is set, and may be read up to the end of the page that
   // holds byte size + 63. A host's pointer (CL_MEM_USE_HOST_PTR) promises nothing.
   bool ownedByHost = false;
+  Sharing sharing = Sharing::None;
   // For the back end. While it is null, Backend::syncToHost and Backend::releaseMemory are not called.
   std::atomic<void*> deviceState = nullptr;
 };
@@ -41,8 +45,13 @@ struct LaunchArg {
   CpuImage image{};
   cl_image_format format{};
   uint32_t sampler = 0;  // SamplerBits
+  size_t lead = 0;       // of a pointer into shared memory: the bytes before it, which the kernel may reach too
 
   std::byte* data() const { return allocation ? allocation->data + offset : nullptr; }
+  std::byte* firstByte() const { return data() - lead; }
+  size_t reach() const { return lead + size; }
+  // Of a pointer that lies in no allocation of ours.
+  bool isUnbounded() const { return allocation && allocation->size == 0; }
 };
 
 // An executable program. It never changes.
@@ -64,6 +73,11 @@ struct Launch {
   // One per argument of the signature, and then the printf buffer if the kernel uses one.
   std::span<const LaunchArg> args;
   uint32_t rival = 0;  // the variant's plan, as in VariantTarget; known once the launch has run
+  uint32_t maxThreads = UINT32_MAX;
+  // For a kernel that follows pointers. The list is in the order of addresses, and is made only while the launch runs
+  // on a GPU or before an observer that wants memory.
+  bool mayReachLargeAllocation = false;
+  std::span<Allocation* const> sharedAllocations;
 };
 
 }  // namespace cl2cm::runtime

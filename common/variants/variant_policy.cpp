@@ -27,7 +27,8 @@ bool isBig(const Launch& launch) {
 }
 
 bool overlap(const LaunchArg& a, const LaunchArg& b) {
-  return a.allocation && b.allocation && a.data() < b.data() + b.size && b.data() < a.data() + a.size;
+  if (!a.allocation || !b.allocation) return false;
+  return a.isUnbounded() || b.isUnbounded() || (a.firstByte() < b.data() + b.size && b.firstByte() < a.data() + a.size);
 }
 
 void assignAliasClasses(const Launch& launch, std::vector<ArgSpecialization>& args) {
@@ -92,7 +93,7 @@ std::array<uint32_t, 3> chooseLocalSize(const std::array<uint64_t, 3>& global, s
 
 Specialization specialize(const Launch& launch, uint64_t localMemoryBytes) {
   const KernelSignature& kernel = *launch.signature;
-  Specialization result;
+  Specialization result{.large = launch.mayReachLargeAllocation};
   if (kernel.observesGroup) result.localSize = launch.localSize;
   result.extentHint = extentHint(launch);
   for (int i = 0; i < 3; ++i) {
@@ -104,7 +105,7 @@ Specialization specialize(const Launch& launch, uint64_t localMemoryBytes) {
     const LaunchArg& arg = launch.args[i];
     result.args[i] = {arg.format.image_channel_order, arg.format.image_channel_data_type, arg.sampler};
     if (arg.value && kernel.args[i].boundsLoop) result.args[i].value = smallValue(arg);
-    result.large |= arg.allocation && arg.size >= kLargeLaunchLimit;
+    result.large |= arg.allocation && (arg.reach() >= kLargeLaunchLimit || arg.isUnbounded());
   }
   assignAliasClasses(launch, result.args);
   assignLocalSizes(launch, localMemoryBytes, result.args);

@@ -23,7 +23,7 @@ std::vector<cl_context_properties> checkContextArguments(const cl_context_proper
 cl_command_queue makeQueue(cl_context context, cl_device_id device, cl_command_queue_properties flags,
                            const cl_queue_properties* list) {
   Context& owner = Context::from(context);
-  ComputeDevice::from(device);
+  ComputeDevice& member = owner.member(device);
   auto properties = parseProperties(list, CL_INVALID_VALUE, [&](cl_queue_properties name, cl_queue_properties value) {
     require(name == CL_QUEUE_PROPERTIES || name == CL_QUEUE_SIZE, CL_INVALID_VALUE);
     require(name != CL_QUEUE_SIZE, CL_INVALID_QUEUE_PROPERTIES);
@@ -31,7 +31,7 @@ cl_command_queue makeQueue(cl_context context, cl_device_id device, cl_command_q
   });
   require(flags < 2 * CL_QUEUE_ON_DEVICE_DEFAULT, CL_INVALID_VALUE);
   require(flags < CL_QUEUE_ON_DEVICE, CL_INVALID_QUEUE_PROPERTIES);
-  return makeRef<Queue>(owner, flags, std::move(properties))->retainForHost();
+  return makeRef<Queue>(owner, member, flags, std::move(properties))->retainForHost();
 }
 
 cl_sampler publish(const Ref<Sampler>& sampler) {
@@ -49,9 +49,11 @@ cl_context clCreateContext(const cl_context_properties* list, cl_uint deviceCoun
   return create(errorOut, [&] {
     auto properties = checkContextArguments(list, callback, userData);
     require(devices && deviceCount > 0, CL_INVALID_VALUE);
-    for (const cl_device_id device : std::span(devices, deviceCount)) ComputeDevice::from(device);
-    return makeRef<Context>(ComputeDevice::from(devices[0]), std::move(properties),
-                            Context::ErrorCallback{callback, userData})
+    std::vector<Ref<ComputeDevice>> members;
+    for (const cl_device_id* device = devices; device < devices + deviceCount; ++device) {
+      if (std::find(devices, device, *device) == device) members.emplace_back(&ComputeDevice::from(*device));
+    }
+    return makeRef<Context>(std::move(members), std::move(properties), Context::ErrorCallback{callback, userData})
         ->retainForHost();
   });
 }
@@ -60,9 +62,10 @@ cl_context clCreateContextFromType(const cl_context_properties* list, cl_device_
                                    void* userData, cl_int* errorOut) {
   return create(errorOut, [&] {
     auto properties = checkContextArguments(list, callback, userData);
-    ComputeDevice& device = findDevice(type);
-    device.adoptType(type);
-    return makeRef<Context>(device, std::move(properties), Context::ErrorCallback{callback, userData})->retainForHost();
+    std::vector<Ref<ComputeDevice>> members;
+    for (ComputeDevice* device : findDevices(type)) members.emplace_back(device)->adoptType(type);
+    return makeRef<Context>(std::move(members), std::move(properties), Context::ErrorCallback{callback, userData})
+        ->retainForHost();
   });
 }
 
@@ -80,8 +83,8 @@ cl_int clGetContextInfo(cl_context handle, cl_context_info name, size_t capacity
     const Info info{capacity, value, sizeOut};
     switch (name) {
       case CL_CONTEXT_REFERENCE_COUNT: return info.value<cl_uint>(context.hostReferences());
-      case CL_CONTEXT_NUM_DEVICES: return info.value<cl_uint>(1);
-      case CL_CONTEXT_DEVICES: return info.value<cl_device_id>(context.device.handle());
+      case CL_CONTEXT_NUM_DEVICES: return info.value<cl_uint>(context.devices.size());
+      case CL_CONTEXT_DEVICES: return info.array(context.deviceHandles());
       case CL_CONTEXT_PROPERTIES: return info.array(context.properties);
       default: fail(CL_INVALID_VALUE);
     }

@@ -29,8 +29,8 @@ auto create(cl_int* errorOut, const Body& body, const char* name = __builtin_FUN
   return result;
 }
 
-// Throws unless the device is of this type.
-ComputeDevice& findDevice(cl_device_type type);
+// Throws if there is none of this type.
+std::vector<ComputeDevice*> findDevices(cl_device_type type);
 
 // The answer to a clGet*Info query.
 struct Info {

@@ -23,7 +23,9 @@ std::shared_ptr<Executable> executableOf(Program& program) {
 }
 
 const DeviceInfo& deviceOf(const Kernel& kernel, cl_device_id device) {
-  return device ? ComputeDevice::from(device).info() : kernel.program->context->device.info();
+  const Context& context = *kernel.program->context;
+  require(device || context.devices.size() == 1, CL_INVALID_DEVICE);
+  return (device ? context.member(device) : context.device).info();
 }
 
 cl_kernel_arg_address_qualifier addressQualifier(const ArgInfo& argument) {
@@ -196,6 +198,18 @@ cl_int clGetKernelSubGroupInfo(cl_kernel handle, cl_device_id device, cl_kernel_
       case CL_KERNEL_COMPILE_NUM_SUB_GROUPS: return info.value<size_t>(0);
       default: fail(CL_INVALID_VALUE);
     }
+  });
+}
+
+cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue queueHandle, cl_kernel handle, cl_uint dimensions,
+                                            const size_t* offset, const size_t* global, size_t* localOut) {
+  return call([&] {
+    const Queue& queue = Queue::from(queueHandle);
+    const Kernel& kernel = Kernel::from(handle);
+    require(kernel.program->context.get() == queue.context.get(), CL_INVALID_CONTEXT);
+    const std::array<uint32_t, 3> local = suggestLocalSize(kernel, {dimensions, offset, global, nullptr}, queue);
+    require(localOut, CL_INVALID_VALUE);
+    std::copy_n(local.begin(), dimensions, localOut);
   });
 }
 

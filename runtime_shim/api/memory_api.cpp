@@ -228,13 +228,14 @@ cl_int clGetMemObjectInfo(cl_mem handle, cl_mem_info name, size_t capacity, void
       case CL_MEM_TYPE: return info.value<cl_mem_object_type>(memory.image.type);
       case CL_MEM_FLAGS: return info.value<cl_mem_flags>(memory.flags);
       case CL_MEM_SIZE: return info.value<size_t>(memory.size);
-      case CL_MEM_HOST_PTR: return info.value<void*>(memory.allocation.ownedByHost ? memory.data() : nullptr);
+      case CL_MEM_HOST_PTR: return info.value<void*>(memory.flags & CL_MEM_USE_HOST_PTR ? memory.data() : nullptr);
       case CL_MEM_MAP_COUNT: return info.value<cl_uint>(memory.mappingCount());
       case CL_MEM_REFERENCE_COUNT: return info.value<cl_uint>(memory.hostReferences());
       case CL_MEM_CONTEXT: return info.value<cl_context>(memory.context->handle());
       case CL_MEM_ASSOCIATED_MEMOBJECT: return info.value<cl_mem>(memory.parent.handleOrNull());
-      case CL_MEM_OFFSET: return info.value<size_t>(memory.isImage() ? 0 : memory.offset);
-      case CL_MEM_USES_SVM_POINTER: return info.value<cl_bool>(CL_FALSE);
+      case CL_MEM_OFFSET:
+        return info.value<size_t>(memory.isImage() || !memory.parent ? 0 : memory.offset - memory.parent->offset);
+      case CL_MEM_USES_SVM_POINTER: return info.value<cl_bool>(memory.allocation.sharing != Sharing::None);
       case CL_MEM_PROPERTIES: return memory.hasPropertyList ? info.value<cl_mem_properties>(0) : info.empty();
       default: fail(CL_INVALID_VALUE);
     }

@@ -42,9 +42,33 @@ TransferEnd onHost(const void* pointer, size_t offset, Box box) {
 
 }  // namespace
 
+Memory& memoryOf(const Context& context, cl_mem handle) {
+  Memory& memory = Memory::from(handle);
+  require(memory.context.get() == &context, CL_INVALID_CONTEXT);
+  return memory;
+}
+
+Memory& bufferOf(const Context& context, cl_mem handle) {
+  Memory& buffer = memoryOf(context, handle);
+  require(!buffer.isImage(), CL_INVALID_MEM_OBJECT);
+  return buffer;
+}
+
+Memory& imageOf(const Context& context, cl_mem handle) {
+  Memory& image = memoryOf(context, handle);
+  require(image.isImage(), CL_INVALID_MEM_OBJECT);
+  return image;
+}
+
 TransferEnd bufferRange(Memory& buffer, size_t offset, size_t size) { return within(buffer, offset, {}, {size, 1, 1}); }
 
 TransferEnd hostRange(const void* pointer) { return onHost(pointer, 0, {}); }
+
+TransferEnd withSharedMemory(const Context& context, TransferEnd place, const Extent& extent) {
+  if (!place.memory) place.shared = context.sharedHeap.backingAt(place.box.data);
+  require(!place.shared || holds(place.shared->allocation, place.box.data, place.box.span(extent)), CL_INVALID_VALUE);
+  return place;
+}
 
 Extent rectangleExtent(const size_t* region) {
   require(region && region[0] > 0 && region[1] > 0 && region[2] > 0, CL_INVALID_VALUE);
@@ -90,7 +114,7 @@ TransferEnd bufferPixels(Memory& buffer, size_t offset, const Extent& extent) {
 }
 
 bool overlap(const TransferEnd& a, const TransferEnd& b, const Extent& extent) {
-  if (&a.memory->allocation != &b.memory->allocation) return false;
+  if (a.backing() != b.backing()) return false;
   if (a.box.data + a.box.span(extent) <= b.box.data || b.box.data + b.box.span(extent) <= a.box.data) return false;
   // The rows of each box ascend, so one merging walk meets every pair that could touch.
   const auto row = [&](const Box& box, size_t index) {

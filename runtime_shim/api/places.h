@@ -5,8 +5,15 @@
 
 namespace cl2cm::runtime {
 
+// These check that the object belongs to the context, and throw other codes.
+Memory& memoryOf(const Context& context, cl_mem handle);
+Memory& bufferOf(const Context& context, cl_mem handle);
+Memory& imageOf(const Context& context, cl_mem handle);
+
 TransferEnd bufferRange(Memory& buffer, size_t offset, size_t size);
 TransferEnd hostRange(const void* pointer);
+// Notes the shared allocation in which a box of the host's lies, if there is one.
+TransferEnd withSharedMemory(const Context& context, TransferEnd place, const Extent& extent);
 
 Extent rectangleExtent(const size_t* region);
 TransferEnd bufferRectangle(Memory& buffer, const size_t* origin, const Extent& extent, size_t rowPitch,
@@ -25,7 +32,7 @@ TransferEnd hostPixels(const Memory& image, const void* pointer, const Extent& e
                        size_t slicePitch);
 TransferEnd bufferPixels(Memory& buffer, size_t offset, const Extent& extent);
 
-// Whether two boxes in memory objects share a byte.
+// Whether two boxes share a byte.
 bool overlap(const TransferEnd& a, const TransferEnd& b, const Extent& extent);
 
 }  // namespace cl2cm::runtime

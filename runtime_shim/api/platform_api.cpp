@@ -1,11 +1,9 @@
 // Platform and device discovery, and the description of both.
 #include <CL/cl_ext.h>
 
-#include <cstring>
-
 #include "common/contract/language_features.h"
 #include "common/system/installation.h"
-#include "runtime_shim/api/entry.h"
+#include "runtime_shim/api/extensions.h"
 #include "runtime_shim/core/memory.h"
 #include "runtime_shim/core/printf_output.h"
 #include "runtime_shim/selection/selection.h"
@@ -27,24 +25,24 @@ constexpr cl_bitfield kAtomicAddMinMax = 0x6 | 0x6 << 16;
 
 using Names = std::vector<const char*>;
 
-Names platformExtensions() { return {"cl_khr_icd"}; }
+std::vector<cl_name_version> platformExtensions() { return {nameVersion("cl_khr_icd", kFirstVersion)}; }
 
-std::string join(const Names& names) {
+std::string join(const std::vector<cl_name_version>& entries) {
   std::string text;
-  for (const char* name : names) text += (text.empty() ? "" : " ") + std::string(name);
+  for (const cl_name_version& entry : entries) text += (text.empty() ? "" : " ") + std::string(entry.name);
   return text;
-}
-
-cl_name_version nameVersion(const char* name, cl_version version) {
-  cl_name_version entry{version, {}};
-  std::strncpy(entry.name, name, sizeof entry.name - 1);
-  return entry;
 }
 
 std::vector<cl_name_version> withVersion(const Names& names, cl_version version) {
   std::vector<cl_name_version> entries;
   for (const char* name : names) entries.push_back(nameVersion(name, version));
   return entries;
+}
+
+std::vector<cl_name_version> deviceExtensions(const DeviceInfo& device) {
+  std::vector extensions = withVersion(cl2cm::languageExtensions(device.features.doubles), kFirstVersion);
+  std::ranges::copy(apiExtensions(device), std::back_inserter(extensions));
+  return extensions;
 }
 
 std::string versionText() { return std::string("OpenCL 3.0 cl2cm ") + cl2cm::support::version(); }
@@ -72,13 +70,10 @@ bool describeIdentity(ComputeDevice& device, cl_device_info name, const Info& in
     case CL_DEVICE_OPENCL_C_FEATURES:
       info.array(withVersion(cl2cm::languageFeatures(device.info().features.doubles), kOpenClVersion));
       break;
-    case CL_DEVICE_EXTENSIONS: info.text(join(cl2cm::languageExtensions(device.info().features.doubles))); break;
-    case CL_DEVICE_EXTENSIONS_WITH_VERSION:
-      info.array(withVersion(cl2cm::languageExtensions(device.info().features.doubles), kFirstVersion));
-      break;
+    case CL_DEVICE_EXTENSIONS: info.text(join(deviceExtensions(device.info()))); break;
+    case CL_DEVICE_EXTENSIONS_WITH_VERSION: info.array(deviceExtensions(device.info())); break;
     // The form that stands for no submission.
     case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: info.text("v0000-01-01-00"); break;
-    case CL_DEVICE_REFERENCE_COUNT: info.value<cl_uint>(1); break;
     case CL_DEVICE_COMPILER_AVAILABLE:
     case CL_DEVICE_LINKER_AVAILABLE: info.value<cl_bool>(device.code().canBuild()); break;
     case CL_DEVICE_AVAILABLE:
@@ -200,7 +195,6 @@ bool describeMemory(ComputeDevice& device, cl_device_info name, const Info& info
 bool describeAbsentFeature(cl_device_info name, const Info& info) {
   switch (name) {
     case CL_DEVICE_ERROR_CORRECTION_SUPPORT:
-    case CL_DEVICE_PARTITION_MAX_SUB_DEVICES:
     case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE:
     case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE:
     case CL_DEVICE_MAX_ON_DEVICE_QUEUES:
@@ -215,17 +209,12 @@ bool describeAbsentFeature(cl_device_info name, const Info& info) {
     case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
     case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT: info.value<cl_uint>(0); break;
     case kHalfAtomicCapabilities:
-    case CL_DEVICE_PARTITION_AFFINITY_DOMAIN:
     case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
-    case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
-    case CL_DEVICE_SVM_CAPABILITIES: info.value<cl_bitfield>(0); break;
+    case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES: info.value<cl_bitfield>(0); break;
     case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
     case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: info.value<size_t>(0); break;
-    case CL_DEVICE_PARENT_DEVICE: info.value<cl_device_id>(nullptr); break;
-    case CL_DEVICE_PARTITION_PROPERTIES: info.value<cl_device_partition_property>(0); break;
     case CL_DEVICE_IL_VERSION:
     case CL_DEVICE_BUILT_IN_KERNELS: info.text(""); break;
-    case CL_DEVICE_PARTITION_TYPE:
     case CL_DEVICE_ILS_WITH_VERSION:
     case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: info.empty(); break;
     default: return false;
@@ -235,11 +224,13 @@ bool describeAbsentFeature(cl_device_info name, const Info& info) {
 
 }  // namespace
 
-ComputeDevice& cl2cm::runtime::findDevice(cl_device_type type) {
+std::vector<ComputeDevice*> cl2cm::runtime::findDevices(cl_device_type type) {
   require(type == CL_DEVICE_TYPE_ALL || (type != 0 && (type & ~kKnownDeviceTypes) == 0), CL_INVALID_DEVICE_TYPE);
-  static ComputeDevice* const device = ComputeDevice::open(selectBackend);
-  require(device && device->matches(type), CL_DEVICE_NOT_FOUND);
-  return *device;
+  static const Engine* const engine = Engine::open(selectBackend);
+  std::vector<ComputeDevice*> devices = engine ? engine->devices : std::vector<ComputeDevice*>();
+  std::erase_if(devices, [&](const ComputeDevice* device) { return !device->matches(type); });
+  require(!devices.empty(), CL_DEVICE_NOT_FOUND);
+  return devices;
 }
 
 cl_int clGetPlatformIDs(cl_uint capacity, cl_platform_id* platforms, cl_uint* countOut) {
@@ -265,7 +256,7 @@ cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t 
       case CL_PLATFORM_NAME: return info.text("cl2cm");
       case CL_PLATFORM_VENDOR: return info.text(kVendor);
       case CL_PLATFORM_EXTENSIONS: return info.text(join(platformExtensions()));
-      case CL_PLATFORM_EXTENSIONS_WITH_VERSION: return info.array(withVersion(platformExtensions(), kFirstVersion));
+      case CL_PLATFORM_EXTENSIONS_WITH_VERSION: return info.array(platformExtensions());
       case CL_PLATFORM_HOST_TIMER_RESOLUTION: return info.value<cl_ulong>(1);
       case CL_PLATFORM_ICD_SUFFIX_KHR: return info.text("CL2CM");
       default: fail(CL_INVALID_VALUE);
@@ -279,9 +270,12 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint capa
     if (platform) Platform::from(platform);
     require(devices ? capacity > 0 : countOut != nullptr, CL_INVALID_VALUE);
     if (countOut) *countOut = 0;
-    ComputeDevice& device = findDevice(type);
-    if (devices) device.adoptType(type);
-    returnList<cl_device_id>(std::array{device.handle()}, capacity, devices, countOut);
+    std::vector<cl_device_id> handles;
+    for (ComputeDevice* device : findDevices(type)) {
+      if (devices) device->adoptType(type);
+      handles.push_back(device->handle());
+    }
+    returnList<cl_device_id>(handles, capacity, devices, countOut);
   });
 }
 
@@ -291,17 +285,10 @@ cl_int clGetDeviceInfo(cl_device_id handle, cl_device_info name, size_t capacity
     const Info info{capacity, value, sizeOut};
     require(describeIdentity(device, name, info) || describeExecution(device.info(), name, info) ||
                 describeArithmetic(device.info(), name, info) || describeMemory(device, name, info) ||
+                describeApiExtension(device, name, info) || describePartition(device, name, info) ||
                 describeAbsentFeature(name, info),
             CL_INVALID_VALUE);
   });
-}
-
-cl_int clRetainDevice(cl_device_id device) {
-  return call([&] { ComputeDevice::from(device); });
-}
-
-cl_int clReleaseDevice(cl_device_id device) {
-  return call([&] { ComputeDevice::from(device); });
 }
 
 cl_int clGetHostTimer(cl_device_id device, cl_ulong* hostTime) {
@@ -318,18 +305,6 @@ cl_int clGetDeviceAndHostTimer(cl_device_id device, cl_ulong* deviceTime, cl_ulo
     require(deviceTime && hostTime, CL_INVALID_VALUE);
     *deviceTime = *hostTime = now();
   });
-}
-
-void* clGetExtensionFunctionAddress(const char* name) {
-  const std::string_view wanted = name ? name : "";
-  if (wanted == "clIcdGetPlatformIDsKHR") return reinterpret_cast<void*>(clIcdGetPlatformIDsKHR);
-  if (wanted == "clGetPlatformInfo") return reinterpret_cast<void*>(clGetPlatformInfo);
-  if (wanted == "clGetKernelSubGroupInfoKHR") return reinterpret_cast<void*>(clGetKernelSubGroupInfo);
-  return nullptr;
-}
-
-void* clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char* name) {
-  return Platform::find(platform) ? clGetExtensionFunctionAddress(name) : nullptr;
 }
 
 cl_int clUnloadCompiler() { return CL_SUCCESS; }

@@ -32,10 +32,12 @@ std::optional<ProgramBinary> openBinary(ComputeDevice& device, std::string_view 
 }
 
 void returnBinary(const Program& program, const Info& info) {
-  require(!info.destination || info.capacity >= sizeof(char*), CL_INVALID_VALUE);
-  if (info.sizeOut) *info.sizeOut = sizeof(char*);
-  char* destination = info.destination ? *static_cast<char**>(info.destination) : nullptr;
-  if (destination) std::ranges::copy(program.writeBinary(), destination);
+  const size_t count = program.context->devices.size();
+  require(!info.destination || info.capacity >= count * sizeof(char*), CL_INVALID_VALUE);
+  if (info.sizeOut) *info.sizeOut = count * sizeof(char*);
+  for (char* destination : std::span(static_cast<char**>(info.destination), info.destination ? count : 0)) {
+    if (destination) std::ranges::copy(program.writeBinary(), destination);
+  }
 }
 
 const std::vector<cl2cm::KernelSignature>& kernelsOf(const Program::State& state) {
@@ -160,11 +162,12 @@ cl_int clGetProgramInfo(cl_program handle, cl_program_info name, size_t capacity
     switch (name) {
       case CL_PROGRAM_REFERENCE_COUNT: return info.value<cl_uint>(program.hostReferences());
       case CL_PROGRAM_CONTEXT: return info.value<cl_context>(program.context->handle());
-      case CL_PROGRAM_NUM_DEVICES: return info.value<cl_uint>(1);
-      case CL_PROGRAM_DEVICES: return info.value<cl_device_id>(program.context->device.handle());
+      case CL_PROGRAM_NUM_DEVICES: return info.value<cl_uint>(program.context->devices.size());
+      case CL_PROGRAM_DEVICES: return info.array(program.context->deviceHandles());
       case CL_PROGRAM_SOURCE: return info.text(program.source.value_or(""));
       case CL_PROGRAM_IL: return info.empty();
-      case CL_PROGRAM_BINARY_SIZES: return info.value<size_t>(program.writeBinary().size());
+      case CL_PROGRAM_BINARY_SIZES:
+        return info.array(std::vector(program.context->devices.size(), program.writeBinary().size()));
       case CL_PROGRAM_BINARIES: return returnBinary(program, info);
       case CL_PROGRAM_NUM_KERNELS: return info.value<size_t>(kernelsOf(*program.state()).size());
       case CL_PROGRAM_KERNEL_NAMES: return info.text(kernelNames(*program.state()));

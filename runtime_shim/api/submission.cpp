@@ -1,5 +1,6 @@
 #include "runtime_shim/api/submission.h"
 
+#include "runtime_shim/core/command_buffer.h"
 #include "runtime_shim/core/platform.h"
 
 namespace cl2cm::runtime {
@@ -14,28 +15,10 @@ Submission::Submission(cl_command_queue queue, cl_uint waitCount, const cl_event
   }
 }
 
-Memory& Submission::memory(cl_mem handle) const {
-  Memory& memory = Memory::from(handle);
-  require(memory.context.get() == queue_.context.get(), CL_INVALID_CONTEXT);
-  return memory;
-}
-
-Memory& Submission::buffer(cl_mem handle) const {
-  Memory& buffer = memory(handle);
-  require(!buffer.isImage(), CL_INVALID_MEM_OBJECT);
-  return buffer;
-}
-
-Memory& Submission::image(cl_mem handle) const {
-  Memory& image = memory(handle);
-  require(image.isImage(), CL_INVALID_MEM_OBJECT);
-  return image;
-}
-
 void Submission::submit(cl_command_type type, std::unique_ptr<Command> command, bool blocking) {
   Scheduler& scheduler = queue_.device().scheduler();
   const Ref<Event> event = makeRef<Event>(queue_, type, std::move(waitList_), std::move(command));
-  scheduler.enqueue(*event);
+  scheduler.enqueue({&event, 1});
   if (blocking) {
     scheduler.wait(*event);
     const cl_int fault = queue_.takeFault();
@@ -43,6 +26,12 @@ void Submission::submit(cl_command_type type, std::unique_ptr<Command> command, 
     require(event->status() == CL_COMPLETE, event->status());
   }
   if (eventOut_) *eventOut_ = event->retainForHost();
+}
+
+void Submission::submit(const CommandBuffer& commands) {
+  const std::vector<Ref<Event>> events = commands.instantiate(queue_, std::move(waitList_));
+  queue_.device().scheduler().enqueue(events);
+  if (eventOut_) *eventOut_ = events.back()->retainForHost();
 }
 
 }  // namespace cl2cm::runtime

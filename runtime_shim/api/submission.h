@@ -4,9 +4,10 @@
 #include <vector>
 
 #include "runtime_shim/core/event.h"
-#include "runtime_shim/core/memory.h"
 
 namespace cl2cm::runtime {
+
+class CommandBuffer;
 
 // The part that all clEnqueue* calls share.
 class Submission {
@@ -14,12 +15,10 @@ class Submission {
   Submission(cl_command_queue queue, cl_uint waitCount, const cl_event* waitList, cl_event* eventOut);
 
   Queue& queue() const { return queue_; }
-  // These check that the object belongs to the queue's context.
-  Memory& memory(cl_mem handle) const;
-  Memory& buffer(cl_mem handle) const;
-  Memory& image(cl_mem handle) const;
+  Context& context() const { return *queue_.context; }
 
   void submit(cl_command_type type, std::unique_ptr<Command> command, bool blocking = false);
+  void submit(const CommandBuffer& commands);
 
  private:
   Queue& queue_;

@@ -1,10 +1,8 @@
 // Reads, writes, copies, fills and mappings of buffers and images.
-#include <bit>
-
+#include "runtime_shim/api/device_transfers.h"
 #include "runtime_shim/api/entry.h"
 #include "runtime_shim/api/places.h"
 #include "runtime_shim/api/submission.h"
-#include "runtime_shim/core/pixel_format.h"
 
 using namespace cl2cm::runtime;
 
@@ -21,9 +19,12 @@ Memory& writable(Memory& memory) {
 }
 
 void submitCopy(Submission& submission, cl_command_type type, TransferEnd target, TransferEnd source,
-                const Extent& extent, bool blocking = false) {
-  if (target.memory && source.memory) require(!overlap(target, source, extent), CL_MEM_COPY_OVERLAP);
-  submission.submit(type, copyCommand(std::move(target), std::move(source), extent), blocking);
+                const Extent& extent, bool blocking) {
+  const Context& context = submission.context();
+  submission.submit(type,
+                    copyCommand(context, withSharedMemory(context, std::move(target), extent),
+                                withSharedMemory(context, std::move(source), extent), extent),
+                    blocking);
 }
 
 void* submitMap(Submission& submission, cl_command_type type, const TransferEnd& place, const Extent& extent,
@@ -34,7 +35,7 @@ void* submitMap(Submission& submission, cl_command_type type, const TransferEnd&
   if (flags & ~CL_MAP_READ) writable(memory);
   const bool hostWrites = flags != CL_MAP_READ;
   Transfer range = describeRange(place, extent, true);
-  submission.submit(type, hostAccessCommand(memory, range, hostWrites), blocking);
+  submission.submit(type, hostAccessCommand(place, range, hostWrites), blocking);
   // The unmap hands back only what the host may have written.
   range.toHost = false;
   if (!hostWrites) range.size = 0;
@@ -48,7 +49,7 @@ cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocki
                            void* pointer, cl_uint waitCount, const cl_event* waitList, cl_event* eventOut) {
   return call([&] {
     Submission submission(queue, waitCount, waitList, eventOut);
-    const TransferEnd source = bufferRange(readable(submission.buffer(buffer)), offset, size);
+    const TransferEnd source = bufferRange(readable(bufferOf(submission.context(), buffer)), offset, size);
     submitCopy(submission, CL_COMMAND_READ_BUFFER, hostRange(pointer), source, {size, 1, 1}, blocking);
   });
 }
@@ -57,7 +58,7 @@ cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool block
                             const void* pointer, cl_uint waitCount, const cl_event* waitList, cl_event* eventOut) {
   return call([&] {
     Submission submission(queue, waitCount, waitList, eventOut);
-    const TransferEnd target = bufferRange(writable(submission.buffer(buffer)), offset, size);
+    const TransferEnd target = bufferRange(writable(bufferOf(submission.context(), buffer)), offset, size);
     submitCopy(submission, CL_COMMAND_WRITE_BUFFER, target, hostRange(pointer), {size, 1, 1}, blocking);
   });
 }
@@ -66,10 +67,7 @@ cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, size_
                            size_t size, cl_uint waitCount, const cl_event* waitList, cl_event* eventOut) {
   return call([&] {
     Submission submission(queue, waitCount, waitList, eventOut);
-    const TransferEnd source = bufferRange(submission.buffer(from), fromOffset, size);
-    const TransferEnd target = bufferRange(submission.buffer(to), toOffset, size);
-    require(size > 0, CL_INVALID_VALUE);
-    submitCopy(submission, CL_COMMAND_COPY_BUFFER, target, source, {size, 1, 1});
+    submission.submit(CL_COMMAND_COPY_BUFFER, copyBuffer(submission.context(), from, to, fromOffset, toOffset, size));
   });
 }
 
@@ -79,7 +77,7 @@ cl_int clEnqueueReadBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool bl
                                cl_uint waitCount, const cl_event* waitList, cl_event* eventOut) {
   return call([&] {
     Submission submission(queue, waitCount, waitList, eventOut);
-    Memory& memory = readable(submission.buffer(buffer));
+    Memory& memory = readable(bufferOf(submission.context(), buffer));
     const Extent extent = rectangleExtent(region);
     submitCopy(submission, CL_COMMAND_READ_BUFFER_RECT,
                hostRectangle(pointer, hostOrigin, extent, hostRowPitch, hostSlicePitch),
@@ -93,7 +91,7 @@ cl_int clEnqueueWriteBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool b
                                 const void* pointer, cl_uint waitCount, const cl_event* waitList, cl_event* eventOut) {
   return call([&] {
     Submission submission(queue, waitCount, waitList, eventOut);
-    Memory& memory = writable(submission.buffer(buffer));
+    Memory& memory = writable(bufferOf(submission.context(), buffer));
     const Extent extent = rectangleExtent(region);
     submitCopy(submission, CL_COMMAND_WRITE_BUFFER_RECT,
                bufferRectangle(memory, bufferOrigin, extent, bufferRowPitch, bufferSlicePitch),
@@ -107,14 +105,9 @@ cl_int clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem from, cl_mem to, c
                                cl_event* eventOut) {
   return call([&] {
     Submission submission(queue, waitCount, waitList, eventOut);
-    Memory& sourceBuffer = submission.buffer(from);
-    Memory& targetBuffer = submission.buffer(to);
-    const Extent extent = rectangleExtent(region);
-    const TransferEnd source = bufferRectangle(sourceBuffer, fromOrigin, extent, fromRowPitch, fromSlicePitch);
-    const TransferEnd target = bufferRectangle(targetBuffer, toOrigin, extent, toRowPitch, toSlicePitch);
-    require(from != to || source.box.rowPitch == target.box.rowPitch || source.box.slicePitch == target.box.slicePitch,
-            CL_INVALID_VALUE);
-    submitCopy(submission, CL_COMMAND_COPY_BUFFER_RECT, target, source, extent);
+    submission.submit(CL_COMMAND_COPY_BUFFER_RECT,
+                      copyRectangle(submission.context(), {from, fromOrigin, fromRowPitch, fromSlicePitch},
+                                    {to, toOrigin, toRowPitch, toSlicePitch}, region));
   });
 }
 
@@ -123,12 +116,8 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void* pa
                            cl_event* eventOut) {
   return call([&] {
     Submission submission(queue, waitCount, waitList, eventOut);
-    const TransferEnd target = bufferRange(submission.buffer(buffer), offset, size);
-    require(pattern && std::has_single_bit(patternSize) && patternSize <= sizeof(cl_long16) &&
-                (offset | size) % patternSize == 0,
-            CL_INVALID_VALUE);
     submission.submit(CL_COMMAND_FILL_BUFFER,
-                      fillCommand(target, {size, 1, 1}, {static_cast<const std::byte*>(pattern), patternSize}));
+                      fillBuffer(submission.context(), buffer, pattern, patternSize, offset, size));
   });
 }
 
@@ -137,7 +126,7 @@ cl_int clEnqueueReadImage(cl_command_queue queue, cl_mem handle, cl_bool blockin
                           const cl_event* waitList, cl_event* eventOut) {
   return call([&] {
     Submission submission(queue, waitCount, waitList, eventOut);
-    Memory& image = readable(submission.image(handle));
+    Memory& image = readable(imageOf(submission.context(), handle));
     const auto [source, extent] = imageRegion(image, origin, region);
     submitCopy(submission, CL_COMMAND_READ_IMAGE, hostPixels(image, pointer, extent, rowPitch, slicePitch), source,
                extent, blocking);
@@ -149,7 +138,7 @@ cl_int clEnqueueWriteImage(cl_command_queue queue, cl_mem handle, cl_bool blocki
                            cl_uint waitCount, const cl_event* waitList, cl_event* eventOut) {
   return call([&] {
     Submission submission(queue, waitCount, waitList, eventOut);
-    Memory& image = writable(submission.image(handle));
+    Memory& image = writable(imageOf(submission.context(), handle));
     const auto [target, extent] = imageRegion(image, origin, region);
     submitCopy(submission, CL_COMMAND_WRITE_IMAGE, target, hostPixels(image, pointer, extent, rowPitch, slicePitch),
                extent, blocking);
@@ -161,14 +150,7 @@ cl_int clEnqueueCopyImage(cl_command_queue queue, cl_mem from, cl_mem to, const 
                           cl_event* eventOut) {
   return call([&] {
     Submission submission(queue, waitCount, waitList, eventOut);
-    Memory& sourceImage = submission.image(from);
-    Memory& targetImage = submission.image(to);
-    const cl_image_format& a = sourceImage.image.format;
-    const cl_image_format& b = targetImage.image.format;
-    require(a.image_channel_order == b.image_channel_order && a.image_channel_data_type == b.image_channel_data_type,
-            CL_IMAGE_FORMAT_MISMATCH);
-    const auto [source, extent] = imageRegion(sourceImage, fromOrigin, region);
-    submitCopy(submission, CL_COMMAND_COPY_IMAGE, imageRegion(targetImage, toOrigin, region).place, source, extent);
+    submission.submit(CL_COMMAND_COPY_IMAGE, copyImage(submission.context(), from, to, fromOrigin, toOrigin, region));
   });
 }
 
@@ -177,9 +159,8 @@ cl_int clEnqueueCopyImageToBuffer(cl_command_queue queue, cl_mem image, cl_mem b
                                   cl_event* eventOut) {
   return call([&] {
     Submission submission(queue, waitCount, waitList, eventOut);
-    const auto [source, extent] = imageRegion(submission.image(image), origin, region);
-    submitCopy(submission, CL_COMMAND_COPY_IMAGE_TO_BUFFER, bufferPixels(submission.buffer(buffer), offset, extent),
-               source, extent);
+    submission.submit(CL_COMMAND_COPY_IMAGE_TO_BUFFER,
+                      copyImageToBuffer(submission.context(), image, buffer, origin, region, offset));
   });
 }
 
@@ -188,9 +169,8 @@ cl_int clEnqueueCopyBufferToImage(cl_command_queue queue, cl_mem buffer, cl_mem 
                                   const cl_event* waitList, cl_event* eventOut) {
   return call([&] {
     Submission submission(queue, waitCount, waitList, eventOut);
-    const auto [target, extent] = imageRegion(submission.image(image), origin, region);
-    submitCopy(submission, CL_COMMAND_COPY_BUFFER_TO_IMAGE, target,
-               bufferPixels(submission.buffer(buffer), offset, extent), extent);
+    submission.submit(CL_COMMAND_COPY_BUFFER_TO_IMAGE,
+                      copyBufferToImage(submission.context(), buffer, image, offset, origin, region));
   });
 }
 
@@ -198,12 +178,7 @@ cl_int clEnqueueFillImage(cl_command_queue queue, cl_mem handle, const void* col
                           const size_t* region, cl_uint waitCount, const cl_event* waitList, cl_event* eventOut) {
   return call([&] {
     Submission submission(queue, waitCount, waitList, eventOut);
-    Memory& image = submission.image(handle);
-    const auto [target, extent] = imageRegion(image, origin, region);
-    require(color, CL_INVALID_VALUE);
-    const auto pixel = packPixel(image.image.format, color);
-    submission.submit(CL_COMMAND_FILL_IMAGE,
-                      fillCommand(target, extent, std::span(pixel).first(image.image.pixelBytes)));
+    submission.submit(CL_COMMAND_FILL_IMAGE, fillImage(submission.context(), handle, color, origin, region));
   });
 }
 
@@ -212,7 +187,7 @@ void* clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking
                          cl_int* errorOut) {
   return create(errorOut, [&] {
     Submission submission(queue, waitCount, waitList, eventOut);
-    const TransferEnd place = bufferRange(submission.buffer(buffer), offset, size);
+    const TransferEnd place = bufferRange(bufferOf(submission.context(), buffer), offset, size);
     require(size > 0, CL_INVALID_VALUE);
     return submitMap(submission, CL_COMMAND_MAP_BUFFER, place, {size, 1, 1}, flags, blocking);
   });
@@ -223,7 +198,7 @@ void* clEnqueueMapImage(cl_command_queue queue, cl_mem handle, cl_bool blocking,
                         cl_uint waitCount, const cl_event* waitList, cl_event* eventOut, cl_int* errorOut) {
   return create(errorOut, [&] {
     Submission submission(queue, waitCount, waitList, eventOut);
-    Memory& memory = submission.image(handle);
+    Memory& memory = imageOf(submission.context(), handle);
     const auto [place, extent] = imageRegion(memory, origin, region);
     require(rowPitchOut && (slicePitchOut || !memory.image.hasSlices()), CL_INVALID_VALUE);
     *rowPitchOut = memory.image.rowPitch;
@@ -236,10 +211,10 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem handle, void* poin
                                const cl_event* waitList, cl_event* eventOut) {
   return call([&] {
     Submission submission(queue, waitCount, waitList, eventOut);
-    Memory& memory = submission.memory(handle);
+    Memory& memory = memoryOf(submission.context(), handle);
     const std::optional<Transfer> range = memory.removeMapping(pointer);
     require(range.has_value(), CL_INVALID_VALUE);
-    submission.submit(CL_COMMAND_UNMAP_MEM_OBJECT, hostAccessCommand(memory, *range, range->size > 0));
+    submission.submit(CL_COMMAND_UNMAP_MEM_OBJECT, hostAccessCommand({&memory}, *range, range->size > 0));
   });
 }
 
@@ -249,7 +224,7 @@ cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint count, const c
   return call([&] {
     Submission submission(queue, waitCount, waitList, eventOut);
     require(count > 0 && objects && flags < 2 * CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, CL_INVALID_VALUE);
-    for (const cl_mem object : std::span(objects, count)) submission.memory(object);
+    for (const cl_mem object : std::span(objects, count)) memoryOf(submission.context(), object);
     submission.submit(CL_COMMAND_MIGRATE_MEM_OBJECTS, nullptr);
   });
 }

@@ -7,17 +7,22 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "common/observer/launch.h"
+#include "common/observer/observer.h"
 #include "runtime_shim/core/error.h"
 
 namespace cl2cm::runtime {
+
+// What a device makes of SVM and USM. With the last, its atomics are also atomic against the host's.
+enum class SharedMemoryLevel : uint8_t { None, BetweenLaunches, Concurrent };
 
 struct DeviceInfo {
   std::string backend;  // as CL2CM_BACKEND spells it
   std::string name;     // under 64 bytes
   cl_device_type type = CL_DEVICE_TYPE_CPU;
   std::string identity;  // of a GPU: changes with whatever could change its results
+  std::string uuid;      // the driver's 16 bytes, if it has any
   DeviceFeatures features;
   // For a program that does not build with the features that the device reports.
   std::optional<DeviceFeatures> unreportedFeatures;
@@ -26,6 +31,10 @@ struct DeviceInfo {
   bool pageAlignedMemory = false;
   bool dedicatedLocalMemory = false;
   bool unifiedMemory = true;
+  bool queuesLaunches = false;  // see Variant::queue
+  bool isPartitionable = false;
+  SharedMemoryLevel sharedMemory = SharedMemoryLevel::None;
+  uint32_t memoryDomain = 0;  // devices of one domain reach each other's shared memory
   uint32_t computeUnits = 1;
   uint32_t clockMegahertz = 0;
   uint32_t preferredGroupMultiple = 16;
@@ -71,6 +80,16 @@ struct Rivals {
   uint64_t patience = 0;  // as in VariantResult
 };
 
+// Work that a device has taken and may not have finished. Its destructor waits for it.
+class DeviceWork {
+ public:
+  virtual ~DeviceWork() = default;
+  virtual bool isDone() noexcept = 0;
+  virtual void await() = 0;
+  // After await: when it ran, by the device's own timestamps.
+  virtual std::optional<Interval> time() = 0;
+};
+
 // A kernel compiled for one specialisation.
 class Variant {
  public:
@@ -78,6 +97,8 @@ class Variant {
   // Returns when the launch has finished. The result is the device's own measure of its duration in nanoseconds, or
   // nothing to have the call itself timed.
   virtual std::optional<uint64_t> run(const Launch& launch) = 0;
+  // Hands the launch to a device that runs it after all that it took before. Null if it must be run instead.
+  virtual std::shared_ptr<DeviceWork> queue(const Launch&) { return nullptr; }
   virtual std::optional<Demand> demand(const Launch&) const { return std::nullopt; }
   // Of quick code: the nanoseconds that tuned code would take to make. Otherwise zero.
   virtual uint64_t tuningTime() const { return 0; }
@@ -113,13 +134,16 @@ class Backend {
   // Called before the host's side touches the memory, so that a device which keeps a copy can bring it back.
   virtual void syncToHost(Allocation&, bool /*willWrite*/) {}
   virtual void releaseMemory(Allocation&) noexcept {}
+  // Returns once all queued launches have ended, well or not.
+  virtual void awaitQueued() noexcept {}
   // Called in the child of a fork, before any other thread exists.
   virtual void afterFork() noexcept {}
 };
 
 // The module lib/cl2cm/libcl2cm-NAME.so of each back end but cpu exports an extern "C" function of
-// this type and name. The back end is never destroyed. Without a usable device it returns null and says why.
-using CreateBackend = Backend*(Services& services, std::string& whyNot);
+// this type and name. It adds a back end for each device, the best first, or says why there is none. They are never
+// destroyed, and each can sync and release the memory of the others.
+using CreateBackend = void(Services& services, std::vector<Backend*>& devices, std::string& whyNot);
 inline constexpr const char* kCreateBackendSymbol = "cl2cmCreateBackend";
 
 }  // namespace cl2cm::runtime

@@ -27,6 +27,13 @@ class Command {
   // A command with a demand may run beside others, and must list all that it touches.
   virtual std::optional<Demand> demand() const { return std::nullopt; }
   virtual void listTouchedBytes(std::vector<ByteRange>&) const {}
+  // Whether freeing this shared memory must wait for the command.
+  virtual bool mayUse(const Allocation&) const { return false; }
+
+  // The device that takes this command while it is still at work on those before it, if there is one. The command is
+  // then started instead of run, and gives null if it has run to its end after all.
+  virtual const Backend* pipeline() const { return nullptr; }
+  virtual std::shared_ptr<DeviceWork> start(Interval&) { return nullptr; }
 };
 
 }  // namespace cl2cm::runtime

@@ -5,10 +5,9 @@
 
 #include "runtime_shim/core/fork_safety.h"
 #include "runtime_shim/core/object.h"
+#include "runtime_shim/core/shared_heap.h"
 
 namespace cl2cm::runtime {
-
-class ComputeDevice;
 
 template <typename Handle>
 class DestructorCallbacks {
@@ -34,17 +33,20 @@ class Context : public Object<Context, cl_context, ObjectKind::Context, CL_INVAL
     void* userData = nullptr;
   };
 
-  Context(ComputeDevice& device, std::vector<cl_context_properties> properties, ErrorCallback onError)
-      : device(device), properties(std::move(properties)), onError_(onError) {}
-  ~Context() {
-    invalidate();
-    destructorCallbacks.callNewestFirst(handle());
-  }
+  Context(std::vector<Ref<ComputeDevice>> devices, std::vector<cl_context_properties> properties,
+          ErrorCallback onError);
+  ~Context();
 
   // Hosts take any call of their error callback for a fatal error, so it hears only of work that was not done.
   void reportLostWork(std::string_view kernel, const Error& error) const noexcept;
 
-  ComputeDevice& device;
+  // Throws unless it is one of the context's devices, or a part of one.
+  ComputeDevice& member(cl_device_id handle) const;
+  std::vector<cl_device_id> deviceHandles() const;
+
+  const std::vector<Ref<ComputeDevice>> devices;
+  ComputeDevice& device;  // the first, which provides the memory
+  SharedHeap sharedHeap;
   const std::vector<cl_context_properties> properties;
   DestructorCallbacks<cl_context> destructorCallbacks;
 

@@ -1,5 +1,7 @@
 #include "runtime_shim/core/event.h"
 
+#include "runtime_shim/core/platform.h"
+
 namespace cl2cm::runtime {
 namespace {
 
@@ -8,8 +10,11 @@ constinit std::atomic<uint64_t> lastEventId = 0;
 
 }  // namespace
 
-Queue::Queue(Context& context, cl_command_queue_properties flags, std::vector<cl_queue_properties> properties)
-    : context(&context), flags(flags), properties(std::move(properties)), id(++lastQueueId) {}
+Queue::Queue(Context& context, ComputeDevice& device, cl_command_queue_properties flags,
+             std::vector<cl_queue_properties> properties)
+    : context(&context), flags(flags), properties(std::move(properties)), id(++lastQueueId), device_(&device) {}
+
+Queue::~Queue() = default;
 
 Event::Event() : id(++lastEventId) {}
 
@@ -24,6 +29,7 @@ Event::Event(Queue& queue, cl_command_type type, std::vector<Ref<Event>> waitLis
       id(++lastEventId),
       waitList_(std::move(waitList)),
       command_(std::move(command)),
+      pipeline_(command_ ? command_->pipeline() : nullptr),
       queuedTime_(now()) {}
 
 }  // namespace cl2cm::runtime

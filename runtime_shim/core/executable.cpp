@@ -15,9 +15,9 @@ constexpr size_t kBacklogForQuickCode = 2;
 }  // namespace
 
 template <typename Test>
-bool Executable::KernelVariants::moveToBack(const Test& test) {
+bool Executable::KernelVariants::moveToBack(const ComputeDevice& device, const Test& test) {
   for (auto variant = loaded.rbegin(); variant != loaded.rend(); ++variant) {
-    if ((*variant)->hasFailed() || !test((*variant)->specialization())) continue;
+    if (&(*variant)->device() != &device || (*variant)->hasFailed() || !test((*variant)->specialization())) continue;
     std::rotate(variant.base() - 1, variant.base(), loaded.end());
     return true;
   }
@@ -31,7 +31,7 @@ std::shared_ptr<ManagedVariant> Executable::variantFor(ComputeDevice& device, si
   const auto isExact = [&](const Specialization& have) { return have == wanted; };
   {
     const std::lock_guard lock(globalMutex(GlobalLock::ObjectState));
-    const auto search = [&](const auto& test) { return variants.moveToBack(test); };
+    const auto search = [&](const auto& test) { return variants.moveToBack(device, test); };
     if (search(isExact) || variants.budget.makeDo(launch, wanted, search)) return variants.loaded.back();
   }
 
@@ -40,7 +40,7 @@ std::shared_ptr<ManagedVariant> Executable::variantFor(ComputeDevice& device, si
   {
     const std::lock_guard lock(globalMutex(GlobalLock::ObjectState));
     // Another thread may have asked for the same meanwhile.
-    if (variants.moveToBack(isExact)) return variants.loaded.back();
+    if (variants.moveToBack(device, isExact)) return variants.loaded.back();
     if (variants.loaded.size() == kMaxLoadedVariants) {
       evicted = std::move(variants.loaded.front());
       variants.loaded.erase(variants.loaded.begin());

@@ -15,6 +15,7 @@ class Executable {
       : program(std::move(built)), kernels_(program->result.kernels.size()) {}
 
   // Everything in `launch` but the specialisation is filled in. The variant's code may still be in the making.
+  // Sub-devices share the variants of their root, which `device` must be.
   std::shared_ptr<ManagedVariant> variantFor(ComputeDevice& device, size_t kernel, const Launch& launch, bool isTimed);
 
   const std::shared_ptr<const BuiltProgram> program;
@@ -22,7 +23,7 @@ class Executable {
  private:
   struct KernelVariants {
     template <typename Test>
-    bool moveToBack(const Test& test);
+    bool moveToBack(const ComputeDevice& device, const Test& test);
 
     std::vector<std::shared_ptr<ManagedVariant>> loaded;  // the most recently used last
     VariantBudget budget;

@@ -83,6 +83,14 @@ void Kernel::setMemory(Argument& argument, const ArgInfo& info, size_t size, con
     argument.memorySerial = memory.serial;
   }
   argument.memory = handle;
+  argument.pointer = nullptr;
+}
+
+void Kernel::setPointer(cl_uint position, const void* pointer) {
+  require(position < signature.hostArgCount(), CL_INVALID_ARG_INDEX);
+  const ArgKind kind = signature.args[position].kind;
+  require(kind == ArgKind::GlobalBuffer || kind == ArgKind::ConstantBuffer, CL_INVALID_ARG_VALUE);
+  arguments_[position] = {.isSet = true, .pointer = pointer};
 }
 
 uint64_t Kernel::localMemoryBytes() const {

@@ -20,6 +20,7 @@ class Kernel : public Object<Kernel, cl_kernel, ObjectKind::Kernel, CL_INVALID_K
     // Not retained, as the specification asks, so the launch checks that the handle is still the same object.
     cl_mem memory = nullptr;
     uint64_t memorySerial = 0;
+    const void* pointer = nullptr;  // into shared memory, in place of an object
     size_t localBytes = 0;
     size_t firstChunk = 0;
     uint32_t sampler = 0;
@@ -30,6 +31,7 @@ class Kernel : public Object<Kernel, cl_kernel, ObjectKind::Kernel, CL_INVALID_K
   Ref<Kernel> clone() const;
 
   void setArgument(cl_uint index, size_t size, const void* value);
+  void setPointer(cl_uint index, const void* pointer);
   const std::vector<Argument>& arguments() const { return arguments_; }
   const std::vector<ValueChunk>& values() const { return values_; }
   uint64_t localMemoryBytes() const;

@@ -75,8 +75,8 @@ LaunchArg describeMemory(Memory& memory) {
 
 class LaunchCommand final : public Command {
  public:
-  LaunchCommand(Kernel& kernel, const Launch& launch, bool isTimed)
-      : device_(kernel.program->context->device), values_(kernel.values()), launch_(launch) {
+  LaunchCommand(Kernel& kernel, const Launch& launch, const Queue& queue)
+      : device_(queue.device().root()), heap_(queue.context->sharedHeap), values_(kernel.values()), launch_(launch) {
     args_.reserve(kernel.arguments().size() + 1);
     memory_.reserve(kernel.arguments().size());
     for (size_t i = 0; i < kernel.arguments().size(); ++i) {
@@ -84,7 +84,10 @@ class LaunchCommand final : public Command {
     }
     if (kernel.signature.usesPrintf) args_.emplace_back();
     launch_.args = args_;
-    variant_ = kernel.executable->variantFor(device_, kernel.index, launch_, isTimed || device_.showsMemory());
+    launch_.maxThreads = queue.device().info().computeUnits;
+    launch_.mayReachLargeAllocation = kernel.signature.followsPointers && heap_.hasLargeAllocation();
+    variant_ =
+        kernel.executable->variantFor(device_, kernel.index, launch_, queue.isProfiled() || device_.showsMemory());
     launch_.specialization = &variant_->specialization();
   }
 
@@ -92,7 +95,7 @@ class LaunchCommand final : public Command {
     std::optional<PrintfBuffer> printed;
     if (launch_.signature->usesPrintf && device_.info().takesPrintfBuffer)
       args_.back() = printed.emplace(device_).argument();
-    for (const Ref<Memory>& memory : memory_) memory->prepare(memory->size);
+    prepareMemory();
     const Observers& observers = device_.observers();
     if (device_.showsMemory()) syncToHost();
     for (const auto& observer : observers) observer->beforeLaunch(launch_);
@@ -105,22 +108,40 @@ class LaunchCommand final : public Command {
     args_.back() = {};
   }
 
+  const Backend* pipeline() const override {
+    return device_.info().queuesLaunches && !device_.showsMemory() ? &device_.backend() : nullptr;
+  }
+  std::shared_ptr<DeviceWork> start(Interval& time) override {
+    prepareMemory();
+    std::shared_ptr<DeviceWork> work = launch_.signature->usesPrintf ? nullptr : variant_->queue(launch_);
+    if (!work) run(time);
+    return work;
+  }
+
   void describe(CommandRecord& record) const override { record.launch = &launch_; }
   Event* prerequisite() const override { return variant_->gate(); }
 
   std::optional<Demand> demand() const override {
-    if (launch_.signature->usesPrintf || device_.showsMemory()) return std::nullopt;
+    if (launch_.signature->usesPrintf || launch_.signature->followsPointers || device_.showsMemory() ||
+        std::ranges::any_of(args_, &LaunchArg::isUnbounded)) {
+      return std::nullopt;
+    }
     return variant_->demand(launch_);
   }
   void listTouchedBytes(std::vector<ByteRange>& ranges) const override {
     for (size_t i = 0; i < args_.size(); ++i) {
-      if (args_[i].allocation) ranges.push_back({args_[i].data(), args_[i].size, launch_.signature->args[i].written});
+      const LaunchArg& arg = args_[i];
+      if (arg.allocation) ranges.push_back({arg.firstByte(), arg.reach(), launch_.signature->args[i].written});
     }
+  }
+  bool mayUse(const Allocation& allocation) const override {
+    return launch_.signature->followsPointers || std::ranges::count(args_, &allocation, &LaunchArg::allocation) != 0;
   }
 
  private:
   LaunchArg capture(const ArgInfo& info, const Kernel::Argument& argument) {
     if (info.kind == ArgKind::Value) return {.value = &values_[argument.firstChunk], .size = info.size};
+    if (argument.pointer) return capturePointer(argument.pointer);
     if (!argument.memory) return {.size = argument.localBytes, .sampler = argument.sampler};
     Memory* memory = Memory::find(argument.memory);
     if (!memory || memory->serial != argument.memorySerial)
@@ -129,35 +150,69 @@ class LaunchCommand final : public Command {
     return describeMemory(*memory);
   }
 
+  // Any pointer may be an argument, if only to be compared or stored.
+  LaunchArg capturePointer(const void* pointer) {
+    std::shared_ptr<Backing> backing = heap_.backingAt(pointer);
+    if (!backing) backing = std::make_shared<Backing>(device_, const_cast<void*>(pointer), 0);
+    Allocation& allocation = shared_.emplace_back(std::move(backing))->allocation;
+    const size_t offset = static_cast<const std::byte*>(pointer) - allocation.data;
+    return {.allocation = &allocation, .offset = offset, .size = allocation.size - offset, .lead = offset};
+  }
+
+  void prepareMemory() {
+    for (const Ref<Memory>& memory : memory_) memory->prepare(memory->size);
+    const bool runsAnywhere = device_.info().sharedMemory == SharedMemoryLevel::Concurrent;
+    if (!launch_.signature->followsPointers || (runsAnywhere && !device_.showsMemory()) || !reachable_.empty()) return;
+    for (std::shared_ptr<Backing>& backing : heap_.all())
+      reachable_.push_back(&shared_.emplace_back(std::move(backing))->allocation);
+    launch_.sharedAllocations = reachable_;
+  }
+
   void syncToHost() {
-    for (const Ref<Memory>& memory : memory_) device_.syncToHost(memory->allocation, false);
+    for (const Ref<Memory>& memory : memory_) memory->backing->syncToHost(false);
+    for (const std::shared_ptr<Backing>& backing : shared_) backing->syncToHost(false);
   }
 
   ComputeDevice& device_;
+  const SharedHeap& heap_;
   std::shared_ptr<ManagedVariant> variant_;
   std::vector<ValueChunk> values_;
   std::vector<Ref<Memory>> memory_;
+  std::vector<std::shared_ptr<Backing>> shared_;
+  std::vector<Allocation*> reachable_;
   std::vector<LaunchArg> args_;
   Launch launch_;
 };
 
-}  // namespace
-
-std::unique_ptr<Command> prepareLaunch(Kernel& kernel, const NdRange& range, const Queue& queue) {
-  const DeviceInfo& device = kernel.program->context->device.info();
-  Launch launch{.program = kernel.executable->program.get(), .signature = &kernel.signature};
-  const bool hasWork = setGlobalRange(launch, range);
+void requireArguments(const Kernel& kernel) {
   for (size_t i = 0; i < kernel.arguments().size(); ++i) {
     if (!kernel.arguments()[i].isSet)
       refuse(CL_INVALID_KERNEL_ARGS, "argument {} ({}) is not set", i, kernel.signature.args[i].name);
   }
+}
+
+}  // namespace
+
+std::unique_ptr<Command> prepareLaunch(Kernel& kernel, const NdRange& range, const Queue& queue) {
+  const DeviceInfo& device = queue.device().info();
+  Launch launch{.program = kernel.executable->program.get(), .signature = &kernel.signature};
+  const bool hasWork = setGlobalRange(launch, range);
+  requireArguments(kernel);
   if (!hasWork) return nullptr;
   setLocalSize(launch, range, device);
   if (kernel.localMemoryBytes() > device.localMemoryBytes) {
     refuse(CL_OUT_OF_RESOURCES, "it needs {} bytes of local memory, and the device has {}", kernel.localMemoryBytes(),
            device.localMemoryBytes);
   }
-  return std::make_unique<LaunchCommand>(kernel, launch, queue.isProfiled());
+  return std::make_unique<LaunchCommand>(kernel, launch, queue);
+}
+
+std::array<uint32_t, 3> suggestLocalSize(const Kernel& kernel, const NdRange& range, const Queue& queue) {
+  Launch launch;
+  require(setGlobalRange(launch, range), CL_INVALID_GLOBAL_WORK_SIZE);
+  requireArguments(kernel);
+  const std::array<uint32_t, 3>& required = kernel.signature.requiredLocalSize;
+  return required[0] != 0 ? required : chooseLocalSize(launch.globalSize, queue.device().info().maxWorkGroupSize);
 }
 
 }  // namespace cl2cm::runtime

@@ -17,4 +17,7 @@ struct NdRange {
 // Checks the range, copies the arguments and has the kernel compiled if need be. Null for an empty range.
 std::unique_ptr<Command> prepareLaunch(Kernel& kernel, const NdRange& range, const Queue& queue);
 
+// The local size of a launch that names none.
+std::array<uint32_t, 3> suggestLocalSize(const Kernel& kernel, const NdRange& range, const Queue& queue);
+
 }  // namespace cl2cm::runtime

@@ -95,6 +95,11 @@ void ManagedVariant::run(Launch& launch, Interval& time) {
   if (code->tuningTime() != 0 && !device_.forcedEffort()) account(time.end - time.begin, code->tuningTime());
 }
 
+std::shared_ptr<DeviceWork> ManagedVariant::queue(const Launch& launch) {
+  Variant* code = current_;
+  return code ? code->queue(launch) : nullptr;
+}
+
 void ManagedVariant::account(uint64_t nanoseconds, uint64_t tuningTime) {
   const uint64_t step = tuningTime / kStepsToPayForTuning + 1;
   const uint64_t total = quickTime_ += nanoseconds;

@@ -26,6 +26,10 @@ class ManagedVariant : public std::enable_shared_from_this<ManagedVariant> {
   // Sets `time` to that of the run, and the launch's rival. Throws Error.
   void run(Launch& launch, Interval& time);
 
+  // Null if the launch must be run instead.
+  std::shared_ptr<DeviceWork> queue(const Launch& launch);
+
+  const ComputeDevice& device() const { return device_; }
   const Specialization& specialization() const { return specialization_; }
 
  private:

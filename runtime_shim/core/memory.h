@@ -4,8 +4,8 @@
 
 #include "common/observer/observer.h"
 #include "runtime_shim/core/backend.h"
+#include "runtime_shim/core/backing.h"
 #include "runtime_shim/core/context.h"
-#include "runtime_shim/core/host_memory.h"
 #include "runtime_shim/core/transfer.h"
 
 namespace cl2cm::runtime {
@@ -32,10 +32,10 @@ struct ImageLayout {
   Extent extent() const { return {width * pixelBytes, height, depth}; }
 };
 
-// A buffer or an image. Its contents always have a place in host memory.
+// A buffer or an image.
 class Memory : public Object<Memory, cl_mem, ObjectKind::Memory, CL_INVALID_MEM_OBJECT> {
  public:
-  // Uses `hostPointer` under CL_MEM_USE_HOST_PTR. New memory reads as zero.
+  // Uses `hostPointer` under CL_MEM_USE_HOST_PTR, which may point into shared memory. New memory reads as zero.
   Memory(Context& context, cl_mem_flags flags, size_t size, void* hostPointer, const ImageLayout& image = {});
   // A view of a part of `parent`.
   Memory(Memory& parent, cl_mem_flags flags, size_t offset, size_t size, const ImageLayout& image = {});
@@ -44,10 +44,7 @@ class Memory : public Object<Memory, cl_mem, ObjectKind::Memory, CL_INVALID_MEM_
   bool isImage() const { return image.type != CL_MEM_OBJECT_BUFFER; }
   std::byte* data() const { return allocation.data + offset; }
 
-  // Comes before each use of `bytes` of the contents. A big block is zeroed only then, in the way that suits the use.
-  void prepare(size_t bytes, bool overwritesThem = false) {
-    if (!root_.isPrepared_.load(std::memory_order_acquire)) root_.prepareBlock(bytes, overwritesThem);
-  }
+  void prepare(size_t bytes, bool overwritesThem = false) { backing->prepare(bytes, overwritesThem); }
 
   void addMapping(void* pointer, const Transfer& range);
   // Nothing if the pointer is not mapped.
@@ -56,24 +53,17 @@ class Memory : public Object<Memory, cl_mem, ObjectKind::Memory, CL_INVALID_MEM_
 
   const Ref<Context> context;
   const Ref<Memory> parent;
+  std::shared_ptr<Backing> backing;
+  Allocation& allocation;
   const cl_mem_flags flags;
-  const size_t offset = 0;  // within the allocation
+  const size_t offset;  // within the allocation
   const size_t size;
   const ImageLayout image;
   const uint64_t serial;  // tells this object from a later one at the same address
-  Allocation& allocation;
   bool hasPropertyList = false;
   DestructorCallbacks<cl_mem> destructorCallbacks;
 
  private:
-  void prepareBlock(size_t bytes, bool overwritesThem);
-
-  Memory& root_;
-  HostBlock block_;
-  bool hasContents_ = false;
-  size_t sparseBytes_ = 0;
-  std::atomic<bool> isPrepared_ = true;
-  Allocation ownAllocation_;
   std::vector<std::pair<void*, Transfer>> mappings_;
 };
 

@@ -17,7 +17,19 @@ namespace cl2cm::runtime {
 // The API sets this when the library is loaded.
 inline constinit const _cl_icd_dispatch* dispatchTable = nullptr;
 
-enum class ObjectKind : uint8_t { Platform, Device, Context, Queue, Memory, Sampler, Program, Kernel, Event, Count };
+enum class ObjectKind : uint8_t {
+  Platform,
+  Device,
+  Context,
+  Queue,
+  Memory,
+  Sampler,
+  Program,
+  Kernel,
+  Event,
+  CommandBuffer,
+  Count
+};
 
 // The ICD loader reads a handle before we can check it. So objects live in slots that are never given back to the
 // heap, and a released handle keeps its dispatch table and is refused until much later, when its slot is used again.

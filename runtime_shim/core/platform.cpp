@@ -2,28 +2,15 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
 
-#include "common/system/settings.h"
-#include "runtime_shim/core/fork_safety.h"
+#include "common/system/hash.h"
 #include "runtime_shim/core/host_memory.h"
 #include "runtime_shim/core/observer_module.h"
-#include "runtime_shim/core/threads.h"
 
 namespace cl2cm::runtime {
 namespace {
 
 constexpr cl_device_type kCpuOrGpu = CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU;
-
-constinit std::atomic<ComputeDevice*> readyDevice = nullptr;
-
-std::optional<Effort> effortSetting() {
-  const std::string code = support::setting(support::Setting::Code);
-  if (code == "tuned") return Effort::Tuned;
-  if (code == "quick") return Effort::Quick;
-  if (!code.empty()) support::warn("ignoring CL2CM_CODE=" + code + ", which is neither tuned nor quick");
-  return std::nullopt;
-}
 
 }  // namespace
 
@@ -36,56 +23,46 @@ Platform& Platform::instance() {
   return *platform;
 }
 
-ComputeDevice::ComputeDevice()
-    : observers_(Platform::instance().observers()),
-      pool_(std::make_unique<ThreadPool>(usableCores())),
-      scheduler_(observers_, *pool_),
-      background_(pool_->threads()),
-      code_(observers_, background_),
+ComputeDevice::ComputeDevice(Engine& engine, Backend& backend)
+    : engine_(engine),
+      backend_(backend),
+      info_(backend.info()),
       globalMemoryBytes_(physicalMemoryBytes() / 4 * 3),
-      anyType_(support::numericSetting(support::Setting::AnyDeviceType).value_or(0) != 0),
-      showsMemory_(std::ranges::any_of(observers_, [](const auto& observer) { return observer->wantsMemory(); })),
-      forcedEffort_(effortSetting()) {}
-
-ComputeDevice* ComputeDevice::open(Selector select) {
-  std::unique_ptr<ComputeDevice> made(new ComputeDevice());
-  const Selection selection = select(made->code_, *made->pool_);
-  if (!selection.backend) return nullptr;
-  made->adopt(selection);
-  readyDevice = made.get();
-  handleForks([] { readyDevice.load()->afterFork(); });
-  std::atexit([] {
-    readyDevice.load()->scheduler_.stopForExit();
-    for (const auto& observer : readyDevice.load()->observers_) observer->finish();
-  });
-  return made.release();
-}
-
-void ComputeDevice::adopt(const Selection& selection) {
-  backend_ = selection.backend;
-  info_ = backend_->info();
+      type_(engine.offersAnyType ? CL_DEVICE_TYPE_GPU : info_.type) {
   const uint64_t hostLimit = std::bit_floor(globalMemoryBytes_);
   if (info_.maxAllocationBytes == 0 || info_.maxAllocationBytes > hostLimit) info_.maxAllocationBytes = hostLimit;
   globalMemoryBytes_ = std::min(globalMemoryBytes_, 4 * info_.maxAllocationBytes);
-  type_ = anyType_ ? CL_DEVICE_TYPE_GPU : info_.type;
-  for (const auto& observer : observers_) observer->deviceReady(describeToObservers(info_, code_, selection.note));
+  if (info_.uuid.empty()) info_.uuid = uuidOf(info_.name);
+}
+
+ComputeDevice::ComputeDevice(ComputeDevice& parent, Partition partition, size_t index, uint32_t computeUnits)
+    : parent(&parent),
+      partition(std::move(partition)),
+      engine_(parent.engine_),
+      backend_(parent.backend_),
+      info_(parent.info_),
+      globalMemoryBytes_(parent.globalMemoryBytes_) {
+  info_.computeUnits = computeUnits;
+  info_.uuid = uuidOf(info_.uuid + std::to_string(index) + " " + std::to_string(computeUnits));
 }
 
 bool ComputeDevice::matches(cl_device_type wanted) const {
-  return wanted & (CL_DEVICE_TYPE_DEFAULT | info_.type | (anyType_ ? kCpuOrGpu : 0));
+  const cl_device_type asDefault = engine_.devices[0] == this ? CL_DEVICE_TYPE_DEFAULT : 0;
+  return wanted & (asDefault | info_.type | (engine_.offersAnyType ? kCpuOrGpu : 0));
 }
 
 void ComputeDevice::adoptType(cl_device_type wanted) {
-  if (anyType_) type_ = (wanted & kCpuOrGpu) == CL_DEVICE_TYPE_CPU ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU;
+  if (!engine_.offersAnyType) return;
+  type_ = (wanted & kCpuOrGpu) == CL_DEVICE_TYPE_CPU ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU;
 }
 
-void ComputeDevice::afterFork() {
-  code_.afterFork();
-  background_.afterFork();
-  pool_->afterFork();
-  backend_->afterFork();
-  for (const auto& observer : observers_) observer->afterFork();
-  scheduler_.afterFork();
+std::string uuidOf(std::string_view text) {
+  const std::string digits = support::hashHex({text});
+  std::string bytes;
+  for (size_t i = 0; i < digits.size(); i += 2) bytes += static_cast<char>(std::stoi(digits.substr(i, 2), nullptr, 16));
+  bytes[6] = static_cast<char>((bytes[6] & 0x0f) | 0x80);
+  bytes[8] = static_cast<char>((bytes[8] & 0x3f) | 0x80);
+  return bytes;
 }
 
 }  // namespace cl2cm::runtime

@@ -1,71 +1,51 @@
-// The one platform and its one device. Both are made on first use and never destroyed, so that a host may call the API
-// from its exit handlers.
+// The one platform and its devices. Only sub-devices are ever destroyed.
 #pragma once
 
-#include <memory>
 #include <vector>
 
-#include "common/observer/observer.h"
-#include "runtime_shim/core/backend.h"
-#include "runtime_shim/core/background.h"
-#include "runtime_shim/core/code_store.h"
+#include "runtime_shim/core/engine.h"
 #include "runtime_shim/core/object.h"
-#include "runtime_shim/core/scheduler.h"
-#include "runtime_shim/core/thread_pool.h"
 
 namespace cl2cm::runtime {
 
-using Observers = std::vector<std::unique_ptr<Observer>>;
-
 class ComputeDevice : public Object<ComputeDevice, cl_device_id, ObjectKind::Device, CL_INVALID_DEVICE> {
  public:
-  struct Selection {
-    Backend* backend = nullptr;  // never destroyed
-    std::string note;            // why an automatic choice fell to the CPU
-  };
-  using Selector = Selection (*)(CodeStore& code, ThreadPool& pool);
+  using Partition = std::vector<cl_device_partition_property>;
 
-  // Called once. Null if `select` finds no back end.
-  static ComputeDevice* open(Selector select);
+  ComputeDevice(Engine& engine, Backend& backend);
+  // Part number `index` of a CPU, whose launches take at most so many threads.
+  ComputeDevice(ComputeDevice& parent, Partition partition, size_t index, uint32_t computeUnits);
 
   const DeviceInfo& info() const { return info_; }
-  Backend& backend() { return *backend_; }
-  CodeStore& code() { return code_; }
-  ThreadPool& pool() { return *pool_; }
-  Scheduler& scheduler() { return scheduler_; }
-  Background& background() { return background_; }
-  const Observers& observers() const { return observers_; }
-  // Whether an observer looks at the memory of launches.
-  bool showsMemory() const { return showsMemory_; }
-  // CL2CM_CODE.
-  std::optional<Effort> forcedEffort() const { return forcedEffort_; }
+  Backend& backend() { return backend_; }
   uint64_t globalMemoryBytes() const { return globalMemoryBytes_; }
+  ComputeDevice& root() { return parent ? parent->root() : *this; }
+
+  CodeStore& code() { return engine_.code; }
+  ThreadPool& pool() { return engine_.pool; }
+  Scheduler& scheduler() { return engine_.scheduler; }
+  Background& background() { return engine_.background; }
+  const Observers& observers() const { return engine_.observers; }
+  bool showsMemory() const { return engine_.showsMemory; }
+  std::optional<Effort> forcedEffort() const { return engine_.forcedEffort; }
 
   bool matches(cl_device_type wanted) const;
   // Under CL2CM_ANY_DEVICE_TYPE the device is a GPU, unless the host fetched it as a CPU, since many check again.
   void adoptType(cl_device_type wanted);
-  cl_device_type type() const { return type_; }
+  cl_device_type type() { return root().type_; }
 
   void syncToHost(Allocation& allocation, bool willWrite) {
-    if (allocation.deviceState.load()) backend_->syncToHost(allocation, willWrite);
+    if (allocation.deviceState.load()) backend_.syncToHost(allocation, willWrite);
   }
 
- private:
-  ComputeDevice();
-  void adopt(const Selection& selection);
-  void afterFork();
+  const Ref<ComputeDevice> parent;
+  const Partition partition;  // that made it
 
-  const Observers& observers_;
-  std::unique_ptr<ThreadPool> pool_;
-  Scheduler scheduler_;
-  Background background_;
-  CodeStore code_;
-  Backend* backend_ = nullptr;
+ private:
+  Engine& engine_;
+  Backend& backend_;
   DeviceInfo info_;
   uint64_t globalMemoryBytes_;
-  bool anyType_;
-  bool showsMemory_;
-  std::optional<Effort> forcedEffort_;
   std::atomic<cl_device_type> type_ = 0;
 };
 
@@ -82,5 +62,8 @@ class Platform : public Object<Platform, cl_platform_id, ObjectKind::Platform, C
   Observers observers_;
   bool timesApiCalls_ = false;
 };
+
+// Sixteen bytes that follow from the text, in the form of RFC 9562's version 8.
+std::string uuidOf(std::string_view text);
 
 }  // namespace cl2cm::runtime

@@ -46,20 +46,30 @@ void Scheduler::report(const Event& event, const Report& report) {
   for (const auto& observer : observers_) report(*observer, record);
 }
 
-void Scheduler::enqueue(Event& event) {
-  report(event, [&](Observer& observer, const CommandRecord& record) { observer.enqueued(record, event.queuedTime_); });
-  Queue& queue = *event.queue;
+void Scheduler::enqueue(std::span<const Ref<Event>> events) {
+  for (const Ref<Event>& event : events) {
+    report(*event,
+           [&](Observer& observer, const CommandRecord& record) { observer.enqueued(record, event->queuedTime_); });
+  }
+  Queue& queue = *events[0]->queue;
   Lock lock(mutex_);
-  if (!queue.isInOrder()) orderOutOfOrderCommand(event);
-  if (Event* gate = event.command_ ? event.command_->prerequisite() : nullptr) event.waitList_.emplace_back(gate);
-  event.retain();
-  queue.unfinished_.append(event);
-  if (!queue.isInOrder() && event.type == CL_COMMAND_BARRIER) queue.unfinishedBarrier_ = &event;
-  if (!queue.isInOrder() || queue.unfinished_.size() == 1) arm(event);
+  for (const Ref<Event>& event : events) append(*event);
   ++enqueued_;
   wakeDispatcher(false);
   if (queue.unfinished_.size() > std::max(kMaxUnfinished, 2 * queue.heldBack_) && callbackDepth == 0)
     throttle(lock, queue);
+}
+
+void Scheduler::append(Event& event) {
+  Queue& queue = *event.queue;
+  if (!queue.isInOrder()) orderOutOfOrderCommand(event);
+  if (Event* gate = event.command_ ? event.command_->prerequisite() : nullptr) event.waitList_.emplace_back(gate);
+  event.retain();
+  const Event* previous = queue.unfinished_.back();
+  if (!previous) busyQueues_.append(queue);
+  queue.unfinished_.append(event);
+  if (!queue.isInOrder() && event.type == CL_COMMAND_BARRIER) queue.unfinishedBarrier_ = &event;
+  if (!queue.isInOrder() || !previous || event.mayFollow(*previous)) arm(event);
 }
 
 void Scheduler::throttle(Lock& lock, Queue& queue) {
@@ -89,8 +99,16 @@ void Scheduler::orderOutOfOrderCommand(Event& event) {
 
 // For a command whose turn has come in its queue.
 void Scheduler::arm(Event& event) {
-  Event* input = firstUnfinishedInput(event);
+  event.isArmed_ = true;
+  Event* input = firstInputInTheWay(event);
   (input ? input->watchers_ : ready_).append(event);
+}
+
+Event* Scheduler::firstInputInTheWay(Event& event) {
+  for (size_t& i = event.followedPrefix_; i < event.waitList_.size(); ++i) {
+    if (!event.mayFollow(*event.waitList_[i])) return event.waitList_[i].get();
+  }
+  return nullptr;
 }
 
 Event* Scheduler::firstUnfinishedInput(Event& event) {
@@ -100,11 +118,12 @@ Event* Scheduler::firstUnfinishedInput(Event& event) {
   return nullptr;
 }
 
-// What an unfinished event is held up by: a user event, a gate, a running command or one that can run now.
+// What an unfinished event is held up by: a user event, a gate, a command that is running or in flight, or one that
+// can run now.
 Event& Scheduler::nextStepTowards(Event& event, Path& path) {
   for (Event* step = path.empty() ? &event : path.back().get();; path.emplace_back(step)) {
     if (step->queue && step->queue->isInOrder()) step = step->queue->unfinished_.front();
-    Event* input = isRunnable(*step) ? firstUnfinishedInput(*step) : nullptr;
+    Event* input = isRunnable(*step) || step->isInFlight_ ? firstUnfinishedInput(*step) : nullptr;
     if (!input) return *step;
     step = input;
   }
@@ -171,6 +190,13 @@ void Scheduler::waitLocked(Lock& lock, Event& event, WaitPolicy policy) {
     }
     Event& step = nextStepTowards(event, path);
     if (policy.stopsAtUserEvent && step.type == CL_COMMAND_USER) break;
+    if (step.isInFlight_) {
+      // The device gets all that it can take before this thread blocks.
+      if (hasStackForKernels() && handOverNext(lock, policy.lastId)) continue;
+      if (ready_.front()) wakeDispatcher(true);
+      execute(lock, step, policy.lastId);
+      continue;
+    }
     if (isRunnable(step) && (hasStackForKernels() || !wakeDispatcher(true))) {
       if (ready_.size() > 1) wakeDispatcher(false);
       execute(lock, step, policy.lastId);
@@ -204,7 +230,8 @@ void Scheduler::gatherOverlapping(Batch& batch, uint64_t lastId) const {
   Overlap overlap(pool_.threads());
   const auto admit = [&](const Event& event) {
     const auto awaitsStart = [](const Event::Callback& callback) { return callback.status > CL_COMPLETE; };
-    return event.command_ && std::ranges::none_of(event.callbacks_, awaitsStart) && overlap.admit(*event.command_);
+    return event.command_ && !event.pipeline_ && std::ranges::none_of(event.callbacks_, awaitsStart) &&
+           overlap.admit(*event.command_);
   };
   if (!next(first) || !admit(first)) return;
   for (Event* event = next(first); event && batch.size < std::size(batch.items); event = next(*event)) {
@@ -216,17 +243,20 @@ void Scheduler::gatherOverlapping(Batch& batch, uint64_t lastId) const {
 }
 
 void Scheduler::execute(Lock& lock, Event& event, uint64_t lastId) {
+  if (event.pipeline_ && !event.isInFlight_) return handOver(lock, event);
   Batch batch;
   batch.items[batch.size++] = &event;
-  gatherOverlapping(batch, lastId);
+  if (!event.pipeline_) gatherOverlapping(batch, lastId);
   for (Event* member : batch.events()) {
-    if (!member->queue->isInOrder() || member == member->queue->unfinished_.front()) ready_.remove(*member);
+    if (member->isArmed_) (std::exchange(member->isInFlight_, false) ? inFlight_ : ready_).remove(*member);
     running_.append(*member);
     member->status_ = CL_RUNNING;
   }
   callBack(lock, event);
   unlocked(lock, [&] {
-    if (batch.size == 1) {
+    if (event.pipeline_) {
+      awaitDevice(event);
+    } else if (batch.size == 1) {
       perform(event);
     } else {
       pool_.run(batch.size, batch.nanoseconds / static_cast<float>(batch.size),
@@ -243,20 +273,99 @@ void Scheduler::execute(Lock& lock, Event& event, uint64_t lastId) {
   });
 }
 
-// This may be on a thread of the pool, and so calls nothing of the host's.
-void Scheduler::perform(Event& event) const {
-  const bool timed = !observers_.empty() || event.queue->isProfiled();
-  event.runTime_.begin = timed ? now() : 0;
+template <typename Step>
+void Scheduler::attempt(Event& event, const Step& step) {
   if (std::ranges::any_of(event.waitList_, [](const Ref<Event>& input) { return input->status() < 0; })) {
-    event.failure_.code = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
-  } else if (event.command_) {
-    try {
-      event.command_->run(event.runTime_);
-    } catch (...) {
-      event.failure_ = currentFailure();
-    }
+    event.failure_ = {CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST};
+    return;
   }
-  if (timed && event.runTime_.end == 0) event.runTime_.end = now();
+  try {
+    step();
+  } catch (...) {
+    event.failure_ = currentFailure();
+  }
+}
+
+// This may be on a thread of the pool, unless the command has no demand. Only such a one may call the host.
+void Scheduler::perform(Event& event) const {
+  event.runTime_.begin = isTimed(event) ? now() : 0;
+  attempt(event, [&] {
+    if (event.command_) event.command_->run(event.runTime_);
+  });
+  if (isTimed(event) && event.runTime_.end == 0) event.runTime_.end = now();
+}
+
+void Scheduler::handOver(Lock& lock, Event& event) {
+  ready_.remove(event);
+  running_.append(event);
+  event.status_ = CL_RUNNING;
+  callBack(lock, event);
+  std::shared_ptr<DeviceWork> work;
+  unlocked(lock, [&] {
+    event.runTime_.begin = isTimed(event) ? now() : 0;
+    attempt(event, [&] { work = event.command_->start(event.runTime_); });
+  });
+  event.work_ = std::move(work);
+  running_.remove(event);
+  inFlight_.append(event);
+  event.isInFlight_ = true;
+  event.isHandedOver_ = event.failure_.code == CL_SUCCESS;
+  for (Event::StageList watchers = std::exchange(event.watchers_, {}); Event* watcher = watchers.front();) {
+    watchers.remove(*watcher);
+    arm(*watcher);
+  }
+  if (Event* next = Event::QueueList::next(event); next && !next->isArmed_ && next->mayFollow(event)) arm(*next);
+  wakeDispatcher(false);
+  if (sleepingWaiters_ > 0) progress_.notify_all();
+}
+
+bool Scheduler::handOverNext(Lock& lock, uint64_t lastId) {
+  Event* event = ready_.front();
+  while (event && !(event->pipeline_ && event->id <= lastId)) event = Event::StageList::next(*event);
+  if (event) handOver(lock, *event);
+  return event;
+}
+
+// A device works in order, so only its oldest launch is asked about. True if there is more for the dispatcher to do.
+bool Scheduler::collectFinishedWork(Lock& lock) {
+  std::vector<std::pair<Ref<Event>, std::shared_ptr<DeviceWork>>> oldest;
+  for (Event* event = inFlight_.front(); event; event = Event::StageList::next(*event)) {
+    const auto isBefore = [&](const auto& other) { return other.first->pipeline_ == event->pipeline_; };
+    if (std::ranges::any_of(oldest, isBefore)) continue;
+    const bool isFirst = !event->queue->isInOrder() || event == event->queue->unfinished_.front();
+    if (isFirst && !firstUnfinishedInput(*event)) oldest.emplace_back(event, event->work_);
+  }
+  bool hasCollected = false;
+  dispatcher_ = Dispatcher::Working;
+  for (auto& [event, work] : oldest) {
+    bool isDone = true;
+    if (work) unlocked(lock, [&] { isDone = std::exchange(work, nullptr)->isDone(); });
+    if (!isDone || !event->isInFlight_) continue;
+    execute(lock, *event, 0);
+    hasCollected = true;
+  }
+  unlocked(lock, [&] { oldest.clear(); });
+  return hasCollected || (flushed_ && ready_.front());
+}
+
+void Scheduler::awaitDevice(Event& event) const {
+  Interval& time = event.runTime_;
+  if (event.isHandedOver_) {
+    attempt(event, [&] {
+      if (!event.work_) return;
+      event.work_->await();
+      const std::optional<Interval> measured = isTimed(event) ? event.work_->time() : std::nullopt;
+      if (measured) time = {std::max(time.begin, measured->begin), measured->end};
+    });
+  }
+  event.work_.reset();
+  if (!isTimed(event)) return;
+  if (time.end == 0) time.end = now();
+  // The two clocks are matched anew each time, which must not make a queue's commands overlap.
+  Queue& queue = *event.queue;
+  if (queue.isInOrder()) time.begin = std::max(time.begin, queue.lastEnd_);
+  time.end = std::max(time.end, time.begin);
+  if (queue.isInOrder()) queue.lastEnd_ = time.end;
 }
 
 void Scheduler::conclude(Event& event) {
@@ -285,8 +394,12 @@ void Scheduler::retire(Event& event, cl_int status) {
   queue.unfinished_.remove(event);
   settle(event, status);
   Event* next = queue.unfinished_.front();
-  if (!next) queue.heldBack_ = 0;
-  if (next && queue.isInOrder() && isRunnable(*next)) arm(*next);
+  if (!next) {
+    queue.heldBack_ = 0;
+    busyQueues_.remove(queue);
+  } else if (!next->isArmed_ && isRunnable(*next)) {
+    arm(*next);
+  }
 }
 
 void Scheduler::settle(Event& event, cl_int status) {
@@ -316,6 +429,23 @@ void Scheduler::callBack(Lock& lock, Event& event) {
   }
   if (isDispatcher && std::exchange(dispatcherInCallbacks_, false)) progress_.notify_all();
 }
+
+// A running command is counted without a look, as its thread may be destroying it.
+std::vector<Ref<Event>> Scheduler::usersOf(const Context& context, const Allocation& allocation) {
+  std::vector<Ref<Event>> users;
+  const Lock lock(mutex_);
+  for (Queue* queue = busyQueues_.front(); queue; queue = Queue::BusyList::next(*queue)) {
+    if (queue->context.get() != &context) continue;
+    for (Event* event = queue->unfinished_.back(); event; event = Event::QueueList::previous(*event)) {
+      if (isRunnable(*event) && !(event->command_ && event->command_->mayUse(allocation))) continue;
+      users.emplace_back(event);
+      if (queue->isInOrder()) break;
+    }
+  }
+  return users;
+}
+
+bool Scheduler::isInCallback() { return callbackDepth > 0; }
 
 bool Scheduler::setUserStatus(Event& event, cl_int status) {
   const Ref<Event> keep(&event);
@@ -378,9 +508,10 @@ void Scheduler::dispatch() {
       execute(lock, *event, UINT64_MAX);
       continue;
     }
+    if (inFlight_.front() && !exiting_ && collectFinishedWork(lock)) continue;
     flushed_ = false;
     if (exiting_) progress_.notify_all();
-    idleTicks = event || std::exchange(seen, enqueued_) != enqueued_ ? 0 : idleTicks + 1;
+    idleTicks = event || inFlight_.front() || std::exchange(seen, enqueued_) != enqueued_ ? 0 : idleTicks + 1;
     if (idleTicks < kIdleTicksBeforeSleep) {
       dispatcher_ = Dispatcher::Ticking;
       dispatcherWork_.wait_for(lock, kTick);
@@ -410,6 +541,11 @@ void Scheduler::afterFork() {
   dispatcher_ = Dispatcher::Absent;
   sleepingWaiters_ = 0;
   flushed_ = dispatcherInCallbacks_ = false;
+  while (Event* event = inFlight_.front()) {
+    inFlight_.remove(*event);
+    event->isInFlight_ = false;
+    running_.append(*event);
+  }
   while (Event* event = running_.front()) {
     retire(*event, CL_OUT_OF_RESOURCES);
     event->queue->noteFault(CL_OUT_OF_RESOURCES);

@@ -66,17 +66,17 @@ struct ThreadPool::Job {
 
 ThreadPool::ThreadPool(unsigned threads) : helpers_(threads - 1), idle_((threads + 62) / 64) { afterFork(); }
 
-unsigned ThreadPool::threadsFor(uint64_t count, float itemCost) const {
-  const auto limit = static_cast<float>(std::min<uint64_t>(threads(), count));
-  return static_cast<unsigned>(std::max(std::min(static_cast<float>(count) * itemCost / kMinShareCost, limit), 1.0f));
+unsigned ThreadPool::threadsFor(uint64_t count, float itemCost, unsigned limit) const {
+  const auto most = static_cast<float>(std::min<uint64_t>({threads(), limit, count}));
+  return static_cast<unsigned>(std::max(std::min(static_cast<float>(count) * itemCost / kMinShareCost, most), 1.0f));
 }
 
 float ThreadPool::run(Task task, uint64_t count, float itemCost) {
   // Alone, the caller goes in steps, since the guess may be wrong.
-  const uint64_t step = threads() == 1 ? count : (count + 3) / 4;
+  const uint64_t step = task.maxThreads == 1 ? count : (count + 3) / 4;
   const uint64_t start = now();
   for (uint64_t done = 0; done < count;) {
-    if (threadsFor(count - done, itemCost) > 1) {
+    if (threadsFor(count - done, itemCost, task.maxThreads) > 1) {
       Job job(task);
       return runShared(job, done, count, itemCost);
     }
@@ -90,7 +90,7 @@ float ThreadPool::run(Task task, uint64_t count, float itemCost) {
 
 float ThreadPool::runShared(Job& job, uint64_t begin, uint64_t end, float itemCost) {
   const uint64_t count = end - begin;
-  hire(job, threadsFor(count, itemCost));
+  hire(job, threadsFor(count, itemCost, job.task.maxThreads));
   job.shares = job.threads;
   const uint64_t shareSize = count / job.shares;
   job.minChunk = std::max<uint64_t>(1, static_cast<uint64_t>(std::min(kMinChunkCost / itemCost, shareSize / 8.0f)));
@@ -108,10 +108,10 @@ float ThreadPool::runShared(Job& job, uint64_t begin, uint64_t end, float itemCo
   const uint64_t start = now();
   const uint64_t done = work(job, 0, [&](uint64_t doneSoFar) {
     // The guess may have been too low, or helpers may have come free.
-    if (job.threads == threads()) return;
+    if (job.threads == job.task.maxThreads) return;
     const unsigned first = job.threads;
     const uint64_t left = count - std::min(count, doneSoFar * first);
-    hire(job, threadsFor(left, static_cast<float>(now() - start) / static_cast<float>(doneSoFar)));
+    hire(job, threadsFor(left, static_cast<float>(now() - start) / static_cast<float>(doneSoFar), job.task.maxThreads));
     for (unsigned thread = first; thread < job.threads; ++thread) {
       offer(job, thread);
       wake(helpers_[job.helpers[thread]].state, helpers_[job.helpers[thread]].isAsleep);

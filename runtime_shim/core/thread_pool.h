@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <vector>
@@ -16,16 +17,17 @@ class ThreadPool {
   explicit ThreadPool(unsigned threads);
   unsigned threads() const { return static_cast<unsigned>(helpers_.size()) + 1; }
   // How many threads a job would keep busy.
-  unsigned threadsFor(uint64_t count, float itemCost) const;
+  unsigned threadsFor(uint64_t count, float itemCost, unsigned limit = kMaxThreads) const;
 
-  // Calls body(begin, end, thread) on disjoint parts of [0, count), where thread < threads(). It must not throw.
+  // Calls body(begin, end, thread) on disjoint parts of [0, count), where thread < min(threads(), limit). It must not
+  // throw.
   // `itemCost` is a guess in nanoseconds that keeps short jobs on the caller. Returns the cost that was measured.
   template <typename Body>
-  float run(uint64_t count, float itemCost, const Body& body) {
+  float run(uint64_t count, float itemCost, const Body& body, unsigned limit = kMaxThreads) {
     const auto call = [](const void* closure, uint64_t begin, uint64_t end, unsigned thread) {
       (*static_cast<const Body*>(closure))(begin, end, thread);
     };
-    return run({call, &body}, count, itemCost);
+    return run({call, &body, std::min(limit, threads())}, count, itemCost);
   }
 
   void afterFork();
@@ -34,6 +36,7 @@ class ThreadPool {
   struct Task {
     void (*call)(const void* closure, uint64_t begin, uint64_t end, unsigned thread);
     const void* closure;
+    unsigned maxThreads;
   };
   // Each thread starts on the same part of every range, which keeps data in its cache, and then helps the others.
   struct Share {

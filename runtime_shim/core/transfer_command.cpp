@@ -6,59 +6,68 @@ namespace cl2cm::runtime {
 namespace {
 
 void bringToHost(const TransferEnd& place, const Extent& extent, bool overwrites) {
-  if (!place.memory) return;
-  place.memory->prepare(bytesIn(extent), overwrites);
-  place.memory->context->device.syncToHost(place.memory->allocation, overwrites);
+  Backing* backing = place.backing();
+  if (!backing) return;
+  backing->prepare(bytesIn(extent), overwrites);
+  backing->syncToHost(overwrites);
 }
 
-class CopyCommand final : public Command {
+bool liesIn(const TransferEnd& place, const Allocation& allocation) {
+  return place.backing() && &place.backing()->allocation == &allocation;
+}
+
+class CopyCommand final : public TransferCommand {
  public:
-  CopyCommand(TransferEnd target, TransferEnd source, const Extent& extent)
-      : target_(std::move(target)), source_(std::move(source)), extent_(extent) {}
+  CopyCommand(ThreadPool& pool, TransferEnd target, TransferEnd source, const Extent& extent)
+      : pool_(pool), target_(std::move(target)), source_(std::move(source)), extent_(extent) {}
+  std::unique_ptr<TransferCommand> clone() const override { return std::make_unique<CopyCommand>(*this); }
 
   void run(Interval&) override {
     bringToHost(source_, extent_, false);
     bringToHost(target_, extent_, true);
-    copyBox(pool(), target_.box, source_.box, extent_);
+    copyBox(pool_, target_.box, source_.box, extent_);
   }
 
-  std::optional<Demand> demand() const override { return transferDemand(pool(), extent_); }
+  std::optional<Demand> demand() const override { return transferDemand(pool_, extent_); }
   void listTouchedBytes(std::vector<ByteRange>& ranges) const override {
     ranges.push_back({source_.box.data, source_.box.span(extent_), false});
     ranges.push_back({target_.box.data, target_.box.span(extent_), true});
   }
+  bool mayUse(const Allocation& allocation) const override {
+    return liesIn(source_, allocation) || liesIn(target_, allocation);
+  }
 
   void describe(CommandRecord& record) const override {
-    if (!target_.memory) record.transfer = describeRange(source_, extent_, true);
-    if (!source_.memory) record.transfer = describeRange(target_, extent_, false);
+    if (!target_.backing()) record.transfer = describeRange(source_, extent_, true);
+    if (!source_.backing()) record.transfer = describeRange(target_, extent_, false);
   }
 
  private:
-  ThreadPool& pool() const { return (target_.memory ? target_ : source_).memory->context->device.pool(); }
-
+  ThreadPool& pool_;
   TransferEnd target_;
   TransferEnd source_;
   Extent extent_;
 };
 
-class FillCommand final : public Command {
+class FillCommand final : public TransferCommand {
  public:
-  FillCommand(TransferEnd target, const Extent& extent, std::span<const std::byte> pattern)
-      : target_(std::move(target)), extent_(extent), pattern_(pattern.begin(), pattern.end()) {}
+  FillCommand(ThreadPool& pool, TransferEnd target, const Extent& extent, std::span<const std::byte> pattern)
+      : pool_(pool), target_(std::move(target)), extent_(extent), pattern_(pattern.begin(), pattern.end()) {}
+  std::unique_ptr<TransferCommand> clone() const override { return std::make_unique<FillCommand>(*this); }
 
   void run(Interval&) override {
     bringToHost(target_, extent_, true);
-    fillBox(pool(), target_.box, extent_, pattern_);
+    fillBox(pool_, target_.box, extent_, pattern_);
   }
 
-  std::optional<Demand> demand() const override { return transferDemand(pool(), extent_); }
+  std::optional<Demand> demand() const override { return transferDemand(pool_, extent_); }
   void listTouchedBytes(std::vector<ByteRange>& ranges) const override {
     ranges.push_back({target_.box.data, target_.box.span(extent_), true});
   }
+  bool mayUse(const Allocation& allocation) const override { return liesIn(target_, allocation); }
 
  private:
-  ThreadPool& pool() const { return target_.memory->context->device.pool(); }
-
+  ThreadPool& pool_;
   TransferEnd target_;
   Extent extent_;
   std::vector<std::byte> pattern_;
@@ -66,17 +75,19 @@ class FillCommand final : public Command {
 
 class HostAccessCommand final : public Command {
  public:
-  HostAccessCommand(Memory& memory, const Transfer& range, bool hostWrites)
-      : memory_(&memory), range_(range), hostWrites_(hostWrites) {}
+  HostAccessCommand(TransferEnd place, const Transfer& range, bool hostWrites)
+      : place_(std::move(place)), range_(range), hostWrites_(hostWrites) {}
 
   void run(Interval&) override {
-    memory_->prepare(range_.size);
-    memory_->context->device.syncToHost(memory_->allocation, hostWrites_);
+    Backing* backing = place_.backing();
+    if (!backing) return;
+    backing->prepare(range_.size);
+    backing->syncToHost(hostWrites_);
   }
   void describe(CommandRecord& record) const override { record.transfer = range_; }
 
  private:
-  Ref<Memory> memory_;
+  TransferEnd place_;
   Transfer range_;
   bool hostWrites_;
 };
@@ -84,20 +95,23 @@ class HostAccessCommand final : public Command {
 }  // namespace
 
 Transfer describeRange(const TransferEnd& place, const Extent& extent, bool toHost) {
-  const Allocation& allocation = place.memory->allocation;
+  if (!place.backing()) return {};
+  const Allocation& allocation = place.backing()->allocation;
   return {&allocation, static_cast<size_t>(place.box.data - allocation.data), place.box.span(extent), toHost};
 }
 
-std::unique_ptr<Command> copyCommand(TransferEnd target, TransferEnd source, const Extent& extent) {
-  return std::make_unique<CopyCommand>(std::move(target), std::move(source), extent);
+std::unique_ptr<TransferCommand> copyCommand(const Context& context, TransferEnd target, TransferEnd source,
+                                             const Extent& extent) {
+  return std::make_unique<CopyCommand>(context.device.pool(), std::move(target), std::move(source), extent);
 }
 
-std::unique_ptr<Command> fillCommand(TransferEnd target, const Extent& extent, std::span<const std::byte> pattern) {
-  return std::make_unique<FillCommand>(std::move(target), extent, pattern);
+std::unique_ptr<TransferCommand> fillCommand(const Context& context, TransferEnd target, const Extent& extent,
+                                             std::span<const std::byte> pattern) {
+  return std::make_unique<FillCommand>(context.device.pool(), std::move(target), extent, pattern);
 }
 
-std::unique_ptr<Command> hostAccessCommand(Memory& memory, const Transfer& range, bool hostWrites) {
-  return std::make_unique<HostAccessCommand>(memory, range, hostWrites);
+std::unique_ptr<Command> hostAccessCommand(TransferEnd place, const Transfer& range, bool hostWrites) {
+  return std::make_unique<HostAccessCommand>(std::move(place), range, hostWrites);
 }
 
 }  // namespace cl2cm::runtime

@@ -58,7 +58,7 @@ class CpuVariant final : public Variant {
     CpuLaunch call = describe(launch);
     call.args = arguments;
     const uint64_t units = unitsIn(call);
-    const unsigned threads = units == 1 || !fitsOnAllThreads_ ? 1 : pool_.threads();
+    const unsigned threads = units == 1 || !fitsOnAllThreads_ ? 1 : std::min(pool_.threads(), launch.maxThreads);
     HostBlock scratch = scratchStride_ ? HostBlock(scratchStride_ * threads, false) : HostBlock();
     const auto runUnits = [&](const CpuLaunch& own, uint64_t begin, uint64_t end, unsigned thread) {
       const DefaultFloatEnvironment environment(mayFlushDenormals_);
@@ -78,7 +78,7 @@ class CpuVariant final : public Variant {
     if (!fitsOnAllThreads_) return std::nullopt;
     const uint64_t units = unitsIn(describe(launch));
     const float cost = unitCost_.load(std::memory_order_relaxed);
-    return Demand{static_cast<float>(units) * cost, pool_.threadsFor(units, cost)};
+    return Demand{static_cast<float>(units) * cost, pool_.threadsFor(units, cost, launch.maxThreads)};
   }
 
   uint64_t tuningTime() const override { return tuningTime_; }
@@ -105,8 +105,8 @@ class CpuVariant final : public Variant {
 
   template <typename Body>
   void spread(uint64_t units, unsigned threads, const Body& body) {
-    if (threads == 1 && units > 1) return body(0, units, 0);
-    unitCost_.store(pool_.run(units, unitCost_.load(std::memory_order_relaxed), body), std::memory_order_relaxed);
+    unitCost_.store(pool_.run(units, unitCost_.load(std::memory_order_relaxed), body, threads),
+                    std::memory_order_relaxed);
   }
 
   // Each thread has a buffer of its own, and prints it whenever a unit leaves it well filled.
@@ -161,6 +161,8 @@ class CpuBackend final : public Backend {
     info_.backend = "cpu";
     info_.takesPrintfBuffer = false;
     info_.name = ("cl2cm CPU: " + (cpu.name.empty() ? "unknown processor" : cpu.name)).substr(0, kMaxNameLength);
+    info_.isPartitionable = true;
+    info_.sharedMemory = SharedMemoryLevel::Concurrent;
     info_.computeUnits = pool.threads();
     info_.clockMegahertz = cpu.megahertz;
     info_.preferredGroupMultiple = std::max(cpu.vectorBytes / 2, kSubGroupSize);

@@ -116,14 +116,14 @@ class GpuBackend final : public Backend {
 }  // namespace
 }  // namespace cl2cm::runtime::gpu
 
-extern "C" [[gnu::visibility("default")]] cl2cm::runtime::Backend* cl2cmCreateBackend(
-    cl2cm::runtime::Services& services, std::string& whyNot) {
+extern "C" [[gnu::visibility("default")]] void cl2cmCreateBackend(cl2cm::runtime::Services& services,
+                                                                  std::vector<cl2cm::runtime::Backend*>& devices,
+                                                                  std::string& whyNot) {
   try {
-    return new cl2cm::runtime::gpu::GpuBackend(services);
+    devices.push_back(new cl2cm::runtime::gpu::GpuBackend(services));
   } catch (const cl2cm::runtime::Error& error) {
     whyNot = error.message.empty() ? cl2cm::errorName(error.code) : error.message;
   } catch (const std::exception& error) {
     whyNot = error.what();
   }
-  return nullptr;
 }

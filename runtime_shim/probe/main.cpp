@@ -54,10 +54,14 @@ std::string judge(CodeStore& code, Backend& device) {
   CodeStore code({}, background);
   try {
     alarm(2 * kOpeningTimeLimit.count());
-    Backend& device = loadBackend(name, code);
+    const std::vector<Backend*> devices = loadBackends(name, code);
     sendMessage(STDIN_FILENO, "");
     alarm(2 * kSelfTestTimeLimit.count());
-    if (withSelfTest) sendMessage(STDIN_FILENO, judge(code, device));
+    std::string failure;
+    for (Backend* device : devices) {
+      if (withSelfTest && failure.empty()) failure = judge(code, *device);
+    }
+    if (withSelfTest) sendMessage(STDIN_FILENO, failure);
   } catch (...) {
     sendMessage(STDIN_FILENO, describeFailure());
   }

@@ -6,15 +6,16 @@
 
 namespace cl2cm::runtime {
 
-Backend& loadBackend(std::string_view name, Services& services) {
+std::vector<Backend*> loadBackends(std::string_view name, Services& services) {
   const std::string path = support::installedPath("lib/cl2cm/libcl2cm-" + std::string(name) + ".so");
   void* module = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   auto* create = module ? reinterpret_cast<CreateBackend*>(dlsym(module, kCreateBackendSymbol)) : nullptr;
   if (!create) throw Error{CL_DEVICE_NOT_AVAILABLE, dlerror()};
   std::string whyNot;
-  Backend* backend = create(services, whyNot);
-  if (!backend) throw Error{CL_DEVICE_NOT_AVAILABLE, whyNot};
-  return *backend;
+  std::vector<Backend*> devices;
+  create(services, devices, whyNot);
+  if (devices.empty()) throw Error{CL_DEVICE_NOT_AVAILABLE, whyNot};
+  return devices;
 }
 
 }  // namespace cl2cm::runtime

@@ -22,7 +22,7 @@ inline constexpr BackendModule kBackendModules[] = {
     {"sim"},
 };
 
-// The back end is never destroyed. Throws Error, whose message says why there is none.
-Backend& loadBackend(std::string_view name, Services& services);
+// One for each device, and never destroyed. Throws Error, whose message says why there is none.
+std::vector<Backend*> loadBackends(std::string_view name, Services& services);
 
 }  // namespace cl2cm::runtime

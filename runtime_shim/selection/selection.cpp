@@ -28,21 +28,21 @@ bool mayHaveGpu() {
          std::ranges::any_of(std::array{"LD_LIBRARY_PATH", "ZE_ENABLE_ALT_DRIVERS"}, isSet);
 }
 
-ComputeDevice::Selection selectAutomatically(CodeStore& code, ThreadPool& pool) {
-  std::unique_ptr<Backend> cpu = createCpuBackend(code, pool);
+Engine::Selection selectAutomatically(CodeStore& code, ThreadPool& pool) {
   // With its options set, the software device stands in for the GPU.
   const bool isEmulated = !support::setting(support::Setting::CmEmu).empty();
-  if (!isEmulated && !mayHaveGpu()) return {cpu.release(), "the system shows no GPU"};
+  if (!isEmulated && !mayHaveGpu()) return {{createCpuBackend(code, pool).release()}, "the system shows no GPU"};
   std::string note;
   std::string broken;
   for (const char* name : isEmulated ? std::vector{"cm-emu"} : std::vector{"cm", "level-zero"}) {
     TrialResult trial = tryInHelper(findModule(name), true);
     try {
       if (trial.whyNot.empty()) {
-        Backend& gpu = loadBackend(name, code);
+        std::vector<Backend*> gpus = loadBackends(name, code);
         // A user who edits CM must hear when it does not run.
-        if (!support::setting(support::Setting::Override).empty()) return {&gpu};
-        return {createFallbackBackend(gpu, std::move(cpu), code).release()};
+        if (!support::setting(support::Setting::Override).empty()) return {gpus};
+        for (Backend*& gpu : gpus) gpu = createFallbackBackend(*gpu, createCpuBackend(code, pool), code).release();
+        return {gpus};
       }
     } catch (const Error& error) {
       trial.whyNot = error.message;
@@ -51,20 +51,20 @@ ComputeDevice::Selection selectAutomatically(CodeStore& code, ThreadPool& pool) 
     if (trial.isBroken) broken = trial.whyNot;
   }
   if (!broken.empty()) support::warn("using the CPU, as " + broken);
-  return {cpu.release(), note};
+  return {{createCpuBackend(code, pool).release()}, note};
 }
 
 }  // namespace
 
-ComputeDevice::Selection selectBackend(CodeStore& code, ThreadPool& pool) {
+Engine::Selection selectBackend(CodeStore& code, ThreadPool& pool) {
   const std::string name = support::setting(support::Setting::Backend);
   if (name.empty() || name == "auto") return selectAutomatically(code, pool);
-  if (name == "cpu") return {createCpuBackend(code, pool).release()};
+  if (name == "cpu") return {{createCpuBackend(code, pool).release()}};
   std::string whyNot;
   try {
     const BackendModule& module = findModule(name);
     if (!module.vendorPackages.empty()) whyNot = tryInHelper(module, false).whyNot;
-    if (whyNot.empty()) return {&loadBackend(name, code)};
+    if (whyNot.empty()) return {loadBackends(name, code)};
   } catch (const Error& error) {
     whyNot = error.message;
   }

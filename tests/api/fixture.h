@@ -9,6 +9,7 @@
 #include "tests/support/device.h"
 
 #define ASSERT_CL(call) ASSERT_EQ(call, CL_SUCCESS)
+#define EXTENSION(name) findExtension<decltype(name)>(#name)
 
 namespace cl2cm::test {
 
@@ -36,6 +37,13 @@ std::string queryText(Function function, Arguments... arguments) {
   std::string text(size, '?');
   check(function(arguments..., size, text.data(), nullptr), "query");
   return text.substr(0, size - 1);
+}
+
+template <typename Function>
+Function* findExtension(const char* name) {
+  void* address = clGetExtensionFunctionAddressForPlatform(findPlatform(Driver::Cl2cm), name);
+  check(address ? CL_SUCCESS : CL_INVALID_VALUE, name);
+  return reinterpret_cast<Function*>(address);
 }
 
 // The error code of a clCreate* function, whose last argument is left out.

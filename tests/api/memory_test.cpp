@@ -155,8 +155,6 @@ TEST_F(Api, WrongAndStaleHandlesAreRefused) {
 }
 
 TEST_F(Api, AbsentFeaturesSaySo) {
-  EXPECT_EQ(query<cl_bitfield>(clGetDeviceInfo, device.id(), CL_DEVICE_SVM_CAPABILITIES), 0u);
-  EXPECT_EQ(clSVMAlloc(context, CL_MEM_READ_WRITE, 64, 0), nullptr);
   EXPECT_EQ(creationError(clCreatePipe, context, 0, 4, 4, nullptr), CL_INVALID_OPERATION);
   EXPECT_EQ(creationError(clCreateProgramWithIL, context, "il", 2), CL_INVALID_OPERATION);
 }

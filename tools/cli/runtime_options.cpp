@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdlib>
 #include <stdexcept>
 #include <system_error>
 
@@ -59,6 +60,8 @@ std::vector<std::string> runtimeEnvironment(const RuntimeOptions& options, const
   const auto set = [&](Setting setting, const std::string& value) {
     if (!value.empty()) environment.push_back(support::settingName(setting) + ("=" + value));
   };
+  // Without this, DPC++ lists only Intel's own platforms.
+  if (!std::getenv("SYCL_DEVICE_ALLOWLIST")) environment.emplace_back("SYCL_DEVICE_ALLOWLIST=");
   set(Setting::AnyDeviceType, "1");
   set(Setting::Session, absolutePath(sessionDirectory));
   set(Setting::Backend, options.backend);

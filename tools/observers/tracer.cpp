@@ -1,3 +1,4 @@
+#include <CL/cl_ext.h>
 #include <unistd.h>
 
 #include <mutex>
@@ -35,6 +36,17 @@ const char* commandName(cl_command_type type) {
     case CL_COMMAND_COPY_BUFFER_TO_IMAGE: return "copy buffer to image";
     case CL_COMMAND_UNMAP_MEM_OBJECT: return "unmap memory";
     case CL_COMMAND_MIGRATE_MEM_OBJECTS: return "migrate memory";
+    case CL_COMMAND_SVM_MEMCPY:
+    case CL_COMMAND_MEMCPY_INTEL: return "copy shared memory";
+    case CL_COMMAND_SVM_MEMFILL:
+    case CL_COMMAND_MEMFILL_INTEL: return "fill shared memory";
+    case CL_COMMAND_SVM_MAP: return "map shared memory";
+    case CL_COMMAND_SVM_UNMAP: return "unmap shared memory";
+    case CL_COMMAND_SVM_FREE: return "free shared memory";
+    case CL_COMMAND_SVM_MIGRATE_MEM:
+    case CL_COMMAND_MIGRATEMEM_INTEL:
+    case CL_COMMAND_MEMADVISE_INTEL: return "migrate shared memory";
+    case CL_COMMAND_COMMAND_BUFFER_KHR: return "command buffer";
     case CL_COMMAND_MARKER: return "queue marker";
     case CL_COMMAND_BARRIER: return "queue barrier";
     default: return "other command";
