@@ -1,11 +1,12 @@
 """Times cases on the one OpenCL implementation that the environment shows, or on the native code of libbench_native.
 
 Usage: kernel_worker.py REFERENCES save|check SECONDS opencl|NATIVE_LIBRARY CASE...
-Prints a line of JSON for each case.
+Prints a line of JSON for each case. With BENCH_SPIRV, the programs are the modules in that folder.
 """
 
 import ctypes
 import json
+import os
 import sys
 import time
 from pathlib import Path
@@ -47,7 +48,9 @@ class OpenCl:
         """The shortest run, and the outputs of the first."""
         cl = self.cl
         if case.path not in self.programs:
-            source = (Path(__file__).parent / "kernels" / case.path).read_text()
+            path = Path(__file__).parent / "kernels" / case.path
+            modules = os.environ.get("BENCH_SPIRV")
+            source = (Path(modules) / f"{path.stem}.spv").read_bytes() if modules else path.read_text()
             self.programs[case.path] = cl.Program(self.context, source).build()
         launches = case.launches()
         memory = {buffer: self.allocate(buffer) for buffer in buffers_of(launches)}

@@ -8,6 +8,13 @@ function(cl2cm_test_on_backend name backend)
     "CL2CM_SOURCE_DIR=${PROJECT_SOURCE_DIR};CL2CM_BUILD_DIR=${PROJECT_BINARY_DIR};CL2CM_BACKEND=${backend}")
 endfunction()
 
+# Runs a test's kernels as SPIR-V, which Clang makes at this level. The rest is the command.
+function(cl2cm_test_through_spirv name level)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT
+    "CL2CM_BACKEND=cpu;CL2CM_VALIDATE=1;CL2CM_TEST_SPIRV=${CMAKE_C_COMPILER} --target=spirv64 ${level} -fwrapv -fno-strict-aliasing")
+endfunction()
+
 file(GLOB list_files CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(list_file IN LISTS list_files)
   cmake_path(GET list_file PARENT_PATH folder)

@@ -97,6 +97,7 @@ Specialization specialize(const Launch& launch, uint64_t localMemoryBytes) {
   if (kernel.observesGroup) result.localSize = launch.localSize;
   result.extentHint = extentHint(launch);
   for (int i = 0; i < 3; ++i) {
+    result.hasPartialGroups |= launch.globalSize[i] % result.localSize[i] != 0;
     result.hasGlobalOffset |= launch.globalOffset[i] != 0;
     result.large |= launch.globalSize[i] + launch.globalOffset[i] >= kLargeLaunchLimit;
   }
@@ -114,7 +115,7 @@ Specialization specialize(const Launch& launch, uint64_t localMemoryBytes) {
 
 unsigned generality(const Specialization& have, const Specialization& wanted) {
   unsigned score = (have.hasGlobalOffset != wanted.hasGlobalOffset) + (have.large != wanted.large) +
-                   (have.extentHint != wanted.extentHint);
+                   (have.hasPartialGroups != wanted.hasPartialGroups) + (have.extentHint != wanted.extentHint);
   for (size_t i = 0; i < have.args.size(); ++i) score += have.args[i] != wanted.args[i];
   return score;
 }

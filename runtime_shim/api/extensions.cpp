@@ -76,6 +76,7 @@ bool describeApiExtension(ComputeDevice& device, cl_device_info name, const Info
 void* clGetExtensionFunctionAddress(const char* wanted) {
   const std::string_view name = wanted ? wanted : "";
   if (name == "clGetKernelSubGroupInfoKHR") return reinterpret_cast<void*>(clGetKernelSubGroupInfo);
+  if (name == "clCreateProgramWithILKHR") return reinterpret_cast<void*>(clCreateProgramWithIL);
   CL2CM_OFFER(clIcdGetPlatformIDsKHR)
   CL2CM_OFFER(clGetPlatformInfo)
   CL2CM_OFFER(clGetKernelSuggestedLocalWorkSizeKHR)

@@ -129,7 +129,7 @@ cl_int clGetKernelInfo(cl_kernel handle, cl_kernel_info name, size_t capacity, v
     const Info info{capacity, value, sizeOut};
     switch (name) {
       case CL_KERNEL_FUNCTION_NAME: return info.text(kernel.signature.name);
-      case CL_KERNEL_NUM_ARGS: return info.value<cl_uint>(kernel.signature.args.size());
+      case CL_KERNEL_NUM_ARGS: return info.value<cl_uint>(kernel.arguments().size());
       case CL_KERNEL_REFERENCE_COUNT: return info.value<cl_uint>(kernel.hostReferences());
       case CL_KERNEL_CONTEXT: return info.value<cl_context>(kernel.program->context->handle());
       case CL_KERNEL_PROGRAM: return info.value<cl_program>(kernel.program->handle());
@@ -143,7 +143,7 @@ cl_int clGetKernelArgInfo(cl_kernel handle, cl_uint index, cl_kernel_arg_info na
                           size_t* sizeOut) {
   return call([&] {
     const Kernel& kernel = Kernel::from(handle);
-    require(index < kernel.signature.args.size(), CL_INVALID_ARG_INDEX);
+    require(index < kernel.arguments().size(), CL_INVALID_ARG_INDEX);
     require(kernel.program->describesArguments, CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
     const ArgInfo& argument = kernel.signature.args[index];
     const Info info{capacity, value, sizeOut};

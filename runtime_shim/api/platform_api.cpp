@@ -2,6 +2,7 @@
 #include <CL/cl_ext.h>
 
 #include "common/contract/language_features.h"
+#include "common/contract/spirv_module.h"
 #include "common/system/installation.h"
 #include "runtime_shim/api/extensions.h"
 #include "runtime_shim/core/memory.h"
@@ -45,6 +46,20 @@ std::vector<cl_name_version> deviceExtensions(const DeviceInfo& device) {
   return extensions;
 }
 
+std::vector<cl_name_version> spirvVersions() {
+  std::vector<cl_name_version> versions;
+  for (uint32_t minor = 0; minor <= cl2cm::kLastSpirvMinorVersion; ++minor)
+    versions.push_back(nameVersion("SPIR-V", CL_MAKE_VERSION(1, minor, 0)));
+  return versions;
+}
+
+std::string spirvNames() {
+  std::string text = "SPIR-V_1.0";
+  for (uint32_t minor = 1; minor <= cl2cm::kLastSpirvMinorVersion; ++minor)
+    text += " SPIR-V_1." + std::to_string(minor);
+  return text;
+}
+
 std::string versionText() { return std::string("OpenCL 3.0 cl2cm ") + cl2cm::support::version(); }
 
 // Each of the following answers the queries that it knows, and returns whether it did.
@@ -70,6 +85,11 @@ bool describeIdentity(ComputeDevice& device, cl_device_info name, const Info& in
     case CL_DEVICE_OPENCL_C_FEATURES:
       info.array(withVersion(cl2cm::languageFeatures(device.info().features.doubles), kOpenClVersion));
       break;
+    case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT: info.value<cl_bool>(CL_TRUE); break;
+    case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
+    case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: info.value<size_t>(cl2cm::kMaxVariableBytes); break;
+    case CL_DEVICE_IL_VERSION: info.text(spirvNames()); break;
+    case CL_DEVICE_ILS_WITH_VERSION: info.array(spirvVersions()); break;
     case CL_DEVICE_EXTENSIONS: info.text(join(deviceExtensions(device.info()))); break;
     case CL_DEVICE_EXTENSIONS_WITH_VERSION: info.array(deviceExtensions(device.info())); break;
     // The form that stands for no submission.
@@ -206,16 +226,11 @@ bool describeAbsentFeature(cl_device_info name, const Info& info) {
     case CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT:
     case CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT:
     case CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT:
-    case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
-    case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT: info.value<cl_uint>(0); break;
+    case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: info.value<cl_uint>(0); break;
     case kHalfAtomicCapabilities:
     case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
     case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES: info.value<cl_bitfield>(0); break;
-    case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
-    case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: info.value<size_t>(0); break;
-    case CL_DEVICE_IL_VERSION:
     case CL_DEVICE_BUILT_IN_KERNELS: info.text(""); break;
-    case CL_DEVICE_ILS_WITH_VERSION:
     case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: info.empty(); break;
     default: return false;
   }

@@ -1,6 +1,7 @@
 #include <cstring>
 
 #include "common/contract/build_options.h"
+#include "common/contract/spirv_module.h"
 #include "runtime_shim/api/entry.h"
 #include "runtime_shim/core/program.h"
 
@@ -89,6 +90,19 @@ cl_program clCreateProgramWithBinary(cl_context handle, cl_uint count, const cl_
   });
 }
 
+cl_program clCreateProgramWithIL(cl_context handle, const void* module, size_t size, cl_int* errorOut) {
+  return create(errorOut, [&] {
+    Context& context = Context::from(handle);
+    const std::span bytes(static_cast<const char*>(module), size);
+    require(module && cl2cm::isWholeSpirv({bytes.data(), size}), CL_INVALID_VALUE);
+    return makeRef<Program>(context, bytes)->retainForHost();
+  });
+}
+
+cl_int clSetProgramSpecializationConstant(cl_program handle, cl_uint id, size_t size, const void* value) {
+  return call([&] { Program::from(handle).specialize(id, {static_cast<const char*>(value), value ? size : 0}); });
+}
+
 cl_int clRetainProgram(cl_program program) {
   return call([&] { Program::from(program).retainForHost(); });
 }
@@ -165,7 +179,7 @@ cl_int clGetProgramInfo(cl_program handle, cl_program_info name, size_t capacity
       case CL_PROGRAM_NUM_DEVICES: return info.value<cl_uint>(program.context->devices.size());
       case CL_PROGRAM_DEVICES: return info.array(program.context->deviceHandles());
       case CL_PROGRAM_SOURCE: return info.text(program.source.value_or(""));
-      case CL_PROGRAM_IL: return info.empty();
+      case CL_PROGRAM_IL: return program.spirv ? info.array(*program.spirv) : info.empty();
       case CL_PROGRAM_BINARY_SIZES:
         return info.array(std::vector(program.context->devices.size(), program.writeBinary().size()));
       case CL_PROGRAM_BINARIES: return returnBinary(program, info);
@@ -189,7 +203,8 @@ cl_int clGetProgramBuildInfo(cl_program handle, cl_device_id device, cl_program_
       case CL_PROGRAM_BUILD_OPTIONS: return info.text(state->options);
       case CL_PROGRAM_BUILD_LOG: return info.text(state->log);
       case CL_PROGRAM_BINARY_TYPE: return info.value<cl_program_binary_type>(state->binary.type);
-      case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE: return info.value<size_t>(0);
+      case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE:
+        return info.value<size_t>(state->executable ? state->executable->program->result.variables.size : 0);
       default: fail(CL_INVALID_VALUE);
     }
   });

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/contract/variables_setup.h"
 #include "runtime_shim/core/platform.h"
 
 namespace cl2cm::runtime {
@@ -12,7 +13,21 @@ constexpr size_t kMaxLoadedVariants = 64;
 // those are made is held up by compiling, and starts on quick code for the rest of its program.
 constexpr size_t kBacklogForQuickCode = 2;
 
+Ref<Memory> makeVariables(Context& context, const ProgramVariables& variables) {
+  if (variables.size == 0) return {};
+  Ref<Memory> memory = makeRef<Memory>(context, CL_MEM_READ_WRITE, variables.size, nullptr);
+  memory->prepare(variables.size);
+  memory->backing->syncToHost(true);
+  setUpVariables(variables, memory->data());
+  return memory;
+}
+
 }  // namespace
+
+Executable::Executable(Context& context, std::shared_ptr<const BuiltProgram> built)
+    : program(std::move(built)),
+      variables(makeVariables(context, program->result.variables)),
+      kernels_(program->result.kernels.size()) {}
 
 template <typename Test>
 bool Executable::KernelVariants::moveToBack(const ComputeDevice& device, const Test& test) {

@@ -22,7 +22,7 @@ Kernel::Kernel(Program& program, std::shared_ptr<Executable> built, size_t index
       executable(std::move(built)),
       index(index),
       signature(executable->program->result.kernels[index]),
-      arguments_(signature.args.size()) {
+      arguments_(signature.hostArgCount()) {
   size_t chunks = 0;
   for (size_t i = 0; i < arguments_.size(); ++i) {
     if (signature.args[i].kind != ArgKind::Value) continue;
@@ -87,7 +87,7 @@ void Kernel::setMemory(Argument& argument, const ArgInfo& info, size_t size, con
 }
 
 void Kernel::setPointer(cl_uint position, const void* pointer) {
-  require(position < signature.hostArgCount(), CL_INVALID_ARG_INDEX);
+  require(position < arguments_.size(), CL_INVALID_ARG_INDEX);
   const ArgKind kind = signature.args[position].kind;
   require(kind == ArgKind::GlobalBuffer || kind == ArgKind::ConstantBuffer, CL_INVALID_ARG_VALUE);
   arguments_[position] = {.isSet = true, .pointer = pointer};

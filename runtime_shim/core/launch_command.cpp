@@ -37,7 +37,7 @@ void setLocalSize(Launch& launch, const NdRange& range, const DeviceInfo& device
     if (items > device.maxWorkGroupSize) {
       refuse(CL_INVALID_WORK_GROUP_SIZE, "a work-group may have at most {} work-items", device.maxWorkGroupSize);
     }
-    if (launch.globalSize[i] % launch.localSize[i] != 0) {
+    if (launch.globalSize[i] % launch.localSize[i] != 0 && !launch.signature->takesPartialGroups) {
       refuse(CL_INVALID_WORK_GROUP_SIZE, "the local size {} does not divide the global size {} in dimension {}",
              launch.localSize[i], launch.globalSize[i], i);
     }
@@ -82,6 +82,8 @@ class LaunchCommand final : public Command {
     for (size_t i = 0; i < kernel.arguments().size(); ++i) {
       args_.push_back(capture(kernel.signature.args[i], kernel.arguments()[i]));
     }
+    if (args_.size() < kernel.signature.args.size())
+      args_.push_back(describeMemory(*memory_.emplace_back(kernel.executable->variables)));
     if (kernel.signature.usesPrintf) args_.emplace_back();
     launch_.args = args_;
     launch_.maxThreads = queue.device().info().computeUnits;

@@ -2,6 +2,7 @@
 
 #include "common/contract/build_options.h"
 #include "common/contract/reuse.h"
+#include "common/contract/spirv_module.h"
 #include "common/system/files.h"
 #include "runtime_shim/core/failure.h"
 #include "runtime_shim/core/platform.h"
@@ -13,6 +14,18 @@ Program::Program(Context& context, std::string source)
 
 Program::Program(Context& context, ProgramBinary binary)
     : context(&context), state_(std::make_shared<State>(State{.binary = std::move(binary)})) {}
+
+Program::Program(Context& context, std::span<const char> module)
+    : context(&context), spirv(std::in_place, module.begin(), module.end()), state_(std::make_shared<State>()) {}
+
+void Program::specialize(uint32_t constant, std::string_view value) {
+  require(spirv.has_value(), CL_INVALID_PROGRAM);
+  const std::optional<size_t> size = sizeOfSpecializationConstant(*spirv, constant);
+  require(size.has_value(), CL_INVALID_SPEC_ID);
+  require(value.size() == size, CL_INVALID_VALUE);
+  const std::lock_guard lock(globalMutex(GlobalLock::ObjectState));
+  constants_[constant] = value;
+}
 
 std::shared_ptr<const Program::State> Program::state() const {
   const std::lock_guard lock(globalMutex(GlobalLock::ObjectState));
@@ -28,6 +41,15 @@ void Program::setState(std::shared_ptr<const State> state) {
 }
 
 SourceUnit Program::sourceUnit(const std::string& options, std::vector<SourceFile> headers) const {
+  if (spirv) {
+    const auto constants = [&] {
+      const std::lock_guard lock(globalMutex(GlobalLock::ObjectState));
+      return constants_;
+    }();
+    SourceUnit unit{*spirv, options};
+    for (const auto& [constant, value] : constants) setSpecializationConstant(unit.source, constant, value);
+    return unit;
+  }
   // The directory is part of the cache key, so it is left out where it cannot matter. UTF-16 hides the word.
   const bool usesFiles = source->find("include") != std::string::npos || source->find('\0') < source->size() / 2 ||
                          options.find("include") != std::string::npos;
@@ -35,7 +57,7 @@ SourceUnit Program::sourceUnit(const std::string& options, std::vector<SourceFil
 }
 
 cl_int Program::build(const std::string& options, Callback callback) {
-  std::vector<SourceUnit> units = source ? std::vector{sourceUnit(options, {})} : state()->binary.units;
+  std::vector<SourceUnit> units = isCompilable() ? std::vector{sourceUnit(options, {})} : state()->binary.units;
   require(!units.empty(), CL_INVALID_OPERATION);
   return begin({std::move(units), CL_PROGRAM_BINARY_TYPE_EXECUTABLE, options, CL_INVALID_BUILD_OPTIONS,
                 CL_BUILD_PROGRAM_FAILURE},
@@ -43,7 +65,7 @@ cl_int Program::build(const std::string& options, Callback callback) {
 }
 
 cl_int Program::compile(const std::string& options, std::vector<SourceFile> headers, Callback callback) {
-  require(source.has_value(), CL_INVALID_OPERATION);
+  require(isCompilable(), CL_INVALID_OPERATION);
   return begin({{sourceUnit(options, std::move(headers))},
                 CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT,
                 options,
@@ -68,11 +90,11 @@ void Program::awaitBuild() const {
 cl_int Program::begin(Order order, Callback callback) {
   ComputeDevice& device = context->device;
   // What is plain at once is the call's own result.
-  const bool inBackground =
-      callback.function && device.code().canBuild() && (!source || parseBuildOptions(order.options).error.empty());
+  const bool inBackground = callback.function && device.code().canBuild() &&
+                            (!isCompilable() || parseBuildOptions(order.options).error.empty());
   const auto next = std::make_shared<State>(State{CL_BUILD_ERROR, order.options});
   const auto during = std::make_shared<State>(State{CL_BUILD_IN_PROGRESS, order.options});
-  if (!source) during->binary = next->binary = state()->binary;
+  if (!isCompilable()) during->binary = next->binary = state()->binary;
   const Ref<Event> gate = during->gate = device.scheduler().makeGate();
   const auto work = [self = Ref<Program>(this), order = std::move(order), next, gate] {
     cl_int code = order.failureCode;
@@ -114,7 +136,7 @@ cl_int Program::produce(const Order& order, State& next) const {
   if (built->result.status == BuildStatus::InvalidOptions) return order.invalidOptionsCode;
   if (built->result.status != BuildStatus::Success) return order.failureCode;
   next.binary = {order.type, selfContained(built->request, built->result).units};
-  if (built->request.link) next.executable = std::make_shared<Executable>(std::move(built));
+  if (built->request.link) next.executable = std::make_shared<Executable>(*context, std::move(built));
   next.status = CL_BUILD_SUCCESS;
   return CL_SUCCESS;
 }

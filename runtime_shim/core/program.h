@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -25,6 +27,8 @@ class Program : public Object<Program, cl_program, ObjectKind::Program, CL_INVAL
 
   Program(Context& context, std::string source);
   Program(Context& context, ProgramBinary binary);
+  // The bytes must be a whole SPIR-V module.
+  Program(Context& context, std::span<const char> module);
 
   struct Callback {
     void(CL_CALLBACK* function)(cl_program, void*) = nullptr;
@@ -36,6 +40,8 @@ class Program : public Object<Program, cl_program, ObjectKind::Program, CL_INVAL
   cl_int build(const std::string& options, Callback callback);
   cl_int compile(const std::string& options, std::vector<SourceFile> headers, Callback callback);
   cl_int link(const std::string& options, bool createLibrary, Callback callback);
+  // For the builds that follow.
+  void specialize(uint32_t constant, std::string_view value);
   // For whatever needs the outcome of a build, as many hosts ask for it without waiting for their callback.
   void awaitBuild() const;
 
@@ -44,6 +50,7 @@ class Program : public Object<Program, cl_program, ObjectKind::Program, CL_INVAL
 
   const Ref<Context> context;
   const std::optional<std::string> source;
+  const std::optional<std::string> spirv;
   std::atomic<unsigned> kernelCount = 0;
   std::atomic<bool> describesArguments = true;
 
@@ -62,7 +69,10 @@ class Program : public Object<Program, cl_program, ObjectKind::Program, CL_INVAL
   std::shared_ptr<const BuiltProgram> tryBuild(const Order& order) const;
   void setState(std::shared_ptr<const State> state);
 
+  bool isCompilable() const { return source || spirv; }
+
   std::shared_ptr<const State> state_;
+  std::map<uint32_t, std::string> constants_;
 };
 
 }  // namespace cl2cm::runtime

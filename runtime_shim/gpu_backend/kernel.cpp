@@ -235,6 +235,9 @@ class BoundKernel final : public Variant {
         if (launch.args[param.arg].allocation == nullptr) return 0;
         const uint64_t offset = space.placement.regionOf(param.arg).offsets.at(param.arg);
         if (param.kind == CmParamKind::BufferOffset) return offset;
+        // Pointers among a program's variables outlive the launch.
+        if (param.arg == launch.signature->hostArgCount())
+          return reinterpret_cast<uintptr_t>(launch.args[param.arg].data());
         return (uint64_t{space.placement.aliasClass(param.arg) + 1} << 32) + offset;
       }
       case CmParamKind::ViewRows: return viewFor(contract().params[param.index], space).rows;

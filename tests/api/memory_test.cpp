@@ -156,7 +156,6 @@ TEST_F(Api, WrongAndStaleHandlesAreRefused) {
 
 TEST_F(Api, AbsentFeaturesSaySo) {
   EXPECT_EQ(creationError(clCreatePipe, context, 0, 4, 4, nullptr), CL_INVALID_OPERATION);
-  EXPECT_EQ(creationError(clCreateProgramWithIL, context, "il", 2), CL_INVALID_OPERATION);
 }
 
 TEST_F(Api, ReusedMemoryReadsAsZeroWhateverItsFirstUse) {

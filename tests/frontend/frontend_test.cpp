@@ -74,8 +74,7 @@ TEST(Diagnostics, NameWhatIsUnsupportedAndWhere) {
 
 TEST(Diagnostics, RefuseWhatIsMissingFromVersion2) {
   for (const auto& [source, message] :
-       {std::pair{"global int count; kernel void k() { count = 1; }", "1:12: error: a variable that outlives a call"},
-        {"kernel void k(read_only pipe int p) {}", "error: the type 'read_only pipe int' is not supported"},
+       {std::pair{"kernel void k(read_only pipe int p) {}", "error: the type 'read_only pipe int' is not supported"},
         {"kernel void k() { get_default_queue(); }", "1:19: error: use of undeclared identifier"},
         {"__attribute__((intel_reqd_sub_group_size(4))) kernel void k() {}", "1:16: error: a sub-group has 8, 16"}}) {
     EXPECT_THAT(compile({.source = source, .options = "-cl-std=CL2.0"}).log, HasSubstr(message));
@@ -196,7 +195,7 @@ TEST(Limits, RefuseWithAMessage) {
       {kernelOf("n = " + repeat("n + ", 60000) + "n;"), "the expression has more than"},
       {kernelOf("n = " + repeat("n + ", 30000) + "n;"), "the expression is nested"},
       {kernelOf(repeat("if (n) a[0] = 1; else ", 1100) + ";"), "statements are nested"},
-      {"constant int table[1000000000] = {1};", "constant data"},
+      {"constant int table[1000000000] = {1};", "MiB of variables"},
   };
   for (const auto& [source, message] : cases) {
     const Result result = compile({source});

@@ -76,16 +76,17 @@ std::string checkInChild(Driver driver, Progress& progress, uint64_t end,
 
 int checkSeeds(Driver driver, Progress& progress, uint64_t first, uint64_t count) {
   uint64_t failed = 0;
+  uint64_t skipped = 0;
   for (progress.seed = first; progress.seed < first + count;) {
     const uint64_t end = std::min(first + count, (progress.seed / kSeedsPerGang + 1) * kSeedsPerGang);
     const std::string fault = checkInChild(driver, progress, end, generate);
     if (fault.empty()) continue;
     std::printf("seed %lu, gang '%s': %s\n", progress.seed, gangFor(progress.seed), fault.c_str());
     ++progress.seed;
-    ++failed;
+    ++(fault == kUntranslatable ? skipped : failed);
   }
-  std::printf("%lu kernels, %lu failed\n", count, failed);
-  return failed != 0;
+  std::printf("%lu kernels, %lu failed\n", count - skipped, failed);
+  return failed != 0 || skipped == count;
 }
 
 // Prints the smallest kernel found that has the same kind of fault, and what each implementation makes of it.

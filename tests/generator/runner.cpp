@@ -8,6 +8,7 @@
 #include "tests/generator/printer.h"
 #include "tests/support/compare.h"
 #include "tests/support/guarded_memory.h"
+#include "tests/support/spirv.h"
 
 namespace cl2cm::generator {
 namespace {
@@ -52,6 +53,8 @@ std::string runAndCompare(const test::Device& device, Program program) {
     const test::Program built = device.build(print(program), "-w");
     const std::string fault = compareRun(device, program, built, expected, false);
     return fault.empty() ? compareRun(device, program, built, expected, true) : fault;
+  } catch (const test::NoSpirv&) {
+    return kUntranslatable;
   } catch (const std::runtime_error& error) {
     return error.what();
   }

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "tests/support/spirv.h"
+
 namespace cl2cm::test {
 namespace {
 
@@ -52,9 +54,15 @@ bool Device::hasExtension(const std::string& name) const {
 }
 
 Program Device::build(const std::string& source, const std::string& options) const {
-  const char* text = source.c_str();
-  Program program =
-      create("clCreateProgramWithSource", clReleaseProgram, clCreateProgramWithSource, context(), 1, &text, nullptr);
+  const bool isOurs = queryText(clGetDeviceInfo, id_, CL_DEVICE_VENDOR) == "cl2cm";
+  const char* compiler = isOurs ? std::getenv("CL2CM_TEST_SPIRV") : nullptr;
+  const std::string given =
+      compiler != nullptr && !isSpirv(source) ? compileToSpirv(compiler, source, options) : source;
+  const char* text = given.c_str();
+  Program program = isSpirv(given) ? create("clCreateProgramWithIL", clReleaseProgram, clCreateProgramWithIL, context(),
+                                            text, given.size())
+                                   : create("clCreateProgramWithSource", clReleaseProgram, clCreateProgramWithSource,
+                                            context(), 1, &text, nullptr);
   if (const cl_int status = clBuildProgram(program.get(), 1, &id_, options.c_str(), nullptr, nullptr)) {
     throw std::runtime_error("clBuildProgram failed with " + std::to_string(status) + "\n" +
                              queryText(clGetProgramBuildInfo, program.get(), id_, CL_PROGRAM_BUILD_LOG));

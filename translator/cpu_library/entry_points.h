@@ -5,8 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "common/contract/kernel_signature.h"
-#include "common/contract/specialization.h"
+#include "common/contract/compiler_protocol.h"
 #include "translator/cpu/machine.h"
 #include "translator/cpu_library/call_table.h"
 
@@ -26,7 +25,8 @@ struct EntryPoint {
 
 Passing passingOf(const ArgInfo& arg);
 
-std::string printHeader(const std::string& prefix, std::span<const EntryPoint> entries);
+std::string printHeader(const std::string& prefix, std::span<const EntryPoint> entries,
+                        const ProgramVariables& variables);
 // LLVM IR that defines the functions and holds the manifest. It is linked with the variants and callSupportObject().
 std::string printDefinitions(std::span<const EntryPoint> entries, std::string_view manifest);
 

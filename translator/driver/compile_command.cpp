@@ -43,8 +43,9 @@ library::StoredProgram describeProgram(const Arguments& arguments, const std::st
   std::vector<std::string> words = arguments.buildOptions;
   if (!built.includedFiles.empty()) words.push_back("-I" + directoryOf(support::absolutePath(arguments.path)));
   const std::string directory = built.includedFiles.empty() ? "" : support::currentDirectory();
-  library::StoredProgram program{{.units = {{source, joinOptions(words), {}, directory}}},
-                                 {.status = BuildStatus::Success, .kernels = built.module.kernels}};
+  library::StoredProgram program{
+      {.units = {{source, joinOptions(words), {}, directory}}},
+      {.status = BuildStatus::Success, .kernels = built.module.kernels, .variables = built.variables}};
   for (const SourceFile& file : built.includedFiles) program.result.includedFiles.push_back({file.name, file.text});
   return program;
 }
@@ -58,7 +59,7 @@ void reportForCpu(const ir::Module& program, const std::vector<KernelChoice>& ke
     const passes::SimdKernel kernel = compiler.lowerFor(program, {"", "", choice.name, choice.specialization, target});
     const survey::PlanReport report = survey::describePlan(
         kernel, compiler.generatorFor(target.name).generate(kernel, cpu::Output::Assembly),
-        [&](uint32_t file) { return normalizeSource(support::readFile(program.files[file]).value_or("")); });
+        [&](uint32_t file) { return frontend::textOfSource(support::readFile(program.files[file]).value_or("")); });
     const std::string localSize =
         kernel.signature().observesGroup ? fmt::to_string(fmt::join(choice.specialization.localSize, ",")) : "any";
     support::writeAll(STDOUT_FILENO, "kernel " + choice.name + "\n" + survey::formatPlan(report, localSize));
@@ -125,7 +126,8 @@ int compile(int argc, char** argv) {
   Arguments arguments;
   CLI::App app("Compiles kernels to a library for CPUs, or to a binary for an Intel GPU.", "cl2cm compile");
   app.footer("-D, -U, -I, -cl-*, -w and -Werror mean what they do to clBuildProgram.");
-  app.add_option("file", arguments.path, "OpenCL C; CM (.cpp) for a GPU; or a file from run --record for the CPU")
+  app.add_option("file", arguments.path,
+                 "OpenCL C or SPIR-V; CM (.cpp) for a GPU; or a file from run --record for the CPU")
       ->required()
       ->type_name("FILE");
   std::vector<std::string> targets = gpuTargetNames();

@@ -110,6 +110,7 @@ class Builder {
 CpuLibrary libraryOfProgram(library::StoredProgram program, const ir::Module& module, std::vector<KernelChoice> kernels,
                             const LibraryOptions& options) {
   Builder builder(options);
+  const ProgramVariables variables = program.result.variables;
   const std::string key = builder.addProgram(std::move(program));
   const std::string prefix = prefixOf(options.fileName);
   std::vector<library::EntryPoint> entries;
@@ -120,7 +121,7 @@ CpuLibrary libraryOfProgram(library::StoredProgram program, const ir::Module& mo
     entries.push_back({prefix + "_" + choice.name, *module.findKernel(choice.name)});
     builder.addKernel(key, module, choice, &entries.back());
   }
-  return {builder.link(entries), library::printHeader(prefix, entries)};
+  return {builder.link(entries), library::printHeader(prefix, entries, variables)};
 }
 
 CpuLibrary libraryOfRecording(const library::Manifest& recording, const LibraryOptions& options) {

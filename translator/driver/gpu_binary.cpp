@@ -35,7 +35,7 @@ toolchain::Assemblies assemblePeer(const GpuRequest& request, const std::vector<
   for (const std::string& name : leftOut)
     macros += fmt::format("#define {0} __attribute__((internal_linkage)) {0}\n", name);
   try {
-    return toolchain::assembleOpenCl(macros + frontend::normalizeSource(request.source), options, target);
+    return toolchain::assembleOpenCl(macros + normalizeSource(request.source), options, target);
   } catch (const support::ToolchainError&) {
     if (leftOut.empty()) throw;
     return assemblePeer(request, {}, target);  // such a name has other uses
@@ -78,7 +78,7 @@ int compileGpuBinary(const GpuRequest& request, const LaunchOptions& launch) {
   std::vector<std::string> openClNames;
   std::vector<std::string> leftOut;
   if (isCm(request)) {
-    CmSource source = readCmSource(request.path, frontend::normalizeSource(request.source));
+    CmSource source = readCmSource(request.path, normalizeSource(request.source));
     keepKernels(source, launch.kernels());
     program = compileCmForGpu(std::move(source), target);
   } else {

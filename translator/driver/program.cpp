@@ -5,8 +5,10 @@
 
 #include "common/contract/cm_contract.h"
 #include "common/contract/image_formats.h"
+#include "common/contract/spirv_module.h"
 #include "common/system/settings.h"
 #include "translator/ir/error.h"
+#include "translator/passes/program_variables.h"
 
 namespace cl2cm::driver {
 
@@ -25,6 +27,7 @@ std::string describeFailure(const std::exception& error) {
 void completeProgram(frontend::Result& result) {
   if (!result.ok()) return;
   try {
+    result.variables = passes::layOutVariables(result.module);
     passes::completeSignatures(result.module);
   } catch (const ir::CompileError& error) {
     result.status = frontend::Status::Failed;
@@ -32,8 +35,12 @@ void completeProgram(frontend::Result& result) {
   }
 }
 
+frontend::Result compileUnit(const frontend::CompileRequest& request) {
+  return isSpirv(request.source) ? frontend::compileSpirv(request) : frontend::compile(request);
+}
+
 frontend::Result buildProgram(const frontend::CompileRequest& request) {
-  frontend::Result result = frontend::compile(request);
+  frontend::Result result = compileUnit(request);
   completeProgram(result);
   return result;
 }

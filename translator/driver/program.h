@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "common/contract/compiler_protocol.h"
-#include "translator/frontend/frontend.h"
+#include "translator/frontend/spirv/spirv.h"
 #include "translator/passes/pipeline.h"
 
 namespace cl2cm::driver {
@@ -22,7 +22,9 @@ std::string describeFailure(const std::exception& error);
 // Makes a compiled or linked module ready for lowering. A fault fails the result and goes to its log.
 void completeProgram(frontend::Result& result);
 
-// frontend::compile, then completeProgram.
+// OpenCL C or SPIR-V.
+frontend::Result compileUnit(const frontend::CompileRequest& request);
+// compileUnit, then completeProgram.
 frontend::Result buildProgram(const frontend::CompileRequest& request);
 
 // What is assumed where no launch is known: separate buffers, RGBA images of normalised bytes, a nearest clamp-to-edge

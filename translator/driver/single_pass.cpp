@@ -54,6 +54,7 @@ std::string runPassAlone(std::string_view name, ir::Module module, const Variant
                             .options = passOptions(deviceNamed(target.name), target)};
   kernel.options.validates = true;
   std::ranges::copy(localSize, kernel.specialization.localSize.begin());
+  kernel.specialization.hasPartialGroups = program.kernels[0].takesPartialGroups;
   kernel.plan =
       planFor(kernel.options.forcedGang.value_or(analysis::GangShape{}), kernel.specialization, !localSize.empty());
   passes::PassContext context(kernel);

@@ -56,9 +56,9 @@ class SurveyServer {
   static std::string sourceOf(const Program& program, uint32_t file) {
     const std::vector<std::string>& files = program.module.files;
     const std::string& name = files[file];
-    if (name == frontend::CompileRequest().fileName) {
+    if (name == frontend::CompileRequest().fileName || name == kSpirvUnitName) {
       const size_t earlier = std::count(files.begin(), files.begin() + file, name);
-      return normalizeSource(program.request.units[std::min(earlier, program.request.units.size() - 1)].source);
+      return frontend::textOfSource(program.request.units[std::min(earlier, program.request.units.size() - 1)].source);
     }
     const std::string tail = name.starts_with("./") ? name.substr(2) : name;
     for (const SourceUnit& unit : program.request.units) {

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "common/contract/gpu_target.h"
+#include "common/contract/variables_setup.h"
 #include "common/system/files.h"
 #include "common/system/settings.h"
 #include "translator/cm/host_program.h"
@@ -36,6 +37,16 @@ void warnOfDoubles(const cm::KernelSummary& kernel) {
   support::warn("kernel " + kernel.signature.name + " assumes a GPU with double precision (--target names another)");
 }
 
+// Nothing but the host can fill the buffer of the program's variables.
+std::string setupOfVariables(const ProgramVariables& variables, const std::string& hostPath) {
+  if (variables.size == 0) return "";
+  if (!variables.pointers.empty())
+    throw InputError("error: a program-scope variable that starts as a pointer cannot be ported to CM");
+  if (hostPath.empty())
+    support::warn("the program's variables lie in the buffer program_variables, which --emit-host shows how to fill");
+  return "\n" + printVariablesSetup("", variables);
+}
+
 }  // namespace
 
 int translate(int argc, char** argv) {
@@ -48,7 +59,7 @@ int translate(int argc, char** argv) {
   cm::TranslateOptions form{.splitsRanges = false};
   CLI::App app("Translates OpenCL C kernels to CM.", "cl2cm translate");
   app.footer("-D, -U, -I, -cl-*, -w and -Werror mean what they do to clBuildProgram.");
-  app.add_option("file", path, "The OpenCL C source")->required()->type_name("FILE.cl");
+  app.add_option("file", path, "The OpenCL C source, or a SPIR-V module")->required()->type_name("FILE.cl");
   app.add_option("-o,--output", outputPath, "Where the CM goes (default: standard output)")->type_name("OUT.cpp");
   app.add_option("--target", target, "Use only what this GPU has (default: one with double precision)")
       ->check(CLI::IsMember(gpuTargetNames()));
@@ -86,12 +97,13 @@ int translate(int argc, char** argv) {
   const cm::Translation translation =
       translateToCm(program.module, launch.chooseForCm(program.module, path), wanted, form);
   if (target.empty()) std::ranges::for_each(translation.kernels, warnOfDoubles);
+  const std::string setup = setupOfVariables(program.variables, hostPath);
   const auto readSource = [&](const std::string& name) {
-    return frontend::normalizeSource(name == path ? *source : support::readFile(name).value_or(""));
+    return frontend::textOfSource(name == path ? *source : support::readFile(name).value_or(""));
   };
   // The CM goes last, so that failing to write another file leaves it as it was.
   if (!htmlPath.empty()) support::writeFileAtomically(htmlPath, cm::formatHtmlReport(translation, readSource));
-  if (!hostPath.empty()) support::writeFileAtomically(hostPath, cm::hostProgram(translation.kernels));
+  if (!hostPath.empty()) support::writeFileAtomically(hostPath, cm::hostProgram(translation.kernels) + setup);
   if (outputPath.empty()) {
     print(STDOUT_FILENO, translation.text);
   } else {

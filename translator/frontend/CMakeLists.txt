@@ -13,3 +13,6 @@ file(GLOB ast_sources CONFIGURE_DEPENDS ast/*.cpp)
 target_sources(cl2cm_frontend PRIVATE ${ast_sources})
 target_include_directories(cl2cm_frontend PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(cl2cm_frontend PRIVATE cl2cm_llvm)
+
+# A library of its own, so that the built-in library does not depend on it.
+add_subdirectory(spirv)

@@ -6,7 +6,6 @@
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <llvm/Support/thread.h>
 
-#include "common/contract/build_options.h"
 #include "translator/frontend/ast/parse_action.h"
 #include "translator/frontend/limits.h"
 #include "translator/frontend/predefined.h"
@@ -96,10 +95,14 @@ void runOnLargeStack(llvm::function_ref<void()> work) {
 
 }  // namespace
 
-Result compile(const CompileRequest& request) {
+BuildOptions optionsOf(const CompileRequest& request) {
   std::vector<std::string> words = splitOptions(request.options);
   llvm::append_range(words, request.splitOptions);
-  const BuildOptions options = parseBuildOptions(words);
+  return parseBuildOptions(words);
+}
+
+Result compile(const CompileRequest& request) {
+  const BuildOptions options = optionsOf(request);
   if (!options.error.empty()) return {.status = Status::InvalidOptions, .log = "error: " + options.error + "\n"};
   if (request.source.size() > kMaxSourceBytes) {
     return {.log = request.fileName + ": error: the source is larger than " + std::to_string(kMaxSourceBytes >> 20) +
@@ -113,6 +116,8 @@ Result compile(const CompileRequest& request) {
       runClang(request, options, other, result);
   });
   if (!result.ok()) result.module = {};
+  for (KernelSignature& kernel : result.module.kernels)
+    kernel.takesPartialGroups = !options.standard.starts_with("CL1") && !options.wantsUniformGroups;
   return result;
 }
 

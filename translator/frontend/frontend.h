@@ -1,10 +1,12 @@
 // From OpenCL C text to work-item IR. Calls on different threads are independent.
 #pragma once
 
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "common/contract/build_options.h"
 #include "common/contract/compiler_protocol.h"
 #include "common/contract/source_text.h"
 #include "translator/ir/ir.h"
@@ -31,21 +33,22 @@ enum class Status : uint8_t { Success, InvalidOptions, Failed };
 struct Result {
   Status status = Status::Failed;
   ir::Module module;
-  std::string log;                        // errors and warnings, with file, line and caret
-  std::vector<SourceFile> includedFiles;  // read from disk, by absolute path
-  std::vector<std::string> absentFiles;   // absolute paths at which an #include looked and found nothing
+  std::string log;                          // errors and warnings, with file, line and caret
+  std::vector<SourceFile> includedFiles;    // read from disk, by absolute path
+  std::vector<std::string> absentFiles;     // absolute paths at which an #include looked and found nothing
+  std::set<std::string> repeatableSymbols;  // other modules may define these too, and any one definition serves
+  ProgramVariables variables;               // of a complete program
 
   bool ok() const { return status == Status::Success; }
 };
+
+BuildOptions optionsOf(const CompileRequest& request);
 
 // Calls to functions that the source only declares stay unresolved: link() or the built-in library supplies them.
 Result compile(const CompileRequest& request);
 
 // Joins compiled modules into one. It fails for two definitions of one name, or a call that does not fit its callee.
 // Names that no module defines stay unresolved, so the result can be linked again.
-Result link(std::vector<ir::Module> modules);
-
-// Module locations refer to the text that this gives.
-using cl2cm::normalizeSource;
+Result link(std::vector<ir::Module> modules, const std::set<std::string>& repeatableSymbols = {});
 
 }  // namespace cl2cm::frontend

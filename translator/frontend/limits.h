@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 
 namespace cl2cm::frontend {
 
@@ -14,6 +13,5 @@ inline constexpr size_t kMaxInstructions = 4'000'000;
 inline constexpr unsigned kMaxStatementDepth = 1000;  // each `else if` counts as one level
 inline constexpr unsigned kMaxRepeatDepth = 250;      // backward jumps of one block whose spans overlap
 inline constexpr unsigned kMaxExpressionDepth = 20'000;
-inline constexpr uint64_t kMaxConstantBytes = uint64_t{256} << 20;  // of all __constant variables together
 
 }  // namespace cl2cm::frontend

@@ -49,6 +49,18 @@ void renameInternals(ir::Module& module, std::unordered_set<std::string>& taken)
     std::string* symbol = instruction.symbol();
     if (symbol != nullptr && renamed.contains(*symbol)) *symbol = renamed.at(*symbol);
   });
+  for (ir::GlobalVariable& global : module.globals) {
+    for (ir::StoredAddress& address : global.addresses) {
+      if (renamed.contains(address.symbol)) address.symbol = renamed.at(address.symbol);
+    }
+  }
+}
+
+void dropRepetitions(ir::Module& program, const std::set<std::string>& repeatable) {
+  std::unordered_set<std::string> seen;
+  const auto repeats = [&](const std::string& name) { return repeatable.contains(name) && !seen.insert(name).second; };
+  std::erase_if(program.functions, [&](const auto& function) { return repeats(function->name); });
+  std::erase_if(program.globals, [&](const ir::GlobalVariable& global) { return repeats(global.name); });
 }
 
 bool fits(const ir::Instruction& call, const ir::Function& callee) {
@@ -90,7 +102,7 @@ void moveTo(std::vector<T>& all, std::vector<T>& part) {
 
 }  // namespace
 
-Result link(std::vector<ir::Module> modules) {
+Result link(std::vector<ir::Module> modules, const std::set<std::string>& repeatableSymbols) {
   Result result;
   ir::Module& program = result.module;
   PrintfTable strings;
@@ -106,6 +118,7 @@ Result link(std::vector<ir::Module> modules) {
     moveTo(program.kernels, module.kernels);
   }
   strings.storeIn(program);
+  dropRepetitions(program, repeatableSymbols);
   try {
     resolve(program);
     result.status = Status::Success;

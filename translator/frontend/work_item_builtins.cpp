@@ -29,7 +29,7 @@ constexpr QueryFunction kQueryFunctions[] = {
     {"get_global_offset", Query::GlobalOffset},
     {"get_global_size", Query::GlobalSize, 1},
     {"get_local_size", Query::LocalSize, 1},
-    {"get_enqueued_local_size", Query::LocalSize, 1},
+    {"get_enqueued_local_size", Query::EnqueuedLocalSize, 1},
     {"get_num_groups", Query::NumGroups, 1},
     {"get_work_dim", Query::WorkDim},
     {"get_sub_group_id", Query::SubGroupId},
@@ -37,7 +37,6 @@ constexpr QueryFunction kQueryFunctions[] = {
     {"get_sub_group_size", Query::SubGroupSize},
     {"get_max_sub_group_size", Query::MaxSubGroupSize},
     {"get_num_sub_groups", Query::NumSubGroups},
-    {"get_enqueued_num_sub_groups", Query::NumSubGroups},
 };
 
 Value* ask(Emitter& b, Query query, unsigned dimension) { return b.query(query, dimension, Scalar::I64); }
@@ -62,6 +61,12 @@ Value* linearId(Emitter& b, Query id, Query size) {
   return linear;
 }
 
+Value* itemCount(Emitter& b, Query size) {
+  Value* count = ask(b, size, 0);
+  for (unsigned i = 1; i < 3; ++i) count = b.binary(Op::Mul, count, ask(b, size, i));
+  return count;
+}
+
 // The work-items share the elements out among themselves. wait_group_events is the barrier that completes the copy.
 void emitGroupCopy(Emitter& b, const BuiltinCall& call, Value* stride) {
   Number type = call.args[0].type.pointee;
@@ -71,8 +76,7 @@ void emitGroupCopy(Emitter& b, const BuiltinCall& call, Value* stride) {
     if (stride != nullptr && array.space() == ir::Space::Global) index = b.binary(Op::Mul, index, stride);
     return b.element(array, index, type.count * type.elementBytes());
   };
-  Value* groupSize = ask(b, Query::LocalSize, 0);
-  for (unsigned i = 1; i < 3; ++i) groupSize = b.binary(Op::Mul, groupSize, ask(b, Query::LocalSize, i));
+  Value* groupSize = itemCount(b, Query::LocalSize);
   Value* position = linearId(b, Query::LocalId, Query::LocalSize);
   Value* count = call.args[2][0];
   b.countedLoop(b.zero(Scalar::I64), count, groupSize, [&](Value* first) {
@@ -117,6 +121,11 @@ std::optional<Values> emitWorkItemBuiltin(Emitter& b, const BuiltinCall& call) {
   if (const auto* function = std::ranges::find(kQueryFunctions, name, &QueryFunction::name);
       function != std::end(kQueryFunctions)) {
     return Values{emitQuery(b, *function, call)};
+  }
+  if (name == "get_enqueued_num_sub_groups") {
+    Value* last = b.binary(Op::Sub, itemCount(b, Query::EnqueuedLocalSize), 1);
+    return Values{b.resize(b.binary(Op::Add, b.binary(Op::UDiv, last, ask(b, Query::MaxSubGroupSize, 0)), 1),
+                           Scalar::I32, false)};
   }
   if (name == "get_local_linear_id") return Values{linearId(b, Query::LocalId, Query::LocalSize)};
   if (name == "get_global_linear_id") return Values{linearId(b, Query::GlobalId, Query::GlobalSize)};

@@ -75,6 +75,7 @@ class Callees {
         return !isLibrary || !(base->isOp(Op::Variable) || (base->isOp(Op::Global) && in.space() == Space::Constant));
       }
       if (in.op == Op::Loop) return !isLibrary;
+      if (in.op == Op::Global) return symbols.global(in).placement.has_value();
       if (in.op == Op::Bitcast) return in.operands[0]->type.scalar == Scalar::GenericPointer;
       return hasTrait(in.op, kInput) || analysis::observesSubGroup(in) || in.writes();
     });
@@ -166,6 +167,10 @@ class Inliner : public Rewriter {
       case Op::ImageInfo: return bind(old.result(), imageInfo(old));
       case Op::Query: return bind(old.result(), query(old));
       case Op::Global:
+        if (const std::optional<Placement>& place = callees_.symbols.global(old).placement) {
+          Value* variables = buffer(signature_.hostArgCount(), old.result()->type);
+          return bind(old.result(), b.binary(Op::PtrAdd, variables, place->offset));
+        }
         if (context_.module.findGlobal(old.as<GlobalAttrs>().symbol) == nullptr)
           context_.module.globals.push_back(callees_.symbols.global(old));
         return copy(old);
@@ -240,7 +245,9 @@ class Inliner : public Rewriter {
     auto [what, dimension, maximum] = old.as<QueryAttrs>();
     const Type type = old.result()->type;
     const uint32_t localSize = launch.localSize.at(dimension);
-    if (what == Query::LocalSize && !context_.takesAnyGroup()) return b.integer(type, localSize);
+    const bool isWhole = what == Query::EnqueuedLocalSize || (what == Query::LocalSize && !launch.hasPartialGroups);
+    if (isWhole && !context_.takesAnyGroup()) return b.integer(type, localSize);
+    if (isWhole) what = Query::LocalSize;
     if (what == Query::MaxSubGroupSize) {
       const auto [x, y, z] = launch.localSize;
       return b.integer(type, std::min(subGroupSizeOf(signature_), context_.takesAnyGroup() ? UINT32_MAX : x * y * z));

@@ -18,6 +18,9 @@ void simplify(const PassContext& context, ir::Function& function);
 // Large pure functions stay calls and are copied too.
 void instantiate(const PassContext& context, ir::Function& function);
 
+// Where the last work-groups are smaller, runs them at the full size with idle work-items.
+void padGroups(const PassContext& context, ir::Function& function);
+
 // Turns the private variables that are only accessed at constant offsets into SSA values.
 void promoteVariables(const PassContext& context, ir::Function& function);
 // One round of that, which may leave work for the next. False if there were none.

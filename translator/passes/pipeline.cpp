@@ -16,8 +16,10 @@ constexpr Pass kSimplify{"simplify", simplify};
 constexpr Pass kUnroll{"unroll-loops", unrollLoops};
 constexpr Pass kSeparateLanes{"separate-lanes", separateLanes};
 
-constexpr Pass kInstantiate[] = {
-    {"instantiate", instantiate}, {"promote-variables", promoteVariables}, {"infer-spaces", inferSpaces}};
+constexpr Pass kInstantiate[] = {{"instantiate", instantiate},
+                                 {"promote-variables", promoteVariables},
+                                 {"pad-groups", padGroups},
+                                 {"infer-spaces", inferSpaces}};
 
 constexpr Pass kShapeMemory[] = {
     kSimplify,

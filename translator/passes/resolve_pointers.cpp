@@ -23,7 +23,11 @@ bool mayHold(const Value* object, Space space) {
 
 class Resolver : public Rewriter {
  public:
-  Resolver(const Module& module, Function& function) : Rewriter(module, function), module_(module) {
+  Resolver(const Module& module, Function& function, std::optional<uint32_t> knownBuffer)
+      : Rewriter(module, function), module_(module) {
+    for (const Scalar type : {Scalar::GlobalPointer, Scalar::ConstantPointer}) {
+      if (knownBuffer) escaped_.push_back(Builder(unused_).emit(Op::Buffer, type, {}, BufferAttrs{*knownBuffer}));
+    }
     const auto isAddress = [](const auto& value) { return isPointer(value->type.scalar) && !isObject(&*value); };
     hasWork = std::ranges::any_of(function.body->params, isAddress);
     walk(*function.body, [&](const Instruction& in) {
@@ -117,7 +121,8 @@ class Resolver : public Rewriter {
   }
 
   const Module& module_;
-  Values escaped_;  // objects whose address is used as a value
+  Function unused_;  // holds the objects that the code does not name
+  Values escaped_;   // objects whose address is used as a value
   std::unordered_map<const Instruction*, Values> candidates_;
   std::unordered_map<const Value*, Value*> objects_;
 };
@@ -126,7 +131,10 @@ class Resolver : public Rewriter {
 
 void resolvePointers(const PassContext& context, Function& function) {
   if (!context.device.hasSurfaces) return;
-  Resolver resolver(context.module, function);
+  const KernelSignature& kernel = context.kernel.signature();
+  // An earlier launch may have stored an address among the program's variables.
+  const bool findsVariables = kernel.followsPointers && kernel.hostArgCount() != kernel.args.size();
+  Resolver resolver(context.module, function, findsVariables ? std::optional(kernel.hostArgCount()) : std::nullopt);
   if (!resolver.hasWork) return;
   resolver.retype();
   resolver.run();

@@ -22,12 +22,14 @@ struct Summary {
   bool usesDoubles = false;
   bool usesPrintf = false;
   bool followsPointers = false;
+  bool usesVariables = false;
   uint64_t privateBytes = 0;
   std::set<const GlobalVariable*> locals;
 };
 
 bool dependsOnGroup(Query what) {
-  return what == Query::LocalId || what == Query::GroupId || what == Query::LocalSize || what == Query::NumGroups;
+  return what == Query::LocalId || what == Query::GroupId || what == Query::LocalSize || what == Query::NumGroups ||
+         what == Query::EnqueuedLocalSize;
 }
 
 // Private memory holds only what the kernel itself has put there.
@@ -57,6 +59,7 @@ class Summaries {
         summary.usesDoubles |= callee.usesDoubles;
         summary.usesPrintf |= callee.usesPrintf;
         summary.followsPointers |= callee.followsPointers;
+        summary.usesVariables |= callee.usesVariables;
         summary.locals.insert(callee.locals.begin(), callee.locals.end());
         calleeBytes = std::max(calleeBytes, callee.privateBytes);
       }
@@ -79,6 +82,7 @@ class Summaries {
     summary.usesPrintf |= in.op == Op::PrintfBuffer;
     if (in.op == Op::Variable && in.as<VariableAttrs>().bytes > kRegisterVariableBytes)
       summary.privateBytes += in.as<VariableAttrs>().bytes;
+    summary.usesVariables |= in.op == Op::Global && symbols_.global(in).placement;
     if (in.op == Op::Global && symbols_.global(in).space == Space::Local) summary.locals.insert(&symbols_.global(in));
   }
 
@@ -164,6 +168,8 @@ void completeSignatures(Module& program) {
   DataFlow flow(program);
   const auto loopBounds = flow.of([](const Instruction& in) { return in.op == Op::BreakIf; });
   findFloatsBehindBytes(program, flow);
+  const bool hasVariables =
+      std::ranges::any_of(program.globals, [](const GlobalVariable& each) { return each.placement.has_value(); });
   for (KernelSignature& kernel : program.kernels) {
     const Function& entry = *program.findFunction(kernel.name);
     const Summary& summary = summaries.of(entry);
@@ -171,6 +177,14 @@ void completeSignatures(Module& program) {
     kernel.usesDoubles = summary.usesDoubles;
     kernel.usesPrintf = summary.usesPrintf;
     kernel.followsPointers = summary.followsPointers;
+    if (summary.usesVariables || (summary.followsPointers && hasVariables)) {
+      kernel.args.push_back({.name = "program_variables",
+                             .typeName = "uchar*",
+                             .canonicalTypeName = "uchar*",
+                             .kind = ArgKind::GlobalBuffer,
+                             .size = 1,
+                             .holdsVariables = true});
+    }
     kernel.privateBytes = summary.privateBytes;
     kernel.localBytes = 0;
     for (const GlobalVariable* local : summary.locals) kernel.localBytes += local->size;

@@ -30,7 +30,7 @@ class LaunchBinder : public passes::Rewriter {
     const auto [x, y, z] = launch_.localSize;
     const uint64_t group = launch_.localSize[query.dimension];
     const uint64_t count = query.what == Query::GlobalId  ? size
-                           : query.what == Query::GroupId ? size / group
+                           : query.what == Query::GroupId ? (size - 1) / group + 1
                            : query.what == Query::LocalId ? group
                                                           : x * y * z + 1;
     const uint64_t first = query.what == Query::GlobalId ? launch_.globalOffset[query.dimension] : 0;

@@ -19,12 +19,16 @@ uint64_t argumentBits(const Instruction& arg, const KernelSignature& kernel, con
 std::optional<uint64_t> uniformAnswer(const QueryAttrs& query, const KernelSignature& kernel, const Sketch& launch) {
   const uint32_t d = query.dimension;
   const auto [x, y, z] = launch.localSize;
+  const bool isUniform =
+      launch.globalSize[0] % x == 0 && launch.globalSize[1] % y == 0 && launch.globalSize[2] % z == 0;
+  if (!isUniform && (query.what == Query::LocalSize || query.what == Query::NumSubGroups)) return std::nullopt;
   switch (query.what) {
     case Query::GlobalSize: return launch.globalSize.at(d);
     case Query::GlobalOffset: return launch.globalOffset.at(d);
     case Query::WorkDim: return launch.workDim;
+    case Query::EnqueuedLocalSize:
     case Query::LocalSize: return launch.localSize.at(d);
-    case Query::NumGroups: return launch.globalSize.at(d) / launch.localSize.at(d);
+    case Query::NumGroups: return (launch.globalSize.at(d) - 1) / launch.localSize.at(d) + 1;
     case Query::MaxSubGroupSize: return std::min<uint64_t>(subGroupSizeOf(kernel), x * y * z);
     case Query::NumSubGroups: return (x * y * z - 1) / subGroupSizeOf(kernel) + 1;
     default: return std::nullopt;

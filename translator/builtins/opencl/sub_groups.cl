@@ -107,21 +107,17 @@ HELPER uint ballot(bool holds) { return __sum_of_active_lanes(holds ? 1u << LANE
     return combine(name##OfFirst(x, get_sub_group_id()), sub_group_scan_exclusive_##name(x));            \
   }
 
-#define DEFINE_NARROW(T, least, most, smaller, larger) \
-  DEFINE_SHUFFLES(T)                                   \
-  DEFINE_UNIFORM(T, add, SUM, 0)                       \
-  DEFINE_UNIFORM(T, min, smaller, most)                \
-  DEFINE_UNIFORM(T, max, larger, least)                \
-  DEFINE_NON_UNIFORM(T, add, SUM, 0, )                 \
-  DEFINE_NON_UNIFORM(T, mul, PRODUCT, 1, )             \
-  DEFINE_NON_UNIFORM(T, min, smaller, most, )          \
-  DEFINE_NON_UNIFORM(T, max, larger, least, )
+#define DEFINE_COLLECTIVES(T, name, combine, identity) \
+  DEFINE_UNIFORM(T, name, combine, identity)           \
+  DEFINE_NON_UNIFORM(T, name, combine, identity, )     \
+  DEFINE_GROUP(T, name, combine, identity)
 
-#define DEFINE_WIDE(T, least, most, smaller, larger)                                                    \
-  DEFINE_NARROW(T, least, most, smaller, larger)                                                        \
-  DEFINE_GROUP(T, add, SUM, 0)                                                                          \
-  DEFINE_GROUP(T, min, smaller, most)                                                                   \
-  DEFINE_GROUP(T, max, larger, least)                                                                   \
+#define DEFINE_NUMBER(T, least, most, smaller, larger)                                                  \
+  DEFINE_SHUFFLES(T)                                                                                    \
+  DEFINE_COLLECTIVES(T, add, SUM, 0)                                                                    \
+  DEFINE_COLLECTIVES(T, mul, PRODUCT, 1)                                                                \
+  DEFINE_COLLECTIVES(T, min, smaller, most)                                                             \
+  DEFINE_COLLECTIVES(T, max, larger, least)                                                             \
   BUILTIN T work_group_broadcast(T value, size_t x, size_t y, size_t z) {                               \
     local T* slot = __group_scratch();                                                                  \
     if ((get_local_id(0) == x) & (get_local_id(1) == y) & (get_local_id(2) == z)) *slot = value;        \
@@ -133,22 +129,22 @@ HELPER uint ballot(bool holds) { return __sum_of_active_lanes(holds ? 1u << LANE
   BUILTIN T work_group_broadcast(T value, size_t x, size_t y) { return work_group_broadcast(value, x, y, 0); } \
   BUILTIN T work_group_broadcast(T value, size_t x) { return work_group_broadcast(value, x, 0, 0); }
 
-#define DEFINE_INTEGER(WIDTH, T, least, most) \
-  DEFINE_##WIDTH(T, least, most, min, max)    \
-  DEFINE_NON_UNIFORM(T, and, AND, (T)-1, )    \
-  DEFINE_NON_UNIFORM(T, or, OR, 0, )          \
-  DEFINE_NON_UNIFORM(T, xor, XOR, 0, )
+#define DEFINE_INTEGER(T, least, most)    \
+  DEFINE_NUMBER(T, least, most, min, max) \
+  DEFINE_COLLECTIVES(T, and, AND, (T)-1)  \
+  DEFINE_COLLECTIVES(T, or, OR, 0)        \
+  DEFINE_COLLECTIVES(T, xor, XOR, 0)
 
-DEFINE_INTEGER(NARROW, char, CHAR_MIN, CHAR_MAX)
-DEFINE_INTEGER(NARROW, uchar, 0, UCHAR_MAX)
-DEFINE_INTEGER(NARROW, short, SHRT_MIN, SHRT_MAX)
-DEFINE_INTEGER(NARROW, ushort, 0, USHRT_MAX)
-DEFINE_INTEGER(WIDE, int, INT_MIN, INT_MAX)
-DEFINE_INTEGER(WIDE, uint, 0, UINT_MAX)
-DEFINE_INTEGER(WIDE, long, LONG_MIN, LONG_MAX)
-DEFINE_INTEGER(WIDE, ulong, 0, ULONG_MAX)
-DEFINE_WIDE(float, -INFINITY, INFINITY, fmin, fmax)
-DEFINE_WIDE(double, -INFINITY, INFINITY, fmin, fmax)
+DEFINE_INTEGER(char, CHAR_MIN, CHAR_MAX)
+DEFINE_INTEGER(uchar, 0, UCHAR_MAX)
+DEFINE_INTEGER(short, SHRT_MIN, SHRT_MAX)
+DEFINE_INTEGER(ushort, 0, USHRT_MAX)
+DEFINE_INTEGER(int, INT_MIN, INT_MAX)
+DEFINE_INTEGER(uint, 0, UINT_MAX)
+DEFINE_INTEGER(long, LONG_MIN, LONG_MAX)
+DEFINE_INTEGER(ulong, 0, ULONG_MAX)
+DEFINE_NUMBER(float, -INFINITY, INFINITY, fmin, fmax)
+DEFINE_NUMBER(double, -INFINITY, INFINITY, fmin, fmax)
 DEFINE_NON_UNIFORM(int, logical_and, AND, 1, !!)
 DEFINE_NON_UNIFORM(int, logical_or, OR, 0, !!)
 DEFINE_NON_UNIFORM(int, logical_xor, XOR, 0, !!)

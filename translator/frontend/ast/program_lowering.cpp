@@ -3,9 +3,13 @@
 #include <clang/AST/Attr.h>
 #include <clang/Basic/SourceManager.h>
 
+#include <cstring>
+
+#include "common/contract/language_features.h"
 #include "translator/frontend/ast/function_lowering.h"
 #include "translator/frontend/ast/part_names.h"
 #include "translator/frontend/halves.h"
+#include "translator/frontend/kernel_arguments.h"
 #include "translator/frontend/limits.h"
 #include "translator/frontend/symbols.h"
 
@@ -55,7 +59,9 @@ void ProgramLowering::run() {
       if (!function->doesThisDeclarationHaveABody() || isInternal(*function)) continue;
       locatingErrors(function->getLocation(), [&] { symbolOf(*function); });
     } else if (const auto* variable = dyn_cast<clang::VarDecl>(declaration)) {
-      if (!variable->hasInit() || !variable->isExternallyVisible()) continue;
+      if (variable->isThisDeclarationADefinition() == clang::VarDecl::DeclarationOnly ||
+          !variable->isExternallyVisible())
+        continue;
       locatingErrors(variable->getLocation(), [&] { symbolOf(*variable); });
     }
   }
@@ -124,35 +130,15 @@ void ProgramLowering::defineEntry(const clang::FunctionDecl& kernel, const ir::F
   for (uint32_t index = 0; index < kernel.getNumParams(); ++index) {
     const clang::ParmVarDecl& parameter = *kernel.getParamDecl(index);
     const QualType type = parameter.getType();
-    const auto input = [&](ir::Op op, Scalar scalar, const ir::Attributes& attrs) {
-      ir::Value* value = b.emit(op, scalar, {}, attrs);
-      value->name = parameter.getName();
-      return value;
-    };
-    if (type->isImageType()) {
-      arguments.push_back(b.integer(Scalar::I32, index));
-    } else if (type->isPointerType()) {
-      arguments.push_back(input(ir::Op::Buffer, types.numberOf(type).scalar, ir::BufferAttrs{index}));
-    } else {
-      const auto leaves = types.leavesOf(type, kMaxArgumentLeaves);
-      if (!leaves) throw Unsupported{"this argument is too large to pass by value", parameter.getLocation()};
-      Place copy;
-      if (Types::isAggregate(type)) {
-        copy = b.allocate(types.sizeOf(type), types.alignmentOf(type), parameter.getNameAsString());
-        nameParts(types, type, *copy.base);
-        arguments.push_back(copy.base);
-      }
-      const auto parts = partNames(types, type);
-      for (const Leaf& leaf : *leaves) {
-        ir::Value* value = input(ir::Op::Arg, leaf.scalar, ir::ArgAttrs{index, static_cast<uint32_t>(leaf.offset)});
-        if (parts.contains(leaf.offset)) value->name += "." + parts.at(leaf.offset);
-        if (copy.base != nullptr) {
-          b.write(copy.at(leaf.offset), value);
-        } else {
-          arguments.push_back(value);
-        }
-      }
+    const auto leaves = types.leavesOf(type, kMaxArgumentLeaves);
+    if (!leaves) throw Unsupported{"this argument is too large to pass by value", parameter.getLocation()};
+    Place copy;
+    if (Types::isAggregate(type)) {
+      copy = b.allocate(types.sizeOf(type), types.alignmentOf(type), parameter.getNameAsString());
+      nameParts(types, type, *copy.base);
     }
+    const ArgInfo& arg = module_.kernels.back().args[index];
+    llvm::append_range(arguments, emitArgument(b, arg, index, *leaves, copy, partNames(types, type)));
   }
   b.call(body.name, std::move(arguments), {});
   b.yield({});
@@ -213,11 +199,26 @@ void ProgramLowering::forEachPart(const clang::Expr& initializer, QualType type,
   }
 }
 
-std::optional<std::vector<uint8_t>> ProgramLowering::bytesOf(const clang::Expr* initializer, QualType type) {
+std::optional<ir::StoredAddress> ProgramLowering::addressIn(const clang::Expr& expr) {
+  clang::Expr::EvalResult result;
+  if (!expr.EvaluateAsRValue(result, context) || !result.Val.isLValue() || types.sizeOf(expr.getType()) != 8)
+    return std::nullopt;
+  const clang::APValue::LValueBase base = result.Val.getLValueBase();
+  const std::string* symbol = nullptr;
+  if (const auto* variable = llvm::dyn_cast_or_null<clang::VarDecl>(base.dyn_cast<const clang::ValueDecl*>()))
+    symbol = symbolOf(*variable);
+  if (const auto* text = llvm::dyn_cast_or_null<clang::StringLiteral>(base.dyn_cast<const clang::Expr*>()))
+    symbol = &symbolOf(*text);
+  if (symbol == nullptr) return std::nullopt;
+  return ir::StoredAddress{static_cast<uint64_t>(result.Val.getLValueOffset().getQuantity()), *symbol};
+}
+
+std::optional<std::vector<uint8_t>> ProgramLowering::bytesOf(const clang::Expr* initializer, QualType type,
+                                                             std::vector<ir::StoredAddress>* addresses) {
   const auto size = static_cast<uint64_t>(types.sizeOf(type));
-  constantBytes_ += std::min(size, kMaxConstantBytes + 1);
-  if (constantBytes_ > kMaxConstantBytes) {
-    throw Unsupported{"the program has more than " + std::to_string(kMaxConstantBytes >> 20) + " MiB of constant data"};
+  constantBytes_ += std::min(size, kMaxVariableBytes + 1);
+  if (constantBytes_ > kMaxVariableBytes) {
+    throw Unsupported{"the program has more than " + std::to_string(kMaxVariableBytes >> 20) + " MiB of variables"};
   }
   std::vector<uint8_t> bytes(std::max<uint64_t>(size, 1));
   bool isKnown = true;
@@ -233,6 +234,9 @@ std::optional<std::vector<uint8_t>> ProgramLowering::bytesOf(const clang::Expr* 
         for (size_t i = 0; i < std::min<size_t>(elementBytes, 8); ++i)
           bytes[offset++] = static_cast<uint8_t>(element >> 8 * i);
       }
+    } else if (const auto address = addresses != nullptr ? addressIn(*part) : std::nullopt) {
+      std::memcpy(&bytes[offset], &address->offset, sizeof address->offset);
+      addresses->push_back({static_cast<uint64_t>(offset), address->symbol});
     } else {
       isKnown = false;
     }
@@ -242,7 +246,7 @@ std::optional<std::vector<uint8_t>> ProgramLowering::bytesOf(const clang::Expr* 
 }
 
 std::string ProgramLowering::inventName(const std::string& stem) const {
-  return stem + "." + std::to_string(module_.globals.size());
+  return stem + "." + std::to_string(variables_.size() + strings_.size());
 }
 
 const std::string& ProgramLowering::symbolOf(const clang::StringLiteral& literal) {
@@ -283,14 +287,19 @@ const std::string* ProgramLowering::symbolOf(const clang::VarDecl& variable) {
                             .alignment = static_cast<uint32_t>(context.getDeclAlign(definition).getQuantity()),
                             .element = types.grainOf(type),
                             .internal = !definition->isExternallyVisible()};
-  if (global.space == ir::Space::Global && type.isConstant(context)) global.space = ir::Space::Constant;
-  if (global.space == ir::Space::Constant) {
+  if (global.space == ir::Space::Global) {
+    // Its initial value may be its own address.
+    symbol = name;
+    auto bytes = bytesOf(definition->getInit(), type, &global.addresses);
+    if (!bytes) throw Unsupported{"this initial value is not supported", definition->getLocation()};
+    if (type.isConstant(context)) global.space = ir::Space::Constant;
+    if (definition->hasInit() || global.space == ir::Space::Constant) global.bytes = std::move(*bytes);
+  } else if (global.space == ir::Space::Constant) {
     auto bytes = bytesOf(definition->getInit(), type);
     if (!bytes) return nullptr;
     global.bytes = std::move(*bytes);
   } else if (global.space != ir::Space::Local) {
-    throw Unsupported{"a variable that outlives a call must be const, or in the constant address space",
-                      variable.getLocation()};
+    throw Unsupported{"a variable that outlives a call must be global or constant", variable.getLocation()};
   }
   module_.globals.push_back(std::move(global));
   return &symbol.emplace(name);

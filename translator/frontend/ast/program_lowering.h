@@ -52,7 +52,11 @@ class ProgramLowering {
  private:
   void define(const clang::FunctionDecl& declaration);
   void defineEntry(const clang::FunctionDecl& kernel, const ir::Function& body);
-  std::optional<std::vector<uint8_t>> bytesOf(const clang::Expr* initializer, clang::QualType type);
+  // The variable that a constant pointer points into, and how far.
+  std::optional<ir::StoredAddress> addressIn(const clang::Expr& expr);
+  // Nothing for a value with pointers, unless they can be listed.
+  std::optional<std::vector<uint8_t>> bytesOf(const clang::Expr* initializer, clang::QualType type,
+                                              std::vector<ir::StoredAddress>* addresses = nullptr);
   std::string inventName(const std::string& stem) const;
 
   ir::Module& module_;

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "common/contract/language_features.h"
+#include "translator/frontend/kernel_arguments.h"
 #include "translator/frontend/wide_integers.h"
 
 namespace cl2cm::frontend {
@@ -13,23 +14,6 @@ namespace {
 
 using clang::QualType;
 using ir::Scalar;
-
-struct ImageType {
-  std::string_view name;
-  cl_mem_object_type type;
-};
-
-constexpr ImageType kImageTypes[] = {
-    {"image1d", CL_MEM_OBJECT_IMAGE1D},
-    {"image1d_array", CL_MEM_OBJECT_IMAGE1D_ARRAY},
-    {"image1d_buffer", CL_MEM_OBJECT_IMAGE1D_BUFFER},
-    {"image2d", CL_MEM_OBJECT_IMAGE2D},
-    {"image2d_array", CL_MEM_OBJECT_IMAGE2D_ARRAY},
-    {"image3d", CL_MEM_OBJECT_IMAGE3D},
-};
-
-// Past this, a struct is described to tools as plain bytes.
-constexpr size_t kMaxDescribedFields = 1024;
 
 struct Image {
   std::string_view name;
@@ -204,9 +188,7 @@ ArgInfo Types::argumentOf(const clang::ParmVarDecl& parameter) const {
   if (type->isPointerType()) {
     const QualType pointee = type->getPointeeType();
     const ir::Space space = spaceOf(pointee);
-    arg.kind = space == ir::Space::Local      ? ArgKind::LocalBuffer
-               : space == ir::Space::Constant ? ArgKind::ConstantBuffer
-                                              : ArgKind::GlobalBuffer;
+    arg.kind = kindOfPointer(space);
     arg.typeName = spell(pointee) + "*";
     arg.canonicalTypeName = spell(pointee.getCanonicalType()) + "*";
     arg.size = static_cast<uint32_t>(sizeOf(pointee));
@@ -217,13 +199,11 @@ ArgInfo Types::argumentOf(const clang::ParmVarDecl& parameter) const {
     if (arg.fields.size() > kMaxDescribedFields) arg.fields = {{"", "uchar", 0, arg.size}};
   } else if (type->isImageType()) {
     const Image image = imageOf(type);
-    const auto* known = std::ranges::find(kImageTypes, image.name, &ImageType::name);
+    arg.imageType = imageTypeOf(image.name);
     arg.canonicalTypeName = std::string(image.name) + "_t";
-    if (known == std::end(kImageTypes))
-      throw Unsupported{arg.canonicalTypeName + " is not supported", parameter.getLocation()};
+    if (arg.imageType == 0) throw Unsupported{arg.canonicalTypeName + " is not supported", parameter.getLocation()};
     if (arg.typeName.starts_with("__")) arg.typeName = arg.canonicalTypeName;
     arg.kind = ArgKind::Image;
-    arg.imageType = known->type;
     arg.access = image.suffix == "ro"   ? ImageAccess::ReadOnly
                  : image.suffix == "wo" ? ImageAccess::WriteOnly
                                         : ImageAccess::ReadWrite;
