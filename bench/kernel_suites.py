@@ -18,6 +18,8 @@ Times = dict[str, float | None]
 
 HAND = "by hand"
 HAND_VECTORISED = ["box_bytes", "sobel", "convolve_floats", "transpose_bytes", "gemm_naive"]
+# LLVM 22's SPIR-V back end gets an unsigned convert_uint4 and a reversal of 9 bits wrong.
+MISCOMPILED = ["blur_radius", "fourier_groups"]
 COMPUTE_BOUND = ["mandelbrot", "nbody", "bilateral", "gemm_tiled"]
 
 
@@ -90,6 +92,27 @@ def compare(session: Session, names: list[str], chart_name: str) -> str:
         (session.results / chart_name).write_text(chart(speedups))
     if not by_hand:
         table = Table(table.header[:-2], [row[:-2] for row in table.rows])
+    return table.markdown()
+
+
+def spirv(session: Session) -> str:
+    """Clang's modules against their sources, both on cl2cm."""
+    compiler = ["clang-22", "--target=spirv64", "-O2", "-w", "-mllvm", "--spirv-ext=+SPV_KHR_bit_instructions", "-c"]
+    for source in (BENCH / "kernels").glob("*.cl"):
+        subprocess.run([*compiler, source, "-o", session.results / f"{source.stem}.spv"], check=True)
+    groups = {"Ordinary": KERNELS, "Irregular": IRREGULAR}
+    names = [name for cases in groups.values() for name in cases if session.wants(name) and name not in MISCOMPILED]
+    if missing := [name for name in names if not (session.results / f"{name}.npz").exists()]:
+        measure_peer(session, session.implementations[1], missing)
+    forms = {"source": session.ours, "module": session.ours.variant(OURS, BENCH_SPIRV=str(session.results))}
+    source, module = best_of_rounds(session, lambda: {form: measure(session, who, names) for form, who in forms.items()}).values()
+    table = Table(["Kernels", "Count", "Speed from SPIR-V / from source", "Lowest"])
+    for group, cases in groups.items():
+        speeds = {name: old / new for name in names if name in cases and (old := source[name]) and (new := module[name])}
+        if speeds:
+            lowest = min(speeds, key=lambda name: speeds[name])
+            mean = statistics.geometric_mean(speeds.values())
+            table.rows.append([group, str(len(speeds)), ratio(mean, 1), f"{ratio(speeds[lowest], 1)} ({lowest})"])
     return table.markdown()
 
 

@@ -24,6 +24,7 @@ from session import BENCH, Session
 SUITES: dict[str, Callable[[Session], str]] = {
     "kernels": kernel_suites.kernels,
     "irregular": kernel_suites.irregular,
+    "spirv": kernel_suites.spirv,
     "denoiser": kernel_suites.denoiser,
     "scaling": kernel_suites.scaling,
     "ffmpeg": program_suites.ffmpeg,

@@ -8,7 +8,8 @@ function(cl2cm_test_on_backend name backend)
     "CL2CM_SOURCE_DIR=${PROJECT_SOURCE_DIR};CL2CM_BUILD_DIR=${PROJECT_BINARY_DIR};CL2CM_BACKEND=${backend}")
 endfunction()
 
-# Runs a test's kernels as SPIR-V, which Clang makes at this level. The rest is the command.
+# Runs a test's kernels as SPIR-V, which Clang makes at this level. The rest is the command. LLVM 22's back end takes
+# unsigned arguments of convert_ functions for signed, so such kernels are left out.
 function(cl2cm_test_through_spirv name level)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT

@@ -3,5 +3,4 @@ cl2cm_test_on_backend(kernels_test cm-emu)
 # In the largest tile, these kernels' channels would not fit the registers side by side.
 add_test(NAME kernels_test_largest_tile COMMAND kernels_test --gtest_brief=1 --gtest_filter=*/soften:*/blur_radius)
 set_tests_properties(kernels_test_largest_tile PROPERTIES ENVIRONMENT "CL2CM_BACKEND=cm-emu;CL2CM_GANG=16x16")
-# LLVM 22's back end extends the bytes of blur_radius's convert_uint4 with their sign.
 cl2cm_test_through_spirv(kernels_test_spirv -O2 kernels_test --gtest_brief=1 --gtest_filter=-*/blur_radius)

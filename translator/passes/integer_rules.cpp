@@ -26,6 +26,22 @@ std::pair<Value*, Value*> addressParts(Value* number) {
 
 bool hasConstant(const Value* value, Op op) { return value->isOp(op) && value->operand(1)->isSplat(); }
 
+// The upper half of a 64-bit sum of shifted terms, whose lower half is zero; or null. Optimisers extend a sign so.
+Value* upperHalf(Builder& b, Value* value, int depth = 4) {
+  if (value->isSplat())
+    return (value->bits[0] & UINT32_MAX) == 0 ? b.integer(Scalar::I32, value->asSigned() >> 32) : nullptr;
+  if (hasConstant(value, Op::Shl) && value->operand(1)->bits[0] - 32 < 32)
+    return b.binary(Op::Shl, b.resize(value->operand(0), Scalar::I32, true), value->operand(1)->asSigned() - 32);
+  if (hasConstant(value, Op::And) && value->operand(1)->is(~int64_t{UINT32_MAX}))
+    return b.resize(b.binary(Op::LShr, value->operand(0), 32), Scalar::I32, true);
+  if (depth == 0 || !value->hasTrait(kModular)) return nullptr;
+  Value* right = upperHalf(b, value->operand(1), depth - 1);
+  if (right == nullptr) return nullptr;
+  Value* left = value->isOp(Op::Mul) ? b.resize(value->operand(0), Scalar::I32, true)
+                                     : upperHalf(b, value->operand(0), depth - 1);
+  return left != nullptr ? b.binary(value->def->op, left, right) : nullptr;
+}
+
 std::optional<bool> decideByRanges(Op op, Range a, Range b) {
   if (op == Op::Eq || op == Op::Ne) return a.hi < b.lo || b.hi < a.lo ? std::optional(op == Op::Ne) : std::nullopt;
   if (op == Op::ULt && b.within(0, 0)) return false;
@@ -120,9 +136,21 @@ Value* Simplifier::simplifyWithConstant(const Expression& e) {
     }
     case Op::UDiv: return std::has_single_bit(bits) ? binary(Op::LShr, a, std::countr_zero(bits)) : nullptr;
     case Op::URem: return std::has_single_bit(bits) ? binary(Op::And, a, static_cast<int64_t>(bits - 1)) : nullptr;
-    case Op::And: return std::has_single_bit(bits + 1) && range(a).within(0, b->asSigned()) ? a : nullptr;
+    case Op::And: {
+      const uint64_t kept = bits | (maskOf(e.type.scalar) & ~(~uint64_t{0} << std::min(range(a).low.zeros(), 63U)));
+      if (kept == maskOf(e.type.scalar)) return a;
+      if (std::has_single_bit(kept + 1) && range(a).within(0, static_cast<int64_t>(kept))) return a;
+      return bits == UINT32_MAX ? convert(Op::ZExt, convert(Op::Trunc, a, Scalar::I32), Scalar::I64) : nullptr;
+    }
     case Op::LShr:
     case Op::AShr: {
+      if (Value* upper =
+              e.type == Scalar::I64 && bits <= 32 && range(a).low.zeros() >= 32 ? upperHalf(*this, a) : nullptr)
+        return binary(Op::Mul, resize(upper, Scalar::I64, e.op == Op::AShr), int64_t{1} << (32 - bits));
+      if (hasConstant(a, Op::Shl) && a->def->noSignedWrap() && a->operand(1)->bits[0] <= bits &&
+          bits < bitsOf(e.type.scalar) && (e.op == Op::AShr || range(a).isNonNegative())) {
+        return binary(e.op, a->operand(0), b->asSigned() - a->operand(1)->asSigned());
+      }
       // (x * 2^k * c) >> k
       const bool exact = hasConstant(a, Op::Mul) && a->def->noSignedWrap() && bits < bitsOf(e.type.scalar) &&
                          range(a->operand(1)).low.zeros() >= bits;

@@ -32,6 +32,9 @@ void unrollLoops(const PassContext& context, ir::Function& function);
 // Makes each access's base the start of a memory object where possible, and its offset as narrow as the launch allows.
 void splitAddresses(const PassContext& context, ir::Function& function);
 
+// Gives a loop that is tested at its end one counter, which is tested at its start.
+void restoreLoops(const PassContext& context, ir::Function& function);
+
 // Turns private arrays that only ever receive constants into constant variables, so that no work-item fills them.
 void shareConstantTables(const PassContext& context, ir::Function& function);
 

@@ -27,6 +27,7 @@ constexpr Pass kShapeMemory[] = {
     {"resolve-spaces", resolveSpaces},
     {"split-addresses", splitAddresses},
     kSimplify,
+    {"restore-loops", restoreLoops},
     kUnroll,  // a pointer that walked over a private array has become an index
     {"share-constant-tables", shareConstantTables},
     {"split-arrays", splitArrays},

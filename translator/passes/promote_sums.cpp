@@ -17,6 +17,8 @@ constexpr size_t kMaxCells = 32;
 // An element that a loop stores to in each round, with all the loop's accesses to it. The store comes first.
 using Cell = std::vector<const Instruction*>;
 
+bool isRead(const Cell& cell) { return std::ranges::count(cell, Op::Load, &Instruction::op) != 0; }
+
 // The loop stands behind a copy of its first test, so that it loads and stores only what the original would have.
 class SumPromoter : public Rewriter {
  public:
@@ -64,8 +66,9 @@ class SumPromoter : public Rewriter {
       cell.push_back(&in);
       return bytes != 0 || in.dataType() != store.dataType() || in.parent != &body;
     });
-    const bool isRead = std::ranges::count(cell, Op::Load, &Instruction::op) != 0;
-    return isRead && !isDisturbed ? std::optional(cell) : std::nullopt;
+    // An optimiser that feared aliasing has kept a sum in a variable already, and stores it in each round.
+    const bool isSum = isRead(cell) || std::ranges::count(body.yield().operands, store.operands[kValueOperand]) != 0;
+    return isSum && !isDisturbed ? std::optional(cell) : std::nullopt;
   }
 
   void rewrite(const Instruction& old) override {
@@ -92,7 +95,9 @@ class SumPromoter : public Rewriter {
     };
     for (const Cell& cell : cells) {
       Value* base = hoisted(cell, kBaseOperand);
-      initial.push_back(b.load(cell[0]->dataType().scalar, base, hoisted(cell, kOffsetOperand), cell[0]->access()));
+      const Scalar type = cell[0]->dataType().scalar;
+      initial.push_back(isRead(cell) ? b.load(type, base, hoisted(cell, kOffsetOperand), cell[0]->access())
+                                     : b.integer(type, 0));
     }
     b.location = old.location;
     Instruction& loop = b.loop(initial, [&](const Values& params) { return runRound(body, params, cells); });

@@ -47,9 +47,10 @@ class Unroller : public Rewriter {
   bool isNetwork(const Block& body) const {
     const auto regroups = [&](const Instruction& in) {
       if (!hasTrait(in.op, kBitwise | kShift | kDivision) || !isInteger(in.result()->type.scalar)) return false;
-      const analysis::Stride position = strides_->of(in.operands[0]);
-      return !position.isZero() && position.isWithin(2) && strides_->of(in.operands[1]).isZero() &&
-             !analysis::isInvariant(in.operands[1], body);
+      const size_t side = hasTrait(in.op, kCommutative) && strides_->of(in.operands[0]).isZero() ? 1 : 0;
+      const analysis::Stride position = strides_->of(in.operands[side]);
+      return !position.isZero() && position.isWithin(2) && strides_->of(in.operands[1 - side]).isZero() &&
+             !analysis::isInvariant(in.operands[1 - side], body);
     };
     return strides_ && analysis::containsOp(body, Op::Barrier) && analysis::contains(body, regroups);
   }

@@ -100,6 +100,17 @@ bool hasFastMath(const SpirvBinary& binary, SpirvId id, spv::FPFastMathModeMask 
   return mode && ((*mode)[0] & static_cast<uint32_t>(flags)) != 0;
 }
 
+// Optimisers write a remainder as x - x / d * d. Null for any other difference.
+Value* asRemainder(Emitter& b, Value* x, const Value* product) {
+  for (size_t side = 0; side < 2 && product->isOp(Ir::Mul); ++side) {
+    const Value* quotient = product->operand(side);
+    Value* divisor = product->operand(1 - side);
+    if ((quotient->isOp(Ir::SDiv) || quotient->isOp(Ir::UDiv)) && quotient->def->operands == Values{x, divisor})
+      return b.binary(quotient->isOp(Ir::SDiv) ? Ir::SRem : Ir::URem, x, divisor);
+  }
+  return nullptr;
+}
+
 // The first scalar of a part of a composite, and the part's type.
 std::pair<size_t, const SpirvType*> findPart(const SpirvType* type, SpirvWords indices) {
   size_t first = 0;
@@ -278,13 +289,16 @@ FunctionReader::MaybeValues FunctionReader::arithmetic(In in) {
   for (size_t i = 0; i < results.size(); ++i) {
     Values x{results[i]};
     if (isBinary) x.push_back(others[i]);
-    if (Value* made = isDirect ? fuse(in, i) : component(in, x)) {
+    if (Value* made = in.op == Op::OpISub ? asRemainder(b_, x[0], x[1]) : isDirect ? fuse(in, i) : component(in, x)) {
       results[i] = made;
       continue;
     }
     for (Value*& operand : x)
       operand = ir::isPointer(operand->type.scalar) ? b_.bitcast(operand, Scalar::I64) : operand;
     if (hasTrait(direct->op, ir::kShift)) x[1] = b_.cast(x[1], {x[1]->type.scalar}, {x[0]->type.scalar});
+    // LLVM's back end truncates to an odd width so, though the types must be equal.
+    if (in.op == Op::OpBitwiseAnd && x[1]->isConstant() && ir::isInteger(x[0]->type.scalar))
+      x[0] = b_.resize(x[0], x[1]->type.scalar, false);
     if (direct->swaps) std::swap(x[0], x[1]);
     const bool compares = hasTrait(direct->op, ir::kCompare);
     const bool isRelaxed = !compares && hasFastMath(binary_, in.result, spv::FPFastMathModeMask::Fast) &&
