@@ -43,7 +43,7 @@ enum class Access : uint8_t { Read, Write, Atomic };
 class Evaluator {
  public:
   explicit Evaluator(Program& program)
-      : program_(program), groupSize_(program.localSize[0] ? program.localSize : program.globalSize) {
+      : program_(program), fullSize_(program.localSize[0] ? program.localSize : program.globalSize) {
     for (const Region& region : program.regions) {
       shared_.push_back(region.initial);
       history_.emplace_back(region.initial.size());
@@ -51,14 +51,18 @@ class Evaluator {
   }
 
   std::vector<Bytes> run() {
-    for (size_t y = 0; y < program_.globalSize[1] / groupSize_[1]; ++y) {
-      for (size_t x = 0; x < program_.globalSize[0] / groupSize_[0]; ++x) runGroup({x, y});
+    for (size_t y = 0; y < groupCount(1); ++y) {
+      for (size_t x = 0; x < groupCount(0); ++x) runGroup({x, y});
     }
     return shared_;
   }
 
  private:
+  size_t groupCount(size_t d) const { return (program_.globalSize[d] - 1) / fullSize_[d] + 1; }
+
   void runGroup(std::array<size_t, 2> group) {
+    for (int d = 0; d < 2; ++d)
+      groupSize_[d] = std::min(fullSize_[d], program_.globalSize[d] - group[d] * fullSize_[d]);
     std::vector<Item> items(groupSize_[0] * groupSize_[1]);
     Items all;
     for (Item& item : items) {
@@ -143,12 +147,12 @@ class Evaluator {
 
   size_t id(Id which, size_t d, const Item& item) const {
     switch (which) {
-      case Id::Global: return program_.globalOffset[d] + item.group[d] * groupSize_[d] + item.local[d];
+      case Id::Global: return program_.globalOffset[d] + item.group[d] * fullSize_[d] + item.local[d];
       case Id::Local: return item.local[d];
       case Id::Group: return item.group[d];
       case Id::GlobalSize: return program_.globalSize[d];
       case Id::LocalSize: return groupSize_[d];
-      case Id::GroupCount: return program_.globalSize[d] / groupSize_[d];
+      case Id::GroupCount: return groupCount(d);
       case Id::GlobalOffset: return program_.globalOffset[d];
     }
     return 0;
@@ -306,8 +310,34 @@ class Evaluator {
     }
   }
 
+  void collective(Stmt& node, const Items& items) {
+    using Among = Collective::Among;
+    const Collective& call = collectives()[node.number];
+    const size_t count = groupSize_[0] * groupSize_[1];
+    if (!call.mayDiverge() && items.size() != count) throw Rejected();
+    const auto positionOf = [&](const Item* item) { return item->local[1] * groupSize_[0] + item->local[0]; };
+    std::vector<std::optional<Wide>> values(count);
+    for (Item* item : items) values[positionOf(item)] = expr(node.exprs[1], *item)[0];
+    for (Item* item : items) {
+      const size_t own = positionOf(item);
+      size_t first = call.isOfSubGroup() ? own / kSubGroupSize * kSubGroupSize : 0;
+      size_t end = call.isOfSubGroup() ? std::min(first + kSubGroupSize, count) : count;
+      if (call.among == Among::Neighbour && own + 1 < end) first = own + 1;
+      if (call.among != Among::All)
+        end = call.among == Among::UpToOwn ? own + 1 : call.among == Among::BelowOwn ? own : first + 1;
+      std::optional<Wide> result;
+      for (const std::optional<Wide>& value : std::span(values).subspan(first, end - first)) {
+        if (value)
+          result = result ? operations()[findOperation(call.combiner)].apply(node.exprs[0].type, *result, *value, 0)
+                          : *value;
+      }
+      store(node.exprs[0], *item, {result.value_or(0)});
+    }
+  }
+
   void stmt(Stmt& node, const Items& items) {
     switch (node.kind) {
+      case Stmt::Kind::Collective: return collective(node, items);
       case Stmt::Kind::If: {
         Items others = items;
         block(node.blocks[0], takeIf(node.exprs[0], others));
@@ -328,7 +358,8 @@ class Evaluator {
   }
 
   Program& program_;
-  const std::array<size_t, 2> groupSize_;
+  const std::array<size_t, 2> fullSize_;
+  std::array<size_t, 2> groupSize_{};  // of the group that runs
   std::vector<Bytes> shared_;
   std::vector<std::vector<History>> history_;
   int nextItem_ = 0;

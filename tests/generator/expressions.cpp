@@ -125,7 +125,17 @@ Expr Expressions::literal(Type type) {
   return constant(static_cast<int64_t>(near + dice_.between(-1, 1)), type);
 }
 
+Expr Expressions::genericLoad(int depth) {
+  Expr own = place(dice_.pick(scope_.variables), depth);
+  std::vector<int> views = scope_.readable;
+  for (const Plane& plane : scope_.inputs) views.push_back(plane.view);
+  std::erase_if(views, [&](int view) { return program_.views[view].type != own.type; });
+  if (views.empty()) return own;
+  return {Kind::Conditional, own.type, {condition(depth), own, place(dice_.pick(views), depth)}, 0, 1};
+}
+
 Expr Expressions::leaf(Type type, int depth) {
+  if (program_.isVersion2 && depth > 0 && dice_.chance(25)) return convert(type, genericLoad(depth - 1));
   const int choice = dice_.between(0, 99);
   const bool inKernel = scope_.function == 0;
   if (choice < 15) return literal(type);
@@ -149,9 +159,9 @@ Expr Expressions::operation(Type type, int depth) {
   const bool builtin = dice_.chance(25);
   int index = 0;
   for (bool fits = false; !fits;) {
-    index = dice_.between(0, operations().size() - 1);
+    index = dice_.between(0, (program_.isVersion2 ? operations().size() : findOperation("half +")) - 1);
     const Form form = operations()[index].form;
-    fits = type.isFloat() ? form == Form::Floating : builtin ? form == Form::Builtin : form <= Form::Total;
+    fits = type.isFloat() ? form >= Form::Floating : builtin ? form == Form::Builtin : form <= Form::Total;
   }
   const Operation& chosen = operations()[index];
   const Type operandType = builtin ? type : promote(type);
@@ -176,6 +186,7 @@ Expr Expressions::call(int depth) {
 
 Expr Expressions::any(Type type, int depth) {
   if (depth <= 0 || dice_.chance(20)) return leaf(type, depth);
+  if (program_.isVersion2 && dice_.chance(10)) return convert(type, operation(kFloat.withLanes(type.lanes), depth));
   const int choice = dice_.between(0, 99);
   if (choice < 10) return {Kind::Conditional, type, {condition(depth - 1), any(type, depth - 1), any(type, depth - 1)}};
   if (choice < 14) return convert(type, condition(depth - 1));

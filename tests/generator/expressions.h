@@ -36,6 +36,8 @@ class Expressions {
  private:
   Expr literal(Type type);
   Expr leaf(Type type, int depth);
+  // Through a pointer that is private in some work-items, and global or local in others.
+  Expr genericLoad(int depth);
   Expr operation(Type type, int depth);
   Expr call(int depth);
   Expr smallOffset();

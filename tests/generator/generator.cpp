@@ -26,7 +26,7 @@ Stmt when(Expr condition, Block body) { return {Kind::If, {std::move(condition)}
 
 class Generator {
  public:
-  explicit Generator(Dice& dice) : dice_(dice) {}
+  Generator(Dice& dice, bool isVersion2) : dice_(dice), program_{.isVersion2 = isVersion2} {}
 
   Program run() {
     program_.functions.resize(dice_.pick({1, 1, 2, 3}));
@@ -135,17 +135,22 @@ class Generator {
               kRecordBytes};
     }
     const Expr place = make_.place(dice_.pick(scope_.variables), 1);
-    const Expr other = make_.place(dice_.pick(scope_.variables), 1);
-    if (place.type == other.type && hasAddress(place) && hasAddress(other) && dice_.chance(20)) {
+    const bool isGeneric = program_.isVersion2 && scope_.function == 0 && dice_.chance(50);
+    const Expr other = isGeneric ? outputElement() : make_.place(dice_.pick(scope_.variables), 1);
+    if (place.type == other.type && hasAddress(place) && hasAddress(other) && (isGeneric || dice_.chance(20))) {
       return {Kind::PickedStore, {place, other, make_.any(place.type, 1), make_.condition(1)}};
     }
     return update(place, make_.any(place.type, dice_.between(1, 3)));
   }
 
-  // A vector's components have none.
-  bool hasAddress(const Expr& place) const {
-    const std::string& text = program_.views[place.target].load;
-    return !(text.starts_with('v') && text.find('.') != std::string::npos);
+  bool hasAddress(const Expr& place) const { return program_.views[place.target].hasAddress(); }
+
+  void collective(Block& body) {
+    const int index = dice_.between(0, collectives().size() - 1);
+    const Expr result = make_.load(declareVariable(program_, scope_, dice_.pick({kUint, kUint, kUlong}), "all"));
+    const Stmt call{Kind::Collective, {result, make_.any(result.type, 1)}, {}, index};
+    body.push_back(collectives()[index].mayDiverge() ? when(make_.condition(1), {call}) : call);
+    body.push_back(updateVariable(result));
   }
 
   void jump(Block& body, const Context& context) {
@@ -250,6 +255,7 @@ class Generator {
   void statement(Block& body, const Context& context) {
     Context inner = context;
     --inner.depth;
+    if (context.converged && program_.isVersion2 && dice_.chance(30)) return collective(body);
     if (context.converged && dice_.chance(35)) return exchange(body, inner);
     const int choice = context.depth > 0 ? dice_.between(0, 99) : dice_.between(65, 99);
     if (choice < 24) {
@@ -296,7 +302,7 @@ class Generator {
 Program generate(uint64_t seed) {
   Dice dice(test::Random(seed).next());
   while (true) {
-    Program program = Generator(dice).run();
+    Program program = Generator(dice, seed >= kFirstSeedOfVersion2).run();
     if (evaluate(program)) return program;
   }
 }

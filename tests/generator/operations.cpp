@@ -26,6 +26,14 @@ Wide rotateLeft(Type type, Wide value, Wide count) {
   return shifted | shifted >> type.bits();
 }
 
+// A half has 11 significant bits, none of them below 2^-24. One that overflows is rejected by the evaluator.
+float toHalf(float value) {
+  const int exponent = std::max(std::ilogb(value), -14) - 10;
+  const float rounded =
+      value == 0 || !std::isfinite(value) ? value : std::ldexp(std::nearbyint(std::ldexp(value, -exponent)), exponent);
+  return std::abs(rounded) > 65504 ? INFINITY : rounded;
+}
+
 #define LANE(result) \
   []([[maybe_unused]] Type t, Wide a, [[maybe_unused]] Wide b, [[maybe_unused]] Wide c) -> Wide { return result; }
 
@@ -69,10 +77,35 @@ constexpr Operation kOperations[] = {
     {"fmin", Form::Floating, 2, "fmin(A, B)", LANE(less(t, a, b) ? a : b)},
     {"fabs", Form::Floating, 1, "fabs(A)", LANE(floatBits(std::fabs(asFloat(a))))},
     {"floor", Form::Floating, 1, "floor(A)", LANE(floatBits(std::floor(asFloat(a))))},
+    {"half +", Form::Half, 2, "convert_T(convert_H(A) + convert_H(B))",
+     LANE(floatBits(toHalf(toHalf(asFloat(a)) + toHalf(asFloat(b)))))},
+    {"half *", Form::Half, 2, "convert_T(convert_H(A) * convert_H(B))",
+     LANE(floatBits(toHalf(toHalf(asFloat(a)) * toHalf(asFloat(b)))))},
+    {"half rint", Form::Half, 1, "convert_T(rint(convert_H(A)))", LANE(floatBits(std::nearbyint(toHalf(asFloat(a)))))},
+};
+
+using Among = Collective::Among;
+
+constexpr Collective kCollectives[] = {
+    {"work_group_reduce_add(A)", Among::All},
+    {"work_group_reduce_min(A)", Among::All, "min"},
+    {"work_group_scan_inclusive_max(A)", Among::UpToOwn, "max"},
+    {"work_group_scan_exclusive_add(A)", Among::BelowOwn},
+    {"work_group_broadcast(A, 0, 0)", Among::First},
+    {"sub_group_reduce_add(A)", Among::All},
+    {"sub_group_reduce_max(A)", Among::All, "max"},
+    {"sub_group_scan_inclusive_add(A)", Among::UpToOwn},
+    {"sub_group_scan_exclusive_add(A)", Among::BelowOwn},
+    {"sub_group_broadcast(A, 0)", Among::First},
+    {"sub_group_shuffle(A, (get_sub_group_local_id() + 1) % get_sub_group_size())", Among::Neighbour},
+    {"sub_group_non_uniform_reduce_xor(A)", Among::All, "^"},
+    {"sub_group_non_uniform_scan_inclusive_min(A)", Among::UpToOwn, "min"},
+    {"sub_group_non_uniform_scan_exclusive_add(A)", Among::BelowOwn},
 };
 
 }  // namespace
 
+std::span<const Collective> collectives() { return kCollectives; }
 std::span<const Operation> operations() { return kOperations; }
 
 int findOperation(std::string_view name) {

@@ -46,7 +46,8 @@ class Printer {
     for (size_t i = 1; i < program_.functions.size(); ++i) {
       if (usedFunctions_.contains(i)) functions = function(i) + "\n" + functions;
     }
-    return launchComment() + "#pragma OPENCL FP_CONTRACT OFF\n" + kRecordType + "\n" +
+    const char* extension = program_.isVersion2 ? "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n" : "";
+    return launchComment() + extension + "#pragma OPENCL FP_CONTRACT OFF\n" + kRecordType + "\n" +
            declarations(Space::Constant, 0, "") + "\n" + functions;
   }
 
@@ -107,6 +108,15 @@ class Printer {
            constant(value.type, std::min<Wide>(view.count - 1, value.type.highest())) + ")";
   }
 
+  bool isAddressable(const Expr& node) const {
+    if (node.kind != Expr::Kind::Load) return false;
+    const View& view = program_.views[node.target];
+    return view.hasAddress() && program_.regions[view.region].space != Space::Constant;
+  }
+
+  // From version 2.0 on the pointer is generic, and before that private.
+  std::string address(const Expr& place) { return "(" + place.type.name() + "*)&" + expr(place); }
+
   std::string list(const std::vector<Expr>& exprs) {
     std::string text;
     for (const Expr& item : exprs) text += (text.empty() ? "" : ", ") + expr(item);
@@ -116,7 +126,8 @@ class Printer {
   std::string operation(const Expr& node) {
     const Operation& operation = operations()[node.target];
     const Type type = node.operands[0].type;
-    std::map<char, std::string> values{{'T', type.name()}};
+    std::map<char, std::string> values{{'T', type.name()},
+                                       {'H', type.lanes > 1 ? "half" + to_string(type.lanes) : "half"}};
     for (unsigned i = 0; i < operation.arity; ++i) values['A' + i] = expr(node.operands[i]);
     if (!node.guarded) return substitute(operation.spelling, values);
     if (operation.name == "clamp") return substitute("min(max(A, B), C)", values);
@@ -151,6 +162,8 @@ class Printer {
       case Expr::Kind::Build: return "((" + node.type.name() + ")(" + list(node.operands) + "))";
       case Expr::Kind::Component: return operand(0) + "." + "xyzw"[node.number];
       case Expr::Kind::Conditional:
+        if (node.number != 0 && isAddressable(node.operands[1]) && isAddressable(node.operands[2]))
+          return "(*(" + operand(0) + " ? " + address(node.operands[1]) + " : " + address(node.operands[2]) + "))";
         // The arms of a narrow scalar are promoted.
         return (node.type.bytes < 4 && node.type.lanes == 1 ? "(" + node.type.name() + ")(" : "(") + operand(0) +
                " ? " + operand(1) + " : " + operand(2) + ")";
@@ -184,8 +197,11 @@ class Printer {
     switch (node.kind) {
       case Stmt::Kind::Store: return store(node) + ";";
       case Stmt::Kind::PickedStore:
-        return "*(" + value(3) + " ? &" + value(0) + " : &" + value(1) + ") = " + value(2) + ";";
+        return "*(" + value(3) + " ? " + address(node.exprs[0]) + " : " + address(node.exprs[1]) + ") = " + value(2) +
+               ";";
       case Stmt::Kind::Copy: return value(0) + " = " + value(1) + ";";
+      case Stmt::Kind::Collective:
+        return value(0) + " = " + substitute(collectives()[node.number].spelling, {{'A', value(1)}}) + ";";
       case Stmt::Kind::Atomic:
         return std::string(operations()[node.number].atomic) + "(&" + value(0) + ", " + value(1) + ");";
       case Stmt::Kind::If:

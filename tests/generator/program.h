@@ -31,6 +31,9 @@ struct View {
   unsigned offset = 0;
   unsigned stride = 0;
   std::string store;  // "$" stands for the value; empty for a plain assignment
+
+  // A vector's components have none, nor has what vload reads.
+  bool hasAddress() const { return store.empty() && !(load.starts_with('v') && load.find('.') != std::string::npos); }
 };
 
 enum class Id : uint8_t { Global, Local, Group, GlobalSize, LocalSize, GroupCount, GlobalOffset };
@@ -45,7 +48,7 @@ struct Expr {
     Convert,      // saturating if `number` is set
     Build,        // a vector of the operands
     Component,    // lane `number`
-    Conditional,  // ?:
+    Conditional,  // ?:; with `number` set it picks between generic pointers to its arms, while those are loads
     And,
     Or,
     Call,  // of function `target`
@@ -69,6 +72,7 @@ struct Stmt {
     PickedStore,  // exprs: two places, the value, the condition that picks the first
     Copy,         // of a whole struct of `number` bytes; exprs: destination, source
     Atomic,       // operations()[number]; exprs: place, value
+    Collective,   // collectives()[number]; exprs: the place of the result, the value
     If,           // blocks: then, else
     For,          // exprs: condition; blocks: body, step
     While,
@@ -102,6 +106,7 @@ struct Program {
   std::array<size_t, 2> globalSize{};
   std::array<size_t, 2> localSize{};  // zeros leave it to the implementation
   std::array<size_t, 2> globalOffset{};
+  bool isVersion2 = false;
 };
 
 // The one struct type. Its fields lie at bytes 0, 4, 8 and 16.

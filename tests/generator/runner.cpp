@@ -50,7 +50,7 @@ std::string compareRun(const test::Device& device, const Program& program, const
 std::string runAndCompare(const test::Device& device, Program program) {
   const std::vector<Bytes> expected = evaluate(program).value();
   try {
-    const test::Program built = device.build(print(program), "-w");
+    const test::Program built = device.build(print(program), program.isVersion2 ? "-w -cl-std=CL2.0" : "-w");
     const std::string fault = compareRun(device, program, built, expected, false);
     return fault.empty() ? compareRun(device, program, built, expected, true) : fault;
   } catch (const test::NoSpirv&) {

@@ -90,9 +90,10 @@ std::array<size_t, 2> chooseLaunch(Program& program, Dice& dice) {
       dice.pick<Size>({{1, 1}, {5, 3}, {19, 21}, {32, 8}, {37, 9}, {64, 4}, {70, 18}, {131, 5}, {200, 3}, {333, 1}});
   if (dice.chance(50)) frame[0] += dice.between(0, 9);
   program.globalSize = frame;
-  if (dice.chance(35)) {
+  if (dice.chance(program.isVersion2 ? 60 : 35)) {
     program.localSize =
         dice.pick<Size>({{1, 1}, {3, 2}, {7, 1}, {8, 8}, {16, 1}, {16, 4}, {5, 7}, {32, 2}, {48, 1}, {1, 9}, {100, 1}});
+    if (program.isVersion2 && dice.chance(30)) return frame;
     for (int d = 0; d < 2; ++d) {
       program.globalSize[d] = (frame[d] + program.localSize[d] - 1) / program.localSize[d] * program.localSize[d];
     }

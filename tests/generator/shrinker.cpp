@@ -26,7 +26,7 @@ void clearGuards(Block& block) {
 // The leading expressions of a statement that name places, and so must stay loads.
 size_t placeCount(Kind kind) {
   if (kind == Kind::Copy || kind == Kind::PickedStore) return 2;
-  return kind == Kind::Store || kind == Kind::Atomic;
+  return kind == Kind::Store || kind == Kind::Atomic || kind == Kind::Collective;
 }
 
 class Shrinker {
