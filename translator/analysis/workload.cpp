@@ -27,7 +27,9 @@ Latency longer(Latency a, Latency b) { return {std::max(a.scalar, b.scalar), std
 class Surveyor {
  public:
   Surveyor(const Module& module, const Function& kernel)
-      : module_(module), along_{Strides::alongDimension(kernel, 0), Strides::alongDimension(kernel, 1)} {
+      : module_(module),
+        along_{Strides::alongDimension(kernel, 0), Strides::alongDimension(kernel, 1)},
+        liveness_(kernel, [this](const Value* value) { return pressureOf(value); }) {
     workload.body = survey(*kernel.body, nullptr).region;
   }
 
@@ -36,8 +38,7 @@ class Surveyor {
  private:
   struct Surveyed {
     Region region;
-    std::unordered_set<const Value*> inputs;  // the varying values that it reads from outside
-    double ways = 1;                          // through the chain of tests that it ends in
+    double ways = 1;  // through the chain of tests that it ends in
   };
 
   bool dependsOnData(const Value* value) const {
@@ -73,37 +74,24 @@ class Surveyor {
 
   Pressure pressureOf(const Value* value) {
     Pressure own;
+    if (shapeOf(value) == kUniform) return own;
     own.values[shapeOf(value)] = 1;
     own.bytes[shapeOf(value)] = static_cast<int>(bytesOf(elementOf(value)));
     return own;
   }
 
-  // From the end backwards, which is how liveness flows.
   Surveyed survey(const Block& block, const Strides* rounds) {
     Surveyed whole;
     std::vector<Step>& steps = whole.region.steps;
-    std::unordered_set<const Value*> live;
-    Pressure pressure;
-    const auto use = [&](const Value* value) {
-      if (shapeOf(value) == kUniform) return;
-      if ((value->def != nullptr ? value->def->parent : value->block) != &block) {
-        whole.inputs.insert(value);
-      } else if (live.insert(value).second) {
-        pressure.add(pressureOf(value));
-      }
-    };
+    whole.region.peak = liveness_.peakIn(block);
     for (auto each = block.instructions.rbegin(); each != block.instructions.rend(); ++each) {
       const Instruction& in = **each;
-      for (const auto& result : in.results) {
-        if (live.erase(result.get()) != 0) pressure.add(pressureOf(result.get()), -1);
-      }
       Step step = describe(in, rounds);
-      step.held = pressure;
+      step.held = liveness_.heldAcross(in);
       const std::optional<Strides> own = in.op == Op::Loop ? std::optional(Strides::alongLoop(in)) : std::nullopt;
       std::array<double, 2> ways{};
       for (const auto& nested : in.blocks) {
         Surveyed inner = survey(*nested, own ? &*own : rounds);
-        std::ranges::for_each(inner.inputs, use);
         ways[step.regions.size()] = inner.ways;
         step.regions.push_back(std::move(inner.region));
       }
@@ -115,14 +103,11 @@ class Surveyor {
         if (selector != nullptr && (ways[1] > 1 || isQuery(selector, Query::LocalId))) step.shape |= axesOf(selector);
         if (steps.size() == 1) whole.ways = ways[0] + ways[1];
       }
-      std::ranges::for_each(in.operands, use);
-      if (pressure.varyingBytes() > whole.region.peak.varyingBytes()) whole.region.peak = pressure;
       // The test of a case is priced with its branch.
       const bool isPartOfCase =
           !steps.empty() && steps.back().isCase && steps.back().instruction->operands[0]->def == &in;
       if (!isPartOfCase) steps.push_back(std::move(step));
     }
-    for (const Value* input : whole.inputs) whole.region.peak.add(pressureOf(input));
     std::ranges::reverse(steps);
     countSharers(steps);
     findChains(block, whole.region);
@@ -232,16 +217,10 @@ class Surveyor {
   const Module& module_;
   std::array<Strides, 2> along_;
   Scalars scalars_;
+  Liveness liveness_;
 };
 
 }  // namespace
-
-void Pressure::add(const Pressure& other, int times) {
-  for (size_t shape = 0; shape < values.size(); ++shape) {
-    values[shape] += times * other.values[shape];
-    bytes[shape] += times * other.bytes[shape];
-  }
-}
 
 Workload workloadOf(const Module& module, const Function& kernel) { return Surveyor(module, kernel).workload; }
 

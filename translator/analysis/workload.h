@@ -6,20 +6,12 @@
 #include <vector>
 
 #include "translator/analysis/lane_shapes.h"
+#include "translator/analysis/pressure.h"
 #include "translator/analysis/strides.h"
 
 namespace cl2cm::analysis {
 
 // In these shapes kAlongRow stands for dimension 0 and kAcrossRows for dimension 1, whichever way a gang lies.
-
-// Values that are live together, by their Shape.
-struct Pressure {
-  std::array<int, 4> values{};
-  std::array<int, 4> bytes{};  // of one element of each
-
-  void add(const Pressure& other, int times = 1);
-  int varyingBytes() const { return bytes[1] + bytes[2] + bytes[3]; }
-};
 
 // In cycles, for scalars and for vectors.
 struct Latency {

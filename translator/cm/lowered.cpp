@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "translator/analysis/pressure.h"
 #include "translator/devices/cost_model.h"
 
 namespace cl2cm::cm {
@@ -50,6 +51,27 @@ double cyclesOf(const devices::CostModel& model, const ir::Module& module, const
   return cycles;
 }
 
+// Regions and widened operands are read where they lie.
+bool isView(const ir::Instruction& in) {
+  if (in.op == ir::Op::ZExt || in.op == ir::Op::SExt)
+    return in.operands[0]->type.scalar != ir::Scalar::Bool && in.result()->type.scalar != ir::Scalar::I64;
+  return in.op == ir::Op::Broadcast || in.op == ir::Op::Bitcast ||
+         (in.op == ir::Op::Shuffle && in.operands.size() == 1 &&
+          in.result()->type.count() <= in.operands[0]->type.count());
+}
+
+unsigned peakBytesOf(const LoweredKernel& kernel, const ir::Function& function) {
+  const auto pressureOf = [&](const ir::Value* value) {
+    analysis::Pressure own;
+    const unsigned element = value->type.scalar == ir::Scalar::Bool ? 2 : ir::bytesOf(value->type.scalar);
+    const bool isArray = value->isOp(ir::Op::Variable) && kernel.placeOf(value).kind == ir::Placement::Kind::Registers;
+    if (!value->isConstant())
+      own.bytes.back() = static_cast<int>(isArray ? kernel.placeOf(value).size : value->type.count() * element);
+    return own;
+  };
+  return analysis::Liveness(function, pressureOf, isView).peakBytes();
+}
+
 }  // namespace
 
 double mainPathCycles(const LoweredKernel& kernel) {
@@ -83,7 +105,10 @@ LoweredKernel lowerForCm(passes::SimdKernel simd) {
   for (const ir::GlobalVariable& global : kernel.simd.module.globals)
     kernel.slmBytes = std::max(kernel.slmBytes, endOf(global.placement, ir::Placement::Kind::Slm));
   for (const ir::Function* function : kernel.functions) {
+    kernel.peakBytes = std::max(kernel.peakBytes, peakBytesOf(kernel, *function));
     ir::walk(*function->body, [&](const ir::Instruction& in) {
+      kernel.countsOnLockStep |=
+          in.isAccess() && in.space() == ir::Space::Local && in.access().isVolatile && in.op != ir::Op::Atomic;
       if (in.op != ir::Op::Variable) return;
       const uint32_t end = endOf(in.as<ir::VariableAttrs>().placement, ir::Placement::Kind::Scratch);
       kernel.scratchBytesPerThread = std::max(kernel.scratchBytesPerThread, end);

@@ -17,6 +17,8 @@ struct LoweredKernel {
   std::vector<ir::Function*> functions;  // each after those that it calls
   uint32_t slmBytes = 0;
   uint32_t scratchBytesPerThread = 0;
+  unsigned peakBytes = 0;         // an estimate of the registers that the busiest function keeps live
+  bool countsOnLockStep = false;  // its threads share volatile local memory
 
   ir::Placement placeOf(const ir::Value* object) const { return placementOf(simd.module, object); }
 };

@@ -27,18 +27,16 @@ KernelSummary addKernel(CmFile& file, const LoweredKernel& kernel, const std::st
   KernelSummary summary{.signature = kernel.simd.signature(),
                         .files = kernel.simd.module.files,
                         .gang = kernel.simd.plan.gang,
-                        .device = kernel.simd.options.device};
+                        .countsOnLockStep = kernel.countsOnLockStep,
+                        .device = kernel.simd.options.device,
+                        .peakBytes = kernel.peakBytes};
   std::optional<Definition> edge;
   for (const ir::Function* function : kernel.functions) {
     ir::walk(*function->body, [&](const ir::Instruction& in) {
       if (in.op == ir::Op::Query)
         summary.dimensions = std::max(summary.dimensions, in.as<ir::QueryAttrs>().dimension + 1);
-      summary.countsOnLockStep |=
-          in.isAccess() && in.space() == ir::Space::Local && in.access().isVolatile && in.op != ir::Op::Atomic;
     });
-    FunctionPrinter printer(context, *function);
-    auto [definition, callee] = printer.print();
-    if (!callee.isTemplate) summary.peakBytes = std::max(summary.peakBytes, printer.peakBytes());
+    auto [definition, callee] = FunctionPrinter(context, *function).print();
     if (function == &kernel.simd.entry()) {
       definition.name = name;
       file.addKernel(std::move(definition), edge);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <climits>
+#include <span>
 
 #include "common/system/settings.h"
 #include "translator/devices/gpus.h"
@@ -39,6 +40,8 @@ cm::LoweredKernel lowerForReaders(const ir::Module& program, const KernelChoice&
   passes::PassOptions options =
       passOptions(target.name.empty() ? devices::intelGpu() : devices::deviceOf(gpuOf(target)), target);
   options.forReaders = true;
+  // Emulators stand in for no GPU in particular, and their CM should run on each.
+  options.device.hasSampler &= target.kind == TargetKind::GpuBinary || target.kind == TargetKind::CmText;
   if (kernel.tile[0] != 0) options.forcedGang = {kernel.tile[0], std::max(1U, kernel.tile[1])};
   cm::LoweredKernel planned = cm::lowerForCm(lower(program, kernel.name, kernel.specialization, options));
   if (planned.simd.module.findFunction(ir::Role::Edge) == nullptr) return planned;
@@ -51,39 +54,67 @@ cm::LoweredKernel lowerForReaders(const ir::Module& program, const KernelChoice&
   }
 }
 
-std::array<unsigned, 2> halfOf(const analysis::GangShape& gang) {
-  return gang.rows > 1 ? std::array{gang.cols, gang.rows / 2} : std::array{std::max(1U, gang.cols / 2), 1U};
-}
-
-// The planner cannot foresee whole blocks and unrolled loops. The back end needs a quarter of the registers for its
-// temporaries and payloads.
-bool isLikelyToSpill(const cm::KernelSummary& kernel) {
-  return 4 * kernel.peakBytes > 3 * kernel.device.registerFileBytes();
-}
-
-// Narrows the tiles that nobody has chosen. Whether one of the narrowest spills is left to the back end.
-cm::Translation translateToFit(const ir::Module& program, std::vector<KernelChoice> kernels,
-                               const VariantTarget& target, const cm::TranslateOptions& form) {
+// The planner cannot foresee whole blocks and unrolled loops. The back end needs a few registers for its
+// temporaries and payloads. Whether one of the narrowest tiles spills is left to it.
+bool isLikelyToSpill(const cm::LoweredKernel& kernel) {
   constexpr unsigned kNarrowest = 16;
-  std::vector<unsigned> triedLanes;
-  for (const KernelChoice& kernel : kernels)
-    triedLanes.push_back(kernel.tile[0] != 0 || target.gangCols != 0 ? 0 : UINT_MAX);
-  for (;;) {
-    std::vector<cm::LoweredKernel> lowered;
-    for (const KernelChoice& kernel : kernels) lowered.push_back(lowerForReaders(program, kernel, target));
-    cm::Translation translation = cm::translate(std::move(lowered), form);
-    bool fits = true;
-    for (size_t i = 0; i < kernels.size(); ++i) {
-      const cm::KernelSummary& kernel = translation.kernels[i];
-      const unsigned lanes = kernel.gang.lanes();
-      if (!isLikelyToSpill(kernel) || kernel.countsOnLockStep || lanes <= kNarrowest || lanes >= triedLanes[i])
-        continue;
-      fits = false;
-      triedLanes[i] = lanes;
-      kernels[i].tile = halfOf(kernel.gang);
+  return 16 * kernel.peakBytes > 15 * kernel.simd.options.device.registerFileBytes() && !kernel.countsOnLockStep &&
+         kernel.simd.plan.gang.lanes() > kNarrowest;
+}
+
+// A kernel's tile, which is halved until the kernel fits the registers. Only that kernel is lowered again.
+class TileFitter {
+ public:
+  TileFitter(const ir::Module& program, KernelChoice kernel, const VariantTarget& target)
+      : program_(program),
+        kernel_(std::move(kernel)),
+        target_(target),
+        isFree_(kernel_.tile[0] == 0 && target.gangCols == 0) {}
+
+  // A tile that nobody has chosen is narrowed on an estimate.
+  cm::LoweredKernel lower() {
+    for (;;) {
+      cm::LoweredKernel lowered = lowerForReaders(program_, kernel_, target_);
+      gang_ = lowered.simd.plan.gang;
+      if (!isFree_ || !isLikelyToSpill(lowered) || !narrow()) return lowered;
     }
-    if (fits) return translation;
   }
+
+  // False if the last attempt at that has changed nothing.
+  bool narrow() {
+    if (gang_.lanes() >= tooMany_) return false;
+    tooMany_ = gang_.lanes();
+    kernel_.tile =
+        gang_.rows > 1 ? std::array{gang_.cols, gang_.rows / 2} : std::array{std::max(1U, gang_.cols / 2), 1U};
+    return true;
+  }
+
+  const KernelChoice& choice() const { return kernel_; }
+
+ private:
+  const ir::Module& program_;
+  KernelChoice kernel_;
+  const VariantTarget& target_;
+  bool isFree_;
+  analysis::GangShape gang_;
+  unsigned tooMany_ = UINT_MAX;
+};
+
+std::vector<TileFitter> fittersFor(const ir::Module& program, const std::vector<KernelChoice>& kernels,
+                                   const VariantTarget& target) {
+  std::vector<TileFitter> fitters;
+  for (const KernelChoice& kernel : kernels) fitters.emplace_back(program, kernel, target);
+  return fitters;
+}
+
+cm::Translation translateAll(const ir::Module& program, std::span<TileFitter> fitters, const VariantTarget& target,
+                             cm::TranslateOptions form) try {
+  form.flushesDenormals = target.flushesDenormals;
+  std::vector<cm::LoweredKernel> lowered;
+  for (TileFitter& fitter : fitters) lowered.push_back(fitter.lower());
+  return cm::translate(std::move(lowered), form);
+} catch (const ir::CompileError& error) {
+  throw InputError(error.describe(program));
 }
 
 [[noreturn]] void refuseSpill(const std::string& kernel, const std::string& remedy) {
@@ -92,18 +123,31 @@ cm::Translation translateToFit(const ir::Module& program, std::vector<KernelChoi
                                 remedy);
 }
 
+// Whether a kernel of this binary should be tried again, with the narrower tile that it now has.
+bool narrowsForSpill(TileFitter& fitter, const cm::KernelSummary& kernel, const toolchain::GpuBinary& binary) {
+  const std::string& name = kernel.contract.kernel;
+  if (!binary.lacksSpillSpace(name)) {
+    // Below a register's worth of lanes, a narrower thread wastes more than spills cost.
+    return binary.spillingIntoScratch.contains(name) && !kernel.countsOnLockStep &&
+           4 * kernel.gang.lanes() > kernel.device.registerBytes && fitter.narrow();
+  }
+  if (kernel.countsOnLockStep)
+    refuseSpill(kernel.signature.name,
+                "narrower threads would end the lock-step that its volatile local memory may count on");
+  if (!fitter.narrow())
+    refuseSpill(kernel.signature.name,
+                fmt::format("its threads cannot have fewer work-items than {}", kernel.gang.lanes()));
+  return true;
+}
+
 }  // namespace
 
 cm::Translation translateToCm(const ir::Module& program, const std::vector<KernelChoice>& kernels,
-                              const VariantTarget& wanted, cm::TranslateOptions form) {
-  form.flushesDenormals = wanted.flushesDenormals;
-  try {
-    cm::Translation translation = translateToFit(program, kernels, wanted, form);
-    std::ranges::for_each(translation.kernels, warnOfNarrowLockStep);
-    return translation;
-  } catch (const ir::CompileError& error) {
-    throw InputError(error.describe(program));
-  }
+                              const VariantTarget& target, cm::TranslateOptions form) {
+  std::vector<TileFitter> fitters = fittersFor(program, kernels, target);
+  cm::Translation translation = translateAll(program, fitters, target, form);
+  std::ranges::for_each(translation.kernels, warnOfNarrowLockStep);
+  return translation;
 }
 
 GpuProgram compileCmForGpu(CmSource source, const GpuTarget& gpu) {
@@ -114,39 +158,37 @@ GpuProgram compileCmForGpu(CmSource source, const GpuTarget& gpu) {
   return {std::move(source), std::move(binary)};
 }
 
-GpuProgram compileKernelsForGpu(const ir::Module& program, std::vector<KernelChoice> kernels,
+GpuProgram compileKernelsForGpu(const ir::Module& program, const std::vector<KernelChoice>& kernels,
                                 const VariantTarget& target, cm::TranslateOptions form) {
   GpuProgram result;
-  std::vector<unsigned> spilledAt(kernels.size());
-  for (bool spills = true; spills;) {
-    const cm::Translation translation = translateToCm(program, kernels, target, form);
+  const auto compile = [&](std::span<TileFitter> some) {
+    cm::Translation translation = translateAll(program, some, target, form);
     result.source = readCmSource(kernels[0].name + ".cpp", translation.text);
     result.binary = toolchain::compileForGpu(result.source, gpuOf(target), true);
-    spills = false;
-    for (size_t i = 0; i < kernels.size(); ++i) {
-      const cm::KernelSummary& kernel = translation.kernels[i];
-      const bool cannotNarrow = kernel.gang.lanes() == spilledAt[i];
-      if (!result.binary.lacksSpillSpace(kernel.contract.kernel)) {
-        // Below a register's worth of lanes, a narrower thread wastes more than spills cost.
-        if (!result.binary.spillingIntoScratch.contains(kernel.contract.kernel) || cannotNarrow ||
-            kernel.countsOnLockStep || 4 * kernel.gang.lanes() <= gpuOf(target).registerBytes())
-          continue;
-      } else if (cannotNarrow) {
-        refuseSpill(kernels[i].name, fmt::format("its threads cannot have fewer work-items than {}", spilledAt[i]));
-      } else if (kernel.countsOnLockStep) {
-        refuseSpill(kernels[i].name,
-                    "narrower threads would end the lock-step that its volatile local memory may count on");
-      }
-      spills = true;
-      spilledAt[i] = kernel.gang.lanes();
-      kernels[i].tile = halfOf(kernel.gang);
+    return std::move(translation.kernels);
+  };
+  std::vector<TileFitter> fitters = fittersFor(program, kernels, target);
+  std::vector<cm::KernelSummary> summaries = compile(fitters);
+  const toolchain::GpuBinary first = result.binary;
+  // Each kernel that spills is narrowed in a file of its own.
+  for (size_t i = 0; i < fitters.size(); ++i) {
+    unsigned spilledAt = 0;
+    while (narrowsForSpill(fitters[i], summaries[i], spilledAt == 0 ? first : result.binary)) {
+      spilledAt = summaries[i].gang.lanes();
+      summaries[i] = std::move(compile({&fitters[i], 1})[0]);
+    }
+    if (spilledAt == 0) continue;
+    const auto [columns, rows] = fitters[i].choice().tile;
+    result.notes.push_back(fmt::format("kernel {} spills with {} work-items to a thread, so it has --tile {}x{}",
+                                       kernels[i].name, spilledAt, columns, rows));
+  }
+  if (fitters.size() > 1 && !result.notes.empty()) {
+    for (const cm::KernelSummary& kernel : compile(fitters)) {
+      if (result.binary.lacksSpillSpace(kernel.contract.kernel))
+        refuseSpill(kernel.signature.name, "compile it alone, with --kernel");
     }
   }
-  for (size_t i = 0; i < kernels.size(); ++i) {
-    if (spilledAt[i] == 0) continue;
-    result.notes.push_back(fmt::format("kernel {} spills with {} work-items to a thread, so it has --tile {}x{}",
-                                       kernels[i].name, spilledAt[i], kernels[i].tile[0], kernels[i].tile[1]));
-  }
+  std::ranges::for_each(summaries, warnOfNarrowLockStep);
   return result;
 }
 

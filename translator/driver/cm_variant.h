@@ -26,7 +26,7 @@ struct GpuProgram {
 // Both throw InputError or ToolchainError, also for a binary that would spill and so could not run. Where a translated
 // kernel spills, its threads get fewer work-items first.
 GpuProgram compileCmForGpu(CmSource source, const GpuTarget& gpu);
-GpuProgram compileKernelsForGpu(const ir::Module& program, std::vector<KernelChoice> kernels,
+GpuProgram compileKernelsForGpu(const ir::Module& program, const std::vector<KernelChoice>& kernels,
                                 const VariantTarget& target, cm::TranslateOptions form = {});
 
 // Answers a request of any kind but Cpu. `program` is null if the request brings its own CM.

@@ -35,7 +35,6 @@ class FunctionPrinter {
   FunctionPrinter(KernelContext& context, const ir::Function& function);
   // Neither of the two has its name yet.
   std::pair<Definition, Callee> print();
-  unsigned peakBytes() const { return variables_.peakBytes(); }
 
  private:
   struct Copy {

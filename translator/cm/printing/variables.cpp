@@ -442,27 +442,4 @@ bool Variables::reads(const Value* value, const Variable* variable) const {
          std::ranges::any_of(value->def->operands, [&](const Value* operand) { return reads(operand, variable); });
 }
 
-unsigned Variables::peakBytes() const {
-  std::vector<std::pair<int, int>> changes;
-  for (const auto& [value, info] : values_) {
-    const bool isArray = value->isOp(Op::Variable) && kernel_.placeOf(value).kind == ir::Placement::Kind::Registers;
-    if (info.uses.empty() || (info.variable == nullptr && !isArray)) continue;
-    // A use inside a loop keeps an outer value until the loop ends.
-    int last = info.uses.back().position;
-    for (const ir::Block* block = info.uses.back().statement->parent;
-         block != blockOf(value) && block->owner != nullptr; block = block->owner->parent) {
-      if (block->owner->op == Op::Loop) last = spans_.at(block->owner).end;
-    }
-    const unsigned element = value->type.scalar == Scalar::Bool ? 2 : ir::bytesOf(value->type.scalar);
-    const int bytes = static_cast<int>(isArray ? kernel_.placeOf(value).size : value->type.count() * element);
-    changes.emplace_back(definedAt(value), bytes);
-    changes.emplace_back(last, -bytes);
-  }
-  std::ranges::sort(changes);
-  int live = 0;
-  int peak = 0;
-  for (const auto& [position, bytes] : changes) peak = std::max(peak, live += bytes);
-  return static_cast<unsigned>(peak);
-}
-
 }  // namespace cl2cm::cm

@@ -34,8 +34,6 @@ class Variables {
   bool reads(const ir::Value* value, const Variable* variable) const;
   // Gives a value that has a variable to itself another one, if what that holds is no longer needed.
   bool reuse(const Variable& spent, const ir::Value* value);
-  // The most bytes that the function's variables hold at one time.
-  unsigned peakBytes() const;
 
  private:
   struct Span {
