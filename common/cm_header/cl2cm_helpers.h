@@ -59,7 +59,7 @@ inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets) 
     read_scaled(buffer, 0, offsets, values);
     return values;
   } else {
-    constexpr int kPart = N <= 8 ? 8 : 16, kPadded = (N + kPart - 1) / kPart * kPart;
+    constexpr int kPart = N <= 8 ? 8 : N % 32 != 0 ? 16 : 32, kPadded = (N + kPart - 1) / kPart * kPart;
     vector<uint, kPadded> at = padLanes<uint, N, kPadded>(offsets);
     vector<T, kPadded> data;
 #pragma unroll
@@ -75,7 +75,7 @@ inline _GENX_ void scatter(SurfaceIndex buffer, vector<uint, N> offsets, vector<
   if constexpr (N == 8 || N == 16 || N == 32) {
     write_scaled(buffer, 0, offsets, values);
   } else {
-    constexpr int kPart = N <= 8 ? 8 : 16, kPadded = (N + kPart - 1) / kPart * kPart;
+    constexpr int kPart = N <= 8 ? 8 : N % 32 != 0 ? 16 : 32, kPadded = (N + kPart - 1) / kPart * kPart;
     vector<uint, kPadded> at = padLanes<uint, N, kPadded>(offsets);
     vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
 #pragma unroll
@@ -92,7 +92,7 @@ inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vect
     SIMD_IF_BEGIN(active != 0) { write_scaled(buffer, 0, offsets, values); }
     SIMD_IF_END;
   } else {
-    constexpr int kPart = N <= 8 ? 8 : 16, kPadded = (N + kPart - 1) / kPart * kPart;
+    constexpr int kPart = N <= 8 ? 8 : N % 32 != 0 ? 16 : 32, kPadded = (N + kPart - 1) / kPart * kPart;
     vector<ushort, kPadded> mask = padLanes<ushort, N, kPadded>(active);
     vector<uint, kPadded> at = padLanes<uint, N, kPadded>(offsets);
     vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
@@ -107,6 +107,17 @@ inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vect
 // gatherFields: reads F consecutive dwords at each offset, which is a multiple of 4. Each field is a row.
 template <typename T, int F, int N>
 inline _GENX_ matrix<T, F, N> gatherFields(SurfaceIndex buffer, vector<uint, N> offsets) {
+#if defined(CM_HAS_LSC) && CM_GENX >= 1290
+  if constexpr (N % 32 == 0 && F <= 4) {
+    matrix<T, F, N> rows;
+#pragma unroll
+    for (int i = 0; i < N; i += 32) {
+      vector<uint, 32> at = offsets.template select<32, 1>(i);
+      rows.template select<F, 1, 32, 1>(0, i) = cm_load4<T, (ChannelMaskType)((1 << F) - 1)>(buffer, at);
+    }
+    return rows;
+  }
+#endif
   constexpr int kPart = N <= 8 ? 8 : 16, kPadded = (N + kPart - 1) / kPart * kPart, kRows = F < 4 ? F : 4;
   vector<uint, kPadded> dwords = padLanes<uint, N, kPadded>(offsets / 4);
   matrix<T, F, kPadded> fields;
@@ -128,6 +139,18 @@ inline _GENX_ matrix<T, F, N> gatherFields(SurfaceIndex buffer, vector<uint, N> 
 template <typename T, int F, int N>
 inline _GENX_ void scatterFields(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                                  matrix<T, F, N> fields) {
+#if defined(CM_HAS_LSC) && CM_GENX >= 1290
+  if constexpr (N % 32 == 0 && F <= 4) {
+#pragma unroll
+    for (int i = 0; i < N; i += 32) {
+      vector<uint, 32> at = offsets.template select<32, 1>(i);
+      vector<T, F * 32> rows = fields.template select<F, 1, 32, 1>(0, i);
+      vector<ushort, 32> some = active.template select<32, 1>(i);
+      cm_store4<T, (ChannelMaskType)((1 << F) - 1)>(buffer, at, rows, some);
+    }
+    return;
+  }
+#endif
   constexpr int kPart = N <= 8 ? 8 : 16, kPadded = (N + kPart - 1) / kPart * kPart, kRows = F < 4 ? F : 4;
   vector<ushort, kPadded> mask = 0;
   mask.template select<N, 1>(0) = active;
@@ -168,6 +191,17 @@ inline _GENX_ vector<uint, R * C> gridOffsets(uint offset, uint pitch, uint reco
 template <typename T, int N>
 inline _GENX_ vector<T, N> readRow(SurfaceIndex buffer, uint offset) {
   constexpr int kBytes = N * sizeof(T);
+#if defined(CM_HAS_LSC) && CM_GENX >= 1290
+  if constexpr (kBytes > 128) {
+    vector<uint, (kBytes + 255) / 256 * 64> dwords;
+#pragma unroll
+    for (int i = 0; i < kBytes; i += 256) {
+      if (kBytes - i > 64) dwords.template select<64, 1>(i / 4) = cm_load<uint, 64>(buffer, offset + i);
+      if (kBytes - i <= 64) dwords.template select<16, 1>(i / 4) = cm_load<uint, 16>(buffer, offset + i);
+    }
+    return dwords.template format<T>().template select<N, 1>(0);
+  }
+#endif
   constexpr int kMessage = kBytes <= 16 ? 16 : kBytes <= 32 ? 32 : kBytes <= 64 ? 64 : 128;
   constexpr int kWhole = kBytes / kMessage * kMessage, kRest = kBytes - kWhole;
   constexpr int kLast = kRest == 0 ? 0 : kRest <= 16 ? 16 : kRest <= 32 ? 32 : kRest <= 64 ? 64 : 128;
@@ -242,6 +276,14 @@ inline _GENX_ matrix<T, R, C> readPartialBlock(SurfaceIndex buffer, uint offset,
 template <typename T, int N>
 inline _GENX_ void writeRow(SurfaceIndex buffer, uint offset, vector<T, N> data) {
   constexpr int kBytes = N * sizeof(T);
+#if defined(CM_HAS_LSC) && CM_GENX >= 1290
+  if constexpr (kBytes % 256 == 0) {
+#pragma unroll
+    for (int i = 0; i < kBytes; i += 256)
+      cm_store<uint, 64>(buffer, offset + i, data.template format<uint>().template select<64, 1>(i / 4));
+    return;
+  }
+#endif
   constexpr int kMessage = kBytes % 128 == 0 ? 128 : kBytes & -kBytes;
   vector<uchar, kBytes> bytes = data.template format<uchar>();
 #pragma unroll
@@ -411,6 +453,23 @@ inline _GENX_ void writeTile(SurfaceIndex surface, int x, int y, matrix<T, R, C>
   }
 }
 
+// sampleLinear: filters a picture at positions from 0 to 1. The rows are red, green, blue and alpha, or alpha alone.
+template <int Channels, int N>
+inline _GENX_ matrix<float, Channels, N> sampleLinear(SurfaceIndex picture, SamplerIndex sampler, vector<float, N> x,
+                                                      vector<float, N> y) {
+  constexpr int kPadded = (N + 15) / 16 * 16;
+  vector<float, kPadded> u = padLanes<float, N, kPadded>(x), v = padLanes<float, N, kPadded>(y);
+  matrix<float, Channels, kPadded> rows;
+#pragma unroll
+  for (int i = 0; i < kPadded; i += 16) {
+    matrix<float, Channels, 16> part;
+    sample16(part.select_all(), Channels == 1 ? CM_A_ENABLE : CM_ABGR_ENABLE, picture, sampler,
+             u.template select<16, 1>(i), v.template select<16, 1>(i));
+    rows.template select<Channels, 1, 16, 1>(0, i) = part;
+  }
+  return rows.template select<Channels, 1, N, 1>(0, 0);
+}
+
 // ---- Shared local memory ----
 
 // readLocal: reads the elements with these indices.
@@ -421,7 +480,7 @@ inline _GENX_ vector<T, N> readLocal(uint array, vector<uint, N> indices) {
     cm_slm_read(array, indices, values);
     return values;
   } else {
-    constexpr int kPart = N <= 8 ? 8 : 16, kPadded = (N + kPart - 1) / kPart * kPart;
+    constexpr int kPart = N <= 8 ? 8 : N % 32 != 0 ? 16 : 32, kPadded = (N + kPart - 1) / kPart * kPart;
     vector<uint, kPadded> at = padLanes<uint, N, kPadded>(indices);
     vector<T, kPadded> data;
 #pragma unroll
@@ -446,7 +505,7 @@ inline _GENX_ void writeLocal(uint array, vector<uint, N> indices, vector<T, N> 
   if constexpr (N == 8 || N == 16 || N == 32) {
     cm_slm_write(array, indices, values);
   } else {
-    constexpr int kPart = N <= 8 ? 8 : 16, kPadded = (N + kPart - 1) / kPart * kPart;
+    constexpr int kPart = N <= 8 ? 8 : N % 32 != 0 ? 16 : 32, kPadded = (N + kPart - 1) / kPart * kPart;
     vector<uint, kPadded> at = padLanes<uint, N, kPadded>(indices);
     vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
 #pragma unroll
@@ -467,7 +526,7 @@ inline _GENX_ void writeLocalIf(vector<ushort, N> active, uint array, vector<uin
     SIMD_IF_BEGIN(active != 0) { cm_slm_write(array, indices, values); }
     SIMD_IF_END;
   } else {
-    constexpr int kPart = N <= 8 ? 8 : 16, kPadded = (N + kPart - 1) / kPart * kPart;
+    constexpr int kPart = N <= 8 ? 8 : N % 32 != 0 ? 16 : 32, kPadded = (N + kPart - 1) / kPart * kPart;
     vector<ushort, kPadded> mask = padLanes<ushort, N, kPadded>(active);
     vector<uint, kPadded> at = padLanes<uint, N, kPadded>(indices);
     vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
@@ -485,6 +544,14 @@ template <typename T, int N>
 inline _GENX_ vector<T, N> readLocalBlock(uint array, uint offset) {
   constexpr int kWords = N * sizeof(T) / 4, kMessage = kWords % 32 == 0 ? 32 : kWords & -kWords;
   vector<uint, kWords> words;
+#if defined(CM_HAS_LSC) && CM_GENX >= 1290
+  if constexpr (kWords % 64 == 0) {
+#pragma unroll
+    for (int i = 0; i < kWords; i += 64)
+      words.template select<64, 1>(i) = cm_load_slm<uint, 64>(array + offset + 4 * i);
+    return words.template format<T>();
+  }
+#endif
 #pragma unroll
   for (int i = 0; i < kWords; i += kMessage)
     cm_slm_block_read(array, offset + 4 * i, words.template select<kMessage, 1>(i));
@@ -495,6 +562,14 @@ inline _GENX_ vector<T, N> readLocalBlock(uint array, uint offset) {
 template <typename T, int N>
 inline _GENX_ void writeLocalBlock(uint array, uint offset, vector<T, N> values) {
   constexpr int kWords = N * sizeof(T) / 4, kMessage = kWords % 32 == 0 ? 32 : kWords & -kWords;
+#if defined(CM_HAS_LSC) && CM_GENX >= 1290
+  if constexpr (kWords % 64 == 0) {
+#pragma unroll
+    for (int i = 0; i < kWords; i += 64)
+      cm_store_slm<uint, 64>(array + offset + 4 * i, values.template format<uint>().template select<64, 1>(i));
+    return;
+  }
+#endif
 #pragma unroll
   for (int i = 0; i < kWords; i += kMessage) {
     vector<uint, kMessage> words = values.template format<uint>().template select<kMessage, 1>(i);
@@ -517,10 +592,48 @@ inline _GENX_ T afterUpdate(T old, T value, T expected) {
   return Op == ATOMIC_XCHG || old == expected ? value : old;
 }
 
+// updateInCache: an atomic operation of the load-store cache, on 32 or 64 bits.
+#if defined(CM_HAS_LSC) && CM_GENX >= 1290
+template <CmAtomicOpType Op, typename T, int N>
+inline _GENX_ vector<T, N> updateInCache(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
+                                         vector<T, N> values, vector<T, N> expected) {
+  constexpr AtomicOp kOp = Op == ATOMIC_ADD       ? AtomicOp::IADD
+                           : Op == ATOMIC_SUB     ? AtomicOp::ISUB
+                           : Op == ATOMIC_AND     ? AtomicOp::AND
+                           : Op == ATOMIC_OR      ? AtomicOp::OR
+                           : Op == ATOMIC_XOR     ? AtomicOp::XOR
+                           : Op == ATOMIC_MIN     ? AtomicOp::UMIN
+                           : Op == ATOMIC_MAX     ? AtomicOp::UMAX
+                           : Op == ATOMIC_MINSINT ? AtomicOp::SMIN
+                           : Op == ATOMIC_MAXSINT ? AtomicOp::SMAX
+                                                  : AtomicOp::STORE;
+  constexpr int kPart = N % 32 == 0 ? 32 : 16, kPadded = (N + kPart - 1) / kPart * kPart;
+  vector<ushort, kPadded> mask = 0;
+  mask.template select<N, 1>(0) = active;
+  vector<uint, kPadded> at = padLanes<uint, N, kPadded>(offsets);
+  vector<T, kPadded> data = padLanes<T, N, kPadded>(values), compared = padLanes<T, N, kPadded>(expected), old;
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kPart) {
+    vector<ushort, kPart> some = mask.template select<kPart, 1>(i);
+    vector<uint, kPart> someAt = at.template select<kPart, 1>(i);
+    vector<T, kPart> someData = data.template select<kPart, 1>(i), someCompared = compared.template select<kPart, 1>(i);
+    if constexpr (Op == ATOMIC_CMPXCHG) {
+      old.template select<kPart, 1>(i) = cm_atomic<AtomicOp::ICAS, T>(buffer, someAt, someCompared, someData, some);
+    } else {
+      old.template select<kPart, 1>(i) = cm_atomic<kOp, T>(buffer, someAt, someData, some);
+    }
+  }
+  return old.template select<N, 1>(0);
+}
+#endif
+
 // atomicUpdate: updates the dword at each active lane's offset.
 template <CmAtomicOpType Op, typename T, int N>
 inline _GENX_ vector<T, N> atomicUpdate(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                                         vector<T, N> values, vector<T, N> expected = 0) {
+#if defined(CM_HAS_LSC) && CM_GENX >= 1290
+  if constexpr (N % 32 == 0) return updateInCache<Op, T, N>(active, buffer, offsets, values, expected);
+#endif
   constexpr int kPart = N <= 8 ? 8 : 16, kPadded = (N + kPart - 1) / kPart * kPart;
   vector<ushort, kPadded> mask = 0;
   mask.template select<N, 1>(0) = active;
@@ -545,7 +658,7 @@ inline _GENX_ vector<T, N> atomicUpdate(vector<ushort, N> active, SurfaceIndex b
 template <CmAtomicOpType Op, typename T, int N>
 inline _GENX_ vector<T, N> atomicUpdateLocal(vector<ushort, N> active, uint array, vector<uint, N> indices,
                                              vector<T, N> values, vector<T, N> expected = 0) {
-  constexpr int kPart = N <= 8 ? 8 : 16, kPadded = (N + kPart - 1) / kPart * kPart;
+  constexpr int kPart = N <= 8 ? 8 : N % 32 != 0 ? 16 : 32, kPadded = (N + kPart - 1) / kPart * kPart;
   vector<T, kPadded> old = 0;
 #ifdef CMRT_EMU  // Intel's emulator loses SLM updates and their old values
   for (int i = 0; i < N; ++i) {
@@ -586,10 +699,14 @@ inline _GENX_ void setLock(SurfaceIndex locks, uint key) {
   }
 }
 
-// lockedUpdate: a 64-bit atomic operation, which surfaces lack. The halves go by atomics, which no cache holds back.
+// lockedUpdate: a 64-bit atomic operation, which surfaces lack before Xe2. There the halves go by atomics under a lock,
+// as no cache holds those back.
 template <CmAtomicOpType Op, typename T, int N>
 inline _GENX_ vector<T, N> lockedUpdate(vector<ushort, N> active, SurfaceIndex locks, SurfaceIndex buffer,
                                         vector<uint, N> offsets, vector<T, N> values, vector<T, N> expected = 0) {
+#if defined(CM_HAS_LSC) && CM_GENX >= 1290
+  return updateInCache<Op, T, N>(active, buffer, offsets, values, expected);
+#endif
   vector<T, N> old = 0;
   for (int i = 0; i < N; ++i) {
     if (active[i] == 0) continue;
@@ -632,8 +749,10 @@ inline _GENX_ vector<T, N> lockedUpdateLocal(vector<ushort, N> active, SurfaceIn
 template <typename T, int Size, int N>
 inline _GENX_ void assignIndexed(vector<ushort, N> active, vector_ref<T, Size> array, vector<ushort, N> indices,
                                  vector<T, N> values) {
+#pragma unroll
   for (int i = 0; i < N; ++i) {
-    if (active[i] != 0) array[indices[i]] = values[i];
+    const T kept = array[indices[i]], value = values[i];
+    array[indices[i]] = active[i] != 0 ? value : kept;
   }
 }
 

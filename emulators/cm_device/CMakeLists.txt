@@ -16,5 +16,6 @@ function(cl2cm_software_device name)
 endfunction()
 
 cl2cm_software_device(cl2cm-cmrt host_program.cpp dispatch.cpp memory_services.cpp register_services.cpp)
+target_link_libraries(cl2cm_cmrt PRIVATE cl2cm_simulator)
 cl2cm_software_device(cl2cm-cmrt-sim simulated_program.cpp)
 target_link_libraries(cl2cm_cmrt_sim PRIVATE cl2cm_exported_simulator)

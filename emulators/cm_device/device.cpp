@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <utility>
 
 #include <thread>
 #include "common/contract/cm_contract.h"
@@ -81,6 +82,7 @@ struct Shared {
   std::recursive_mutex mutex;
   EmulatorOptions options;
   std::map<unsigned, Binding> surfaces;
+  std::map<unsigned, uint32_t> samplers;  // SamplerBits
   std::deque<std::shared_ptr<Pending>> queue;
   // The driver never retires a task that was reset, nor any that follows it.
   size_t unretiredTasks = 0;
@@ -145,6 +147,50 @@ class Surface : public Interface {
   SurfaceIndex index_;
 };
 
+class UserSurface final : public Surface<PartialSurface2DUP> {
+ public:
+  UserSurface(Shared& shared, const Binding& binding, CM_SURFACE_FORMAT format)
+      : Surface(shared, binding), binding(binding), format(format) {}
+
+  const Binding binding;
+  const CM_SURFACE_FORMAT format;
+};
+
+class Sampler final : public CmSampler {
+ public:
+  Sampler(Shared& shared, uint32_t bits) : shared_(shared) {
+    unsigned number = 0;
+    while (shared.samplers.contains(number)) ++number;
+    shared.samplers[number] = bits;
+    index_ = number;
+  }
+  Sampler(const Sampler&) = delete;
+  ~Sampler() { shared_.samplers.erase(index_.get_data()); }
+
+  INT GetIndex(SamplerIndex*& index) override {
+    index = &index_;
+    return CM_SUCCESS;
+  }
+
+ private:
+  Shared& shared_;
+  SamplerIndex index_;
+};
+
+// Zero for a state that the software device does not offer.
+uint32_t samplerBits(const CM_SAMPLER_STATE& state) {
+  if (state.minFilterType != CM_TEXTURE_FILTER_TYPE_LINEAR || state.magFilterType != CM_TEXTURE_FILTER_TYPE_LINEAR ||
+      state.addressU != state.addressV)
+    return 0;
+  constexpr uint32_t kLinear = kSamplerNormalized | kSamplerLinear;
+  switch (state.addressU) {
+    case CM_TEXTURE_ADDRESS_WRAP: return kLinear | kSamplerRepeat;
+    case CM_TEXTURE_ADDRESS_MIRROR: return kLinear | kSamplerMirroredRepeat;
+    case CM_TEXTURE_ADDRESS_CLAMP: return kLinear | kSamplerClampToEdge;
+    default: return 0;
+  }
+}
+
 class Buffer final : public Surface<PartialBuffer> {
  public:
   Buffer(Shared& shared, UINT size) : Surface(shared, {}), size_(size), bytes_(roundUp(size, 4)) {
@@ -181,9 +227,14 @@ class Kernel final : public PartialKernel {
     const std::lock_guard lock(shared_.mutex);
     if (index >= values_.size()) return CM_INVALID_ARG_INDEX;
     if (value == nullptr || shared_.options.fails("SetKernelArg")) return CM_INVALID_ARG_VALUE;
-    if (size != (isSurface(index) ? sizeof(SurfaceIndex) : code_->parameters[index])) return CM_INVALID_ARG_SIZE;
+    if (size != (isSurface(index)   ? sizeof(SurfaceIndex)
+                 : isSampler(index) ? sizeof(SamplerIndex)
+                                    : code_->parameters[index]))
+      return CM_INVALID_ARG_SIZE;
     unsigned long long bits = 0;
-    if (!isSurface(index)) {
+    if (isSampler(index)) {
+      bits = static_cast<SamplerIndex*>(const_cast<void*>(value))->get_data();
+    } else if (!isSurface(index)) {
       std::memcpy(&bits, value, size);
     } else if (reinterpret_cast<uintptr_t>(value) != CM_NULL_SURFACE) {
       bits = static_cast<SurfaceIndex*>(const_cast<void*>(value))->get_data();
@@ -208,6 +259,10 @@ class Kernel final : public PartialKernel {
           step.dispatch.bindings.push_back(value != 0 ? shared_.surfaces.at(value) : Binding());
         }
         value = std::ranges::find(table, value) - table.begin();
+      } else if (isSampler(i)) {
+        if (!shared_.samplers.contains(value)) return CM_INVALID_ARG_VALUE;
+        step.dispatch.samplers.push_back(shared_.samplers.at(value));
+        value = step.dispatch.samplers.size() - 1;
       }
       step.dispatch.arguments.push_back(value);
     }
@@ -216,6 +271,7 @@ class Kernel final : public PartialKernel {
 
  private:
   bool isSurface(size_t index) const { return code_->parameters[index] == cm_detail::kSurfaceParameter; }
+  bool isSampler(size_t index) const { return code_->parameters[index] == cm_detail::kSamplerParameter; }
 
   Shared& shared_;
   std::shared_ptr<DeviceProgram> program_;
@@ -357,8 +413,38 @@ class Device final : public PartialDevice, public PartialQueue {
       if (surfaces_.size() == kMaxSurfaces2D) return CM_EXCEED_SURFACE_AMOUNT;
       const int bytes = static_cast<int>(pixelBytes(format));
       surface = surfaces_.add(
-          shared_, Binding{Binding::Kind::Surface2D, static_cast<std::byte*>(memory), size,
-                           static_cast<int>(width) * bytes, static_cast<int>(height), static_cast<int>(pitch), bytes});
+          shared_,
+          Binding{Binding::Kind::Surface2D, static_cast<std::byte*>(memory), size, static_cast<int>(width) * bytes,
+                  static_cast<int>(height), static_cast<int>(pitch), bytes},
+          format);
+      return CM_SUCCESS;
+    });
+  }
+
+  INT CreateSamplerSurface2DUP(CmSurface2DUP* handle, SurfaceIndex*& index) override {
+    return call("CreateSamplerSurface2DUP", [&]() -> INT {
+      const std::shared_ptr<UserSurface> surface = surfaces_.find(handle);
+      if (!surface) return CM_NULL_POINTER;
+      if (surface->format != CM_SURFACE_FORMAT_A8 && surface->format != CM_SURFACE_FORMAT_A8R8G8B8)
+        return CM_SURFACE_FORMAT_NOT_SUPPORTED;
+      Binding binding = surface->binding;
+      binding.kind = Binding::Kind::Sampled;
+      auto sampled = std::make_unique<UserSurface>(shared_, binding, surface->format);
+      sampled->GetIndex(index);
+      sampledSurfaces_[index] = std::move(sampled);
+      return CM_SUCCESS;
+    });
+  }
+
+  INT DestroySamplerSurface(SurfaceIndex*& index) override {
+    const std::lock_guard lock(shared_.mutex);
+    return sampledSurfaces_.erase(std::exchange(index, nullptr)) != 0 ? CM_SUCCESS : CM_FAILURE;
+  }
+
+  INT CreateSampler(const CM_SAMPLER_STATE& state, CmSampler*& sampler) override {
+    return call("CreateSampler", [&] {
+      if (samplerBits(state) == 0) return CM_NOT_IMPLEMENTED;
+      sampler = samplers_.add(shared_, samplerBits(state));
       return CM_SUCCESS;
     });
   }
@@ -443,6 +529,7 @@ class Device final : public PartialDevice, public PartialQueue {
   INT DestroySurface(CmBuffer*& buffer) override { return destroy(buffers_, buffer); }
   INT DestroyBufferUP(CmBufferUP*& buffer) override { return destroy(userBuffers_, buffer); }
   INT DestroySurface2DUP(CmSurface2DUP*& surface) override { return destroy(surfaces_, surface); }
+  INT DestroySampler(CmSampler*& sampler) override { return destroy(samplers_, sampler); }
   INT DestroyProgram(CmProgram*& program) override { return destroy(programs_, program); }
   INT DestroyKernel(CmKernel*& kernel) override { return destroy(kernels_, kernel); }
   INT DestroyTask(CmTask*& task) override { return destroy(tasks_, task); }
@@ -491,7 +578,9 @@ class Device final : public PartialDevice, public PartialQueue {
   Shared shared_;
   Table<Buffer> buffers_;
   Table<Surface<PartialBufferUP>> userBuffers_;
-  Table<Surface<PartialSurface2DUP>> surfaces_;
+  Table<UserSurface> surfaces_;
+  std::map<const SurfaceIndex*, std::unique_ptr<UserSurface>> sampledSurfaces_;
+  Table<Sampler> samplers_;
   Table<DeviceProgram> programs_;
   Table<Kernel> kernels_;
   Table<Task> tasks_;

@@ -14,7 +14,7 @@ namespace cl2cm::cmrt {
 
 // An entry of a kernel's binding table.
 struct Binding {
-  enum class Kind : uint8_t { Null, Buffer, Surface2D };
+  enum class Kind : uint8_t { Null, Buffer, Surface2D, Sampled };
   Kind kind = Kind::Null;
   std::byte* data = nullptr;
   size_t size = 0;
@@ -28,6 +28,7 @@ struct ThreadSpace {
   const cm_detail::KernelEntry* entry = nullptr;
   std::vector<unsigned long long> arguments;  // a surface is its place in `bindings`
   std::vector<Binding> bindings;
+  std::vector<uint32_t> samplers;  // SamplerBits; a sampler argument is its place here
   std::array<uint32_t, 3> threads{1, 1, 1};
   std::array<uint32_t, 3> groups{1, 1, 1};
 };

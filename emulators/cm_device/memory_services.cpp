@@ -2,9 +2,13 @@
 // a fault, because Intel's emulator corrupts its heap then.
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <cstring>
+#include <utility>
 
+#include "emulators/cm_device/surface_state.h"
 #include "emulators/cm_device/thread.h"
+#include "emulators/simulator/filter.h"
 
 namespace cl2cm::cmrt {
 namespace {
@@ -19,6 +23,7 @@ const Binding& bound(unsigned surface, Binding::Kind kind) {
   const Binding& binding = thread.dispatch->bindings[surface];
   if (binding.kind == kind) return binding;
   if (kind == Binding::Kind::Surface2D) fault("media block I/O needs a 2-D surface, and none is bound");
+  if (kind == Binding::Kind::Sampled) fault("the sampler needs a surface from CreateSamplerSurface2DUP");
   if (binding.kind != Binding::Kind::Null) fault("a 2-D surface is accessed as a buffer");
   return binding;
 }
@@ -146,6 +151,21 @@ void atomic(AtomicOp op, unsigned surface, const unsigned* offsets, int lanes, u
   });
 }
 
+void sample(unsigned surface, unsigned sampler, unsigned channels, const float* u, const float* v, float* to) {
+  constexpr int kLanes = 16;
+  const std::vector<uint32_t>& samplers = currentThread().dispatch->samplers;
+  if (sampler >= samplers.size()) fault("sampler {} is not a parameter of the kernel", sampler);
+  if (surface == kSlmSurface) fault("the sampler cannot read SLM");
+  const SurfaceState image = surfaceOf(bound(surface, Binding::Kind::Sampled));
+  for (int lane = 0; lane < kLanes; ++lane) {
+    const sim::Colour colour = sim::sample(image, samplers[sampler], {u[lane], v[lane], 0});
+    float* place = to + lane;
+    for (unsigned channel = 0; channel < colour.size(); ++channel) {
+      if ((channels >> channel & 1) != 0) *std::exchange(place, place + kLanes) = std::bit_cast<float>(colour[channel]);
+    }
+  }
+}
+
 void initSlm(unsigned bytes) {
   Thread& thread = currentThread();
   const unsigned limit = thread.dispatch->entry->slmBytes;
@@ -174,6 +194,7 @@ void addMemoryServices(cm_detail::DeviceServices& services) {
   services.gather = gather;
   services.scatter = scatter;
   services.atomic = atomic;
+  services.sample = sample;
 }
 
 }  // namespace cl2cm::cmrt

@@ -19,7 +19,7 @@ class KernelCode {
   // Says what went wrong, with the kernel's name, if a thread broke a rule of CM or of the hardware.
   virtual std::optional<std::string> run(ThreadSpace dispatch) const = 0;
 
-  std::vector<unsigned> parameters;  // each one's size, or cm_detail::kSurfaceParameter
+  std::vector<unsigned> parameters;  // each one's size, or cm_detail::kSurfaceParameter or kSamplerParameter
 };
 
 class DeviceProgram {

@@ -3,41 +3,29 @@
 #include <stdexcept>
 #include <utility>
 
-#include "common/contract/image_formats.h"
 #include "emulators/cm_device/program.h"
+#include "emulators/cm_device/surface_state.h"
 #include "emulators/exported_simulator/exported.h"
 #include "emulators/simulator/container_kernel.h"
 
 namespace cl2cm::cmrt {
 namespace {
 
-SurfaceState surfaceOf(const Binding& binding) {
-  using Shape = SurfaceState::Shape;
-  if (binding.kind != Binding::Kind::Surface2D) return {Shape::Buffer, binding.data, binding.size};
-  return {
-      .shape = Shape::Image2D,
-      .data = binding.data,
-      .size = binding.size,
-      .extent = {static_cast<uint32_t>(binding.width / binding.pixelBytes), static_cast<uint32_t>(binding.height), 1},
-      .rowPitch = static_cast<uint64_t>(binding.pitch),
-      .channelOrder = kOrderR,
-      .channelType = binding.pixelBytes == 1   ? kUnsignedInt8
-                     : binding.pixelBytes == 2 ? kUnsignedInt16
-                                               : kUnsignedInt32};
-}
-
 class ContainerCode final : public KernelCode {
  public:
   ContainerCode(const sim::GpuModel& machine, const CisaKernel& kernel, bool hasSpillSpace)
       : kernel_(machine, kernel, hasSpillSpace) {
     for (const CisaInput& input : kernel.inputs)
-      parameters.push_back(input.kind == CisaInput::Surface ? cm_detail::kSurfaceParameter : input.size);
+      parameters.push_back(input.kind == CisaInput::Surface   ? cm_detail::kSurfaceParameter
+                           : input.kind == CisaInput::Sampler ? cm_detail::kSamplerParameter
+                                                              : input.size);
   }
 
   std::optional<std::string> run(ThreadSpace dispatch) const override try {
     std::vector<SurfaceState> surfaces(dispatch.bindings.size());
     std::ranges::transform(dispatch.bindings, surfaces.begin(), surfaceOf);
-    sim::countDeviceCost(kernel_.run(dispatch.arguments, std::move(surfaces), dispatch.threads, dispatch.groups));
+    sim::countDeviceCost(kernel_.run(dispatch.arguments, std::move(surfaces), std::move(dispatch.samplers),
+                                     dispatch.threads, dispatch.groups));
     return std::nullopt;
   } catch (const std::exception& error) {
     return error.what();

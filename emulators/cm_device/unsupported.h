@@ -1,4 +1,4 @@
-// The parts of cm_rt.h that the software device does not offer: samplers, video, copies by the GPU and the media
+// The parts of cm_rt.h that the software device does not offer: most samplers, video, copies by the GPU and the media
 // walker.
 #pragma once
 
@@ -17,8 +17,6 @@ class PartialDevice : public CmDevice {
   CL2CM_UNSUPPORTED(CreateSurface2D(VASurfaceID*, const UINT, CmSurface2D**))
   CL2CM_UNSUPPORTED(DestroySurface(CmSurface2D*&))
   CL2CM_UNSUPPORTED(DestroySurface(CmSurface3D*&))
-  CL2CM_UNSUPPORTED(CreateSampler(const CM_SAMPLER_STATE&, CmSampler*&))
-  CL2CM_UNSUPPORTED(DestroySampler(CmSampler*&))
   CL2CM_UNSUPPORTED(DestroyThreadSpace(CmThreadSpace*&))
   CL2CM_UNSUPPORTED(CreateThreadSpace(UINT, UINT, CmThreadSpace*&))
   CL2CM_UNSUPPORTED(CreateVmeSurfaceG7_5(CmSurface2D*, CmSurface2D**, CmSurface2D**, const UINT, const UINT,
@@ -34,7 +32,6 @@ class PartialDevice : public CmDevice {
   CL2CM_UNSUPPORTED(SetCaps(CM_DEVICE_CAP_NAME, size_t, void*))
   CL2CM_UNSUPPORTED(CreateSamplerSurface2D(CmSurface2D*, SurfaceIndex*&))
   CL2CM_UNSUPPORTED(CreateSamplerSurface3D(CmSurface3D*, SurfaceIndex*&))
-  CL2CM_UNSUPPORTED(DestroySamplerSurface(SurfaceIndex*&))
   CL2CM_UNSUPPORTED(InitPrintBuffer(size_t))
   CL2CM_UNSUPPORTED(FlushPrintBuffer())
   CL2CM_UNSUPPORTED(CreateVebox(CmVebox*&))
@@ -43,7 +40,6 @@ class PartialDevice : public CmDevice {
   CL2CM_UNSUPPORTED(CreateVaSurface2D(UINT, UINT, CM_SURFACE_FORMAT, VASurfaceID&, CmSurface2D*&))
   CL2CM_UNSUPPORTED(CreateBufferSVM(UINT, void*&, uint32_t, CmBufferSVM*&))
   CL2CM_UNSUPPORTED(DestroyBufferSVM(CmBufferSVM*&))
-  CL2CM_UNSUPPORTED(CreateSamplerSurface2DUP(CmSurface2DUP*, SurfaceIndex*&))
   CL2CM_UNSUPPORTED(CloneKernel(CmKernel*&, CmKernel*))
   CL2CM_UNSUPPORTED(CreateSurface2DAlias(CmSurface2D*, SurfaceIndex*&))
   CL2CM_UNSUPPORTED(CreateHevcVmeSurfaceG10(CmSurface2D*, CmSurface2D**, CmSurface2D**, const UINT, const UINT,

@@ -28,7 +28,8 @@ ContainerKernel::ContainerKernel(const GpuModel& machine, CisaKernel kernel, boo
 // The driver loads the inputs from r1 on, wherever the first one claims to be. A thread's id is three dwords in the
 // register after them.
 ExecutedCost ContainerKernel::run(std::span<const unsigned long long> arguments, std::vector<SurfaceState> bindingTable,
-                                  const std::array<uint32_t, 3>& threads, const std::array<uint32_t, 3>& groups) const {
+                                  std::vector<uint32_t> samplers, const std::array<uint32_t, 3>& threads,
+                                  const std::array<uint32_t, 3>& groups) const {
   std::vector<std::pair<CisaInput, const void*>> values;
   for (size_t i = 0; i < kernel_.inputs.size(); ++i) {
     if (kernel_.inputs[i].size > sizeof arguments[i]) throw Fault("kernel " + kernel_.name + " has a vector parameter");
@@ -55,7 +56,8 @@ ExecutedCost ContainerKernel::run(std::span<const unsigned long long> arguments,
                     .hasBarrier = kernel_.hasBarrier,
                     .slmBytes = kernel_.slmBytes == 0 ? 0 : std::bit_ceil(kernel_.slmBytes),
                     .scratchBytes = hasSpillSpace_ ? kSpillBytes : 0,
-                    .bindingTable = std::move(bindingTable)};
+                    .bindingTable = std::move(bindingTable),
+                    .samplers = std::move(samplers)};
   for (uint32_t i = 0; i < threads[0] * threads[1] * threads[2]; ++i) {
     const uint32_t id[8] = {i % threads[0], i / threads[0] % threads[1], i / threads[0] / threads[1]};
     dispatch.payloads.push_back(shared + std::string(reinterpret_cast<const char*>(id), takesId ? sizeof id : 0));

@@ -20,7 +20,8 @@ class ContainerKernel {
 
   // A surface argument is its index in the binding table.
   ExecutedCost run(std::span<const unsigned long long> arguments, std::vector<SurfaceState> bindingTable,
-                   const std::array<uint32_t, 3>& threads, const std::array<uint32_t, 3>& groups) const;
+                   std::vector<uint32_t> samplers, const std::array<uint32_t, 3>& threads,
+                   const std::array<uint32_t, 3>& groups) const;
 
  private:
   CisaKernel kernel_;

@@ -87,6 +87,8 @@ class CmGpu final : public Gpu {
     if (surface == nullptr) checkCm(CM_SURFACE_ALLOCATION_FAILURE, "CreateSurface2DUP");
     return surface;
   }
+  Picture layOut(Picture picture) override { return surfaces.layOut(picture); }
+  Surface picture(std::byte* data, const Picture& picture) override { return surfaces.picture(data, picture); }
 
   // After a reset this is another device, on which programs and surfaces must be made again. The driver's queue never
   // gets past a task that was reset, and closing the device would wait for that task.
@@ -193,6 +195,9 @@ class CmGpuKernel final : public GpuKernel {
   }
   void setSurface(uint32_t index, Surface surface) override {
     checkCm(kernel_->SetKernelArg(index, sizeof(SurfaceIndex), surface), "SetKernelArg");
+  }
+  void setSampler(uint32_t index, uint32_t addressing) override {
+    checkCm(kernel_->SetKernelArg(index, sizeof(SamplerIndex), gpu_.surfaces.sampler(addressing)), "SetKernelArg");
   }
   std::optional<uint64_t> run(uint32_t threadsPerGroup, const std::array<uint32_t, 3>& groups) override {
     return gpu_.run(*kernel_, threadsPerGroup, groups);

@@ -14,9 +14,14 @@ constexpr size_t kKeptSurfaces = 192;
 // The driver may pad a surface's height, and the padding must be our memory too.
 constexpr UINT kMaxPaddingRows = 4;
 
+CM_SURFACE_FORMAT formatOf(const Picture& picture) {
+  return picture.pixelBytes == 1 ? CM_SURFACE_FORMAT_A8 : CM_SURFACE_FORMAT_A8R8G8B8;
+}
+
 }  // namespace
 
 void Surfaces::beginLaunch(CmDevice& device) {
+  if (&device != device_) samplers_.clear();
   while (&device != device_ && !entries_.empty()) destroy(entries_.begin());
   device_ = &device;
   ++launch_;
@@ -49,6 +54,7 @@ void Surfaces::trim(size_t limit) {
 
 Surfaces::Entries::iterator Surfaces::destroy(Entries::iterator entry) {
   if (entry->second.buffer != nullptr) device_->DestroyBufferUP(entry->second.buffer);
+  if (entry->second.sampled != nullptr) device_->DestroySamplerSurface(entry->second.sampled);
   if (entry->second.view != nullptr) device_->DestroySurface2DUP(entry->second.view);
   return entries_.erase(entry);
 }
@@ -83,6 +89,37 @@ View Surfaces::view(std::byte* data, size_t size, uint32_t pitch) {
     return {index, rows};
   }
   return {};
+}
+
+Picture Surfaces::layOut(Picture picture) {
+  checkCm(device_->GetSurface2DInfo(picture.width, picture.height, formatOf(picture), picture.pitch, picture.size),
+          "GetSurface2DInfo");
+  return picture;
+}
+
+SurfaceIndex* Surfaces::picture(std::byte* data, const Picture& picture) {
+  int status = CM_SUCCESS;
+  Entry* entry = obtain({data, picture.height, picture.width, picture.pixelBytes}, status, [&](Entry& made) {
+    return device_->CreateSurface2DUP(picture.width, picture.height, formatOf(picture), data, made.view);
+  });
+  checkCm(status, "CreateSurface2DUP");
+  if (entry->sampled == nullptr)
+    checkCm(device_->CreateSamplerSurface2DUP(entry->view, entry->sampled), "CreateSamplerSurface2DUP");
+  return entry->sampled;
+}
+
+SamplerIndex* Surfaces::sampler(uint32_t addressing) {
+  SamplerIndex*& index = samplers_[addressing];
+  if (index != nullptr) return index;
+  const CM_TEXTURE_ADDRESS_TYPE edge = addressing == kSamplerRepeat           ? CM_TEXTURE_ADDRESS_WRAP
+                                       : addressing == kSamplerMirroredRepeat ? CM_TEXTURE_ADDRESS_MIRROR
+                                                                              : CM_TEXTURE_ADDRESS_CLAMP;
+  CmSampler* made = nullptr;
+  checkCm(
+      device_->CreateSampler({CM_TEXTURE_FILTER_TYPE_LINEAR, CM_TEXTURE_FILTER_TYPE_LINEAR, edge, edge, edge}, made),
+      "CreateSampler");
+  checkCm(made->GetIndex(index), "GetIndex");
+  return index;
 }
 
 void Surfaces::forget(std::byte* data, size_t size) {

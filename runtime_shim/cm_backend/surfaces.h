@@ -12,6 +12,7 @@
 class CmBufferUP;
 class CmDevice;
 class CmSurface2DUP;
+class SamplerIndex;
 class SurfaceIndex;
 
 namespace cl2cm::runtime::gpu {
@@ -28,6 +29,10 @@ class Surfaces {
   SurfaceIndex* buffer(std::byte* data, size_t size);
   // Has no rows where the hardware allows no such surface.
   View view(std::byte* data, size_t size, uint32_t pitch);
+  Picture layOut(Picture picture);
+  SurfaceIndex* picture(std::byte* data, const Picture& picture);
+  // It lasts as long as the device.
+  SamplerIndex* sampler(uint32_t addressing);
   void forget(std::byte* data, size_t size);
 
  private:
@@ -35,11 +40,13 @@ class Surfaces {
     std::byte* data = nullptr;
     size_t size = 0;
     uint32_t pitch = 0;
+    uint32_t sampledBytes = 0;  // of a picture's pixel
     auto operator<=>(const Key&) const = default;
   };
   struct Entry {
     CmBufferUP* buffer = nullptr;
     CmSurface2DUP* view = nullptr;
+    SurfaceIndex* sampled = nullptr;  // of the view
     uint64_t lastLaunch = 0;
   };
   using Entries = std::map<Key, Entry>;
@@ -52,6 +59,7 @@ class Surfaces {
 
   CmDevice* device_ = nullptr;
   Entries entries_;
+  std::map<uint32_t, SamplerIndex*> samplers_;
   uint64_t launch_ = 0;
 };
 

@@ -49,6 +49,17 @@ struct View {
   uint32_t rows = 0;
 };
 
+// A 2-D image as the sampler reads it, with the pitch and the size that the driver wants of its memory.
+struct Picture {
+  uint32_t width = 0;
+  uint32_t height = 0;
+  uint32_t pixelBytes = 0;
+  uint32_t pitch = 0;
+  uint32_t size = 0;
+};
+
+[[noreturn]] inline void refuseSampler() { throw Error{CL_OUT_OF_RESOURCES, "only CmDevice takes CM with a sampler"}; }
+
 class GpuKernel {
  public:
   virtual ~GpuKernel() = default;
@@ -56,6 +67,8 @@ class GpuKernel {
   virtual void beginLaunch() = 0;
   virtual void setScalar(uint32_t index, uint32_t size, uint64_t value) = 0;
   virtual void setSurface(uint32_t index, Surface surface) = 0;
+  // A linear filter, with an addressing mode of SamplerBits.
+  virtual void setSampler(uint32_t /*index*/, uint32_t /*addressing*/) { refuseSampler(); }
   // Runs one thread space, and gives the device's nanoseconds for it.
   virtual std::optional<uint64_t> run(uint32_t threadsPerGroup, const std::array<uint32_t, 3>& groups) = 0;
 };
@@ -85,6 +98,10 @@ class Gpu {
   virtual View view(std::byte* data, size_t size, uint32_t pitch) = 0;
   // For a parameter that the kernel will not touch.
   virtual Surface blankView() = 0;
+  // Fills in the pitch and the size.
+  virtual Picture layOut(Picture /*picture*/) { refuseSampler(); }
+  // `data` starts a page.
+  virtual Surface picture(std::byte* /*data*/, const Picture& /*picture*/) { refuseSampler(); }
 
   const GpuFacts& facts() const { return facts_; }
   // Counts the thread spaces that were handed to the device.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <tuple>
+#include <utility>
 
 #include "runtime_shim/gpu_backend/placement.h"
 
@@ -166,7 +167,9 @@ class BoundKernel final : public Variant {
   void bind(const Space& space) {
     for (uint32_t i = 0; i < contract().params.size(); ++i) {
       const CmParam& param = contract().params[i];
-      if (!param.isSurface()) {
+      if (param.kind == CmParamKind::Sampler) {
+        code_->setSampler(i, param.index);
+      } else if (!param.isSurface()) {
         code_->setScalar(i, param.size, scalarFor(param, space));
       } else if (const Surface surface = surfaceFor(i, space)) {
         code_->setSurface(i, surface);
@@ -202,8 +205,28 @@ class BoundKernel final : public Variant {
     return gpu_.view(data, arg.size, pitch);
   }
 
+  // An image that the host has laid out otherwise than the driver would is copied for the launch.
+  Surface pictureFor(uint32_t index, const Space& space) {
+    const CmParam& param = contract().params[index];
+    const LaunchArg& arg = space.launch.args[param.arg];
+    const AliasRegion& region = space.placement.regionOf(param.arg);
+    std::byte* data = region.data + region.offsets.at(param.arg);
+    const Picture picture =
+        gpu_.layOut({static_cast<uint32_t>(arg.image.width), static_cast<uint32_t>(arg.image.height), param.size});
+    const size_t rowBytes = size_t{picture.width} * picture.pixelBytes;
+    if (std::cmp_greater(rowBytes, arg.image.rowPitch)) refuse("the pixels of " + param.name + " are not that large");
+    if (startsPage(data) && std::cmp_equal(picture.pitch, arg.image.rowPitch) &&
+        picture.size <= roundUp(arg.size, kPageBytes))
+      return gpu_.picture(data, picture);
+    std::byte* copy = ownMemory(index, picture.size);
+    for (size_t y = 0; y < picture.height; ++y)
+      gpu_.copy(copy + y * picture.pitch, data + y * arg.image.rowPitch, rowBytes);
+    return gpu_.picture(copy, picture);
+  }
+
   Surface surfaceFor(uint32_t index, const Space& space) {
     const CmParam& param = contract().params[index];
+    if (param.kind == CmParamKind::Picture) return pictureFor(index, space);
     if (param.kind == CmParamKind::Table) return ownBuffer(index, param.bytes.size());
     if (param.kind == CmParamKind::Scratch) return ownBuffer(index, param.size * space.maxUnits);
     if (param.kind == CmParamKind::Locks) {

@@ -41,6 +41,7 @@ bool fits(const CmParam& param, const KernelSignature& kernel) {
     case CmParamKind::View:
       if (param.pitch.empty()) return kernel.args[param.arg].kind == ArgKind::Image;
       return isMemory(kernel.args[param.arg]) && std::ranges::all_of(param.pitch, isValidTerm);
+    case CmParamKind::Picture:
     case CmParamKind::ImageField: return kernel.args[param.arg].kind == ArgKind::Image;
     case CmParamKind::Printf: return kernel.usesPrintf;
     case CmParamKind::Value:

@@ -107,6 +107,25 @@ TEST(Lowering, RowsOfBytesStartAnywhere) {
   }
 }
 
+TEST(Lowering, LanesKeepWhatTheyHadWhenTheyLeftALoop) {
+  std::vector<int32_t> values(100);
+  for (size_t i = 0; i < values.size(); ++i) values[i] = static_cast<int32_t>(i * 7 % 23);
+  const std::vector<int32_t> out = transformed("int", R"(
+      int stack[24], sum = i;
+      for (int n = 0; n < x; ++n) {
+        if (sum % 11 == y) break;
+        stack[x - n] = sum;
+        sum += in[n] + stack[x];
+      }
+      out[i] = sum;)",
+                                               values);
+  for (int i = 0; i < 100; ++i) {
+    int sum = i;
+    for (int n = 0; n < values[i] && sum % 11 != values[i ^ 1]; ++n) sum += values[n] + i;
+    EXPECT_EQ(out[i], sum) << i;
+  }
+}
+
 TEST(Lowering, ChannelsOfDwordsPassFromAReadToAWrite) {
   std::vector<uint32_t> values(1200);
   std::iota(values.begin(), values.end(), 0);

@@ -178,6 +178,11 @@ class KernelHost {
       case Kind::View:
         return fmt::format("rows[{}] = launch.view({}, {})", &param - contract_.params.data(), names_[param.arg],
                            pitchOf(param));
+      case Kind::Picture: return fmt::format("launch.picture({}, {})", names_[param.arg], param.size);
+      case Kind::Sampler:
+        return fmt::format("launch.sampler(CM_TEXTURE_ADDRESS_{})", param.index == kSamplerClampToEdge ? "CLAMP"
+                                                                    : param.index == kSamplerRepeat    ? "WRAP"
+                                                                                                       : "MIRROR");
       case Kind::Table:
         return fmt::format("launch.ownBuffer({}, std::vector<unsigned char>{{{}}}.data())", param.bytes.size(),
                            fmt::join(param.bytes, ", "));

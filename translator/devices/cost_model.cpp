@@ -22,7 +22,7 @@ bool spend(const Block& block, unsigned& budget) {
 
 // One message moves at most this much.
 constexpr double kMessageBytes = 256;
-constexpr double kMessageLanes = 16;
+constexpr double kWidestTiledRow = 64;
 
 bool usesDivider(const Instruction& in) { return hasTrait(in.op, kElementwise) && sizeOf(in) >= 5; }
 
@@ -97,7 +97,11 @@ double CostModel::operation(const Instruction& instruction, Type type) const {
 }
 
 double CostModel::block(Type type, bool isStore) const {
-  const double messages = std::ceil(type.count() * bytesOf(type.scalar) / kMessageBytes);
+  // Rows that are too long for a 2-D block go one by one. That matters where four registers fill the largest message.
+  const double rowBytes = 1.0 * type.cols * bytesOf(type.scalar);
+  const bool goesByRows = rowBytes > kWidestTiledRow && 4 * device.registerBytes >= kMessageBytes;
+  const double messages =
+      goesByRows ? type.rows * std::ceil(rowBytes / kMessageBytes) : std::ceil(type.rows * rowBytes / kMessageBytes);
   return messages * prices.message + registers(type) * (isStore ? prices.store : prices.load);
 }
 
@@ -106,7 +110,8 @@ double CostModel::scattered(Type type, bool isStore) const {
   const double lane = (isStore ? prices.scatterLane : prices.gatherLane) * (device.hasFastGathers ? 1
                                                                             : device.hasGathers   ? 1.4
                                                                                                   : 2);
-  return std::ceil(type.count() / kMessageLanes) * prices.message + type.count() * lane +
+  // A message takes the addresses of two registers.
+  return std::ceil(type.count() / (device.registerBytes / 2.0)) * prices.message + type.count() * lane +
          2 * plainOperation(type.with(Scalar::I32));
 }
 

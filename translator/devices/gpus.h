@@ -10,6 +10,8 @@ namespace cl2cm::devices {
 inline Device deviceOf(const GpuTarget& target) {
   Device device = intelGpu();
   device.registerBytes = target.registerBytes();
+  // Level Zero can lay an image over a buffer's memory only through an extension of recent drivers.
+  device.hasSampler = target.hasCmDevice();
   return device;
 }
 

@@ -19,8 +19,14 @@ std::string parameterCheck(const CmContract& contract) {
   std::vector<std::string> codes;
   std::vector<std::string> expected;
   for (const CmParam& param : contract.params) {
-    codes.push_back(param.isSurface() ? "cm_detail::kSurfaceParameter" : std::to_string(param.size));
-    expected.push_back((param.isSurface() ? "SurfaceIndex " : fmt::format("{}-byte ", param.size)) + param.name);
+    const bool isSampler = param.kind == CmParamKind::Sampler;
+    codes.push_back(param.isSurface() ? "cm_detail::kSurfaceParameter"
+                    : isSampler       ? "cm_detail::kSamplerParameter"
+                                      : std::to_string(param.size));
+    expected.push_back((param.isSurface() ? "SurfaceIndex "
+                        : isSampler       ? "SamplerIndex "
+                                          : fmt::format("{}-byte ", param.size)) +
+                       param.name);
   }
   return fmt::format(
       "static_assert(__is_same(decltype(cm_detail::parametersOf(::{0})), cm_detail::Parameters<{1}>*),\n"

@@ -1,6 +1,7 @@
 #include "translator/gpu/genx_intrinsics.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Module.h>
 
 #include <algorithm>
@@ -12,8 +13,8 @@ namespace {
 using llvm::StringRef;
 using llvm::Type;
 
-// How an intrinsic differs from a plain call. `overloads` lists the types in its name: r for the result, and digits
-// for arguments.
+// How an intrinsic differs from a plain call. `overloads` lists the types in its name: r for the result, and hex
+// digits for arguments.
 struct Intrinsic {
   StringRef name;  // with a final dot, all that start so
   StringRef overloads;
@@ -44,6 +45,7 @@ constexpr Intrinsic kIntrinsics[] = {
     {"sutrunc.sat", "r0"},
     {"ustrunc.sat", "r0"},
     {"uutrunc.sat", "r0"},
+    {"sample", "r3"},
     {"oword.st", "2"},
     {"media.st", "6"},
     {"gather.scaled", "r05", MaskArgument::Predicate},
@@ -54,6 +56,9 @@ constexpr Intrinsic kIntrinsics[] = {
     {"dword.atomic.dec", "r0", MaskArgument::Predicate},
     {"dword.atomic.cmpxchg", "r0", MaskArgument::Predicate},
     {"dword.atomic.", "r02", MaskArgument::Predicate},
+    {"lsc.load.", "r0a", MaskArgument::Predicate},
+    {"lsc.store.", "0ab", MaskArgument::Predicate},
+    {"lsc.xatomic.", "r0a", MaskArgument::Predicate},
     {"group.id.", ""},
     {"barrier", ""},
     {"fence", ""},
@@ -86,7 +91,7 @@ llvm::Value* callIntrinsic(llvm::IRBuilder<>& builder, StringRef name, Type* res
                            llvm::ArrayRef<llvm::Value*> arguments) {
   std::string callee = ((name == "fma" ? "llvm." : "llvm.genx.") + name).str();
   for (const char which : formOf(name).overloads)
-    callee += "." + mangled(which == 'r' ? result : arguments[which - '0']->getType());
+    callee += "." + mangled(which == 'r' ? result : arguments[llvm::hexDigitValue(which)]->getType());
   const auto types = llvm::map_to_vector(arguments, [](llvm::Value* argument) { return argument->getType(); });
   llvm::Module& module = *builder.GetInsertBlock()->getModule();
   llvm::CallInst* call =

@@ -116,6 +116,15 @@ void append(Words& section, spv::Op op, const Words& operands) {
 
 bool isBoolean(const llvm::Value* value) { return value->getType()->isIntOrIntVectorTy(1); }
 
+// The kernel sees these parameters as numbers, and the back end as pointers to opaque types.
+bool isHandle(const CmParam& param) { return param.isSurface() || param.kind == CmParamKind::Sampler; }
+
+const char* handleTypeName(const CmParam& param) {
+  if (param.kind == CmParamKind::Sampler) return "p2opencl.sampler_t";
+  return param.kind == CmParamKind::View || param.kind == CmParamKind::Picture ? "p1opencl.image2d_rw_t"
+                                                                               : "p1intel.buffer_rw_t";
+}
+
 class SpirvWriter {
  public:
   explicit SpirvWriter(bool forZebin) : forZebin_(forZebin) {}
@@ -135,7 +144,7 @@ class SpirvWriter {
     Words signature{typeId(kernel.getReturnType())};
     for (const llvm::Argument& arg : kernel.args()) {
       const CmParam& param = contract.params.at(arg.getArgNo());
-      signature.push_back(param.isSurface() ? surfaceType(param, signature[0]) : typeId(arg.getType()));
+      signature.push_back(isHandle(param) ? handleType(param, signature[0]) : typeId(arg.getType()));
     }
     append(code_, spv::OpFunction,
            {signature[0], id, spv::FunctionControlMaskNone, declare(spv::OpTypeFunction, signature)});
@@ -143,14 +152,13 @@ class SpirvWriter {
     for (const llvm::Argument& arg : kernel.args()) {
       const CmParam& param = contract.params[arg.getArgNo()];
       const Id type = signature[arg.getArgNo() + 1];
-      const Id value = param.isSurface() ? next_++ : valueId(&arg);
+      const Id value = isHandle(param) ? next_++ : valueId(&arg);
       append(code_, spv::OpFunctionParameter, {type, value});
-      if (!param.isSurface()) continue;
-      const bool isView = param.kind == CmParamKind::View;
-      if (isView) append(decorations_, spv::OpDecorate, {value, spv::DecorationMediaBlockIOINTEL});
-      const Id convert = import(
-          std::string("llvm.genx.address.convert.i32.p1") + (isView ? "opencl.image2d_rw_t" : "intel.buffer_rw_t"),
-          {typeId(arg.getType()), type});
+      if (!isHandle(param)) continue;
+      if (param.kind == CmParamKind::View)
+        append(decorations_, spv::OpDecorate, {value, spv::DecorationMediaBlockIOINTEL});
+      const Id convert =
+          import(std::string("llvm.genx.address.convert.i32.") + handleTypeName(param), {typeId(arg.getType()), type});
       append(surfaceIndices, spv::OpFunctionCall, {typeId(arg.getType()), valueId(&arg), convert, value});
     }
 
@@ -205,8 +213,10 @@ class SpirvWriter {
     return type->isIntegerTy() ? declare(spv::OpTypeInt, {bits, 0}) : declare(spv::OpTypeFloat, {bits});
   }
 
-  Id surfaceType(const CmParam& param, Id voidType) {
-    if (param.kind != CmParamKind::View) return declare(spv::OpTypeBufferSurfaceINTEL, {spv::AccessQualifierReadWrite});
+  Id handleType(const CmParam& param, Id voidType) {
+    if (param.kind == CmParamKind::Sampler) return declare(spv::OpTypeSampler, {});
+    if (param.kind != CmParamKind::View && param.kind != CmParamKind::Picture)
+      return declare(spv::OpTypeBufferSurfaceINTEL, {spv::AccessQualifierReadWrite});
     return declare(spv::OpTypeImage,
                    {voidType, spv::Dim2D, 0, 0, 0, 0, spv::ImageFormatUnknown, spv::AccessQualifierReadWrite});
   }

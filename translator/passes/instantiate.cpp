@@ -7,6 +7,7 @@
 #include "translator/ir/error.h"
 #include "translator/passes/passes.h"
 #include "translator/passes/rewriter.h"
+#include "translator/passes/sampled_reads.h"
 #include "translator/passes/symbols.h"
 
 namespace cl2cm::passes {
@@ -184,6 +185,8 @@ class Inliner : public Rewriter {
     for (const auto& [symbol, op] : kNativeFunctions) {
       if (context_.device.hasMathUnit && name == symbol) return bind(old.result(), b.unary(op, arguments[0]));
     }
+    if (const std::optional<Values> colour = readBySampler(context_, b, name, arguments))
+      return bind(old.results, *colour);
     const Function& callee = callees_.prepare(callees_.symbols.function(old));
     if (callees_.staysCall(callee, arguments)) {
       if (context_.module.findFunction(name) == nullptr) {

@@ -4,8 +4,10 @@
 // compilation quick.
 #pragma once
 
+#include "cm_lsc.h"
 #include "cm_math.h"
 #include "cm_memory.h"
 #include "cm_operators.h"
+#include "cm_sampler.h"
 #include "cm_threads.h"
 #include "cm_values.h"

@@ -11,6 +11,7 @@ typedef _Float16 half;
 #endif
 
 enum class SurfaceIndex : unsigned {};
+enum class SamplerIndex : unsigned {};
 
 #ifndef CM_GENX
 #define CM_GENX 900
@@ -107,9 +108,10 @@ CM_DETAIL_INLINE Place placeOf(const Lanes<T, N>& lanes, int width = N) {
 }
 
 template <class T>
-inline constexpr unsigned kParameterCode = __is_same(T, SurfaceIndex) ? kSurfaceParameter
-                                           : __is_arithmetic(T)       ? sizeof(T)
-                                                                      : ~0u;
+inline constexpr unsigned kParameterCode = __is_same(T, SurfaceIndex)   ? kSurfaceParameter
+                                           : __is_same(T, SamplerIndex) ? kSamplerParameter
+                                           : __is_arithmetic(T)         ? sizeof(T)
+                                                                        : ~0u;
 template <unsigned... Codes>
 struct Parameters;
 template <class... P>

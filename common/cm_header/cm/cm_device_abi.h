@@ -5,7 +5,9 @@ namespace cm_detail {
 
 inline constexpr unsigned kDeviceAbiVersion = 1;
 inline constexpr unsigned kSlmSurface = 254;
-inline constexpr unsigned kSurfaceParameter = 0;  // any other parameter is described by its size
+// Any other parameter is described by its size.
+inline constexpr unsigned kSurfaceParameter = 0;
+inline constexpr unsigned kSamplerParameter = 3;
 
 enum class ThreadQuery { LocalId, LocalSize, GroupId, GroupCount };
 
@@ -48,6 +50,8 @@ struct DeviceServices {
                   unsigned alignment, const unsigned* from);
   void (*atomic)(AtomicOp op, unsigned surface, const unsigned* offsets, int lanes, unsigned mask,
                  const unsigned* value, const unsigned* expected, unsigned* old);
+  // Gives a row of 16 for each channel that has its bit set.
+  void (*sample)(unsigned surface, unsigned sampler, unsigned channels, const float* u, const float* v, float* to);
 };
 
 // A program exports one of these for each kernel, as cl2cm_cm_kernel_NAME.

@@ -7,7 +7,7 @@ enum class CmBufferAttrib { GENX_NONE = 0, GENX_DWALIGNED = 3 };
 using enum CmBufferAttrib;
 #define DWALIGNED(surface) surface, GENX_DWALIGNED
 
-enum ChannelMaskType { CM_R_ENABLE = 1, CM_GR_ENABLE = 3, CM_BGR_ENABLE = 7, CM_ABGR_ENABLE = 15 };
+enum ChannelMaskType { CM_R_ENABLE = 1, CM_GR_ENABLE = 3, CM_BGR_ENABLE = 7, CM_A_ENABLE = 8, CM_ABGR_ENABLE = 15 };
 
 enum class CmAtomicOpType {
   ATOMIC_ADD,

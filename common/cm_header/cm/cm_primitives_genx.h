@@ -68,6 +68,12 @@ CM_DETAIL_DECLARE(genx_scatter_scaled)
 CM_DETAIL_DECLARE(genx_gather4_scaled)
 CM_DETAIL_DECLARE(genx_scatter4_scaled)
 CM_DETAIL_DECLARE(genx_dword_atomic)
+CM_DETAIL_DECLARE(genx_sample)
+CM_DETAIL_DECLARE(genx_lsc_load_bti)
+CM_DETAIL_DECLARE(genx_lsc_load_slm)
+CM_DETAIL_DECLARE(genx_lsc_store_bti)
+CM_DETAIL_DECLARE(genx_lsc_store_slm)
+CM_DETAIL_DECLARE(genx_lsc_xatomic_bti)
 CM_DETAIL_DECLARE(genx_local_id)
 CM_DETAIL_DECLARE(genx_local_size)
 CM_DETAIL_DECLARE(genx_group_count)
@@ -295,6 +301,47 @@ void atomic(Lanes<uint, N>& old, const Lanes<ushort, N>& mask, unsigned surface,
   } else {
     old.raw = genx_dword_atomic<R>(int(Op), mask.raw, surface, offsets.raw, value.raw, old.raw);
   }
+}
+
+// An LSC intrinsic takes a mask, an operation, two cache hints, a scale and an offset for addresses, codes for the size
+// and the number of elements, whether they lie in a row, and a mask of channels.
+#define CM_DETAIL_LSC(operation, T, elements, isBlock)                          \
+  char(operation), char(0), char(0), short(1), 0, char(sizeof(T) == 4 ? 3 : 4), \
+      char(elements <= 4 ? elements : 2 + __builtin_ctz(elements)), char(isBlock ? 2 : 1), char(0)
+
+template <bool IsSlm, class T, int N>
+void loadLscBlock(Lanes<T, N>& to, unsigned surface, unsigned offset) {
+  if constexpr (IsSlm) {
+    to.raw = genx_lsc_load_slm<Raw<T, N>>(everyLane<1>(), CM_DETAIL_LSC(0, T, N, true), Raw<uint, 1>(offset), surface);
+  } else {
+    to.raw = genx_lsc_load_bti<Raw<T, N>>(everyLane<1>(), CM_DETAIL_LSC(0, T, N, true), Raw<uint, 1>(offset), surface);
+  }
+}
+
+template <bool IsSlm, class T, int N>
+void storeLscBlock(unsigned surface, unsigned offset, const Lanes<T, N>& from) {
+  if constexpr (IsSlm) {
+    genx_lsc_store_slm<void>(everyLane<1>(), CM_DETAIL_LSC(4, T, N, true), Raw<uint, 1>(offset), from.raw, surface);
+  } else {
+    genx_lsc_store_bti<void>(everyLane<1>(), CM_DETAIL_LSC(4, T, N, true), Raw<uint, 1>(offset), from.raw, surface);
+  }
+}
+
+template <int Operation, class T, int N>
+void lscAtomic(Lanes<T, N>& old, const Lanes<ushort, N>& mask, unsigned surface, const Lanes<uint, N>& offsets,
+               const Lanes<T, N>& first, const Lanes<T, N>& second) {
+  static_assert(!kIsFloat<T> && sizeof(T) >= 4 && (N == 16 || N == 32),
+                "an LSC atomic has 16 or 32 integers of 32 or 64 bits");
+  using R = Raw<T, N>;
+  old.raw = genx_lsc_xatomic_bti<R>(mask.raw, CM_DETAIL_LSC(Operation, T, 1, false), offsets.raw, first.raw, second.raw,
+                                    surface, pseudo_undefined<R>());
+}
+#undef CM_DETAIL_LSC
+
+template <int M>
+void sample(Lanes<float, M>& to, unsigned channels, unsigned surface, unsigned sampler, const Lanes<float, 16>& u,
+            const Lanes<float, 16>& v) {
+  to.raw = genx_sample<Raw<float, M>>(channels, sampler, surface, u.raw, v.raw, Raw<float, 16>(0));
 }
 
 template <ThreadQuery Query>

@@ -268,6 +268,13 @@ void atomic(Lanes<uint, N>& old, const Lanes<ushort, N>& mask, unsigned surface,
                    elements(expected), elements(old));
 }
 
+template <int M>
+void sample(Lanes<float, M>& to, unsigned channels, unsigned surface, unsigned sampler, const Lanes<float, 16>& u,
+            const Lanes<float, 16>& v) {
+  requireConverged();
+  services->sample(surface, sampler, channels, elements(u), elements(v), elements(to));
+}
+
 template <ThreadQuery Query>
 CM_DETAIL_INLINE unsigned query(unsigned dimension) {
   return services->query(Query, dimension);

@@ -1,4 +1,5 @@
 #include <numeric>
+#include <utility>
 
 #include "translator/analysis/structure.h"
 #include "translator/cm/lowering/lowering.h"
@@ -27,6 +28,7 @@ class FieldLowering : public passes::Rewriter {
 
  private:
   void rewrite(const Instruction& old) override {
+    if (old.op == Op::Sample) return sample(old);
     if (!movesFields(old)) return copy(old);
     Values address = map(old.operands);
     const Values stored(address.begin() + kValueOperand, address.end());
@@ -40,6 +42,16 @@ class FieldLowering : public passes::Rewriter {
         b.access(old.isStore() ? Op::WriteChannels : Op::ReadChannels, rows, std::move(address), old.attrs);
     for (const auto& field : old.results)
       bind(field.get(), b.shuffle(loaded, field->type, consecutive(field->position * rows.cols, rows.cols)));
+  }
+
+  // The channels of one read merge into the same message. The format A8R8G8B8 has blue in its first byte.
+  void sample(const Instruction& old) {
+    constexpr unsigned kRowOfByte[] = {2, 1, 0, 3};
+    SampleAttrs whole = old.as<SampleAttrs>();
+    const unsigned row = whole.pixelBytes == 1 ? 0 : kRowOfByte[std::exchange(whole.byte, 0)];
+    const Type lanes = old.result()->type;
+    Value* rows = b.emit(Op::SampleChannels, {Scalar::F32, whole.pixelBytes, lanes.count()}, map(old.operands), whole);
+    bind(old.result(), b.shuffle({rows}, lanes, consecutive(row * lanes.count(), lanes.count())));
   }
 
   void moveApart(const Instruction& old, const Values& address, const Values& stored, int64_t count) {
@@ -59,7 +71,8 @@ class FieldLowering : public passes::Rewriter {
 }  // namespace
 
 void lowerFields(const PassContext& context, Function& function) {
-  if (analysis::contains(*function.body, movesFields)) FieldLowering(context, function).run();
+  if (analysis::contains(*function.body, movesFields) || analysis::containsOp(*function.body, Op::Sample))
+    FieldLowering(context, function).run();
 }
 
 }  // namespace cl2cm::cm

@@ -54,7 +54,7 @@ std::optional<CountedMask> asCountedMask(const ir::Value* mask);
 void expandOperations(const PassContext& context, ir::Function& function);
 
 // Makes the fields of each loadfields and storefields the rows of one matrix, which untyped messages move. Where those
-// cannot reach, each field gets a gather or scatter of its own.
+// cannot reach, each field gets a gather or scatter of its own. The channels of a sample become such rows too.
 void lowerFields(const PassContext& context, ir::Function& function);
 
 // Brings every access into a shape that its Placement supports.

@@ -19,17 +19,21 @@ constexpr uint32_t kSurfaceIndexBytes = 4;
 constexpr uint32_t kLockBytes = 4096;  // as the helper setLock counts on
 
 bool belongsToArgument(Kind kind) {
-  return kind == Kind::Buffer || kind == Kind::View || kind == Kind::Value || kind == Kind::BufferOffset ||
-         kind == Kind::BufferAddress || kind == Kind::ViewRows || kind == Kind::ImageField;
+  return kind == Kind::Buffer || kind == Kind::View || kind == Kind::Picture || kind == Kind::Value ||
+         kind == Kind::BufferOffset || kind == Kind::BufferAddress || kind == Kind::ViewRows ||
+         kind == Kind::ImageField;
 }
 
 }  // namespace
 
 std::string Input::declaration(bool ofKernel) const {
+  if (param.kind == Kind::Sampler) return "SamplerIndex " + param.name + (ofKernel ? " [[type(\"sampler_t\")]]" : "");
   if (!param.isSurface()) return fmt::format("{} {}", spell(type), param.name);
   if (!ofKernel) return "SurfaceIndex " + param.name;
   return fmt::format("SurfaceIndex {} [[type(\"{}\")]]", param.name,
-                     param.kind == Kind::View ? "image2d_media_block_t" : "buffer_t");
+                     param.kind == Kind::View      ? "image2d_media_block_t"
+                     : param.kind == Kind::Picture ? "image2d_t"
+                                                   : "buffer_t");
 }
 
 Interface::Interface(const LoweredKernel& kernel, Names& names) : kernel_(kernel), names_(names) {
@@ -97,6 +101,18 @@ const Input& Interface::viewRows(const ir::ViewAttrs& attrs) {
 }
 
 const Input& Interface::locks() { return find({.kind = Kind::Locks, .size = kLockBytes}, {}, "locks"); }
+
+const Input& Interface::picture(const ir::SampleAttrs& attrs) {
+  return find({.kind = Kind::Picture, .arg = attrs.argument, .size = attrs.pixelBytes}, {},
+              argumentNames_[attrs.argument] + "Picture");
+}
+
+const Input& Interface::sampler(const ir::SampleAttrs& attrs) {
+  return find({.kind = Kind::Sampler, .index = attrs.addressing}, {},
+              attrs.addressing == kSamplerRepeat           ? "linearRepeat"
+              : attrs.addressing == kSamplerMirroredRepeat ? "linearMirror"
+                                                           : "linearClamp");
+}
 
 const Input& Interface::argument(const ir::Instruction& instruction) {
   const auto [arg, offset] = instruction.as<ir::ArgAttrs>();

@@ -28,6 +28,8 @@ class Interface {
   const Input& memory(const ir::Value* object);
   const Input& view(const ir::ViewAttrs& attrs);
   const Input& locks();
+  const Input& picture(const ir::SampleAttrs& attrs);
+  const Input& sampler(const ir::SampleAttrs& attrs);
   // What an arg, buffer, imageinfo or query instruction reads.
   const Input& scalar(const ir::Instruction& instruction);
 

@@ -17,7 +17,7 @@ constexpr std::string_view kReserved =
     " reinterpret_cast requires return short signed sizeof static static_assert static_cast struct switch template this"
     " thread_local throw true try typedef typeid typename typeof union unsigned using virtual void volatile wchar_t "
     "while"
-    " xor xor_eq main std details detail cmtl U8 U16 U32 ChannelMaskType"
+    " xor xor_eq main std details detail cmtl U8 U16 U32 ChannelMaskType AtomicOp sample16"
     " vector matrix vector_ref matrix_ref stream half uchar ushort uint ulong svmptr_t SurfaceIndex SamplerIndex"
     " read write read_scaled write_scaled read_untyped write_untyped write_atomic printf"
     " assert errno stdin stdout stderr linux unix i386 offsetof alloca ";

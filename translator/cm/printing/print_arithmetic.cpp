@@ -348,9 +348,11 @@ Expression FunctionPrinter::floatArithmetic(const Instruction& instruction) {
   if (instruction.op == Op::FDiv && shape.scalar == Scalar::F32) {
     if (instruction.as<ir::FloatAttrs>().correctlyRounded)
       return laneHelper("roundedQuotient", CType::Float, shape, {first, second});
-    if (instruction.isRelaxed() && first.spelling == "1.0f") {
-      return second.is(Kind::Call, "cm_sqrt") ? builtin("cm_rsqrt", CType::Float, shape, second.operands)
-                                              : builtin("cm_inv", CType::Float, shape, {second});
+    // A reciprocal needs no scaling, as it is the quotient itself.
+    if (first.spelling == "1.0f") {
+      return instruction.isRelaxed() && second.is(Kind::Call, "cm_sqrt")
+                 ? builtin("cm_rsqrt", CType::Float, shape, second.operands)
+                 : builtin("cm_inv", CType::Float, shape, {second});
     }
     if (!instruction.isRelaxed() && !hasNormalReciprocal(instruction.operands[1]))
       return laneHelper("quotient", CType::Float, shape, {first, second});
@@ -443,6 +445,15 @@ Expression FunctionPrinter::compute(const Instruction& instruction) {
       return {Kind::Member, op == Op::Any ? "any" : "all", {lanes}, CType::Bool};
     }
     case Op::Call: return callOf(instruction);
+    case Op::SampleChannels: {
+      const auto& attrs = instruction.as<ir::SampleAttrs>();
+      const ir::Type rows = instruction.result()->type;
+      const Expression samples = call(instance("sampleLinear", rows.rows, rows.cols),
+                                      {use(context_.interface.picture(attrs)), use(context_.interface.sampler(attrs)),
+                                       argument(operands[0], CType::Float), argument(operands[1], CType::Float)},
+                                      CType::Float, false);
+      return rows.isScalar() ? element(samples, {number(0)}) : samples;
+    }
     default: return floatBuiltin(instruction);
   }
 }
