@@ -61,12 +61,12 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void alpha_blend(
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
 inline _GENX_ void alpha_blend_edge(int row, SurfaceIndex overlay, SurfaceIndex canvas, float opacity, int globalSizeX,
                                     int globalSizeY) {
-  int originX = cm_group_id(0) * 16;
+  int unitX = cm_group_id(0);
   int sum = cm_group_id(1) * 4 + row;
   bool condition = sum < globalSizeY;
-  if (!(originX < globalSizeX && condition)) return;
+  if (!condition) return;
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> position = originX + lanes;
+  vector<int, 16> position = unitX * 16 + lanes;
   vector<uint, 16> overlayOffsets = (sum * (uint)globalSizeX + position) * 4;
   vector<uint, 16> overlayValue = gather<uint, 16>(overlay, overlayOffsets);
   vector<float, 16> top_x = vector<uchar, 16>(overlayValue);

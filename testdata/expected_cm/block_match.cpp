@@ -81,7 +81,6 @@ extern "C" _GENX_MAIN_ void block_match(SurfaceIndex current [[type("buffer_t")]
 inline _GENX_ void block_match_edge(SurfaceIndex current, SurfaceIndex reference, SurfaceIndex vectors,
                                     SurfaceIndex costs, int width, int height, int globalSizeX) {
   int originX = cm_group_id(0) * 16;
-  if (originX >= globalSizeX) return;
   vector<int, 16> lanes(kLanes);
   vector<int, 16> position = originX + lanes;
   vector<ushort, 16> mask = position < globalSizeX;

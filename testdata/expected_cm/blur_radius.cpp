@@ -62,12 +62,11 @@ extern "C" _GENX_MAIN_ void blur_radius(SurfaceIndex src [[type("buffer_t")]],
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
 inline _GENX_ void blur_radius_edge(int row, SurfaceIndex src, SurfaceIndex dst, int width, int radius, int globalSizeX,
                                     int globalSizeY) {
-  int originX = cm_group_id(0) * 16;
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> x = originX + lanes;
+  vector<int, 16> x = cm_group_id(0) * 16 + lanes;
   int y = cm_group_id(1) * 4 + row;
   bool yIsBelow = y < globalSizeY;
-  if (!(originX < globalSizeX && yIsBelow)) return;
+  if (!yIsBelow) return;
   vector<ushort, 16> active = (x < globalSizeX) & (ushort)yIsBelow;
   uint srcOffset = y * (uint)width;
   vector<uint, 16> sum_x = 0;

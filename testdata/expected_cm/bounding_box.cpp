@@ -61,7 +61,7 @@ inline _GENX_ void bounding_box_edge(int row, SurfaceIndex pixels, int width, uc
   vector<int, 16> xLanes = x + lanes;
   int y = cm_group_id(1) * 4 + row;
   bool yIsBelow = y < globalSizeY;
-  if (!(x < globalSizeX && yIsBelow)) return;
+  if (!yIsBelow) return;
   vector<uchar, 16> pixelsBlock = readUnalignedRow<uchar, 16>(pixels, y * (uint)width + x);
   vector<ushort, 16> active = (xLanes < globalSizeX) & (ushort)yIsBelow & (pixelsBlock > threshold);
   if (!active.any()) return;

@@ -63,12 +63,11 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void box_filter_rgb
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
 inline _GENX_ void box_filter_rgb_padded_edge(int row, SurfaceIndex src, SurfaceIndex dst, int srcPitch, int dstPitch,
                                               int globalSizeX, int globalSizeY) {
-  int originX = cm_group_id(0) * 16;
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> x = originX + lanes;
+  vector<int, 16> x = cm_group_id(0) * 16 + lanes;
   int y = cm_group_id(1) * 4 + row;
   bool yIsBelow = y < globalSizeY;
-  if (!(originX < globalSizeX && yIsBelow)) return;
+  if (!yIsBelow) return;
   vector<ushort, 16> active = (x < globalSizeX) & (ushort)yIsBelow;
   vector<float, 16> sum_x = 0.0f;
   vector<float, 16> sum_y = 0.0f;

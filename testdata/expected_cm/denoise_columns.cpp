@@ -23,7 +23,6 @@ extern "C" _GENX_MAIN_ void denoise_columns(SurfaceIndex filtered [[type("buffer
                                             SurfaceIndex temporal [[type("buffer_t")]], int width, int height,
                                             int globalSizeX) {
   int x = cm_group_id(0) * 64;
-  if (x >= globalSizeX) return;
   int index = cm_group_id(1);
   int plane_height;
   int plane_width;

@@ -13,15 +13,81 @@
 #include <cm/cm.h>
 #include "cl2cm_helpers.h"
 
+inline _GENX_ void denoise_rows_edge(SurfaceIndex frame, SurfaceIndex filtered, SurfaceIndex spatial, int width,
+                                     int height, int globalSizeX);
+
 // One work-item per row. Dimension 1 is the plane.
 extern "C" _GENX_MAIN_ void denoise_rows(SurfaceIndex frame [[type("buffer_t")]],
                                          SurfaceIndex filtered [[type("buffer_t")]],
                                          SurfaceIndex spatial [[type("buffer_t")]], int width, int height,
                                          int globalSizeX) {
   int y = cm_group_id(0) * 32;
+  int index = cm_group_id(1);
+  int plane_height = (int)(height + 1u) / 2;
+  // No work-item of this thread is idle or meets an edge.
+  bool interior = y + 32 <= globalSizeX && y + 32 <= (index > 0 ? plane_height : height);
+  if (!interior) {
+    denoise_rows_edge(frame, filtered, spatial, width, height, globalSizeX);
+    return;
+  }
   vector<int, 32> lanes(kLanes);
   vector<int, 32> yLanes = y + lanes;
-  if (y >= globalSizeX) return;
+  int plane_width;
+  int plane_offset;
+  if (index > 0) {
+    plane_width = (int)(width + 1u) / 2;
+    plane_offset = width * (uint)height + (index - 1) * (uint)plane_width * plane_height;
+  } else {
+    plane_offset = 0;
+    plane_width = width;
+  }
+  int plane_table = index > 0 ? 8192 : 0;
+  vector<int, 32> startLanes = plane_offset + yLanes * plane_width;
+  vector<ushort, 32> left = gather<uchar, 32>(frame, startLanes) * 256;
+  vector<int, 32> left2 = left;
+  int x = 0;
+  for (; x < plane_width && plane_width - (uint)x > 15; x += 16) {
+    matrix<ushort, 32, 16> filteredBlock;
+    uint start = plane_offset + y * (uint)plane_width;
+    uint frameOffset = start + x;
+    matrix<uchar, 32, 16> frameBlock = readUnalignedBlock<uchar, 32, 16>(frame, frameOffset, plane_width);
+    vector<ushort, 32> value = frameBlock.column(0) * 256;
+    vector<int, 32> result = cm_min<int>(
+        cm_max<int>(value + gather<short, 32>(spatial, plane_table * 2 + (((left2 - value) >> 4) + 4096) * 2), 0),
+        65280);
+    filteredBlock.column(0) = result;
+#pragma unroll
+    for (int n = 1; n < 16; ++n) {
+      value = frameBlock.column(n) * 256;
+      result = cm_min<int>(
+          cm_max<int>(value + gather<short, 32>(spatial, plane_table * 2 + (((result - value) >> 4) + 4096) * 2), 0),
+          65280);
+      filteredBlock.column(n) = result;
+    }
+    if ((((frameOffset * 2) | (plane_width * 2u)) & 15) == 0) {
+      writeBlock<ushort, 32, 16>(filtered, frameOffset * 2, plane_width * 2u, filteredBlock);
+    } else {
+      writeUnalignedBlock<ushort, 32, 16>(filtered, frameOffset * 2, plane_width * 2u, filteredBlock);
+    }
+    left2 = result;
+  }
+  for (; x < plane_width; ++x) {
+    vector<int, 32> frameOffsets = startLanes + x;
+    vector<ushort, 32> value = gather<uchar, 32>(frame, frameOffsets) * 256;
+    vector<int, 32> result = cm_min<int>(
+        cm_max<int>(value + gather<short, 32>(spatial, plane_table * 2 + (((left2 - value) >> 4) + 4096) * 2), 0),
+        65280);
+    scatter<short, 32>(filtered, frameOffsets * 2, result);
+    left2 = result;
+  }
+}
+
+// The same under masks, for threads at an edge and for rows that block messages cannot reach.
+inline _GENX_ void denoise_rows_edge(SurfaceIndex frame, SurfaceIndex filtered, SurfaceIndex spatial, int width,
+                                     int height, int globalSizeX) {
+  int originX = cm_group_id(0) * 32;
+  vector<int, 32> lanes(kLanes);
+  vector<int, 32> y = originX + lanes;
   int index = cm_group_id(1);
   int plane_height;
   int plane_width;
@@ -36,41 +102,18 @@ extern "C" _GENX_MAIN_ void denoise_rows(SurfaceIndex frame [[type("buffer_t")]]
     plane_height = height;
   }
   int plane_table = index > 0 ? 8192 : 0;
-  if (y >= plane_height) return;
-  vector<ushort, 32> active = (yLanes < globalSizeX) & (yLanes < plane_height);
-  vector<int, 32> startLanes = plane_offset + yLanes * plane_width;
-  vector<ushort, 32> left = gather<uchar, 32>(frame, startLanes) * 256;
-  vector<int, 32> left2 = left;
-  int x = 0;
-  for (; x < plane_width && plane_width - (uint)x > 15; x += 16) {
-    matrix<ushort, 32, 16> filteredBlock;
-    uint start = plane_offset + y * (uint)plane_width;
-    uint frameOffset = start + x;
-    matrix<uchar, 32, 16> frameBlock = readPartialBlock<uchar, 32, 16>(frame, frameOffset, plane_width);
-    vector<ushort, 32> value = frameBlock.column(0) * 256;
-    vector<int, 32> result = cm_min<int>(
-        cm_max<int>(value + gather<short, 32>(spatial, plane_table * 2 + (((left2 - value) >> 4) + 4096) * 2), 0),
-        65280);
-    filteredBlock.column(0) = result;
-#pragma unroll
-    for (int n = 1; n < 16; ++n) {
-      value = frameBlock.column(n) * 256;
-      result = cm_min<int>(
-          cm_max<int>(value + gather<short, 32>(spatial, plane_table * 2 + (((result - value) >> 4) + 4096) * 2), 0),
-          65280);
-      filteredBlock.column(n) = result;
-    }
-    writePartialBlock<ushort, 32, 16>(active.replicate<32, 1, 16, 0>(0), filtered, frameOffset * 2, plane_width * 2u,
-                                      filteredBlock);
-    left2 = result;
-  }
-  for (; x < plane_width; ++x) {
-    vector<int, 32> frameOffsets = startLanes + x;
+  if (originX >= plane_height) return;
+  vector<ushort, 32> active = (y < globalSizeX) & (y < plane_height);
+  vector<int, 32> start = plane_offset + y * plane_width;
+  vector<ushort, 32> left = gather<uchar, 32>(frame, start) * 256;
+  vector<int, 32> leftForSpatial = left;
+  for (int x = 0; x < plane_width; ++x) {
+    vector<int, 32> frameOffsets = start + x;
     vector<ushort, 32> value = gather<uchar, 32>(frame, frameOffsets) * 256;
-    vector<int, 32> result = cm_min<int>(
-        cm_max<int>(value + gather<short, 32>(spatial, plane_table * 2 + (((left2 - value) >> 4) + 4096) * 2), 0),
-        65280);
+    vector<int, 32> result = cm_min<int>(cm_max<int>(
+        value + gather<short, 32>(spatial, plane_table * 2 + (((leftForSpatial - value) >> 4) + 4096) * 2), 0),
+                                         65280);
     scatterIf<short, 32>(active, filtered, frameOffsets * 2, result);
-    left2 = result;
+    leftForSpatial = result;
   }
 }

@@ -66,7 +66,7 @@ inline _GENX_ void dilate_image_edge(int row, SurfaceIndex src, int srcWidth, in
   vector<int, 16> x = originX + lanes;
   int y = cm_group_id(1) * 8 + row;
   bool yIsBelow = y < globalSizeY;
-  if (!(originX < globalSizeX && yIsBelow)) return;
+  if (!yIsBelow) return;
   vector<ushort, 16> xIsBelow = x < srcWidth;
   bool picksBrightest_x = y < srcHeight;
   vector<ushort, 16> active = xIsBelow & (ushort)picksBrightest_x;

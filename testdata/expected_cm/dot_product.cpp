@@ -1,6 +1,6 @@
-// dot_product: each thread runs a row of 32 work-items. Thread space: one group of 2 per work-group.
+// dot_product: each thread runs a row of 64 work-items. Thread space: one group of 1 per work-group.
 // cl2cm contract 2
-//   kernel dot_product unit=64,1,1 threads=2 slm=256 args=5
+//   kernel dot_product unit=64,1,1 threads=1 slm=256 args=5
 //   assume local-size=64,1,1 global-offset=none sizes=small
 //   assume arg=3 local-bytes=256
 //   param a           buffer arg=0
@@ -18,26 +18,21 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void dot_product(
     SurfaceIndex partialSums [[type("buffer_t")]], int count) {
   cm_slm_init(256);
   uint scratch = cm_slm_alloc(256);
-  int thread = cm_local_id(0);
-  int lid = thread * 32;
-  vector<int, 32> lanes(kLanes);
-  vector<int, 32> lidLanes = lid + lanes;
   int unitX = cm_group_id(0);
-  int i = unitX * 64 + lid;
-  vector<int, 32> iLanes = i + lanes;
-  vector<float, 32> aBlock;
-  read(a, i * 4u, aBlock);
-  vector<float, 32> bBlock;
-  read(b, i * 4u, bBlock);
-  writeLocalBlock<float, 32>(scratch, thread * 128, choose<float, 32>(iLanes < count, aBlock * bBlock, 0.0f));
-  localBarrier();
+  int i = unitX * 64;
+  vector<int, 64> lanes(kLanes);
+  vector<int, 64> iLanes = i + lanes;
+  vector<float, 64> aBlock = readRow<float, 64>(a, i * 4u);
+  vector<float, 64> bBlock = readRow<float, 64>(b, i * 4u);
+  writeLocalBlock<float, 64>(scratch, 0, choose<float, 64>(iLanes < count, aBlock * bBlock, 0.0f));
+  cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);
   for (int stride = 32; stride > 0; stride >>= 1) {
-    if (stride > lid) {
-      writeLocalIf<float, 32>(lidLanes < stride, scratch, lidLanes,
-                              readLocalIf<float, 32>(lidLanes < stride, scratch, lidLanes) +
-                              readLocalIf<float, 32>(lidLanes < stride, scratch, lid + (uint)stride + lanes));
+    if ((stride > lanes).any()) {
+      writeLocalIf<float, 64>(stride > lanes, scratch, lanes,
+                              readLocalIf<float, 64>(stride > lanes, scratch, lanes) +
+                              readLocalIf<float, 64>(stride > lanes, scratch, stride + lanes));
     }
-    localBarrier();
+    cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);
   }
-  if ((lidLanes == 0).any()) writeScalar<float>(partialSums, unitX * 4, readLocal<float, 1>(scratch, 0)[0]);
+  writeScalar<float>(partialSums, unitX * 4, readLocal<float, 1>(scratch, 0)[0]);
 }

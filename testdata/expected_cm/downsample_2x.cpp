@@ -53,7 +53,7 @@ inline _GENX_ void downsample_2x_edge(int row, SurfaceIndex src, SurfaceIndex ds
   vector<int, 16> lanes(kLanes);
   vector<int, 16> xLanes = x + lanes;
   int y = cm_group_id(1) * 16 + row;
-  if (x >= globalSizeX || y >= globalSizeY) return;
+  if (y >= globalSizeY) return;
   vector<uint, 16> srcOffsets = y * 2 * (uint)srcPitch + xLanes * 2;
   vector<ushort, 16> srcValue = gather<ushort, 16>(src, srcOffsets);
   vector<uchar, 16> converted = srcValue;

@@ -16,7 +16,6 @@
 extern "C" _GENX_MAIN_ void hash_keys(SurfaceIndex keys [[type("buffer_t")]], SurfaceIndex buckets [[type("buffer_t")]],
                                       unsigned long long seed, uint bucketCount, int globalSizeX) {
   int originX = cm_group_id(0) * 64;
-  if (originX >= globalSizeX) return;
   vector<long long, 64> keysBlock = readRow<long long, 64>(keys, originX * 8u);
   vector<uint, 64> state_0 = vector<int, 64>(keysBlock) ^ (int)seed;
   vector<uint, 64> state_0_2 = state_0 * 0x7f4a7c15;

@@ -22,7 +22,6 @@ extern "C" _GENX_MAIN_ void idct_8x8(SurfaceIndex coefficients [[type("buffer_t"
                                      SurfaceIndex pixels [[type("buffer_t")]], int width, int globalSizeX) {
   vector<short, 64> basis(kBasis);
   int originX = cm_group_id(0) * 16;
-  if (originX >= globalSizeX) return;
   vector<int, 16> lanes(kLanes);
   vector<ushort, 16> reachesRows = originX + lanes < globalSizeX;
   uint product = cm_group_id(1) * 8 * width;

@@ -15,7 +15,6 @@
 extern "C" _GENX_MAIN_ void interpreter(SurfaceIndex programs [[type("buffer_t")]], int length,
                                         SurfaceIndex results [[type("buffer_t")]], int globalSizeX) {
   int originX = cm_group_id(0) * 16;
-  if (originX >= globalSizeX) return;
   vector<int, 16> lanes(kLanes);
   vector<int, 16> position = originX + lanes;
   long long lengthAsLong = length;

@@ -66,7 +66,7 @@ inline _GENX_ void median_3x3_edge(int row, SurfaceIndex src, SurfaceIndex dst, 
   vector<int, 16> lanes(kLanes);
   vector<int, 16> xLanes = x + lanes;
   int y = cm_group_id(1) * 8 + row;
-  if (x >= globalSizeX || y >= globalSizeY) return;
+  if (y >= globalSizeY) return;
   uint srcOffset = cm_min<int>(cm_max<int>(y - 1, 0), (int)(height - 1u)) * (uint)width;
   vector<int, 16> srcOffsets = cm_min<int>(cm_max<int>(xLanes - 1, 0), (int)(width - 1u));
   vector<uchar, 16> window_0 = gather<uchar, 16>(src, srcOffset + srcOffsets);

@@ -56,13 +56,24 @@ inline _GENX_ vector<float, 64> cl_exp(vector<float, 64> x) {
 inline _GENX_ vector<float, 64> cl_erfc(vector<float, 64> x) {
   vector<float, 64> magnitude = absolute<float, 64>(x);
   vector<float, 64> a = choose<float, 64>(magnitude > 10.3f, 10.3f, magnitude);
-  vector<float, 64> inverse = quotient<float, 64>(1.0f, a + 3.0f);
+  vector<float, 64> inverse = cm_inv(a + 3.0f);
   vector<float, 64> sum = a * 2.0f * inverse - 1.0f;
   vector<float, 64> factor = (((((((((sum * -0.00032451635f - 0.00048160437f) * sum + 0.0030806581f) * sum -
                                     0.0012272515f) * sum - 0.02684014f) * sum + 0.11952921f) * sum - 0.31046596f) *
                                 sum + 0.5902283f) * sum - 0.8833945f) * sum + 1.0740069f) * inverse;
   vector<float, 64> square = a * a;
-  vector<float, 64> tail = cl_exp(-square) * (factor + factor * fusedMultiplyAdd<float, 64>(-a, a, square));
+  vector<float, 64> part = -square;
+  vector<float, 64> difference = part * 1.442695f + 12582912.0f - 12582912.0f;
+  sum = part + difference * -0.69314575f + difference * -1.4286068e-06f;
+  vector<float, 64> tailSum = difference + 12583166.0f;
+  vector<uint, 64> bits = tailSum.format<uint>();
+  vector<uint, 64> tailBits = (bits >> 1) << 23;
+  vector<uint, 64> tailDifference = (bits << 23) - tailBits;
+  vector<float, 64> tail = (sum *
+                            ((((sum * 0.008290073f + 0.041898407f) * sum + 0.16667642f) * sum + 0.49999148f) * sum +
+                             0.9999997f) + 1.0f) *
+                           tailBits.format<float>() * tailDifference.format<float>() *
+                           (factor + factor * fusedMultiplyAdd<float, 64>(-a, a, square));
   tail.merge(2.0f - tail, x < 0.0f);
   vector<float, 64> result = choose<float, 64>(magnitude < 8.6736174e-19f, 1.0f, tail);
   return result;
@@ -78,7 +89,6 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void option_price(
     SurfaceIndex years [[type("buffer_t")]], SurfaceIndex price [[type("buffer_t")]], float rate, float volatility,
     int globalSizeX) {
   int originX = cm_group_id(0) * 64;
-  if (originX >= globalSizeX) return;
   vector<float, 64> yearsBlock = readRow<float, 64>(years, originX * 4u);
   vector<float, 64> spread = volatility * cm_sqrt(yearsBlock);
   vector<float, 64> spotBlock = readRow<float, 64>(spot, originX * 4u);

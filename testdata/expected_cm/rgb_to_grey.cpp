@@ -14,7 +14,6 @@
 extern "C" _GENX_MAIN_ void rgb_to_grey(SurfaceIndex rgb [[type("buffer_t")]], SurfaceIndex grey [[type("buffer_t")]],
                                         int globalSizeX) {
   int originX = cm_group_id(0) * 64;
-  if (originX >= globalSizeX) return;
   matrix<uchar, 3, 64> rgbPlanes = readPlanes<uchar, 3, 1, 64>(rgb, originX * 3u, 0);
   vector<uchar, 64> red = rgbPlanes.row(0);
   vector<uchar, 64> green = rgbPlanes.row(1);

@@ -21,7 +21,7 @@ extern "C" _GENX_MAIN_ void row_sums(SurfaceIndex src [[type("buffer_t")]],
   int y = cm_group_id(0) * 64;
   vector<int, 64> lanes(kLanes);
   vector<int, 64> yLanes = y + lanes;
-  if (y >= globalSizeX || y >= height) return;
+  if (y >= height) return;
   vector<ushort, 64> active = (yLanes < globalSizeX) & (yLanes < height);
   vector<int, 64> total = 0;
   int x = 0;
@@ -31,7 +31,7 @@ extern "C" _GENX_MAIN_ void row_sums(SurfaceIndex src [[type("buffer_t")]],
     if ((int)(x + 16u) <= width && y + 64 <= srcRows) {
       srcBlock = readTile<uchar, 64, 16>(src2d, x, y);
     } else {
-      srcBlock = readPartialBlock<uchar, 64, 16>(src, y * (uint)width + x, width);
+      srcBlock = readUnalignedBlock<uchar, 64, 16>(src, y * (uint)width + x, width);
     }
     int xForSums;
 #pragma unroll

@@ -16,7 +16,6 @@
 extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void saxpy(
     SurfaceIndex x [[type("buffer_t")]], SurfaceIndex y [[type("buffer_t")]], float a, int count, int globalSizeX) {
   int i = cm_group_id(0) * 64;
-  if (i >= globalSizeX) return;
   vector<float, 64> xBlock = readRow<float, 64>(x, i * 4u);
   vector<float, 64> yBlock = readRow<float, 64>(y, i * 4u);
   writeFirst<float, 64>(cm_max<int>(cm_min<int>(globalSizeX, count), 0) - i, y, i * 4u, yBlock + a * xBlock);

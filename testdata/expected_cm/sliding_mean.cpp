@@ -6,6 +6,8 @@
 //   param src2d       view arg=0 pitch=1*arg2
 //   param srcRows     view-rows view=src2d
 //   param dst         buffer arg=1
+//   param dst2d       view arg=1 pitch=1*arg2
+//   param dstRows     view-rows view=dst2d
 //   param width       value arg=2
 //   param radius      value arg=3
 //   param globalSizeX global-size dim=0
@@ -14,18 +16,23 @@
 #include <cm/cm.h>
 #include "cl2cm_helpers.h"
 
+inline _GENX_ void sliding_mean_edge(SurfaceIndex src, SurfaceIndex dst, int width, int radius, int globalSizeX);
+
 // A horizontal box blur whose cost does not grow with its radius. One work-item slides a window along each row.
 extern "C" _GENX_MAIN_ void sliding_mean(SurfaceIndex src [[type("buffer_t")]],
                                          SurfaceIndex src2d [[type("image2d_media_block_t")]], int srcRows,
-                                         SurfaceIndex dst [[type("buffer_t")]], int width, int radius,
-                                         int globalSizeX) {
+                                         SurfaceIndex dst [[type("buffer_t")]],
+                                         SurfaceIndex dst2d [[type("image2d_media_block_t")]], int dstRows, int width,
+                                         int radius, int globalSizeX) {
   int originX = cm_group_id(0) * 32;
-  if (originX >= globalSizeX) return;
+  // No work-item of this thread is idle or meets an edge.
+  bool interior = originX + 32 <= globalSizeX;
+  if (!interior) {
+    sliding_mean_edge(src, dst, width, radius, globalSizeX);
+    return;
+  }
   vector<int, 32> lanes(kLanes);
-  // Pixels outside the row count as black.
-  vector<int, 32> position = originX + lanes;
-  vector<ushort, 32> reachesDst = position < globalSizeX;
-  vector<int, 32> rowLanes = position * width;
+  vector<int, 32> rowLanes = (originX + lanes) * width;
   vector<int, 32> sum = 0;
   int x = 0;
   for (;;) {
@@ -36,13 +43,14 @@ extern "C" _GENX_MAIN_ void sliding_mean(SurfaceIndex src [[type("buffer_t")]],
     if ((int)(x + 16u) <= width && originX + 32 <= srcRows) {
       srcBlock = readTile<uchar, 32, 16>(src2d, x, originX);
     } else {
-      srcBlock = readPartialBlock<uchar, 32, 16>(src, row + x, width);
+      srcBlock = readUnalignedBlock<uchar, 32, 16>(src, row + x, width);
     }
 #pragma unroll
     for (int n = 0; n < 16; ++n) sum += srcBlock.column(n);
     x += 16;
   }
   for (; x < cm_min<int>(radius, width); ++x) sum += gather<uchar, 32>(src, rowLanes + x);
+  // Pixels outside the row count as black.
   int x2 = 0;
   for (;;) {
     for (;;) {
@@ -58,14 +66,14 @@ extern "C" _GENX_MAIN_ void sliding_mean(SurfaceIndex src [[type("buffer_t")]],
       if (partialSum >= 0 && (int)(partialSum + 16u) <= width && condition) {
         srcBlock = readTile<uchar, 32, 16>(src2d, partialSum, originX);
       } else {
-        srcBlock = readPartialBlock<uchar, 32, 16>(src, srcOffset + radius, width);
+        srcBlock = readUnalignedBlock<uchar, 32, 16>(src, srcOffset + radius, width);
       }
       sum += srcBlock.column(0);
       matrix<uchar, 32, 16> srcBlockForSum;
       if (x2 >= (int)(radius + 1u) && (int)(x2 + 15u) <= (int)(width + (uint)radius) && condition) {
         srcBlockForSum = readTile<uchar, 32, 16>(src2d, x2 - (uint)radius - 1, originX);
       } else {
-        srcBlockForSum = readPartialBlock<uchar, 32, 16>(src, srcOffset - radius - 1, width);
+        srcBlockForSum = readUnalignedBlock<uchar, 32, 16>(src, srcOffset - radius - 1, width);
       }
       matrix<uchar, 32, 16> dstBlock;
       sum -= srcBlockForSum.column(0);
@@ -76,13 +84,32 @@ extern "C" _GENX_MAIN_ void sliding_mean(SurfaceIndex src [[type("buffer_t")]],
         sum -= srcBlockForSum.column(n);
         dstBlock.column(n) = divide<int, 32>(sum, radius * 2u + 1);
       }
-      writePartialBlock<uchar, 32, 16>(reachesDst.replicate<32, 1, 16, 0>(0), dst, srcOffset, width, dstBlock);
+      if ((x2 & 3) == 0 && x2 >= 0 && (int)(x2 + 16u) <= width && originX + 32 <= dstRows) {
+        writeTile<uchar, 32, 16>(dst2d, x2, originX, dstBlock);
+      } else {
+        writeUnalignedBlock<uchar, 32, 16>(dst, srcOffset, width, dstBlock);
+      }
       x2 += 16;
     }
     if (x2 >= width) break;
     if ((int)(x2 + (uint)radius) < width) sum += gather<uchar, 32>(src, rowLanes + x2 + radius);
     if (x2 > radius) sum -= gather<uchar, 32>(src, rowLanes + x2 - radius - 1);
-    scatterIf<uchar, 32>(reachesDst, dst, rowLanes + x2, divide<int, 32>(sum, radius * 2u + 1));
+    scatter<uchar, 32>(dst, rowLanes + x2, divide<int, 32>(sum, radius * 2u + 1));
     ++x2;
+  }
+}
+
+// The same under masks, for threads at an edge and for rows that block messages cannot reach.
+inline _GENX_ void sliding_mean_edge(SurfaceIndex src, SurfaceIndex dst, int width, int radius, int globalSizeX) {
+  vector<int, 32> lanes(kLanes);
+  vector<int, 32> position = cm_group_id(0) * 32 + lanes;
+  vector<ushort, 32> reachesDst = position < globalSizeX;
+  vector<int, 32> row = position * width;
+  vector<int, 32> sum = 0;
+  for (int x = 0; x < cm_min<int>(radius, width); ++x) sum += gather<uchar, 32>(src, row + x);
+  for (int x = 0; x < width; ++x) {
+    if ((int)(x + (uint)radius) < width) sum += gather<uchar, 32>(src, row + x + radius);
+    if (x > radius) sum -= gather<uchar, 32>(src, row + x - radius - 1);
+    scatterIf<uchar, 32>(reachesDst, dst, row + x, divide<int, 32>(sum, radius * 2u + 1));
   }
 }

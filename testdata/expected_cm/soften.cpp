@@ -69,7 +69,7 @@ inline _GENX_ void soften_edge(int row, SurfaceIndex dst, int dstWidth, int dstH
   vector<int, 16> lanes(kLanes);
   vector<int, 16> position_xLanes = position_x + lanes;
   int position_y = cm_group_id(1) * 8 + row;
-  if (position_x >= globalSizeX || position_y >= globalSizeY) return;
+  if (position_y >= globalSizeY) return;
   vector<float, 16> sum_x = 0.0f;
   for (int dy = -1; dy <= 1; ++dy) {
     for (int dx = -1; dx <= 1; ++dx) {

@@ -21,23 +21,21 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void sparse_rows(
   int row = cm_group_id(0) * 32;
   vector<int, 32> lanes(kLanes);
   vector<int, 32> rowLanes = row + lanes;
-  if (row >= globalSizeX) return;
   vector<int, 32> i;
   read(rowStarts, row * 4u, i);
   vector<float, 32> sum = 0.0f;
   int i_step = 0;
-  vector<float, 32> sum2 = 0.0f;
   vector<ushort, 32> running = rowLanes < globalSizeX;
   for (;;) {
     vector<int, 32> i2 = i + i_step;
     vector<int, 32> rowStartsBlock = readPartialRow<int, 32>(rowStarts, (row + 1) * 4u);
-    sum2.merge(sum, running);
     running &= i2 < rowStartsBlock;
     if (!running.any()) break;
     vector<int, 32> valuesOffsets = i2 * 4;
     vector<float, 32> valuesValue = gather<float, 32>(values, valuesOffsets);
-    sum += valuesValue * gather<float, 32>(x, gather<int, 32>(columns, valuesOffsets) * 4);
+    vector<float, 32> sum2 = sum + valuesValue * gather<float, 32>(x, gather<int, 32>(columns, valuesOffsets) * 4);
+    sum.merge(sum2, running);
     i_step += 1u;
   }
-  writeFirst<float, 32>(globalSizeX - row, y, row * 4u, sum2);
+  writeFirst<float, 32>(globalSizeX - row, y, row * 4u, sum);
 }

@@ -56,7 +56,7 @@ inline _GENX_ void transpose_bytes_edge(int row, SurfaceIndex src, SurfaceIndex 
   vector<int, 16> xLanes = x + lanes;
   int y = cm_group_id(1) * 16 + row;
   bool yIsBelow = y < globalSizeY;
-  if (!(x < globalSizeX && yIsBelow)) return;
+  if (!yIsBelow) return;
   vector<uchar, 16> srcBlock = readUnalignedRow<uchar, 16>(src, y * (uint)width + x);
   scatterIf<uchar, 16>((xLanes < globalSizeX) & (ushort)yIsBelow & (xLanes < width) & (ushort)(y < height), dst,
                        xLanes * height + y, srcBlock);

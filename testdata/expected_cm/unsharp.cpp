@@ -91,7 +91,7 @@ inline _GENX_ void unsharp_edge(int row, SurfaceIndex src, int srcWidth, int src
   vector<int, 16> lanes(kLanes);
   vector<int, 16> position_xLanes = position_x + lanes;
   int position_y = cm_group_id(1) * 4 + row;
-  if (position_x >= globalSizeX || position_y >= globalSizeY) return;
+  if (position_y >= globalSizeY) return;
   vector<int, 16> srcOffsets = cm_min<int>(cm_max<int>(position_xLanes - 2, 0), srcWidth - 1);
   uint srcOffset = cm_min<int>(cm_max<int>(position_y - 2, 0), srcHeight - 1) * (uint)srcPitch;
   vector<float, 16> blurred = gather<uchar, 16>(src, srcOffset + srcOffsets) * 0.003921569f;

@@ -66,7 +66,7 @@ inline _GENX_ void upsample_2x_edge(int row, SurfaceIndex src, SurfaceIndex dst,
   int unitX = cm_group_id(0);
   int x = unitX * 32;
   int y = cm_group_id(1) * 8 + row;
-  if (x >= globalSizeX || y >= globalSizeY) return;
+  if (y >= globalSizeY) return;
   int srcOffset = y >> 1;
   vector<int, 32> pattern(kPattern);
   writeFirst<ushort, 32>(globalSizeX - x, dst, (y * (uint)dstPitch + x) * 2,

@@ -92,7 +92,7 @@ inline _GENX_ void yuv420_to_rgba_edge(int row, SurfaceIndex planeY, SurfaceInde
   vector<int, 16> xLanes = x + lanes;
   int y = cm_group_id(1) * 8 + row;
   bool yIsBelow = y < globalSizeY;
-  if (!(x < globalSizeX && yIsBelow)) return;
+  if (!yIsBelow) return;
   vector<ushort, 16> active = (xLanes < globalSizeX) & (ushort)yIsBelow;
   uint rgbaOffset = y * (uint)width;
   vector<uint, 16> rgbaOffsets = rgbaOffset + xLanes;

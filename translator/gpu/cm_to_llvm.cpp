@@ -38,11 +38,13 @@ class GenerateModule : public clang::ASTFrontendAction {
 std::unique_ptr<llvm::Module> compileToLlvm(const CmSource& source, const GpuTarget& target,
                                             llvm::LLVMContext& context) {
   const std::vector<std::string> dialect = dialectOptions(source, target);
-  // CmDevice's format has 32-bit pointers. Lanes that were never set may be passed to functions.
+  // CmDevice's format has 32-bit pointers. Lanes that were never set may be passed to functions. The end
+  // of a variable's life would stand between a loop's test and its exit, and keep the loop from being rotated.
   std::vector<const char*> arguments{"-triple",
                                      "spir-unknown-unknown",
                                      "-O2",
                                      "-relaxed-aliasing",
+                                     "-disable-lifetime-markers",
                                      "-nostdsysteminc",
                                      "-no-enable-noundef-analysis",
                                      "-fbracket-depth",

@@ -15,6 +15,7 @@
 #include "translator/gpu/divisions.h"
 #include "translator/gpu/genx_intrinsics.h"
 #include "translator/gpu/loop_forms.h"
+#include "translator/gpu/mask_forms.h"
 #include "translator/gpu/message_forms.h"
 #include "translator/gpu/operand_forms.h"
 #include "translator/gpu/wide_integers.h"
@@ -113,7 +114,7 @@ class KernelLowering {
       if (isa<llvm::StoreInst>(in)) writeRegion(*root, {}, in.getOperand(0));
     } else if (auto* call = dyn_cast<llvm::CallInst>(&in); call != nullptr && !isa<llvm::IntrinsicInst>(call)) {
       result = lowerCall(*call);
-    } else if (!in.isLifetimeStartOrEnd() && !isa<llvm::NoAliasScopeDeclInst>(in)) {
+    } else if (!isa<llvm::NoAliasScopeDeclInst>(in)) {
       return;
     }
     if (result != nullptr) in.replaceAllUsesWith(result);
@@ -134,7 +135,9 @@ class KernelLowering {
       name += std::string(".") + kAtomics[constant(operands[0])];
       operands.erase(operands.begin());
     }
-    if (!scopes_.empty() && (name.starts_with("oword") || name.starts_with("media") || name == "barrier"))
+    const bool isLscBlock = name.starts_with("lsc.") && lanesOf(operands[0]->getType()) == 1;
+    if (!scopes_.empty() &&
+        (isLscBlock || name.starts_with("oword") || name.starts_with("media") || name == "sample" || name == "barrier"))
       fail("block I/O and barriers are not allowed inside SIMD_IF");
     return intrinsic(name, call.getType(), operands);
   }
@@ -347,10 +350,12 @@ void lowerToGenX(llvm::Module& module, const CmSource& source, const GpuTarget& 
             "function(instsimplify,dce,sroa,early-cse,simplifycfg,loop(loop-unroll-full),"
             "simplifycfg<bonus-inst-threshold=12>,loop-simplify,lcssa),globaldce");
   onKernels(rotateLoops);
-  onKernels(markShortBarrierLoops);
+  onKernels(markLoopsToUnroll);
   runPasses(module, "function(loop(loop-unroll-full),early-cse,simplifycfg<bonus-inst-threshold=12>)");
   onKernels(foldRegionsOfSplats);
   runPasses(module, "function(instsimplify,dce)");
+  onKernels(simplifyMasks);
+  runPasses(module, "function(instsimplify,adce)");
   onKernels([](llvm::Function& kernel) { llvm::for_each(kernel, joinConditions); });
   if (!target.hasWideIntegers()) onKernels(splitWideIntegers);
   for (const auto step : {expandDivisions, chooseMessageForms, chooseOperands, packSparseRegions}) onKernels(step);

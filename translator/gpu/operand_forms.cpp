@@ -104,6 +104,26 @@ Value* fieldAsRegion(Builder& b, Instruction& in) {
       in.getType());
 }
 
+// A zero that the back end cannot know to be one. No thread space has 2^31 groups in a row.
+Value* hiddenZero(Builder& b) { return b.CreateLShr(callIntrinsic(b, "group.id.x", b.getInt32Ty(), {}), 31); }
+
+// LLVM does not see through regions.
+unsigned usedBits(const Value* value, const llvm::DataLayout& layout) {
+  while (intrinsicOf(*value).starts_with("rdregioni")) value = llvm::cast<Instruction>(value)->getOperand(0);
+  return llvm::computeKnownBits(value, layout).countMaxActiveBits();
+}
+
+// As for the indices of atomics in SLM, which CM passes as words.
+Value* withoutRoundTrip(Instruction& in) {
+  Value* narrow = nullptr;
+  Value* wide = nullptr;
+  return match(&in, m_ZExt(m_Value(narrow))) && match(narrow, m_Trunc(m_Value(wide))) &&
+                 wide->getType() == in.getType() &&
+                 usedBits(wide, in.getDataLayout()) <= narrow->getType()->getScalarSizeInBits()
+             ? wide
+             : nullptr;
+}
+
 // A mad takes no 32-bit immediate, and the back end would fill a whole vector with its addend.
 void holdAddendAsScalar(Builder& b, Instruction& in) {
   const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&in);
@@ -113,10 +133,8 @@ void holdAddendAsScalar(Builder& b, Instruction& in) {
       lanesOf(in.getType()) < 16 || !in.getType()->getScalarType()->isFloatTy() ||
       !match(in.getOperand(2), m_APFloat(addend)) || !addend->isNormal())
     return;
-  // It must not see that this is zero.
-  Value* zero =
-      callIntrinsic(b, "umin", b.getInt32Ty(), {callIntrinsic(b, "group.id.x", b.getInt32Ty(), {}), b.getInt32(0)});
-  Value* scalar = b.CreateFAdd(b.CreateUIToFP(zero, b.getFloatTy()), llvm::ConstantFP::get(b.getFloatTy(), *addend));
+  Value* scalar =
+      b.CreateFAdd(b.CreateUIToFP(hiddenZero(b), b.getFloatTy()), llvm::ConstantFP::get(b.getFloatTy(), *addend));
   in.setOperand(2, b.CreateVectorSplat(lanesOf(in.getType()), scalar));
 }
 
@@ -160,6 +178,7 @@ void chooseOperands(llvm::Function& function) {
     holdAddendAsScalar(b, in);
     Value* better = shiftedIntoPlace(b, in);
     if (better == nullptr) better = extremeOfWords(b, in, extendedBytes);
+    if (better == nullptr) better = withoutRoundTrip(in);
     if (better != nullptr) in.replaceAllUsesWith(better);
   }
   // Backwards, so that a mask meets its shift before that is replaced.
@@ -202,7 +221,7 @@ void packSparseRegions(llvm::Function& function) {
         readRegion(b, b.CreateBitCast(whole, dwordVector(b, whole->getType()->getPrimitiveSizeInBits() / 32)),
                    dwordVector(b, region.lanes), {0, region.lanes, region.stride}, b.getInt16(4 * region.firstDword));
     // The back end would fold a plain copy into its users again.
-    packed = callIntrinsic(b, "umin", packed->getType(), {packed, llvm::Constant::getAllOnesValue(packed->getType())});
+    packed = b.CreateOr(packed, b.CreateVectorSplat(region.lanes, hiddenZero(b)));
     for (Instruction* read : reads) {
       b.SetInsertPoint(read);
       const unsigned parts = 32 / read->getType()->getScalarSizeInBits();

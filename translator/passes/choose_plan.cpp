@@ -58,8 +58,9 @@ void fitToGroup(Plan& plan, const Workload& workload, const PassContext& context
   const auto [x, y, z] = plan.unitSize = context.specialization.localSize;
   const unsigned items = x * y * z;
   GangShape& shape = plan.gang;
-  unsigned lanes = std::min(shape.lanes(),
-                            context.device.switchesThreads && items < 2 * kMaxColumns ? kMaxColumns / 2 : kMaxColumns);
+  // A thread in lock-step cannot be narrowed if it spills, so it starts no wider than it must be.
+  unsigned lanes =
+      std::min(shape.lanes(), context.device.hasRegions && workload.needsLockStep ? kLockStepLanes : kMaxColumns);
   // On a GPU, a gang is forced narrow to keep it from spilling, as Intel's compiler falls back to eight lanes.
   const bool isForced = context.device.hasRegions && context.kernel.options.forcedGang;
   const unsigned inStep = isForced ? std::clamp(lanes, 8U, kLockStepLanes) : kLockStepLanes;

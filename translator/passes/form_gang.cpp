@@ -51,9 +51,13 @@ class GangFormer : public Rewriter {
       return copyWith(old, {map(old.operands[0]), b.binary(Op::Or, within, first)}, old.attrs);
     }
     if (old.op == Op::Vote && holdsSubGroups()) {
-      Value* first = b.binary(Op::And, lane(0), -int64_t{subGroupSize_});
-      Value* bits = b.unary(Op::Vote, b.binary(Op::Shl, map(old.operands[0]), first));
-      return bind(old.result(), b.binary(Op::And, b.binary(Op::LShr, bits, first), (int64_t{1} << subGroupSize_) - 1));
+      Value* zero = b.integer(Scalar::I32, 0);
+      Value* sum = zero;
+      for (int64_t first = 0; first < shape_.cols; first += subGroupSize_) {
+        Value* isMember = b.binary(Op::Eq, b.binary(Op::And, lane(0), -int64_t{subGroupSize_}), first);
+        sum = b.select(isMember, b.unary(Op::Vote, b.select(isMember, map(old.operands[0]), zero)), sum);
+      }
+      return bind(old.result(), sum);
     }
     if (old.op != Op::Query) return copy(old);
     const auto& query = old.as<QueryAttrs>();

@@ -78,7 +78,7 @@ void Vectorizer::rewriteOperation(const Instruction& old) {
   const Type type = typeOf(old.result());
   if (analysis::isQuery(old.result(), Query::Lane)) return bind(old.result(), b.ramp(type));
   Values operands = map(old.operands);
-  // A ballot, in which each lane gives its own bit or zero.
+  // A sum, such as a ballot, in which each lane gives its own bit or zero.
   if (old.op == Op::Vote && type.scalar != Scalar::Bool) {
     const Type lanes = gang_.typeOf(type.scalar, gang_.axes());
     Value* terms = b.select(b.broadcast(mask_, lanes), b.broadcast(operands[0], lanes), b.integer(lanes, 0));
@@ -186,6 +186,21 @@ void Vectorizer::rewriteDivergentIf(const Instruction& old) {
   bind(old.results, runArm(old, elseFirst, &first));
 }
 
+// For each result, the parameter that all exits give for it, or null. Such a parameter can stand still in the lanes
+// that have left, which spares a second variable but makes each round wait for the mask.
+Values Vectorizer::paramsThatAreResults(const Instruction& loop) const {
+  const std::vector<const Instruction*> exits = analysis::exitsOf(*loop.blocks[0]);
+  Values params(loop.results.size());
+  for (size_t i = 0; i < params.size() && context_.device.switchesThreads; ++i) {
+    Value* first = exits[0]->operands[i + 1];
+    const auto givesIt = [&](const Instruction* exit) { return exit->operands[i + 1] == first; };
+    if (first->block == loop.blocks[0].get() && shapes_.of(first) == shapes_.of(loop.result(i)) &&
+        std::ranges::all_of(exits, givesIt))
+      params[i] = first;
+  }
+  return params;
+}
+
 void Vectorizer::rewriteDivergentLoop(const Instruction& old, Shape exits) {
   remark(Remark::Kind::Divergence, "work-items leave the loop at different times, so it runs until the last has left",
          "a trip count that is the same for neighbouring work-items needs no mask");
@@ -193,6 +208,8 @@ void Vectorizer::rewriteDivergentLoop(const Instruction& old, Shape exits) {
   const Type aliveType = gang_.typeOf(Scalar::Bool, exits);
   Value* outerMask = mask_;
   const bool absorbsMask = outerMask->type.rows <= aliveType.rows && outerMask->type.cols <= aliveType.cols;
+
+  const Values kept = paramsThatAreResults(old);
 
   Values initial;
   for (const auto& param : body.params) initial.push_back(widened(old.operands[param->position], typeOf(param.get())));
@@ -202,7 +219,7 @@ void Vectorizer::rewriteDivergentLoop(const Instruction& old, Shape exits) {
   Instruction& loop = b.loop(initial, [&](const Values& params) {
     bind(body.params, params);
     DivergentLoop& state = loops_[&old] = {absorbsMask ? b.boolean(true) : outerMask, params.back(),
-                                           Values(params.begin() + std::ssize(body.params), params.end() - 1)};
+                                           Values(params.begin() + std::ssize(body.params), params.end() - 1), kept};
     state.alive->name = "running";
     for (const auto& result : old.results) {
       if (!result->name.empty()) state.results[result->position]->name = result->name + "_final";
@@ -212,6 +229,11 @@ void Vectorizer::rewriteDivergentLoop(const Instruction& old, Shape exits) {
     Values next;
     for (const auto& param : body.params)
       next.push_back(widened(body.yield().operands[param->position], typeOf(param.get())));
+    for (const auto& param : body.params) {
+      Value*& value = next[param->position];
+      if (std::ranges::count(kept, param.get()) != 0)
+        value = b.select(b.broadcast(state.alive, value->type), value, params[param->position]);
+    }
     next.insert(next.end(), state.results.begin(), state.results.end());
     next.push_back(state.alive);
     return next;
@@ -223,10 +245,12 @@ void Vectorizer::rewriteDivergentLoop(const Instruction& old, Shape exits) {
 
 void Vectorizer::rewriteDivergentBreak(const Instruction& old, DivergentLoop& loop) {
   // Every running lane records its results. Those that go on overwrite them at a later exit.
+  Values results;
   for (size_t i = 0; i < loop.results.size(); ++i) {
     Value*& result = loop.results[i];
     Value* current = widened(old.operands[i + 1], result->type);
-    result = b.select(b.broadcast(loop.alive, result->type), current, result);
+    if (loop.kept[i] == nullptr) result = b.select(b.broadcast(loop.alive, result->type), current, result);
+    results.push_back(loop.kept[i] == nullptr ? result : current);
   }
   Value* condition = map(old.operands[0]);
   if (!condition->type.isScalar()) {
@@ -234,7 +258,7 @@ void Vectorizer::rewriteDivergentBreak(const Instruction& old, DivergentLoop& lo
     mask_ = both(loop.outerMask, loop.alive);
     condition = b.negate(b.emit(Op::Any, Scalar::Bool, {mask_}));
   }
-  b.breakIf(condition, loop.results);
+  b.breakIf(condition, results);
 }
 
 void vectorize(const PassContext& context, Function& function) {

@@ -56,6 +56,10 @@ void Vectorizer::rewriteAccess(const Instruction& old) {
   remark(Remark::Kind::Uniform, "the gang combines its values and makes one atomic update");
   const auto operation = old.as<AtomicAttrs>().operation;
   Values operands = map(old.operands);
+  // As where one lane of a sub-group adds the sum of all.
+  if (Value* active = b.broadcast(mask_, lanes); active->isConstant() && operands[kValueOperand]->type.isScalar() &&
+                                                 !active->isSplat() && std::ranges::count(active->bits, 1U) == 1)
+    return copy(old);
   Value* values = b.select(b.broadcast(mask_, lanes), b.broadcast(operands[kValueOperand], lanes),
                            b.function().constant(lanes, identityOf(operation, lanes.scalar)));
   operands[kValueOperand] = operands.back() =

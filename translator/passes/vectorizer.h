@@ -22,6 +22,7 @@ class Vectorizer : public Rewriter {
     ir::Value* outerMask;  // true if `alive` already accounts for it
     ir::Value* alive;
     ir::Values results;
+    ir::Values kept;  // see paramsThatAreResults
   };
 
   ir::Values rewriteBody(const ir::Block& old) override;
@@ -38,6 +39,7 @@ class Vectorizer : public Rewriter {
   bool needsNoGuard(const ir::Block& arm) const;
   void rewriteDivergentIf(const ir::Instruction& old);
   ir::Values runArm(const ir::Instruction& branch, bool truth, const ir::Values* otherwise);
+  ir::Values paramsThatAreResults(const ir::Instruction& loop) const;
   void rewriteDivergentLoop(const ir::Instruction& old, analysis::Shape exits);
   void rewriteDivergentBreak(const ir::Instruction& old, DivergentLoop& loop);
 

@@ -50,6 +50,9 @@ HELPER uint ballot(bool holds) { return __sum_of_active_lanes(holds ? 1u << LANE
   }                                                                                              \
   BUILTIN int sub_group_non_uniform_all_equal(T x) { return ballot(x != sub_group_broadcast_first(x)) == 0; }
 
+// Only a sum makes 5 of 2 and 3. The order of integers does not matter, so they need no scan.
+#define IS_SUM_OF_WORDS(T, combine) (sizeof(T) <= 4 && (T)0.5f == 0 && combine((T)2, (T)3) == 5)
+
 // A scan only reads lower lanes, so it never meets the garbage.
 #define DEFINE_UNIFORM(T, name, combine, identity)                                       \
   HELPER T name##Step(T x, int distance) {                                               \
@@ -66,6 +69,7 @@ HELPER uint ballot(bool holds) { return __sum_of_active_lanes(holds ? 1u << LANE
     return LANE == 0 ? (T)(identity) : lower;                                            \
   }                                                                                      \
   BUILTIN T sub_group_reduce_##name(T x) {                                               \
+    if (IS_SUM_OF_WORDS(T, combine)) return __sum_of_active_lanes(x); \
     return __permute(sub_group_scan_inclusive_##name(x), (int)get_sub_group_size() - 1); \
   }
 

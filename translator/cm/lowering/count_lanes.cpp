@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "translator/analysis/structure.h"
 #include "translator/cm/lowering/lowering.h"
 #include "translator/passes/rewriter.h"
 
@@ -31,10 +32,31 @@ size_t repeatsIn(const Numbers& numbers) {
   return repeats != 0 && numbers.size() % repeats == 0 ? repeats : 0;
 }
 
+// Whether each row of a block is active or idle as a whole. An idle one may be read, wherever it lies.
+bool takesWholeRows(const Value* mask) {
+  if (mask->isOp(Op::And)) return takesWholeRows(mask->operand(0)) && takesWholeRows(mask->operand(1));
+  if (mask->isOp(Op::Broadcast)) return mask->operand(0)->type.cols == 1;
+  if (!mask->isOp(Op::Shuffle)) return false;
+  const std::vector<int32_t>& pattern = mask->def->pattern();
+  for (size_t i = 0; i < pattern.size(); ++i) {
+    if (pattern[i] != pattern[i - i % mask->type.cols]) return false;
+  }
+  return true;
+}
+
+// A host starts no unit that lies wholly beyond the range.
+bool startsInRange(const Value* start, const Value* bound, const passes::Plan& plan) {
+  if (plan.grouped || !analysis::isQuery(bound, Query::GlobalSize)) return false;
+  const uint32_t dimension = bound->def->as<QueryAttrs>().dimension;
+  const auto scaling = analysis::asScaling(start);
+  return scaling && scaling->second == plan.unitSize[dimension] && analysis::isQuery(scaling->first, Query::UnitId) &&
+         scaling->first->def->as<QueryAttrs>().dimension == dimension;
+}
+
 class LaneCounter : public passes::Rewriter {
  public:
   LaneCounter(const PassContext& context, Function& function)
-      : Rewriter(context.module, function), module_(context.module) {}
+      : Rewriter(context.module, function), module_(context.module), plan_(context.kernel.plan) {}
 
  private:
   void rewrite(const Instruction& old) override {
@@ -43,18 +65,33 @@ class LaneCounter : public passes::Rewriter {
       return prefix ? bind(old.result(), holdsAtStart(*prefix)) : copy(old);
     }
     const bool isBlock = old.op == Op::LoadBlock || old.op == Op::StoreBlock;
-    if (!isBlock || !old.isMasked() || old.dataType().rows != 1 || !placementOf(module_, old).isSurface())
-      return copy(old);
+    if (!isBlock || !old.isMasked() || !placementOf(module_, old).isSurface()) return copy(old);
     Values operands = map(old.operands);
     Value* mask = old.operands[kMaskOperand];
-    if (old.op == Op::LoadBlock && startsActive(mask)) operands[kMaskOperand] = b.boolean(true);
+    if (old.op == Op::LoadBlock && (takesWholeRows(mask) || (old.dataType().rows == 1 && startsActive(mask))))
+      operands[kMaskOperand] = b.boolean(true);
     if (Value* counted = old.op == Op::StoreBlock && fillsOwords(old.dataType()) ? countedMask(mask) : nullptr)
       operands[kMaskOperand] = counted;
+    if (old.op == Op::StoreBlock && old.dataType().rows > 1 && mask->isOp(Op::Shuffle) &&
+        mask->def->operands.size() == 1 && takesWholeRows(mask))
+      return storeRows(old, std::move(operands), map(mask->operand(0)));
     copyWith(old, std::move(operands), old.attrs);
   }
 
+  // Mostly every lane has a row to write, and one test of that spares one for each row.
+  void storeRows(const Instruction& old, Values operands, Value* lanes) {
+    Value* mask = operands[kMaskOperand];
+    const auto storeUnder = [&](Value* active) {
+      operands[kMaskOperand] = active;
+      return b.access(old.op, old.dataType(), operands, old.attrs);
+    };
+    b.ifElse(
+        b.emit(Op::All, Scalar::Bool, {lanes}), [&] { return storeUnder(b.boolean(true)); },
+        [&] { return storeUnder(mask); });
+  }
+
   static bool fillsOwords(Type data) {
-    return bytesOf(data.scalar) <= 4 && data.cols * bytesOf(data.scalar) % kOwordBytes == 0;
+    return data.rows == 1 && bytesOf(data.scalar) <= 4 && data.cols * bytesOf(data.scalar) % kOwordBytes == 0;
   }
 
   bool collect(Value* mask, Prefix& prefix) {
@@ -97,8 +134,10 @@ class LaneCounter : public passes::Rewriter {
 
   Value* holdsAtStart(const Prefix& prefix) {
     Value* all = b.boolean(true);
-    for (const Instruction* each : prefix.comparisons)
-      all = b.binary(Op::And, all, b.binary(each->op, map(prefix.start), boundOf(*each)));
+    for (const Instruction* each : prefix.comparisons) {
+      if (!startsInRange(map(prefix.start), boundOf(*each), plan_))
+        all = b.binary(Op::And, all, b.binary(each->op, map(prefix.start), boundOf(*each)));
+    }
     for (Value* each : prefix.conditions) all = b.binary(Op::And, all, map(each));
     return all;
   }
@@ -133,6 +172,7 @@ class LaneCounter : public passes::Rewriter {
   }
 
   const Module& module_;
+  const passes::Plan& plan_;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "common/contract/cm_contract.h"
 #include "translator/cm/lowering/lowering.h"
@@ -11,8 +12,6 @@ using namespace ir;
 
 namespace {
 
-// Half of the register file; the rest is left for values.
-constexpr uint64_t kPrivateRegisterBytes = 2048;
 // A constant in registers costs a move per element in every thread, and one in a table a message per use.
 constexpr uint64_t kConstantRegisterBytes = 128;
 constexpr uint64_t kMaxScratchBytesPerUnit = uint64_t{1} << 30;
@@ -61,7 +60,7 @@ void placeObjects(const PassContext& context, Function& entry) {
       const auto size = static_cast<uint64_t>(bytes);
       std::optional<Placement>& place = variable->as<VariableAttrs>().placement;
       registerBytes += size;
-      if (registerBytes <= kPrivateRegisterBytes) {
+      if (std::cmp_less_equal(registerBytes, context.device.maxValueBytes())) {
         place = inRegisters(size, variableTypes[variable]);
         if (rowTypes.contains(variable)) divideIntoRows(*place, rowTypes.at(variable));
       } else {

@@ -6,13 +6,15 @@ HELPER real nearestInteger(real x, real factor) { return mad(x, factor, ROUNDER)
 HELPER real limited(real x, real limit) { return atLeast(atMost(x, limit), -limit); }
 HELPER real minusLn2Times(real x, real n) { return mad(n, -LN_2_LOW, mad(n, -LN_2_HIGH, x)); }
 
-// exp(x) * 2^shift, which may be finite where exp(x) is not.
-HELPER real shiftedExp(real x, int shift) {
-  x = limited(x, EXP_LIMIT);
+// For x within EXP_LIMIT of zero.
+HELPER real shiftedExpInRange(real x, int shift) {
   const real n = nearestInteger(x, LOG2_E_HIGH);
   const real r = minusLn2Times(x, n);
   return scale(mad(r, expPolynomial(r), (real)1), shift == 0 ? n : n + shift);
 }
+
+// exp(x) * 2^shift, which may be finite where exp(x) is not.
+HELPER real shiftedExp(real x, int shift) { return shiftedExpInRange(limited(x, EXP_LIMIT), shift); }
 
 BUILTIN real exp(real x) { return shiftedExp(x, 0); }
 

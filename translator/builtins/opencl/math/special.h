@@ -7,7 +7,8 @@ BUILTIN real erfc(real x) {
   const real inverse = 1 / (a + 3);
   const real factor = erfcPolynomial(mad(2 * a, inverse, (real)-1)) * inverse;
   const real square = a * a;
-  const real tail = exp(-square) * mad(factor, fma(-a, a, square), factor);
+  const real tail = shiftedExpInRange(BY_PRECISION(-square, atLeast(-square, -EXP_LIMIT)), 0) *
+                    mad(factor, fma(-a, a, square), factor);
   return fabs(x) < 0x1p-60f ? 1 : x < 0 ? 2 - tail : tail;
 }
 
