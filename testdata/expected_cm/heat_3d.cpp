@@ -1,13 +1,9 @@
-// heat_3d: each thread runs a tile of 16 x 16 work-items. Thread space: one group of 1 per unit, rounded up.
+// heat_3d: each thread runs a tile of 32 x 8 work-items. Thread space: one group of 1 per unit, rounded up.
 // cl2cm contract 2
-//   kernel heat_3d unit=16,16,1 threads=1 slm=0 args=5
+//   kernel heat_3d unit=32,8,1 threads=1 slm=0 args=5
 //   assume global-offset=none sizes=small
 //   param before      buffer arg=0
-//   param before2d    view arg=0 pitch=4*arg2
-//   param beforeRows  view-rows view=before2d
 //   param after       buffer arg=1
-//   param after2d     view arg=1 pitch=4*arg2
-//   param afterRows   view-rows view=after2d
 //   param nx          value arg=2
 //   param ny          value arg=3
 //   param rate        value arg=4
@@ -23,61 +19,58 @@ inline _GENX_ void heat_3d_edge(int row, SurfaceIndex before, SurfaceIndex after
 
 // One explicit step of heat diffusion. The host launches over the inner cells with a global offset of one.
 extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void heat_3d(
-    SurfaceIndex before [[type("buffer_t")]], SurfaceIndex before2d [[type("image2d_media_block_t")]], int beforeRows,
-    SurfaceIndex after [[type("buffer_t")]], SurfaceIndex after2d [[type("image2d_media_block_t")]], int afterRows,
-    int nx, int ny, float rate, int globalSizeX, int globalSizeY) {
-  int originX = cm_group_id(0) * 16;
-  int originY = cm_group_id(1) * 16;
+    SurfaceIndex before [[type("buffer_t")]], SurfaceIndex after [[type("buffer_t")]], int nx, int ny, float rate,
+    int globalSizeX, int globalSizeY) {
+  int originX = cm_group_id(0) * 32;
+  int originY = cm_group_id(1) * 8;
   int unitZ = cm_group_id(2);
-  uint originZ = unitZ * (uint)ny;
-  uint sum = originZ + originY;
-  uint difference = sum - ny;
+  uint sum = (unitZ * (uint)ny + originY) * nx + originX;
   // No work-item of this thread is idle or meets an edge.
-  bool interior = originX + 16 <= globalSizeX && originY + 16 <= globalSizeY;
+  bool interior = originX + 32 <= globalSizeX && originY + 8 <= globalSizeY;
   // The blocks are aligned, or lie inside their 2-D surfaces.
-  bool blocksFit = originX + 16 <= nx && (int)(sum + 15) <= beforeRows && (int)(difference + 16) <= beforeRows &&
-                   (int)(ny + originZ + originY + 16) <= beforeRows && (int)(sum + 16) <= afterRows;
+  bool blocksFit = ((sum * 4) & 15) == 0 && ((nx * 4u) & 15) == 0;
   if (!(interior && blocksFit)) {
-    for (int row = 0; row < 16; ++row) heat_3d_edge(row, before, after, nx, ny, rate, globalSizeX, globalSizeY);
+    for (int row = 0; row < 8; ++row) heat_3d_edge(row, before, after, nx, ny, rate, globalSizeX, globalSizeY);
     return;
   }
-  matrix<float, 17, 18> beforeBlock = readBlock<float, 17, 18>(before, (sum * nx + originX - 1) * 4, nx * 4u);
-  matrix<float, 16, 16> beforeForNeighbours = readTile<float, 16, 16>(before2d, originX * 4u, sum - 1);
-  matrix<float, 16, 16> beforeBlock2 = readTile<float, 16, 16>(before2d, originX * 4u, difference);
-  matrix<float, 16, 16> beforeBlock3 = readTile<float, 16, 16>(before2d, originX * 4u, ny + sum);
-  matrix<float, 16, 16> neighbours = beforeBlock.select<16, 1, 16, 1>(0, 0) + beforeBlock.select<16, 1, 16, 1>(0, 2) +
-                                     beforeForNeighbours + beforeBlock.select<16, 1, 16, 1>(1, 1) + beforeBlock2 +
-                                     beforeBlock3;
-  writeTile<float, 16, 16>(
-      after2d, originX * 4u, sum,
-      beforeBlock.select<16, 1, 16, 1>(0, 1) + rate * (neighbours + beforeBlock.select<16, 1, 16, 1>(0, 1) * -6.0f));
+  matrix<float, 9, 34> beforeBlock = readBlock<float, 9, 34>(before, (sum - 1) * 4, nx * 4u);
+  matrix<float, 8, 32> beforeForNeighbours = readBlock<float, 8, 32>(before, (sum - nx) * 4, nx * 4u);
+  uint beforeOffset = nx * (uint)ny;
+  matrix<float, 8, 32> beforeBlock2 = readBlock<float, 8, 32>(before, (sum - beforeOffset) * 4, nx * 4u);
+  matrix<float, 8, 32> beforeBlock3 = readBlock<float, 8, 32>(before, (sum + beforeOffset) * 4, nx * 4u);
+  matrix<float, 8, 32> neighbours = beforeBlock.select<8, 1, 32, 1>(0, 0) + beforeBlock.select<8, 1, 32, 1>(0, 2) +
+                                    beforeForNeighbours + beforeBlock.select<8, 1, 32, 1>(1, 1) + beforeBlock2 +
+                                    beforeBlock3;
+  writeBlock<float, 8, 32>(
+      after, sum * 4, nx * 4u,
+      beforeBlock.select<8, 1, 32, 1>(0, 1) + rate * (neighbours + beforeBlock.select<8, 1, 32, 1>(0, 1) * -6.0f));
 }
 
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
 inline _GENX_ void heat_3d_edge(int row, SurfaceIndex before, SurfaceIndex after, int nx, int ny, float rate,
                                 int globalSizeX, int globalSizeY) {
   int unitX = cm_group_id(0);
-  int sum = cm_group_id(1) * 16 + row;
+  int sum = cm_group_id(1) * 8 + row;
   if (sum >= globalSizeY) return;
-  int originX = unitX * 16;
+  int originX = unitX * 32;
   int unitZ = cm_group_id(2);
   uint beforeOffset = (unitZ * (uint)ny + sum) * nx + originX;
-  vector<float, 16> beforeBlock;
+  vector<float, 32> beforeBlock;
   read(DWALIGNED(before), (beforeOffset - 1) * 4, beforeBlock);
-  vector<float, 16> beforeForNeighbours;
+  vector<float, 32> beforeForNeighbours;
   read(DWALIGNED(before), (beforeOffset + 1) * 4, beforeForNeighbours);
-  vector<float, 16> beforeBlock2;
+  vector<float, 32> beforeBlock2;
   read(DWALIGNED(before), (beforeOffset - nx) * 4, beforeBlock2);
-  vector<float, 16> beforeBlock3;
+  vector<float, 32> beforeBlock3;
   read(DWALIGNED(before), (beforeOffset + nx) * 4, beforeBlock3);
   uint beforeOffsetForNeighbours = nx * (uint)ny;
-  vector<float, 16> beforeBlock4;
+  vector<float, 32> beforeBlock4;
   read(DWALIGNED(before), (beforeOffset - beforeOffsetForNeighbours) * 4, beforeBlock4);
-  vector<float, 16> beforeBlock5;
+  vector<float, 32> beforeBlock5;
   read(DWALIGNED(before), (beforeOffset + beforeOffsetForNeighbours) * 4, beforeBlock5);
-  vector<float, 16> neighbours =
+  vector<float, 32> neighbours =
       beforeBlock + beforeForNeighbours + beforeBlock2 + beforeBlock3 + beforeBlock4 + beforeBlock5;
   read(DWALIGNED(before), beforeOffset * 4, beforeBlock);
-  writeFirst<float, 16>(globalSizeX - originX, after, beforeOffset * 4,
+  writeFirst<float, 32>(globalSizeX - originX, after, beforeOffset * 4,
                         beforeBlock + rate * (neighbours + beforeBlock * -6.0f));
 }
