@@ -1,6 +1,7 @@
 """The image and dense kernels of the benchmark, with their launches and data."""
 
 import numpy as np
+from assorted_cases import ASSORTED
 from irregular_cases import IRREGULAR
 from launches import MEGA, ROUNDING, Argument, Buffer, Case, Image, Launch, Local, Size, floats, ints, out, random
 
@@ -138,6 +139,7 @@ KERNELS = {
 CASES = {
     **KERNELS,
     **IRREGULAR,
+    **ASSORTED,
     "denoiser": Case("../../testdata/opencl/denoise.cl", denoiser),
     "sobel_tenfold": Case(
         "stencils.cl",

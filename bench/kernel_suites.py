@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from assorted_cases import ASSORTED
 from cases import KERNELS
 from implementations import OURS, REFERENCE, Implementation
 from irregular_cases import IRREGULAR
@@ -64,6 +65,10 @@ def kernels(session: Session) -> str:
 
 def irregular(session: Session) -> str:
     return compare(session, [name for name in IRREGULAR if session.wants(name)], "irregular.svg")
+
+
+def assorted(session: Session) -> str:
+    return compare(session, [name for name in ASSORTED if session.wants(name)], "assorted.svg")
 
 
 def compare(session: Session, names: list[str], chart_name: str) -> str:

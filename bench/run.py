@@ -25,6 +25,7 @@ SUITES: dict[str, Callable[[Session], str]] = {
     "kernels": kernel_suites.kernels,
     "irregular": kernel_suites.irregular,
     "spirv": kernel_suites.spirv,
+    "assorted": kernel_suites.assorted,
     "denoiser": kernel_suites.denoiser,
     "scaling": kernel_suites.scaling,
     "ffmpeg": program_suites.ffmpeg,
