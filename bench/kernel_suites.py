@@ -68,10 +68,10 @@ def irregular(session: Session) -> str:
 
 
 def assorted(session: Session) -> str:
-    return compare(session, [name for name in ASSORTED if session.wants(name)], "assorted.svg")
+    return compare(session, [name for name in ASSORTED if session.wants(name)], None)
 
 
-def compare(session: Session, names: list[str], chart_name: str) -> str:
+def compare(session: Session, names: list[str], chart_name: str | None) -> str:
     levels = [session.ours]
     if "avx512bw" in Path("/proc/cpuinfo").read_text():
         levels.append(session.ours.variant("cl2cm AVX2", CL2CM_CPU_LEVEL="avx2"))
@@ -94,6 +94,7 @@ def compare(session: Session, names: list[str], chart_name: str) -> str:
         means = [[time for name in speedups if (time := column[name])] for column in columns.values()]
         cells = [figure(statistics.geometric_mean(times) if len(times) == len(speedups) else None) for times in means]
         table.rows.append(["Geometric mean", *cells, ratio(statistics.geometric_mean(speedups.values()), 1), "", ""])
+    if speedups and chart_name:
         (session.results / chart_name).write_text(chart(speedups))
     if not by_hand:
         table = Table(table.header[:-2], [row[:-2] for row in table.rows])

@@ -124,12 +124,13 @@ kernel void long_products(global const uint *a, global const uint *b, global uin
   for (int i = 0; i < 32; i++) products[id * 32 + i] = product[i];
 }
 
-kernel void substitute_bytes(global const uchar *blocks, constant uchar *box, constant uchar *keys, global uchar *results) {
+kernel void substitute_bytes(global const uchar *blocks, global const uchar *box, global const uchar *keys,
+                             global uchar *results) {
   uchar state[16], next[16];
   for (int i = 0; i < 16; i++) state[i] = blocks[get_global_id(0) * 16 + i];
   for (int round = 0; round < 10; round++) {
     for (int i = 0; i < 16; i++) next[i] = box[state[i * 5 % 16]];
-    for (int i = 0; i < 16; i++) state[i] = next[i] ^ next[i / 4 * 4 + (i + 1) % 4] << 1 ^ keys[round * 16 + i];
+    for (int i = 0; i < 16; i++) state[i] = next[i] + next[i ^ 1] + keys[round * 16 + i];
   }
   for (int i = 0; i < 16; i++) results[get_global_id(0) * 16 + i] = state[i];
 }

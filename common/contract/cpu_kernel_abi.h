@@ -9,7 +9,7 @@ inline constexpr uint32_t kCpuAbiVersion = 1;
 inline constexpr const char* kCpuKernelSymbol = "cl2cm_kernel";
 inline constexpr uint64_t kCpuScratchAlignment = 128;
 // A kernel loads a table of up to this many bytes whole, if it lies within one page.
-inline constexpr uint64_t kCpuLargestTable = 512;
+inline constexpr uint64_t kCpuLargestTable = 1024;
 
 // Array layers count as depth; those of a 1-D array lie slicePitch apart too. Unused extents are 1.
 struct CpuImage {

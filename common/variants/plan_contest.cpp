@@ -6,6 +6,9 @@
 #include <cstdio>
 #include <utility>
 
+#include "common/contract/plan_kinds.h"
+#include "common/system/settings.h"
+
 namespace cl2cm::runtime {
 namespace {
 
@@ -23,6 +26,12 @@ constexpr double kCertainty = 2.5;
 constexpr double kHopeless = 3;
 
 }  // namespace
+
+std::optional<uint32_t> forcedRival() {
+  if (const std::optional<uint32_t> named = rivalNamed(support::setting(support::Setting::Plan))) return named;
+  const std::optional<uint64_t> number = support::numericSetting(support::Setting::Plan);
+  return number ? std::optional<uint32_t>(std::min<uint64_t>(*number, kFirstPlanKind - 1)) : std::nullopt;
+}
 
 PlanContest::PlanContest(unsigned rivals, uint64_t patience, std::string_view note)
     : rivals_(rivals), patience_(patience), debt_(static_cast<double>(patience)) {

@@ -8,6 +8,9 @@
 
 namespace cl2cm::runtime {
 
+// What CL2CM_PLAN asks for, in which case nothing is timed.
+std::optional<uint32_t> forcedRival();
+
 // Plan 0 is the compiler's choice. Each rival in turn challenges the best so far, once the kernel has run for long
 // enough to justify compiling one. Times are in nanoseconds.
 class PlanContest {

@@ -90,7 +90,7 @@ std::unique_ptr<Variant> withRivalPlans(std::unique_ptr<Variant> first, Backend&
                                         std::shared_ptr<const BuiltProgram> program, const KernelSignature& kernel,
                                         const Specialization& specialization) {
   const Rivals rivals = first->rivals();
-  if (rivals.count == 0 || support::numericSetting(support::Setting::Plan)) return first;
+  if (rivals.count == 0 || forcedRival()) return first;
   const std::string topic = "plan " + support::setting(support::Setting::CpuLevel) + " " +
                             support::setting(support::Setting::Gang) +
                             encode(VariantRequest{program->key, "", kernel.name, specialization});

@@ -7,6 +7,7 @@
 
 #include "common/contract/build_options.h"
 #include "common/system/settings.h"
+#include "common/variants/plan_contest.h"
 #include "runtime_shim/core/failure.h"
 #include "runtime_shim/core/host_cpu.h"
 #include "runtime_shim/core/host_memory.h"
@@ -222,7 +223,7 @@ class CpuBackend final : public Backend {
   Services& services_;
   ThreadPool& pool_;
   std::string level_;
-  uint32_t forcedRival_ = static_cast<uint32_t>(support::numericSetting(support::Setting::Plan).value_or(0));
+  uint32_t forcedRival_ = forcedRival().value_or(0);
   DeviceInfo info_;
 };
 

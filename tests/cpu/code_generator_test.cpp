@@ -354,7 +354,7 @@ TEST_P(Level, ShortsAreGatheredFromBothEndsOfAnArray) {
 }
 
 std::vector<std::string> levels() {
-  std::vector<std::string> names{"sse2", "sse4", "avx2", "avx512", "neon", "as_avx512", "as_neon"};
+  std::vector<std::string> names{"sse2", "sse4", "avx2", "avx512", "neon", "as_avx512"};
   std::erase_if(names, [](const std::string& name) { return !cpu::findMachine(name); });
   return names;
 }

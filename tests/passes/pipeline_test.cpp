@@ -5,6 +5,7 @@
 
 #include <climits>
 
+#include "common/contract/plan_kinds.h"
 #include "translator/frontend/frontend.h"
 #include "translator/ir/error.h"
 #include "translator/ir/text.h"
@@ -145,6 +146,27 @@ TEST(Planner, KeepsScalarCodeAsARivalOfASearch) {
   for (unsigned rival = 0; rival <= planFor("int", body).rivals; ++rival)
     fewest = std::min(fewest, planFor("int", body, rival).gang.lanes());
   EXPECT_EQ(fewest, 1U);
+}
+
+TEST(Planner, CompactsASearch) {
+  EXPECT_EQ(planFor("int", "int n = x; while (in[n] >= 0) n = in[n]; out[x] = n;").divergence, Divergence::Compacted);
+}
+
+TEST(Planner, HoldsBackNoWorkItemThatAnotherMayWaitFor) {
+  EXPECT_EQ(planFor("int", "int n = x; while (atomic_or(out + n, 0) >= 0) n = in[n];", *rivalNamed("compacted"))
+                .gangsPerUnit(),
+            1U);
+}
+
+TEST(Planner, PutsLanesAlongTheRowOfAWorkItem) {
+  EXPECT_TRUE(planFor("float", "for (int i = 0; i < w; i++) out[x * w + i] = in[(int)in[x] * w + i];").alongLoops);
+  EXPECT_FALSE(
+      planFor("int", "int s = 0; for (int i = 0; i < w; i++) out[x * w + i] = s += in[x * w + i];").alongLoops);
+}
+
+TEST(Planner, PutsLanesAlongTheVectorsOfARaggedLoop) {
+  EXPECT_TRUE(planFor("int8", "int8 s = 0; for (int i = in[x].x; i < in[x].y; i++) s += in[in[i].x]; out[x] = s;")
+                  .alongVectors);
 }
 
 TEST(Planner, LetsLanesOfAGroupTakeTurnsAtRaggedLists) {

@@ -18,7 +18,7 @@ Shape LaneShapes::of(const Value* value) const {
 }
 
 Shape LaneShapes::ofAccess(const Instruction& access) const {
-  if (access.op == Op::Atomic) return gang_.axes();
+  if (access.op == Op::Atomic || access.op == Op::StorePacked) return gang_.axes();
   Shape shape = kUniform;
   for (const Value* operand : access.operands) shape |= of(operand);
   // One access serves all the active lanes if they agree. Otherwise it needs their mask.
@@ -38,7 +38,7 @@ Shape LaneShapes::ofOperation(const Instruction& instruction) const {
   if (instruction.op == Op::Query && instruction.as<QueryAttrs>().what == Query::Lane) {
     return gang_.axes() & (instruction.as<QueryAttrs>().dimension == 0 ? kAlongRow : kAcrossRows);
   }
-  if (instruction.op == Op::Vote) return kUniform;
+  if (instruction.op == Op::Vote || instruction.op == Op::Count) return kUniform;
   if (instruction.op == Op::Permute) {
     return of(instruction.operands[0]) == kUniform ? kUniform : of(instruction.operands[1]);
   }
@@ -78,7 +78,7 @@ void LaneShapes::visit(const Block& block, Shape control) {
     } else if (instruction->op == Op::If) {
       const Shape condition = of(instruction->operands[0]);
       for (const auto& arm : instruction->blocks) {
-        visit(*arm, control | condition);
+        visit(*arm, instruction->as<IfAttrs>().wakesLanes ? kUniform : control | condition);
         for (const auto& result : instruction->results) {
           widen(result.get(), condition | of(arm->yield().operands[result->position]));
         }

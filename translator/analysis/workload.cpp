@@ -5,6 +5,7 @@
 #include <map>
 #include <unordered_set>
 
+#include "translator/analysis/own_vectors.h"
 #include "translator/analysis/scalars.h"
 #include "translator/analysis/structure.h"
 #include "translator/devices/cost_model.h"
@@ -19,6 +20,7 @@ namespace {
 constexpr double kTypicalCount = 64;
 constexpr double kTypicalSearch = 12;
 constexpr unsigned kLongestCount = 128;
+constexpr unsigned kLargestSpreadLoop = 400;
 
 bool isIrregular(Stride stride) { return stride.kind == Stride::Kind::Irregular; }
 
@@ -29,7 +31,10 @@ class Surveyor {
   Surveyor(const Module& module, const Function& kernel)
       : module_(module),
         along_{Strides::alongDimension(kernel, 0), Strides::alongDimension(kernel, 1)},
+        vectors_(kernel),
+        users_(usersIn(kernel)),
         liveness_(kernel, [this](const Value* value) { return pressureOf(value); }) {
+    workload.hasOwnVectors = !vectors_.isEmpty();
     workload.body = survey(*kernel.body, nullptr).region;
   }
 
@@ -95,6 +100,7 @@ class Surveyor {
         ways[step.regions.size()] = inner.ways;
         step.regions.push_back(std::move(inner.region));
       }
+      step.hasIndependentRounds = in.op == Op::Loop && hasIndependentRounds(*in.blocks[0], *own);
       step.sortsCases = in.op == Op::If && ways[0] > 2 && ways[1] > 2;
       if (step.isCase || step.sortsCases) {
         step.count = ways[0] / (ways[0] + ways[1]);
@@ -119,7 +125,9 @@ class Surveyor {
     if (!in.results.empty()) {
       step.element = elementOf(in.result());
       step.shape = shapeOf(in.result());
+      step.changesForm = vectors_.changesForm(in.result());
     }
+    step.components = vectors_.widthOf(in);
     if (in.isAccess()) describeAccess(step, rounds);
     if (in.op == Op::If) describeBranch(step);
     if (in.op == Op::Loop) describeLoop(step);
@@ -127,6 +135,8 @@ class Surveyor {
     if (in.op == Op::Variable) workload.privateBytes += in.as<VariableAttrs>().bytes;
     workload.usesRows |= in.op == Op::Query && !along_[1].of(in.result()).isZero();
     workload.cooperates |= in.op == Op::Barrier;
+    workload.mayWait |=
+        in.op == Op::Atomic ? users_.contains(in.result()) : in.op == Op::Fence || in.access().isVolatile;
     workload.usesSubGroups |= observesSubGroup(in);
     workload.splitsFlatIds |= hasTrait(in.op, kDivision) && !in.operands[1]->isConstant() &&
                               along_[0].of(in.operands[0]) == Stride{.step = 1};
@@ -170,6 +180,47 @@ class Surveyor {
     step.count = step.diverges ? kTypicalSearch : kTypicalCount;
     if (const std::optional<Trips> trips = countTrips(*step.instruction, kLongestCount))
       step.count = trips->leavesEarly ? std::min<double>(trips->starts, kTypicalSearch) : trips->starts;
+  }
+
+  // Whether each round combines the parameter with something by one operation on integers, and nothing looks at it.
+  bool isReduction(const Value* param, const Value* value, Op op, int steps = 4) const {
+    const auto looks = [&](const Instruction* user) {
+      return isWithin(user->parent, *param->block) && user->op != op && user->op != Op::Select &&
+             user->op != Op::Yield && user->op != Op::BreakIf;
+    };
+    if (value->isConstant() || steps < 0 || std::ranges::any_of(users_.at(value), looks)) return false;
+    const auto continues = [&](const Value* part) { return isReduction(param, part, op, steps - 1); };
+    if (value->isOp(Op::Select)) return continues(value->operand(1)) && continues(value->operand(2));
+    return value == param || (value->isOp(op) && std::ranges::any_of(value->def->operands, continues));
+  }
+
+  bool hasIndependentRounds(const Block& body, const Strides& rounds) {
+    const std::vector<const Instruction*> exits = exitsOf(body);
+    const std::optional<Limit> limit = exits.size() == 1 ? limitOf(*exits[0]) : std::nullopt;
+    if (!limit || !limit->approaches()) return false;
+    const auto isOrderless = [&](const auto& param) {
+      if (const auto counter = counterOf(param.get()); counter && isInvariant(counter->step, body)) return true;
+      return std::ranges::any_of(
+          std::array{Op::Add, Op::And, Op::Or, Op::Xor, Op::SMin, Op::SMax, Op::UMin, Op::UMax},
+          [&](Op op) { return isReduction(param.get(), body.yield().operands[param->position], op); });
+    };
+    const auto hinders = [&](const Instruction& in) {
+      if (!in.isAccess()) return !in.isPure() ? !hasTrait(in.op, kControl) || in.op == Op::Loop : in.op == Op::Call;
+      if (in.op == Op::Atomic || in.access().isVolatile) return true;
+      if (!in.isStore()) return false;
+      // An element that a round writes must be none that another reads.
+      const Stride step = rounds.ofAddress(in);
+      const Polynomial written = scalars_.polynomial(in.operands[kOffsetOperand]);
+      const auto readsEarlierRound = [&](const Instruction& load) {
+        if (load.op != Op::Load || load.operands[kBaseOperand] != in.operands[kBaseOperand]) return false;
+        const Polynomial distance = scalars_.polynomial(load.operands[kOffsetOperand]).plus(written, -1);
+        return !distance.isZero() &&
+               (distance.isConstant() || !step.isWithin(kLineBytes) || rounds.ofAddress(load) != step);
+      };
+      return step.isZero() || isIrregular(step) || contains(body, readsEarlierRound);
+    };
+    return devices::sizeOf(body) <= kLargestSpreadLoop && std::ranges::all_of(body.params, isOrderless) &&
+           !contains(body, hinders);
   }
 
   static void countSharers(std::vector<Step>& steps) {
@@ -216,6 +267,8 @@ class Surveyor {
 
   const Module& module_;
   std::array<Strides, 2> along_;
+  OwnVectors vectors_;
+  Users users_;
   Scalars scalars_;
   Liveness liveness_;
 };

@@ -33,6 +33,8 @@ struct Step {
   ir::Scalar element = ir::Scalar::I32;  // as narrow as its range allows
   Shape shape = kUniform;                // index arithmetic counts as uniform, since blocks need only its first lane
   unsigned calleeSize = 0;
+  unsigned components = 1;   // of the work-item's own vector that it is a part of
+  bool changesForm = false;  // its result must be put into such a vector, or taken out
 
   // Of an access.
   std::array<Stride, 2> strides;
@@ -41,12 +43,13 @@ struct Step {
 
   // Of an `if` or a loop.
   std::vector<Region> regions;
-  double count = 1;         // the chance of the first arm, or the number of rounds
-  bool diverges = false;    // by data, so that neighbours part and the branch is hard to predict
-  bool isCase = false;      // it tests for a constant, as in a switch
-  bool sortsCases = false;  // it picks a half of a switch
-  bool rowsDiffer = false;  // a loop's length depends on dimension 1, however seldom it changes
-  Pressure held;            // what lives across it, or across a barrier
+  double count = 1;                   // the chance of the first arm, or the number of rounds
+  bool diverges = false;              // by data, so that neighbours part and the branch is hard to predict
+  bool isCase = false;                // it tests for a constant, as in a switch
+  bool sortsCases = false;            // it picks a half of a switch
+  bool rowsDiffer = false;            // a loop's length depends on dimension 1, however seldom it changes
+  bool hasIndependentRounds = false;  // but for counters, and sums that any order gives alike
+  Pressure held;                      // what lives across it, or across a barrier
 };
 
 struct Workload {
@@ -55,6 +58,8 @@ struct Workload {
   bool cooperates = false;
   bool usesSubGroups = false;
   bool needsLockStep = false;
+  bool mayWait = false;  // for other work-items, which must then not be held back
+  bool hasOwnVectors = false;
   bool splitsFlatIds = false;  // so that rows end within dimension 0
   uint64_t privateBytes = 0;
   double widestStep = 1;  // between the elements of neighbours in a row, in elements

@@ -13,6 +13,7 @@
 #include <mutex>
 #include <stdexcept>
 
+#include "translator/analysis/structure.h"
 #include "translator/cpu/kernel_emitter.h"
 #include "translator/cpu/llvm_passes.h"
 
@@ -89,9 +90,12 @@ void verify(const llvm::Module& module) {
   if (llvm::verifyModule(module, &stream)) throw std::logic_error("invalid LLVM IR: " + faults.substr(0, 2000));
 }
 
-// A range of one work-item is too little work to repay the compile time.
-bool isScalar(const passes::SimdKernel& kernel) {
-  return kernel.plan.gang.lanes() == 1 && kernel.specialization.extentHint != std::array{1U, 1U};
+Code codeOf(const passes::SimdKernel& kernel) {
+  if (kernel.plan.alongLoops) return Code::ScalarWithVectorLoops;
+  // One work-item without a loop is too little work to repay the compile time.
+  const bool isBrief = kernel.specialization.extentHint == std::array{1U, 1U} &&
+                       !analysis::containsOp(*kernel.entry().body, ir::Op::Loop);
+  return kernel.plan.gang.lanes() > 1 || isBrief ? Code::ForGangs : Code::Scalar;
 }
 
 std::string write(llvm::Module& module, llvm::TargetMachine& targetMachine, Output output) {
@@ -144,7 +148,7 @@ CodeGenerator::Object CodeGenerator::generate(const passes::SimdKernel& kernel, 
   emitKernel(kernel, machine_, symbol, module);
   verify(module);
   finished("emit");
-  optimize(module, *targetMachine_, machine_, isScalar(kernel));
+  optimize(module, *targetMachine_, machine_, codeOf(kernel));
   finished("optimize");
   skipCostlyPasses(module);
   const bool isQuick =

@@ -11,6 +11,19 @@ using llvm::Value;
 
 namespace {
 
+// Inactive lanes read what the first active one reads, which is quicker than diverting each, and holds no stray
+// subnormal numbers. Gives the base, which is a stack buffer if there is no such lane.
+Value* followActiveLane(RowBuilder& b, Value* base, Value*& offsets, Value* mask, unsigned length) {
+  Value* bits = b.laneBits(mask, length);
+  Value* isAnyActive = b.CreateIsNotNull(bits);
+  Value* leader =
+      b.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, b.CreateOr(bits, uint64_t{1} << (length - 1)), b.getTrue());
+  Value* first = b.CreateExtractElement(offsets, leader);
+  offsets =
+      b.CreateSelect(mask, offsets, b.splat(b.CreateSelect(isAnyActive, first, b.constantLike(first, 0)), length));
+  return b.CreateSelect(isAnyActive, base, b.temporary(0));
+}
+
 // Inactive lanes are sent to a stack buffer.
 Rows lanePointers(RowBuilder& b, Value* base, Value* offsets, Value* mask, unsigned length) {
   Value* bits = mask != nullptr ? b.laneBits(mask, length) : nullptr;
@@ -45,7 +58,10 @@ void FunctionEmitter::emitFields(const ir::Instruction& instruction) {
   const RowAccess access{.aliasTag = instruction.isMasked() ? nullptr : context_.tagOf(instruction)};
 
   for (unsigned row = 0; row < type.rows; ++row) {
-    const Rows pointers = lanePointers(b_, base, offsets[row], masks[row], type.cols);
+    Value* ownOffsets = offsets[row];
+    const bool follows = isLoad && masks[row] != nullptr && type.cols > 1;
+    Value* ownBase = follows ? followActiveLane(b_, base, ownOffsets, masks[row], type.cols) : base;
+    const Rows pointers = lanePointers(b_, ownBase, ownOffsets, follows ? nullptr : masks[row], type.cols);
     if (isLoad) {
       Rows records;
       for (Value* pointer : pointers)

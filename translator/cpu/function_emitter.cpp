@@ -30,11 +30,23 @@ llvm::Constant* constantRow(RowBuilder& b, const ir::Value& value, unsigned row)
   return llvm::ConstantVector::get(elements);
 }
 
+// LLVM would take an order to vectorise as leave to reorder float sums, so it is only told which loops to leave alone.
+void markLoop(llvm::BranchInst& back, bool hasLanes) {
+  if (hasLanes) return;
+  llvm::LLVMContext& context = back.getContext();
+  llvm::MDNode* hint =
+      llvm::MDNode::get(context, {llvm::MDString::get(context, "llvm.loop.vectorize.enable"),
+                                  llvm::ConstantAsMetadata::get(llvm::ConstantInt::getFalse(context))});
+  llvm::MDNode* hints = llvm::MDNode::getDistinct(context, {nullptr, hint});
+  hints->replaceOperandWith(0, hints);
+  back.setMetadata(llvm::LLVMContext::MD_loop, hints);
+}
+
 Rows asRows(llvm::ArrayRef<PHINode*> phis) { return {phis.begin(), phis.end()}; }
 
 }  // namespace
 
-void FunctionEmitter::makeResumable(Value* frame, uint64_t firstByte, std::function<void()> suspend) {
+void FunctionEmitter::makeResumable(Value* frame, uint64_t firstByte, std::function<void(bool isPause)> suspend) {
   frame_ = frame;
   frameEnd_ = firstByte;
   suspend_ = std::move(suspend);
@@ -104,7 +116,7 @@ void FunctionEmitter::emit(const ir::Instruction& instruction) {
     case Op::StoreFields: return emitFields(instruction);
     case Op::Yield: return;
     case Op::Barrier:
-      if (suspend_) suspend_();
+      if (suspend_) suspend_(instruction.as<ir::FenceAttrs>().isPause);
       return;
     case Op::Fence:
       b_.CreateFence(instruction.as<ir::FenceAttrs>().localOnly ? llvm::AtomicOrdering::AcquireRelease
@@ -127,6 +139,10 @@ Rows FunctionEmitter::emitValue(const ir::Instruction& instruction) {
     case Op::Broadcast: return emitBroadcast(instruction);
     case Op::Shuffle: return emitShuffleRows(instruction);
     case Op::Permute: return emitPermute(instruction);
+    case Op::Count: {
+      Value* bits = b_.laneBits(rowsOf(instruction.operands[0])[0], instruction.operands[0]->type.cols);
+      return {b_.CreateTrunc(b_.CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, bits), b_.getInt32Ty())};
+    }
     case Op::Any:
     case Op::All:
     case Op::Reduce: return {emitReduction(instruction)};
@@ -164,7 +180,8 @@ void FunctionEmitter::emitLoop(const ir::Instruction& instruction) {
   loops_.push_back({exit, makePhis(exit, instruction.resultValues())});
   addIncoming(params, emitBlock(body));
 
-  b_.CreateBr(header);
+  llvm::BranchInst* back = b_.CreateBr(header);
+  if (context_.kernel.plan.alongLoops) markLoop(*back, instruction.as<ir::LoopAttrs>().lanesAlongRounds);
   exit->moveAfter(b_.GetInsertBlock());
   b_.SetInsertPoint(exit);
   bind(instruction.resultValues(), asRows(loops_.pop_back_val().results));

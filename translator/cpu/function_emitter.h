@@ -21,7 +21,7 @@ class FunctionEmitter {
       : context_(context), b_(builder), place_(place) {}
 
   // Private variables go to `frame`, from `firstByte` on, and `suspend` emits each barrier.
-  void makeResumable(llvm::Value* frame, uint64_t firstByte, std::function<void()> suspend);
+  void makeResumable(llvm::Value* frame, uint64_t firstByte, std::function<void(bool isPause)> suspend);
   uint64_t frameEnd() const { return frameEnd_; }
 
   // Emits the function's code in line. Arguments and results are the rows of all values, end to end.
@@ -84,7 +84,7 @@ class FunctionEmitter {
   llvm::SmallVector<OpenLoop> loops_;
   llvm::Value* frame_ = nullptr;
   uint64_t frameEnd_ = 0;
-  std::function<void()> suspend_;
+  std::function<void(bool isPause)> suspend_;
 };
 
 }  // namespace cl2cm::cpu

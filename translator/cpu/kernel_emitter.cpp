@@ -20,6 +20,7 @@ using llvm::Value;
 // A frame starts with the number of the barrier that its gang waits at.
 constexpr uint32_t kNotStarted = 0;
 constexpr uint32_t kFinished = 1;
+constexpr uint32_t kPaused = 1U << 30;  // beside the number
 
 class RunEmitter {
  public:
@@ -131,8 +132,15 @@ class RunEmitter {
     });
   }
 
-  // Each round runs every gang up to its next barrier, whichever that is, until none is left waiting.
+  // Each round runs every gang up to its next barrier, whichever that is, until none is left waiting. While any gang
+  // has only paused, those at a real barrier stay there.
   void emitRounds() {
+    const auto holds = [&](bool isPause) {
+      return analysis::contains(*context_.kernel.entry().body, [&](const ir::Instruction& in) {
+        return in.op == ir::Op::Barrier && in.as<ir::FenceAttrs>().isPause == isPause;
+      });
+    };
+    const bool tellsPauses = holds(true) && holds(false);
     BasicBlock* before = b_.GetInsertBlock();
     BasicBlock* round = b_.newBlock("round");
     BasicBlock* dispatch = b_.newBlock("dispatch");
@@ -145,6 +153,7 @@ class RunEmitter {
 
     b_.SetInsertPoint(round);
     PHINode* stateMask = phi(b_.getInt32(kNotStarted), before, "started");
+    PHINode* needed = phi(b_.getInt32(0), before, "needed");
     b_.CreateBr(dispatch);
 
     b_.SetInsertPoint(dispatch);
@@ -155,20 +164,25 @@ class RunEmitter {
     frame_ = b_.CreatePtrAdd(frames_, frameOffset_, "frame");
     llvm::LoadInst* saved = b_.CreateLoad(b_.getInt32Ty(), frame_);
     saved->setMetadata(llvm::LLVMContext::MD_tbaa, context_.frameTag());
-    llvm::SwitchInst* resume = b_.CreateSwitch(b_.CreateAnd(saved, stateMask), pause);
+    Value* current = b_.CreateAnd(saved, stateMask);
+    Value* target = current;
+    if (tellsPauses)
+      target = b_.CreateSelect(b_.CreateICmpULT(current, needed), b_.getInt32(kFinished),
+                               b_.CreateAnd(current, kPaused - 1));
+    llvm::SwitchInst* resume = b_.CreateSwitch(target, pause);
     resume->addCase(b_.getInt32(kNotStarted), start);
 
     PHINode* state = PHINode::Create(b_.getInt32Ty(), 2, "state", pause);
-    state->addIncoming(b_.getInt32(kFinished), dispatch);
+    state->addIncoming(current, dispatch);
     const auto stopAt = [&](uint32_t number) {
       state->addIncoming(b_.getInt32(number), b_.GetInsertBlock());
       b_.CreateBr(pause);
     };
     b_.SetInsertPoint(start);
     FunctionEmitter emitter(context_, b_, place_);
-    emitter.makeResumable(frame_, sizeof(uint32_t), [&] {
+    emitter.makeResumable(frame_, sizeof(uint32_t), [&](bool isPause) {
       const uint32_t number = kFinished + resume->getNumCases();
-      stopAt(number);
+      stopAt(isPause && tellsPauses ? number | kPaused : number);
       b_.SetInsertPoint(b_.newBlock("resume"));
       resume->addCase(b_.getInt32(number), b_.GetInsertBlock());
     });
@@ -186,6 +200,7 @@ class RunEmitter {
 
     b_.SetInsertPoint(next);
     stateMask->addIncoming(b_.getInt32(~0U), next);
+    needed->addIncoming(b_.CreateAnd(allStates, kPaused), next);
     BasicBlock* after = b_.newBlock("endunit");
     b_.CreateCondBr(b_.CreateICmpNE(allStates, b_.getInt32(kFinished)), round, after);
     b_.SetInsertPoint(after);

@@ -15,13 +15,14 @@ constexpr const char* kForGangs = "early-cse<memssa>,loop-mssa(loop-rotate,licm)
 constexpr const char* kForScalars =
     "early-cse<memssa>,instcombine<no-verify-fixpoint>,jump-threading,simplifycfg,"
     "loop-mssa(licm,loop-rotate,licm),loop(indvars),gvn,instcombine<no-verify-fixpoint>,"
-    "simplifycfg<switch-range-to-icmp;hoist-common-insts>,slp-vectorizer,"
-    "instcombine<no-verify-fixpoint>,loop-mssa(licm),simplifycfg";
+    "simplifycfg<switch-range-to-icmp;hoist-common-insts>,";
+constexpr const char* kForVectorLoops = "loop(loop-rotate),loop-vectorize,";
+constexpr const char* kAfterScalars = "slp-vectorizer,instcombine<no-verify-fixpoint>,loop-mssa(licm),simplifycfg";
 constexpr const char* kCleanUp = "early-cse,dce";
 
 }  // namespace
 
-void optimize(llvm::Module& module, llvm::TargetMachine& targetMachine, const Machine& machine, bool isScalar) {
+void optimize(llvm::Module& module, llvm::TargetMachine& targetMachine, const Machine& machine, Code code) {
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager callGraphs;
@@ -33,7 +34,8 @@ void optimize(llvm::Module& module, llvm::TargetMachine& targetMachine, const Ma
   builder.crossRegisterProxies(loops, functions, callGraphs, modules);
   llvm::FunctionPassManager passes;
   llvm::FunctionPassManager cleanUp;
-  llvm::cantFail(builder.parsePassPipeline(passes, isScalar ? kForScalars : kForGangs));
+  const std::string forScalars = kForScalars + std::string(code == Code::Scalar ? "" : kForVectorLoops) + kAfterScalars;
+  llvm::cantFail(builder.parsePassPipeline(passes, code == Code::ForGangs ? kForGangs : forScalars));
   llvm::cantFail(builder.parsePassPipeline(cleanUp, kCleanUp));
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;
@@ -41,7 +43,7 @@ void optimize(llvm::Module& module, llvm::TargetMachine& targetMachine, const Ma
     mergeSwitches(function);
     functions.clear();
     passes.run(function, functions);
-    if (isScalar) continue;
+    if (code != Code::ForGangs) continue;
     if (!machine.hasMaskRegisters()) widenMasks(function);
     functions.clear();
     cleanUp.run(function, functions);

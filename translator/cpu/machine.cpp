@@ -43,11 +43,11 @@ Machine hostMachine() {
   return machine;
 }
 
-// All choices of ours are those for `isa`, and LLVM fits the vectors to the host's registers.
-std::optional<Machine> hostActingAs(Isa isa) {
+// All choices of ours are those for AVX-512, and LLVM fits the vectors to the host's registers.
+std::optional<Machine> hostActingAsAvx512() {
   Machine machine = tuned(hostMachine());
-  if (isa == Isa::Avx512 && !machine.hasGathers()) return std::nullopt;
-  machine.isa = isa;
+  if (!machine.hasGathers()) return std::nullopt;
+  machine.isa = Isa::Avx512;
   return machine;
 }
 
@@ -60,8 +60,7 @@ std::optional<Machine> findMachine(std::string_view level) {
   if (level == "avx2") return tuned({Isa::Avx2, kX86Triple, "x86-64-v3"});
   if (level == "avx512") return tuned({Isa::Avx512, kX86Triple, "x86-64-v4", "", 2});
   if (level == "neon") return Machine{Isa::Neon, kArmTriple, "generic", "+neon"};
-  if (level == "as_avx512") return hostActingAs(Isa::Avx512);
-  if (level == "as_neon") return hostActingAs(Isa::Neon);
+  if (level == "as_avx512") return hostActingAsAvx512();
   return std::nullopt;
 }
 

@@ -34,7 +34,7 @@ struct Machine {
 };
 
 // "host" (or empty), "sse2", "sse4", "avx2", "avx512" or "neon". The x86 levels are x86-64-v1 to v4.
-// For tests, "as_avx512" and "as_neon" give the code of those levels in a form that the host can run.
+// For tests, "as_avx512" gives the code of that level in a form that the host can run.
 std::optional<Machine> findMachine(std::string_view level);
 
 devices::Device deviceOf(const Machine& machine);

@@ -147,6 +147,7 @@ Rows FunctionEmitter::emitAccess(const ir::Instruction& instruction) {
 }
 
 Value* FunctionEmitter::emitAccessRow(const ir::Instruction& instruction, const RowAccess& access) {
+  if (instruction.op == Op::StorePacked) return emitPackedStore(b_, access), nullptr;
   const bool isPlainBlock = access.offsets == nullptr && access.mask == nullptr;
   if (access.length <= kMaxLanes || isPlainBlock) {
     if (instruction.op == Op::Atomic) return emitAtomic(b_, access, instruction.as<ir::AtomicAttrs>());

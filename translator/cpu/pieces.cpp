@@ -12,6 +12,7 @@ namespace {
 constexpr size_t kLongFunction = 6000;
 constexpr size_t kPiece = 600;
 constexpr size_t kSmallestPiece = 50;
+constexpr size_t kLoop = 20;  // each is another place for the register allocator to split every value
 
 // A gang resumes behind a barrier, and a piece has one entry.
 bool suspends(const ir::Instruction& instruction) {
@@ -49,7 +50,7 @@ void copyInputs(llvm::ArrayRef<llvm::BasicBlock*> run) {
 }  // namespace
 
 size_t Pieces::sizeOf(const ir::Instruction& instruction) {
-  size_t size = 1;
+  size_t size = instruction.op == ir::Op::Loop ? kLoop : 1;
   for (const auto& block : instruction.blocks) size += sizeOf(*block);
   return size;
 }

@@ -35,6 +35,8 @@ void storeAs(RowBuilder& builder, const RowAccess& access, llvm::Value* value, l
 llvm::Value* emitBlockAccess(RowBuilder& builder, const RowAccess& access);
 llvm::Value* emitScatteredAccess(RowBuilder& builder, const RowAccess& access);
 
+void emitPackedStore(RowBuilder& builder, const RowAccess& access);
+
 // Gathers by permuting registers, with `otherwise` for where that is impossible. The second asks it for a row of
 // the given type, whose elements may be wider than those of the access.
 

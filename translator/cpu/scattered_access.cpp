@@ -98,13 +98,29 @@ Value* gatherNarrow(RowBuilder& b, const RowAccess& access) {
   return b.CreateTrunc(b.CreateLShr(data, b.CreateShl(inWord, 3)), access.type());
 }
 
-Value* gatherByInserts(RowBuilder& b, const RowAccess& access) {
+// The mask is a constant, if there is one.
+Value* accessEachLane(RowBuilder& b, const RowAccess& access) {
   Value* row = llvm::Constant::getNullValue(access.type());
   for (unsigned lane = 0; lane < access.length; ++lane) {
+    if (access.mask != nullptr && !llvm::cast<llvm::Constant>(access.mask)->getAggregateElement(lane)->isOneValue())
+      continue;
     Value* pointer = b.CreatePtrAdd(access.pointer, b.CreateExtractElement(access.offsets, lane));
-    row = b.CreateInsertElement(row, loadAs(b, access, access.element, pointer), lane);
+    if (access.value != nullptr) {
+      storeAs(b, access, b.CreateExtractElement(access.value, lane), pointer);
+    } else {
+      row = b.CreateInsertElement(row, loadAs(b, access, access.element, pointer), lane);
+    }
   }
-  return row;
+  return access.value != nullptr ? nullptr : row;
+}
+
+// As under a test for the first work-item of each row.
+bool hasFewLanes(const RowAccess& access) {
+  const auto* mask = llvm::dyn_cast_if_present<llvm::Constant>(access.mask);
+  if (mask == nullptr) return false;
+  unsigned active = 0;
+  for (unsigned lane = 0; lane < access.length; ++lane) active += mask->getAggregateElement(lane)->isOneValue();
+  return 4 * active <= access.length;
 }
 
 Value* gather(RowBuilder& b, const RowAccess& access) {
@@ -112,7 +128,7 @@ Value* gather(RowBuilder& b, const RowAccess& access) {
     return access.elementBytes() < 4 ? gatherNarrow(b, access)
                                      : hardwareGather(b, access, access.type(), access.offsets);
   }
-  if (access.mask == nullptr && !access.compact) return gatherByInserts(b, access);
+  if (access.mask == nullptr && !access.compact) return accessEachLane(b, access);
   return laneByLane(b, access, true,
                     [&](Value* pointer, Value*, Value*) { return loadAs(b, access, access.element, pointer); });
 }
@@ -213,6 +229,7 @@ Value* lockedUpdate(RowBuilder& b, ir::AtomicOp op, Value* pointer, Value* value
 }  // namespace
 
 Value* emitScatteredAccess(RowBuilder& builder, const RowAccess& access) {
+  if (hasFewLanes(access)) return accessEachLane(builder, access);
   if (!access.compact || access.isVolatile) return emitInline(builder, access);
   // One gather instruction is smaller and no slower than a call.
   const bool isOneRegister = access.elementBytes() >= 4 && access.length * 4 <= builder.machine.registerBytes();

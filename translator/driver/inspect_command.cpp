@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
 
+#include "common/contract/plan_kinds.h"
 #include "common/contract/serialization.h"
 #include "common/system/files.h"
 #include "translator/driver/cpu_variant.h"
@@ -33,6 +34,7 @@ int inspect(int argc, char** argv) {
   std::string stage = "simd";
   std::string specializationPath;
   std::string passName;
+  std::string plan = "0";
   std::vector<uint32_t> localSize;
   std::vector<uint32_t> gang;
   VariantRequest request;
@@ -47,12 +49,16 @@ int inspect(int argc, char** argv) {
                  "host (default), sse2, sse4, avx2, avx512 or neon; with --pass also gpu");
   app.add_option("--local-size", localSize, "X,Y,Z")->delimiter(',')->expected(1, 3);
   app.add_option("--gang", gang, "COLUMNS or COLUMNSxROWS")->delimiter('x')->expected(1, 2);
+  app.add_option("--plan", plan, "a rival's number or a kind of plan, as in CL2CM_PLAN")
+      ->check(CLI::IsMember(std::vector<std::string>(kPlanKindNames.begin(), kPlanKindNames.end())) |
+              CLI::Range(kFirstPlanKind - 1));
   app.add_option("--specialization", specializationPath, "a .json file that CL2CM_COMPILER_DUMP wrote");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }
+  request.target.rival = rivalNamed(plan) ? *rivalNamed(plan) : std::stoul(plan);
   if (!gang.empty()) request.target.gangCols = gang[0];
   if (gang.size() > 1) request.target.gangRows = gang[1];
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "common/contract/plan_kinds.h"
 #include "translator/cm/lowering/lowering.h"
 #include "translator/cpu/cpu_passes/cpu_passes.h"
 #include "translator/cpu/machine.h"
@@ -57,6 +58,7 @@ std::string runPassAlone(std::string_view name, ir::Module module, const Variant
   kernel.specialization.hasPartialGroups = program.kernels[0].takesPartialGroups;
   kernel.plan =
       planFor(kernel.options.forcedGang.value_or(analysis::GangShape{}), kernel.specialization, !localSize.empty());
+  kernel.plan.alongVectors = kindOfRival(target.rival) == PlanKind::Vectors;
   passes::PassContext context(kernel);
   context.program = &program;
   passes::runPasses({&pass, 1}, context, {&kernel.entry()});

@@ -339,7 +339,10 @@ std::optional<BlockAccess> BlockPlan::formBlock(std::span<const Candidate> membe
   const int64_t used = rows * cols - std::ranges::count(userOf, -1);
   const bool isMasked = shapes_.controlOf(*first.parent) != kUniform;
   if ((first.op == Op::Store || isMasked) && sharedByLanes) return std::nullopt;
-  if (used * (first.op == Op::Store ? 1 : kMaxSparseness) < rows * cols) return std::nullopt;
+  // One permute spreads a register's elements out, and a mask keeps the gaps between them.
+  const bool storesGaps =
+      context_.device.narrowestPermute != 0 && size >= context_.device.narrowestPermute && !isEdge_ && rows == 1;
+  if (used * (first.op == Op::Store && !storesGaps ? 1 : kMaxSparseness) < rows * cols) return std::nullopt;
   // The edge version would gather the gaps too.
   if (isEdge_ && isMasked && context_.device.hasSurfaces && used < rows * cols) return std::nullopt;
   // What lies between accessed addresses belongs to the same object. A GPU may also read outside its buffers.

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "common/contract/language_features.h"
+#include "common/contract/plan_kinds.h"
 #include "translator/passes/passes.h"
 #include "translator/passes/plan_price.h"
 
@@ -32,7 +33,11 @@ constexpr unsigned kMaxLanes = 256;
 constexpr double kLeastDoubt = 1.5;
 constexpr double kMostDoubt = 5;
 constexpr double kLongGang = 10000;  // cycles
-constexpr unsigned kMaxRivals = 4;
+constexpr unsigned kMaxRivals = 5;
+
+// Gangs that pause for each other make a unit of this many work-items, whose private arrays must fit the caches.
+constexpr unsigned kPausingItems = 512;
+constexpr uint64_t kMaxPausingPrivateBytes = 512;
 
 GangShape fitToRange(GangShape wanted, const Workload& workload, std::array<uint32_t, 2> extents) {
   GangShape shape{std::min(wanted.cols, extents[0]), wanted.rows};
@@ -127,57 +132,114 @@ std::vector<GangShape> shapesToTry(const Workload& workload, const PassContext& 
   return shapes;
 }
 
+PlanKind kindOf(const Plan& plan) {
+  if (plan.gang.lanes() == 1)
+    return plan.alongVectors ? PlanKind::Vectors : plan.alongLoops ? PlanKind::Loops : PlanKind::Scalar;
+  if (plan.divergence != Divergence::Masked)
+    return plan.divergence == Divergence::Compacted ? PlanKind::Compacted : PlanKind::Turns;
+  return plan.gangsInStep ? PlanKind::InStep : PlanKind::Masks;
+}
+
+// The other ways in which a core that runs a whole unit may use this gang.
+std::vector<Plan> variationsOf(const Plan& plain, const Workload& workload, const PassContext& context) {
+  std::vector<Plan> plans;
+  if (!context.device.runsGroupOnOneThread) return plans;
+  if (plain.gang.lanes() == 1) {
+    plans.emplace_back(plain).alongLoops = true;
+    if (workload.hasOwnVectors) plans.emplace_back(plain).alongVectors = true;
+    return plans;
+  }
+  const bool isRow = plain.gang.rows == 1;
+  if (isRow) plans.emplace_back(plain).divergence = Divergence::OneAtATime;
+
+  Plan pausing = plain;
+  if (!plain.grouped && context.specialization.extentHint[0] == kMaxExtentHint) {
+    pausing.gangCounts[0] = kPausingItems / plain.gang.cols;
+    pausing.unitSize[0] = kPausingItems;
+  }
+  if (pausing.gangsPerUnit() == 1 || plain.columnMajor || workload.mayWait || workload.usesSubGroups ||
+      workload.privateBytes > kMaxPausingPrivateBytes)
+    return plans;
+  plans.emplace_back(pausing).gangsInStep = true;
+  const bool packsLanes = context.device.hasGathers || kindOfRival(context.kernel.options.rival);
+  if (isRow && packsLanes) plans.emplace_back(pausing).divergence = Divergence::Compacted;
+  return plans;
+}
+
 // The cheapest comes first.
 std::vector<PricedPlan> priceCandidates(const Workload& workload, const PassContext& context) {
   const devices::CostModel model(context.device);
   const std::array<uint32_t, 2> extents = context.specialization.extentHint;
   const bool mayTurn = workload.usesRows && !workload.cooperates && !workload.usesSubGroups && extents[1] > 1;
+  const bool hasControl =
+      std::ranges::any_of(workload.body.steps, [](const auto& step) { return !step.regions.empty(); });
+  const bool isKindForced = kindOfRival(context.kernel.options.rival).has_value();
   std::vector<PricedPlan> candidates;
   for (const bool columnMajor : {false, true}) {
     if (columnMajor && !mayTurn) break;
     for (const GangShape shape : shapesToTry(workload, context)) {
-      Plan plan = planFor(shape, columnMajor, workload, context);
+      const Plan plain = planFor(shape, columnMajor, workload, context);
       const auto isSame = [&](const PricedPlan& known) {
-        return known.plan.gang == plan.gang && known.plan.columnMajor == columnMajor;
+        return known.plan.gang == plain.gang && known.plan.columnMajor == columnMajor;
       };
       if (std::ranges::any_of(candidates, isSame)) continue;
-      candidates.push_back(price(plan, workload, model, extents));
-      if (plan.gang.rows > 1 || plan.gang.cols == 1 || model.device.switchesThreads || candidates.back().guessed == 0)
-        continue;
-      plan.divergence = Divergence::OneAtATime;
-      if (PricedPlan inTurns = price(plan, workload, model, extents); !inTurns.turns.empty())
-        candidates.push_back(std::move(inTurns));
+      const double plainPrice = candidates.emplace_back(price(plain, workload, model, extents, false)).running;
+      for (const Plan& plan : variationsOf(plain, workload, context)) {
+        if (!hasControl && !plan.alongVectors) continue;
+        PricedPlan priced = price(plan, workload, model, extents, false);
+        // A way that seems not to pay anywhere may still win on the host's data.
+        if (priced.marked.empty() && (isKindForced || plan.divergence != Divergence::OneAtATime))
+          priced = price(plan, workload, model, extents, true);
+        // Lanes of its own that seem not to pay make no rival of scalar code.
+        if (plan.gang.lanes() == 1 && !isKindForced && priced.running >= plainPrice) continue;
+        if (plan.alongVectors || !priced.marked.empty()) candidates.push_back(std::move(priced));
+      }
     }
   }
   std::ranges::sort(candidates, {}, [](const PricedPlan& each) {
-    return std::tuple(each.cycles, each.plan.columnMajor, each.plan.gang.rows, each.plan.gang.cols);
+    return std::tuple(each.cycles, each.plan.columnMajor, each.plan.gang.rows, each.plan.gang.cols, kindOf(each.plan));
   });
   return candidates;
 }
 
-// Keeps the plans that may be the fastest after all, and that differ in more than their height.
+// Keeps the plans that may be the fastest after all: the best of each kind, and then masks of other widths.
 void keepRivals(std::vector<PricedPlan>& candidates) {
   const PricedPlan& first = candidates[0];
   // Kernels whose work-items take long are launched with few, which wide gangs may leave to one thread.
   const double leastDoubt = first.running * first.plan.gang.lanes() > kLongGang ? 2 * kLeastDoubt : kLeastDoubt;
   const double limit = first.running * std::lerp(leastDoubt, kMostDoubt, first.guessed);
   std::vector<PricedPlan> kept;
-  for (PricedPlan& candidate : candidates) {
-    const Plan& plan = candidate.plan;
-    const auto isAlike = [&](const PricedPlan& other) {
-      return other.plan.divergence == plan.divergence && (other.plan.gang.rows > 1) == (plan.gang.rows > 1) &&
-             (plan.divergence == Divergence::OneAtATime || other.plan.gang.cols == plan.gang.cols);
-    };
-    // The last place is kept for scalar code, which is the least like the others.
-    const size_t room = plan.gang.lanes() == 1 ? kMaxRivals + 1 : kMaxRivals;
-    if (candidate.running <= limit && kept.size() < room && std::ranges::none_of(kept, isAlike))
-      kept.push_back(std::move(candidate));
+  // Work-items that all take turns, or that use no lanes of their own, are scalar code with little to add.
+  const auto isOutdone = [&](const PricedPlan& candidate) {
+    const PlanKind kind = kindOf(candidate.plan);
+    return (kind == PlanKind::Turns || kind == PlanKind::Scalar) &&
+           std::ranges::any_of(kept, [](const PricedPlan& other) { return other.plan.gang.lanes() == 1; });
+  };
+  for (const bool tellsWidths : {false, true}) {
+    for (const PricedPlan& candidate : candidates) {
+      const Plan& plan = candidate.plan;
+      const auto isAlike = [&](const PricedPlan& other) {
+        const bool hasOtherWidth =
+            (other.plan.gang.rows > 1) != (plan.gang.rows > 1) || other.plan.gang.cols != plan.gang.cols;
+        return kindOf(other.plan) == kindOf(plan) && !(tellsWidths && hasOtherWidth && kindOf(plan) == PlanKind::Masks);
+      };
+      if (isOutdone(candidate)) continue;
+      if (candidate.running <= limit && kept.size() <= kMaxRivals && std::ranges::none_of(kept, isAlike))
+        kept.push_back(candidate);
+    }
   }
-  // It is also the quickest to compile, and so the first to be tried.
-  const auto scalar =
-      std::find_if(kept.begin() + 1, kept.end(), [](const PricedPlan& each) { return each.plan.gang.lanes() == 1; });
-  if (scalar != kept.end()) std::rotate(kept.begin() + 1, scalar, scalar + 1);
   candidates = std::move(kept);
+}
+
+void mark(Instruction& region, const Plan& plan) {
+  if (region.op == Op::If) {
+    region.as<IfAttrs>().divergence = plan.divergence;
+    return;
+  }
+  auto& loop = region.as<LoopAttrs>();
+  loop.divergence = plan.divergence;
+  loop.lanesAlongRounds = plan.alongLoops;
+  loop.roundsPerPause = plan.gangsInStep ? kRoundsPerPause : 0;
 }
 
 void planEdge(Plan& plan, unsigned size, const PassContext& context) {
@@ -186,7 +248,7 @@ void planEdge(Plan& plan, unsigned size, const PassContext& context) {
   const unsigned cols =
       context.device.registerBytes / (size <= kMaxWideEdgeCost ? 2 : 4) * (context.device.switchesThreads ? 2 : 1);
   plan.versioned = size <= kMaxVersionedCost && !context.specialization.large && plan.gang.lanes() > 1 &&
-                   !(plan.grouped && context.takesAnyGroup());
+                   plan.divergence != Divergence::Compacted && !(plan.grouped && context.takesAnyGroup());
   plan.edgeGang = plan.grouped || plan.gang.cols < 8 ? plan.gang : GangShape{std::min(plan.gang.cols, cols)};
   plan.edgeKeepsLoops = plan.edgeGang != plan.gang && (forReaders || size > kMaxUnrolledEdgeCost);
 }
@@ -195,6 +257,11 @@ void planEdge(Plan& plan, unsigned size, const PassContext& context) {
 
 void choosePlan(const PassContext& context, Function& kernel) {
   std::vector<PricedPlan> candidates = priceCandidates(analysis::workloadOf(context.module, kernel), context);
+  const std::optional<PlanKind> forced = kindOfRival(context.kernel.options.rival);
+  if (forced) {
+    const auto found = std::ranges::find(candidates, *forced, [](const PricedPlan& each) { return kindOf(each.plan); });
+    candidates = {found != candidates.end() ? *found : candidates[0]};
+  }
   keepRivals(candidates);
   const PricedPlan& chosen = candidates[std::min<size_t>(context.kernel.options.rival, candidates.size() - 1)];
   Plan& plan = context.kernel.plan = chosen.plan;
@@ -206,8 +273,7 @@ void choosePlan(const PassContext& context, Function& kernel) {
   if (chosen.transposes && !plan.grouped) plan.stripUnits = kTransposingStrip;
   planEdge(plan, devices::sizeOf(*kernel.body), context);
   walk(*kernel.body, [&](Instruction& in) {
-    if (std::ranges::count(chosen.turns, &in) != 0)
-      (in.op == Op::If ? in.as<IfAttrs>().divergence : in.as<LoopAttrs>().divergence) = plan.divergence;
+    if (std::ranges::count(chosen.marked, &in) != 0) mark(in, plan);
   });
 }
 

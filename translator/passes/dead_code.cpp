@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <memory_resource>
 #include <unordered_set>
 
 #include "translator/analysis/structure.h"
@@ -16,13 +17,16 @@ class DeadCode {
 
   void run() {
     pendingInstructions_.push_back(&body_.yield());
+    size_t count = 0;
     walk(body_, [&](const Instruction& instruction) {
+      count += 1 + instruction.results.size();
       if (instruction.isStore() && instruction.operands[kBaseOperand]->isOp(Op::Variable)) {
         storesTo_[instruction.operands[kBaseOperand]].push_back(&instruction);
       } else if (instruction.writes()) {
         pendingInstructions_.push_back(&instruction);
       }
     });
+    live_.reserve(count);
     while (!pendingInstructions_.empty() || !pendingValues_.empty()) {
       if (!pendingValues_.empty()) {
         markValue(take(pendingValues_));
@@ -100,7 +104,8 @@ class DeadCode {
   }
 
   Block& body_;
-  std::unordered_set<const void*> live_;
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::unordered_set<const void*> live_{&arena_};
   std::unordered_map<const Value*, std::vector<const Instruction*>> storesTo_;
   std::vector<const Value*> pendingValues_;
   std::vector<const Instruction*> pendingInstructions_;

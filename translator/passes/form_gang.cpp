@@ -119,9 +119,10 @@ class GangFormer : public Rewriter {
   // Where the lanes start in the unit.
   Value* cornerInUnit(unsigned d) {
     const unsigned extent = d == 2 ? 1 : axisOf(d) == 0 ? shape_.cols : shape_.rows;
-    if (plan_.grouped) return b.binary(Op::Mul, digit(gangId(), plan_.gangCounts, d), extent);
-    if (plan_.unitSize[d] == extent) return b.integer(Scalar::I32, 0);
-    return b.emit(Op::Bounded, Scalar::I32, {corner_[axisOf(d)]}, BoundAttrs{plan_.unitSize[d] - extent, extent});
+    const unsigned whole = d == 2 ? 1 : axisOf(d) == 0 ? plan_.gang.cols : plan_.gang.rows;
+    Value* corner = b.binary(Op::Mul, digit(gangId(), plan_.gangCounts, d), whole);
+    if (whole == extent) return corner;
+    return add(corner, b.emit(Op::Bounded, Scalar::I32, {corner_[axisOf(d)]}, BoundAttrs{whole - extent, extent}));
   }
 
   Value* idInUnit(unsigned d) {

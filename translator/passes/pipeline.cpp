@@ -2,6 +2,7 @@
 
 #include "translator/ir/error.h"
 #include "translator/passes/address_spaces.h"
+#include "translator/passes/hoist_loads.h"
 #include "translator/passes/passes.h"
 #include "translator/passes/rewriter.h"
 #include "translator/passes/schedules.h"
@@ -35,6 +36,7 @@ constexpr Pass kShapeMemory[] = {
     {"split-pixels", splitPixels},
     {"mark-unchanging-loads", markUnchangingLoads},
     kSimplify,
+    {"hoist-loads", hoistLoads},
     {"promote-sums", promoteSums},
     {"separate-strands", separateStrands},
     {"invert-divisors", invertDivisors},
@@ -55,10 +57,13 @@ constexpr Pass kWiden[] = {
     {"narrow-integers", narrowIntegers},
     {"pair-divisions", pairDivisions},
     {"take-turns", takeTurns},
+    {"compact-lanes", compactLanes},
+    {"keep-gangs-in-step", keepGangsInStep},
     kRemoveDeadCode,
     {"vectorize", vectorize, Stage::Simd},
     kRemoveDeadCode,
     {"reroll-channels", rerollChannels},
+    {"pack-vectors", packVectors},
 };
 
 constexpr Pass kJoin[] = {{"join-versions", joinVersions}, kRemoveDeadCode};

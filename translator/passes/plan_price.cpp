@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <utility>
 
 #include "common/contract/specialization.h"
 #include "translator/analysis/structure.h"
@@ -19,8 +21,15 @@ constexpr double kTypicalRows = 400;
 constexpr double kTypicalFlatRow = 200;
 // Where nothing speaks for dimension 1, lanes run along dimension 0, as the author will have expected.
 constexpr double kAgainstTheGrain = 1.05;
+// A handful of work-items leave lanes idle, and as one gang they leave threads idle too.
+constexpr double kLostThreads = 3;
+// Past so many instructions, the wait for a first launch counts for more than the later ones.
+constexpr double kSlowToCompile = 4000;
 constexpr double kRoundsPerTile = 8;
 constexpr double kResamplingCode = 30;
+// A compacted loop runs with between half of its lanes and all, and for this share of its rounds from the queue.
+constexpr double kCompactedStretch = 1.35;
+constexpr double kQueuedRounds = 0.5;
 
 struct Cost {
   double issue = 0;    // may overlap with the latency of the code around it
@@ -46,8 +55,13 @@ bool mayTakeTurns(const Instruction& region) {
 
 class Pricer {
  public:
-  Pricer(PricedPlan& result, const Workload& workload, const devices::CostModel& model)
-      : result_(result), plan_(result.plan), workload_(workload), model_(model), prices_(model.prices) {}
+  Pricer(PricedPlan& result, const Workload& workload, const devices::CostModel& model, bool marksAll = false)
+      : marksAll_(marksAll),
+        result_(result),
+        plan_(result.plan),
+        workload_(workload),
+        model_(model),
+        prices_(model.prices) {}
 
   // The lanes that are active when the region runs, on average, and the values that wait outside it.
   struct Place {
@@ -56,6 +70,9 @@ class Pricer {
     bool inLoop = false;
     bool isRagged = false;     // the gang's rows leave a loop at different times, so no block of a surface holds them
     Shape control = kUniform;  // what is loaded under a mask has the mask's shape too
+    bool isSettled = false;    // a region around it is marked
+    bool isInStep = false;
+    double shuffled = 0;  // the share of the time in which lanes come from anywhere in the unit
   };
 
   double timeOf(const Region& region, const Cost& cost) const {
@@ -104,8 +121,10 @@ class Pricer {
     if (!step.regions.empty()) return costOfControl(step, place);
     if (in.op == Op::Barrier)
       return {.issue = prices_.gang + (model_.device.runsGroupOnOneThread ? 2 * registersFor(step.held) : 0)};
+    if (plan_.alongVectors && (step.components > 1 || step.changesForm)) return costOfComponent(step, place);
     const Type type = typeOf(step, place);
     codeSize += model_.registers(type);
+    if (place.shuffled > 0) return costWhenShuffled(step, place);
     if (in.isAccess()) return costOfAccess(step, place);
     if (in.op == Op::Call) return {.issue = prices_.branch + step.calleeSize * model_.plainOperation(type)};
     if (in.op == Op::BreakIf) return {.issue = prices_.scalar};
@@ -113,18 +132,120 @@ class Pricer {
     return {.issue = model_.operation(in, type) * (isIndex ? prices_.index : 1)};
   }
 
+  // Such lanes share no index and no block. Their private arrays even lie in different frames.
+  Cost costWhenShuffled(const Step& step, Place place) {
+    const Instruction& in = *step.instruction;
+    const double share = std::exchange(place.shuffled, 0);
+    const Cost usual = costOf(step, place);
+    const Type row = plan_.gang.typeOf(step.element, kAlongRow);
+    double cycles = in.results.empty() || hasTrait(in.op, kControl) ? usual.total() : model_.operation(in, row);
+    if (in.isAccess())
+      cycles = model_.scattered(row, in.isStore()) * (in.space() == Space::Private || bytesOf(row.scalar) < 4 ? 2 : 1);
+    return {.issue = std::lerp(usual.total(), std::max(cycles, usual.total()), share), .guessed = usual.guessed};
+  }
+
+  Cost costOfComponent(Step step, const Place& place) {
+    const Instruction& in = *step.instruction;
+    const Type row(step.element, 1, std::exchange(step.components, 1));
+    const double moving = std::exchange(step.changesForm, false) ? 3 * prices_.shuffle : 0;
+    if (row.isScalar()) return {.issue = costOf(step, place).issue + moving};
+    codeSize += model_.registers(row) / row.cols;
+    return {.issue = (in.isAccess() ? model_.block(row, in.isStore()) : model_.operation(in, row)) / row.cols + moving};
+  }
+
   Cost costOfControl(const Step& step, Place place) {
     place.held.add(step.held);
     place.control |= step.shape;
-    const size_t turnsBefore = result_.turns.size();
-    Cost masked = step.instruction->op == Op::If ? costOfBranch(step, place) : costOfLoop(step, place);
-    if (step.diverges) masked.guessed = masked.total();
-    if (plan_.divergence == Divergence::Masked || !step.diverges) return masked;
-    const double turns = place.active * (costAlone(step) + prices_.turn) + plan_.gang.cols * prices_.branch;
-    if (turns >= masked.total() || !mayTakeTurns(*step.instruction)) return masked;
-    result_.turns.resize(turnsBefore);
-    result_.turns.push_back(step.instruction);
-    return {.serial = turns, .guessed = turns};
+    const size_t markedBefore = result_.marked.size();
+    Cost plain = step.instruction->op == Op::If ? costOfBranch(step, place) : costOfLoop(step, place);
+    if (step.diverges) plain.guessed = plain.total();
+    if (place.isSettled) return plain;
+    place.isSettled = true;
+    const double plainSize = codeSize;
+    const std::optional<double> special = costIfMarked(step, place);
+    const bool hasMarksInside = result_.marked.size() > markedBefore;
+    if (!special || (*special >= plain.total() && (!marksAll_ || hasMarksInside))) {
+      codeSize = plainSize;
+      return plain;
+    }
+    result_.marked.resize(markedBefore);
+    result_.marked.push_back(step.instruction);
+    return {.serial = *special, .guessed = *special * plain.guessed / plain.total()};
+  }
+
+  std::optional<double> costIfMarked(const Step& step, Place place) {
+    if (plan_.alongLoops && step.hasIndependentRounds) return costAlongRounds(step);
+    if (plan_.gangsInStep && walksColumns(step)) {
+      place.isInStep = true;
+      return costOfLoop(step, place).total() + step.count / kRoundsPerPause * costOfPause(step.regions[0].peak);
+    }
+    if (plan_.divergence == Divergence::Masked || !step.diverges || !mayTakeTurns(*step.instruction))
+      return std::nullopt;
+    if (plan_.divergence == Divergence::Compacted) return costIfCompacted(step, place);
+    return place.active * (costAlone(step) + prices_.turn) + plan_.gang.cols * prices_.branch;
+  }
+
+  double costOfPause(const Pressure& held) const { return prices_.gang + 2 * registersFor(held); }
+
+  double costIfCompacted(const Step& step, Place place) {
+    const bool isLoop = step.instruction->op == Op::Loop;
+    const size_t longer = step.regions.back().steps.size() > step.regions[0].steps.size() ? 1 : 0;
+    const Region& queued = step.regions[longer];
+    const double fill = place.active / plan_.gang.cols * (isLoop ? 1 : longer == 0 ? step.count : 1 - step.count);
+    const double other = isLoop ? 0 : costOf(step.regions[1 - longer], place).total();
+    place.active = plan_.gang.cols;
+    const double pauses = place.inLoop ? 2 : 1;
+    place.inLoop |= isLoop;
+    place.shuffled = isLoop ? kQueuedRounds : 1;
+    Cost once = costOf(queued, place);
+    once.issue += costOfMasking(step);
+    const Type words = plan_.gang.typeOf(Scalar::I32, kAlongRow);
+    const double carried = 2.0 + static_cast<double>(step.instruction->operands.size());
+    const double queueing = carried * (model_.block(words, false) + 2 * model_.block(words, true)) +
+                            prices_.misprediction +
+                            static_cast<double>(step.instruction->results.size()) * model_.scattered(words, true);
+    return other + pauses * (costOfPause(place.held) + prices_.misprediction) +
+           fill * (queueing + timeOf(queued, once) * (isLoop ? step.count * kCompactedStretch : 1));
+  }
+
+  // Each round of such a loop takes a gang to another page, where the unit's other gangs will read on.
+  static bool walksColumns(const Step& loop) {
+    const auto hops = [](const Step& step) {
+      return step.instruction->isAccess() && step.instruction->space() == Space::Global && !step.strides[0].isZero() &&
+             step.strides[0].isWithin(kLineBytes) && step.perRound.isFar(kLineBytes);
+    };
+    const std::function<bool(const Region&)> holdsHop = [&](const Region& region) {
+      return std::ranges::any_of(region.steps, [&](const Step& step) {
+        return step.instruction->op == Op::If ? std::ranges::any_of(step.regions, holdsHop) : hops(step);
+      });
+    };
+    return loop.instruction->op == Op::Loop && !loop.diverges && loop.count > 2 * kRoundsPerPause &&
+           holdsHop(loop.regions[0]) && !containsOp(*loop.instruction->blocks[0], Op::Barrier);
+  }
+
+  double costAlongRounds(const Step& loop) {
+    const unsigned lanes = model_.device.registerBytes / 4;
+    const std::function<double(const Region&)> costOfRounds = [&](const Region& region) {
+      double cycles = 0;
+      for (const Step& step : region.steps) {
+        const Instruction& in = *step.instruction;
+        const Type row(step.element, 1, lanes);
+        ++codeSize;
+        for (const Region& arm : step.regions) cycles += costOfRounds(arm);
+        if (!in.isAccess()) {
+          cycles += step.regions.empty() && !in.results.empty() ? model_.operation(in, row) : prices_.scalar;
+        } else if (step.perRound.isWithin(kLineBytes / 4.0)) {
+          cycles += costOfBlock(step, row, std::abs(step.perRound.step)) +
+                    prices_.line * lanes * std::abs(step.perRound.step) / kLineBytes;
+        } else {
+          cycles += model_.scattered(row, in.isStore()) + (step.perRound.isFar(kLineBytes) ? lanes * prices_.line : 0);
+        }
+      }
+      return cycles;
+    };
+    // The last rounds take as long as a whole row, and so does folding the sums.
+    return (loop.count / lanes + 1) * costOfRounds(loop.regions[0]) + 2 * prices_.branch +
+           (loop.diverges ? prices_.misprediction : 0);
   }
 
   double costAlone(const Step& step) const {
@@ -203,7 +324,7 @@ class Pricer {
     } else if (!step.perRound.isZero() && step.perRound.isWithin(kLineBytes / 4.0) && type.cols >= 4) {
       moving = type.rows * costOfTile({type.scalar, 1, type.cols}, kRoundsPerTile, in.isStore()) / kRoundsPerTile;
     }
-    const double caches = in.space() == Space::Local ? 0 : costInCaches(step, type, along, across, place.inLoop);
+    const double caches = in.space() == Space::Local ? 0 : costInCaches(step, type, along, across, place);
     return {.issue = std::min(moving, gather) + caches / step.sharers};
   }
 
@@ -228,7 +349,8 @@ class Pricer {
   }
 
   // A line that a gang uses in part is finished by the next round of its loop, or else by the next gang in its row.
-  double costInCaches(const Step& step, Type type, Stride along, Stride across, bool inLoop) const {
+  double costInCaches(const Step& step, Type type, Stride along, Stride across, const Place& place) const {
+    const bool inLoop = place.inLoop;
     const bool isAlongNear = along.isWithin(kLineBytes);
     const bool isAcrossNear = across.isWithin(kLineBytes);
     const double runs = (isAlongNear ? 1 : type.cols) * (isAcrossNear ? 1 : type.rows);
@@ -238,9 +360,10 @@ class Pricer {
     if (inLoop && step.perRound.isWithin(kLineBytes))
       return runs * prices_.line * std::abs(step.perRound.step) / kLineBytes + crowding;
     if (!inLoop && isAlongNear) return runs * prices_.line * bytes / kLineBytes + crowding;
-    return runs * (prices_.line * std::max(1.0, bytes / kLineBytes) + prices_.stream);
+    return runs * (prices_.line * std::max(1.0, bytes / kLineBytes) + prices_.stream / (place.isInStep ? 2 : 1));
   }
 
+  bool marksAll_;
   PricedPlan& result_;
   const Plan& plan_;
   const Workload& workload_;
@@ -262,9 +385,9 @@ double edgeShare(const Plan& plan, const Workload& workload, std::array<uint32_t
 }  // namespace
 
 PricedPlan price(const Plan& plan, const Workload& workload, const devices::CostModel& model,
-                 std::array<uint32_t, 2> extents) {
+                 std::array<uint32_t, 2> extents, bool marksAll) {
   PricedPlan result{plan};
-  Pricer pricer(result, workload, model);
+  Pricer pricer(result, workload, model, marksAll);
   Pricer::Place start{.active = 1.0 * plan.gang.lanes()};
   if (model.device.indexesRegisters)
     start.held.bytes[kAlongRow | kAcrossRows] =
@@ -274,7 +397,11 @@ PricedPlan price(const Plan& plan, const Workload& workload, const devices::Cost
   const auto [x, y, z] = plan.unitSize;
   result.running = pricer.timeOf(workload.body, cost) * plan.gangsPerUnit() / (x * y * z) *
                    (1 + model.prices.edge * edgeShare(plan, workload, extents));
+  if (model.device.runsGroupOnOneThread && !plan.grouped && plan.gang.lanes() > 1 && hasFewItems(extents))
+    result.running *= kLostThreads;
   result.cycles = result.running * (1 + model.prices.code * pricer.codeSize);
+  if (model.device.runsGroupOnOneThread) result.cycles *= std::max(1.0, pricer.codeSize / kSlowToCompile);
+  if (plan.gangsInStep) result.cycles *= kAgainstTheGrain * kAgainstTheGrain;
   if (plan.columnMajor) result.cycles *= kAgainstTheGrain;
   result.guessed = std::min(1.0, cost.guessed / cost.total());
   return result;

@@ -15,11 +15,17 @@ struct PricedPlan {
   double cycles = 0;   // the same, with a surcharge for the time that its code takes to compile
   double guessed = 0;  // the share of them that depends on data
   bool transposes = false;
-  std::vector<const ir::Instruction*> turns;  // the branches and loops that run one work-item at a time
+  // The branches and loops that the plan treats in its own way: in turns, compacted, in step or along their rounds.
+  std::vector<const ir::Instruction*> marked;
 };
 
-// `extents` are those of Specialization::extentHint.
+inline bool hasFewItems(std::array<uint32_t, 2> extents) { return extents[0] * extents[1] <= 8; }
+
+// How many rounds a gang runs while the others of its unit wait.
+inline constexpr uint32_t kRoundsPerPause = 16;
+
+// `extents` are those of Specialization::extentHint. With `marksAll`, regions are marked whether that pays or not.
 PricedPlan price(const Plan& plan, const analysis::Workload& workload, const devices::CostModel& model,
-                 std::array<uint32_t, 2> extents);
+                 std::array<uint32_t, 2> extents, bool marksAll);
 
 }  // namespace cl2cm::passes

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "translator/analysis/objects.h"
 #include "translator/analysis/structure.h"
@@ -19,11 +20,35 @@ using Cell = std::vector<const Instruction*>;
 
 bool isRead(const Cell& cell) { return std::ranges::count(cell, Op::Load, &Instruction::op) != 0; }
 
+// An element that a round stores to and the next one loads, as along a row of a table of costs.
+struct Relay {
+  const Instruction* store;
+  const Instruction* load;
+};
+
+struct Promotion {
+  std::vector<Cell> cells;
+  std::vector<Relay> relays;
+};
+
+// Each of these is a sign that other work-items are watching.
+bool isWatched(const Instruction& in) { return !in.isAccess() || in.op == Op::Atomic || in.access().isVolatile; }
+
+// Whether it can be computed ahead of its round.
+bool isPureInRound(const Value* value, const Block& body, int steps = 8) {
+  if (value->def == nullptr || !analysis::isDefinedIn(value, body)) return true;
+  return steps > 0 && value->def->isPure() && value->def->op != Op::Call &&
+         std::ranges::all_of(value->def->operands,
+                             [&](const Value* used) { return isPureInRound(used, body, steps - 1); });
+}
+
 // The loop stands behind a copy of its first test, so that it loads and stores only what the original would have.
 class SumPromoter : public Rewriter {
  public:
   SumPromoter(const PassContext& context, Function& function)
-      : Rewriter(context.module, function), specialization_(context.specialization) {
+      : Rewriter(context.module, function),
+        specialization_(context.specialization),
+        waitsForLoads_(!context.device.switchesThreads) {
     walk(*function.body, [&](const Instruction& in) {
       if (in.op == Op::Loop) findCells(in);
     });
@@ -35,16 +60,52 @@ class SumPromoter : public Rewriter {
   void findCells(const Instruction& loop) {
     const Block& body = *loop.blocks[0];
     std::vector<Cell> cells;
+    std::vector<Relay> relays;
     unsigned exitsPassed = 0;
     for (const auto& in : body.instructions) {
       if (in->op == Op::BreakIf && ++exitsPassed == 2) break;
       const bool repeats = in->isPure() || (in->op == Op::Load && in->access().unchanging);
       if (exitsPassed == 0 && !repeats) return;
+      if (in->op == Op::Load && waitsForLoads_ && exitsPassed == 1 && relays.size() < kMaxCells) {
+        if (const Instruction* store = storeOfRoundBefore(*in)) relays.push_back({store, in.get()});
+      }
       const auto holds = [&](const Cell& cell) { return std::ranges::count(cell, in.get()) != 0; };
       if (in->op != Op::Store || cells.size() == kMaxCells || std::ranges::any_of(cells, holds)) continue;
       if (std::optional<Cell> cell = cellOf(*in)) cells.push_back(std::move(*cell));
     }
-    if (!cells.empty()) cells_[&loop] = std::move(cells);
+    if (!cells.empty() || !relays.empty()) cells_[&loop] = {std::move(cells), std::move(relays)};
+  }
+
+  const Instruction* storeOfRoundBefore(const Instruction& load) {
+    const Block& body = *load.parent;
+    Value* base = load.operands[kBaseOperand];
+    if (load.access().unchanging || load.space() == Space::Local || !analysis::isInvariant(base, body) ||
+        !isPureInRound(load.operands[kOffsetOperand], body))
+      return nullptr;
+    const Instruction* store = nullptr;
+    const bool isDisturbed = analysis::contains(body, [&](const Instruction& in) {
+      if (!in.writes()) return false;
+      return isWatched(in) ||
+             (analysis::mayShareObject(in, load, specialization_) && std::exchange(store, &in) != nullptr);
+    });
+    if (isDisturbed || store == nullptr || store->operands[kBaseOperand] != base ||
+        store->dataType() != load.dataType() || !analysis::precedes(load, *store))
+      return nullptr;
+    const analysis::Polynomial offset = before.polynomial(load.operands[kOffsetOperand]);
+    int64_t step = 0;
+    for (const auto& [monomial, factor] : offset.terms) {
+      if (std::ranges::all_of(monomial,
+                              [&](const analysis::Atom& atom) { return analysis::isInvariant(atom.value, body); }))
+        continue;
+      const auto counter = monomial.size() == 1 && monomial[0].value->block == &body
+                               ? analysis::counterOf(monomial[0].value)
+                               : std::nullopt;
+      if (!counter || counter->constantStep() == 0 || std::abs(counter->constantStep()) > analysis::kMaxLinearFactor ||
+          std::abs(factor) > analysis::kMaxLinearFactor)
+        return nullptr;
+      step += factor * counter->constantStep();
+    }
+    return step != 0 && before.polynomial(store->operands[kOffsetOperand]) == offset.plus(step) ? store : nullptr;
   }
 
   std::optional<Cell> cellOf(const Instruction& store) {
@@ -56,8 +117,7 @@ class SumPromoter : public Rewriter {
     Cell cell{&store};
     const bool isDisturbed = analysis::contains(body, [&](const Instruction& in) {
       if (!in.reads() && !in.writes()) return false;
-      // Each of these is a sign that other work-items are watching.
-      if (!in.isAccess() || in.op == Op::Atomic || in.access().isVolatile) return true;
+      if (isWatched(in)) return true;
       if (&in == &store || !analysis::mayShareObject(in, store, specialization_)) return false;
       const analysis::Polynomial distance = before.polynomial(in.operands[kOffsetOperand]).plus(offset, -1);
       if (in.operands[kBaseOperand] != base || !distance.isConstant()) return true;
@@ -86,21 +146,25 @@ class SumPromoter : public Rewriter {
     bind(old.results, enters->is(1) ? run() : b.ifElse(enters, run, [&] { return atOnce; }).resultValues());
   }
 
-  Values runLoop(const Instruction& old, Values initial, const std::vector<Cell>& cells) {
+  Values runLoop(const Instruction& old, Values initial, const Promotion& promotion) {
+    const std::vector<Cell>& cells = promotion.cells;
     const Block& body = *old.blocks[0];
     const auto hoisted = [&](const Cell& cell, size_t operand) {
       b.location = cell[0]->location;
-      return rebuild(b, cell[0]->operands[operand],
-                     [&](Value* value) { return analysis::isDefinedIn(value, body) ? nullptr : map(value); });
+      return rebuild(b, cell[0]->operands[operand], [&](Value* value) {
+        return value->def != nullptr && analysis::isDefinedIn(value, body) ? nullptr : map(value);
+      });
     };
-    for (const Cell& cell : cells) {
+    std::vector<Cell> loaded = cells;
+    for (const Relay& relay : promotion.relays) loaded.push_back({relay.load});
+    for (const Cell& cell : loaded) {
       Value* base = hoisted(cell, kBaseOperand);
       const Scalar type = cell[0]->dataType().scalar;
       initial.push_back(isRead(cell) ? b.load(type, base, hoisted(cell, kOffsetOperand), cell[0]->access())
                                      : b.integer(type, 0));
     }
     b.location = old.location;
-    Instruction& loop = b.loop(initial, [&](const Values& params) { return runRound(body, params, cells); });
+    Instruction& loop = b.loop(initial, [&](const Values& params) { return runRound(body, params, promotion); });
     loop.attrs = old.attrs;
     Values results = loop.resultValues();
     for (size_t i = 0; i < cells.size(); ++i) {
@@ -111,9 +175,10 @@ class SumPromoter : public Rewriter {
     return results;
   }
 
-  Values runRound(const Block& body, const Values& params, const std::vector<Cell>& cells) {
+  Values runRound(const Block& body, const Values& params, const Promotion& promotion) {
+    const auto& [cells, relays] = promotion;
     bind(body.params, params);
-    Values contents(params.begin() + std::ssize(body.params), params.end());
+    Values contents(params.begin() + std::ssize(body.params), params.end() - std::ssize(relays));
     for (Value* sum : contents) sum->name = "sum";
     const auto withContents = [&](Values values) {
       values.insert(values.end(), contents.begin(), contents.end());
@@ -122,7 +187,10 @@ class SumPromoter : public Rewriter {
     for (const auto& in : body.instructions) {
       const auto cell =
           std::ranges::find_if(cells, [&](const Cell& each) { return std::ranges::count(each, in.get()) != 0; });
-      if (cell != cells.end() && in->op == Op::Load) {
+      const auto relay = std::ranges::find(relays, in.get(), &Relay::load);
+      if (relay != relays.end()) {
+        bind(in->result(), params.end()[relay - relays.end()]);
+      } else if (cell != cells.end() && in->op == Op::Load) {
         bind(in->result(), contents[cell - cells.begin()]);
       } else if (cell != cells.end()) {
         contents[cell - cells.begin()] = map(in->operands[kValueOperand]);
@@ -132,11 +200,14 @@ class SumPromoter : public Rewriter {
         rewriteInstruction(*in);
       }
     }
-    return withContents(map(body.yield().operands));
+    Values next = withContents(map(body.yield().operands));
+    for (const Relay& relay : relays) next.push_back(map(relay.store->operands[kValueOperand]));
+    return next;
   }
 
   const Specialization& specialization_;
-  std::unordered_map<const Instruction*, std::vector<Cell>> cells_;
+  bool waitsForLoads_;
+  std::unordered_map<const Instruction*, Promotion> cells_;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include "translator/analysis/strides.h"
 #include "translator/analysis/structure.h"
 #include "translator/passes/passes.h"
+#include "translator/passes/plan_price.h"
 #include "translator/passes/rewriter.h"
 
 namespace cl2cm::passes {
@@ -92,6 +93,8 @@ class StrandSeparator : public Rewriter {
 }  // namespace
 
 void separateStrands(const PassContext& context, Function& function) {
+  // Their lanes will run along the strands instead.
+  if (context.device.runsGroupOnOneThread && hasFewItems(context.specialization.extentHint)) return;
   if (!analysis::contains(*function.body, [&](const Instruction& in) { return isCrowded(in, context.device); })) return;
   StrandSeparator(context, function).run();
   removeDeadCode(function);

@@ -33,7 +33,7 @@ class Unroller : public Rewriter {
         device_(context.device),
         onlyForArrays_(function.role == Role::Edge && context.kernel.plan.edgeKeepsLoops) {
     if (!context.kernel.options.forReaders && analysis::containsOp(*function.body, Op::Barrier))
-      strides_ = analysis::Strides::alongDimension(function, 0);
+      strides_ = {analysis::Strides::alongDimension(function, 0), analysis::Strides::alongDimension(function, 1)};
   }
 
   // Asked of the old body, before anything is mapped.
@@ -47,12 +47,14 @@ class Unroller : public Rewriter {
   bool isNetwork(const Block& body) const {
     const auto regroups = [&](const Instruction& in) {
       if (!hasTrait(in.op, kBitwise | kShift | kDivision) || !isInteger(in.result()->type.scalar)) return false;
-      const size_t side = hasTrait(in.op, kCommutative) && strides_->of(in.operands[0]).isZero() ? 1 : 0;
-      const analysis::Stride position = strides_->of(in.operands[side]);
-      return !position.isZero() && position.isWithin(2) && strides_->of(in.operands[1 - side]).isZero() &&
-             !analysis::isInvariant(in.operands[1 - side], body);
+      return std::ranges::any_of(strides_, [&](const analysis::Strides& strides) {
+        const size_t side = hasTrait(in.op, kCommutative) && strides.of(in.operands[0]).isZero() ? 1 : 0;
+        const analysis::Stride position = strides.of(in.operands[side]);
+        return !position.isZero() && position.isWithin(2) && strides.of(in.operands[1 - side]).isZero() &&
+               !analysis::isInvariant(in.operands[1 - side], body);
+      });
     };
-    return strides_ && analysis::containsOp(body, Op::Barrier) && analysis::contains(body, regroups);
+    return !strides_.empty() && analysis::containsOp(body, Op::Barrier) && analysis::contains(body, regroups);
   }
 
   std::optional<unsigned> plan(const Instruction& loop, const std::function<Value*(Value*)>& outer) const {
@@ -72,7 +74,11 @@ class Unroller : public Rewriter {
     });
     // Where registers can be indexed, an array does not need constant indices.
     const bool isWorthMore = device_.indexesRegisters ? hint == Unrolling::Wanted : eager;
-    const unsigned budget = isWorthMore ? kEagerBudget : device_.indexesRegisters ? 2 * kPlainBudget : kPlainBudget;
+    const bool freesArray = hint == Unrolling::Wanted && indexesArray && !device_.indexesRegisters;
+    const unsigned budget = freesArray                 ? 3 * kEagerBudget
+                            : isWorthMore              ? kEagerBudget
+                            : device_.indexesRegisters ? 2 * kPlainBudget
+                                                       : kPlainBudget;
     const unsigned cost = (trips - 1) * devices::sizeOf(body);
     return !hasInner && cost <= budget && growth_ + cost <= kGrowthBudget ? std::optional(trips) : std::nullopt;
   }
@@ -111,7 +117,7 @@ class Unroller : public Rewriter {
 
   const devices::Device& device_;
   bool onlyForArrays_;
-  std::optional<analysis::Strides> strides_;
+  std::vector<analysis::Strides> strides_;  // by dimension
   unsigned growth_ = 0;
 };
 

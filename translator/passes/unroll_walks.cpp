@@ -179,7 +179,8 @@ class WalkUnroller : public Rewriter {
       }
       return params;
     });
-    unrolled.attrs = LoopAttrs{Unrolling::Never};
+    unrolled.attrs =
+        LoopAttrs{.unrolling = Unrolling::Never, .roundsPerPause = body.owner->as<LoopAttrs>().roundsPerPause};
     return unrolled.resultValues();
   }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "translator/analysis/structure.h"
 #include "translator/devices/cost_model.h"
@@ -59,7 +60,17 @@ void Vectorizer::remark(Remark::Kind kind, std::string text, std::string advice,
 
 void Vectorizer::rewrite(const Instruction& old) {
   switch (old.op) {
-    case Op::If: return shapes_.of(old.operands[0]) == kUniform ? copy(old) : rewriteDivergentIf(old);
+    case Op::If: {
+      if (shapes_.of(old.operands[0]) != kUniform) return rewriteDivergentIf(old);
+      Value* outerMask = std::exchange(mask_, old.as<IfAttrs>().wakesLanes ? b.boolean(true) : mask_);
+      copy(old);
+      mask_ = outerMask;
+      return;
+    }
+    case Op::Count: {
+      Value* counted = b.broadcast(both(mask_, map(old.operands[0])), gang_.typeOf(Scalar::Bool, gang_.axes()));
+      return bind(old.result(), b.emit(Op::Count, Scalar::I32, {counted}));
+    }
     case Op::Loop: {
       const Shape exits = shapes_.exitsOf(old);
       return exits == kUniform ? copy(old) : rewriteDivergentLoop(old, exits);
@@ -244,15 +255,23 @@ void Vectorizer::rewriteDivergentLoop(const Instruction& old, Shape exits) {
 }
 
 void Vectorizer::rewriteDivergentBreak(const Instruction& old, DivergentLoop& loop) {
-  // Every running lane records its results. Those that go on overwrite them at a later exit.
-  Values results;
-  for (size_t i = 0; i < loop.results.size(); ++i) {
-    Value*& result = loop.results[i];
-    Value* current = widened(old.operands[i + 1], result->type);
-    if (loop.kept[i] == nullptr) result = b.select(b.broadcast(loop.alive, result->type), current, result);
-    results.push_back(loop.kept[i] == nullptr ? result : current);
-  }
   Value* condition = map(old.operands[0]);
+  // Every running lane records its results. Those that go on overwrite them at a later exit. Without regions that takes
+  // a register for each, so an exit for all lanes keeps no record, and no exit records what the result starts as.
+  const bool savesRegisters = !context_.device.hasRegions;
+  Values results = loop.results;
+  for (size_t i = 0; i < results.size(); ++i) {
+    const auto leavesZero = [&](const Instruction* exit) {
+      return exit->operands[i + 1]->is(0) || (exit != &old && shapes_.of(exit->operands[0]) == kUniform);
+    };
+    if (savesRegisters && old.operands[i + 1]->is(0) && std::ranges::all_of(analysis::exitsOf(*old.parent), leavesZero))
+      continue;
+    Value* current = widened(old.operands[i + 1], results[i]->type);
+    results[i] =
+        loop.kept[i] != nullptr ? current : b.select(b.broadcast(loop.alive, current->type), current, results[i]);
+    if (loop.kept[i] == nullptr && (!savesRegisters || shapes_.of(old.operands[0]) != kUniform))
+      loop.results[i] = results[i];
+  }
   if (!condition->type.isScalar()) {
     loop.alive = both(loop.alive, b.negate(condition));
     mask_ = both(loop.outerMask, loop.alive);

@@ -48,6 +48,11 @@ void Vectorizer::rewriteAccess(const Instruction& old) {
     if (block->perLane) return rewriteFields(old, *block, lanes);
     return old.op == Op::Load ? rewriteBlockLoad(old, *block, lanes) : rewriteBlockStore(old, *block, lanes);
   }
+  if (old.op == Op::StorePacked) {
+    Values operands = gatherOperands(old, lanes);
+    operands[kOffsetOperand] = map(old.operands[kOffsetOperand]);
+    return copyWith(old, std::move(operands), old.attrs);
+  }
   if (lanes.isScalar()) {
     if (old.space() != Space::Private) remark(Remark::Kind::Uniform, "one scalar access serves the whole gang");
     return copy(old);
@@ -146,11 +151,17 @@ void Vectorizer::rewriteFields(const Instruction& old, const BlockAccess& fields
 
 // An element follows the lane that uses it. One in a gap may be read if the lanes on both sides of it are active.
 Value* Vectorizer::blockMask(const BlockAccess& block, Type lanes) {
-  if (mask_->is(1)) return b.boolean(true);
+  if (mask_->is(1) && block.anchor->op == Op::Load) return b.boolean(true);
   std::vector<int32_t> before(block.type.count(), -1);
   for (const BlockAccess::Member& member : block.members) {
     for (size_t lane = 0; lane < member.cells.size(); ++lane) before[member.cells[lane]] = static_cast<int32_t>(lane);
   }
+  if (block.anchor->op == Op::Store && std::ranges::count(before, -1) != 0) {
+    std::ranges::replace(before, -1, static_cast<int32_t>(lanes.count()));
+    return b.shuffle({b.broadcast(mask_, lanes), b.integer(lanes.with(Scalar::Bool), 0)}, block.type,
+                     std::move(before));
+  }
+  if (mask_->is(1)) return b.boolean(true);
   std::vector<int32_t> after = before;
   for (size_t i = 1; i < before.size(); ++i) {
     if (before[i] < 0) before[i] = before[i - 1];
@@ -190,7 +201,7 @@ void Vectorizer::rewriteBlockStore(const Instruction& old, const BlockAccess& bl
            Remark::Block{block.anchor->location, true});
   if (block.anchor != &old) return;
   Values sources;
-  std::vector<int32_t> pattern(block.type.count());
+  std::vector<int32_t> pattern(block.type.count(), -1);
   int32_t element = 0;
   for (const BlockAccess::Member& member : block.members) {
     sources.push_back(widened(member.access->operands[kValueOperand], lanes));

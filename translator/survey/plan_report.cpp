@@ -74,6 +74,10 @@ std::string planText(const passes::SimdKernel& kernel, bool hasTwoVersions) {
   if (plan.gang.lanes() == 1) text = "one work-item at a time";
   if (plan.columnMajor) text += ", along y";
   if (plan.divergence == ir::Divergence::OneAtATime) text += ", which take turns where they diverge";
+  if (plan.divergence == ir::Divergence::Compacted) text += ", which are packed anew where they diverge";
+  if (plan.gangsInStep) text += ", which go through loops in step";
+  if (plan.alongLoops) text += ", with lanes along its loops";
+  if (plan.alongVectors) text += ", with lanes along its vectors";
   if (plan.grouped) text += fmt::format(", {} to a work-group", plan.gangsPerUnit());
   return text + (hasTwoVersions ? "; an interior and an edge version" : "; one version");
 }

@@ -14,7 +14,7 @@ using Way = GatherAttrs::Way;
 namespace {
 
 constexpr unsigned kFewestLanes = 8;
-constexpr int64_t kMaxByteTable = 256;
+constexpr int64_t kMaxTableEntries = kCpuLargestTable / 4;
 constexpr int64_t kMaxWordTable = 128;
 // Each needs branches of its own.
 constexpr unsigned kMaxWindowRows = 48;
@@ -23,12 +23,12 @@ constexpr unsigned kMaxWindowRows = 48;
 std::optional<Way> wayToLookUp(const devices::Device& device, Type data, int64_t tableBytes) {
   const unsigned size = bytesOf(data.scalar);
   const bool permutes = device.narrowestPermute != 0 && size >= device.narrowestPermute && size <= 4;
-  if (permutes && tableBytes <= (size == 1 ? kMaxByteTable : int64_t{kCpuLargestTable}) &&
+  if (permutes && tableBytes <= kMaxTableEntries * size &&
       (size * data.cols >= device.registerBytes || (size < 4 && tableBytes <= 32 * int64_t{data.cols})))
     return Way::WideTable;
   const bool fits =
       size == 4 ? device.hasGathers && tableBytes <= kMaxWordTable
-                : size == 1 && device.picksBytes && tableBytes <= std::min(kMaxByteTable, 16 * int64_t{data.cols});
+                : size == 1 && device.picksBytes && tableBytes <= std::min(kMaxTableEntries, 16 * int64_t{data.cols});
   return fits ? std::optional(Way::Table) : std::nullopt;
 }
 
