@@ -85,6 +85,7 @@ bool describeIdentity(ComputeDevice& device, cl_device_info name, const Info& in
     case CL_DEVICE_OPENCL_C_FEATURES:
       info.array(withVersion(cl2cm::languageFeatures(device.info().features.doubles), kOpenClVersion));
       break;
+    case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: info.value<cl_bool>(device.info().backend == "cpu"); break;
     case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT: info.value<cl_bool>(CL_TRUE); break;
     case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
     case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: info.value<size_t>(cl2cm::kMaxVariableBytes); break;
@@ -225,8 +226,7 @@ bool describeAbsentFeature(cl_device_info name, const Info& info) {
     case CL_DEVICE_PIPE_MAX_PACKET_SIZE:
     case CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT:
     case CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT:
-    case CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT:
-    case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: info.value<cl_uint>(0); break;
+    case CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT: info.value<cl_uint>(0); break;
     case kHalfAtomicCapabilities:
     case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
     case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES: info.value<cl_bitfield>(0); break;

@@ -69,6 +69,7 @@ devices::Device deviceOf(const Machine& machine) {
   return {.registerBytes = machine.registerBytes(),
           .registerCount = hasManyRegisters ? 32U : 16U,
           .convertsLongs = hasManyRegisters,
+          .convertsHalves = machine.isa != Isa::Sse2 && machine.isa != Isa::Sse4,
           .picksBytes = machine.isa == Isa::Sse4 || machine.hasGathers(),
           .narrowestPermute = machine.isa == Isa::Avx512 ? machine.widePermuteBytes : 0,
           .hasGathers = machine.hasGathers(),

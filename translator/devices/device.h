@@ -20,6 +20,8 @@ struct Device {
   bool hasSampler = false;
   // Whole registers of 64-bit integers convert to doubles and back.
   bool convertsLongs = false;
+  // And of halves to floats and back.
+  bool convertsHalves = false;
   // One instruction picks each byte from a table of sixteen.
   bool picksBytes = false;
   // The smallest elements that one instruction permutes across two registers, or 0 for none.

@@ -14,7 +14,7 @@ ir::Value* emitHalfOperation(Emitter& b, ir::Op op, ir::Scalar type, const ir::V
                              const ir::Attributes& attrs);
 std::optional<ir::Values> emitHalfBuiltin(Emitter& b, const BuiltinCall& original);
 
-// After that halves are only moved, so later stages see 16-bit integers.
+// After that halves are only moved, so later stages see 16-bit integers, but for the conversions that a device has.
 void retypeHalves(ir::Module& module);
 
 }  // namespace cl2cm::frontend

@@ -187,6 +187,10 @@ class Inliner : public Rewriter {
     }
     if (const std::optional<Values> colour = readBySampler(context_, b, name, arguments))
       return bind(old.results, *colour);
+    if (context_.device.convertsHalves && name == "__half_to_float.ushort")
+      return bind(old.result(), b.convert(Op::FToF, b.convert(Op::Bitcast, arguments[0], Scalar::F16), Scalar::F32));
+    if (context_.device.convertsHalves && name == "__float_to_half_rte.float")
+      return bind(old.result(), b.convert(Op::Bitcast, b.convert(Op::FToF, arguments[0], Scalar::F16), Scalar::I16));
     const Function& callee = callees_.prepare(callees_.symbols.function(old));
     if (callees_.staysCall(callee, arguments)) {
       if (context_.module.findFunction(name) == nullptr) {

@@ -21,6 +21,9 @@ void instantiate(const PassContext& context, ir::Function& function);
 // Where the last work-groups are smaller, runs them at the full size with idle work-items.
 void padGroups(const PassContext& context, ir::Function& function);
 
+// Where one thread runs all sub-groups, lets the others run between the rounds of a loop that waits for a write.
+void pauseInWaits(const PassContext& context, ir::Function& function);
+
 // Turns the private variables that are only accessed at constant offsets into SSA values.
 void promoteVariables(const PassContext& context, ir::Function& function);
 // One round of that, which may leave work for the next. False if there were none.

@@ -20,7 +20,8 @@ constexpr Pass kSeparateLanes{"separate-lanes", separateLanes};
 constexpr Pass kInstantiate[] = {{"instantiate", instantiate},
                                  {"promote-variables", promoteVariables},
                                  {"pad-groups", padGroups},
-                                 {"infer-spaces", inferSpaces}};
+                                 {"infer-spaces", inferSpaces},
+                                 {"pause-in-waits", pauseInWaits}};
 
 constexpr Pass kShapeMemory[] = {
     kSimplify,

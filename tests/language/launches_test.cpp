@@ -1,4 +1,4 @@
-// Variables that outlive a launch, and work-groups that the range cuts short.
+// What spans a whole launch or several: program-scope variables, partial work-groups, and sub-groups that wait.
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -83,6 +83,34 @@ TEST(PartialGroups, HaveTheirOwnSizesBarriersAndSubGroups) {
     }
     EXPECT_EQ(device.read<int>(out), expected) << extra;
   }
+}
+
+TEST(SubGroups, MayWaitForLaterOnesWhereTheDeviceSaysSo) {
+  loadDrivers({Driver::Cl2cm});
+  const Device device(Driver::Cl2cm);
+  cl_bool progresses = CL_FALSE;
+  check(clGetDeviceInfo(device.id(), CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, sizeof progresses, &progresses,
+                        nullptr),
+        "clGetDeviceInfo");
+  ASSERT_EQ(progresses != CL_FALSE, backendName() == "cpu");
+  if (progresses == CL_FALSE) return;
+  const Program program = device.build(R"(
+    kernel void relay(global int* out) {
+      local atomic_int turn;
+      if (get_local_id(0) == 0) atomic_init(&turn, get_num_sub_groups() - 1);
+      barrier(CLK_LOCAL_MEM_FENCE);
+      if (get_sub_group_local_id() == 0) {
+        while (atomic_load(&turn) != get_sub_group_id()) continue;
+        *out = *out * 10 + get_sub_group_id();
+        atomic_fetch_sub(&turn, 1);
+      }
+      barrier(CLK_GLOBAL_MEM_FENCE);
+      if (get_local_id(0) == 63) out[1] = *out;
+    })",
+                                       "-cl-std=CL2.0");
+  const Memory out = device.buffer(std::vector<int>(2));
+  device.run(program, "relay", {64}, {64}, {out});
+  EXPECT_EQ(device.read<int>(out), (std::vector{3210, 3210}));
 }
 
 TEST(PartialGroups, NeedVersion2AndNoOptionAgainstThem) {
