@@ -126,7 +126,10 @@ Value* emitElementwise(RowBuilder& b, const ir::Instruction& instruction, llvm::
     case Op::UToF: return b.CreateUIToFP(x, type);
     case Op::FToS: return toInteger(b, x, type, true);
     case Op::FToU: return toInteger(b, x, type, false);
-    case Op::FToF: return b.CreateFPCast(x, type);
+    case Op::FToF:
+      // Without the fence LLVM would compute in halves, for which it may call the C library.
+      return x->getType()->getScalarType()->isHalfTy() ? b.CreateArithmeticFence(b.CreateFPExt(x, type), type)
+                                                       : b.CreateFPCast(x, type);
     case Op::Bitcast: return b.CreateBitCast(x, type);
 
     case Op::Select: return b.CreateSelect(x, y, operands[2]);

@@ -14,8 +14,8 @@ void read(const CompileRequest& request, const BuildOptions& options, Result& re
   // Compilers built on LLVM break rules that do not bear on a module's meaning, such as the order of declarations. So
   // their modules need only hold what the reader checks, which is all that it relies on.
   if (!binary.comesFromLlvm()) binary.validate();
-  ModuleReader(binary, options, request.doubles, result).run();
   try {
+    ModuleReader(binary, options, request.doubles, result).run();
     ir::validate(result.module);
   } catch (const std::logic_error& error) {
     binary.validate();
