@@ -1,4 +1,6 @@
-add_executable(fault_host host/fault_host.cpp)
+add_executable(fault_host host/fault_host.cpp host/steps.cpp host/compiler_scenarios.cpp host/memory_scenarios.cpp
+               host/process_scenarios.cpp)
+target_compile_options(fault_host PRIVATE -O0)
 target_link_libraries(fault_host PRIVATE cl2cm_test_support)
 set_target_properties(fault_host PROPERTIES ENABLE_EXPORTS ON)
 add_library(fault_plugin MODULE host/plugin.cpp)
