@@ -1035,3 +1035,105 @@ template <typename T>
 inline _GENX_ T fusedMultiplyAdd(T a, T b, T c) {
   return fusedMultiplyAdd<T, 1>(a, b, c)[0];
 }
+
+// ---- Accesses by address, on GPUs after Gen12LP ----
+
+// padMask: fills the last message of N lanes with idle ones.
+template <int N, int Padded>
+inline _GENX_ vector<ushort, Padded> padMask(vector<ushort, N> active) {
+  vector<ushort, Padded> mask = 0;
+  mask.template select<N, 1>(0) = active;
+  return mask;
+}
+
+// gatherAlignedAt: reads an element at each active lane's address, which is aligned if it is a dword.
+template <typename T, int N>
+inline _GENX_ vector<T, N> gatherAlignedAt(vector<ushort, N> active, vector<unsigned long long, N> addresses) {
+  constexpr int kPart = N <= 8 ? 8 : 16, kPadded = (N + kPart - 1) / kPart * kPart;
+  vector<ushort, kPadded> mask = padMask<N, kPadded>(active);
+  vector<svmptr_t, kPadded> at = padLanes<unsigned long long, N, kPadded>(addresses);
+  vector<T, kPadded> data = 0;
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kPart) {
+    vector<svmptr_t, kPart> part = at.template select<kPart, 1>(i);
+    vector<T, kPart> values = 0;
+    SIMD_IF_BEGIN(mask.template select<kPart, 1>(i) != 0) { cm_svm_scatter_read(part, values); }
+    SIMD_IF_END;
+    data.template select<kPart, 1>(i) = values;
+  }
+  return data.template select<N, 1>(0);
+}
+
+// scatterAlignedAt: writes an element at each active lane's address, which is aligned if it is a dword.
+template <typename T, int N>
+inline _GENX_ void scatterAlignedAt(vector<ushort, N> active, vector<unsigned long long, N> addresses,
+                                    vector<T, N> values) {
+  constexpr int kPart = N <= 8 ? 8 : 16, kPadded = (N + kPart - 1) / kPart * kPart;
+  vector<ushort, kPadded> mask = padMask<N, kPadded>(active);
+  vector<svmptr_t, kPadded> at = padLanes<unsigned long long, N, kPadded>(addresses);
+  vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kPart) {
+    vector<svmptr_t, kPart> part = at.template select<kPart, 1>(i);
+    vector<T, kPart> written = data.template select<kPart, 1>(i);
+    SIMD_IF_BEGIN(mask.template select<kPart, 1>(i) != 0) { cm_svm_scatter_write(part, written); }
+    SIMD_IF_END;
+  }
+}
+
+// gatherAt: reads an element at each active lane's address. A message takes a dword only where it is aligned.
+template <typename T, int N>
+inline _GENX_ vector<T, N> gatherAt(vector<ushort, N> active, vector<unsigned long long, N> addresses) {
+  if constexpr (sizeof(T) == 4) {
+    vector<uint, N> low = addresses;
+    vector<ushort, N> unaligned = (active != 0) & ((low & 3) != 0);
+    if (unaligned.any()) {
+      vector<uint, N> first = gatherAlignedAt<ushort, N>(active, addresses);
+      vector<uint, N> second = gatherAlignedAt<ushort, N>(active, addresses + 2);
+      vector<uint, N> whole = first | second << 16;
+      return whole.template format<T>();
+    }
+  }
+  return gatherAlignedAt<T, N>(active, addresses);
+}
+
+// scatterAt: writes an element at each active lane's address, which need not be aligned.
+template <typename T, int N>
+inline _GENX_ void scatterAt(vector<ushort, N> active, vector<unsigned long long, N> addresses, vector<T, N> values) {
+  if constexpr (sizeof(T) == 4) {
+    vector<uint, N> low = addresses;
+    vector<ushort, N> unaligned = (active != 0) & ((low & 3) != 0);
+    if (unaligned.any()) {
+      vector<uint, N> whole = values.template format<uint>();
+      vector<ushort, N> first = whole, second = whole >> 16;
+      scatterAlignedAt<ushort, N>(active, addresses, first);
+      return scatterAlignedAt<ushort, N>(active, addresses + 2, second);
+    }
+  }
+  scatterAlignedAt<T, N>(active, addresses, values);
+}
+
+// atomicUpdateAt: updates the integer of 32 or 64 bits at each active lane's address.
+template <CmAtomicOpType Op, typename T, int N>
+inline _GENX_ vector<T, N> atomicUpdateAt(vector<ushort, N> active, vector<unsigned long long, N> addresses,
+                                          vector<T, N> values, vector<T, N> expected = 0) {
+  constexpr int kPadded = (N + 7) / 8 * 8;
+  vector<ushort, kPadded> mask = padMask<N, kPadded>(active);
+  vector<svmptr_t, kPadded> at = padLanes<unsigned long long, N, kPadded>(addresses);
+  vector<T, kPadded> data = padLanes<T, N, kPadded>(values), compared = padLanes<T, N, kPadded>(expected), all = 0;
+#pragma unroll
+  for (int i = 0; i < kPadded; i += 8) {
+    vector<svmptr_t, 8> part = at.template select<8, 1>(i);
+    vector<T, 8> source = data.template select<8, 1>(i), wanted = compared.template select<8, 1>(i), old = 0;
+    SIMD_IF_BEGIN(mask.template select<8, 1>(i) != 0) {
+      if constexpr (Op == ATOMIC_CMPXCHG) {
+        cm_svm_atomic(Op, part, old, source, wanted);
+      } else {
+        cm_svm_atomic(Op, part, old, source);
+      }
+    }
+    SIMD_IF_END;
+    all.template select<8, 1>(i) = old;
+  }
+  return all.template select<N, 1>(0);
+}

@@ -1,7 +1,7 @@
 #include "translator/cm/host_program.h"
 
 #include <fmt/format.h>
-#include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
 
@@ -14,6 +14,13 @@ using Kind = CmParamKind;
 
 constexpr llvm::StringRef kTemplate =
 #include "host_program_text.inc"
+    ;
+// What each driver puts in place of the template's marks, with such a mark between two parts.
+constexpr llvm::StringRef kCmDeviceParts =
+#include "host_cm_device_text.inc"
+    ;
+constexpr llvm::StringRef kLevelZeroParts =
+#include "host_level_zero_text.inc"
     ;
 
 constexpr uint32_t kConstQualifier = 1;  // CL_KERNEL_ARG_TYPE_CONST
@@ -48,13 +55,13 @@ class KernelHost {
       : kernel_(kernel), args_(kernel.signature.args), contract_(kernel.contract) {
     Names names;
     for (const char* own : {"program", "range", "launch", "fill", "repeated", "valueAt", "printChecksum", "kSide",
-                            "kBufferBytes", "Memory", "Image", "Launch", "Range", "Size", "host", "rows"})
+                            "kBufferBytes", "Memory", "Program", "Image", "Launch", "Range", "Size", "host", "rows"})
       names.local(own);
     for (const ArgInfo& arg : args_) names_.push_back(names.local(arg.name.empty() ? "arg" : arg.name));
   }
 
   std::string launcher() const {
-    std::string text = fmt::format("\nvoid launch_{}(CmProgram* program, const Range& range", contract_.kernel);
+    std::string text = fmt::format("\nvoid launch_{}(Program program, const Range& range", contract_.kernel);
     for (size_t i = 0; i < args_.size(); ++i) text += fmt::format(",\n    {} {}", typeOf(args_[i]), names_[i]);
     text += ") {\n";
     for (const std::string& condition : assumptions()) text += "  ASSUME(" + condition + ");\n";
@@ -175,6 +182,7 @@ class KernelHost {
     const auto along = [&](const char* size) { return scalar(fmt::format("range.{}[{}]", size, param.index)); };
     switch (param.kind) {
       case Kind::Buffer: return "launch.buffer(" + names_[param.arg] + ")";
+      case Kind::Address: return "launch.address(" + names_[param.arg] + ")";
       case Kind::View:
         return fmt::format("rows[{}] = launch.view({}, {})", &param - contract_.params.data(), names_[param.arg],
                            pitchOf(param));
@@ -218,7 +226,12 @@ std::string hostProgram(const std::vector<KernelSummary>& kernels) {
     launchers += host.launcher();
     samples += host.sample();
   }
-  const auto [prelude, rest] = kTemplate.split("@LAUNCHERS@");
+  constexpr llvm::StringRef kMark = "@PART@";
+  const bool needsLevelZero = !kernels.empty() && kernels[0].device.hasAddresses;
+  std::string text = kTemplate.str();
+  for (const llvm::StringRef part : llvm::split(needsLevelZero ? kLevelZeroParts : kCmDeviceParts, kMark))
+    text.replace(text.find(kMark), kMark.size(), part);
+  const auto [prelude, rest] = llvm::StringRef(text).split("@LAUNCHERS@");
   const auto [middle, ending] = rest.split("@SAMPLES@");
   return prelude.str() + launchers + middle.str() + samples + ending.str();
 }

@@ -12,6 +12,7 @@ inline Device deviceOf(const GpuTarget& target) {
   device.registerBytes = target.registerBytes();
   // Level Zero can lay an image over a buffer's memory only through an extension of recent drivers.
   device.hasSampler = target.hasCmDevice();
+  device.hasAddresses = target.hasAddresses();
   return device;
 }
 

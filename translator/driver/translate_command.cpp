@@ -67,7 +67,8 @@ int translate(int argc, char** argv) {
   app.add_flag("--report", report, "Say what became of each source line; on standard error unless -o is given");
   app.add_option("--html", htmlPath, "Also write a page with the OpenCL, its remarks and the CM side by side")
       ->type_name("FILE");
-  app.add_option("--emit-host", hostPath, "Also write a CmDevice host that launches the kernels")->type_name("FILE");
+  app.add_option("--emit-host", hostPath, "Also write a CmDevice or Level Zero host for the kernels")
+      ->type_name("FILE");
   const LaunchOptions launch(app);
 
   std::vector<std::string> words(argv + 1, argv + argc);

@@ -10,6 +10,9 @@ namespace cl2cm::toolchain {
 // Without this internal option, `a < b ? a : b` becomes a minimum, which passes over a NaN and orders zeros by sign.
 inline constexpr const char* kKeepSelects = "-llvm-options=-enable-minmax=false";
 
+// From Xe2 on, the back end moves a constant from an address into its message, and takes `c - x` for `x - c`.
+inline constexpr const char* kKeepAddresses = " -target-features=-feature_has_lsc_offset";
+
 // Takes what lowerToGenX has left.
 void avoidBackEndFaults(llvm::Module& module);
 

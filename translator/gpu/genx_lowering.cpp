@@ -131,7 +131,7 @@ class KernelLowering {
       fail("it calls " + callee->getName() + ", which is recursive or not defined");
     std::string name = primitive.str();
     std::ranges::replace(name, '_', '.');
-    if (name == "dword.atomic") {
+    if (name == "dword.atomic" || name == "svm.atomic") {
       name += std::string(".") + kAtomics[constant(operands[0])];
       operands.erase(operands.begin());
     }

@@ -86,6 +86,7 @@ void runOcloc(const GpuTarget& target, const std::string& moreOptions, const sup
                                    "-vc-codegen -ffp-contract=off" + keepPredicates + moreOptions,
                                    "-internal_options",
                                    kKeepSelects};
+  if (target.registerBytes() == 64) command.back() += kKeepAddresses;
   if (target.hasCmDevice()) {
     command.back() += " -binary-format=cm";
     command.push_back("-gen_file");

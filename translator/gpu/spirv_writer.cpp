@@ -125,6 +125,14 @@ const char* handleTypeName(const CmParam& param) {
                                                                                : "p1intel.buffer_rw_t";
 }
 
+// Current back ends declare each 64-bit parameter that goes into an address a pointer, even an index, and the driver
+// then refuses its value. Two dwords stay a number.
+bool goesInHalves(const llvm::Argument& parameter) {
+  return parameter.getType()->isIntegerTy(64) &&
+         llvm::any_of(*parameter.getParent()->getParent(),
+                      [](const llvm::Function& each) { return each.getName().starts_with("llvm.genx.svm."); });
+}
+
 class SpirvWriter {
  public:
   explicit SpirvWriter(bool forZebin) : forZebin_(forZebin) {}
@@ -144,29 +152,32 @@ class SpirvWriter {
     Words signature{typeId(kernel.getReturnType())};
     for (const llvm::Argument& arg : kernel.args()) {
       const CmParam& param = contract.params.at(arg.getArgNo());
-      signature.push_back(isHandle(param) ? handleType(param, signature[0]) : typeId(arg.getType()));
+      const llvm::Type* halves = llvm::FixedVectorType::get(llvm::Type::getInt32Ty(kernel.getContext()), 2);
+      signature.push_back(isHandle(param) ? handleType(param, signature[0])
+                                          : typeId(goesInHalves(arg) ? halves : arg.getType()));
     }
     append(code_, spv::OpFunction,
            {signature[0], id, spv::FunctionControlMaskNone, declare(spv::OpTypeFunction, signature)});
-    Words surfaceIndices;
+    Words conversions;
     for (const llvm::Argument& arg : kernel.args()) {
       const CmParam& param = contract.params[arg.getArgNo()];
       const Id type = signature[arg.getArgNo() + 1];
-      const Id value = isHandle(param) ? next_++ : valueId(&arg);
+      const Id value = isHandle(param) || goesInHalves(arg) ? next_++ : valueId(&arg);
       append(code_, spv::OpFunctionParameter, {type, value});
+      if (goesInHalves(arg)) joinHalves(conversions, arg, value);
       if (!isHandle(param)) continue;
       if (param.kind == CmParamKind::View)
         append(decorations_, spv::OpDecorate, {value, spv::DecorationMediaBlockIOINTEL});
       const Id convert =
           import(std::string("llvm.genx.address.convert.i32.") + handleTypeName(param), {typeId(arg.getType()), type});
-      append(surfaceIndices, spv::OpFunctionCall, {typeId(arg.getType()), valueId(&arg), convert, value});
+      append(conversions, spv::OpFunctionCall, {typeId(arg.getType()), valueId(&arg), convert, value});
     }
 
     const llvm::DominatorTree dominators(kernel);
     const llvm::LoopInfo loops(dominators);
     for (const llvm::BasicBlock* block : llvm::ReversePostOrderTraversal(&kernel)) {
       append(code_, spv::OpLabel, {valueId(block)});
-      if (block->isEntryBlock()) code_.insert(code_.end(), surfaceIndices.begin(), surfaceIndices.end());
+      if (block->isEntryBlock()) code_.insert(code_.end(), conversions.begin(), conversions.end());
       for (const Instruction& in : *block) {
         if (in.isTerminator() && loops.isLoopHeader(block)) addLoopControl(*loops.getLoopFor(block));
         addInstruction(in);
@@ -194,6 +205,21 @@ class SpirvWriter {
 
  private:
   [[noreturn]] void fail(const std::string& why) const { throw ToolchainError("kernel " + kernel_ + ": " + why); }
+
+  // The back end would see through a bit cast.
+  void joinHalves(Words& code, const llvm::Argument& parameter, Id halves) {
+    const Id wide = typeId(parameter.getType());
+    const Id dword = typeId(llvm::Type::getInt32Ty(parameter.getContext()));
+    const auto emit = [&](spv::Op op, Id type, const Words& operands) {
+      append(code, op, Words{type, next_} + operands);
+      return next_++;
+    };
+    const auto half = [&](uint32_t index) {
+      return emit(spv::OpUConvert, wide, {emit(spv::OpCompositeExtract, dword, {halves, index})});
+    };
+    const Id high = emit(spv::OpShiftLeftLogical, wide, {half(1), declare(spv::OpConstant, {32, 0}, {wide})});
+    append(code, spv::OpBitwiseOr, {wide, valueId(&parameter), half(0), high});
+  }
 
   // A type or, with `type`, a constant. Each is declared once.
   Id declare(spv::Op op, const Words& operands, const Words& type = {}) {

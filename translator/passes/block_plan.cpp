@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "translator/analysis/objects.h"
+#include "translator/passes/flat_memory.h"
 
 namespace cl2cm::passes {
 
@@ -108,7 +109,7 @@ void BlockPlan::planBlock(const Block& block) {
     if (instruction->isPure() || instruction->op == Op::Variable) continue;
     std::optional<Candidate> candidate;
     const bool isPlain = instruction->op == Op::Load || instruction->op == Op::Store;
-    if (isPlain && shapes_.of(instruction->operands[kBaseOperand]) == kUniform &&
+    if (isPlain && !isFlat(*instruction) && shapes_.of(instruction->operands[kBaseOperand]) == kUniform &&
         shapes_.of(instruction->operands[kOffsetOperand]) != kUniform) {
       auto pattern = patterns_.patternOf(instruction->operands[kOffsetOperand], shapes_.ofAccess(*instruction));
       if (!pattern) pattern = {.origin = scalars_.polynomial(instruction->operands[kOffsetOperand])};

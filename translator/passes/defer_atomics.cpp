@@ -3,6 +3,7 @@
 
 #include "translator/analysis/objects.h"
 #include "translator/analysis/structure.h"
+#include "translator/passes/flat_memory.h"
 #include "translator/passes/passes.h"
 #include "translator/passes/rewriter.h"
 
@@ -31,7 +32,7 @@ std::map<uint32_t, Table> findTables(const PassContext& context, const Function&
   const auto uses = analysis::countUses(function);
   analysis::Scalars scalars;
   walk(*function.body, [&](const Instruction& atomic) {
-    if (atomic.op != Op::Atomic || !atomic.operands[kBaseOperand]->isOp(Op::Buffer)) return;
+    if (atomic.op != Op::Atomic || !atomic.operands[kBaseOperand]->isOp(Op::Buffer) || isFlat(atomic)) return;
     const auto operation = atomic.as<AtomicAttrs>().operation;
     const uint32_t argument = atomic.operands[kBaseOperand]->def->as<BufferAttrs>().argument;
     const auto interferes = [&](const Instruction& other) {

@@ -2,6 +2,7 @@
 
 #include "translator/analysis/objects.h"
 #include "translator/analysis/structure.h"
+#include "translator/passes/flat_memory.h"
 #include "translator/passes/passes.h"
 #include "translator/passes/rewriter.h"
 
@@ -23,8 +24,11 @@ bool mayHold(const Value* object, Space space) {
 
 class Resolver : public Rewriter {
  public:
-  Resolver(const Module& module, Function& function, std::optional<uint32_t> knownBuffer)
-      : Rewriter(module, function), module_(module) {
+  Resolver(const PassContext& context, Function& function, std::optional<uint32_t> knownBuffer)
+      : Rewriter(context.module, function),
+        module_(context.module),
+        isFlat_(usesFlatMemory(context.device, context.specialization)),
+        argumentCount_(context.kernel.signature().args.size()) {
     for (const Scalar type : {Scalar::GlobalPointer, Scalar::ConstantPointer}) {
       if (knownBuffer) escaped_.push_back(Builder(unused_).emit(Op::Buffer, type, {}, BufferAttrs{*knownBuffer}));
     }
@@ -36,12 +40,12 @@ class Resolver : public Rewriter {
         if (isObject(operand) && std::ranges::count(escaped_, operand) == 0) escaped_.push_back(operand);
       }
     });
-    hasWork |= !escaped_.empty();
+    hasWork |= !escaped_.empty() || isFlat_;
     walk(*function.body, [&](const Instruction& access) {
       if (!access.isAccess() || isObject(access.operands[kBaseOperand])) return;
       const analysis::Origins origins = analysis::originsOf({access.operands[kBaseOperand]});
       Values& objects = candidates_[&access] = origins.complete ? origins.objects : escaped_;
-      std::erase_if(objects, [&](const Value* object) { return !mayHold(object, access.space()); });
+      std::erase_if(objects, [&](const Value* object) { return !mayHold(object, access.space()) || liesFlat(object); });
     });
   }
 
@@ -72,6 +76,13 @@ class Resolver : public Rewriter {
   bool hasWork = false;
 
  private:
+  bool liesFlat(const Value* object) const {
+    return isFlat_ && object->isOp(Op::Buffer) && object->def->as<BufferAttrs>().argument < argumentCount_;
+  }
+  bool mayLieFlat(const Instruction& access) const {
+    return isFlat_ && access.space() != Space::Local && access.space() != Space::Private;
+  }
+
   void rewrite(const Instruction& old) override {
     if (old.isAccess()) return access(old);
     copy(old);
@@ -91,22 +102,28 @@ class Resolver : public Rewriter {
   void access(const Instruction& old) {
     Values operands = map(old.operands);
     const auto found = candidates_.find(&old);
-    if (found == candidates_.end()) {
+    if (found == candidates_.end() && !liesFlat(old.operands[kBaseOperand])) {
       operands[kBaseOperand] = objects_.at(old.operands[kBaseOperand]);
+      operands[kOffsetOperand] = b.resize(operands[kOffsetOperand], Scalar::I32, true);
       return copyWith(old, std::move(operands), old.attrs);
     }
-    Values objects = found->second;
+    Values objects = found != candidates_.end() ? found->second : Values();
     std::erase_if(objects, [&](const Value* object) {
       return object->isOp(Op::Variable) &&
              (!objects_.contains(object) || !analysis::isWithin(old.parent, *object->def->parent));
     });
     // Only a null pointer has no object.
-    if (objects.empty()) return bind(old.results, {b.integer(old.dataType(), 0)});
+    if (objects.empty() && !mayLieFlat(old)) return bind(old.results, {b.integer(old.dataType(), 0)});
     Value* address = b.binary(Op::Add, operands[kBaseOperand], b.resize(operands[kOffsetOperand], Scalar::I64, true));
     bind(old.results, dispatch(old, operands, address, objects));
   }
 
   Values dispatch(const Instruction& old, Values operands, Value* address, std::span<Value* const> objects) {
+    if (objects.empty()) {
+      operands[kBaseOperand] = b.emit(Op::Buffer, Scalar::GlobalPointer, {}, BufferAttrs{kFlatMemory});
+      operands[kOffsetOperand] = address;
+      return b.access(old.op, old.dataType(), operands, old.attrs);
+    }
     const Instruction& first = *objects[0]->def;
     operands[kBaseOperand] =
         first.op == Op::Variable ? objects_.at(objects[0]) : b.emit(first.op, objects[0]->type, {}, first.attrs);
@@ -115,12 +132,14 @@ class Resolver : public Rewriter {
       operands[kOffsetOperand] = b.resize(offset, Scalar::I32, true);
       return b.access(old.op, old.dataType(), operands, old.attrs);
     };
-    if (objects.size() == 1) return accessFirst();
+    if (objects.size() == 1 && !mayLieFlat(old)) return accessFirst();
     const auto accessRest = [&] { return dispatch(old, operands, address, objects.subspan(1)); };
     return b.ifElse(b.binary(Op::ULt, offset, kLargestObject), accessFirst, accessRest).resultValues();
   }
 
   const Module& module_;
+  bool isFlat_;
+  size_t argumentCount_;
   Function unused_;  // holds the objects that the code does not name
   Values escaped_;   // objects whose address is used as a value
   std::unordered_map<const Instruction*, Values> candidates_;
@@ -134,7 +153,7 @@ void resolvePointers(const PassContext& context, Function& function) {
   const KernelSignature& kernel = context.kernel.signature();
   // An earlier launch may have stored an address among the program's variables.
   const bool findsVariables = kernel.followsPointers && kernel.hostArgCount() != kernel.args.size();
-  Resolver resolver(context.module, function, findsVariables ? std::optional(kernel.hostArgCount()) : std::nullopt);
+  Resolver resolver(context, function, findsVariables ? std::optional(kernel.hostArgCount()) : std::nullopt);
   if (!resolver.hasWork) return;
   resolver.retype();
   resolver.run();

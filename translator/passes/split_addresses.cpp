@@ -1,6 +1,7 @@
 #include <unordered_set>
 
 #include "translator/analysis/objects.h"
+#include "translator/passes/flat_memory.h"
 #include "translator/passes/passes.h"
 #include "translator/passes/rewriter.h"
 
@@ -15,7 +16,7 @@ class AddressSplitter : public Rewriter {
  public:
   AddressSplitter(const PassContext& context, Function& function)
       : Rewriter(context.module, function),
-        offsetType_(context.offsetType()),
+        offsetType_(usesFlatMemory(context.device, context.specialization) ? Scalar::I64 : context.offsetType()),
         scalesAddresses_(!context.device.hasSurfaces) {
     Values bases;
     walk(*function.body, [&](const Instruction& instruction) {

@@ -9,5 +9,6 @@
 #include "cm_memory.h"
 #include "cm_operators.h"
 #include "cm_sampler.h"
+#include "cm_svm.h"
 #include "cm_threads.h"
 #include "cm_values.h"

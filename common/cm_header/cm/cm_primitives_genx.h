@@ -74,6 +74,9 @@ CM_DETAIL_DECLARE(genx_lsc_load_slm)
 CM_DETAIL_DECLARE(genx_lsc_store_bti)
 CM_DETAIL_DECLARE(genx_lsc_store_slm)
 CM_DETAIL_DECLARE(genx_lsc_xatomic_bti)
+CM_DETAIL_DECLARE(genx_svm_gather)
+CM_DETAIL_DECLARE(genx_svm_scatter)
+CM_DETAIL_DECLARE(genx_svm_atomic)
 CM_DETAIL_DECLARE(genx_local_id)
 CM_DETAIL_DECLARE(genx_local_size)
 CM_DETAIL_DECLARE(genx_group_count)
@@ -342,6 +345,28 @@ template <int M>
 void sample(Lanes<float, M>& to, unsigned channels, unsigned surface, unsigned sampler, const Lanes<float, 16>& u,
             const Lanes<float, 16>& v) {
   to.raw = genx_sample<Raw<float, M>>(channels, sampler, surface, u.raw, v.raw, Raw<float, 16>(0));
+}
+
+// One or two bytes need no alignment, and lie in a dword for each lane. Four move as an aligned dword.
+template <int Bytes, int N>
+using AddressedData = Raw<Choose<Bytes == 4, uint, uchar>, Bytes == 4 ? N : 4 * N>;
+
+template <int Bytes, int N>
+void gatherAddressed(Lanes<uint, N>& to, const Lanes<unsigned long long, N>& addresses) {
+  using R = AddressedData<Bytes, N>;
+  to.raw = (Raw<uint, N>)genx_svm_gather<R>(everyLane<N>(), int(Bytes == 2), addresses.raw, pseudo_undefined<R>());
+}
+
+template <int Bytes, int N>
+void scatterAddressed(const Lanes<unsigned long long, N>& addresses, const Lanes<uint, N>& from) {
+  genx_svm_scatter<void>(everyLane<N>(), int(Bytes == 2), addresses.raw, (AddressedData<Bytes, N>)from.raw);
+}
+
+template <class T, int N, class... Sources>
+void atomicAddressed(int op, Lanes<T, N>& old, const Lanes<unsigned long long, N>& addresses,
+                     const Sources&... sources) {
+  old.raw =
+      genx_svm_atomic<Raw<T, N>>(op, everyLane<N>(), addresses.raw, sources.raw..., pseudo_undefined<Raw<T, N>>());
 }
 
 template <ThreadQuery Query>

@@ -275,6 +275,23 @@ void sample(Lanes<float, M>& to, unsigned channels, unsigned surface, unsigned s
   services->sample(surface, sampler, channels, elements(u), elements(v), elements(to));
 }
 
+inline void refuseAddresses() { services->fault("the software CmDevice has no addresses; use the back end sim"); }
+
+template <int Bytes, class... Operands>
+void gatherAddressed(Operands&...) {
+  refuseAddresses();
+}
+
+template <int Bytes, class... Operands>
+void scatterAddressed(const Operands&...) {
+  refuseAddresses();
+}
+
+template <class... Operands>
+void atomicAddressed(int, const Operands&...) {
+  refuseAddresses();
+}
+
 template <ThreadQuery Query>
 CM_DETAIL_INLINE unsigned query(unsigned dimension) {
   return services->query(Query, dimension);

@@ -4,6 +4,7 @@
 #include "translator/analysis/objects.h"
 #include "translator/cm/lowering/lowering.h"
 #include "translator/ir/error.h"
+#include "translator/passes/flat_memory.h"
 
 namespace cl2cm::cm {
 
@@ -13,6 +14,7 @@ namespace {
 
 bool isLowered(const Module& module, const Instruction& in) {
   if (!in.isAccess()) return in.op != Op::PtrAdd && (in.op != Op::Shuffle || in.operands.size() == 1);
+  if (passes::isFlat(in)) return !hasTrait(in.op, kBlock | kMessage);
   if (!analysis::isObject(in.operands[kBaseOperand]) || in.operands[kOffsetOperand]->type.scalar != Scalar::I32)
     return false;
   const bool onSurface = placementOf(module, in).isSurface();

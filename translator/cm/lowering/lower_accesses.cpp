@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "translator/cm/lowering/lowering.h"
+#include "translator/passes/flat_memory.h"
 #include "translator/passes/rewriter.h"
 
 namespace cl2cm::cm {
@@ -41,11 +42,12 @@ class AccessLowering : public passes::Rewriter {
     Draft access{old.op, old.dataType(), map(old.operands), placementOf(context_.module, old)};
     const Placement& place = access.place;
     Value*& offset = access.operands[kOffsetOperand];
-    offset = b.combine(Op::Add, offset, startOf(old.operands[kBaseOperand], place));
+    const bool isFlat = passes::isFlat(old);
+    if (!isFlat) offset = b.combine(Op::Add, offset, startOf(old.operands[kBaseOperand], place));
     if (access.op == Op::Store && place.kind == Placement::Kind::Registers && storeByRows(access, old.attrs)) return;
     if (access.isBlock() && !staysBlock(access, old)) turnIntoGather(access);
     const bool gathers = access.op == Op::Load || access.op == Op::ReadChannels;
-    if (gathers && place.isSurface()) access.operands[kMaskOperand] = b.boolean(true);
+    if (gathers && place.isSurface() && !isFlat) access.operands[kMaskOperand] = b.boolean(true);
 
     if (!hasTrait(access.op, kMessage) && (!access.isBlock() || place.kind == Placement::Kind::Registers)) {
       if (!access.isBlock()) offset = b.broadcast(offset, access.data);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "translator/analysis/objects.h"
+#include "translator/passes/flat_memory.h"
 #include "translator/passes/passes.h"
 
 namespace cl2cm::cm {
@@ -57,6 +58,7 @@ std::string nameOf(const passes::SimdKernel& kernel, const Value* object) {
   if (object->isOp(Op::Buffer)) {
     const std::vector<ArgInfo>& args = kernel.signature().args;
     const uint32_t argument = object->def->as<BufferAttrs>().argument;
+    if (argument == passes::kFlatMemory) return "memory";
     return argument < args.size() ? args[argument].name : "printfBuffer";
   }
   const bool isGlobal = object->isOp(Op::Global);

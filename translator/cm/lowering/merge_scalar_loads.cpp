@@ -3,6 +3,7 @@
 
 #include "translator/analysis/structure.h"
 #include "translator/cm/lowering/lowering.h"
+#include "translator/passes/flat_memory.h"
 #include "translator/passes/rewriter.h"
 
 namespace cl2cm::cm {
@@ -55,7 +56,7 @@ class LoadMerger : public passes::Rewriter {
 
   bool isCandidate(const Instruction& load) const {
     return load.op == Op::Load && load.result()->type.isScalar() && !load.isMasked() && !load.access().isVolatile &&
-           placementOf(module_, load).isSurface();
+           placementOf(module_, load).isSurface() && !passes::isFlat(load);
   }
 
   bool tryToAdd(Group& group, const Instruction& load) {

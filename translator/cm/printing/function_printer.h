@@ -121,6 +121,8 @@ class FunctionPrinter {
   Expressions placeOf(const ir::Instruction& access);
   Expression accessCall(const ir::Instruction& access);
   void printMessage(const ir::Instruction& access);
+  Expression flatCall(const ir::Instruction& access);
+  void printFlatAccess(const ir::Instruction& access);
   void printAtomic(const ir::Instruction& access);
   void printAccess(const ir::Instruction& access);
   void printFence(const ir::Instruction& instruction);

@@ -8,6 +8,7 @@
 
 #include "translator/analysis/objects.h"
 #include "translator/ir/error.h"
+#include "translator/passes/flat_memory.h"
 
 namespace cl2cm::cm {
 namespace {
@@ -20,7 +21,7 @@ constexpr uint32_t kLockBytes = 4096;  // as the helper setLock counts on
 
 bool belongsToArgument(Kind kind) {
   return kind == Kind::Buffer || kind == Kind::View || kind == Kind::Picture || kind == Kind::Value ||
-         kind == Kind::BufferOffset || kind == Kind::BufferAddress || kind == Kind::ViewRows ||
+         kind == Kind::BufferOffset || kind == Kind::BufferAddress || kind == Kind::Address || kind == Kind::ViewRows ||
          kind == Kind::ImageField;
 }
 
@@ -150,9 +151,10 @@ const Input& Interface::scalar(const ir::Instruction& instruction) {
   if (instruction.op == Op::ViewRows) return viewRows(instruction.as<ir::ViewAttrs>());
   if (instruction.op != Op::ImageInfo) {
     const uint32_t arg = instruction.as<ir::BufferAttrs>().argument;
+    const bool isTrue = passes::usesFlatMemory(kernel_.simd.options.device, kernel_.simd.specialization);
     return instruction.op == Op::BufferStart
                ? find({.kind = Kind::BufferOffset, .arg = arg}, CType::Int, argumentNames_.at(arg) + "Start")
-               : find({.kind = Kind::BufferAddress, .arg = arg, .size = 8}, CType::Long,
+               : find({.kind = isTrue ? Kind::Address : Kind::BufferAddress, .arg = arg, .size = 8}, CType::Long,
                       argumentNames_.at(arg) + "Address");
   }
   const ir::Scalar scalar = instruction.result()->type.scalar;

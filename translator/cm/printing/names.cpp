@@ -39,6 +39,9 @@ bool looksLikeMacro(const std::string& name) {
          std::ranges::none_of(name, [](unsigned char c) { return std::islower(c) != 0; });
 }
 
+// The CM runtime takes no kernel name of 256 bytes, which those of SYCL can pass.
+constexpr size_t kLongestName = 200;
+
 std::string legalName(std::string_view wanted) {
   std::string name;
   for (const char c : wanted) {
@@ -48,6 +51,7 @@ std::string legalName(std::string_view wanted) {
       name += '_';
     }
   }
+  name.resize(std::min(name.size(), kLongestName));
   if (name.ends_with('_')) name.pop_back();
   if (name.empty() || std::isdigit(name[0]) != 0) name.insert(0, "v");
   const bool taken = lists(kReserved, name) || isHelper(name) || looksLikeMacro(name) || name.starts_with("cm_") ||

@@ -1,6 +1,7 @@
 // Accesses to registers, SLM and surfaces. Most become calls of cl2cm_helpers.h.
 #include "translator/cm/printing/function_printer.h"
 #include "translator/cm/printing/regions.h"
+#include "translator/passes/flat_memory.h"
 
 namespace cl2cm::cm {
 
@@ -139,6 +140,7 @@ Expressions FunctionPrinter::placeOf(const Instruction& access) {
 }
 
 Expression FunctionPrinter::accessCall(const Instruction& access) {
+  if (passes::isFlat(access)) return flatCall(access);
   const Where where = kernel_.placeOf(access.operands[ir::kBaseOperand]).kind;
   if (where == Where::Registers) return registersAt(access);
   const ir::Type data = access.dataType();
@@ -194,7 +196,37 @@ void FunctionPrinter::printAtomic(const Instruction& access) {
   assign(access.result(), data.isScalar() ? element(update, {number(0)}) : update);
 }
 
+Expression FunctionPrinter::flatCall(const Instruction& access) {
+  const ir::Type data = access.dataType();
+  Expressions arguments{mask(access), argument(access.operands[ir::kOffsetOperand], CType::ULong)};
+  if (access.op == Op::Store) {
+    const Expression source = expression(access.operands[ir::kValueOperand]);
+    const CType type = storedType(source, data);
+    arguments.push_back(converted(source, type));
+    return call(instance("scatterAt", spell(type), data.count()), std::move(arguments));
+  }
+  Expression result;
+  if (access.op == Op::Load) {
+    const CType type = typeFor(access.result());
+    result = call(instance("gatherAt", spell(type), data.count()), std::move(arguments), type);
+  } else {
+    const ir::AtomicOp op = access.as<ir::AtomicAttrs>().operation;
+    const CType type = cTypeOf(data.scalar, op == ir::AtomicOp::SMin || op == ir::AtomicOp::SMax);
+    arguments.push_back(argument(access.operands[ir::kValueOperand], type));
+    if (op == ir::AtomicOp::CompareExchange) arguments.push_back(argument(access.operands.back(), type));
+    result = call(instance("atomicUpdateAt", nameOf(op), spell(type), data.count()), std::move(arguments), type);
+  }
+  return data.isScalar() ? element(result, {number(0)}) : result;
+}
+
+void FunctionPrinter::printFlatAccess(const Instruction& access) {
+  if (!access.results.empty() && variables_.variableOf(access.result()) != nullptr)
+    return assign(access.result(), flatCall(access));
+  if (access.op != Op::Load) evaluate(flatCall(access));
+}
+
 void FunctionPrinter::printAccess(const Instruction& access) {
+  if (passes::isFlat(access)) return printFlatAccess(access);
   if (access.op == Op::Atomic) return printAtomic(access);
   if (!access.isStore() && variables_.variableOf(access.result()) == nullptr) return;
   if (isOneMessage(access)) return printMessage(access);
