@@ -1,4 +1,8 @@
-find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/llvm)
+find_package(LLVM 22.1 QUIET CONFIG HINTS /usr/lib/llvm-22)
+if(NOT LLVM_FOUND OR NOT EXISTS ${LLVM_LIBRARY_DIR}/libclangAST.a OR NOT EXISTS ${LLVM_LIBRARY_DIR}/liblldELF.a)
+  message(FATAL_ERROR "cl2cm needs a release 22.1.x of LLVM, Clang and LLD, with their headers and static libraries. On "
+    "Debian, install llvm-22-dev, libclang-22-dev and liblld-22-dev; elsewhere pass -DLLVM_DIR=PREFIX/lib/cmake/llvm.")
+endif()
 
 # Clang, LLD and LLVM are linked statically, which halves the compiler's start-up time and saves a third of its memory.
 # The linker takes only what is used, but LLD refers to every back end and to Polly. Empty functions stand in for those.

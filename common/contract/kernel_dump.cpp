@@ -3,6 +3,7 @@
 #include <set>
 
 #include "common/contract/build_options.h"
+#include "common/contract/spirv_module.h"
 #include "common/system/files.h"
 #include "common/system/hash.h"
 
@@ -26,10 +27,13 @@ std::string sourceKey(const BuildRequest& source, const BuildResult& built) {
   return key;
 }
 
+std::string fileNameOf(const SourceUnit& module) { return support::hashHex({module.source}).substr(0, 8) + ".spv"; }
+
 std::string openClText(const BuildRequest& source) {
   std::string text;
   for (const SourceUnit& unit : source.units) {
-    text += unit.source;
+    text +=
+        isSpirv(unit.source) ? "// A SPIR-V module, which lies beside this file as " + fileNameOf(unit) : unit.source;
     if (!text.ends_with('\n')) text += '\n';
     if (unit.options.empty()) continue;
     text += "// Build options: ";
@@ -41,12 +45,23 @@ std::string openClText(const BuildRequest& source) {
 
 }  // namespace
 
+std::string fileNameOf(const std::string& kernel) {
+  constexpr size_t kMaxBytes = 120;
+  const size_t usable = std::min(kernel.find('/'), kMaxBytes);
+  return kernel.size() <= usable ? kernel : kernel.substr(0, usable) + "_" + support::hashHex({kernel}).substr(0, 8);
+}
+
 void dumpKernel(const std::string& directory, const std::string& kernel, const BuildRequest& source,
                 const BuildResult& built, const std::string& cmText) {
   const std::string openCl = openClText(source);
   const std::string cm = cmText + "\n" + std::string(kKeyLine) + sourceKey(source, built) + "\n";
   support::makeDirectories(directory);
-  std::string stem = directory + "/" + kernel;
+  for (const SourceUnit& unit : source.units) {
+    if (!isSpirv(unit.source)) continue;
+    const std::string path = directory + "/" + fileNameOf(unit);
+    if (!support::fileExists(path)) support::writeFileAtomically(path, unit.source);
+  }
+  std::string stem = directory + "/" + fileNameOf(kernel);
   if (support::readFile(stem + ".cpp").value_or(cm) != cm ||
       support::readFile(stem + ".cl").value_or(openCl) != openCl) {
     stem += "." + support::hashHex({cm}).substr(0, 8);

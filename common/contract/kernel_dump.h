@@ -13,6 +13,9 @@ namespace cl2cm {
 void dumpKernel(const std::string& directory, const std::string& kernel, const BuildRequest& source,
                 const BuildResult& built, const std::string& cmText);
 
+// The kernel's name, unless no file could have it, as with the mangled names of SYCL.
+std::string fileNameOf(const std::string& kernel);
+
 enum class DumpOrigin : uint8_t { ThisProgram, AnotherProgram, Unknown };
 
 // A file that names no program serves any. One from release 0.1.0 is judged by the OpenCL file beside it.

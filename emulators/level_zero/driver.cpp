@@ -28,20 +28,33 @@ constexpr Product kProducts[] = {
 constinit std::mutex mutex;
 constinit SoftwareDriver* started = nullptr;
 
-const Product& productOf(const SoftwareDriver& driver) {
-  const Product* product = std::ranges::find(kProducts, driver.options.gpu().name, &Product::target);
+const Product& productOf(const GpuTarget& gpu) {
+  const Product* product = std::ranges::find(kProducts, gpu.name, &Product::target);
   demand(product != std::end(kProducts), "its GPUs start with tgllp", ZE_RESULT_ERROR_UNINITIALIZED);
   return *product;
 }
 
 template <typename Item>
-void listOne(uint32_t* count, Item* items, Item item) {
-  if (items != nullptr && *count > 0) *items = item;
-  *count = 1;
+void list(uint32_t* count, Item* items, const std::vector<Item>& all) {
+  if (*count == 0 || *count > all.size()) *count = all.size();
+  if (items != nullptr) std::copy_n(all.begin(), *count, items);
 }
 
 void getDrivers(SoftwareDriver& driver, uint32_t* count, ze_driver_handle_t* drivers) {
-  listOne(count, drivers, driver.handle);
+  list(count, drivers, {driver.handle});
+}
+
+void getExtensions(SoftwareDriver& driver, ze_driver_handle_t handle, uint32_t* count,
+                   ze_driver_extension_properties_t* extensions) {
+  driver.find<DriverHandle>(handle);
+  list(count, extensions, {{ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME, ZE_RELAXED_ALLOCATION_LIMITS_EXP_VERSION_1_0}});
+}
+
+void getMemories(SoftwareDriver& driver, ze_device_handle_t device, uint32_t* count,
+                 ze_device_memory_properties_t* memories) {
+  driver.find<DeviceHandle>(device);
+  if (memories != nullptr) demandType(memories, ZE_STRUCTURE_TYPE_DEVICE_MEMORY_PROPERTIES);
+  list(count, memories, {{.stype = ZE_STRUCTURE_TYPE_DEVICE_MEMORY_PROPERTIES, .totalSize = kMemoryBytes}});
 }
 
 void getDriverProperties(SoftwareDriver& driver, ze_driver_handle_t handle, ze_driver_properties_t* properties) {
@@ -58,14 +71,14 @@ void getExtension(SoftwareDriver& driver, ze_driver_handle_t handle, const char*
 
 void getDevices(SoftwareDriver& driver, ze_driver_handle_t handle, uint32_t* count, ze_device_handle_t* devices) {
   driver.find<DriverHandle>(handle);
-  listOne(count, devices, driver.device);
+  list(count, devices, driver.devices);
 }
 
 void getDeviceProperties(SoftwareDriver& driver, ze_device_handle_t device, ze_device_properties_t* properties) {
-  driver.find<DeviceHandle>(device);
+  const DeviceHandle& own = *driver.find<DeviceHandle>(device);
   const bool wantsHertz = properties->stype == ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2;
   if (!wantsHertz) demandType(properties, ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES);
-  const Product& product = productOf(driver);
+  const Product& product = productOf(own.gpu);
   *properties = {.stype = properties->stype,
                  .pNext = properties->pNext,
                  .type = ZE_DEVICE_TYPE_GPU,
@@ -78,7 +91,9 @@ void getDeviceProperties(SoftwareDriver& driver, ze_device_handle_t device, ze_d
                  .numSubslicesPerSlice = 2,
                  .numSlices = 1,
                  .timerResolution = wantsHertz ? kTimerHertz : 1'000'000'000 / kTimerHertz,
-                 .kernelTimestampValidBits = kTimestampBits};
+                 .timestampValidBits = kTimestampBits + 4,
+                 .kernelTimestampValidBits = kTimestampBits,
+                 .uuid = {{0x86, 0x80, own.number}}};
   std::strcpy(properties->name, "cl2cm simulated GPU");
   auto* version = static_cast<ZeIpVersion*>(properties->pNext);
   if (version == nullptr || version->type != ZeIpVersion::kType || driver.options.fails("IpVersion")) return;
@@ -96,7 +111,7 @@ void getQueueGroups(SoftwareDriver& driver, ze_device_handle_t device, uint32_t*
     demandType(groups + i, ZE_STRUCTURE_TYPE_COMMAND_QUEUE_GROUP_PROPERTIES);
     groups[i].flags = ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY;
     if (i == kComputeQueueGroup) groups[i].flags |= ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE;
-    groups[i].maxMemoryFillPatternSize = 1;
+    groups[i].maxMemoryFillPatternSize = kMaxFillPatternBytes;
     groups[i].numQueues = 1;
   }
 }
@@ -115,9 +130,14 @@ void demand(bool condition, const char* rule, ze_result_t result) {
 }
 
 SoftwareDriver::SoftwareDriver() : options(support::setting(support::Setting::ZeSim), simulatedGpu()) {
-  productOf(*this);
   publish(&handle, std::make_shared<DriverHandle>());
-  publish(&device, std::make_shared<DeviceHandle>());
+  std::vector<const GpuTarget*> gpus = options.otherGpus();
+  gpus.insert(gpus.begin(), &options.gpu());
+  for (const GpuTarget* gpu : gpus) {
+    productOf(*gpu);
+    const auto device = std::make_shared<DeviceHandle>(DeviceHandle{*gpu, static_cast<uint8_t>(devices.size())});
+    publish(&devices.emplace_back(), device);
+  }
 }
 
 void SoftwareDriver::start() {
@@ -159,6 +179,7 @@ ze_result_t zeGetGlobalProcAddrTable(ze_api_version_t, ze_global_dditable_t* tab
 ze_result_t zeGetDriverProcAddrTable(ze_api_version_t, ze_driver_dditable_t* table) {
   table->pfnGet = entry<"zeDriverGet", getDrivers>;
   table->pfnGetProperties = entry<"zeDriverGetProperties", getDriverProperties>;
+  table->pfnGetExtensionProperties = entry<"zeDriverGetExtensionProperties", getExtensions>;
   table->pfnGetExtensionFunctionAddress = entry<"zeDriverGetExtensionFunctionAddress", getExtension>;
   return ZE_RESULT_SUCCESS;
 }
@@ -166,11 +187,14 @@ ze_result_t zeGetDriverProcAddrTable(ze_api_version_t, ze_driver_dditable_t* tab
 ze_result_t zeGetDeviceProcAddrTable(ze_api_version_t, ze_device_dditable_t* table) {
   table->pfnGet = entry<"zeDeviceGet", getDevices>;
   table->pfnGetProperties = entry<"zeDeviceGetProperties", getDeviceProperties>;
+  table->pfnGetMemoryProperties = entry<"zeDeviceGetMemoryProperties", getMemories>;
+  table->pfnGetGlobalTimestamps = entry<"zeDeviceGetGlobalTimestamps", getGlobalTimestamps>;
   table->pfnGetCommandQueueGroupProperties = entry<"zeDeviceGetCommandQueueGroupProperties", getQueueGroups>;
   return ZE_RESULT_SUCCESS;
 }
 
 ze_result_t zeGetContextProcAddrTable(ze_api_version_t, ze_context_dditable_t* table) {
   table->pfnCreate = entry<"zeContextCreate", createContext>;
+  table->pfnMakeMemoryResident = entry<"zeContextMakeMemoryResident", makeResident>;
   return ZE_RESULT_SUCCESS;
 }

@@ -1,4 +1,4 @@
-// A Level Zero driver with one simulated GPU. It refuses much that a real one would let pass, and says why on stderr.
+// A Level Zero driver with simulated GPUs. It refuses much that a real one would let pass, and says why on stderr.
 #pragma once
 
 #include <level_zero/ze_ddi.h>
@@ -7,6 +7,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <typeindex>
 #include <vector>
@@ -17,6 +18,8 @@
 namespace cl2cm::ze {
 
 inline constexpr uint64_t kMaxAllocationBytes = (uint64_t{4} << 30) - 8192;
+inline constexpr uint64_t kMemoryBytes = uint64_t{8} << 30;
+inline constexpr size_t kMaxFillPatternBytes = 16;
 inline constexpr uint32_t kThreadsPerSubslice = 128;
 inline constexpr uint64_t kTimerHertz = 19'200'000;
 inline constexpr uint32_t kTimestampBits = 32;
@@ -35,15 +38,17 @@ void demandType(const Structure* structure, ze_structure_type_t type) {
 }
 
 struct DriverHandle {};
-struct DeviceHandle {};
+struct DeviceHandle;
 struct ContextHandle {};
 
 // Device memory has an address at which the host faults, and its bytes elsewhere.
 struct DriverMemory {
-  DriverMemory(size_t size, bool isOnDevice);
+  DriverMemory(size_t size, const DeviceHandle* owner);
   DriverMemory(const DriverMemory&) = delete;
   ~DriverMemory();
 
+  const DeviceHandle* owner;  // null for the host
+  std::set<const DeviceHandle*> residentOn;
   size_t size;
   std::byte* bytes;
   std::byte* address;
@@ -69,13 +74,24 @@ struct EventHandle {
   bool isTimed = false;
   bool flushesForHost = false;
   State state = State::Reset;
+  bool wasQueried = false;
+  DeviceHandle* signaller = nullptr;
   ze_kernel_timestamp_data_t time{};
 };
 
-// A command runs only once the host waits for it, which shows up a wait that is missing.
+// A command runs only once the host waits for it or asks twice, which shows up a wait that is missing. Those between
+// two barriers run last to first.
 struct PendingCommand {
-  std::shared_ptr<EventHandle> signal;
-  std::function<void()> run;
+  std::shared_ptr<EventHandle> signal;  // a barrier may have none
+  std::function<void()> run;            // empty for a barrier
+};
+
+struct DeviceHandle {
+  const GpuTarget& gpu;
+  uint8_t number;
+  std::deque<PendingCommand> pending;
+  std::optional<uint64_t> firstTick;  // its counter wraps right after this
+  bool isLost = false;
 };
 
 class SoftwareDriver {
@@ -102,20 +118,18 @@ class SoftwareDriver {
     demand(find<Object>(handle).use_count() == 2, "the object is in use", ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE);
     objects_.erase(handle);
   }
-  void checkOwners(ze_context_handle_t context, ze_device_handle_t device) const {
+  DeviceHandle& checkOwners(ze_context_handle_t context, ze_device_handle_t device) const {
     find<ContextHandle>(context);
-    find<DeviceHandle>(device);
+    return *find<DeviceHandle>(device);
   }
 
   // It has no memory if the address is in no allocation.
-  MemoryUse memoryAt(const void* address) const;
+  MemoryUse memoryAt(const void* address, const DeviceHandle& user) const;
 
   EmulatorOptions options;
   ze_driver_handle_t handle = nullptr;
-  ze_device_handle_t device = nullptr;
+  std::vector<ze_device_handle_t> devices;
   std::map<const std::byte*, std::shared_ptr<DriverMemory>> allocations;  // by address
-  std::deque<PendingCommand> pending;
-  bool isLost = false;
 
  private:
   struct Published {
@@ -145,7 +159,12 @@ ze_result_t entry(Arguments... arguments) {
 }
 
 // What a launch of the kernel with its present arguments does.
-std::function<void()> captureLaunch(SoftwareDriver& driver, ze_kernel_handle_t kernel, const ze_group_count_t& groups);
+std::function<void()> captureLaunch(SoftwareDriver& driver, const DeviceHandle& device, ze_kernel_handle_t kernel,
+                                    const ze_group_count_t& groups);
+
+void getGlobalTimestamps(SoftwareDriver& driver, ze_device_handle_t device, uint64_t* hostTime, uint64_t* deviceTicks);
+void makeResident(SoftwareDriver& driver, ze_context_handle_t context, ze_device_handle_t device, void* address,
+                  size_t size);
 
 ze_result_t getImagePitch(ze_context_handle_t context, ze_device_handle_t device, size_t width, size_t height,
                           unsigned pixelBytes, size_t* pitch);

@@ -12,11 +12,16 @@ struct BuildLogHandle {
   std::string text;
 };
 
-struct KernelHandle {
-  KernelHandle(std::shared_ptr<Zebin> zebin, const GpuTarget& gpu, const std::string& name)
-      : module(std::move(zebin)), code(sim::findMachine(gpu.name), *module, name) {}
+struct ModuleHandle {
+  Zebin zebin;
+  const DeviceHandle& device;
+};
 
-  std::shared_ptr<Zebin> module;
+struct KernelHandle {
+  KernelHandle(std::shared_ptr<ModuleHandle> owner, const std::string& name)
+      : module(std::move(owner)), code(sim::findMachine(module->device.gpu.name), module->zebin, name) {}
+
+  std::shared_ptr<ModuleHandle> module;
   sim::LoadedZebinKernel code;
   std::vector<ZebinInput> parameters = code.description().parameters();
   std::vector<std::string> arguments{parameters.size()};  // as the host passed them
@@ -27,21 +32,21 @@ bool isValue(const ZebinInput& parameter) { return parameter.type == "arg_byvalu
 
 void createModule(SoftwareDriver& driver, ze_context_handle_t context, ze_device_handle_t device,
                   const ze_module_desc_t* wanted, ze_module_handle_t* module, ze_module_build_log_handle_t* logHandle) {
-  driver.checkOwners(context, device);
+  const DeviceHandle& owner = driver.checkOwners(context, device);
   demandType(wanted, ZE_STRUCTURE_TYPE_MODULE_DESC);
   demand(wanted->format == ZE_MODULE_FORMAT_NATIVE, "it has no compiler", ZE_RESULT_ERROR_UNSUPPORTED_FEATURE);
   const auto log = std::make_shared<BuildLogHandle>();
   if (logHandle != nullptr) driver.publish(logHandle, log);
   try {
     const std::string_view file(reinterpret_cast<const char*>(wanted->pInputModule), wanted->inputSize);
-    driver.publish(module, std::make_shared<Zebin>(readZebin(file)));
+    driver.publish(module, std::make_shared<ModuleHandle>(ModuleHandle{readZebin(file), owner}));
   } catch (const support::ToolchainError& error) {
     log->text = error.what();
     throw Refusal{ZE_RESULT_ERROR_INVALID_NATIVE_BINARY};
   }
 }
 
-void destroyModule(SoftwareDriver& driver, ze_module_handle_t module) { driver.destroy<Zebin>(module); }
+void destroyModule(SoftwareDriver& driver, ze_module_handle_t module) { driver.destroy<ModuleHandle>(module); }
 
 void getLog(SoftwareDriver& driver, ze_module_build_log_handle_t log, size_t* size, char* destination) {
   const std::string& text = driver.find<BuildLogHandle>(log)->text;
@@ -55,8 +60,7 @@ void destroyLog(SoftwareDriver& driver, ze_module_build_log_handle_t log) { driv
 void createKernel(SoftwareDriver& driver, ze_module_handle_t module, const ze_kernel_desc_t* wanted,
                   ze_kernel_handle_t* kernel) {
   demandType(wanted, ZE_STRUCTURE_TYPE_KERNEL_DESC);
-  driver.publish(kernel,
-                 std::make_shared<KernelHandle>(driver.find<Zebin>(module), driver.options.gpu(), wanted->pKernelName));
+  driver.publish(kernel, std::make_shared<KernelHandle>(driver.find<ModuleHandle>(module), wanted->pKernelName));
 }
 
 void destroyKernel(SoftwareDriver& driver, ze_kernel_handle_t kernel) { driver.destroy<KernelHandle>(kernel); }
@@ -89,8 +93,10 @@ void setGroupSize(SoftwareDriver& driver, ze_kernel_handle_t handle, uint32_t x,
 
 }  // namespace
 
-std::function<void()> captureLaunch(SoftwareDriver& driver, ze_kernel_handle_t handle, const ze_group_count_t& groups) {
+std::function<void()> captureLaunch(SoftwareDriver& driver, const DeviceHandle& device, ze_kernel_handle_t handle,
+                                    const ze_group_count_t& groups) {
   const std::shared_ptr<KernelHandle> kernel = driver.find<KernelHandle>(handle);
+  demand(&kernel->module->device == &device, "the kernel belongs to another device");
   demand(kernel->groupSize[0] != 0, "the kernel has no group size");
   ZebinLaunch launch{.groups = {groups.groupCountX, groups.groupCountY, groups.groupCountZ},
                      .localSize = kernel->groupSize};
@@ -112,14 +118,23 @@ std::function<void()> captureLaunch(SoftwareDriver& driver, ze_kernel_handle_t h
       used.push_back(driver.find<ImageHandle>(pointer));
     } else {
       // As in Intel's driver, only its own memory gets a surface, which reaches to the end of the allocation.
-      const MemoryUse memory = driver.memoryAt(pointer);
+      const MemoryUse memory = driver.memoryAt(pointer, device);
       demand(memory.memory != nullptr, "a pointer argument is in no allocation");
       demand(memory.offset % 4 == 0, "a pointer argument is misaligned");
       argument.memory = {SurfaceState::Shape::Buffer, memory.data(), memory.size()};
       used.push_back(memory.memory);
     }
   }
-  return [kernel, launch, used] { sim::countDeviceCost(kernel->code.run(launch)); };
+  std::vector<std::weak_ptr<DriverMemory>> resident;
+  for (const auto& [address, memory] : driver.allocations) {
+    if (memory->residentOn.contains(&device)) resident.push_back(memory);
+  }
+  return [kernel, launch, used, resident]() mutable {
+    for (const std::weak_ptr<DriverMemory>& kept : resident) {
+      if (const auto memory = kept.lock()) launch.resident.push_back({memory->bytes, memory->size, memory->address});
+    }
+    sim::countDeviceCost(kernel->code.run(launch));
+  };
 }
 
 }  // namespace cl2cm::ze

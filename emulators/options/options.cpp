@@ -30,6 +30,8 @@ EmulatorOptions::EmulatorOptions(std::string_view text, const GpuTarget& default
     if (key == "gpu") {
       gpu_ = findGpuTarget(value);
       valid = gpu_ != nullptr;
+    } else if (key == "also") {
+      valid = otherGpus_.emplace_back(findGpuTarget(value)) != nullptr;
     } else if (key == "timeouts") {
       valid = parseNumber(value, timeouts_);
     } else if (key == "fail") {
@@ -38,7 +40,7 @@ EmulatorOptions::EmulatorOptions(std::string_view text, const GpuTarget& default
     }
     if (!valid) {
       throw std::invalid_argument("'" + std::string(option) +
-                                  "' is none of gpu=TARGET, timeouts=N and fail=METHOD[:N]");
+                                  "' is none of gpu=TARGET, also=TARGET, timeouts=N and fail=METHOD[:N]");
     }
   }
 }

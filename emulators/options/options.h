@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "common/contract/gpu_target.h"
 
@@ -15,6 +16,8 @@ class EmulatorOptions {
   EmulatorOptions(std::string_view text, const GpuTarget& defaultGpu);
 
   const GpuTarget& gpu() const { return *gpu_; }
+  // Further GPUs of a Level Zero driver.
+  const std::vector<const GpuTarget*>& otherGpus() const { return otherGpus_; }
   // How often each task outlasts a wait with a time limit before it ends.
   unsigned timeouts() const { return timeouts_; }
   // Counts a call of the method, and says whether it is the one to fail. "Task" resets a running task, and "Result"
@@ -23,6 +26,7 @@ class EmulatorOptions {
 
  private:
   const GpuTarget* gpu_;
+  std::vector<const GpuTarget*> otherGpus_;
   unsigned timeouts_ = 0;
   std::map<std::string, unsigned, std::less<>> callsUntilFailure_;
 };

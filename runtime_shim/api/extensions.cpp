@@ -4,7 +4,9 @@
 
 #include <cstring>
 
+#include "common/contract/variables_access.h"
 #include "common/system/installation.h"
+#include "runtime_shim/core/kernel.h"
 
 namespace cl2cm::runtime {
 namespace {
@@ -24,6 +26,13 @@ cl_bitfield unifiedCapabilities(SharedMemoryLevel level) {
       CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL | CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL;
   return CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL | CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL |
          (level == SharedMemoryLevel::Concurrent ? kConcurrent : 0);
+}
+
+cl_mem getVariables(cl_kernel kernel) {
+  return create(nullptr, [&] {
+    const Ref<Memory>& variables = Kernel::from(kernel).executable->variables;
+    return variables ? variables->retainForHost() : nullptr;
+  });
 }
 
 }  // namespace
@@ -77,6 +86,7 @@ void* clGetExtensionFunctionAddress(const char* wanted) {
   const std::string_view name = wanted ? wanted : "";
   if (name == "clGetKernelSubGroupInfoKHR") return reinterpret_cast<void*>(clGetKernelSubGroupInfo);
   if (name == "clCreateProgramWithILKHR") return reinterpret_cast<void*>(clCreateProgramWithIL);
+  if (name == cl2cm::kGetVariablesName) return reinterpret_cast<void*>(cl2cm::runtime::getVariables);
   CL2CM_OFFER(clIcdGetPlatformIDsKHR)
   CL2CM_OFFER(clGetPlatformInfo)
   CL2CM_OFFER(clGetKernelSuggestedLocalWorkSizeKHR)

@@ -17,9 +17,10 @@ std::shared_ptr<Executable> executableOf(Program& program) {
   // Some hosts never build a program that they loaded from an executable binary.
   const auto state = program.state();
   if (state->status == CL_BUILD_NONE && state->binary.type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) program.build("", {});
-  std::shared_ptr<Executable> executable = program.state()->executable;
-  require(executable != nullptr, CL_INVALID_PROGRAM_EXECUTABLE);
-  return executable;
+  auto built = program.state();
+  while (!built->executable && built->earlier) built = built->earlier;
+  require(built->executable != nullptr, CL_INVALID_PROGRAM_EXECUTABLE);
+  return built->executable;
 }
 
 const DeviceInfo& deviceOf(const Kernel& kernel, cl_device_id device) {

@@ -11,10 +11,12 @@ namespace {
 
 using BuildCallback = void(CL_CALLBACK*)(cl_program, void*);
 
-void checkBuildArguments(cl_uint deviceCount, const cl_device_id* devices, BuildCallback callback,
-                         const void* userData) {
-  require((deviceCount == 0) == (devices == nullptr) && (callback || !userData), CL_INVALID_VALUE);
-  for (const cl_device_id device : std::span(devices, deviceCount)) ComputeDevice::from(device);
+Program::Devices checkBuildArguments(const Context& context, cl_uint deviceCount, const cl_device_id* handles,
+                                     BuildCallback callback, const void* userData) {
+  require((deviceCount == 0) == (handles == nullptr) && (callback || !userData), CL_INVALID_VALUE);
+  Program::Devices devices;
+  for (const cl_device_id handle : std::span(handles, deviceCount)) devices.emplace_back(&context.member(handle));
+  return devices;
 }
 
 void requireBuilt(cl_int code) { require(code == CL_SUCCESS, code); }
@@ -36,9 +38,28 @@ void returnBinary(const Program& program, const Info& info) {
   const size_t count = program.context->devices.size();
   require(!info.destination || info.capacity >= count * sizeof(char*), CL_INVALID_VALUE);
   if (info.sizeOut) *info.sizeOut = count * sizeof(char*);
-  for (char* destination : std::span(static_cast<char**>(info.destination), info.destination ? count : 0)) {
-    if (destination) std::ranges::copy(program.writeBinary(), destination);
+  for (size_t i = 0; info.destination && i < count; ++i) {
+    if (char* destination = static_cast<char**>(info.destination)[i])
+      std::ranges::copy(program.writeBinary(*program.context->devices[i]), destination);
   }
+}
+
+std::vector<size_t> binarySizes(const Program& program) {
+  std::vector<size_t> sizes;
+  for (const Ref<ComputeDevice>& device : program.context->devices)
+    sizes.push_back(program.writeBinary(*device).size());
+  return sizes;
+}
+
+// What a link for these devices takes from an input.
+std::shared_ptr<const Program::State> commonState(const Program& input, const Program::Devices& devices) {
+  const std::shared_ptr<const Program::State> first = input.stateFor(*devices[0]);
+  for (const Ref<ComputeDevice>& device : devices) {
+    const std::shared_ptr<const Program::State> own = input.stateFor(*device);
+    if (own->options != first->options || own->status != first->status)
+      throw Error{CL_INVALID_OPERATION, "devices for which a program was compiled differently need a link each"};
+  }
+  return first;
 }
 
 const std::vector<cl2cm::KernelSignature>& kernelsOf(const Program::State& state) {
@@ -74,7 +95,7 @@ cl_program clCreateProgramWithBinary(cl_context handle, cl_uint count, const cl_
   return create(errorOut, [&] {
     Context& context = Context::from(handle);
     require(count > 0 && devices, CL_INVALID_VALUE);
-    checkBuildArguments(count, devices, nullptr, nullptr);
+    checkBuildArguments(context, count, devices, nullptr, nullptr);
     require(lengths && binaries, CL_INVALID_VALUE);
     std::optional<ProgramBinary> binary;
     cl_int code = CL_SUCCESS;
@@ -86,6 +107,10 @@ cl_program clCreateProgramWithBinary(cl_context handle, cl_uint count, const cl_
       if (code == CL_SUCCESS) code = status;
     }
     require(code == CL_SUCCESS, code);
+    for (cl_uint i = 1; i < count; ++i) {
+      if (!std::ranges::equal(std::span(binaries[i], lengths[i]), std::span(binaries[0], lengths[0])))
+        throw Error{CL_INVALID_BINARY, "devices with different binaries need a program each"};
+    }
     return makeRef<Program>(context, std::move(*binary))->retainForHost();
   });
 }
@@ -115,10 +140,10 @@ cl_int clBuildProgram(cl_program handle, cl_uint deviceCount, const cl_device_id
                       BuildCallback callback, void* userData) {
   return call([&] {
     const Ref<Program> program = &Program::from(handle);
-    checkBuildArguments(deviceCount, devices, callback, userData);
+    const Program::Devices chosen = checkBuildArguments(*program->context, deviceCount, devices, callback, userData);
     // The specification ties argument info to an option. Like POCL, we also give it to hosts that pass no options.
     program->describesArguments = !options || cl2cm::parseBuildOptions(options).describesArguments;
-    requireBuilt(program->build(options ? options : "", {callback, userData}));
+    requireBuilt(program->build(options ? options : "", {callback, userData}, chosen));
   });
 }
 
@@ -127,7 +152,7 @@ cl_int clCompileProgram(cl_program handle, cl_uint deviceCount, const cl_device_
                         BuildCallback callback, void* userData) {
   return call([&] {
     const Ref<Program> program = &Program::from(handle);
-    checkBuildArguments(deviceCount, devices, callback, userData);
+    const Program::Devices chosen = checkBuildArguments(*program->context, deviceCount, devices, callback, userData);
     require(headerCount > 0 ? headerPrograms && headerNames : !headerPrograms && !headerNames, CL_INVALID_VALUE);
     std::vector<cl2cm::SourceFile> headers;
     for (cl_uint i = 0; i < headerCount; ++i) {
@@ -136,7 +161,7 @@ cl_int clCompileProgram(cl_program handle, cl_uint deviceCount, const cl_device_
       const bool isNew = std::ranges::find(headers, headerNames[i], &cl2cm::SourceFile::name) == headers.end();
       if (isNew) headers.push_back({headerNames[i], *header.source});
     }
-    requireBuilt(program->compile(options ? options : "", std::move(headers), {callback, userData}));
+    requireBuilt(program->compile(options ? options : "", std::move(headers), {callback, userData}, chosen));
   });
 }
 
@@ -147,13 +172,13 @@ cl_program clLinkProgram(cl_context handle, cl_uint deviceCount, const cl_device
   cl_program result = nullptr;
   const cl_int code = call([&] {
     Context& context = Context::from(handle);
-    checkBuildArguments(deviceCount, devices, callback, userData);
+    const Program::Devices chosen = checkBuildArguments(context, deviceCount, devices, callback, userData);
     require(inputCount > 0 && inputs, CL_INVALID_VALUE);
     const cl2cm::LinkOptions parsed = cl2cm::parseLinkOptions(options ? options : "");
     require(parsed.valid, CL_INVALID_LINKER_OPTIONS);
     ProgramBinary joined;
     for (const cl_program input : std::span(inputs, inputCount)) {
-      const auto state = builtProgram(input).state();
+      const auto state = commonState(builtProgram(input), chosen.empty() ? context.devices : chosen);
       const ProgramBinary& binary = state->binary;
       require(binary.type == CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT || binary.type == CL_PROGRAM_BINARY_TYPE_LIBRARY,
               CL_INVALID_OPERATION);
@@ -161,7 +186,7 @@ cl_program clLinkProgram(cl_context handle, cl_uint deviceCount, const cl_device
     }
     const Ref<Program> program = makeRef<Program>(context, std::move(joined));
     result = program->retainForHost();
-    requireBuilt(program->link(options ? options : "", parsed.createsLibrary, {callback, userData}));
+    requireBuilt(program->link(options ? options : "", parsed.createsLibrary, {callback, userData}, chosen));
   });
   if (errorOut) *errorOut = code;
   return result;
@@ -180,8 +205,7 @@ cl_int clGetProgramInfo(cl_program handle, cl_program_info name, size_t capacity
       case CL_PROGRAM_DEVICES: return info.array(program.context->deviceHandles());
       case CL_PROGRAM_SOURCE: return info.text(program.source.value_or(""));
       case CL_PROGRAM_IL: return program.spirv ? info.array(*program.spirv) : info.empty();
-      case CL_PROGRAM_BINARY_SIZES:
-        return info.array(std::vector(program.context->devices.size(), program.writeBinary().size()));
+      case CL_PROGRAM_BINARY_SIZES: return info.array(binarySizes(program));
       case CL_PROGRAM_BINARIES: return returnBinary(program, info);
       case CL_PROGRAM_NUM_KERNELS: return info.value<size_t>(kernelsOf(*program.state()).size());
       case CL_PROGRAM_KERNEL_NAMES: return info.text(kernelNames(*program.state()));
@@ -195,8 +219,8 @@ cl_int clGetProgramInfo(cl_program handle, cl_program_info name, size_t capacity
 cl_int clGetProgramBuildInfo(cl_program handle, cl_device_id device, cl_program_build_info name, size_t capacity,
                              void* value, size_t* sizeOut) {
   return call([&] {
-    const auto state = (name == CL_PROGRAM_BUILD_STATUS ? Program::from(handle) : builtProgram(handle)).state();
-    ComputeDevice::from(device);
+    const Program& program = name == CL_PROGRAM_BUILD_STATUS ? Program::from(handle) : builtProgram(handle);
+    const auto state = program.stateFor(program.context->member(device));
     const Info info{capacity, value, sizeOut};
     switch (name) {
       case CL_PROGRAM_BUILD_STATUS: return info.value<cl_build_status>(state->status);

@@ -237,8 +237,10 @@ int loadContainer(CmDevice& device, VariantResult& compiled, CmProgram*& program
                             compiled.suitsJit ? nullptr : "nojitter");
 }
 
-std::unique_ptr<Gpu> openCmDevice(GpuFacts facts, CmLibrary library) {
-  return std::make_unique<CmGpu>(std::move(facts), std::move(library));
+Gpus openCmDevice(GpuFacts facts, CmLibrary library) {
+  Gpus one;
+  one.push_back(std::make_unique<CmGpu>(std::move(facts), std::move(library)));
+  return one;
 }
 
 }  // namespace cl2cm::runtime::gpu

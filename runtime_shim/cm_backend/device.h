@@ -20,6 +20,6 @@ struct CmLibrary {
 };
 
 // Throws Error, whose message says why there is no usable device.
-std::unique_ptr<Gpu> openCmDevice(GpuFacts facts, CmLibrary library);
+Gpus openCmDevice(GpuFacts facts, CmLibrary library);
 
 }  // namespace cl2cm::runtime::gpu

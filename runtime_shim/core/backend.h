@@ -107,6 +107,12 @@ class Variant {
   virtual unsigned rival() const { return 0; }
 };
 
+// An address of the host's, and the allocation in which it lies, if any.
+struct Spot {
+  Allocation* allocation = nullptr;
+  std::byte* address = nullptr;
+};
+
 class Backend {
  public:
   virtual ~Backend() = default;
@@ -133,6 +139,11 @@ class Backend {
   }
   // Called before the host's side touches the memory, so that a device which keeps a copy can bring it back.
   virtual void syncToHost(Allocation&, bool /*willWrite*/) {}
+  // These do the work on a device that holds the bytes, if there is one, and say whether they did.
+  virtual bool copyOnDevice(const Spot& /*target*/, const Spot& /*source*/, size_t /*size*/) { return false; }
+  virtual bool fillOnDevice(const Spot& /*target*/, size_t /*size*/, std::span<const std::byte> /*pattern*/) {
+    return false;
+  }
   virtual void releaseMemory(Allocation&) noexcept {}
   // Returns once all queued launches have ended, well or not.
   virtual void awaitQueued() noexcept {}

@@ -15,9 +15,10 @@ constexpr size_t kBacklogForQuickCode = 2;
 
 Ref<Memory> makeVariables(Context& context, const ProgramVariables& variables) {
   if (variables.size == 0) return {};
-  Ref<Memory> memory = makeRef<Memory>(context, CL_MEM_READ_WRITE, variables.size, nullptr);
-  memory->prepare(variables.size);
-  memory->backing->syncToHost(true);
+  // They may hold pointers to each other, so they need the same address everywhere.
+  Ref<Memory> memory = makeRef<Memory>(
+      context, std::make_shared<Backing>(context.device, variables.size, Sharing::DeviceOnly, kBufferAlignment));
+  std::fill_n(memory->data(), variables.size, std::byte{});
   setUpVariables(variables, memory->data());
   return memory;
 }

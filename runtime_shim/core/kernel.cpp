@@ -42,6 +42,26 @@ Ref<Kernel> Kernel::clone() const {
   return copy;
 }
 
+Ref<Kernel> Kernel::counterpartOn(const ComputeDevice& device) const {
+  if (program->context->devices.size() == 1 && !device.parent) return nullptr;
+  const std::shared_ptr<Executable> built = program->stateFor(device)->executable;
+  if (built == executable) return nullptr;
+  require(built != nullptr, CL_INVALID_PROGRAM_EXECUTABLE);
+  const std::vector<KernelSignature>& kernels = built->program->result.kernels;
+  const auto found = std::ranges::find(kernels, signature.name, &KernelSignature::name);
+  const auto isAlike = [](const ArgInfo& a, const ArgInfo& b) {
+    return a.kind == b.kind && (a.kind != ArgKind::Value || a.size == b.size);
+  };
+  require(
+      found != kernels.end() && std::ranges::equal(std::span(found->args).first(found->hostArgCount()),
+                                                   std::span(signature.args).first(signature.hostArgCount()), isAlike),
+      CL_INVALID_KERNEL_DEFINITION);
+  Ref<Kernel> other = makeRef<Kernel>(*program, built, found - kernels.begin());
+  std::copy_n(arguments_.begin(), signature.hostArgCount(), other->arguments_.begin());
+  other->values_ = values_;
+  return other;
+}
+
 void Kernel::setArgument(cl_uint position, size_t size, const void* value) {
   require(position < arguments_.size(), CL_INVALID_ARG_INDEX);
   const ArgInfo& info = signature.args[position];

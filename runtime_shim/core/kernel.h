@@ -29,6 +29,8 @@ class Kernel : public Object<Kernel, cl_kernel, ObjectKind::Kernel, CL_INVALID_K
   Kernel(Program& program, std::shared_ptr<Executable> executable, size_t index);
   ~Kernel();
   Ref<Kernel> clone() const;
+  // The same with its arguments in the build for that device. Null if it belongs to that build itself.
+  Ref<Kernel> counterpartOn(const ComputeDevice& device) const;
 
   void setArgument(cl_uint index, size_t size, const void* value);
   void setPointer(cl_uint index, const void* pointer);

@@ -86,7 +86,7 @@ class LaunchCommand final : public Command {
       args_.push_back(describeMemory(*memory_.emplace_back(kernel.executable->variables)));
     if (kernel.signature.usesPrintf) args_.emplace_back();
     launch_.args = args_;
-    launch_.maxThreads = queue.device().info().computeUnits;
+    if (queue.device().parent) launch_.maxThreads = queue.device().info().computeUnits;
     launch_.mayReachLargeAllocation = kernel.signature.followsPointers && heap_.hasLargeAllocation();
     variant_ =
         kernel.executable->variantFor(device_, kernel.index, launch_, queue.isProfiled() || device_.showsMemory());
@@ -196,6 +196,7 @@ void requireArguments(const Kernel& kernel) {
 }  // namespace
 
 std::unique_ptr<Command> prepareLaunch(Kernel& kernel, const NdRange& range, const Queue& queue) {
+  if (const Ref<Kernel> other = kernel.counterpartOn(queue.device())) return prepareLaunch(*other, range, queue);
   const DeviceInfo& device = queue.device().info();
   Launch launch{.program = kernel.executable->program.get(), .signature = &kernel.signature};
   const bool hasWork = setGlobalRange(launch, range);

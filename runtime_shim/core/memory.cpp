@@ -28,6 +28,15 @@ Memory::Memory(Context& context, cl_mem_flags flags, size_t size, void* hostPoin
       image(image),
       serial(++lastSerial) {}
 
+Memory::Memory(Context& context, std::shared_ptr<Backing> whole)
+    : context(&context),
+      backing(std::move(whole)),
+      allocation(backing->allocation),
+      flags(CL_MEM_READ_WRITE),
+      offset(0),
+      size(allocation.size),
+      serial(++lastSerial) {}
+
 Memory::Memory(Memory& parent, cl_mem_flags flags, size_t offset, size_t size, const ImageLayout& image)
     : context(parent.context),
       parent(&parent),

@@ -37,6 +37,8 @@ class Memory : public Object<Memory, cl_mem, ObjectKind::Memory, CL_INVALID_MEM_
  public:
   // Uses `hostPointer` under CL_MEM_USE_HOST_PTR, which may point into shared memory. New memory reads as zero.
   Memory(Context& context, cl_mem_flags flags, size_t size, void* hostPointer, const ImageLayout& image = {});
+  // All of it, as a buffer.
+  Memory(Context& context, std::shared_ptr<Backing> backing);
   // A view of a part of `parent`.
   Memory(Memory& parent, cl_mem_flags flags, size_t offset, size_t size, const ImageLayout& image = {});
   ~Memory();

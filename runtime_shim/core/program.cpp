@@ -1,13 +1,26 @@
 #include "runtime_shim/core/program.h"
 
+#include <algorithm>
+
 #include "common/contract/build_options.h"
 #include "common/contract/reuse.h"
 #include "common/contract/spirv_module.h"
 #include "common/system/files.h"
 #include "runtime_shim/core/failure.h"
-#include "runtime_shim/core/platform.h"
 
 namespace cl2cm::runtime {
+namespace {
+
+bool covers(const Program::Devices& devices, const ComputeDevice& device) {
+  return devices.empty() || std::ranges::count(devices, &device, &Ref<ComputeDevice>::get) != 0 ||
+         (device.parent && covers(devices, *device.parent));
+}
+
+bool coversAll(const Program::Devices& devices, const Program::Devices& others) {
+  return std::ranges::all_of(others, [&](const Ref<ComputeDevice>& other) { return covers(devices, *other); });
+}
+
+}  // namespace
 
 Program::Program(Context& context, std::string source)
     : context(&context), source(std::move(source)), state_(std::make_shared<State>()) {}
@@ -35,6 +48,12 @@ std::shared_ptr<const Program::State> Program::state() const {
       State{CL_BUILD_ERROR, state_->options, "error: the process forked during the build\n", state_->binary});
 }
 
+std::shared_ptr<const Program::State> Program::stateFor(const ComputeDevice& device) const {
+  std::shared_ptr<const State> found = state();
+  while (!covers(found->devices, device)) found = found->earlier;
+  return found;
+}
+
 void Program::setState(std::shared_ptr<const State> state) {
   const std::lock_guard lock(globalMutex(GlobalLock::ObjectState));
   state_.swap(state);
@@ -56,30 +75,34 @@ SourceUnit Program::sourceUnit(const std::string& options, std::vector<SourceFil
   return {*source, options, std::move(headers), usesFiles ? support::currentDirectory() : ""};
 }
 
-cl_int Program::build(const std::string& options, Callback callback) {
+cl_int Program::build(const std::string& options, Callback callback, Devices devices) {
   std::vector<SourceUnit> units = isCompilable() ? std::vector{sourceUnit(options, {})} : state()->binary.units;
   require(!units.empty(), CL_INVALID_OPERATION);
   return begin({std::move(units), CL_PROGRAM_BINARY_TYPE_EXECUTABLE, options, CL_INVALID_BUILD_OPTIONS,
-                CL_BUILD_PROGRAM_FAILURE},
+                CL_BUILD_PROGRAM_FAILURE, std::move(devices)},
                callback);
 }
 
-cl_int Program::compile(const std::string& options, std::vector<SourceFile> headers, Callback callback) {
+cl_int Program::compile(const std::string& options, std::vector<SourceFile> headers, Callback callback,
+                        Devices devices) {
   require(isCompilable(), CL_INVALID_OPERATION);
   return begin({{sourceUnit(options, std::move(headers))},
                 CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT,
                 options,
                 CL_INVALID_COMPILER_OPTIONS,
-                CL_COMPILE_PROGRAM_FAILURE},
+                CL_COMPILE_PROGRAM_FAILURE,
+                std::move(devices)},
                callback);
 }
 
-cl_int Program::link(const std::string& options, bool createLibrary, Callback callback) {
+cl_int Program::link(const std::string& options, bool createLibrary, Callback callback, Devices devices) {
   std::vector<SourceUnit> units = state()->binary.units;
   setState(std::make_shared<State>());
   const cl_program_binary_type type =
       createLibrary ? CL_PROGRAM_BINARY_TYPE_LIBRARY : CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
-  return begin({std::move(units), type, options, CL_INVALID_LINKER_OPTIONS, CL_LINK_PROGRAM_FAILURE}, callback);
+  return begin(
+      {std::move(units), type, options, CL_INVALID_LINKER_OPTIONS, CL_LINK_PROGRAM_FAILURE, std::move(devices)},
+      callback);
 }
 
 void Program::awaitBuild() const {
@@ -95,6 +118,12 @@ cl_int Program::begin(Order order, Callback callback) {
   const auto next = std::make_shared<State>(State{CL_BUILD_ERROR, order.options});
   const auto during = std::make_shared<State>(State{CL_BUILD_IN_PROGRESS, order.options});
   if (!isCompilable()) during->binary = next->binary = state()->binary;
+  if (!coversAll(order.devices, context->devices)) {
+    std::shared_ptr<const State> earlier = state();
+    while (earlier->earlier && coversAll(order.devices, earlier->devices)) earlier = earlier->earlier;
+    during->devices = next->devices = order.devices;
+    during->earlier = next->earlier = earlier;
+  }
   const Ref<Event> gate = during->gate = device.scheduler().makeGate();
   const auto work = [self = Ref<Program>(this), order = std::move(order), next, gate] {
     cl_int code = order.failureCode;
@@ -142,7 +171,9 @@ cl_int Program::produce(const Order& order, State& next) const {
 }
 
 std::shared_ptr<const BuiltProgram> Program::tryBuild(const Order& order) const {
-  ComputeDevice& device = context->device;
+  // One build serves them all, so it has the features of the least.
+  ComputeDevice& device = **std::ranges::min_element(order.devices.empty() ? context->devices : order.devices, {},
+                                                     [](const auto& each) { return each->info().features.doubles; });
   BuildRequest request{order.units, order.type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE, device.info().features};
   std::shared_ptr<const BuiltProgram> built = device.code().tryBuild(request);
   if (built->result.status != BuildStatus::Failure || !device.info().unreportedFeatures) return built;
@@ -150,8 +181,8 @@ std::shared_ptr<const BuiltProgram> Program::tryBuild(const Order& order) const 
   return device.code().tryBuild(std::move(request));
 }
 
-std::string Program::writeBinary() const {
-  const std::shared_ptr<const State> current = state();
+std::string Program::writeBinary(const ComputeDevice& device) const {
+  const std::shared_ptr<const State> current = stateFor(device);
   if (current->binary.type == CL_PROGRAM_BINARY_TYPE_NONE) return "";
   if (current->executable && !current->executable->program->result.includedFiles.empty()) {
     const BuiltProgram& built = *current->executable->program;

@@ -9,6 +9,7 @@
 #include "common/storage/program_binary.h"
 #include "runtime_shim/core/context.h"
 #include "runtime_shim/core/executable.h"
+#include "runtime_shim/core/platform.h"
 
 namespace cl2cm::runtime {
 
@@ -16,6 +17,9 @@ using storage::ProgramBinary;
 
 class Program : public Object<Program, cl_program, ObjectKind::Program, CL_INVALID_PROGRAM> {
  public:
+  // Empty for all of the context's.
+  using Devices = std::vector<Ref<ComputeDevice>>;
+
   struct State {
     cl_build_status status = CL_BUILD_NONE;
     std::string options;
@@ -23,6 +27,8 @@ class Program : public Object<Program, cl_program, ObjectKind::Program, CL_INVAL
     ProgramBinary binary;
     std::shared_ptr<Executable> executable;
     Ref<Event> gate;  // of a build in progress
+    Devices devices;
+    std::shared_ptr<const State> earlier;  // which holds for the other devices
   };
 
   Program(Context& context, std::string source);
@@ -37,16 +43,18 @@ class Program : public Object<Program, cl_program, ObjectKind::Program, CL_INVAL
 
   // These return the API's code for a build that was attempted, and throw if it could not be. With a callback they
   // return once it has begun.
-  cl_int build(const std::string& options, Callback callback);
-  cl_int compile(const std::string& options, std::vector<SourceFile> headers, Callback callback);
-  cl_int link(const std::string& options, bool createLibrary, Callback callback);
+  cl_int build(const std::string& options, Callback callback, Devices devices = {});
+  cl_int compile(const std::string& options, std::vector<SourceFile> headers, Callback callback, Devices devices);
+  cl_int link(const std::string& options, bool createLibrary, Callback callback, Devices devices);
   // For the builds that follow.
   void specialize(uint32_t constant, std::string_view value);
   // For whatever needs the outcome of a build, as many hosts ask for it without waiting for their callback.
   void awaitBuild() const;
 
+  // After the latest build, for whichever devices that was.
   std::shared_ptr<const State> state() const;
-  std::string writeBinary() const;
+  std::shared_ptr<const State> stateFor(const ComputeDevice& device) const;
+  std::string writeBinary(const ComputeDevice& device) const;
 
   const Ref<Context> context;
   const std::optional<std::string> source;
@@ -61,6 +69,7 @@ class Program : public Object<Program, cl_program, ObjectKind::Program, CL_INVAL
     std::string options;
     cl_int invalidOptionsCode;
     cl_int failureCode;
+    Devices devices;
   };
 
   SourceUnit sourceUnit(const std::string& options, std::vector<SourceFile> headers) const;

@@ -5,11 +5,16 @@
 namespace cl2cm::runtime {
 namespace {
 
-void bringToHost(const TransferEnd& place, const Extent& extent, bool overwrites) {
+Spot prepare(const TransferEnd& place, const Extent& extent, bool overwrites) {
   Backing* backing = place.backing();
-  if (!backing) return;
-  backing->prepare(bytesIn(extent), overwrites);
-  backing->syncToHost(overwrites);
+  if (backing) backing->prepare(bytesIn(extent), overwrites);
+  return {backing ? &backing->allocation : nullptr, place.box.data};
+}
+
+bool mayBeOnDevice(const Spot& spot) { return spot.allocation && spot.allocation->deviceState.load(); }
+
+bool isOneRun(const TransferEnd& place, const Extent& extent) {
+  return bytesIn(extent) > 0 && place.box.span(extent) == bytesIn(extent);
 }
 
 bool liesIn(const TransferEnd& place, const Allocation& allocation) {
@@ -18,17 +23,23 @@ bool liesIn(const TransferEnd& place, const Allocation& allocation) {
 
 class CopyCommand final : public TransferCommand {
  public:
-  CopyCommand(ThreadPool& pool, TransferEnd target, TransferEnd source, const Extent& extent)
-      : pool_(pool), target_(std::move(target)), source_(std::move(source)), extent_(extent) {}
+  CopyCommand(ComputeDevice& device, TransferEnd target, TransferEnd source, const Extent& extent)
+      : device_(device), target_(std::move(target)), source_(std::move(source)), extent_(extent) {}
   std::unique_ptr<TransferCommand> clone() const override { return std::make_unique<CopyCommand>(*this); }
 
   void run(Interval&) override {
-    bringToHost(source_, extent_, false);
-    bringToHost(target_, extent_, true);
-    copyBox(pool_, target_.box, source_.box, extent_);
+    const Spot source = prepare(source_, extent_, false);
+    const Spot target = prepare(target_, extent_, true);
+    if ((mayBeOnDevice(source) || mayBeOnDevice(target)) && isOneRun(source_, extent_) && isOneRun(target_, extent_) &&
+        device_.backend().copyOnDevice(target, source, bytesIn(extent_))) {
+      return;
+    }
+    if (source.allocation) device_.syncToHost(*source.allocation, false);
+    if (target.allocation) device_.syncToHost(*target.allocation, true);
+    copyBox(device_.pool(), target_.box, source_.box, extent_);
   }
 
-  std::optional<Demand> demand() const override { return transferDemand(pool_, extent_); }
+  std::optional<Demand> demand() const override { return transferDemand(device_.pool(), extent_); }
   void listTouchedBytes(std::vector<ByteRange>& ranges) const override {
     ranges.push_back({source_.box.data, source_.box.span(extent_), false});
     ranges.push_back({target_.box.data, target_.box.span(extent_), true});
@@ -43,7 +54,7 @@ class CopyCommand final : public TransferCommand {
   }
 
  private:
-  ThreadPool& pool_;
+  ComputeDevice& device_;
   TransferEnd target_;
   TransferEnd source_;
   Extent extent_;
@@ -51,23 +62,27 @@ class CopyCommand final : public TransferCommand {
 
 class FillCommand final : public TransferCommand {
  public:
-  FillCommand(ThreadPool& pool, TransferEnd target, const Extent& extent, std::span<const std::byte> pattern)
-      : pool_(pool), target_(std::move(target)), extent_(extent), pattern_(pattern.begin(), pattern.end()) {}
+  FillCommand(ComputeDevice& device, TransferEnd target, const Extent& extent, std::span<const std::byte> pattern)
+      : device_(device), target_(std::move(target)), extent_(extent), pattern_(pattern.begin(), pattern.end()) {}
   std::unique_ptr<TransferCommand> clone() const override { return std::make_unique<FillCommand>(*this); }
 
   void run(Interval&) override {
-    bringToHost(target_, extent_, true);
-    fillBox(pool_, target_.box, extent_, pattern_);
+    const Spot target = prepare(target_, extent_, true);
+    if (mayBeOnDevice(target)) {
+      if (isOneRun(target_, extent_) && device_.backend().fillOnDevice(target, bytesIn(extent_), pattern_)) return;
+      device_.syncToHost(*target.allocation, true);
+    }
+    fillBox(device_.pool(), target_.box, extent_, pattern_);
   }
 
-  std::optional<Demand> demand() const override { return transferDemand(pool_, extent_); }
+  std::optional<Demand> demand() const override { return transferDemand(device_.pool(), extent_); }
   void listTouchedBytes(std::vector<ByteRange>& ranges) const override {
     ranges.push_back({target_.box.data, target_.box.span(extent_), true});
   }
   bool mayUse(const Allocation& allocation) const override { return liesIn(target_, allocation); }
 
  private:
-  ThreadPool& pool_;
+  ComputeDevice& device_;
   TransferEnd target_;
   Extent extent_;
   std::vector<std::byte> pattern_;
@@ -102,12 +117,12 @@ Transfer describeRange(const TransferEnd& place, const Extent& extent, bool toHo
 
 std::unique_ptr<TransferCommand> copyCommand(const Context& context, TransferEnd target, TransferEnd source,
                                              const Extent& extent) {
-  return std::make_unique<CopyCommand>(context.device.pool(), std::move(target), std::move(source), extent);
+  return std::make_unique<CopyCommand>(context.device, std::move(target), std::move(source), extent);
 }
 
 std::unique_ptr<TransferCommand> fillCommand(const Context& context, TransferEnd target, const Extent& extent,
                                              std::span<const std::byte> pattern) {
-  return std::make_unique<FillCommand>(context.device.pool(), std::move(target), extent, pattern);
+  return std::make_unique<FillCommand>(context.device, std::move(target), extent, pattern);
 }
 
 std::unique_ptr<Command> hostAccessCommand(TransferEnd place, const Transfer& range, bool hostWrites) {

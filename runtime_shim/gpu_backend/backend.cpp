@@ -14,38 +14,43 @@
 namespace cl2cm::runtime::gpu {
 namespace {
 
-// Offsets into a surface have 32 bits, and a sign.
-constexpr uint64_t kMaxSurfaceBytes = (uint64_t{2} << 30) - kPageBytes;
 constexpr size_t kMaxNameLength = 63;
 
 DeviceInfo describe(const GpuFacts& gpu) {
   const std::string family = " (" + std::string(gpu.target->family) + ")";
+  const bool hasAddresses = gpu.target->hasAddresses();
   return {.backend = gpu.backend,
           .name = gpu.deviceName.substr(0, kMaxNameLength - family.size()) + family,
           .type = gpu.isHardware ? cl_device_type{CL_DEVICE_TYPE_GPU} : cl_device_type{CL_DEVICE_TYPE_CPU},
           .identity = support::hashHex({gpu.backend, gpu.identity, cmToolchainIdentity(gpu.code)}),
+          .uuid = gpu.uuid,
           .features = {.doubles = gpu.target->doubles},
           .pageAlignedMemory = true,
           .dedicatedLocalMemory = true,
           .unifiedMemory = gpu.isIntegrated,
+          .queuesLaunches = gpu.queuesLaunches,
+          .sharedMemory = hasAddresses ? SharedMemoryLevel::BetweenLaunches : SharedMemoryLevel::None,
+          .memoryDomain = gpu.memoryDomain,
           .computeUnits = std::max(gpu.executionUnits, 1u),
           .clockMegahertz = gpu.megahertz,
           .imageRowAlignment = 64,
           .localMemoryBytes = kCmMaxSlmBytes,
-          .maxAllocationBytes = std::min(gpu.maxAllocationBytes - kPageBytes, kMaxSurfaceBytes)};
+          .maxAllocationBytes =
+              std::min(gpu.maxAllocationBytes - kPageBytes, hasAddresses ? UINT64_MAX : kMaxSurfaceBytes)};
 }
 
 class GpuBackend final : public Backend {
  public:
-  explicit GpuBackend(Services& services) : services_(services) {}
+  GpuBackend(Services& services, std::shared_ptr<const GpuModule> module, Gpu& gpu)
+      : services_(services), module_(std::move(module)), gpu_(gpu) {}
 
   const DeviceInfo& info() const override { return info_; }
 
   std::unique_ptr<Variant> load(const BuiltProgram& program, const KernelSignature& kernel,
                                 const Specialization& specialization) override {
     try {
-      return module_.loadVariant({*this, services_, *gpu_.facts().target, program, kernel,
-                                  [&] { return compileAndLoad(program, kernel, specialization); }});
+      return module_->loadVariant({*this, services_, *gpu_.facts().target, program, kernel,
+                                   [&] { return compileAndLoad(program, kernel, specialization); }});
     } catch (const std::runtime_error& error) {
       throw Error{CL_OUT_OF_RESOURCES, error.what()};
     }
@@ -56,13 +61,31 @@ class GpuBackend final : public Backend {
   void syncToHost(Allocation& allocation, bool willWrite) override {
     // A transfer need not wait for an unrelated kernel then.
     if (!hasCopy(allocation)) return;
-    const auto lock = gpu_.lock();
-    gpu::syncToHost(gpu_, allocation, willWrite);
+    const auto lock = Gpu::lock();
+    gpu::syncToHost(allocation, willWrite);
+  }
+
+  bool copyOnDevice(const Spot& target, const Spot& source, size_t size) override {
+    const auto isCopied = [](const Spot& spot) { return spot.allocation != nullptr && hasCopy(*spot.allocation); };
+    if (!isCopied(target) && !isCopied(source)) return false;
+    const auto lock = Gpu::lock();
+    return gpu::copyOnDevice(target, source, size);
+  }
+
+  bool fillOnDevice(const Spot& target, size_t size, std::span<const std::byte> pattern) override {
+    if (!hasCopy(*target.allocation)) return false;
+    const auto lock = Gpu::lock();
+    return gpu::fillOnDevice(target, size, pattern);
+  }
+
+  void awaitQueued() noexcept override {
+    const auto lock = Gpu::lock();
+    if (!gpu_.belongsToParent()) gpu_.awaitQueued();
   }
 
   void releaseMemory(Allocation& allocation) noexcept override {
-    const auto lock = gpu_.lock();
-    release(gpu_, allocation);
+    const auto lock = Gpu::lock();
+    release(allocation);
   }
 
   void afterFork() noexcept override { gpu_.afterFork(); }
@@ -70,7 +93,7 @@ class GpuBackend final : public Backend {
  private:
   std::unique_ptr<Variant> compileAndLoad(const BuiltProgram& program, const KernelSignature& kernel,
                                           const Specialization& specialization) {
-    const auto compile = [this, &program, &kernel, &specialization](const VariantTarget& target) {
+    const auto compile = [this, &program, &kernel, specialization](const VariantTarget& target) {
       VariantResult result = services_.compile(program, kernel, specialization, target);
       if (!result.succeeded) throw Error{CL_OUT_OF_RESOURCES, result.log};
       return result;
@@ -102,12 +125,16 @@ class GpuBackend final : public Backend {
     VariantResult compiled = compile(target);
     KernelText text = edited ? std::move(*edited) : dumped(compiled.cm);
     target.optimize = true;
-    return loadKernel(gpu_, std::move(text), std::move(compiled), std::bind_front(compile, target));
+    const auto loadLarge = [this, &program, &kernel, large = specialization]() mutable {
+      large.large = true;
+      return compileAndLoad(program, kernel, large);
+    };
+    return loadKernel(gpu_, std::move(text), std::move(compiled), {std::bind_front(compile, target), loadLarge});
   }
 
   Services& services_;
-  const GpuModule module_ = openModule();
-  Gpu& gpu_ = *module_.gpu;
+  const std::shared_ptr<const GpuModule> module_;
+  Gpu& gpu_;
   const DeviceInfo info_ = describe(gpu_.facts());
   const std::string dump_ = support::setting(support::Setting::Dump);
   const std::string override_ = support::setting(support::Setting::Override);
@@ -120,7 +147,9 @@ extern "C" [[gnu::visibility("default")]] void cl2cmCreateBackend(cl2cm::runtime
                                                                   std::vector<cl2cm::runtime::Backend*>& devices,
                                                                   std::string& whyNot) {
   try {
-    devices.push_back(new cl2cm::runtime::gpu::GpuBackend(services));
+    using namespace cl2cm::runtime::gpu;
+    const auto module = std::make_shared<const GpuModule>(openModule());
+    for (const auto& gpu : module->gpus) devices.push_back(new GpuBackend(services, module, *gpu));
   } catch (const cl2cm::runtime::Error& error) {
     whyNot = error.message.empty() ? cl2cm::errorName(error.code) : error.message;
   } catch (const std::exception& error) {

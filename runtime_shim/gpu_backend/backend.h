@@ -17,7 +17,7 @@ struct VariantLoad {
 };
 
 struct GpuModule {
-  std::unique_ptr<Gpu> gpu;
+  Gpus gpus;  // the best first
   std::function<std::unique_ptr<Variant>(const VariantLoad&)> loadVariant = [](const VariantLoad& load) {
     return load.loadOurs();
   };

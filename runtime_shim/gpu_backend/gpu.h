@@ -7,7 +7,9 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <string>
+#include <vector>
 
 #include "common/contract/gpu_target.h"
 #include "runtime_shim/core/backend.h"
@@ -16,6 +18,8 @@ namespace cl2cm::runtime::gpu {
 
 inline constexpr size_t kPageBytes = 4096;
 inline constexpr size_t kMaxViewExtent = 16384;
+// Offsets into a surface have 32 bits, and a sign.
+inline constexpr uint64_t kMaxSurfaceBytes = (uint64_t{2} << 30) - kPageBytes;
 
 inline size_t roundUp(size_t value, size_t step) { return (value + step - 1) / step * step; }
 inline bool startsPage(const std::byte* address) { return reinterpret_cast<uintptr_t>(address) % kPageBytes == 0; }
@@ -33,6 +37,9 @@ struct GpuFacts {
   const GpuTarget* target = nullptr;
   std::string exactDevice;  // as in GpuTarget
   std::string identity;
+  std::string uuid;
+  uint32_t memoryDomain = 0;  // as in DeviceInfo
+  bool queuesLaunches = false;
   uint32_t maxThreadsPerGroup = 0;
   uint32_t executionUnits = 0;
   uint32_t megahertz = 0;
@@ -71,9 +78,14 @@ class GpuKernel {
   virtual void setSampler(uint32_t /*index*/, uint32_t /*addressing*/) { refuseSampler(); }
   // Runs one thread space, and gives the device's nanoseconds for it.
   virtual std::optional<uint64_t> run(uint32_t threadsPerGroup, const std::array<uint32_t, 3>& groups) = 0;
+  // The same without waiting, on a device that queues launches. All that the device is given later comes after it.
+  virtual std::shared_ptr<DeviceWork> queue(uint32_t /*threadsPerGroup*/, const std::array<uint32_t, 3>& /*groups*/) {
+    return nullptr;
+  }
 };
 
-// Its lock must be held for all but allocateShared and reachesInPlace, and for each use of a kernel.
+// The lock must be held for all but allocateShared and reachesInPlace, and for each use of a kernel. It is one for all
+// GPUs, as memory moves between them.
 class Gpu {
  public:
   explicit Gpu(GpuFacts facts) : facts_(std::move(facts)) {}
@@ -84,13 +96,19 @@ class Gpu {
 
   // Memory that starts a page, and that the host reaches only through copy and zero.
   virtual std::byte* allocate(size_t size) = 0;
-  // The same for memory that both use in place. Null if the device has none that is better than the host's own.
+  // The same for memory that both use in place. Null if the device takes the host's own as it is.
   virtual std::byte* allocateShared(size_t /*size*/) { return nullptr; }
   virtual void free(std::byte* data, size_t size) noexcept = 0;
   virtual void copy(void* to, const void* from, size_t size) = 0;
   virtual void zero(std::byte* data, size_t size) = 0;
-  // Whether surfaces can lie over this memory of the host's. If so, forget comes before it is freed.
+  // False if the device does not do that.
+  virtual bool fill(std::byte* /*data*/, size_t /*size*/, std::span<const std::byte> /*pattern*/) { return false; }
+  virtual void awaitQueued() noexcept {}
+  // Lets kernels reach this memory by its address, until it is freed.
+  virtual void keepResident(std::byte* /*data*/, size_t /*size*/) {}
+  // Whether surfaces can lie over this memory of the host's.
   virtual bool reachesInPlace(const std::byte* /*data*/) const { return false; }
+  // Comes before memory is freed that was used in place.
   virtual void forget(std::byte* /*data*/, size_t /*size*/) noexcept {}
 
   virtual Surface buffer(std::byte* data, size_t size) = 0;
@@ -106,7 +124,7 @@ class Gpu {
   const GpuFacts& facts() const { return facts_; }
   // Counts the thread spaces that were handed to the device.
   uint64_t spacesStarted() const { return spacesStarted_; }
-  std::unique_lock<std::mutex> lock() { return std::unique_lock(mutex_); }
+  static std::unique_lock<std::recursive_mutex> lock() { return std::unique_lock(mutex_); }
 
   // A child shares its parent's connection to the kernel's driver, so any call of its own would harm the parent.
   void afterFork() {
@@ -114,6 +132,7 @@ class Gpu {
     belongsToParent_ = facts_.isHardware;
   }
   bool belongsToParent() const { return belongsToParent_; }
+  bool isUsable() const { return !belongsToParent_ && !isLost_; }
   void requireOwnership() const {
     if (belongsToParent_) throw Error{CL_OUT_OF_RESOURCES, "a forked process cannot use its parent's GPU"};
   }
@@ -121,10 +140,13 @@ class Gpu {
  protected:
   GpuFacts facts_;
   uint64_t spacesStarted_ = 0;
+  std::atomic<bool> isLost_ = false;
 
  private:
-  std::mutex mutex_;
+  static inline std::recursive_mutex mutex_;
   bool belongsToParent_ = false;
 };
+
+using Gpus = std::vector<std::unique_ptr<Gpu>>;
 
 }  // namespace cl2cm::runtime::gpu

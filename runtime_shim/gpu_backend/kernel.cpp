@@ -54,55 +54,127 @@ uint64_t imageField(const CpuImage& image, CmImageField field) {
   return 0;
 }
 
+// The thread spaces of one launch.
+class QueuedSpaces final : public DeviceWork {
+ public:
+  bool isDone() noexcept override { return spaces.back()->isDone(); }
+  void await() override {
+    for (const auto& space : spaces) space->await();
+  }
+  std::optional<Interval> time() override {
+    const std::optional<Interval> first = spaces.front()->time();
+    const std::optional<Interval> last = spaces.size() == 1 ? first : spaces.back()->time();
+    return first && last ? std::optional(Interval{first->begin, last->end}) : std::nullopt;
+  }
+
+  std::vector<std::shared_ptr<DeviceWork>> spaces;
+};
+
 class BoundKernel final : public Variant {
  public:
-  BoundKernel(Gpu& gpu, KernelText text, VariantResult code, std::function<VariantResult()> compileOptimized)
-      : gpu_(gpu), text_(std::move(text)), compileOptimized_(std::move(compileOptimized)) {
-    const auto lock = gpu_.lock();
+  BoundKernel(Gpu& gpu, KernelText text, VariantResult code, Recompilers recompilers)
+      : gpu_(gpu), text_(std::move(text)), recompilers_(std::move(recompilers)) {
+    const auto lock = Gpu::lock();
     gpu_.requireOwnership();
     code_ = gpu_.load(std::move(code), contract().kernel);
   }
 
   ~BoundKernel() override {
-    const auto lock = gpu_.lock();
+    const auto lock = Gpu::lock();
     ownMemory_.clear();
     if (gpu_.belongsToParent()) std::ignore = code_.release();
     code_.reset();
   }
 
   std::optional<uint64_t> run(const Launch& launch) override {
-    const auto lock = gpu_.lock();
+    if (needsAddresses(launch)) return largeVariant().run(launch);
+    std::optional<uint64_t> total = 0;
+    start(launch, [&](uint32_t threads, const std::array<uint32_t, 3>& groups) {
+      const std::optional<uint64_t> time = code_->run(threads, groups);
+      total = total && time ? std::optional(*total + *time) : std::nullopt;
+      busyNanoseconds_ += time.value_or(0);
+    });
+    return total;
+  }
+
+  std::shared_ptr<DeviceWork> queue(const Launch& launch) override {
+    if (needsAddresses(launch)) return largeVariant().queue(launch);
+    const auto work = std::make_shared<QueuedSpaces>();
+    start(launch, [&](uint32_t threads, const std::array<uint32_t, 3>& groups) {
+      work->spaces.push_back(code_->queue(threads, groups));
+    });
+    return work;
+  }
+
+ private:
+  using RunSpace = std::function<void(uint32_t threadsPerGroup, const std::array<uint32_t, 3>& groups)>;
+
+  bool takesAddresses() const {
+    const auto needsSurface = [](const CmParam& param) {
+      return param.kind == CmParamKind::Buffer || param.kind == CmParamKind::BufferAddress;
+    };
+    return gpu_.facts().target->hasAddresses() && contract().assumes.large &&
+           std::ranges::none_of(contract().params, needsSurface);
+  }
+
+  // A surface reaches neither back from a pointer nor into other allocations, and its addresses are made up.
+  bool needsAddresses(const Launch& launch) const {
+    const auto showsSharedAddress = [&](const CmParam& param) {
+      const Allocation* memory = param.kind == CmParamKind::BufferAddress ? launch.args[param.arg].allocation : nullptr;
+      return memory != nullptr && memory->sharing != Sharing::None && param.arg < launch.signature->hostArgCount();
+    };
+    return (!launch.sharedAllocations.empty() || std::ranges::any_of(contract().params, showsSharedAddress) ||
+            std::ranges::any_of(launch.args, [](const LaunchArg& arg) { return arg.lead > 0 || arg.isUnbounded(); })) &&
+           !takesAddresses();
+  }
+
+  Variant& largeVariant() try {
+    if (!gpu_.facts().target->hasAddresses() || contract().assumes.large)
+      throw Error{CL_OUT_OF_RESOURCES, "its pointers into shared memory need addresses, and it has only surfaces"};
+    auto lock = Gpu::lock();
+    if (large_) return *large_;
+    const auto load = recompilers_.loadLarge;
+    lock.unlock();
+    std::unique_ptr<Variant> loaded = load();
+    lock.lock();
+    if (!large_) large_ = std::move(loaded);
+    return *large_;
+  } catch (Error& error) {
+    error.cause = Cause::NotStarted;
+    throw;
+  } catch (const std::runtime_error& error) {
+    throw Error{CL_OUT_OF_RESOURCES, error.what(), Cause::NotStarted};
+  }
+
+  void start(const Launch& launch, const RunSpace& runSpace) {
+    const auto lock = Gpu::lock();
     const uint64_t spacesBefore = gpu_.spacesStarted();
     try {
       gpu_.requireOwnership();
-      return runInSpaces(launch);
+      runInSpaces(launch, runSpace);
     } catch (Error& error) {
       if (gpu_.spacesStarted() == spacesBefore) error.cause = Cause::NotStarted;
       throw;
     }
   }
 
- private:
-  std::optional<uint64_t> runInSpaces(const Launch& launch) {
+  void runInSpaces(const Launch& launch, const RunSpace& runSpace) {
     const std::array<uint32_t, 3> unit = contract().unitFor(launch.localSize);
     Extent units;
     for (size_t d = 0; d < 3; ++d) units[d] = (launch.globalSize[d] + unit[d] - 1) / unit[d];
     const Extent space = spaceFor(units);
 
     code_->beginLaunch();
-    ArgumentPlacement placement(gpu_, contract(), launch, text_.isEdited);
-    std::optional<uint64_t> total = 0;
+    ArgumentPlacement placement(gpu_, contract(), launch, text_.isEdited || launch.signature->followsPointers);
+    if (takesAddresses()) placement.exposeSharedMemory();
     for (Extent base{}; base[2] < units[2]; advance(base, space, units)) {
       optimizeIfHot();
       std::array<uint32_t, 3> groups;
       for (size_t d = 0; d < 3; ++d) groups[d] = std::min(space[d], units[d] - base[d]);
       bind({launch, placement, base, space[0] * space[1] * space[2]});
-      const std::optional<uint64_t> time = code_->run(contract().threadsFor(launch.localSize), groups);
-      total = total && time ? std::optional(*total + *time) : std::nullopt;
-      busyNanoseconds_ += time.value_or(0);
+      runSpace(contract().threadsFor(launch.localSize), groups);
     }
     placement.finish();
-    return total;
   }
 
   struct Space {
@@ -126,7 +198,7 @@ class BoundKernel final : public Variant {
     if (!gpu_.facts().recompilesHotKernels || triedOptimizing_ || busyNanoseconds_ < kHotNanoseconds) return;
     triedOptimizing_ = true;
     try {
-      code_ = gpu_.load(compileOptimized_(), contract().kernel);
+      code_ = gpu_.load(recompilers_.compileOptimized(), contract().kernel);
     } catch (const Error&) {
       // The code that has run so far stays.
     }
@@ -183,6 +255,7 @@ class BoundKernel final : public Variant {
   std::byte* ownMemory(uint32_t index, size_t size) {
     GpuBlock& kept = ownMemory_[index];
     if (kept && kept.get_deleter().size >= size) return kept.get();
+    if (kept) gpu_.awaitQueued();
     kept.reset();
     GpuBlock block = allocateOnGpu(gpu_, size);
     const std::vector<uint8_t>& table = contract().params[index].bytes;
@@ -242,6 +315,7 @@ class BoundKernel final : public Variant {
     }
     const uint32_t arg = param.kind == CmParamKind::Printf ? space.launch.signature->args.size() : param.arg;
     const AliasRegion& region = space.placement.regionOf(arg);
+    if (region.size > kMaxSurfaceBytes + kPageBytes) refuse("a surface holds at most 2 GB");
     return region.data != nullptr ? gpu_.buffer(region.data, region.size) : nullptr;
   }
 
@@ -263,6 +337,7 @@ class BoundKernel final : public Variant {
           return reinterpret_cast<uintptr_t>(launch.args[param.arg].data());
         return (uint64_t{space.placement.aliasClass(param.arg) + 1} << 32) + offset;
       }
+      case CmParamKind::Address: return reinterpret_cast<uintptr_t>(space.placement.addressOf(param.arg));
       case CmParamKind::ViewRows: return viewFor(contract().params[param.index], space).rows;
       case CmParamKind::ImageField:
         return imageField(launch.args[param.arg].image, static_cast<CmImageField>(param.index));
@@ -277,7 +352,8 @@ class BoundKernel final : public Variant {
 
   Gpu& gpu_;
   const KernelText text_;
-  std::function<VariantResult()> compileOptimized_;
+  Recompilers recompilers_;
+  std::unique_ptr<Variant> large_;
   std::unique_ptr<GpuKernel> code_;
   std::map<uint32_t, GpuBlock> ownMemory_;  // by parameter
   uint64_t busyNanoseconds_ = 0;
@@ -286,9 +362,8 @@ class BoundKernel final : public Variant {
 
 }  // namespace
 
-std::unique_ptr<Variant> loadKernel(Gpu& gpu, KernelText text, VariantResult compiled,
-                                    std::function<VariantResult()> compileOptimized) {
-  return std::make_unique<BoundKernel>(gpu, std::move(text), std::move(compiled), std::move(compileOptimized));
+std::unique_ptr<Variant> loadKernel(Gpu& gpu, KernelText text, VariantResult compiled, Recompilers recompilers) {
+  return std::make_unique<BoundKernel>(gpu, std::move(text), std::move(compiled), std::move(recompilers));
 }
 
 }  // namespace cl2cm::runtime::gpu

@@ -15,8 +15,14 @@ struct KernelText {
   bool isEdited = false;
 };
 
-// Throws Error. `compileOptimized` gives better code for a kernel that has run for long, where the device has any.
-std::unique_ptr<Variant> loadKernel(Gpu& gpu, KernelText text, VariantResult compiled,
-                                    std::function<VariantResult()> compileOptimized);
+struct Recompilers {
+  // Better code for a kernel that has run for long, where the device has any.
+  std::function<VariantResult()> compileOptimized;
+  // The variant for a large launch, which takes addresses in place of surfaces.
+  std::function<std::unique_ptr<Variant>()> loadLarge;
+};
+
+// Throws Error.
+std::unique_ptr<Variant> loadKernel(Gpu& gpu, KernelText text, VariantResult compiled, Recompilers recompilers);
 
 }  // namespace cl2cm::runtime::gpu

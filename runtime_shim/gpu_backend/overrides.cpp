@@ -36,6 +36,7 @@ bool fits(const CmParam& param, const KernelSignature& kernel) {
   auto isValidTerm = [&](const CmPitchTerm& term) { return std::ranges::all_of(term.scalars, isValid); };
   switch (param.kind) {
     case CmParamKind::Buffer:
+    case CmParamKind::Address:
     case CmParamKind::BufferOffset:
     case CmParamKind::BufferAddress: return isMemory(kernel.args[param.arg]);
     case CmParamKind::View:
@@ -124,7 +125,7 @@ std::optional<KernelText> findOverride(const std::string& directory, const std::
   for (const std::string& path : cmFiles(directory)) {
     std::optional<std::string> text = support::readFile(path);
     if (!text) throw Error{CL_OUT_OF_RESOURCES, "cannot read " + path + ": " + std::strerror(errno)};
-    const bool hasItsName = path == directory + "/" + kernel.name + ".cpp";
+    const bool hasItsName = path == directory + "/" + fileNameOf(kernel.name) + ".cpp";
     if (!hasItsName && text->find("kernel " + name + " ") == std::string::npos) continue;
     CmSource source = readCmSource(path, std::move(*text));
     const auto contract = std::ranges::find(source.contracts, name, &CmContract::kernel);

@@ -4,6 +4,10 @@
 
 namespace cl2cm::runtime::gpu {
 
+ArgumentPlacement::~ArgumentPlacement() {
+  if (!copies_.empty()) gpu_.awaitQueued();
+}
+
 uint32_t ArgumentPlacement::aliasClass(uint32_t arg) const {
   return arg < contract_.assumes.args.size() ? contract_.assumes.args[arg].aliasClass : arg;
 }
@@ -30,6 +34,35 @@ const AliasRegion& ArgumentPlacement::regionOf(uint32_t arg) {
   return region;
 }
 
+// A host may lend the same memory for several buffers.
+bool ArgumentPlacement::overlapsAnotherAllocation(uint32_t arg) const {
+  const LaunchArg& own = launch_.args[arg];
+  return own.allocation->ownedByHost && std::ranges::any_of(launch_.args, [&](const LaunchArg& other) {
+           return other.allocation != nullptr && other.allocation != own.allocation && other.size > 0 &&
+                  other.data() < own.data() + own.size && own.data() < other.data() + other.size;
+         });
+}
+
+std::byte* ArgumentPlacement::addressOf(uint32_t arg) {
+  const LaunchArg& argument = launch_.args[arg];
+  if (argument.allocation == nullptr || argument.isUnbounded()) return argument.data();
+  if (overlapsAnotherAllocation(arg)) {
+    const AliasRegion& region = regionOf(arg);
+    gpu_.keepResident(region.data, region.size);
+    return region.data + region.offsets.at(arg);
+  }
+  std::byte* data = residentData(gpu_, *argument.allocation, Reach::ByAddress);
+  if (isWritten(arg)) writtenInPlace_.emplace_back(argument.allocation, Reach::ByAddress);
+  return data + argument.offset;
+}
+
+void ArgumentPlacement::exposeSharedMemory() {
+  for (Allocation* allocation : launch_.sharedAllocations) {
+    residentData(gpu_, *allocation, Reach::ByAddress);
+    writtenInPlace_.emplace_back(allocation, Reach::ByAddress);
+  }
+}
+
 bool ArgumentPlacement::placeInPlace(const std::vector<uint32_t>& members, AliasRegion& region) {
   Allocation& allocation = *launch_.args[members[0]].allocation;
   const size_t start = gpu_.facts().bufferAlignment;
@@ -42,9 +75,9 @@ bool ArgumentPlacement::placeInPlace(const std::vector<uint32_t>& members, Alias
     begin = std::min(begin, arg.offset / start * start);
     end = std::max(end, arg.offset + arg.size);
   }
-  region.data = residentData(gpu_, allocation) + begin;
+  region.data = residentData(gpu_, allocation, Reach::BySurface) + begin;
   if (std::ranges::any_of(members, [&](uint32_t member) { return isWritten(member); }))
-    writtenInPlace_.push_back(&allocation);
+    writtenInPlace_.emplace_back(&allocation, Reach::BySurface);
   region.size = end - begin;
   for (const uint32_t member : members) region.offsets[member] = launch_.args[member].offset - begin;
   return true;
@@ -72,18 +105,18 @@ void ArgumentPlacement::placeInCopy(std::vector<uint32_t> members, AliasRegion& 
   region.data = copies_.emplace_back(allocateOnGpu(gpu_, region.size), &region).block.get();
   for (const auto& [member, offset] : region.offsets) {
     const LaunchArg& arg = launch_.args[member];
-    syncToHost(gpu_, *arg.allocation, false);
+    syncToHost(*arg.allocation, false);
     gpu_.copy(region.data + offset, arg.data(), arg.size);
   }
 }
 
 void ArgumentPlacement::finish() {
-  for (Allocation* allocation : writtenInPlace_) markWritten(*allocation);
+  for (const auto& [allocation, reach] : writtenInPlace_) markWritten(gpu_, *allocation, reach);
   for (const Copy& copy : copies_) {
     for (const auto& [member, offset] : copy.region->offsets) {
       if (!isWritten(member)) continue;
       const LaunchArg& arg = launch_.args[member];
-      syncToHost(gpu_, *arg.allocation, true);
+      syncToHost(*arg.allocation, true);
       gpu_.copy(arg.data(), copy.region->data + offset, arg.size);
     }
   }

@@ -22,10 +22,16 @@ class ArgumentPlacement {
   // Edited CM may write to memory that the OpenCL kernel only reads.
   ArgumentPlacement(Gpu& gpu, const CmContract& contract, const Launch& launch, bool mayWriteAll)
       : gpu_(gpu), contract_(contract), launch_(launch), mayWriteAll_(mayWriteAll) {}
+  ArgumentPlacement(const ArgumentPlacement&) = delete;
+  ~ArgumentPlacement();
 
   // The number after the last argument stands for the printf buffer.
   const AliasRegion& regionOf(uint32_t arg);
   uint32_t aliasClass(uint32_t arg) const;
+
+  // These two are for a kernel that takes addresses. Shared memory has the host's own.
+  std::byte* addressOf(uint32_t arg);
+  void exposeSharedMemory();
 
   // Brings back what the kernel wrote to copies.
   void finish();
@@ -37,6 +43,7 @@ class ArgumentPlacement {
   };
 
   bool isWritten(uint32_t arg) const;
+  bool overlapsAnotherAllocation(uint32_t arg) const;
   bool takesOffsets(const std::vector<uint32_t>& members) const;
   bool placeInPlace(const std::vector<uint32_t>& members, AliasRegion& region);
   void placeInCopy(std::vector<uint32_t> members, AliasRegion& region);
@@ -47,7 +54,7 @@ class ArgumentPlacement {
   bool mayWriteAll_;
   std::map<uint32_t, AliasRegion> regions_;
   std::vector<Copy> copies_;
-  std::vector<Allocation*> writtenInPlace_;
+  std::vector<std::pair<Allocation*, Reach>> writtenInPlace_;
 };
 
 }  // namespace cl2cm::runtime::gpu

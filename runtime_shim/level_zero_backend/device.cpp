@@ -8,7 +8,7 @@
 
 #include "common/contract/level_zero_extensions.h"
 #include "common/system/settings.h"
-#include "runtime_shim/level_zero_backend/discovery.h"
+#include "runtime_shim/level_zero_backend/command_stream.h"
 
 namespace cl2cm::runtime::gpu {
 namespace {
@@ -18,41 +18,22 @@ constexpr size_t kKeptViews = 256;
 // A host may release its objects in a destructor that runs after the driver's.
 constinit std::atomic<bool> isExiting = false;
 
-#define CHECKED(function, ...) checkZe(ze.function(__VA_ARGS__), #function)
-
-// The context, the command list and the event live as long as the process.
+// It lives as long as the process. The GPUs of a driver share its context, and so the memory that lies on the host.
 class LevelZeroGpu final : public Gpu {
  public:
-  explicit LevelZeroGpu(GpuFacts facts) : Gpu(std::move(facts)) {
-    const ze_context_desc_t contextWanted{ZE_STRUCTURE_TYPE_CONTEXT_DESC};
-    CHECKED(zeContextCreate, found_.driver, &contextWanted, &context_);
-    const ze_command_queue_desc_t queue{.stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
-                                        .ordinal = found_.computeQueueGroup,
-                                        .mode = ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS};
-    CHECKED(zeCommandListCreateImmediate, context_, found_.device, &queue, &commands_);
-    const ze_event_pool_desc_t poolWanted{
-        .stype = ZE_STRUCTURE_TYPE_EVENT_POOL_DESC,
-        .flags = ZE_EVENT_POOL_FLAG_HOST_VISIBLE | ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP,
-        .count = 1};
-    ze_event_pool_handle_t pool = nullptr;
-    ze_device_handle_t device = found_.device;
-    CHECKED(zeEventPoolCreate, context_, &poolWanted, 1, &device, &pool);
-    // The host's scope makes the GPU flush its caches before it signals.
-    const ze_event_desc_t eventWanted{
-        .stype = ZE_STRUCTURE_TYPE_EVENT_DESC, .signal = ZE_EVENT_SCOPE_FLAG_HOST, .wait = ZE_EVENT_SCOPE_FLAG_HOST};
-    CHECKED(zeEventCreate, pool, &eventWanted, &done_);
+  LevelZeroGpu(GpuFacts facts, const LevelZeroLoader& loader, FoundGpu found, ze_context_handle_t context)
+      : Gpu(std::move(facts)), ze(loader), found_(std::move(found)), context_(context) {
     void* function = nullptr;
     if (ze.zeDriverGetExtensionFunctionAddress(found_.driver, kZeGetImagePitchName, &function) == ZE_RESULT_SUCCESS)
       getImagePitch_ = reinterpret_cast<ZeGetImagePitch*>(function);
     describe();
-    std::atexit([] { isExiting = true; });
   }
 
   std::unique_ptr<GpuKernel> load(VariantResult code, const std::string& kernel) override;
 
   std::byte* allocate(size_t size) override {
     requireDevice();
-    const ze_device_mem_alloc_desc_t wanted{ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC};
+    const ze_device_mem_alloc_desc_t wanted{ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC, limitsFor(size)};
     void* data = nullptr;
     CHECKED(zeMemAllocDevice, context_, &wanted, size, kPageBytes, found_.device, &data);
     return static_cast<std::byte*>(data);
@@ -60,30 +41,42 @@ class LevelZeroGpu final : public Gpu {
 
   // The driver makes no surface for other memory of the host's, not even once that is imported.
   std::byte* allocateShared(size_t size) override {
-    const ze_host_mem_alloc_desc_t wanted{ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC};
+    const ze_host_mem_alloc_desc_t wanted{ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC, limitsFor(size)};
     void* data = nullptr;
-    const bool isShared = found_.isIntegrated() && !isLost_ &&
-                          ze.zeMemAllocHost(context_, &wanted, size, kPageBytes, &data) == ZE_RESULT_SUCCESS;
-    return isShared ? static_cast<std::byte*>(data) : nullptr;
+    CHECKED(zeMemAllocHost, context_, &wanted, size, kPageBytes, &data);
+    return static_cast<std::byte*>(data);
   }
 
   void free(std::byte* data, size_t size) noexcept override {
-    if (isExiting) return;
-    dropViews(views_.lower_bound({data, 0, 0}), views_.lower_bound({data + size, 0, 0}));
-    ze.zeMemFree(context_, data);
+    forget(data, size);
+    if (!isExiting) ze.zeMemFree(context_, data);
+  }
+
+  void forget(std::byte* data, size_t size) noexcept override {
+    if (!isExiting) dropViews(views_.lower_bound({data, 0, 0}), views_.lower_bound({data + size, 0, 0}));
   }
 
   void copy(void* to, const void* from, size_t size) override {
-    requireDevice();
-    CHECKED(zeCommandListAppendMemoryCopy, commands_, to, from, size, done_, 0, nullptr);
-    awaitCommand();
+    submit([&](auto list, auto done) {
+      CHECKED(zeCommandListAppendMemoryCopy, list, to, from, size, done, 0, nullptr);
+    })->await();
   }
 
-  void zero(std::byte* data, size_t size) override {
-    constexpr std::byte kZero{};
-    requireDevice();
-    CHECKED(zeCommandListAppendMemoryFill, commands_, data, &kZero, sizeof kZero, size, done_, 0, nullptr);
-    awaitCommand();
+  void zero(std::byte* data, size_t size) override { fill(data, size, std::array<std::byte, 1>{}); }
+
+  bool fill(std::byte* data, size_t size, std::span<const std::byte> pattern) override {
+    if (pattern.size() > found_.maxFillPatternBytes) return false;
+    submit([&](auto list, auto done) {
+      CHECKED(zeCommandListAppendMemoryFill, list, data, pattern.data(), pattern.size(), size, done, 0, nullptr);
+    })->await();
+    return true;
+  }
+
+  void awaitQueued() noexcept override { stream_.drain(); }
+
+  // The driver honours a kernel's flags for indirect access only where the compiler has noticed such an access.
+  void keepResident(std::byte* data, size_t size) override {
+    CHECKED(zeContextMakeMemoryResident, context_, found_.device, data, size);
   }
 
   Surface buffer(std::byte* data, size_t) override { return data; }
@@ -110,14 +103,18 @@ class LevelZeroGpu final : public Gpu {
 
   void beginLaunch() {
     requireDevice();
-    if (views_.size() > kKeptViews) dropViews(views_.begin(), views_.end());
+    if (views_.size() <= kKeptViews) return;
+    awaitQueued();
+    dropViews(views_.begin(), views_.end());
   }
 
-  std::optional<uint64_t> run(ze_kernel_handle_t kernel, const std::array<uint32_t, 3>& groups) {
+  std::shared_ptr<DeviceWork> queue(ze_kernel_handle_t kernel, const std::array<uint32_t, 3>& groups) {
     const ze_group_count_t count{groups[0], groups[1], groups[2]};
-    CHECKED(zeCommandListAppendLaunchKernel, commands_, kernel, &count, done_, 0, nullptr);
+    std::shared_ptr<DeviceWork> work = submit([&](auto list, auto done) {
+      CHECKED(zeCommandListAppendLaunchKernel, list, kernel, &count, done, 0, nullptr);
+    });
     ++spacesStarted_;
-    return awaitCommand();
+    return work;
   }
 
   const LevelZeroLoader ze;
@@ -137,7 +134,9 @@ class LevelZeroGpu final : public Gpu {
     facts_.maxThreadsPerGroup = device.numEUsPerSubslice * device.numThreadsPerEU;
     facts_.executionUnits = device.numEUsPerSubslice * device.numSubslicesPerSlice * device.numSlices;
     facts_.megahertz = device.coreClockRate;
-    facts_.maxAllocationBytes = device.maxMemAllocSize;
+    facts_.maxAllocationBytes = found_.maxAllocationBytes;
+    facts_.uuid.assign(std::begin(device.uuid.id), std::end(device.uuid.id));
+    facts_.queuesLaunches = true;
     facts_.bufferAlignment = 64;
     facts_.isIntegrated = found_.isIntegrated();
   }
@@ -147,22 +146,15 @@ class LevelZeroGpu final : public Gpu {
     if (isLost_) throw Error{CL_OUT_OF_RESOURCES, "the GPU was lost, with whatever only it held"};
   }
 
-  // Gives the command's nanoseconds. The driver ends the wait when the kernel's hang check resets the GPU.
-  std::optional<uint64_t> awaitCommand() {
-    ze_result_t result = ze.zeEventHostSynchronize(done_, UINT64_MAX);
-    isLost_ = result != ZE_RESULT_SUCCESS;
-    checkZe(result, "zeEventHostSynchronize");
-    ze_kernel_timestamp_result_t stamps{};
-    const bool isTimed = ze.zeEventQueryKernelTimestamp(done_, &stamps) == ZE_RESULT_SUCCESS;
-    // With an event that stays signalled, no later command could be waited for.
-    result = ze.zeEventHostReset(done_);
-    isLost_ = result != ZE_RESULT_SUCCESS;
-    checkZe(result, "zeEventHostReset");
-    const ze_device_properties_t& device = found_.properties;
-    if (!isTimed || device.timerResolution == 0) return std::nullopt;
-    uint64_t ticks = stamps.global.kernelEnd - stamps.global.kernelStart;
-    if (device.kernelTimestampValidBits < 64) ticks &= (uint64_t{1} << device.kernelTimestampValidBits) - 1;
-    return static_cast<uint64_t>(static_cast<double>(ticks) * 1e9 / static_cast<double>(device.timerResolution));
+  std::shared_ptr<DeviceWork> submit(const CommandStream::Append& append) {
+    requireDevice();
+    return stream_.submit(append);
+  }
+
+  const void* limitsFor(size_t size) const {
+    static constexpr ze_relaxed_allocation_limits_exp_desc_t kRelaxed{
+        ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC, nullptr, ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE};
+    return size > found_.properties.maxMemAllocSize ? &kRelaxed : nullptr;
   }
 
   ze_result_t createImage(uint32_t width, uint32_t rows, const ZePitchedImage* memory, ze_image_handle_t& image) {
@@ -185,14 +177,12 @@ class LevelZeroGpu final : public Gpu {
     }
   }
 
-  const FoundGpu found_ = findGpu(ze);
-  ze_context_handle_t context_ = nullptr;
-  ze_command_list_handle_t commands_ = nullptr;
-  ze_event_handle_t done_ = nullptr;
+  const FoundGpu found_;
+  ze_context_handle_t context_;
+  CommandStream stream_{ze, found_, context_, isLost_};
   ZeGetImagePitch* getImagePitch_ = nullptr;  // null where no image can lie over a buffer
   Views views_;
   ze_image_handle_t blankView_ = nullptr;
-  std::atomic<bool> isLost_ = false;
 };
 
 template <typename Handle>
@@ -221,10 +211,17 @@ class LevelZeroKernel final : public GpuKernel {
     set(index, sizeof surface, static_cast<void*>(&surface));
   }
 
-  // A work-item of Level Zero's is a whole thread of CM.
   std::optional<uint64_t> run(uint32_t threadsPerGroup, const std::array<uint32_t, 3>& groups) override {
+    const std::shared_ptr<DeviceWork> work = queue(threadsPerGroup, groups);
+    work->await();
+    const std::optional<Interval> time = work->time();
+    return time ? std::optional(time->end - time->begin) : std::nullopt;
+  }
+
+  // A work-item of Level Zero's is a whole thread of CM.
+  std::shared_ptr<DeviceWork> queue(uint32_t threadsPerGroup, const std::array<uint32_t, 3>& groups) override {
     CHECKED(zeKernelSetGroupSize, kernel_.get(), threadsPerGroup, 1, 1);
-    return gpu_.run(kernel_.get(), groups);
+    return gpu_.queue(kernel_.get(), groups);
   }
 
  private:
@@ -265,6 +262,19 @@ std::unique_ptr<GpuKernel> LevelZeroGpu::load(VariantResult code, const std::str
 
 }  // namespace
 
-std::unique_ptr<Gpu> openLevelZero(GpuFacts facts) { return std::make_unique<LevelZeroGpu>(std::move(facts)); }
+Gpus openLevelZero(GpuFacts facts) {
+  const LevelZeroLoader ze;
+  std::map<ze_driver_handle_t, std::pair<uint32_t, ze_context_handle_t>> contexts;
+  Gpus gpus;
+  for (FoundGpu& found : findGpus(ze)) {
+    auto& [domain, context] = contexts.try_emplace(found.driver, contexts.size(), nullptr).first->second;
+    const ze_context_desc_t wanted{ZE_STRUCTURE_TYPE_CONTEXT_DESC};
+    if (context == nullptr) CHECKED(zeContextCreate, found.driver, &wanted, &context);
+    facts.memoryDomain = domain;
+    gpus.push_back(std::make_unique<LevelZeroGpu>(facts, ze, std::move(found), context));
+  }
+  std::atexit([] { isExiting = true; });
+  return gpus;
+}
 
 }  // namespace cl2cm::runtime::gpu

@@ -1,4 +1,4 @@
-// A GPU behind the Level Zero loader.
+// The GPUs behind the Level Zero loader.
 #pragma once
 
 #include "runtime_shim/gpu_backend/gpu.h"
@@ -6,6 +6,6 @@
 namespace cl2cm::runtime::gpu {
 
 // Throws Error, whose message says why there is no usable device.
-std::unique_ptr<Gpu> openLevelZero(GpuFacts facts);
+Gpus openLevelZero(GpuFacts facts);
 
 }  // namespace cl2cm::runtime::gpu

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <vector>
+#include <algorithm>
 
 #include "common/contract/level_zero_extensions.h"
 #include "runtime_shim/core/error.h"
@@ -47,6 +47,19 @@ std::string_view familyOf(uint32_t pciDevice) {
   }
 }
 
+uint64_t largestAllocation(const LevelZeroLoader& ze, const FoundGpu& gpu) {
+  const auto extensions = listOf("zeDriverGetExtensionProperties", ze_driver_extension_properties_t{},
+                                 [&](auto... out) { return ze.zeDriverGetExtensionProperties(gpu.driver, out...); });
+  const auto relaxes = [](const auto& extension) {
+    return std::string_view(extension.name) == ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME;
+  };
+  const auto memories =
+      listOf("zeDeviceGetMemoryProperties", ze_device_memory_properties_t{ZE_STRUCTURE_TYPE_DEVICE_MEMORY_PROPERTIES},
+             [&](auto... out) { return ze.zeDeviceGetMemoryProperties(gpu.device, out...); });
+  const bool isRelaxed = std::ranges::any_of(extensions, relaxes) && !memories.empty();
+  return std::max(gpu.properties.maxMemAllocSize, isRelaxed ? memories[0].totalSize / 4 * 3 : 0);
+}
+
 FoundGpu describe(const LevelZeroLoader& ze, ze_driver_handle_t driver, ze_device_handle_t device) {
   FoundGpu gpu{driver, device};
   ZeIpVersion version;
@@ -61,6 +74,8 @@ FoundGpu describe(const LevelZeroLoader& ze, ze_driver_handle_t driver, ze_devic
   const auto computes = [](const auto& group) { return group.flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE; };
   gpu.computeQueueGroup = std::ranges::find_if(groups, computes) - groups.begin();
   if (gpu.computeQueueGroup == groups.size()) return gpu;
+  gpu.maxFillPatternBytes = groups[gpu.computeQueueGroup].maxMemoryFillPatternSize;
+  gpu.maxAllocationBytes = largestAllocation(ze, gpu);
 
   const bool hasVersion = version.architecture >= 12;
   gpu.target = findGpuTarget(hasVersion ? familyOf(version) : familyOf(gpu.properties.deviceId));
@@ -71,11 +86,11 @@ FoundGpu describe(const LevelZeroLoader& ze, ze_driver_handle_t driver, ze_devic
 
 }  // namespace
 
-FoundGpu findGpu(const LevelZeroLoader& ze) {
+std::vector<FoundGpu> findGpus(const LevelZeroLoader& ze) {
   const ze_result_t started = ze.zeInit(ZE_INIT_FLAG_GPU_ONLY);
   if (started == ZE_RESULT_ERROR_UNINITIALIZED) throw Error{CL_DEVICE_NOT_AVAILABLE, "no Level Zero driver has a GPU"};
   checkZe(started, "zeInit");
-  FoundGpu best;
+  std::vector<FoundGpu> found;
   std::string others;
   for (const ze_driver_handle_t driver : listOf("zeDriverGet", ze_driver_handle_t{}, ze.zeDriverGet)) {
     const auto devices = [&](auto... out) { return ze.zeDeviceGet(driver, out...); };
@@ -84,14 +99,13 @@ FoundGpu findGpu(const LevelZeroLoader& ze) {
       if (gpu.target == nullptr) {
         others += fmt::format("; it has {} ({:04x}:{:04x})", gpu.properties.name, gpu.properties.vendorId,
                               gpu.properties.deviceId);
-      } else if (best.target == nullptr || (best.isIntegrated() && !gpu.isIntegrated())) {
-        best = gpu;
+      } else {
+        found.insert(gpu.isIntegrated() ? found.end() : std::ranges::find_if(found, &FoundGpu::isIntegrated), gpu);
       }
     }
   }
-  if (best.target == nullptr)
-    throw Error{CL_DEVICE_NOT_AVAILABLE, "Level Zero has no GPU that cl2cm compiles for" + others};
-  return best;
+  if (found.empty()) throw Error{CL_DEVICE_NOT_AVAILABLE, "Level Zero has no GPU that cl2cm compiles for" + others};
+  return found;
 }
 
 }  // namespace cl2cm::runtime::gpu

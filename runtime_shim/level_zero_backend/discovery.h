@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "common/contract/gpu_target.h"
 #include "runtime_shim/level_zero_backend/loader.h"
 
@@ -12,11 +14,13 @@ struct FoundGpu {
   const GpuTarget* target = nullptr;
   std::string exactDevice;  // as in GpuTarget
   uint32_t computeQueueGroup = 0;
+  size_t maxFillPatternBytes = 0;
+  uint64_t maxAllocationBytes = 0;  // above the properties' limit where the driver relaxes that
 
   bool isIntegrated() const { return (properties.flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED) != 0; }
 };
 
-// The first discrete GPU that cl2cm compiles for, or else the first integrated one. Throws Error.
-FoundGpu findGpu(const LevelZeroLoader& ze);
+// The GPUs that cl2cm compiles for, the discrete ones first. Throws Error if there is none.
+std::vector<FoundGpu> findGpus(const LevelZeroLoader& ze);
 
 }  // namespace cl2cm::runtime::gpu

@@ -13,7 +13,8 @@
   F(zeModuleCreate) F(zeModuleDestroy) F(zeModuleBuildLogGetString) F(zeModuleBuildLogDestroy) \
   F(zeKernelCreate) F(zeKernelDestroy) F(zeKernelGetProperties) F(zeKernelSetArgumentValue) F(zeKernelSetGroupSize) \
   F(zeCommandListCreateImmediate) F(zeCommandListAppendLaunchKernel) F(zeCommandListAppendMemoryCopy) \
-  F(zeCommandListAppendMemoryFill) \
+  F(zeCommandListAppendMemoryFill) F(zeCommandListAppendBarrier) F(zeContextMakeMemoryResident) \
+  F(zeDriverGetExtensionProperties) F(zeDeviceGetMemoryProperties) F(zeDeviceGetGlobalTimestamps) F(zeEventQueryStatus) \
   F(zeEventPoolCreate) F(zeEventCreate) F(zeEventHostSynchronize) F(zeEventHostReset) F(zeEventQueryKernelTimestamp)
 // clang-format on
 
@@ -30,5 +31,8 @@ struct LevelZeroLoader {
 
 // Throws Error, with the OpenCL code that fits, unless `result` is a success.
 void checkZe(ze_result_t result, const char* call, const std::string& details = "");
+
+// Where the loader is called `ze`.
+#define CHECKED(function, ...) checkZe(ze.function(__VA_ARGS__), #function)
 
 }  // namespace cl2cm::runtime::gpu

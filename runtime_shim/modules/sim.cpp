@@ -26,7 +26,7 @@ class ScopedVariable {
   std::optional<std::string> before_;
 };
 
-std::unique_ptr<Gpu> openOnLevelZero(GpuFacts facts, const std::string& driver) {
+Gpus openOnLevelZero(GpuFacts facts, const std::string& driver) {
   const ScopedVariable variables[] = {
       {"ZE_ENABLE_ALT_DRIVERS", driver}, {"ZE_ENABLE_VALIDATION_LAYER", "1"}, {"ZE_ENABLE_PARAMETER_VALIDATION", "1"}};
   return openLevelZero(std::move(facts));
@@ -39,12 +39,12 @@ GpuModule openModule() {
   const bool hasCmDevice = simulatedGpu().hasCmDevice();
   const std::string driver =
       support::installedPath(hasCmDevice ? "lib/cl2cm/libcl2cm-cmrt-sim.so" : "lib/cl2cm/libcl2cm-ze-sim.so");
-  std::unique_ptr<Gpu> gpu = hasCmDevice ? openCmDevice(facts, {driver, "install the package cl2cm-runtime again"})
-                                         : openOnLevelZero(facts, driver);
+  Gpus gpus = hasCmDevice ? openCmDevice(facts, {driver, "install the package cl2cm-runtime again"})
+                          : openOnLevelZero(facts, driver);
   void* library = dlopen(driver.c_str(), RTLD_NOW | RTLD_NOLOAD);
   if (library == nullptr) throw Error{CL_DEVICE_NOT_AVAILABLE, "the host has started Level Zero with another driver"};
   Simulator* simulator = reinterpret_cast<OpenSimulator*>(dlsym(library, kOpenSimulatorSymbol))();
-  return {std::move(gpu), [simulator](const VariantLoad& load) { return loadSimulated(*simulator, load); }};
+  return {std::move(gpus), [simulator](const VariantLoad& load) { return loadSimulated(*simulator, load); }};
 }
 
 }  // namespace cl2cm::runtime::gpu

@@ -37,11 +37,21 @@ class FallbackVariant final : public Variant {
       }
       whyNot = error.message;
     }
-    for (size_t i = 0; i < kernel_.args.size(); ++i) {
-      Allocation* memory = launch.args[i].allocation;
-      if (memory && memory->deviceState.load()) devices_.gpu.syncToHost(*memory, kernel_.args[i].written);
-    }
+    devices_.gpu.awaitQueued();
+    const auto bringToHost = [&](Allocation* memory, bool isWritten) {
+      if (memory && memory->deviceState.load()) devices_.gpu.syncToHost(*memory, isWritten || kernel_.followsPointers);
+    };
+    for (size_t i = 0; i < kernel_.args.size(); ++i) bringToHost(launch.args[i].allocation, kernel_.args[i].written);
+    for (Allocation* memory : launch.sharedAllocations) bringToHost(memory, true);
     return onCpu(whyNot).run(launch);
+  }
+
+  std::shared_ptr<DeviceWork> queue(const Launch& launch) override try {
+    return usesGpu_ ? gpuCode_->queue(launch) : nullptr;
+  } catch (const Error& error) {
+    if (error.cause == Cause::NotStarted) return nullptr;
+    usesGpu_ = false;
+    throw;
   }
 
  private:
@@ -87,6 +97,8 @@ class FallbackBackend final : public Backend {
   explicit FallbackBackend(DevicePair devices) : devices_(std::move(devices)), info_(devices_.gpu.info()) {
     // Reporting doubles would make hosts prefer them, and turn every 0.5 in a kernel into a reason to leave the GPU.
     if (!info_.features.doubles) info_.unreportedFeatures = devices_.cpu->info().features;
+    // The CPU takes the launches for which the GPU would need addresses.
+    info_.sharedMemory = SharedMemoryLevel::BetweenLaunches;
   }
 
   const DeviceInfo& info() const override { return info_; }
@@ -103,6 +115,12 @@ class FallbackBackend final : public Backend {
 
   bool provideMemory(Allocation& allocation) override { return devices_.gpu.provideMemory(allocation); }
   void syncToHost(Allocation& allocation, bool willWrite) override { devices_.gpu.syncToHost(allocation, willWrite); }
+  bool copyOnDevice(const Spot& target, const Spot& source, size_t size) override {
+    return devices_.gpu.copyOnDevice(target, source, size);
+  }
+  bool fillOnDevice(const Spot& target, size_t size, std::span<const std::byte> pattern) override {
+    return devices_.gpu.fillOnDevice(target, size, pattern);
+  }
   void releaseMemory(Allocation& allocation) noexcept override { devices_.gpu.releaseMemory(allocation); }
   void afterFork() noexcept override {
     devices_.gpu.afterFork();

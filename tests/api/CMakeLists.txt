@@ -7,3 +7,8 @@ add_test(NAME api_test_discrete_gpu COMMAND api_test --gtest_brief=1
          --gtest_filter=-*LosesNothing:*Overlap*:*LongOutOfOrder*:*ManyThreads*:*ReusedMemory*)
 set_tests_properties(api_test_discrete_gpu PROPERTIES TIMEOUT 900 ENVIRONMENT
   "CL2CM_SOURCE_DIR=${PROJECT_SOURCE_DIR};CL2CM_BUILD_DIR=${PROJECT_BINARY_DIR};CL2CM_BACKEND=sim;CL2CM_GPU=dg2")
+
+# Gen12LP has no addresses, so the CPU takes the launches that need them.
+add_test(NAME api_test_auto_on_gpu COMMAND api_test --gtest_brief=1 --gtest_filter=SharedMemory*:CommandBuffers*)
+set_tests_properties(api_test_auto_on_gpu PROPERTIES TIMEOUT 900 ENVIRONMENT
+  "CL2CM_SOURCE_DIR=${PROJECT_SOURCE_DIR};CL2CM_BUILD_DIR=${PROJECT_BINARY_DIR};CL2CM_BACKEND=auto;CL2CM_GPU=tgllp;ZE_ENABLE_ALT_DRIVERS=$<TARGET_FILE:cl2cm_ze_sim>")

@@ -108,6 +108,62 @@ TEST_F(SharedMemory, KernelsFollowAndStorePointers) {
   EXPECT_EQ(Ints(values + 9, values + 13), (Ints{9, 110, 111, 12}));
 }
 
+TEST_F(SharedMemory, EveryKindOfAccessTakesAPointerFromTheHost) {
+  struct Record {
+    cl_long wide, least;
+    cl_int count, flag;
+    cl_short shorts[40];
+    cl_char bytes[40];
+    cl_long longs[40];
+  };
+  const Kernel kernel = makeKernel(device.build(R"(
+    typedef struct { long wide, least; int count, flag; short shorts[40]; char bytes[40]; long longs[40]; } Record;
+    constant int kTable[64] = {[33] = 5, [34] = 6};
+    kernel void k(global Record* r, constant int* given, global int* absent) {
+      local int seen[40];
+      int i = get_global_id(0);
+      seen[i] = *(i % 2 ? given + i : kTable + i);
+      barrier(CLK_LOCAL_MEM_FENCE);
+      r->shorts[i] -= seen[39 - i];
+      if (i % 3 == 0) r->bytes[i] += i;
+      r->longs[i] += (long)i << 33;
+      if (absent) r->flag = absent[i] + *absent;
+      atom_add(&r->wide, (long)i << 32);
+      atom_min(&r->least, -(long)i);
+      atomic_inc(&r->count);
+      atomic_cmpxchg(&r->flag, 0, 9);
+    })"),
+                                   "k");
+  Record& record = allocate<Record>(2)[1] = {};
+  point(kernel, {&record, ramp(41) + 1, nullptr});
+  const size_t items = 40;
+  ASSERT_CL(launch(kernel, items, &items));
+  ASSERT_CL(clFinish(queue));
+  EXPECT_EQ(std::tuple(record.wide, record.least, record.count, record.flag), std::tuple(780L << 32, -39L, 40, 9));
+  for (int i = 0; i < 40; ++i) {
+    EXPECT_EQ(record.shorts[39 - i], i % 2 ? -1 - i : i == 34 ? -6 : 0);
+    EXPECT_EQ(record.bytes[i], i % 3 ? 0 : i);
+    EXPECT_EQ(record.longs[i], cl_long{i} << 33);
+  }
+}
+
+TEST_F(SharedMemory, PackedFieldsNeedNoAlignment) {
+  struct [[gnu::packed]] Packed {
+    cl_char tag;
+    cl_int value;
+  };
+  const Kernel kernel = makeKernel(device.build(R"(
+    typedef struct __attribute__((packed)) { char tag; int value; } Packed;
+    kernel void k(global Packed* all) { all[get_global_id(0)].value *= 3; })"),
+                                   "k");
+  Packed* all = allocate<Packed>(41) + 1;
+  for (int i = 0; i < 40; ++i) all[i] = {7, 0x1234567 + i};
+  point(kernel, {all});
+  ASSERT_CL(launch(kernel, 40));
+  ASSERT_CL(clFinish(queue));
+  for (int i = 0; i < 40; ++i) EXPECT_EQ(std::pair(+all[i].tag, +all[i].value), std::pair(7, 3 * (0x1234567 + i)));
+}
+
 TEST_F(SharedMemory, CopiesFillsAndMaps) {
   int* data = allocate(100, CL_MEM_READ_WRITE);
   const Ints source = iota(50);

@@ -23,5 +23,6 @@ cl2cm_fuzzer(cache_entry SOURCE runtime_shim/core/disk_cache.cpp LINK cl2cm_test
 cl2cm_fuzzer(cm_contract LINK cl2cm_contract)
 cl2cm_fuzzer(ir_text LINK cl2cm_ir)
 cl2cm_fuzzer(program_binary LINK cl2cm_storage)
+cl2cm_fuzzer(recording LINK cl2cm_kernel_library)
 cl2cm_fuzzer(replay_case LINK cl2cm_diff)
 cl2cm_fuzzer(spirv_module LINK cl2cm_spirv)

@@ -1,6 +1,6 @@
 #!/bin/bash
 # Installs a build to a prefix and as packages, both inside a scratch folder, and uses them as a user who is not root.
-set -euo pipefail
+set -Eeuo pipefail
 build=$1
 c_compiler=$2
 here=$(cd "$(dirname "$0")" && pwd)
@@ -22,13 +22,22 @@ transpose=(ffmpeg -nostdin -v error -init_hw_device opencl=d:0.0 -filter_hw_devi
 expected=$(ffmpeg -nostdin -v error -f lavfi -i testsrc2=s=64x48 -frames:v 2 -vf format=yuv420p,transpose=1 -f md5 -)
 expect_frames() { [[ $("${as_user[@]}" "$@" "${transpose[@]}") == "$expected" ]]; }
 
+expect_commands() {
+  local cl2cm=("${as_user[@]}" "$1/bin/cl2cm")
+  echo 'kernel void twice(global int* a) { a[get_global_id(0)] *= 2; }' >twice.cl
+  [[ $("${cl2cm[@]}" translate twice.cl) == *'<cm/cm.h>'* ]]
+  "${cl2cm[@]}" check twice.cl --backend cpu >/dev/null
+  expect_frames "$1/bin/cl2cm" run --
+  "${cl2cm[@]}" diff -- "${transpose[@]}" >/dev/null
+}
+
 echo "A prefix, through its ICD file and then moved"
 cmake --install "$build" --prefix "$scratch/first" >/dev/null
 expect_frames OCL_ICD_VENDORS="$scratch/first/etc/OpenCL/vendors" CL2CM_TRACE=trace.json CL2CM_DUMP=dump
 [[ -s trace.json && -s dump/transpose.cpp ]]
 prefix="$scratch/a prefix"
 mv "$scratch/first" "$prefix"
-expect_frames "$prefix/bin/cl2cm" run --
+expect_commands "$prefix"
 
 echo "The CMake package"
 cmake -S "$here/project" -B "$scratch/project" -G Ninja -DCMAKE_PREFIX_PATH="$prefix" \
@@ -67,6 +76,7 @@ dpkg-deb --extract "$compiler" "$scratch/full"
 [[ $(<"$scratch/small/etc/OpenCL/vendors/cl2cm.icd") == /usr/lib/cl2cm/libcl2cm.so ]]
 grep -q 'LLVM Exceptions' "$scratch/full/usr/share/doc/cl2cm-compiler/copyright.LLVM"
 [[ ! -e $scratch/small/usr/lib/cl2cm/cl2cm-compiler ]]
+expect_commands "$scratch/full/usr"
 
 echo "FFmpeg on the runtime package alone"
 expect_frames "$scratch/full/usr/bin/cl2cm" run --record recording --

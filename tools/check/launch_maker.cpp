@@ -295,6 +295,8 @@ survey::Sketch LaunchMaker::sketch(const Guess& guess) const {
     } else if (info.kind == ArgKind::LocalBuffer) {
       arg.size = given.count.value_or(guess.sizes[index]);
       arg.extensible = !given.count;
+    } else if (info.holdsVariables) {
+      arg.bytes = given.value.value_or("");
     } else if (given.file) {
       arg.bytes = fileBytes_[index];
     } else {

@@ -160,6 +160,8 @@ int checkFile(const CheckOptions& options) {
     try {
       const survey::KernelTraits traits = checker.traitsOf(kernel);
       check::Given given = readGiven(options, kernel, traits);
+      if (kernel.hostArgCount() < kernel.args.size())
+        given.args.back().value.emplace(built.variables.bytes).resize(built.variables.size);
       if (cm) {
         check::assumeContract(*cm->contractFor(kernel.name), kernel, given);
         cm->offerAs(kernel.name);

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
+#include <future>
 #include <nlohmann/json.hpp>
 #include <system_error>
 
@@ -32,10 +33,11 @@ void forEachChunk(const CaseBlock& block, Visit visit) {
 }
 
 // What a launch leaves alone becomes zeros, which take no room.
-void exclusiveOr(char* bytes, const char* other, uint64_t size) {
-  for (uint64_t i = 0; i < size; ++i) bytes[i] = static_cast<char>(bytes[i] ^ other[i]);
+void exclusiveOr(char* result, const char* a, const char* b, uint64_t size) {
+  for (uint64_t i = 0; i < size; ++i) result[i] = static_cast<char>(a[i] ^ b[i]);
 }
 
+// Each piece is a frame, which spares the library a copy, and is written while the next ones are compressed.
 class Compressor {
  public:
   Compressor(int file, int level) : file_(file) {
@@ -43,20 +45,34 @@ class Compressor {
     ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_checksumFlag, 1);
   }
 
-  void add(std::string_view bytes, ZSTD_EndDirective directive = ZSTD_e_continue) {
-    ZSTD_inBuffer in{bytes.data(), bytes.size(), 0};
-    for (size_t left = 1; in.pos < in.size || (directive == ZSTD_e_end && left != 0);) {
-      ZSTD_outBuffer out{buffer_.data(), buffer_.size(), 0};
-      left = ZSTD_compressStream2(context_.get(), &out, &in, directive);
-      if (ZSTD_isError(left)) throw std::runtime_error(ZSTD_getErrorName(left));
-      if (!support::writeAll(file_, {buffer_.data(), out.pos})) throw std::system_error(errno, std::generic_category());
-    }
+  void add(std::string_view bytes) {
+    if (filling_.size() - filled_ < ZSTD_compressBound(bytes.size())) startWriting();
+    const size_t size =
+        ZSTD_compress2(context_.get(), &filling_[filled_], filling_.size() - filled_, bytes.data(), bytes.size());
+    if (ZSTD_isError(size)) throw std::runtime_error(ZSTD_getErrorName(size));
+    filled_ += size;
+  }
+
+  void finish() {
+    startWriting();
+    written_.get();
   }
 
  private:
+  void startWriting() {
+    if (written_.valid()) written_.get();
+    filling_.swap(writing_);
+    written_ = std::async(std::launch::async, [this, size = std::exchange(filled_, 0)] {
+      if (!support::writeAll(file_, {writing_.data(), size})) throw std::system_error(errno, std::generic_category());
+    });
+  }
+
   int file_;
   std::unique_ptr<ZSTD_CCtx, size_t (*)(ZSTD_CCtx*)> context_{ZSTD_createCCtx(), ZSTD_freeCCtx};
-  std::string buffer_ = std::string(kChunkBytes, '\0');
+  std::string filling_ = std::string(4 * ZSTD_compressBound(kChunkBytes), '\0');
+  size_t filled_ = 0;
+  std::string writing_ = filling_;
+  std::future<void> written_;
 };
 
 class Decompressor {
@@ -67,9 +83,9 @@ class Decompressor {
     for (ZSTD_outBuffer out{bytes, size, 0}; out.pos < size;) step(out);
   }
 
-  // The checksum comes last.
+  // A checksum comes last.
   void finish() {
-    for (ZSTD_outBuffer none{nullptr, 0, 0}; !ended_;) step(none);
+    for (ZSTD_outBuffer none{nullptr, 0, 0}; !ended_ || in_.pos < in_.size;) step(none);
   }
 
  private:
@@ -83,7 +99,7 @@ class Decompressor {
 
   ZSTD_inBuffer in_;
   std::unique_ptr<ZSTD_DCtx, size_t (*)(ZSTD_DCtx*)> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
-  bool ended_ = false;
+  bool ended_ = true;
 };
 
 std::string encodeDescription(const SavedCase& saved) {
@@ -108,19 +124,18 @@ void writeContents(int file, const SavedCase& saved, const std::atomic<bool>* in
   uint64_t bytes = 0;
   for (const CaseBlock& block : launch.blocks) bytes += block.end - block.begin;
   Compressor compressor(file, bytes > kLargeCaseBytes ? -1 : ZSTD_CLEVEL_DEFAULT);
-  std::string changes;
+  std::string changes(kChunkBytes, '\0');
   for (size_t i = 0; i < launch.blocks.size(); ++i) {
     forEachChunk(launch.blocks[i], [&](uint64_t at, uint64_t size) {
       if (interrupted && *interrupted) throw std::runtime_error("interrupted");
       const char* before = launch.memory->data() + launch.blocks[i].place + at;
       compressor.add({before, size});
       if (!saved.expected.changed[i]) return;
-      changes = saved.expected.read(launch, i, at, size);
-      exclusiveOr(changes.data(), before, size);
-      compressor.add(changes);
+      exclusiveOr(changes.data(), saved.expected.read(launch, i, at, size).data(), before, size);
+      compressor.add({changes.data(), size});
     });
   }
-  compressor.add({}, ZSTD_e_end);
+  compressor.finish();
 }
 
 void readHeading(std::string_view text, SavedCase& saved) try {
@@ -186,7 +201,7 @@ void readVersion2(std::string_view body, std::string_view memory, SavedCase& sav
       if (!saved.expected.changed[i]) return;
       char* after = saved.expected.memory->data() + launch.blocks[i].place + at;
       decompressor.take(after, size);
-      exclusiveOr(after, before, size);
+      exclusiveOr(after, after, before, size);
     });
   }
   decompressor.finish();

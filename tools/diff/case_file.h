@@ -1,5 +1,5 @@
-// The files of `diff --save`. The frame of common/storage/container.h holds the description. From version 2 on, one
-// Zstandard frame follows it, with the bytes that the launch may touch and then the reference's changes to them.
+// The files of `diff --save`. The frame of common/storage/container.h holds the description. From version 2 on,
+// Zstandard frames follow it, with the bytes that the launch may touch and then the reference's changes to them.
 #pragma once
 
 #include <atomic>

@@ -1,6 +1,7 @@
 #include <stdexcept>
 
 #include "common/contract/compiler_client.h"
+#include "common/contract/kernel_dump.h"
 #include "common/system/files.h"
 #include "tools/diff/recorder.h"
 
@@ -25,8 +26,9 @@ void addCmText(Report& report, const std::string& overrideDirectory) {
   CompilerClient compiler;
   for (auto& [key, kernel] : report.kernels) {
     if (!kernel.exhibit) continue;
-    const auto edited =
-        overrideDirectory.empty() ? std::nullopt : support::readFile(overrideDirectory + "/" + key.name + ".cpp");
+    const auto edited = overrideDirectory.empty()
+                            ? std::nullopt
+                            : support::readFile(overrideDirectory + "/" + fileNameOf(key.name) + ".cpp");
     kernel.exhibit->cm = edited ? *edited : translate(compiler, kernel);
   }
 }

@@ -17,14 +17,21 @@ namespace {
 constexpr uint64_t kMedianSamples = 4096;
 constexpr uint64_t kPieceBytes = 1 << 20;
 
+// Small integers of either sign, and addresses, do not.
+bool looksReal(const ValueRun& run, uint64_t raw) {
+  const double magnitude = std::fabs(run.toNumber(raw));
+  return magnitude == 0 || (magnitude > 0x1p-100 && magnitude < 0x1p100);
+}
+
 // The spacing of floating-point numbers at the median magnitude of a run's values, without zeros.
-double medianUlp(const ElementLayout& layout, const ValueRun& run, std::string_view bytes) {
+double medianUlp(const ElementLayout& layout, const ValueRun& run, std::string_view bytes, bool isGuessed) {
   const uint64_t values = bytes.size() / layout.stride * run.count;
   std::vector<uint64_t> magnitudes;
   for (uint64_t i = 0; i < values; i += values / kMedianSamples | 1) {
     const uint64_t raw = run.load(&bytes[i / run.count * layout.stride + run.offset + i % run.count * run.bytes]);
     const uint64_t magnitude = raw & ~(uint64_t{1} << (run.bits - 1));
-    if (magnitude && std::isfinite(run.toNumber(magnitude))) magnitudes.push_back(magnitude);
+    if (magnitude && (isGuessed ? looksReal(run, magnitude) : std::isfinite(run.toNumber(magnitude))))
+      magnitudes.push_back(magnitude);
   }
   if (magnitudes.empty()) return 0;
   const auto median = magnitudes.begin() + (magnitudes.size() - 1) / 2;
@@ -72,6 +79,9 @@ std::optional<Excess> findExcess(std::string_view actual, std::string_view expec
   return excess;
 }
 
+// Of a word that reads as a NaN: the NaNs that operations make have an empty payload, unlike small negative integers.
+bool isInteger(uint64_t word) { return (word & 0x3fffff) != 0; }
+
 class ArgumentComparer {
  public:
   ArgumentComparer(const LaunchCase& launch, size_t arg, const Tolerance& tolerance, const ErrorVisitor& visit)
@@ -84,6 +94,8 @@ class ArgumentComparer {
 
   Difference run(const Outcome& actual, const Outcome& expected) {
     const CaseArgument& where = launch_.args[result_.arg];
+    result_.isReached = where.isReached;
+    result_.origin = where.lead / layout_.stride;
     for (const ValueRun& run : layout_.runs) {
       const uint64_t rest = where.size % layout_.stride;
       const uint64_t inRest = rest > run.offset ? std::min<uint64_t>((rest - run.offset) / run.bytes, run.count) : 0;
@@ -107,8 +119,9 @@ class ArgumentComparer {
   double allowedAbsolute(const ValueRun& run) {
     const auto [entry, isNew] = allowances_.try_emplace(&run);
     if (!isNew) return entry->second;
-    entry->second =
-        tolerance_.absolute ? *tolerance_.absolute : allowedUlp(run) * medianUlp(layout_, run, allExpected_);
+    entry->second = tolerance_.absolute ? *tolerance_.absolute
+                                        : allowedUlp(run) * medianUlp(&run == double_.runs.data() ? double_ : layout_,
+                                                                      run, allExpected_, layout_.isGuessed);
     const double leastNormal = run.bytes == 8 ? std::numeric_limits<double>::min() : std::numeric_limits<float>::min();
     if (tolerance_.flushesDenormals) entry->second = std::max(entry->second, leastNormal);
     return entry->second;
@@ -121,7 +134,7 @@ class ArgumentComparer {
                          std::ranges::all_of(layout_.runs, [&](const ValueRun& run) {
                            return run.kind == NumberKind::Float && run.bytes == first.bytes && run.bytes >= 4;
                          });
-    if (!isDense || visit_) return false;
+    if (!isDense || visit_ || layout_.isGuessed) return false;
     double absolute = INFINITY;
     for (const ValueRun& run : layout_.runs) absolute = std::min(absolute, allowedAbsolute(run));
     const std::optional<Excess> excess =
@@ -132,6 +145,17 @@ class ArgumentComparer {
     result_.maxAbsolute = std::max(result_.maxAbsolute, excess->maxAbsolute);
     result_.maxUlp = std::max(result_.maxUlp, static_cast<double>(excess->maxSteps));
     return true;
+  }
+
+  bool agreesAsDouble(uint64_t at) {
+    at -= at % double_.stride;
+    if (!launch_.signature.usesDoubles || at + double_.stride > actual_.size()) return false;
+    const ValueRun& run = double_.runs[0];
+    const uint64_t a = run.load(&actual_[at]);
+    const uint64_t b = run.load(&expected_[at]);
+    const auto [low, high] = std::minmax({run.rank(a), run.rank(b)});
+    return looksReal(run, a) && looksReal(run, b) &&
+           (high - low <= tolerance_.ulp || std::fabs(run.toNumber(a) - run.toNumber(b)) <= allowedAbsolute(run));
   }
 
   void compareElements() {
@@ -162,11 +186,16 @@ class ArgumentComparer {
     if (run.kind == NumberKind::Float) {
       const double a = run.toNumber(actual);
       const double b = run.toNumber(expected);
-      if (std::isnan(a) && std::isnan(b)) return;
+      if (std::isnan(a) && std::isnan(b) && !(layout_.isGuessed && (isInteger(actual) || isInteger(expected)))) return;
       const bool finite = std::isfinite(a) && std::isfinite(b);
       ulp = finite ? absolute : INFINITY;
       absolute = finite ? std::fabs(a - b) : INFINITY;
       tolerated = finite && (steps <= allowedUlp(run) || absolute <= allowedAbsolute(run));
+      if (layout_.isGuessed) {
+        tolerated = (tolerated && looksReal(run, actual) && looksReal(run, expected)) || agreesAsDouble(at);
+        if (!tolerated && (!looksReal(run, actual) || !looksReal(run, expected)))
+          return compareValue(inPiece, word_, 0);
+      }
     } else {
       const bool normalized = run.kind == NumberKind::Snorm || run.kind == NumberKind::Unorm;
       tolerated = steps <= (normalized ? tolerance_.levels : tolerance_.integer);
@@ -190,6 +219,8 @@ class ArgumentComparer {
 
   const LaunchCase& launch_;
   const ElementLayout layout_;
+  const ElementLayout double_ = *builtinLayout("double");
+  const ValueRun word_ = builtinLayout("int")->runs[0];
   std::string_view allExpected_;
   // The piece in hand.
   std::string_view actual_;
@@ -206,14 +237,14 @@ class ArgumentComparer {
 std::string Difference::place() const {
   std::string coordinates;
   for (const uint64_t coordinate : position)
-    coordinates += (coordinates.empty() ? "" : ",") + std::to_string(coordinate);
+    coordinates += (coordinates.empty() ? "" : ",") + std::to_string(static_cast<int64_t>(coordinate - origin));
   return argName + (isImage ? "(" + coordinates + ")" : "[" + coordinates + "]") + component;
 }
 
 std::string Difference::describe() const {
-  std::string text =
-      fmt::format("argument {} ({}): {} is {}, the reference has {}; {} of {} values differ, by up to {:.9g}", arg,
-                  type.c_str(), place().c_str(), actual.c_str(), expected.c_str(), count, total, maxAbsolute);
+  std::string text = fmt::format("{} ({}): {} is {}, the reference has {}; {} of {} values differ, by up to {:.9g}",
+                                 isReached ? "shared memory" : "argument " + std::to_string(arg), type.c_str(),
+                                 place().c_str(), actual.c_str(), expected.c_str(), count, total, maxAbsolute);
   return isFloat ? text + fmt::format(" and {:.0f} ULP", maxUlp) : text;
 }
 
@@ -254,6 +285,9 @@ std::vector<Difference> compare(const LaunchCase& launch, const Outcome& actual,
                                 const Tolerance& tolerance) {
   std::vector<Difference> differences;
   for (const size_t arg : outputArguments(launch)) {
+    // Other drivers do not show their variables.
+    const auto isHidden = [&](const Outcome& side) { return !side.fetch && !side.changed[*launch.args[arg].block]; };
+    if (launch.signature.args[arg].holdsVariables && (isHidden(actual) || isHidden(expected))) continue;
     Difference difference = compareArgument(launch, arg, actual, expected, tolerance);
     if (difference.count) differences.push_back(std::move(difference));
   }

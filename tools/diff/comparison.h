@@ -18,6 +18,8 @@ struct Difference {
   std::string argName;
   std::string type;
   bool isImage = false;
+  bool isReached = false;
+  uint64_t origin = 0;   // the element at which the argument points
   bool isFloat = false;  // some of them are floating-point numbers
 
   std::vector<uint64_t> position;  // of the first: its element's index, or its pixel's coordinates

@@ -130,6 +130,8 @@ std::optional<ElementLayout> builtinLayout(std::string_view type) {
 ElementLayout layoutOf(const LaunchCase& launch, size_t arg) {
   const ArgInfo& info = launch.signature.args[arg];
   if (info.kind == ArgKind::Image) return imageLayout(launch.args[arg].image);
+  if (launch.args[arg].isReached && info.canonicalTypeName.empty())
+    return {"no type", 4, builtinLayout("float")->runs, true};
   const bool hasStoredType = info.fields.size() == 1 && info.fields[0].name.empty() && info.size <= 1;
   const std::string& type = hasStoredType ? info.fields[0].type : info.canonicalTypeName;
   if (auto layout = builtinLayout(type.substr(0, type.rfind('*')))) return *layout;

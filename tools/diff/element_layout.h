@@ -35,6 +35,8 @@ struct ElementLayout {
   std::string type;
   uint32_t stride = 1;
   std::vector<ValueRun> runs;
+  // Of memory that has no type. Its words count as floats, or their pairs as doubles, only where they look like it.
+  bool isGuessed = false;
 
   // For example ".y", ".pos[2]" or nothing.
   std::string componentName(const ValueRun& run, uint32_t index) const;

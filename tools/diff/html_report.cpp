@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "common/contract/spirv_module.h"
 #include "tools/diff/report.h"
 
 namespace cl2cm::diff {
@@ -85,7 +86,8 @@ std::string picture(std::string_view caption, std::string_view png) {
 
 std::string sourceOf(const BuildRequest& program) {
   std::string source;
-  for (const SourceUnit& unit : program.units) source += (source.empty() ? "" : "\n") + unit.source;
+  for (const SourceUnit& unit : program.units)
+    source += (source.empty() ? "" : "\n") + (isSpirv(unit.source) ? "A SPIR-V module." : unit.source);
   return source;
 }
 

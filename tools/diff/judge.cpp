@@ -12,6 +12,8 @@ namespace {
 using enum Verdict;
 
 constexpr unsigned kRepeatsOfFirstDifference = 4;
+// A launch of so many work-items gives a race as many chances in one run as others do in all of theirs.
+constexpr uint64_t kHugeLaunch = 1 << 24;
 
 std::vector<uint64_t> fingerprint(const LaunchCase& launch, const Outcome& outcome) {
   std::vector<uint64_t> hashes;
@@ -33,6 +35,22 @@ Finding judgeOutcomes(const SavedCase& saved, const Outcome& actual) {
   return {saved.number, differences.empty() ? Agrees : Differs, "", std::move(differences)};
 }
 
+// Another driver keeps its own program-scope variables, so it must start with them or have repeated each change.
+Outcome Judge::consult(Worker& reference, const LaunchCase& launch, const Outcome& actual) {
+  const std::optional<uint32_t> block = launch.variablesBlock();
+  if (!block || reference.options().isOurs) return reference.run(launch);
+  const CaseBlock& where = launch.blocks[*block];
+  uint64_t& inStep = variablesInStep_[{&reference, launch.programId}];
+  if (!launch.hasInitialVariables && inStep != support::hash64({launch.memory->data() + where.place, where.size})) {
+    return {reference.options().label +
+            " keeps its own program-scope variables, and has not repeated every launch that changed them"};
+  }
+  Outcome outcome = reference.run(launch);
+  const bool haveRun = outcome.failure.empty() && actual.failure.empty();
+  inStep = haveRun ? support::hash64(actual.read(launch, *block, 0, where.size)) : 0;
+  return outcome;
+}
+
 // A kernel's first launch is repeated once, and so is one that differs, the first time more often. A race does not show
 // every time, so once it has, no difference in that kernel proves anything.
 bool Judge::varies(const SavedCase& saved, Opinion& opinion) {
@@ -40,10 +58,12 @@ bool Judge::varies(const SavedCase& saved, Opinion& opinion) {
   const bool differs = !opinion.differences.empty();
   const std::pair key(opinion.reference, keyOf(launch));
   if (differs && varying_.contains(key)) return true;
+  if (!launch.hasInitialVariables && !opinion.reference->options().isOurs) return false;
   const auto seen = report_.kernels.find(key.second);
   const bool isNew = seen == report_.kernels.end();
   unsigned repeats = isNew || differs ? 1 : 0;
-  if (differs && (isNew || seen->second.findings.empty())) repeats = kRepeatsOfFirstDifference;
+  const bool isHuge = launch.globalSize[0] * launch.globalSize[1] * launch.globalSize[2] >= kHugeLaunch;
+  if (differs && !isHuge && (isNew || seen->second.findings.empty())) repeats = kRepeatsOfFirstDifference;
   if (repeats == 0) return false;
 
   // While the bytes stay the same, one copy of the result is enough.
@@ -106,7 +126,7 @@ Finding Judge::judge(SavedCase& saved, const Outcome& actual) {
   };
   saved.expected = {.failure = "no reference gave a result"};
   for (const auto& reference : references_) {
-    Opinion opinion{reference.get(), reference->run(saved.launch)};
+    Opinion opinion{reference.get(), consult(*reference, saved.launch, actual)};
     if (!opinion.outcome.failure.empty()) {
       if (actual.failure.empty()) addLine(finding.reason, opinion.outcome.failure);
       continue;

@@ -1,6 +1,7 @@
 // Repeats a launch on the references, and records the verdict.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <set>
 
@@ -28,12 +29,15 @@ class Judge {
     std::vector<Difference> differences;  // from cl2cm
   };
 
+  Outcome consult(Worker& reference, const LaunchCase& launch, const Outcome& actual);
   bool varies(const SavedCase& saved, Opinion& opinion);
   static void weigh(const SavedCase& saved, const std::vector<Opinion>& opinions, Finding& finding);
 
   const References& references_;
   const Report& report_;
   std::set<std::pair<const Worker*, KernelKey>> varying_;
+  // By program: a hash of our variables after the last launch that the reference has repeated.
+  std::map<std::pair<const Worker*, std::string>, uint64_t> variablesInStep_;
 };
 
 }  // namespace cl2cm::diff

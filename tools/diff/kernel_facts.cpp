@@ -47,7 +47,9 @@ std::optional<std::vector<CaseBlock>> KernelFacts::touchedBlocks(const LaunchCas
   for (size_t i = 0; i < launch.args.size(); ++i) {
     if (launch.args[i].block && launch.signature.args[i].kind != ArgKind::Image) bytes += launch.args[i].size;
   }
-  if (bytes < kLeastSurveyedBytes || opaque_.contains(keyOf(launch))) return std::nullopt;
+  if (bytes < kLeastSurveyedBytes || opaque_.contains(keyOf(launch)) || launch.needsAddresses() ||
+      launch.variablesBlock())
+    return std::nullopt;
   const survey::Answer reply = surveyor_.ask({.question = survey::Question::Footprint,
                                               .programId = launch.programId,
                                               .kernel = launch.signature.name,
@@ -59,7 +61,7 @@ std::optional<std::vector<CaseBlock>> KernelFacts::touchedBlocks(const LaunchCas
     return std::nullopt;
   }
   std::vector<CaseBlock> blocks;
-  for (const CaseBlock& block : launch.blocks) blocks.push_back({block.size, block.size, 0, false});
+  for (const CaseBlock& block : launch.blocks) blocks.push_back({block.size, block.size, 0, false, 0, block.address});
   for (size_t i = 0; i < launch.args.size(); ++i) {
     const CaseArgument& arg = launch.args[i];
     if (!arg.block) continue;

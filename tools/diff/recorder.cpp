@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/contract/kernel_dump.h"
 #include "tools/diff/case_file.h"
 
 namespace cl2cm::diff {
@@ -48,8 +49,8 @@ void Recorder::record(const SavedCase& saved, const Outcome& actual, Finding fin
 }
 
 std::string Recorder::save(const SavedCase& saved) {
-  const std::string path =
-      options_.saveDirectory + "/" + saved.launch.signature.name + "-" + std::to_string(saved.number) + ".case";
+  const std::string path = options_.saveDirectory + "/" + fileNameOf(saved.launch.signature.name) + "-" +
+                           std::to_string(saved.number) + ".case";
   try {
     writeCaseFile(path, saved, options_.interrupted);
     return path;

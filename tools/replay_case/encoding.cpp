@@ -47,11 +47,18 @@ CaseArgument readArgument(const Json& json) {
   json.at("channelOrder").get_to(arg.image.channelOrder);
   json.at("channelType").get_to(arg.image.channelType);
   json.at("extent").get_to(arg.image.extent);
+  arg.lead = json.value("lead", uint64_t{0});
+  arg.isReached = json.value("isReached", false);
   return arg;
 }
 
 CaseBlock readBlock(const Json& json) {
-  return {json.at("size"), json.at("begin"), json.at("end"), json.at("expectsWrites")};
+  return {json.at("size"),
+          json.at("begin"),
+          json.at("end"),
+          json.at("expectsWrites"),
+          0,
+          json.value("address", uint64_t{0})};
 }
 
 }  // namespace
@@ -67,10 +74,12 @@ void checkLaunch(const LaunchCase& launch) {
     const CaseArgument& arg = launch.args[i];
     const ArgInfo& info = launch.signature.args[i];
     if (info.kind == ArgKind::Image) checkImage(info, arg);
+    require(!arg.isReached || (arg.block && info.kind == ArgKind::GlobalBuffer), "reached memory is no buffer");
     if (!arg.block) continue;
     require(*arg.block < launch.blocks.size(), "an argument has no memory");
     const uint64_t room = launch.blocks[*arg.block].size;
     require(arg.size <= room && arg.offset <= room - arg.size, "an argument lies outside its memory");
+    require(arg.lead <= arg.size, "a pointer lies outside its memory");
     require(info.kind != ArgKind::Image || arg.size == room, "an image does not fill its memory");
   }
 }
@@ -85,16 +94,22 @@ std::string encodeLaunch(const LaunchCase& launch) {
                     {"size", arg.size},
                     {"channelOrder", arg.image.channelOrder},
                     {"channelType", arg.image.channelType},
-                    {"extent", arg.image.extent}});
+                    {"extent", arg.image.extent},
+                    {"lead", arg.lead},
+                    {"isReached", arg.isReached}});
   }
   Json blocks = Json::array();
   for (const CaseBlock& block : launch.blocks) {
-    blocks.push_back(
-        {{"size", block.size}, {"begin", block.begin}, {"end", block.end}, {"expectsWrites", block.expectsWrites}});
+    blocks.push_back({{"size", block.size},
+                      {"begin", block.begin},
+                      {"end", block.end},
+                      {"expectsWrites", block.expectsWrites},
+                      {"address", block.address}});
   }
   std::string bytes;
   storage::appendPart(bytes, dump({{"backend", launch.backend},
                                    {"program", launch.programId},
+                                   {"hasInitialVariables", launch.hasInitialVariables},
                                    {"workDim", launch.workDim},
                                    {"globalSize", launch.globalSize},
                                    {"globalOffset", launch.globalOffset},
@@ -111,6 +126,7 @@ LaunchCase decodeLaunchHeading(std::string_view text) try {
   LaunchCase launch;
   json.at("backend").get_to(launch.backend);
   launch.programId = json.value("program", "");
+  launch.hasInitialVariables = json.value("hasInitialVariables", true);
   json.at("workDim").get_to(launch.workDim);
   json.at("globalSize").get_to(launch.globalSize);
   json.at("globalOffset").get_to(launch.globalOffset);
@@ -118,7 +134,7 @@ LaunchCase decodeLaunchHeading(std::string_view text) try {
   for (const Json& arg : json.at("args")) launch.args.push_back(readArgument(arg));
   const Json& blocks = json.at("blocks");
   const size_t count = blocks.is_array() ? blocks.size() : blocks.get<size_t>();
-  require(count <= kMaxBlocks, "there are too many blocks of memory");
+  require(count <= kMaxBlocks, "it reaches more than 4096 allocations");
   for (size_t i = 0; i < count; ++i) launch.blocks.push_back(blocks.is_array() ? readBlock(blocks[i]) : CaseBlock());
   return launch;
 } catch (const Json::exception& error) {

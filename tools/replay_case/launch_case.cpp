@@ -30,10 +30,23 @@ constexpr Named kTypes[] = {
 
 }  // namespace
 
+std::optional<uint32_t> LaunchCase::variablesBlock() const {
+  const auto found = std::ranges::find_if(signature.args, &ArgInfo::holdsVariables);
+  return found != signature.args.end() ? args[found - signature.args.begin()].block : std::nullopt;
+}
+
+bool LaunchCase::needsAddresses() const {
+  return std::ranges::any_of(args, [&](const CaseArgument& arg) {
+    return arg.block && blocks[*arg.block].address != 0 && arg.block != variablesBlock() &&
+           (signature.followsPointers || arg.offset + arg.lead != 0);
+  });
+}
+
 bool LaunchCase::mayWrite(size_t arg) const {
   const ArgInfo& info = signature.args[arg];
   if (!args[arg].block) return false;
   if (info.kind == ArgKind::Image) return info.access != ImageAccess::ReadOnly;
+  if (signature.followsPointers && blocks[*args[arg].block].address != 0) return true;
   // The translator's own analysis is under test, so it does not excuse a pointer that is not const.
   return info.kind == ArgKind::GlobalBuffer && (info.written || !(info.typeQualifiers & CL_KERNEL_ARG_TYPE_CONST));
 }

@@ -23,12 +23,16 @@ struct ImageShape {
 };
 
 struct CaseArgument {
-  std::string value;
+  std::string value;              // also of a pointer that lies in no allocation
   uint32_t sampler = 0;           // SamplerBits
   std::optional<uint32_t> block;  // where a buffer or image lies; nothing for a null buffer
   uint64_t offset = 0;
   uint64_t size = 0;  // also of a local argument
   ImageShape image;
+  // A pointer into shared memory lies this far past `offset`. The arguments in one allocation divide it among them.
+  uint64_t lead = 0;
+  // It is none of the kernel's, but stands for a shared allocation to which those lead.
+  bool isReached = false;
 };
 
 // The memory of one argument, or of several that overlap.
@@ -40,6 +44,8 @@ struct CaseBlock {
   // A guess, which only decides whether a runner copies the block before the launch or after it has seen a change.
   bool expectsWrites = true;
   uint64_t place = 0;  // in the memory of the case, and of each outcome
+  // Of a shared allocation, in the host. Pointers in the case and in its outcomes have the host's addresses.
+  uint64_t address = 0;
 };
 
 struct LaunchCase {
@@ -55,7 +61,11 @@ struct LaunchCase {
   std::vector<CaseArgument> args;
   std::vector<CaseBlock> blocks;
   std::shared_ptr<SharedMemory> memory;  // before the launch
+  bool hasInitialVariables = true;       // the program's own still hold what they started with
 
+  std::optional<uint32_t> variablesBlock() const;
+  // Whether buffers cannot stand in for its shared memory.
+  bool needsAddresses() const;
   bool mayWrite(size_t arg) const;
   bool mayWriteBlock(size_t block) const;
   // From the arguments' qualifiers.

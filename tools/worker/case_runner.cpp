@@ -10,6 +10,8 @@
 
 #include "common/contract/build_options.h"
 #include "common/contract/cl_names.h"
+#include "common/contract/spirv_module.h"
+#include "tools/worker/shared_blocks.h"
 #include "tools/worker/source_tree.h"
 
 namespace cl2cm::diff {
@@ -19,10 +21,9 @@ using Memory = std::shared_ptr<_cl_mem>;
 
 constexpr size_t kMaxKeptBuilds = 64;
 
-void check(cl_int status, const std::string& action) {
-  if (status != CL_SUCCESS) {
-    throw std::runtime_error("could not " + action + " (" + errorName(status) + ")");
-  }
+// What a reference that lacks a feature says.
+std::string lacks(const std::string& what) {
+  return "lacks " + what + "; name one that has it with --reference, such as Intel's CPU runtime";
 }
 
 template <typename T>
@@ -55,18 +56,22 @@ std::array<size_t, 3> imageRegion(const ArgInfo& info, const ImageShape& image) 
 class Bindings {
  public:
   // The implementation works in place: on a copy in `results` where writes are expected, and else on the input.
-  Bindings(cl_context context, const LaunchCase& launch, const SharedMemory& results, bool copiesImages)
+  Bindings(cl_context context, const LaunchCase& launch, const SharedMemory& results, const SharedBlocks& shared,
+           bool copiesImages)
       : copiesImages_(copiesImages),
+        shared_(shared),
         context_(context),
         launch_(launch),
         results_(results),
         blocks_(launch.blocks.size()),
         imageArgs_(launch.blocks.size()) {
     for (const CaseBlock& block : launch.blocks) {
+      if (shared.dataOf(&block - launch.blocks.data())) continue;
       const uint64_t first = block.place + block.begin;
       const uint64_t size = block.end - block.begin;
       (block.expectsWrites ? results : *launch.memory).prepare(first, size);
       if (block.expectsWrites) readAt(launch.memory->descriptor(), first, results.data() + first, size);
+      shared.movePointersIn({dataOf(block) + block.begin, size});
     }
   }
 
@@ -76,13 +81,19 @@ class Bindings {
       check(clSetKernelArg(kernel, index, size, value), "set argument " + launch_.signature.args[index].name);
     };
     switch (launch_.signature.args[index].kind) {
-      case ArgKind::Value: return set(arg.value.size(), arg.value.data());
+      case ArgKind::Value: {
+        std::vector<char> value(arg.value.begin(), arg.value.end());
+        shared_.movePointersIn(value);
+        return set(value.size(), value.data());
+      }
       case ArgKind::LocalBuffer: return set(arg.size, nullptr);
       case ArgKind::Sampler: {
         const cl_sampler handle = sampler(arg.sampler);
         return set(sizeof(cl_sampler), &handle);
       }
       default: {
+        if (const void* pointer = pointerOf(arg))
+          return check(clSetKernelArgSVMPointer(kernel, index, pointer), "set a pointer as an argument");
         const cl_mem handle = arg.block ? memory(index) : nullptr;
         return set(sizeof(cl_mem), &handle);
       }
@@ -93,6 +104,11 @@ class Bindings {
   bool collect(cl_command_queue queue, size_t index) const {
     const CaseBlock& block = launch_.blocks[index];
     if (!launch_.mayWriteBlock(index) || block.begin == block.end) return false;
+    if (shared_.dataOf(index)) {
+      shared_.collect(index, results_.data() + block.place);
+      return true;
+    }
+    if (index == launch_.variablesBlock()) return false;
     const cl_mem handle = blocks_[index].get();
     const uint64_t size = block.end - block.begin;
     if (const auto arg = imageArgs_[index]) {
@@ -109,6 +125,7 @@ class Bindings {
       clEnqueueUnmapMemObject(queue, handle, mapped, 0, nullptr, nullptr);
       clFinish(queue);
     }
+    shared_.movePointersOut({dataOf(block) + block.begin, size});
     if (block.expectsWrites) return true;
     if (isUnchanged(block)) return false;
     std::memcpy(results_.data() + block.place + block.begin, dataOf(block) + block.begin, size);
@@ -118,6 +135,14 @@ class Bindings {
  private:
   char* dataOf(const CaseBlock& block) const {
     return (block.expectsWrites ? results_ : *launch_.memory).data() + block.place;
+  }
+
+  // Null where the argument is a memory object.
+  const void* pointerOf(const CaseArgument& arg) const {
+    const void* pointer = nullptr;
+    if (!arg.block) arg.value.copy(reinterpret_cast<char*>(&pointer), sizeof pointer);
+    const char* start = arg.block ? shared_.dataOf(*arg.block) : nullptr;
+    return start ? start + arg.offset + arg.lead : pointer;
   }
 
   bool isUnchanged(const CaseBlock& block) const {
@@ -189,6 +214,7 @@ class Bindings {
   }
 
   bool copiesImages_;  // so that cl2cm pads their rows, as it does for most hosts
+  const SharedBlocks& shared_;
   cl_context context_;
   const LaunchCase& launch_;
   const SharedMemory& results_;
@@ -230,6 +256,9 @@ CaseRunner::CaseRunner(std::string scratchDirectory) : scratchDirectory_(std::mo
   check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device_, nullptr), "find a device");
   name_ = queryText([&](auto... rest) { clGetPlatformInfo(platform, CL_PLATFORM_NAME, rest...); }) + ", " +
           queryText([&](auto... rest) { clGetDeviceInfo(device_, CL_DEVICE_NAME, rest...); });
+  if (isOurs())
+    getVariables_ =
+        reinterpret_cast<GetVariables*>(clGetExtensionFunctionAddressForPlatform(platform, kGetVariablesName));
   extensions_ = queryText([&](auto... rest) { clGetDeviceInfo(device_, CL_DEVICE_EXTENSIONS, rest...); });
   cl_int status = CL_SUCCESS;
   context_ = own(clCreateContext(nullptr, 1, &device_, nullptr, nullptr, &status), clReleaseContext);
@@ -251,21 +280,39 @@ Outcome CaseRunner::run(const LaunchCase& launch, const SharedMemory& results) {
 std::string CaseRunner::missingExtension(const BuildRequest& request) const {
   constexpr std::pair<const char*, const char*> kSigns[] = {
       {"intel_sub_group_", "cl_intel_subgroups"}, {"sub_group_", "cl_khr_subgroups"}, {"cl_khr_fp16", "cl_khr_fp16"}};
-  const auto lacks = [](const std::string& what) {
-    return "\nit lacks " + what + "; name one that has it with --reference, such as Intel's CPU runtime";
-  };
   for (const auto& [word, extension] : kSigns) {
     const auto needsIt = [&](const SourceUnit& unit) { return unit.source.find(word) != std::string::npos; };
-    if (!has(extension) && std::ranges::any_of(request.units, needsIt)) return lacks(extension);
+    if (!has(extension) && std::ranges::any_of(request.units, needsIt)) return "\nit " + lacks(extension);
   }
   cl_bool hasGeneric = CL_TRUE;
   clGetDeviceInfo(device_, CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, sizeof hasGeneric, &hasGeneric, nullptr);
   const auto isModern = [](const SourceUnit& unit) { return parseBuildOptions(unit.options).standard >= "CL2.0"; };
-  return !hasGeneric && std::ranges::any_of(request.units, isModern) ? lacks("much of OpenCL C 2.0") : "";
+  return !hasGeneric && std::ranges::any_of(request.units, isModern) ? "\nit " + lacks("much of OpenCL C 2.0") : "";
+}
+
+void CaseRunner::requireFeatures(const LaunchCase& launch) const {
+  const auto need = [](bool isMissing, const char* what) {
+    if (isMissing) throw std::runtime_error(lacks(what));
+  };
+  need(std::ranges::any_of(launch.program->units, isSpirv, &SourceUnit::source) &&
+           queryText([&](auto... rest) { clGetDeviceInfo(device_, CL_DEVICE_IL_VERSION, rest...); }).empty(),
+       "SPIR-V");
+  need(launch.needsAddresses() && query<cl_bitfield>(CL_DEVICE_SVM_CAPABILITIES) == 0, "shared virtual memory");
+  need(launch.variablesBlock() && query<size_t>(CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE) == 0, "program-scope variables");
+  for (size_t d = 0; d < 3; ++d) {
+    need(launch.localSize[d] != 0 && launch.globalSize[d] % launch.localSize[d] != 0 &&
+             !query<cl_bool>(CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT),
+         "non-uniform work-groups");
+  }
 }
 
 cl_program CaseRunner::programFor(const LaunchCase& launch) {
   const std::string& key = launch.programId;
+  const std::optional<uint32_t> ownVariables = isOurs() ? std::nullopt : launch.variablesBlock();
+  const bool wasChanged = builds_.contains(key) && builds_[key].hasChangedVariables;
+  if (ownVariables && wasChanged && launch.hasInitialVariables) builds_.erase(key);
+  if (ownVariables && !wasChanged && !launch.hasInitialVariables)
+    throw std::runtime_error("has lost its program-scope variables");
   if (!builds_.contains(key)) {
     if (builds_.size() == kMaxKeptBuilds) builds_.erase(builds_.begin());
     try {
@@ -275,6 +322,7 @@ cl_program CaseRunner::programFor(const LaunchCase& launch) {
     }
   }
   if (!builds_[key].program) throw std::runtime_error(builds_[key].failure);
+  builds_[key].hasChangedVariables |= ownVariables && launch.mayWriteBlock(*ownVariables);
   return builds_[key].program.get();
 }
 
@@ -290,7 +338,8 @@ CaseRunner::Program CaseRunner::fromSource(const std::string& source) const {
   const char* text = source.c_str();
   const size_t length = source.size();
   cl_int status = CL_SUCCESS;
-  const cl_program program = clCreateProgramWithSource(context_.get(), 1, &text, &length, &status);
+  const cl_program program = isSpirv(source) ? clCreateProgramWithIL(context_.get(), text, length, &status)
+                                             : clCreateProgramWithSource(context_.get(), 1, &text, &length, &status);
   check(status, "create the program");
   return own(program, clReleaseProgram);
 }
@@ -331,11 +380,18 @@ CaseRunner::Program CaseRunner::build(const BuildRequest& request, const std::st
 }
 
 Outcome CaseRunner::execute(const LaunchCase& launch, const SharedMemory& results) {
+  requireFeatures(launch);
   cl_int status = CL_SUCCESS;
   const auto kernel = own(clCreateKernel(programFor(launch), launch.signature.name.c_str(), &status), clReleaseKernel);
   check(status, "create the kernel");
-  Bindings bindings(context_.get(), launch, results, isOurs());
-  for (cl_uint i = 0; i < launch.args.size(); ++i) bindings.bind(kernel.get(), i);
+  const Memory variables = own(getVariables_ ? getVariables_(kernel.get()) : nullptr, clReleaseMemObject);
+  const bool hasSvm = query<cl_bitfield>(CL_DEVICE_SVM_CAPABILITIES) != 0;
+  const SharedBlocks shared(context_.get(), queue_.get(), launch, hasSvm, variables.get());
+  shared.declareTo(kernel.get());
+  Bindings bindings(context_.get(), launch, results, shared, isOurs());
+  for (cl_uint i = 0; i < launch.args.size(); ++i) {
+    if (!launch.args[i].isReached && !launch.signature.args[i].holdsVariables) bindings.bind(kernel.get(), i);
+  }
 
   cl_event event = nullptr;
   check(clEnqueueNDRangeKernel(queue_.get(), kernel.get(), launch.workDim, launch.globalOffset.data(),

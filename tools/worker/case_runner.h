@@ -7,6 +7,7 @@
 #include <memory>
 #include <string>
 
+#include "common/contract/variables_access.h"
 #include "tools/replay_case/launch_case.h"
 
 namespace cl2cm::diff {
@@ -25,10 +26,18 @@ class CaseRunner {
   struct Build {
     Program program;
     std::string failure;
+    bool hasChangedVariables = false;
   };
 
   bool isOurs() const { return name_.starts_with("cl2cm,"); }
   cl_program programFor(const LaunchCase& launch);
+  void requireFeatures(const LaunchCase& launch) const;
+  template <typename T>
+  T query(cl_device_info name) const {
+    T value{};
+    clGetDeviceInfo(device_, name, sizeof value, &value, nullptr);
+    return value;
+  }
   Program fromSource(const std::string& source) const;
   Program build(const BuildRequest& request, const std::string& key);
   bool has(const char* extension) const { return extensions_.find(extension) != std::string::npos; }
@@ -40,6 +49,7 @@ class CaseRunner {
   std::string startDirectory_ = support::currentDirectory();
   std::string name_;
   cl_device_id device_ = nullptr;
+  GetVariables* getVariables_ = nullptr;
   std::string extensions_;
   std::shared_ptr<_cl_context> context_;
   std::shared_ptr<_cl_command_queue> queue_;

@@ -9,6 +9,7 @@
 
 #include "common/contract/build_options.h"
 #include "common/contract/source_text.h"
+#include "common/contract/spirv_module.h"
 #include "common/system/files.h"
 
 namespace cl2cm::diff {
@@ -134,6 +135,7 @@ SourceUnit makePortable(const SourceUnit& unit, const DeviceFeatures& features, 
   for (const std::string& word : splitOptions(unit.options)) {
     if (std::ranges::count(kPassedOn, word) != 0) portable.options += " " + word;
   }
+  if (isSpirv(unit.source)) return {unit.source, portable.options.substr(portable.options.find(" -cl-std")), {}, root};
   if (!features.doubles) {
     portable.source += "#undef cl_khr_fp64\n#undef __opencl_c_fp64\n";
     portable.options += " -cl-single-precision-constant";

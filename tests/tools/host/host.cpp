@@ -1,5 +1,5 @@
 // An ordinary OpenCL host that does what its arguments say, in order:
-//   options:TEXT source:FILE binary:FILE    build a program
+//   options:TEXT source:FILE binary:FILE    build a program; a source may be FILE.spv
 //   save:FILE                               write the program's binary
 //   bytes:N                                 replace the buffer by one of that size
 //   at:N                                    give later launches on the buffer a second argument, an int
@@ -10,13 +10,16 @@
 //   print                                   print the buffer's second int
 //   bounce, change                          read the buffer and write it back, unchanged or not
 //   other:KERNEL                            like buffer, on a second queue that waits for the last launch
+//   shared:KERNEL                           run KERNEL(links, middle) on shared memory; see data/shared.cl
+//   recorded:KERNEL                         like buffer, but twice through a command buffer
 //   fork, abort
-#include <CL/cl.h>
+#include <CL/cl_ext.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <optional>
 #include <string>
 #include <vector>
@@ -36,9 +39,8 @@ void check(cl_int status, const std::string& step) {
 class Host {
  public:
   Host() {
-    cl_platform_id platform = nullptr;
-    check(clGetPlatformIDs(1, &platform, nullptr), "platform");
-    check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU, 1, &device_, nullptr), "device");
+    check(clGetPlatformIDs(1, &platform_, nullptr), "platform");
+    check(clGetDeviceIDs(platform_, CL_DEVICE_TYPE_GPU, 1, &device_, nullptr), "device");
     context_ = clCreateContext(nullptr, 1, &device_, nullptr, nullptr, nullptr);
     queue_ = clCreateCommandQueueWithProperties(context_, device_, nullptr, nullptr);
     buffer_ = clCreateBuffer(context_, CL_MEM_READ_WRITE, kBytes, nullptr, nullptr);
@@ -53,6 +55,8 @@ class Host {
       buffer_ = keep(clCreateBuffer(context_, CL_MEM_READ_WRITE, std::stoul(value), nullptr, nullptr));
     if (action == "save") return saveBinary(value);
     if (action == "buffer") return launch(queue_, value, {buffer_}, {256});
+    if (action == "shared") return launchOnSharedMemory(value);
+    if (action == "recorded") return launchRecorded(value);
     if (action == "other") {
       return launch(keep(clCreateCommandQueueWithProperties(context_, device_, nullptr, nullptr)), value, {buffer_},
                     {256});
@@ -84,6 +88,10 @@ class Host {
     const auto* bytes = reinterpret_cast<const unsigned char*>(characters);
     const size_t size = text.size();
     cl_int status = CL_SUCCESS;
+    if (path.ends_with(".spv")) {
+      program_ = keep(clCreateProgramWithIL(context_, bytes, size, &status));
+      return status ? status : clBuildProgram(program_, 0, nullptr, options_.c_str(), nullptr, nullptr);
+    }
     program_ = isBinary ? clCreateProgramWithBinary(context_, 1, &device_, &size, &bytes, nullptr, &status)
                         : clCreateProgramWithSource(context_, 1, &characters, &size, &status);
     return status ? status : clBuildProgram(keep(program_), 0, nullptr, options_.c_str(), nullptr, nullptr);
@@ -118,6 +126,43 @@ class Host {
     return status ? status : clWaitForEvents(1, &last_);
   }
 
+  cl_int launchOnSharedMemory(const std::string& name) {
+    const auto allocate = [&] {
+      return std::memset(clSVMAlloc(context_, CL_MEM_SVM_FINE_GRAIN_BUFFER, kBytes, 0), 0, kBytes);
+    };
+    auto* table = static_cast<void**>(allocate());
+    table[1] = allocate();
+    const void* links[] = {allocate(), static_cast<void*>(table)};
+    const cl_kernel kernel = keep(clCreateKernel(program_, name.c_str(), nullptr));
+    clSetKernelArg(kernel, 0, sizeof links, static_cast<const void*>(links));
+    clSetKernelArgSVMPointer(kernel, 1, static_cast<int*>(allocate()) + 300);
+    const size_t global = 256;
+    const cl_int status = clEnqueueNDRangeKernel(queue_, kernel, 1, nullptr, &global, nullptr, 0, nullptr, nullptr);
+    return status ? status : clFinish(queue_);
+  }
+
+  // The headers may be older than the revision that these calls follow.
+  template <typename Result = cl_int, typename... Arguments>
+  Result callExtension(const char* name, Arguments... arguments) const {
+    void* address = clGetExtensionFunctionAddressForPlatform(platform_, name);
+    return reinterpret_cast<Result (*)(Arguments...)>(address)(arguments...);
+  }
+
+  cl_int launchRecorded(const std::string& name) {
+    void* const none = nullptr;
+    void* commands = keep(callExtension<void*>("clCreateCommandBufferKHR", 1, &queue_, none, none));
+    const cl_kernel kernel = keep(clCreateKernel(program_, name.c_str(), nullptr));
+    clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer_);
+    const size_t global = 256;
+    check(callExtension("clCommandNDRangeKernelKHR", commands, none, none, kernel, 1, none, &global, none, 0, none,
+                        none, none),
+          name);
+    check(callExtension("clFinalizeCommandBufferKHR", commands), name);
+    for (int i = 0; i < 2; ++i)
+      check(callExtension("clEnqueueCommandBufferKHR", 0, none, commands, 0, none, none), name);
+    return clFinish(queue_);
+  }
+
   cl_int transfer(const std::string& action) {
     std::vector<int> values(kBytes / sizeof(int));
     check(clEnqueueReadBuffer(queue_, buffer_, CL_TRUE, 0, kBytes, values.data(), 0, nullptr, nullptr), action);
@@ -129,6 +174,7 @@ class Host {
     return clEnqueueWriteBuffer(queue_, buffer_, CL_TRUE, 0, kBytes, values.data(), 0, nullptr, nullptr);
   }
 
+  cl_platform_id platform_ = nullptr;
   cl_device_id device_ = nullptr;
   cl_context context_ = nullptr;
   cl_command_queue queue_ = nullptr;
