@@ -45,6 +45,8 @@ CHECKS(halfFunctions) {
   CHECK(frexp(tiny, &exponent) == 0.5h && exponent == -23);
   CHECK(convert_half_rtp(2049 * one) == 2050 && convert_half_rtz(1e9f * one) == 65504 && convert_half(2049L * one) == 2048);
   CHECK(convert_uchar_sat(300 * unit) == 255 && convert_int_rtn(-tiny) == -1 && convert_float2((half2)tiny).y == 0x1p-24f);
+  CHECK(as_ushort(sub_group_broadcast(as_half((ushort)(0x7c01 * one)), 2)) == 0x7c01);
+  CHECK(sub_group_ballot_bit_count((uint4)-one) == 16 && sub_group_ballot_find_msb((uint4)-one) == 15);
   global half* stored = (global half*)(mine - 64 * id) + 100;
   if (id == 0) stored[2] = fmin(stored[0], stored[1]) + fmax(stored[0], stored[1]) + one;
   CHECK(id != 0 || stored[2] == 1);

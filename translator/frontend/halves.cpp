@@ -1,6 +1,7 @@
 #include "translator/frontend/halves.h"
 
 #include <algorithm>
+#include <array>
 
 namespace cl2cm::frontend {
 namespace {
@@ -30,6 +31,19 @@ Value* emitOwnFunction(Emitter& b, const BuiltinCall& call, unsigned i) {
   Value* exponent = b.binary(Op::And, b.bitcast(call.args[0][i], Scalar::I16), 0x7c00);
   Value* isNormal = b.binary(Op::ULt, b.binary(Op::Sub, exponent, 1), 0x7bff);
   return b.fromTruth(isNormal, call.result.number.scalar, call.result.number.count > 1);
+}
+
+// A signalling NaN would not survive the way through a float.
+Values moveAsBits(Emitter& b, BuiltinCall call) {
+  for (SourceValue& arg : call.args) {
+    if (!isHalf(arg[0])) continue;
+    arg.type.number = {Scalar::I16, false, arg.type.number.count};
+    for (Value*& value : arg.values) value = b.bitcast(value, Scalar::I16);
+  }
+  call.result = call.args[0].type;
+  Values results = emitBuiltin(b, call);
+  for (Value*& result : results) result = b.bitcast(result, Scalar::F16);
+  return results;
 }
 
 }  // namespace
@@ -66,6 +80,8 @@ std::optional<Values> emitHalfBuiltin(Emitter& b, const BuiltinCall& original) {
   BuiltinCall call = original;
   // These need only operations.
   if (call.name == "fma" || call.name == "fabs" || call.name.ends_with("select")) return {};
+  const auto isPartOfName = [&](const char* word) { return call.name.find(word) != call.name.npos; };
+  if (std::ranges::any_of(std::array{"_broadcast", "_shuffle", "_rotate"}, isPartOfName)) return moveAsBits(b, call);
   Values results;
   while (results.size() < call.result.number.count) {
     Value* own = emitOwnFunction(b, call, results.size());

@@ -166,11 +166,11 @@ BUILTIN int sub_group_elect(void) { return (ballot(true) & LANES_BELOW) == 0; }
 BUILTIN uint4 sub_group_ballot(int predicate) { return MASK(ballot(predicate != 0)); }
 BUILTIN int sub_group_inverse_ballot(uint4 mask) { return mask.x >> LANE & 1; }
 BUILTIN int sub_group_ballot_bit_extract(uint4 mask, uint index) { return mask[index / 32] >> index & 1; }
-BUILTIN uint sub_group_ballot_bit_count(uint4 mask) { return popcount(mask.x & ALL_LANES); }
+BUILTIN uint sub_group_ballot_bit_count(uint4 mask) { return popcount(mask.x & UINT_MAX >> (32 - SIZE)); }
 BUILTIN uint sub_group_ballot_inclusive_scan(uint4 mask) { return popcount(mask.x & LANES_UP_TO); }
 BUILTIN uint sub_group_ballot_exclusive_scan(uint4 mask) { return popcount(mask.x & LANES_BELOW); }
 BUILTIN uint sub_group_ballot_find_lsb(uint4 mask) { return ctz(mask.x); }
-BUILTIN uint sub_group_ballot_find_msb(uint4 mask) { return 31 - clz(mask.x & ALL_LANES); }
+BUILTIN uint sub_group_ballot_find_msb(uint4 mask) { return 31 - clz(mask.x & UINT_MAX >> (32 - SIZE)); }
 BUILTIN uint4 get_sub_group_eq_mask(void) { return MASK(1u << LANE); }
 BUILTIN uint4 get_sub_group_ge_mask(void) { return MASK(ALL_LANES & ~LANES_BELOW); }
 BUILTIN uint4 get_sub_group_gt_mask(void) { return MASK(ALL_LANES & ~LANES_UP_TO); }
