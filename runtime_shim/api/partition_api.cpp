@@ -17,7 +17,8 @@ struct Parts {
 Parts parsePartition(const cl_device_partition_property* list, uint32_t available) {
   if (list[0] == CL_DEVICE_PARTITION_EQUALLY) {
     require(list[1] > 0 && list[2] == 0, CL_INVALID_VALUE);
-    require(list[1] <= available, CL_DEVICE_PARTITION_FAILED);
+    require(list[1] <= available, CL_INVALID_DEVICE_PARTITION_COUNT);
+    require(list[1] < available, CL_DEVICE_PARTITION_FAILED);
     return {std::vector(available / list[1], static_cast<uint32_t>(list[1])), {list, list + 3}};
   }
   require(list[0] == CL_DEVICE_PARTITION_BY_COUNTS, CL_INVALID_VALUE);

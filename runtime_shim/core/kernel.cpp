@@ -78,7 +78,7 @@ void Kernel::setArgument(cl_uint position, size_t size, const void* value) {
       argument.localBytes = std::min<size_t>(size, UINT32_MAX);
       break;
     case ArgKind::Sampler:
-      require(value, CL_INVALID_ARG_VALUE);
+      require(value, CL_INVALID_SAMPLER);
       require(size == sizeof(cl_sampler), CL_INVALID_ARG_SIZE);
       argument.sampler = Sampler::from(readHandle<cl_sampler>(value)).bits();
       break;

@@ -16,6 +16,8 @@ TEST_F(Api, SubDevicesShareAContext) {
   if (units == 0) GTEST_SKIP() << "this device has no parts";
   const cl_device_partition_property tooMany[] = {CL_DEVICE_PARTITION_BY_COUNTS, units, 1, 0, 0};
   EXPECT_EQ(clCreateSubDevices(device.id(), tooMany, 0, nullptr, nullptr), CL_INVALID_DEVICE_PARTITION_COUNT);
+  const cl_device_partition_property whole[] = {CL_DEVICE_PARTITION_EQUALLY, units, 0};
+  EXPECT_EQ(clCreateSubDevices(device.id(), whole, 0, nullptr, nullptr), CL_DEVICE_PARTITION_FAILED);
   const cl_device_partition_property singly[] = {CL_DEVICE_PARTITION_EQUALLY, 1, 0};
   cl_uint count = 0;
   ASSERT_CL(clCreateSubDevices(device.id(), singly, 0, nullptr, &count));
