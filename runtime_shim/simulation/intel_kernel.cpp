@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "common/contract/spirv_module.h"
 #include "common/system/files.h"
 #include "common/system/hash.h"
 
@@ -26,11 +27,24 @@ std::string compileWithOcloc(const BuildRequest& request, const GpuTarget& gpu) 
     support::writeFileAtomically(directory.file(("include" / name).string()), header.text);
   }
   support::writeFileAtomically(directory.file("program.cl"), unit.source);
+  std::vector<std::string> command{support::requireTool(oclocFor(gpu)),
+                                   "compile",
+                                   "-device",
+                                   std::string(gpu.name),
+                                   "--format",
+                                   "zebin",
+                                   "-file",
+                                   directory.file("program.cl"),
+                                   "-options",
+                                   "-I \"" + directory.file("include") + "\" -I . " + unit.options,
+                                   "-output",
+                                   "program",
+                                   "-output_no_suffix",
+                                   "-out_dir",
+                                   directory.path()};
+  if (isSpirv(unit.source)) command.emplace_back("-spirv_input");
   support::runToolChecked(
-      {support::requireTool(oclocFor(gpu)), "compile", "-device", std::string(gpu.name), "--format", "zebin", "-file",
-       directory.file("program.cl"), "-options", "-I \"" + directory.file("include") + "\" -I . " + unit.options,
-       "-output", "program", "-output_no_suffix", "-out_dir", directory.path()},
-      {.workingDirectory = support::fileExists(unit.workingDirectory) ? unit.workingDirectory : ""});
+      command, {.workingDirectory = support::fileExists(unit.workingDirectory) ? unit.workingDirectory : ""});
   return readOclocProduct(directory.file("program"));
 }
 
@@ -84,6 +98,9 @@ std::array<uint32_t, 3> localSizeOf(const Launch& launch) {
 }
 
 ZebinLaunch zebinLaunchOf(const Launch& launch) {
+  if (launch.signature->hostArgCount() < launch.signature->args.size() || !launch.sharedAllocations.empty() ||
+      std::ranges::any_of(launch.args, [](const LaunchArg& argument) { return argument.lead > 0; }))
+    throw std::runtime_error("Intel's code gets neither program-scope variables nor pointers into shared memory here");
   ZebinLaunch result{.dimensions = launch.workDim, .localSize = localSizeOf(launch)};
   for (size_t d = 0; d < 3; ++d) {
     if (launch.globalSize[d] % result.localSize[d] != 0 || launch.globalSize[d] + launch.globalOffset[d] > UINT32_MAX)

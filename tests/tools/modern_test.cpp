@@ -91,6 +91,11 @@ TEST_F(Modern, SpirvWithALongKernelName) {
   ASSERT_EQ(cl2cm({"compile", "recording", "--target", "cpu", "--cpu", "host", "-o", "libk.so"}).status, 0);
   EXPECT_EQ(cl2cm(Words{"diff", "--reference", "cpu", "--library", "libk.so"} + steps).status, 0);
 
+  const CommandResult costed = cl2cm(Words{"run", "--backend", "sim", "--gpu", "dg2", "--cost", "cost.json"} + steps);
+  EXPECT_EQ(costed.status, 0);
+  EXPECT_THAT(costed.err, testing::Not(HasSubstr("Intel's code")));
+  EXPECT_THAT(cl2cm(Words{"diff", "--reference", "cpu"} + steps).err, HasSubstr("kkk...kkk"));
+
   const std::string dumped = listFiles(path("cm"), ".cpp").at(0);
   std::string text = readFile(dumped);
   for (size_t at = 0; (at = text.find("^ 77", at)) != std::string::npos;) text.replace(at, 4, "^ 78");

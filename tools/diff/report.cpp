@@ -51,6 +51,13 @@ std::string formatFindings(const std::vector<const KernelReport*>& kernels) {
   return text;
 }
 
+// The mangled names of SYCL's kernels fill lines, and differ near their ends.
+std::string shortened(const std::string& label) {
+  constexpr size_t kHead = 20, kTail = 57;
+  if (label.size() <= kHead + 3 + kTail) return label;
+  return label.substr(0, kHead) + "..." + label.substr(label.size() - kTail);
+}
+
 }  // namespace
 
 const char* verdictName(Verdict verdict) {
@@ -117,7 +124,7 @@ support::Table Report::kernelTable() const {
   support::Table table{{"kernel", "agree", "differ", "vary", "not compared", "cl2cm", "reference", "speed-up"}};
   for (const KernelReport* each : sortedKernels()) {
     const KernelReport& kernel = *each;
-    auto& row = table.emplace_back(1, kernel.label);
+    auto& row = table.emplace_back(1, shortened(kernel.label));
     for (const uint64_t count : kernel.launches) row.push_back(std::to_string(count));
     const bool timed = kernel.nanoseconds && kernel.referenceNanoseconds;
     row.push_back(timed ? support::formatDuration(kernel.nanoseconds) : "-");
