@@ -126,12 +126,16 @@ kernel void long_products(global const uint *a, global const uint *b, global uin
 
 kernel void substitute_bytes(global const uchar *blocks, global const uchar *box, global const uchar *keys,
                              global uchar *results) {
-  uchar state[16], next[16];
+  uint state[16], next[16];
+#pragma unroll
   for (int i = 0; i < 16; i++) state[i] = blocks[get_global_id(0) * 16 + i];
   for (int round = 0; round < 10; round++) {
+#pragma unroll
     for (int i = 0; i < 16; i++) next[i] = box[state[i * 5 % 16]];
-    for (int i = 0; i < 16; i++) state[i] = next[i] + next[i ^ 1] + keys[round * 16 + i];
+#pragma unroll
+    for (int i = 0; i < 16; i++) state[i] = (next[i] + next[i ^ 1] + keys[round * 16 + i]) & 255;
   }
+#pragma unroll
   for (int i = 0; i < 16; i++) results[get_global_id(0) * 16 + i] = state[i];
 }
 

@@ -121,6 +121,13 @@ std::vector<Case> compactedCases() {
   };
 }
 
+Case retryCase() {
+  return {"masks", "RetriesTakeTurns",
+          "volatile global uint* sum = out + x / 300; uint old;"
+          "do old = *sum; while (atomic_cmpxchg(sum, old, old + in[x]) != old);",
+          [](const Words& in, Words& out, uint32_t x) { out[x / 300] += in[x]; }};
+}
+
 std::vector<Case> inStepCases() {
   const auto column = [](const Words& in, uint32_t x, uint32_t end) {
     float sum = 0;
@@ -225,7 +232,7 @@ std::vector<Case> ownLaneCases() {
 }
 
 std::vector<Case> allCases() {
-  std::vector<Case> all;
+  std::vector<Case> all{retryCase()};
   for (const auto& some : {compactedCases(), inStepCases(), ownLaneCases()})
     all.insert(all.end(), some.begin(), some.end());
   return all;
@@ -248,8 +255,11 @@ TEST_P(Plans, GiveTheSameBits) {
 }
 
 TEST_P(Plans, AreCarriedOut) {
-  const std::map<std::string, std::string> signs{
-      {"compacted", "storepacked"}, {"in-step", "barrier pause"}, {"loops", "alongrounds"}, {"vectors", "storeblock"}};
+  const std::map<std::string, std::string> signs{{"masks", "oneatatime"},
+                                                 {"compacted", "storepacked"},
+                                                 {"in-step", "barrier pause"},
+                                                 {"loops", "alongrounds"},
+                                                 {"vectors", "storeblock"}};
   const std::string path = makeScratchFolder() + "/k.cl";
   writeFile(path, sourceOf(GetParam()));
   const CommandResult result = runCommand({buildPath("lib/cl2cm/cl2cm-compiler"), "inspect", path, "--level", "avx2",

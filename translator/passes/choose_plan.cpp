@@ -4,6 +4,7 @@
 
 #include "common/contract/language_features.h"
 #include "common/contract/plan_kinds.h"
+#include "translator/analysis/structure.h"
 #include "translator/passes/passes.h"
 #include "translator/passes/plan_price.h"
 
@@ -208,6 +209,8 @@ void keepRivals(std::vector<PricedPlan>& candidates) {
   // Kernels whose work-items take long are launched with few, which wide gangs may leave to one thread.
   const double leastDoubt = first.running * first.plan.gang.lanes() > kLongGang ? 2 * kLeastDoubt : kLeastDoubt;
   const double limit = first.running * std::lerp(leastDoubt, kMostDoubt, first.guessed);
+  // Where data steers the work, lanes may be idle nearly all the time.
+  const double scalarLimit = limit * (1 + 2 * first.guessed);
   std::vector<PricedPlan> kept;
   // Work-items that all take turns, or that use no lanes of their own, are scalar code with little to add.
   const auto isOutdone = [&](const PricedPlan& candidate) {
@@ -224,11 +227,24 @@ void keepRivals(std::vector<PricedPlan>& candidates) {
         return kindOf(other.plan) == kindOf(plan) && !(tellsWidths && hasOtherWidth && kindOf(plan) == PlanKind::Masks);
       };
       if (isOutdone(candidate)) continue;
-      if (candidate.running <= limit && kept.size() <= kMaxRivals && std::ranges::none_of(kept, isAlike))
+      if (candidate.running <= (plan.gang.lanes() == 1 ? scalarLimit : limit) && kept.size() <= kMaxRivals &&
+          std::ranges::none_of(kept, isAlike))
         kept.push_back(candidate);
     }
   }
   candidates = std::move(kept);
+}
+
+// Of the lanes that retry a compare-and-exchange on one address, only one succeeds in each round.
+bool retries(const Instruction& loop) {
+  const auto exchanges = [](const Instruction& in) {
+    return in.op == Op::Atomic && in.as<AtomicAttrs>().operation == AtomicOp::CompareExchange;
+  };
+  const auto needsOthers = [](const Instruction& in) {
+    return in.op == Op::Barrier || in.op == Op::Permute || in.op == Op::Vote || in.op == Op::Loop;
+  };
+  return loop.op == Op::Loop && analysis::contains(*loop.blocks[0], exchanges) &&
+         !analysis::contains(*loop.blocks[0], needsOthers);
 }
 
 void mark(Instruction& region, const Plan& plan) {
@@ -274,6 +290,7 @@ void choosePlan(const PassContext& context, Function& kernel) {
   planEdge(plan, devices::sizeOf(*kernel.body), context);
   walk(*kernel.body, [&](Instruction& in) {
     if (std::ranges::count(chosen.marked, &in) != 0) mark(in, plan);
+    if (context.device.runsGroupOnOneThread && retries(in)) in.as<LoopAttrs>().divergence = Divergence::OneAtATime;
   });
 }
 

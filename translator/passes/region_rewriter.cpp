@@ -99,7 +99,10 @@ Values RegionRewriter::zerosLike(const Values& values) {
   return zeros;
 }
 
-Value* RegionRewriter::lane() { return emitLane(b, gang_, 0); }
+Value* RegionRewriter::lane() {
+  Value* rowStart = b.binary(Op::Mul, emitLane(b, gang_, 1), gang_.cols);
+  return b.binary(Op::Add, rowStart, emitLane(b, gang_, 0));
+}
 
 void RegionRewriter::pause() { b.append(Op::Barrier, {}, {}, FenceAttrs{.isPause = true}); }
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <bit>
+#include <unordered_set>
 
 #include "translator/analysis/lane_patterns.h"
 #include "translator/analysis/structure.h"
@@ -19,10 +20,33 @@ namespace {
 constexpr int kMaxRounds = 6;
 constexpr unsigned kMaxLowBits = 16;
 
+// What addresses, comparisons and the lanes of permutes are computed from.
+std::unordered_set<const Value*> positionsIn(const Function& function) {
+  Values pending;
+  walk(*function.body, [&](const Instruction& in) {
+    if (in.isAccess()) pending.insert(pending.end(), {in.operands[kBaseOperand], in.operands[kOffsetOperand]});
+    if (hasTrait(in.op, kCompare) || in.op == Op::Permute)
+      pending.insert(pending.end(), in.operands.begin(), in.operands.end());
+  });
+  std::unordered_set<const Value*> positions;
+  while (!pending.empty()) {
+    const Value* value = pending.back();
+    pending.pop_back();
+    if (!positions.insert(value).second) continue;
+    const Values sources = value->hasTrait(kElementwise) ? value->def->operands : analysis::incomingValues(value);
+    pending.insert(pending.end(), sources.begin(), sources.end());
+  }
+  return positions;
+}
+
 class LaneSeparator : public Rewriter {
  public:
   LaneSeparator(const PassContext& context, Function& function, analysis::GangShape gang)
-      : Rewriter(context.module, function), gang_(gang), shapes_(function, gang), patterns_(shapes_, before, gang) {
+      : Rewriter(context.module, function),
+        gang_(gang),
+        shapes_(function, gang),
+        patterns_(shapes_, before, gang),
+        positions_(positionsIn(function)) {
     walk(*function.body, [&](const Instruction& instruction) { plan(instruction); });
   }
 
@@ -56,7 +80,8 @@ class LaneSeparator : public Rewriter {
       } else if (isIndex(result.get()) && (in.op == Op::LShr || in.op == Op::AShr || hasTrait(in.op, kBitwise))) {
         if (in.op != Op::Or && in.op != Op::Xor && splitsEvenly(in)) {
           treatments_[result.get()] = Treatment::Division;
-        } else if (laneBitsOf(in)) {
+        } else if (positions_.contains(result.get()) && laneBitsOf(in)) {
+          // For other values it would only make a table of constants each, and those are slow to compile.
           treatments_[result.get()] = Treatment::Bits;
         }
       }
@@ -243,6 +268,7 @@ class LaneSeparator : public Rewriter {
   analysis::GangShape gang_;
   analysis::LaneShapes shapes_;
   analysis::LanePatterns patterns_;
+  std::unordered_set<const Value*> positions_;
 
   std::unordered_map<const Value*, Treatment> treatments_;
   std::unordered_map<const Value*, Value*> distances_;  // how far each counter is from its start

@@ -20,7 +20,7 @@ class TurnTaker : public RegionRewriter {
  private:
   void rewrite(const Instruction& old) override {
     if (turn_ != nullptr && old.op == Op::Query && analysis::isQuery(old.result(), Query::Lane))
-      return bind(old.result(), turn_);
+      return bind(old.result(), b.binary(old.as<QueryAttrs>().dimension == 0 ? Op::URem : Op::UDiv, turn_, gang_.cols));
     if (turn_ != nullptr || !isMarked(old) || !diverges(old)) return copy(old);
     Values used = inputsOf(old.blocks);
     used.insert(used.begin(), old.operands.begin(), old.operands.end());
@@ -34,7 +34,7 @@ class TurnTaker : public RegionRewriter {
     for (const auto& result : old.results) results.push_back(slotsFor(result.get()));
 
     b.loop({b.integer(Scalar::I32, 0)}, [&](const Values& turn) {
-       b.breakIf(b.negate(b.binary(Op::SLt, turn[0], gang_.cols)), {});
+       b.breakIf(b.negate(b.binary(Op::SLt, turn[0], gang_.lanes())), {});
        onlyIf(b.binary(Op::Eq, lane(), turn[0]), [&] {
          Values own;
          for (const Slots& slots : passed) own.push_back(read(slots, turn[0]));
@@ -50,7 +50,7 @@ class TurnTaker : public RegionRewriter {
 
   Slots slotsFor(const Value* old) {
     Slots slots{nullptr, old->type.scalar};
-    slots.address = b.variable(uint64_t{gang_.cols} * bytesOf(slots.stored()), bytesOf(slots.stored()));
+    slots.address = b.variable(uint64_t{gang_.lanes()} * bytesOf(slots.stored()), bytesOf(slots.stored()));
     slots.address->def->as<VariableAttrs>().laidOut = true;
     return slots;
   }
