@@ -78,8 +78,8 @@ void OwnVectors::findRuns(const Block& block) {
 
 void OwnVectors::acceptRuns(const std::vector<const Instruction*>& accesses) {
   const Scalar element = accesses[0]->dataType().scalar;
-  for (std::span rest = accesses; const size_t length = vectorLength(rest.size(), element);
-       rest = rest.subspan(length)) {
+  for (std::span rest = accesses; vectorLength(rest.size(), element) != 0;) {
+    const size_t length = vectorLength(rest.size(), element);
     const bool stores = rest[0]->isStore();
     const AccessRun& run = runs_.emplace_back(
         AccessRun{{rest.begin(), rest.begin() + static_cast<ptrdiff_t>(length)}, rest[stores ? length - 1 : 0]});
@@ -89,6 +89,7 @@ void OwnVectors::acceptRuns(const std::vector<const Instruction*>& accesses) {
       if (stores) stored.push_back(member->operands[kValueOperand]);
     }
     if (stores) pending_.push_back(std::move(stored));
+    rest = rest.subspan(length);
   }
 }
 
