@@ -104,8 +104,8 @@ def compare(session: Session, names: list[str], chart_name: str | None) -> str:
 def spirv(session: Session) -> str:
     """Clang's modules against their sources, both on cl2cm."""
     compiler = ["clang-22", "--target=spirv64", "-O2", "-w", "-mllvm", "--spirv-ext=+SPV_KHR_bit_instructions", "-c"]
-    for source in (BENCH / "kernels").glob("*.cl"):
-        subprocess.run([*compiler, source, "-o", session.results / f"{source.stem}.spv"], check=True)
+    for path in (BENCH / "kernels").glob("*.cl"):
+        subprocess.run([*compiler, path, "-o", session.results / f"{path.stem}.spv"], check=True)
     groups = {"Ordinary": KERNELS, "Irregular": IRREGULAR}
     names = [name for cases in groups.values() for name in cases if session.wants(name) and name not in MISCOMPILED]
     if missing := [name for name in names if not (session.results / f"{name}.npz").exists()]:
