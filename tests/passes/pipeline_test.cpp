@@ -169,6 +169,13 @@ TEST(Planner, PutsLanesAlongTheVectorsOfARaggedLoop) {
                   .alongVectors);
 }
 
+TEST(Pipeline, ACarriedVectorStaysWhole) {
+  const passes::SimdKernel kernel = lower("int8", "int8 s = 0; for (int i = 0; i < w; i++) s += in[i] * r; out[x] = s;",
+                                          {.device = {.runsGroupOnOneThread = true}, .rival = *rivalNamed("vectors")});
+  EXPECT_EQ(accessesOf(kernel), "load 1x8, store 1x8");
+  EXPECT_EQ(print(kernel.entry()).find("shuffle"), std::string::npos);
+}
+
 TEST(Planner, LetsLanesOfAGroupTakeTurnsAtRaggedLists) {
   EXPECT_TRUE(planFor("int",
                       "local int t[64]; t[x & 63] = in[x]; barrier(CLK_LOCAL_MEM_FENCE); int s = 0;"

@@ -97,6 +97,8 @@ void OwnVectors::acceptRuns(const std::vector<const Instruction*>& accesses) {
 void OwnVectors::findCarried(const Block& body) {
   std::unordered_map<const Value*, unsigned> depths;
   for (const auto& in : body.instructions) {
+    // The address of a first component is a step shorter than the others.
+    if (in->isAccess()) continue;
     unsigned depth = 0;
     for (const Value* used : in->operands) depth = std::max(depth, depths[used]);
     for (const auto& result : in->results) depths[result.get()] = depth + 1;
