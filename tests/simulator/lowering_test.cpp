@@ -42,6 +42,13 @@ TEST(Lowering, ANegationWrapsBeforeItIsUsed) {
   }
 }
 
+TEST(Lowering, ANarrowScalarIsWidenedBeforeItIsNegated) {
+  const std::vector<uint64_t> out = transformed<uint64_t>(
+      "ulong", "global const uint* words = (global const uint*)in; out[i] = i == 0 ? -(T)words[0] : (T)words[2] * -1;",
+      {5, 7});
+  EXPECT_THAT(out, testing::ElementsAre(-uint64_t{5}, -uint64_t{7}));
+}
+
 TEST(Lowering, AChoiceByComparisonKeepsNansAndZeros) {
   std::vector<float> values{NAN, 1, 0.0f, -0.0f, 2, 3};
   values.resize(64);

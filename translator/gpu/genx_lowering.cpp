@@ -352,7 +352,7 @@ void lowerToGenX(llvm::Module& module, const CmSource& source, const GpuTarget& 
   onKernels(rotateLoops);
   onKernels(markLoopsToUnroll);
   runPasses(module, "function(loop(loop-unroll-full),early-cse,simplifycfg<bonus-inst-threshold=12>)");
-  onKernels(foldRegionsOfSplats);
+  onKernels(foldIntrinsics);
   runPasses(module, "function(instsimplify,dce)");
   onKernels(simplifyMasks);
   runPasses(module, "function(instsimplify,adce)");

@@ -32,7 +32,7 @@ const llvm::Value* runTimeOffset(const llvm::Instruction& in) {
 // Whether a value is a constant in each round of the unrolled loop.
 bool followsCounter(const llvm::Value* value, const llvm::Loop& loop, llvm::ScalarEvolution& evolution,
                     unsigned depth = 0) {
-  constexpr unsigned kMaxDepth = 8;
+  constexpr unsigned kMaxDepth = 16;
   if (llvm::isa<llvm::Constant>(value)) return true;
   const auto* in = llvm::dyn_cast<llvm::Instruction>(value);
   if (in == nullptr || depth > kMaxDepth) return false;
@@ -41,10 +41,9 @@ bool followsCounter(const llvm::Value* value, const llvm::Loop& loop, llvm::Scal
     return counter != nullptr && counter->getLoop() == &loop &&
            llvm::all_of(counter->operands(), llvm::IsaPred<llvm::SCEVConstant>);
   }
-  const llvm::StringRef name = intrinsicOf(*in);
-  return (in->isBinaryOp() || in->isCast() || name.starts_with("umin")) && in->getType()->isIntegerTy() &&
-         llvm::all_of(llvm::drop_end(in->operand_values(), name.empty() ? 0 : 1),
-                      [&](const llvm::Value* operand) { return followsCounter(operand, loop, evolution, depth + 1); });
+  return !in->mayReadOrWriteMemory() && llvm::all_of(in->operand_values(), [&](const llvm::Value* operand) {
+    return followsCounter(operand, loop, evolution, depth + 1);
+  });
 }
 
 }  // namespace

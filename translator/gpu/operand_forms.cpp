@@ -1,5 +1,7 @@
 #include "translator/gpu/operand_forms.h"
 
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
@@ -138,6 +140,18 @@ void holdAddendAsScalar(Builder& b, Instruction& in) {
   in.setOperand(2, b.CreateVectorSplat(lanesOf(in.getType()), scalar));
 }
 
+llvm::Constant* folded(Instruction& in) {
+  using namespace llvm::Intrinsic;
+  const llvm::StringRef name = intrinsicOf(in).take_front(4);
+  if (name.empty()) return llvm::ConstantFoldInstruction(&in, in.getDataLayout());
+  const ID extreme = llvm::StringSwitch<ID>(name).Case("umin", umin).Case("umax", umax).Case("smin", smin).Case("smax", smax).Default(not_intrinsic);
+  const llvm::APInt* a = nullptr;
+  const llvm::APInt* b = nullptr;
+  if (extreme == not_intrinsic || !match(in.getOperand(0), m_APInt(a)) || !match(in.getOperand(1), m_APInt(b))) return nullptr;
+  const bool takesFirst = llvm::ICmpInst::compare(*a, *b, llvm::MinMaxIntrinsic::getPredicate(extreme));
+  return llvm::ConstantInt::get(in.getType(), takesFirst ? *a : *b);
+}
+
 // One row of a value whose elements lie in dwords that are `stride` apart.
 struct SparseRegion {
   Value* whole;
@@ -162,8 +176,9 @@ std::optional<SparseRegion> asSparseRegion(Instruction& in) {
 
 }  // namespace
 
-void foldRegionsOfSplats(llvm::Function& function) {
+void foldIntrinsics(llvm::Function& function) {
   for (Instruction& in : llvm::instructions(function)) {
+    if (llvm::Constant* number = folded(in)) in.replaceAllUsesWith(number);
     if (!intrinsicOf(in).starts_with("rdregion")) continue;
     const unsigned lanes = lanesOf(in.getType());
     if (Value* scalar = llvm::getSplatValue(in.getOperand(0)))

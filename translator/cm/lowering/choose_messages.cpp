@@ -68,7 +68,7 @@ class MessageChooser : public passes::Rewriter {
   unsigned alignmentOf(const Instruction& access) {
     unsigned alignment = kOwordBytes;
     for (const Value* value : rowStarts(access)) alignment = std::min(alignment, alignmentOf(value));
-    return alignment;
+    return alignment < 4 && movesAlignedDwords(access, before) ? 4 : alignment;
   }
 
   // Whether a value is a multiple of 16 once the pitches and other unknowns in it are.

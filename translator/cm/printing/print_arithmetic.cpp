@@ -145,10 +145,14 @@ Expression FunctionPrinter::input(const Instruction& instruction) {
 Expression FunctionPrinter::integerArithmetic(const Instruction& instruction) {
   const Scalar scalar = instruction.result()->type.scalar;
   auto [left, right] = widenedOperands(instruction);
-  if (instruction.op == Op::Mul && instruction.operands[1]->is(-1) && bitsOf(left.type) >= 32)
+  // A negation has no other operand that could widen this one.
+  const auto negates = [&](const Expression& operand) {
+    return std::cmp_greater_equal(bitsOf(operand.type), std::max(32U, ir::bitsOf(scalar)));
+  };
+  if (instruction.op == Op::Mul && instruction.operands[1]->is(-1) && negates(left))
     return unary("-", wrapping(instruction, number(0), "-", left).operands[1]);
   if (instruction.op == Op::Mul) return wrapping(instruction, left, "*", right);
-  if (instruction.op == Op::Sub && left.literal == 0 && bitsOf(right.type) >= 32)
+  if (instruction.op == Op::Sub && left.literal == 0 && negates(right))
     return unary("-", wrapping(instruction, left, "-", right).operands[1]);
   bool adds = instruction.op == Op::Add;
   if (right.literal && right.isNegated()) {
