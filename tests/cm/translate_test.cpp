@@ -119,7 +119,7 @@ TEST_F(Translate, OptionsReachTheContract) {
 TEST_F(Translate, OnlyATileNarrowsLockStep) {
   const std::string source = R"(kernel void pairs(global int* out, volatile local int* near) {
     near[get_local_id(0)] = out[get_global_id(0)];
-    out[get_global_id(0)] = near[get_local_id(0) ^ 1];
+    out[get_global_id(0)] = near[get_local_id(0) ^ 8];
   })";
   const CommandResult wide = translate(source, {"--local-size", "64"});
   EXPECT_THAT(wide.out, HasSubstr("unit=64,1,1 threads=2 "));
@@ -136,20 +136,22 @@ TEST_F(Translate, ASpillDoesNotEndLockStep) {
     #pragma unroll
     for (int i = 0; i < 40; ++i) held[i] = data[data[id] + i * i];
     near[id] = id;
-    data[id] = near[id ^ 16];
+    data[id] = near[PARTNER];
     #pragma unroll
     for (int i = 0; i < 40; ++i) data[held[39 - i]] = held[i];
   })");
-  const auto compile = [&](const std::string& option) {
-    return runCl2cm({"compile", "in.cl", option, "--target=tgllp", "--local-size=64", "--tile=32", "-o", "out.isa"},
+  const auto compile = [&](const std::string& shared, const std::string& partner) {
+    return runCl2cm({"compile", "in.cl", "-DSHARED=" + shared, "-DPARTNER=" + partner, "--target=tgllp",
+                     "--local-size=64", "--tile=32", "-o", "out.isa"},
                     {.folder = folder_});
   };
-  const CommandResult refused = compile("-DSHARED=volatile");
+  const CommandResult refused = compile("volatile", "id^16");
   EXPECT_EQ(refused.status, 1);
   EXPECT_THAT(refused.err, HasSubstr("would end the lock-step"));
-  const CommandResult narrowed = compile("-DSHARED=");
-  EXPECT_EQ(narrowed.status, 0);
-  EXPECT_THAT(narrowed.err, HasSubstr("spills with 32 work-items"));
+  for (const CommandResult& narrowed : {compile("", "id^16"), compile("volatile", "id/4*4")}) {
+    EXPECT_EQ(narrowed.status, 0);
+    EXPECT_THAT(narrowed.err, HasSubstr("spills with 32 work-items"));
+  }
 }
 
 // The second kernel has more local memory than either compiler allows.

@@ -99,6 +99,7 @@ bool readsSigned(const ir::Instruction& instruction, analysis::Scalars& scalars)
 
 LoweredKernel lowerForCm(passes::SimdKernel simd) {
   LoweredKernel kernel{.simd = std::move(simd)};
+  kernel.lockStep = lockStepOf(kernel.simd);
   kernel.functions = ir::calledFrom(kernel.simd.module, kernel.simd.entry());
   for (const ir::Function* function : kernel.functions) nameFields(kernel.simd.signature(), *function);
   passes::runPasses(loweringPasses(), PassContext(kernel.simd), kernel.functions);
@@ -107,8 +108,6 @@ LoweredKernel lowerForCm(passes::SimdKernel simd) {
   for (const ir::Function* function : kernel.functions) {
     kernel.peakBytes = std::max(kernel.peakBytes, peakBytesOf(kernel, *function));
     ir::walk(*function->body, [&](const ir::Instruction& in) {
-      kernel.countsOnLockStep |=
-          in.isAccess() && in.space() == ir::Space::Local && in.access().isVolatile && in.op != ir::Op::Atomic;
       if (in.op != ir::Op::Variable) return;
       const uint32_t end = endOf(in.as<ir::VariableAttrs>().placement, ir::Placement::Kind::Scratch);
       kernel.scratchBytesPerThread = std::max(kernel.scratchBytesPerThread, end);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "translator/analysis/scalars.h"
+#include "translator/cm/lock_step.h"
 #include "translator/cm/lowering/lowering.h"
 
 namespace cl2cm::cm {
@@ -17,8 +18,8 @@ struct LoweredKernel {
   std::vector<ir::Function*> functions;  // each after those that it calls
   uint32_t slmBytes = 0;
   uint32_t scratchBytesPerThread = 0;
-  unsigned peakBytes = 0;         // an estimate of the registers that the busiest function keeps live
-  bool countsOnLockStep = false;  // its threads share volatile local memory
+  unsigned peakBytes = 0;  // an estimate of the registers that the busiest function keeps live
+  LockStep lockStep = LockStep::Unneeded;
 
   ir::Placement placeOf(const ir::Value* object) const { return placementOf(simd.module, object); }
 };

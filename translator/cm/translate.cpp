@@ -27,7 +27,7 @@ KernelSummary addKernel(CmFile& file, const LoweredKernel& kernel, const std::st
   KernelSummary summary{.signature = kernel.simd.signature(),
                         .files = kernel.simd.module.files,
                         .gang = kernel.simd.plan.gang,
-                        .countsOnLockStep = kernel.countsOnLockStep,
+                        .lockStep = kernel.lockStep,
                         .device = kernel.simd.options.device,
                         .peakBytes = kernel.peakBytes};
   std::optional<Definition> edge;

@@ -29,8 +29,8 @@ struct KernelSummary {
   std::vector<passes::Remark> remarks;
   std::vector<AccessSummary> accesses;
   analysis::GangShape gang;
-  bool countsOnLockStep = false;  // its threads share volatile local memory
-  unsigned dimensions = 1;        // of the range, as far as the kernel looks
+  LockStep lockStep = LockStep::Unneeded;
+  unsigned dimensions = 1;  // of the range, as far as the kernel looks
   devices::Device device;
   unsigned peakBytes = 0;  // an estimate of the registers that the busiest function keeps live
 };

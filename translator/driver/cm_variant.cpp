@@ -19,7 +19,7 @@ constexpr unsigned kUsualLockStep = 32;
 
 void warnOfNarrowLockStep(const cm::KernelSummary& kernel) {
   const unsigned lanes = kernel.gang.lanes();
-  if (!kernel.countsOnLockStep || lanes >= kUsualLockStep || kernel.contract.threadsPerGroup == 1) return;
+  if (kernel.lockStep != cm::LockStep::AcrossThreads || lanes >= kUsualLockStep) return;
   support::warn(
       fmt::format("warning: kernel {} shares volatile local memory, but only {} work-items are in lock-step; it is "
                   "wrong if it counts on more",
@@ -58,8 +58,8 @@ cm::LoweredKernel lowerForReaders(const ir::Module& program, const KernelChoice&
 // temporaries and payloads. Whether one of the narrowest tiles spills is left to it.
 bool isLikelyToSpill(const cm::LoweredKernel& kernel) {
   constexpr unsigned kNarrowest = 16;
-  return 16 * kernel.peakBytes > 15 * kernel.simd.options.device.registerFileBytes() && !kernel.countsOnLockStep &&
-         kernel.simd.plan.gang.lanes() > kNarrowest;
+  return 16 * kernel.peakBytes > 15 * kernel.simd.options.device.registerFileBytes() &&
+         kernel.lockStep == cm::LockStep::Unneeded && kernel.simd.plan.gang.lanes() > kNarrowest;
 }
 
 // A kernel's tile, which is halved until the kernel fits the registers. Only that kernel is lowered again.
@@ -128,12 +128,9 @@ bool narrowsForSpill(TileFitter& fitter, const cm::KernelSummary& kernel, const 
   const std::string& name = kernel.contract.kernel;
   if (!binary.lacksSpillSpace(name)) {
     // Below a register's worth of lanes, a narrower thread wastes more than spills cost.
-    return binary.spillingIntoScratch.contains(name) && !kernel.countsOnLockStep &&
+    return binary.spillingIntoScratch.contains(name) && kernel.lockStep == cm::LockStep::Unneeded &&
            4 * kernel.gang.lanes() > kernel.device.registerBytes && fitter.narrow();
   }
-  if (kernel.countsOnLockStep)
-    refuseSpill(kernel.signature.name,
-                "narrower threads would end the lock-step that its volatile local memory may count on");
   if (!fitter.narrow())
     refuseSpill(kernel.signature.name,
                 fmt::format("its threads cannot have fewer work-items than {}", kernel.gang.lanes()));
@@ -176,6 +173,9 @@ GpuProgram compileKernelsForGpu(const ir::Module& program, const std::vector<Ker
     while (narrowsForSpill(fitters[i], summaries[i], spilledAt == 0 ? first : result.binary)) {
       spilledAt = summaries[i].gang.lanes();
       summaries[i] = std::move(compile({&fitters[i], 1})[0]);
+      if (summaries[i].lockStep == cm::LockStep::AcrossThreads && summaries[i].gang.lanes() < kUsualLockStep)
+        refuseSpill(kernels[i].name,
+                    "narrower threads would end the lock-step that its volatile local memory may count on");
     }
     if (spilledAt == 0) continue;
     const auto [columns, rows] = fitters[i].choice().tile;

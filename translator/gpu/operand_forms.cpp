@@ -144,10 +144,16 @@ llvm::Constant* folded(Instruction& in) {
   using namespace llvm::Intrinsic;
   const llvm::StringRef name = intrinsicOf(in).take_front(4);
   if (name.empty()) return llvm::ConstantFoldInstruction(&in, in.getDataLayout());
-  const ID extreme = llvm::StringSwitch<ID>(name).Case("umin", umin).Case("umax", umax).Case("smin", smin).Case("smax", smax).Default(not_intrinsic);
+  const ID extreme = llvm::StringSwitch<ID>(name)
+                         .Case("umin", umin)
+                         .Case("umax", umax)
+                         .Case("smin", smin)
+                         .Case("smax", smax)
+                         .Default(not_intrinsic);
   const llvm::APInt* a = nullptr;
   const llvm::APInt* b = nullptr;
-  if (extreme == not_intrinsic || !match(in.getOperand(0), m_APInt(a)) || !match(in.getOperand(1), m_APInt(b))) return nullptr;
+  if (extreme == not_intrinsic || !match(in.getOperand(0), m_APInt(a)) || !match(in.getOperand(1), m_APInt(b)))
+    return nullptr;
   const bool takesFirst = llvm::ICmpInst::compare(*a, *b, llvm::MinMaxIntrinsic::getPredicate(extreme));
   return llvm::ConstantInt::get(in.getType(), takesFirst ? *a : *b);
 }
