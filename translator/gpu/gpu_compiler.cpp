@@ -67,7 +67,8 @@ GpuBinary checkedProduct(const CmSource& source, const support::TempDirectory& d
 // Compiles kernel.spv in the working directory. `unsuitedOcloc` is for one that does not know the target or the format.
 void runOcloc(const GpuTarget& target, const std::string& moreOptions, const support::ProcessOptions& process,
               const std::string& unsuitedOcloc) {
-  // Before Gen12 a select under an inverted predicate can become a `csel` that picks the wrong operand.
+  // Before Gen12 the finalizer's cselPeepHoleOpt makes a `csel` of a select, and ignores that its predicate is
+  // inverted.
   const std::string keepPredicates = target.generation < 1200 ? " -Xfinalizer -disablecsel" : "";
   // Clang has fused what one expression allows. Left alone, the back end would fuse every other product too.
   std::vector<std::string> command{requireTool(oclocFor(target)),
