@@ -7,10 +7,14 @@
 // Each helper is one paragraph that opens with its name, and stands after those that it uses.
 #pragma once
 
-// kLanes: initialises a vector of up to 64 elements with the number of each.
-const int kLanes[64] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
-                        22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43,
-                        44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63};
+// kLanes: initialises a vector of up to 128 elements with the number of each.
+const int kLanes[128] = {0,   1,   2,   3,   4,   5,   6,   7,   8,   9,   10,  11,  12,  13,  14,  15,  16,  17,  18,
+                         19,  20,  21,  22,  23,  24,  25,  26,  27,  28,  29,  30,  31,  32,  33,  34,  35,  36,  37,
+                         38,  39,  40,  41,  42,  43,  44,  45,  46,  47,  48,  49,  50,  51,  52,  53,  54,  55,  56,
+                         57,  58,  59,  60,  61,  62,  63,  64,  65,  66,  67,  68,  69,  70,  71,  72,  73,  74,  75,
+                         76,  77,  78,  79,  80,  81,  82,  83,  84,  85,  86,  87,  88,  89,  90,  91,  92,  93,  94,
+                         95,  96,  97,  98,  99,  100, 101, 102, 103, 104, 105, 106, 107, 108, 109, 110, 111, 112, 113,
+                         114, 115, 116, 117, 118, 119, 120, 121, 122, 123, 124, 125, 126, 127};
 
 // threadNumber: the position of this thread among all those of its thread space.
 inline _GENX_ uint threadNumber() {
@@ -23,6 +27,9 @@ inline _GENX_ void localBarrier() {
   cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);
   cm_barrier();
 }
+
+// usually: marks the test that all threads but those at an edge pass. `cl2cm compile` counts only their instructions.
+inline _GENX_ bool usually(bool holds) { return holds; }
 
 // ---- Scattered accesses to buffers ----
 
@@ -51,57 +58,68 @@ inline _GENX_ void writeScalar(SurfaceIndex buffer, uint offset, T value) {
   write_scaled(buffer, 0, at, data);
 }
 
+// readLanes: reads an element for each lane from a buffer or from SLM, in messages of the sizes that there are.
+template <bool Local, typename T, int N, typename Memory>
+inline _GENX_ vector<T, N> readLanes(Memory memory, vector<uint, N> places) {
+  constexpr int kPart = N <= 8 ? 8 : N % 32 != 0 ? 16 : 32, kPadded = (N + kPart - 1) / kPart * kPart;
+  vector<uint, kPadded> padded = padLanes<uint, N, kPadded>(places);
+  vector<T, kPadded> values;
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kPart) {
+    vector<uint, kPart> at = padded.template select<kPart, 1>(i);
+    vector<T, kPart> part;
+    if constexpr (Local) {
+      cm_slm_read(memory, at, part);
+    } else {
+      read_scaled(memory, 0, at, part);
+    }
+    values.template select<kPart, 1>(i) = part;
+  }
+  return values.template select<N, 1>(0);
+}
+
+// writeLanes: writes an element for each lane, or for each active one, in the same way.
+template <bool Local, bool Masked, typename T, int N, typename Memory>
+inline _GENX_ void writeLanes(vector<ushort, N> active, Memory memory, vector<uint, N> places, vector<T, N> values) {
+  constexpr int kPart = N <= 8 ? 8 : N % 32 != 0 ? 16 : 32, kPadded = (N + kPart - 1) / kPart * kPart;
+  vector<ushort, kPadded> mask = padLanes<ushort, N, kPadded>(active);
+  vector<uint, kPadded> padded = padLanes<uint, N, kPadded>(places);
+  vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
+#pragma unroll
+  for (int i = 0; i < kPadded; i += kPart) {
+    vector<uint, kPart> at = padded.template select<kPart, 1>(i);
+    vector<T, kPart> part = data.template select<kPart, 1>(i);
+    if constexpr (Local && Masked) {
+      SIMD_IF_BEGIN(mask.template select<kPart, 1>(i) != 0) { cm_slm_write(memory, at, part); }
+      SIMD_IF_END;
+    } else if constexpr (Masked) {
+      SIMD_IF_BEGIN(mask.template select<kPart, 1>(i) != 0) { write_scaled(memory, 0, at, part); }
+      SIMD_IF_END;
+    } else if constexpr (Local) {
+      cm_slm_write(memory, at, part);
+    } else {
+      write_scaled(memory, 0, at, part);
+    }
+  }
+}
+
 // gather: reads an element at each offset. Reading outside a buffer is harmless, so no mask is needed.
 template <typename T, int N>
 inline _GENX_ vector<T, N> gather(SurfaceIndex buffer, vector<uint, N> offsets) {
-  if constexpr (N == 8 || N == 16 || N == 32) {
-    vector<T, N> values;
-    read_scaled(buffer, 0, offsets, values);
-    return values;
-  } else {
-    constexpr int kPart = N <= 8 ? 8 : N % 32 != 0 ? 16 : 32, kPadded = (N + kPart - 1) / kPart * kPart;
-    vector<uint, kPadded> at = padLanes<uint, N, kPadded>(offsets);
-    vector<T, kPadded> data;
-#pragma unroll
-    for (int i = 0; i < kPadded; i += kPart)
-      data.template select<kPart, 1>(i) = gather<T, kPart>(buffer, at.template select<kPart, 1>(i));
-    return data.template select<N, 1>(0);
-  }
+  return readLanes<false, T, N>(buffer, offsets);
 }
 
 // scatter: writes an element at each offset.
 template <typename T, int N>
 inline _GENX_ void scatter(SurfaceIndex buffer, vector<uint, N> offsets, vector<T, N> values) {
-  if constexpr (N == 8 || N == 16 || N == 32) {
-    write_scaled(buffer, 0, offsets, values);
-  } else {
-    constexpr int kPart = N <= 8 ? 8 : N % 32 != 0 ? 16 : 32, kPadded = (N + kPart - 1) / kPart * kPart;
-    vector<uint, kPadded> at = padLanes<uint, N, kPadded>(offsets);
-    vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
-#pragma unroll
-    for (int i = 0; i < kPadded; i += kPart)
-      scatter<T, kPart>(buffer, at.template select<kPart, 1>(i), data.template select<kPart, 1>(i));
-  }
+  writeLanes<false, false, T, N>(1, buffer, offsets, values);
 }
 
 // scatterIf: writes an element at each offset whose lane is active.
 template <typename T, int N>
 inline _GENX_ void scatterIf(vector<ushort, N> active, SurfaceIndex buffer, vector<uint, N> offsets,
                              vector<T, N> values) {
-  if constexpr (N == 8 || N == 16 || N == 32) {
-    SIMD_IF_BEGIN(active != 0) { write_scaled(buffer, 0, offsets, values); }
-    SIMD_IF_END;
-  } else {
-    constexpr int kPart = N <= 8 ? 8 : N % 32 != 0 ? 16 : 32, kPadded = (N + kPart - 1) / kPart * kPart;
-    vector<ushort, kPadded> mask = padLanes<ushort, N, kPadded>(active);
-    vector<uint, kPadded> at = padLanes<uint, N, kPadded>(offsets);
-    vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
-#pragma unroll
-    for (int i = 0; i < kPadded; i += kPart) {
-      scatterIf<T, kPart>(mask.template select<kPart, 1>(i), buffer, at.template select<kPart, 1>(i),
-                          data.template select<kPart, 1>(i));
-    }
-  }
+  writeLanes<false, true, T, N>(active, buffer, offsets, values);
 }
 
 // gatherFields: reads F consecutive dwords at each offset, which is a multiple of 4. Each field is a row.
@@ -266,8 +284,18 @@ inline _GENX_ matrix<T, R, C> readUnalignedBlock(SurfaceIndex buffer, uint offse
 // readPartialBlock: reads R rows of C elements, of which those of idle lanes may lie before the buffer.
 template <typename T, int R, int C>
 inline _GENX_ matrix<T, R, C> readPartialBlock(SurfaceIndex buffer, uint offset, uint pitch) {
+  // The messages of more rows would crowd the registers.
+  constexpr int kRowsAtOnce = R <= 32 ? R : 1;
   matrix<T, R, C> block;
-#pragma unroll
+  if constexpr (sizeof(T) == 4) {
+    if (usually(((offset | pitch) & 0x80000003u) == 0)) return readBlock<T, R, C>(buffer, offset, pitch);
+  } else if (usually((int)(offset | pitch) >= 0)) {
+    // Not by gathers, which lose all of a dword that runs past the buffer.
+#pragma unroll kRowsAtOnce
+    for (int r = 0; r < R; ++r) block.row(r) = readUnalignedRow<T, C>(buffer, offset + r * pitch);
+    return block;
+  }
+#pragma unroll kRowsAtOnce
   for (int r = 0; r < R; ++r) block.row(r) = readPartialRow<T, C>(buffer, offset + r * pitch);
   return block;
 }
@@ -470,24 +498,121 @@ inline _GENX_ matrix<float, Channels, N> sampleLinear(SurfaceIndex picture, Samp
   return rows.template select<Channels, 1, N, 1>(0, 0);
 }
 
+// ---- Windows: tiles that may cross an edge. `view` is the buffer as a 2-D surface, unless `viewRows` is 0. ----
+// A test is a set of margins that are joined by `|`, which takes the fewest instructions. None may be negative.
+
+// readWindow: reads R rows of C elements at byte x of row y, of which the first Used matter. Those of idle lanes may
+// lie outside the buffer.
+template <typename T, int R, int C, int Used = C>
+inline _GENX_ matrix<T, R, C> readWindow(SurfaceIndex buffer, SurfaceIndex view, int viewRows, int pitch, int x,
+                                         int y) {
+  const uint right = x + Used * (uint)sizeof(T), bottom = cm_max<int>(y, 1 - R) + (uint)R;
+  if (usually((int)(x | (pitch - right) | (viewRows - bottom)) >= 0)) return readTile<T, R, C>(view, x, y);
+  matrix<T, R, C> block;
+  block.template select<R, 1, Used, 1>(0, 0) = readPartialBlock<T, R, Used>(buffer, y * (uint)pitch + x, pitch);
+  return block;
+}
+
+// marginOf: is negative unless N positions from `first` on all lie in a picture's side.
+template <int N>
+inline _GENX_ int marginOf(int first, int size) {
+  return first | (first + (uint)N) | size | (size - (first + (uint)N));
+}
+
+// readClampedRows: reads R rows of C elements at pixel x of row y of a picture that starts at `offset`. A pixel has F
+// elements. Those outside the picture repeat its edge.
+template <typename T, int R, int C, int F>
+inline _GENX_ matrix<T, R, C> readClampedRows(SurfaceIndex buffer, uint offset, int pitch, int x, int y, int width,
+                                              int height) {
+  constexpr uint kSize = sizeof(T), kPixel = F * kSize;
+  if (usually((marginOf<C / F>(x, width) | marginOf<R>(y, height)) >= 0)) {
+    offset += y * (uint)pitch + x * kPixel;
+    if constexpr (kSize == 4) return readPartialBlock<T, R, C>(buffer, offset, pitch);
+    return readUnalignedBlock<T, R, C>(buffer, offset, pitch);
+  }
+  vector<int, C> columns, channels;
+#pragma unroll
+  for (int c = 0; c < C; ++c) columns[c] = c / F, channels[c] = c % F * kSize;
+  columns = cm_min<int>(cm_max<int>(columns + x, 0), (int)(width - 1u)) * kPixel + channels;
+  matrix<T, R, C> block = 0;
+  for (uint r = 0; r < R; ++r) {
+    const int row = cm_min<int>(cm_max<int>((int)(y + r), 0), (int)(height - 1u));
+    block.row(r) = gather<T, C>(buffer, columns + (offset + row * (uint)pitch));
+  }
+  return block;
+}
+
+// readClamped: the same through a view, of which the first Used elements of each row matter. Media blocks repeat the
+// first and last row of the view, and its first and last byte.
+template <typename T, int R, int C, int F, int Used = C>
+inline _GENX_ matrix<T, R, C> readClamped(SurfaceIndex buffer, SurfaceIndex view, int viewRows, int pitch, int x, int y,
+                                          int width, int height) {
+  constexpr int kPixel = F * sizeof(T), kPixels = Used / F;
+  const int left = cm_max<int>(x, 1 - kPixels), top = cm_max<int>(y, 1 - R);
+  const int columns = cm_max<int>(cm_min<int>(width, (int)((uint)pitch / kPixel)), 0);
+  const int rows = cm_max<int>(cm_min<int>(height, viewRows), 0);
+  const uint across = kPixel == 1 && width == pitch ? 1 : kPixels, down = height == viewRows ? 1 : R;
+  const uint before = kPixel == 1 ? 0 : x;
+  if (usually((int)(before | (columns - across - left) | (rows - down - top)) >= 0))
+    return readTile<T, R, C>(view, left * kPixel, top);
+  matrix<T, R, C> block = 0;
+  block.template select<R, 1, Used, 1>(0, 0) = readClampedRows<T, R, Used, F>(buffer, 0, pitch, x, y, width, height);
+  return block;
+}
+
+// clearOutside: gives such a block a black border instead.
+template <typename T, int R, int C, int F, int Used = C>
+inline _GENX_ void clearOutside(matrix_ref<T, R, C> block, int x, int y, int width, int height) {
+  if (usually((marginOf<Used / F>(x, width) | marginOf<R>(y, height)) >= 0)) return;
+  vector<int, C> columns;
+#pragma unroll
+  for (int c = 0; c < C; ++c) columns[c] = c / F;
+  vector<T, C> none = 0;
+  const vector<ushort, C> outside = vector<uint, C>(columns + x) >= (uint)cm_max<int>(width, 0);
+#pragma unroll
+  for (int r = 0; r < R; ++r) block.row(r).merge(none, outside);
+  if (marginOf<R>(y, height) >= 0) return;
+#pragma unroll
+  for (int r = 0; r < R; ++r) {
+    if (y + (uint)r >= (uint)cm_max<int>(height, 0)) block.row(r) = none;
+  }
+}
+
+// writeCorner: writes the first `columns` of N pixels with F elements each, in the first `rows` of R rows. A row's size
+// is a multiple of 16.
+template <typename T, int R, int N, int F = 1>
+inline _GENX_ void writeCorner(int columns, int rows, SurfaceIndex buffer, uint offset, uint pitch,
+                               matrix<T, R, N * F> block) {
+  const bool isWhole = (columns >= N) & (rows >= R);
+  if (usually(isWhole & (((offset | pitch) & 15) == 0))) {
+    writeBlock<T, R, N * F>(buffer, offset, pitch, block);
+  } else if (isWhole) {
+    writeUnalignedBlock<T, R, N * F>(buffer, offset, pitch, block);
+  } else {
+    for (int r = 0; r < cm_min<int>(rows, R); ++r)
+      scatterFirst<T, N, F>(columns, buffer, offset + r * pitch, block.row(r));
+  }
+}
+
+// writeWindow: the same at byte x of row y, through a view.
+template <typename T, int R, int N, int F = 1>
+inline _GENX_ void writeWindow(int columns, int rows, SurfaceIndex buffer, SurfaceIndex view, int viewRows, int pitch,
+                               int x, int y, matrix<T, R, N * F> block) {
+  const uint right = x + N * F * (uint)sizeof(T), bottom = y + (uint)R;
+  const uint margins = (columns - (uint)N) | (rows - (uint)R) | x | y | (pitch - right) | (viewRows - bottom);
+  if (usually((int)(margins | -(x & 3)) >= 0)) {
+    writeTile<T, R, N * F>(view, x, y, block);
+  } else {
+    writeCorner<T, R, N, F>(columns, rows, buffer, y * (uint)pitch + x, pitch, block);
+  }
+}
+
 // ---- Shared local memory ----
 
 // readLocal: reads the elements with these indices.
 template <typename T, int N>
 inline _GENX_ vector<T, N> readLocal(uint array, vector<uint, N> indices) {
-  if constexpr (N == 8 || N == 16 || N == 32) {
-    vector<T, N> values;
-    cm_slm_read(array, indices, values);
-    return values;
-  } else {
-    constexpr int kPart = N <= 8 ? 8 : N % 32 != 0 ? 16 : 32, kPadded = (N + kPart - 1) / kPart * kPart;
-    vector<uint, kPadded> at = padLanes<uint, N, kPadded>(indices);
-    vector<T, kPadded> data;
-#pragma unroll
-    for (int i = 0; i < kPadded; i += kPart)
-      data.template select<kPart, 1>(i) = readLocal<T, kPart>(array, at.template select<kPart, 1>(i));
-    return data.template select<N, 1>(0);
-  }
+  return readLanes<true, T, N>(array, indices);
 }
 
 // readLocalIf: reads the active lanes' elements. The others may hold any index, and get any value.
@@ -502,16 +627,7 @@ inline _GENX_ vector<T, N> readLocalIf(vector<ushort, N> active, uint array, vec
 // writeLocal: writes the elements with these indices.
 template <typename T, int N>
 inline _GENX_ void writeLocal(uint array, vector<uint, N> indices, vector<T, N> values) {
-  if constexpr (N == 8 || N == 16 || N == 32) {
-    cm_slm_write(array, indices, values);
-  } else {
-    constexpr int kPart = N <= 8 ? 8 : N % 32 != 0 ? 16 : 32, kPadded = (N + kPart - 1) / kPart * kPart;
-    vector<uint, kPadded> at = padLanes<uint, N, kPadded>(indices);
-    vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
-#pragma unroll
-    for (int i = 0; i < kPadded; i += kPart)
-      writeLocal<T, kPart>(array, at.template select<kPart, 1>(i), data.template select<kPart, 1>(i));
-  }
+  writeLanes<true, false, T, N>(1, array, indices, values);
 }
 
 // writeLocalIf: writes the active lanes' elements.
@@ -522,20 +638,7 @@ inline _GENX_ void writeLocalIf(vector<ushort, N> active, uint array, vector<uin
     if (active[i] != 0) ((T*)(__cm_emu_get_slm() + array))[indices[i]] = values[i];
   }
 #else
-  if constexpr (N == 8 || N == 16 || N == 32) {
-    SIMD_IF_BEGIN(active != 0) { cm_slm_write(array, indices, values); }
-    SIMD_IF_END;
-  } else {
-    constexpr int kPart = N <= 8 ? 8 : N % 32 != 0 ? 16 : 32, kPadded = (N + kPart - 1) / kPart * kPart;
-    vector<ushort, kPadded> mask = padLanes<ushort, N, kPadded>(active);
-    vector<uint, kPadded> at = padLanes<uint, N, kPadded>(indices);
-    vector<T, kPadded> data = padLanes<T, N, kPadded>(values);
-#pragma unroll
-    for (int i = 0; i < kPadded; i += kPart) {
-      writeLocalIf<T, kPart>(mask.template select<kPart, 1>(i), array, at.template select<kPart, 1>(i),
-                             data.template select<kPart, 1>(i));
-    }
-  }
+  writeLanes<true, true, T, N>(active, array, indices, values);
 #endif
 }
 
@@ -754,6 +857,43 @@ inline _GENX_ void assignIndexed(vector<ushort, N> active, vector_ref<T, Size> a
     const T kept = array[indices[i]], value = values[i];
     array[indices[i]] = active[i] != 0 ? value : kept;
   }
+}
+
+// keepFirst: replaces all but the first `count` elements. N is a multiple of 16.
+template <typename T, int N>
+inline _GENX_ vector<T, N> keepFirst(int count, vector<T, N> values, T rest) {
+  if (usually(count >= N)) return values;
+  vector<int, 16> lanes(kLanes);
+#pragma unroll
+  for (int i = 0; i < N; i += 16) values.template select<16, 1>(i).merge(rest, lanes >= cm_max<int>(count, 0) - i);
+  return values;
+}
+
+// transposed: of a matrix whose sides are powers of two. Each round deals the elements out to piles, which takes far
+// fewer instructions than moving each column.
+template <typename T, int R, int C>
+inline _GENX_ matrix<T, C, R> transposed(matrix<T, R, C> block) {
+  constexpr int kPiles = C < 4 ? C : 4, kPile = R * C / kPiles, kPiece = kPile < 64 ? kPile : 64;
+  vector<T, R * C> dealt;
+#pragma unroll
+  for (int i = 0; i < R * C; i += kPiece)
+    dealt.template select<kPiece, 1>(i) =
+        block.template format<T>().template select<kPiece, kPiles>(i % kPile * kPiles + i / kPile);
+  if constexpr (C > 4) dealt = transposed<T, 4 * R, C / 4>(dealt.template format<T, 4 * R, C / 4>());
+  return dealt.template format<T, C, R>();
+}
+
+// prefixSums: each element plus all before it. N is a power of two from 8 on.
+template <typename T, int N>
+inline _GENX_ vector<T, N> prefixSums(vector<T, N> sums) {
+  sums.template select<N / 2, 2>(1) += sums.template select<N / 2, 2>(0);
+  sums.template select<N / 4, 4>(2) += sums.template select<N / 4, 4>(1);
+  sums.template select<N / 4, 4>(3) += sums.template select<N / 4, 4>(1);
+#pragma unroll
+  for (int i = 4; i < N; i += 8) sums.template select<4, 1>(i) += sums[i - 1];
+#pragma unroll
+  for (int i = 8; i < N; i += 8) sums.template select<8, 1>(i) += sums[i - 1];
+  return sums;
 }
 
 // bitCast: the bits of a scalar as another type.

@@ -6,6 +6,8 @@
 //   param srcWidth    value arg=1
 //   param srcHeight   value arg=2
 //   param dst         buffer arg=3
+//   param dst2d       view arg=3 pitch=1*arg4
+//   param dstRows     view-rows view=dst2d
 //   param dstWidth    value arg=4
 //   param dstHeight   value arg=5
 //   param globalSizeX global-size dim=0
@@ -40,58 +42,55 @@ inline _GENX_ matrix<float, 4, 16> cubic_2(matrix<float, 4, 16> a, matrix<float,
 
 extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void bicubic_scale(
     SurfaceIndex src [[type("buffer_t")]], int srcWidth, int srcHeight, SurfaceIndex dst [[type("buffer_t")]],
-    int dstWidth, int dstHeight, int globalSizeX, int globalSizeY) {
+    SurfaceIndex dst2d [[type("image2d_media_block_t")]], int dstRows, int dstWidth, int dstHeight, int globalSizeX,
+    int globalSizeY) {
   int x = cm_group_id(0) * 16;
   vector<int, 16> lanes(kLanes);
   vector<int, 16> xLanes = x + lanes;
-  vector<ushort, 16> xIsBelow = xLanes < globalSizeX;
   int y = cm_group_id(1) * 4;
   vector<int, 4> rows(kLanes);
   vector<int, 4> yLanes = y + rows;
-  vector<ushort, 4> yIsBelow = yLanes < globalSizeY;
-  vector<ushort, 16> active = xLanes < dstWidth;
-  vector<ushort, 4> taken = yLanes < dstHeight;
-  matrix<ushort, 4, 16> mask = xIsBelow.replicate<4>() & yIsBelow.replicate<4, 1, 16, 0>(0) & active.replicate<4>() &
-                               taken.replicate<4, 1, 16, 0>(0);
-  if (!mask.any()) return;
+  if (x >= dstWidth || y >= dstHeight) return;
   // Pixel centres line up, not pixel corners.
   vector<float, 16> srcX = (xLanes + 0.5f) * (float)srcWidth / (float)dstWidth - 0.5f;
   vector<float, 4> srcY = (yLanes + 0.5f) * (float)srcHeight / (float)dstHeight - 0.5f;
   vector<int, 16> left = cm_rndd<float>(srcX);
   vector<int, 4> top = cm_rndd<float>(srcY);
   vector<int, 4> srcOffsets = cm_min<int>(cm_max<int>(top - 1, 0), (int)(srcHeight - 1u)) * srcWidth;
-  vector<int, 16> srcOffsetsForTaps_0 = cm_min<int>(cm_max<int>(left - 1, 0), (int)(srcWidth - 1u));
+  matrix<int, 4, 16> srcOffsetsForTaps;
+  srcOffsetsForTaps.row(0) = cm_min<int>(cm_max<int>(left - 1, 0), (int)(srcWidth - 1u));
   matrix<float, 4, 16> taps_0 =
-      gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps_0.replicate<4>());
-  vector<int, 16> srcOffsetsForTaps_1 = cm_min<int>(cm_max<int>(left, 0), (int)(srcWidth - 1u));
+      gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps.row(0).replicate<4>());
+  srcOffsetsForTaps.row(1) = cm_min<int>(cm_max<int>(left, 0), (int)(srcWidth - 1u));
   matrix<float, 4, 16> taps_1 =
-      gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps_1.replicate<4>());
-  vector<int, 16> srcOffsetsForTaps_2 = cm_min<int>(cm_max<int>(left + 1, 0), (int)(srcWidth - 1u));
+      gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps.row(1).replicate<4>());
+  srcOffsetsForTaps.row(2) = cm_min<int>(cm_max<int>(left + 1, 0), (int)(srcWidth - 1u));
   matrix<float, 4, 16> taps_2 =
-      gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps_2.replicate<4>());
-  vector<int, 16> srcOffsetsForTaps_3 = cm_min<int>(cm_max<int>(left + 2, 0), (int)(srcWidth - 1u));
+      gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps.row(2).replicate<4>());
+  srcOffsetsForTaps.row(3) = cm_min<int>(cm_max<int>(left + 2, 0), (int)(srcWidth - 1u));
   matrix<float, 4, 16> taps_3 =
-      gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps_3.replicate<4>());
+      gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps.row(3).replicate<4>());
   vector<float, 16> difference = srcX - left;
   matrix<float, 4, 16> rows_0 = cubic(taps_0, taps_1, taps_2, taps_3, difference);
   srcOffsets = cm_min<int>(cm_max<int>(top, 0), (int)(srcHeight - 1u)) * srcWidth;
-  taps_0 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps_0.replicate<4>());
-  taps_1 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps_1.replicate<4>());
-  taps_2 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps_2.replicate<4>());
-  taps_3 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps_3.replicate<4>());
+  taps_0 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps.row(0).replicate<4>());
+  taps_1 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps.row(1).replicate<4>());
+  taps_2 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps.row(2).replicate<4>());
+  taps_3 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps.row(3).replicate<4>());
   matrix<float, 4, 16> rows_1 = cubic(taps_0, taps_1, taps_2, taps_3, difference);
   srcOffsets = cm_min<int>(cm_max<int>(top + 1, 0), (int)(srcHeight - 1u)) * srcWidth;
-  taps_0 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps_0.replicate<4>());
-  taps_1 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps_1.replicate<4>());
-  taps_2 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps_2.replicate<4>());
-  taps_3 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps_3.replicate<4>());
+  taps_0 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps.row(0).replicate<4>());
+  taps_1 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps.row(1).replicate<4>());
+  taps_2 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps.row(2).replicate<4>());
+  taps_3 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps.row(3).replicate<4>());
   matrix<float, 4, 16> rows_2 = cubic(taps_0, taps_1, taps_2, taps_3, difference);
   srcOffsets = cm_min<int>(cm_max<int>(top + 2, 0), (int)(srcHeight - 1u)) * srcWidth;
-  taps_0 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps_0.replicate<4>());
-  taps_1 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps_1.replicate<4>());
-  taps_2 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps_2.replicate<4>());
-  taps_3 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps_3.replicate<4>());
+  taps_0 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps.row(0).replicate<4>());
+  taps_1 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps.row(1).replicate<4>());
+  taps_2 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps.row(2).replicate<4>());
+  taps_3 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps.row(3).replicate<4>());
   matrix<float, 4, 16> rows_3 = cubic(taps_0, taps_1, taps_2, taps_3, difference);
-  writePartialBlock<uchar, 4, 16>(mask, dst, y * (uint)dstWidth + x, dstWidth,
-                                  cm_rnde<uchar>(cubic_2(rows_0, rows_1, rows_2, rows_3, srcY - top), SAT));
+  writeWindow<uchar, 4, 16>(cm_max<int>(cm_min<int>(globalSizeX, dstWidth), 0) - x,
+                            cm_max<int>(cm_min<int>(globalSizeY, dstHeight), 0) - y, dst, dst2d, dstRows, dstWidth, x,
+                            y, cm_rnde<uchar>(cubic_2(rows_0, rows_1, rows_2, rows_3, srcY - top), SAT));
 }

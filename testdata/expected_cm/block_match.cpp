@@ -14,6 +14,10 @@
 #include <cm/cm.h>
 #include "cl2cm_helpers.h"
 
+// From the source. Sizes, and what was computed from these, do not follow a change.
+#define RANGE 3
+#define BLOCK 8
+
 inline _GENX_ void block_match_edge(SurfaceIndex current, SurfaceIndex reference, SurfaceIndex vectors,
                                     SurfaceIndex costs, int width, int height, int globalSizeX);
 
@@ -39,29 +43,30 @@ extern "C" _GENX_MAIN_ void block_match(SurfaceIndex current [[type("buffer_t")]
   vector<uint, 16> bestCost = -1;
   vector<short, 16> best_x = 0;
   vector<short, 16> best_y = 0;
-  for (int dy = -3; dy <= 3; ++dy) {
-    for (int dx = -3; dx <= 3; ++dx) {
+  for (int dy = -3; dy <= RANGE; ++dy) {
+    for (int dx = -3; dx <= RANGE; ++dx) {
       int y = blockY + dy;
-      if (y >= 0 && (int)(y + 8u) <= height) {
+      if (y >= 0 && (int)(y + (uint)BLOCK) <= height) {
         uint blockX = originX * 8u;
         matrix<uchar, 8, 128> currentBlock = readUnalignedBlock<uchar, 8, 128>(current, blockY * width + blockX, width);
         uint x = blockX + dx;
         matrix<uchar, 8, 128> referenceBlock = readUnalignedBlock<uchar, 8, 128>(reference, y * (uint)width + x, width);
-        vector<ushort, 16> cost = cm_abs<ushort>(
-            currentBlock.select<1, 1, 16, 8>(0, 0) - referenceBlock.select<1, 1, 16, 8>(0, 0)) +
-                                  cm_abs<ushort>(currentBlock.select<1, 1, 16, 8>(0, 1) -
-                                                 referenceBlock.select<1, 1, 16, 8>(0, 1));
-        cost += cm_abs<ushort>(currentBlock.select<1, 1, 16, 8>(0, 2) - referenceBlock.select<1, 1, 16, 8>(0, 2));
-        cost += cm_abs<ushort>(currentBlock.select<1, 1, 16, 8>(0, 3) - referenceBlock.select<1, 1, 16, 8>(0, 3));
-        cost += cm_abs<ushort>(currentBlock.select<1, 1, 16, 8>(0, 4) - referenceBlock.select<1, 1, 16, 8>(0, 4));
-        cost += cm_abs<ushort>(currentBlock.select<1, 1, 16, 8>(0, 5) - referenceBlock.select<1, 1, 16, 8>(0, 5));
-        cost += cm_abs<ushort>(currentBlock.select<1, 1, 16, 8>(0, 6) - referenceBlock.select<1, 1, 16, 8>(0, 6));
-        cost += cm_abs<ushort>(currentBlock.select<1, 1, 16, 8>(0, 7) - referenceBlock.select<1, 1, 16, 8>(0, 7));
+        vector<short, 16> difference =
+            currentBlock.select<1, 1, 16, 8>(0, 0) - referenceBlock.select<1, 1, 16, 8>(0, 0);
+        vector<short, 16> costDifference =
+            currentBlock.select<1, 1, 16, 8>(0, 1) - referenceBlock.select<1, 1, 16, 8>(0, 1);
+        vector<ushort, 16> cost = cm_abs<ushort>(difference) + cm_abs<ushort>(costDifference);
+#pragma unroll
+        for (int n = 2; n < 8; ++n) {
+          difference = currentBlock.select<1, 1, 16, 8>(0, n) - referenceBlock.select<1, 1, 16, 8>(0, n);
+          cost += cm_abs<ushort>(difference);
+        }
 #pragma unroll
         for (int n = 1; n < 8; ++n) {
 #pragma unroll
           for (int k = 0; k < 8; ++k) {
-            cost += cm_abs<ushort>(currentBlock.select<1, 1, 16, 8>(n, k) - referenceBlock.select<1, 1, 16, 8>(n, k));
+            difference = currentBlock.select<1, 1, 16, 8>(n, k) - referenceBlock.select<1, 1, 16, 8>(n, k);
+            cost += cm_abs<ushort>(difference);
           }
         }
         best_x.merge(dx, cost < bestCost);
@@ -82,66 +87,81 @@ inline _GENX_ void block_match_edge(SurfaceIndex current, SurfaceIndex reference
                                     SurfaceIndex costs, int width, int height, int globalSizeX) {
   int originX = cm_group_id(0) * 16;
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> position = originX + lanes;
-  vector<ushort, 16> mask = position < globalSizeX;
-  vector<int, 16> blockX = position * 8;
+  vector<int, 16> idX = originX + lanes;
+  vector<ushort, 16> inRangeX = idX < globalSizeX;
+  vector<int, 16> blockX = idX * 8;
   int unitY = cm_group_id(1);
   uint blockY = unitY * 8u;
   vector<uint, 16> bestCost = -1;
   vector<ushort, 16> best_x = 0;
   vector<ushort, 16> best_y = 0;
-  for (int dy = -3; dy <= 3; ++dy) {
-    for (int dx = -3; dx <= 3; ++dx) {
+  for (int dy = -3; dy <= RANGE; ++dy) {
+    for (int dx = -3; dx <= RANGE; ++dx) {
       vector<int, 16> x = blockX + dx;
       int y = blockY + dy;
-      vector<ushort, 16> widthIsBelow = x + 8 > width;
-      bool heightIsBelow = (int)(y + 8u) > height;
-      if ((mask & ((x >= 0) & (ushort)(y >= 0) & (widthIsBelow == 0) & (ushort)!heightIsBelow)).any()) {
+      vector<ushort, 16> widthIsBelow = x + BLOCK > width;
+      bool heightIsBelow = (int)(y + (uint)BLOCK) > height;
+      if ((inRangeX & ((x >= 0) & (ushort)(y >= 0) & (widthIsBelow == 0) & (ushort)!heightIsBelow)).any()) {
         vector<ushort, 16> active = (x < 0) | (ushort)(y < 0) | widthIsBelow | (ushort)heightIsBelow;
         vector<uint, 16> currentOffsets = blockY * width + blockX;
         vector<uint, 16> currentValue = gather<uint, 16>(current, currentOffsets);
         vector<uint, 16> referenceOffsets = y * (uint)width + x;
         vector<uint, 16> referenceValue = gather<uint, 16>(reference, referenceOffsets);
-        vector<ushort, 16> cost = cm_abs<ushort>(vector<uchar, 16>(currentValue) - vector<uchar, 16>(referenceValue)) +
-                                  cm_abs<ushort>(
-                                      vector<uchar, 16>(currentValue >> 8) - vector<uchar, 16>(referenceValue >> 8));
-        cost += cm_abs<ushort>(vector<uchar, 16>(currentValue >> 16) - vector<uchar, 16>(referenceValue >> 16));
-        cost += cm_abs<ushort>(vector<uchar, 16>(currentValue >> 24) - vector<uchar, 16>(referenceValue >> 24));
+        vector<short, 16> difference = vector<uchar, 16>(currentValue) - vector<uchar, 16>(referenceValue);
+        vector<short, 16> costDifference =
+            vector<uchar, 16>(currentValue >> 8) - vector<uchar, 16>(referenceValue >> 8);
+        vector<ushort, 16> cost = cm_abs<ushort>(difference) + cm_abs<ushort>(costDifference);
+        difference = vector<uchar, 16>(currentValue >> 16) - vector<uchar, 16>(referenceValue >> 16);
+        cost += cm_abs<ushort>(difference);
+        difference = vector<uchar, 16>(currentValue >> 24) - vector<uchar, 16>(referenceValue >> 24);
+        cost += cm_abs<ushort>(difference);
         currentValue = gather<uint, 16>(current, currentOffsets + 4);
         referenceValue = gather<uint, 16>(reference, referenceOffsets + 4);
-        cost += cm_abs<ushort>(vector<uchar, 16>(currentValue) - vector<uchar, 16>(referenceValue));
-        cost += cm_abs<ushort>(vector<uchar, 16>(currentValue >> 8) - vector<uchar, 16>(referenceValue >> 8));
-        cost += cm_abs<ushort>(vector<uchar, 16>(currentValue >> 16) - vector<uchar, 16>(referenceValue >> 16));
-        cost += cm_abs<ushort>(vector<uchar, 16>(currentValue >> 24) - vector<uchar, 16>(referenceValue >> 24));
+        difference = vector<uchar, 16>(currentValue) - vector<uchar, 16>(referenceValue);
+        cost += cm_abs<ushort>(difference);
+        difference = vector<uchar, 16>(currentValue >> 8) - vector<uchar, 16>(referenceValue >> 8);
+        cost += cm_abs<ushort>(difference);
+        difference = vector<uchar, 16>(currentValue >> 16) - vector<uchar, 16>(referenceValue >> 16);
+        cost += cm_abs<ushort>(difference);
+        difference = vector<uchar, 16>(currentValue >> 24) - vector<uchar, 16>(referenceValue >> 24);
+        cost += cm_abs<ushort>(difference);
 #pragma unroll
         for (int n = 1; n < 8; ++n) {
           currentOffsets = (blockY + n) * width + blockX;
           currentValue = gather<uint, 16>(current, currentOffsets);
           referenceOffsets = (y + (uint)n) * width + x;
           referenceValue = gather<uint, 16>(reference, referenceOffsets);
-          cost += cm_abs<ushort>(vector<uchar, 16>(currentValue) - vector<uchar, 16>(referenceValue));
-          cost += cm_abs<ushort>(vector<uchar, 16>(currentValue >> 8) - vector<uchar, 16>(referenceValue >> 8));
-          cost += cm_abs<ushort>(vector<uchar, 16>(currentValue >> 16) - vector<uchar, 16>(referenceValue >> 16));
-          cost += cm_abs<ushort>(vector<uchar, 16>(currentValue >> 24) - vector<uchar, 16>(referenceValue >> 24));
+          difference = vector<uchar, 16>(currentValue) - vector<uchar, 16>(referenceValue);
+          cost += cm_abs<ushort>(difference);
+          difference = vector<uchar, 16>(currentValue >> 8) - vector<uchar, 16>(referenceValue >> 8);
+          cost += cm_abs<ushort>(difference);
+          difference = vector<uchar, 16>(currentValue >> 16) - vector<uchar, 16>(referenceValue >> 16);
+          cost += cm_abs<ushort>(difference);
+          difference = vector<uchar, 16>(currentValue >> 24) - vector<uchar, 16>(referenceValue >> 24);
+          cost += cm_abs<ushort>(difference);
           currentValue = gather<uint, 16>(current, currentOffsets + 4);
           referenceValue = gather<uint, 16>(reference, referenceOffsets + 4);
-          cost += cm_abs<ushort>(vector<uchar, 16>(currentValue) - vector<uchar, 16>(referenceValue));
-          cost += cm_abs<ushort>(vector<uchar, 16>(currentValue >> 8) - vector<uchar, 16>(referenceValue >> 8));
-          cost += cm_abs<ushort>(vector<uchar, 16>(currentValue >> 16) - vector<uchar, 16>(referenceValue >> 16));
-          cost += cm_abs<ushort>(vector<uchar, 16>(currentValue >> 24) - vector<uchar, 16>(referenceValue >> 24));
+          difference = vector<uchar, 16>(currentValue) - vector<uchar, 16>(referenceValue);
+          cost += cm_abs<ushort>(difference);
+          difference = vector<uchar, 16>(currentValue >> 8) - vector<uchar, 16>(referenceValue >> 8);
+          cost += cm_abs<ushort>(difference);
+          difference = vector<uchar, 16>(currentValue >> 16) - vector<uchar, 16>(referenceValue >> 16);
+          cost += cm_abs<ushort>(difference);
+          difference = vector<uchar, 16>(currentValue >> 24) - vector<uchar, 16>(referenceValue >> 24);
+          cost += cm_abs<ushort>(difference);
         }
-        vector<uint, 16> bestCost2 = cm_min<uint>(cost, bestCost);
-        vector<ushort, 16> best_x2 = choose<ushort, 16>(cost < bestCost, dx, best_x);
-        vector<ushort, 16> best_y2 = choose<ushort, 16>(cost < bestCost, dy, best_y);
-        bestCost.merge(bestCost2, active == 0);
-        best_x.merge(best_x2, active == 0);
-        best_y.merge(best_y2, active == 0);
+        vector<uint, 16> bestCostClamped = cm_min<uint>(cost, bestCost);
+        vector<ushort, 16> best_xChoice = choose<ushort, 16>(cost < bestCost, dx, best_x);
+        vector<ushort, 16> best_yChoice = choose<ushort, 16>(cost < bestCost, dy, best_y);
+        bestCost.merge(bestCostClamped, active == 0);
+        best_x.merge(best_xChoice, active == 0);
+        best_y.merge(best_yChoice, active == 0);
       }
     }
   }
   uint originY = unitY * (uint)globalSizeX;
-  vector<uint, 16> blockLanes = originY + position;
-  scatterIf<int, 16>(mask, vectors, blockLanes * 4, vector<int, 16>(best_x) | (vector<int, 16>(best_y) << 16));
+  vector<uint, 16> blockLanes = originY + idX;
+  scatterIf<int, 16>(inRangeX, vectors, blockLanes * 4, vector<int, 16>(best_x) | (vector<int, 16>(best_y) << 16));
   uint block = originY + originX;
   writeFirst<uint, 16>(globalSizeX - originX, costs, block * 4, bestCost);
 }

@@ -65,9 +65,9 @@ inline _GENX_ void blur_radius_edge(int row, SurfaceIndex src, SurfaceIndex dst,
   vector<int, 16> lanes(kLanes);
   vector<int, 16> x = cm_group_id(0) * 16 + lanes;
   int y = cm_group_id(1) * 4 + row;
-  bool yIsBelow = y < globalSizeY;
-  if (!yIsBelow) return;
-  vector<ushort, 16> active = (x < globalSizeX) & (ushort)yIsBelow;
+  bool inRangeY = y < globalSizeY;
+  if (!inRangeY) return;
+  vector<ushort, 16> active = (x < globalSizeX) & (ushort)inRangeY;
   uint srcOffset = y * (uint)width;
   vector<uint, 16> sum_x = 0;
   vector<uint, 16> sum_y = 0;

@@ -82,16 +82,16 @@ inline _GENX_ void gaussian_5x5_edge(int row, SurfaceIndex src, SurfaceIndex dst
   for (int dy = -2; dy <= 2; ++dy) {
     for (int dx = -2; dx <= 2; ++dx) {
       vector<int, 16> columnLanes = xLanes + dx;
-      int row2 = y + dy;
+      int rowSum = y + dy;
       vector<ushort, 16> taken =
-          (columnLanes >= 0) & (columnLanes < width) & (ushort)(row2 >= 0) & (ushort)(row2 < height);
+          (columnLanes >= 0) & (columnLanes < width) & (ushort)(rowSum >= 0) & (ushort)(rowSum < height);
       if ((active & taken).any()) {
         float weightsValue = weights[dy + 2];
         int column = x + dx;
-        vector<float, 16> sum2 = sum +
-                                 weightsValue * weights[dx + 2] *
-                                 gather<float, 16>(src, (row2 * (uint)width + column) * 4 + lanes * 4);
-        sum.merge(sum2, taken);
+        vector<float, 16> sumSum = sum +
+                                   weightsValue * weights[dx + 2] *
+                                   gather<float, 16>(src, (rowSum * (uint)width + column) * 4 + lanes * 4);
+        sum.merge(sumSum, taken);
       }
     }
   }

@@ -66,14 +66,14 @@ inline _GENX_ void gemm_naive_edge(int row, SurfaceIndex a, SurfaceIndex b, Surf
   int column = cm_group_id(0) * 32;
   vector<int, 32> lanes(kLanes);
   vector<int, 32> columnLanes = column + lanes;
-  int row2 = cm_group_id(1) * 8 + row;
+  int rowSum = cm_group_id(1) * 8 + row;
   vector<ushort, 32> active =
-      (columnLanes < globalSizeX) & (ushort)(row2 < globalSizeY) & (ushort)(row2 < m) & (columnLanes < n);
+      (columnLanes < globalSizeX) & (ushort)(rowSum < globalSizeY) & (ushort)(rowSum < m) & (columnLanes < n);
   if (!active.any()) return;
   vector<float, 32> sum = 0.0f;
   for (int i = 0; i < k; ++i) {
-    float aValue = readScalar<float>(a, (row2 * (uint)k + i) * 4);
+    float aValue = readScalar<float>(a, (rowSum * (uint)k + i) * 4);
     sum += aValue * gather<float, 32>(b, (i * (uint)n + column) * 4 + lanes * 4);
   }
-  scatterIf<float, 32>(active, c, (row2 * (uint)n + column) * 4 + lanes * 4, sum);
+  scatterIf<float, 32>(active, c, (rowSum * (uint)n + column) * 4 + lanes * 4, sum);
 }

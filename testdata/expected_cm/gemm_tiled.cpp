@@ -9,6 +9,8 @@
 //   param b2d   view arg=1 pitch=4*arg4
 //   param bRows view-rows view=b2d
 //   param c     buffer arg=2
+//   param c2d   view arg=2 pitch=4*arg4
+//   param cRows view-rows view=c2d
 //   param m     value arg=3
 //   param n     value arg=4
 //   param k     value arg=5
@@ -17,13 +19,15 @@
 #include <cm/cm.h>
 #include "cl2cm_helpers.h"
 
-const int kPattern[16] = {0, 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60};
+// From the source. Sizes, and what was computed from these, do not follow a change.
+#define TILE 16
 
 // C = A * B, for row-major matrices of m x k and k x n. A group shares one tile of each in local memory.
 extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void gemm_tiled(
     SurfaceIndex a [[type("buffer_t")]], SurfaceIndex a2d [[type("image2d_media_block_t")]], int aRows,
     SurfaceIndex b [[type("buffer_t")]], SurfaceIndex b2d [[type("image2d_media_block_t")]], int bRows,
-    SurfaceIndex c [[type("buffer_t")]], int m, int n, int k) {
+    SurfaceIndex c [[type("buffer_t")]], SurfaceIndex c2d [[type("image2d_media_block_t")]], int cRows, int m, int n,
+    int k) {
   cm_slm_init(2048);
   uint tileA = cm_slm_alloc(2048);
   uint tileB = tileA + 1024;
@@ -37,27 +41,16 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void gemm_tiled(
   int row = cm_group_id(1) * 16 + ly;
   vector<int, 4> rowLanes = row + rows;
   matrix<float, 4, 16> sum = 0.0f;
-  for (int base = 0; base < k; base += 16) {
+  for (int base = 0; base < k; base += TILE) {
     vector<ushort, 4> rowBelowM = rowLanes < m;
     vector<ushort, 16> belowK = base + lanes < k;
-    matrix<float, 4, 16> aBlock;
-    if ((int)(base + 16u) <= k && row + 4 <= aRows) {
-      read(a2d, base * 4u, row, aBlock);
-    } else {
-      aBlock = readPartialBlock<float, 4, 16>(a, (row * (uint)k + base) * 4, k * 4u);
-    }
+    matrix<float, 4, 16> aBlock = readWindow<float, 4, 16>(a, a2d, aRows, k * 4u, base * 4u, row);
     writeLocalBlock<float, 64>(
         tileA, thread * 256,
         choose<float, 64>(rowBelowM.replicate<4, 1, 16, 0>(0) & belowK.replicate<4>(), aBlock, 0.0f));
     vector<ushort, 4> reachesTileB = base + lyLanes < k;
     vector<ushort, 16> columnBelowN = columnLanes < n;
-    uint partialSum = base + (uint)ly;
-    matrix<float, 4, 16> bBlock;
-    if (column + 16 <= n && (int)(partialSum + 4) <= bRows) {
-      read(b2d, column * 4u, partialSum, bBlock);
-    } else {
-      bBlock = readPartialBlock<float, 4, 16>(b, (partialSum * n + column) * 4, n * 4u);
-    }
+    matrix<float, 4, 16> bBlock = readWindow<float, 4, 16>(b, b2d, bRows, n * 4u, column * 4u, base + (uint)ly);
     writeLocalBlock<float, 64>(
         tileB, thread * 256,
         choose<float, 64>(reachesTileB.replicate<4, 1, 16, 0>(0) & columnBelowN.replicate<4>(), bBlock, 0.0f));
@@ -71,10 +64,6 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void gemm_tiled(
     }
     localBarrier();
   }
-  vector<ushort, 4> rowBelowM = rowLanes < m;
-  vector<ushort, 16> columnBelowN = columnLanes < n;
-  vector<uint, 4> cOffsets = (row * (uint)n + column) * 4 + n * 4u * rows;
-  vector<int, 16> pattern(kPattern);
-  scatterIf<float, 64>(rowBelowM.replicate<4, 1, 16, 0>(0) & columnBelowN.replicate<4>(), c,
-                       cOffsets.replicate<4, 1, 16, 0>(0) + pattern.replicate<4>(), sum);
+  writeWindow<float, 4, 16>(cm_max<int>(n, 0) - column, cm_max<int>(m, 0) - row, c, c2d, cRows, n * 4u, column * 4u,
+                            row, sum);
 }

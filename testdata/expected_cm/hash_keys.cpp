@@ -18,18 +18,18 @@ extern "C" _GENX_MAIN_ void hash_keys(SurfaceIndex keys [[type("buffer_t")]], Su
   int originX = cm_group_id(0) * 64;
   vector<long long, 64> keysBlock = readRow<long long, 64>(keys, originX * 8u);
   vector<uint, 64> state_0 = vector<int, 64>(keysBlock) ^ (int)seed;
-  vector<uint, 64> state_0_2 = state_0 * 0x7f4a7c15;
+  vector<uint, 64> state_0Product = state_0 * 0x7f4a7c15;
   vector<unsigned long long, 64> bits =
       ((vector<long long, 64>(state_0) | (((keysBlock ^ seed) >> 32) << 32)) * 0x9e3779b97f4a7c15ULL) >> 32;
   vector<uint, 64> state_1 = vector<int, 64>(bits);
+  state_0Product ^= (state_1 << 13) | (state_1 >> 19);
+  vector<uint, 64> state_0_2 = state_0Product * 0x7f4a7c15;
+  bits = ((vector<long long, 64>(state_0Product) | (bits << 32)) * 0x9e3779b97f4a7c15ULL) >> 32;
+  state_1 = vector<int, 64>(bits);
   state_0_2 ^= (state_1 << 13) | (state_1 >> 19);
   vector<uint, 64> state_0_3 = state_0_2 * 0x7f4a7c15;
-  bits = ((vector<long long, 64>(state_0_2) | (bits << 32)) * 0x9e3779b97f4a7c15ULL) >> 32;
-  state_1 = vector<int, 64>(bits);
+  state_1 = vector<int, 64>(((vector<long long, 64>(state_0_2) | (bits << 32)) * 0x9e3779b97f4a7c15ULL) >> 32);
   state_0_3 ^= (state_1 << 13) | (state_1 >> 19);
-  vector<uint, 64> state_0_4 = state_0_3 * 0x7f4a7c15;
-  state_1 = vector<int, 64>(((vector<long long, 64>(state_0_3) | (bits << 32)) * 0x9e3779b97f4a7c15ULL) >> 32);
-  state_0_4 ^= (state_1 << 13) | (state_1 >> 19);
   writeFirst<int, 64>(globalSizeX - originX, buckets, originX * 4u,
-                      vector<unsigned long long, 64>(vector<long long, 64>(state_0_4) * (long long)bucketCount) >> 32);
+                      vector<unsigned long long, 64>(vector<long long, 64>(state_0_3) * (long long)bucketCount) >> 32);
 }

@@ -11,6 +11,9 @@
 #include <cm/cm.h>
 #include "cl2cm_helpers.h"
 
+// From the source. Sizes, and what was computed from these, do not follow a change.
+#define BINS 256
+
 // Each group counts into local memory and adds its counts to the result once.
 extern "C" _GENX_MAIN_ void histogram(SurfaceIndex pixels [[type("buffer_t")]], uint count,
                                       SurfaceIndex bins [[type("buffer_t")]], int globalSizeX) {
@@ -22,7 +25,7 @@ extern "C" _GENX_MAIN_ void histogram(SurfaceIndex pixels [[type("buffer_t")]], 
   for (;;) {
     vector<int, 64> lanes(kLanes);
     vector<int, 64> iLanes = i_step + lanes;
-    running &= iLanes < 256;
+    running &= iLanes < BINS;
     if (!running.any()) break;
     writeLocalIf<int, 64>(running, groupBins, iLanes, 0);
     i_step += 64;
@@ -42,8 +45,8 @@ extern "C" _GENX_MAIN_ void histogram(SurfaceIndex pixels [[type("buffer_t")]], 
   }
   vector<ushort, 64> running2 = 1;
   for (;;) {
-    vector<uint, 64> iLanes2 = iLanes + i_step2;
-    running2 &= iLanes2 < count;
+    vector<uint, 64> iSum = iLanes + i_step2;
+    running2 &= iSum < count;
     if (!running2.any()) break;
     uint iForPixels = i + (uint)i_step2;
     vector<uchar, 64> pixelsBlock = readPartialRow<uchar, 64>(pixels, iForPixels);
@@ -63,12 +66,12 @@ extern "C" _GENX_MAIN_ void histogram(SurfaceIndex pixels [[type("buffer_t")]], 
   }
   vector<ushort, 64> running3 = 1;
   for (;;) {
-    vector<int, 64> iLanes2 = i_stepForI + lanes;
-    running3 &= iLanes2 < 256;
+    vector<int, 64> iSum = i_stepForI + lanes;
+    running3 &= iSum < BINS;
     if (!running3.any()) break;
-    vector<ushort, 64> active = running3 & (readLocalIf<int, 64>(running3, groupBins, iLanes2) != 0);
+    vector<ushort, 64> active = running3 & (readLocalIf<int, 64>(running3, groupBins, iSum) != 0);
     if (active.any()) {
-      atomicUpdate<ATOMIC_ADD, uint, 64>(active, bins, iLanes2 * 4, readLocalIf<int, 64>(active, groupBins, iLanes2));
+      atomicUpdate<ATOMIC_ADD, uint, 64>(active, bins, iSum * 4, readLocalIf<int, 64>(active, groupBins, iSum));
     }
     i_stepForI += 64;
   }

@@ -23,7 +23,7 @@ extern "C" _GENX_MAIN_ void idct_8x8(SurfaceIndex coefficients [[type("buffer_t"
   vector<short, 64> basis(kBasis);
   int originX = cm_group_id(0) * 16;
   vector<int, 16> lanes(kLanes);
-  vector<ushort, 16> reachesRows = originX + lanes < globalSizeX;
+  vector<ushort, 16> inRangeX = originX + lanes < globalSizeX;
   uint product = cm_group_id(1) * 8 * width;
   // with two fractional bits
   matrix<short, 64, 16> rows;
@@ -34,42 +34,42 @@ extern "C" _GENX_MAIN_ void idct_8x8(SurfaceIndex coefficients [[type("buffer_t"
                           coefficientsBlock.select<16, 8>(2) * 1892 + coefficientsBlock.select<16, 8>(3) * 1703 +
                           coefficientsBlock.select<16, 8>(4) * 1448 + coefficientsBlock.select<16, 8>(5) * 1138 +
                           coefficientsBlock.select<16, 8>(6) * 784 + coefficientsBlock.select<16, 8>(7) * 400;
-    rows.row(cm_min<uint>((uint)(y * 8), 63)).merge((sum + 512) >> 10, reachesRows);
+    rows.row(cm_min<uint>((uint)(y * 8), 63)).merge((sum + 512) >> 10, inRangeX);
     sum = coefficientsBlock.select<16, 8>(0) * 1448 + coefficientsBlock.select<16, 8>(1) * 1703 +
           coefficientsBlock.select<16, 8>(2) * 784 + coefficientsBlock.select<16, 8>(3) * -400 +
           coefficientsBlock.select<16, 8>(4) * -1448 + coefficientsBlock.select<16, 8>(5) * -2009 +
           coefficientsBlock.select<16, 8>(6) * -1892 + coefficientsBlock.select<16, 8>(7) * -1138;
-    rows.row(cm_min<uint>((uint)(y * 8 + 1), 63)).merge((sum + 512) >> 10, reachesRows);
+    rows.row(cm_min<uint>((uint)(y * 8 + 1), 63)).merge((sum + 512) >> 10, inRangeX);
     sum = coefficientsBlock.select<16, 8>(0) * 1448 + coefficientsBlock.select<16, 8>(1) * 1138 +
           coefficientsBlock.select<16, 8>(2) * -784 + coefficientsBlock.select<16, 8>(3) * -2009 +
           coefficientsBlock.select<16, 8>(4) * -1448 + coefficientsBlock.select<16, 8>(5) * 400 +
           coefficientsBlock.select<16, 8>(6) * 1892 + coefficientsBlock.select<16, 8>(7) * 1703;
-    rows.row(cm_min<uint>((uint)(y * 8 + 2), 63)).merge((sum + 512) >> 10, reachesRows);
+    rows.row(cm_min<uint>((uint)(y * 8 + 2), 63)).merge((sum + 512) >> 10, inRangeX);
     sum = coefficientsBlock.select<16, 8>(0) * 1448 + coefficientsBlock.select<16, 8>(1) * 400 +
           coefficientsBlock.select<16, 8>(2) * -1892 + coefficientsBlock.select<16, 8>(3) * -1138 +
           coefficientsBlock.select<16, 8>(4) * 1448 + coefficientsBlock.select<16, 8>(5) * 1703 +
           coefficientsBlock.select<16, 8>(6) * -784 + coefficientsBlock.select<16, 8>(7) * -2009;
-    rows.row(cm_min<uint>((uint)(y * 8 + 3), 63)).merge((sum + 512) >> 10, reachesRows);
+    rows.row(cm_min<uint>((uint)(y * 8 + 3), 63)).merge((sum + 512) >> 10, inRangeX);
     sum = coefficientsBlock.select<16, 8>(0) * 1448 + coefficientsBlock.select<16, 8>(1) * -400 +
           coefficientsBlock.select<16, 8>(2) * -1892 + coefficientsBlock.select<16, 8>(3) * 1138 +
           coefficientsBlock.select<16, 8>(4) * 1448 + coefficientsBlock.select<16, 8>(5) * -1703 +
           coefficientsBlock.select<16, 8>(6) * -784 + coefficientsBlock.select<16, 8>(7) * 2009;
-    rows.row(cm_min<uint>((uint)(y * 8 + 4), 63)).merge((sum + 512) >> 10, reachesRows);
+    rows.row(cm_min<uint>((uint)(y * 8 + 4), 63)).merge((sum + 512) >> 10, inRangeX);
     sum = coefficientsBlock.select<16, 8>(0) * 1448 + coefficientsBlock.select<16, 8>(1) * -1138 +
           coefficientsBlock.select<16, 8>(2) * -784 + coefficientsBlock.select<16, 8>(3) * 2009 +
           coefficientsBlock.select<16, 8>(4) * -1448 + coefficientsBlock.select<16, 8>(5) * -400 +
           coefficientsBlock.select<16, 8>(6) * 1892 + coefficientsBlock.select<16, 8>(7) * -1703;
-    rows.row(cm_min<uint>((uint)(y * 8 + 5), 63)).merge((sum + 512) >> 10, reachesRows);
+    rows.row(cm_min<uint>((uint)(y * 8 + 5), 63)).merge((sum + 512) >> 10, inRangeX);
     sum = coefficientsBlock.select<16, 8>(0) * 1448 + coefficientsBlock.select<16, 8>(1) * -1703 +
           coefficientsBlock.select<16, 8>(2) * 784 + coefficientsBlock.select<16, 8>(3) * 400 +
           coefficientsBlock.select<16, 8>(4) * -1448 + coefficientsBlock.select<16, 8>(5) * 2009 +
           coefficientsBlock.select<16, 8>(6) * -1892 + coefficientsBlock.select<16, 8>(7) * 1138;
-    rows.row(cm_min<uint>((uint)(y * 8 + 6), 63)).merge((sum + 512) >> 10, reachesRows);
+    rows.row(cm_min<uint>((uint)(y * 8 + 6), 63)).merge((sum + 512) >> 10, inRangeX);
     sum = coefficientsBlock.select<16, 8>(0) * 1448 + coefficientsBlock.select<16, 8>(1) * -2009 +
           coefficientsBlock.select<16, 8>(2) * 1892 + coefficientsBlock.select<16, 8>(3) * -1703 +
           coefficientsBlock.select<16, 8>(4) * 1448 + coefficientsBlock.select<16, 8>(5) * -1138 +
           coefficientsBlock.select<16, 8>(6) * 784 + coefficientsBlock.select<16, 8>(7) * -400;
-    rows.row(cm_min<uint>((uint)(y * 8 + 7), 63)).merge((sum + 512) >> 10, reachesRows);
+    rows.row(cm_min<uint>((uint)(y * 8 + 7), 63)).merge((sum + 512) >> 10, inRangeX);
   }
   for (int y = 0; y < 8; ++y) {
     vector<uchar, 128> pixelsBlock;

@@ -16,17 +16,17 @@ extern "C" _GENX_MAIN_ void interpreter(SurfaceIndex programs [[type("buffer_t")
                                         SurfaceIndex results [[type("buffer_t")]], int globalSizeX) {
   int originX = cm_group_id(0) * 16;
   vector<int, 16> lanes(kLanes);
-  vector<int, 16> position = originX + lanes;
+  vector<int, 16> idX = originX + lanes;
   long long lengthAsLong = length;
-  vector<long long, 16> sum = vector<long long, 16>(position) * lengthAsLong + lengthAsLong;
-  vector<int, 16> next = position * length;
+  vector<long long, 16> sum = vector<long long, 16>(idX) * lengthAsLong + lengthAsLong;
+  vector<int, 16> next = idX * length;
   vector<int, 16> accumulator = 0;
   vector<ushort, 16> label = 0;
-  vector<int, 16> accumulator2 = 0;
-  vector<ushort, 16> running = position < globalSizeX;
+  vector<int, 16> accumulator_final = 0;
+  vector<ushort, 16> running = idX < globalSizeX;
   for (;;) {
     label = (running == 0) & label;
-    accumulator2.merge(accumulator, running);
+    accumulator_final.merge(accumulator, running);
     vector<ushort, 16> active = running & (vector<long long, 16>(next) < sum);
     if (!active.any()) break;
     vector<uchar, 16> programsValue = gather<uchar, 16>(programs, next);
@@ -38,26 +38,26 @@ extern "C" _GENX_MAIN_ void interpreter(SurfaceIndex programs [[type("buffer_t")
     vector<int, 16> nextSum = next + 1;
     next.merge(next + 2, nextSum, (accumulator & 1) != 0);
     vector<ushort, 16> picksLabel = programsValue == 4;
-    vector<ushort, 16> label2 = accumulator > 10;
-    label2 = picksLabel & label2;
-    vector<int, 16> accumulator3 = choose<int, 16>(picksLabel, accumulator, accumulator ^ 5);
-    label2 = (programsValue != 3) & label2;
+    vector<ushort, 16> labelPart = accumulator > 10;
+    labelPart = picksLabel & labelPart;
+    vector<int, 16> accumulatorChoice = choose<int, 16>(picksLabel, accumulator, accumulator ^ 5);
+    labelPart = (programsValue != 3) & labelPart;
     next.merge(nextSum, picksNext3 == 0);
-    accumulator3.merge(accumulator, picksNext3);
-    label2 = (programsValue != 2) & label2;
+    accumulatorChoice.merge(accumulator, picksNext3);
+    labelPart = (programsValue != 2) & labelPart;
     next.merge(nextSum, picksNext2);
-    accumulator3.merge(-accumulator, picksNext2);
+    accumulatorChoice.merge(-accumulator, picksNext2);
     accumulator.merge(accumulator * 2, picksNext);
     // fall through
-    label2 = (picksNext == 0) & (mask == 0) & label2;
+    labelPart = (picksNext == 0) & (mask == 0) & labelPart;
     next.merge(nextSum, taken);
-    accumulator.merge(accumulator + 1, accumulator3, taken);
-    label.merge(label2, active);
-    accumulator2.merge(accumulator, active);
-    running = active & (label2 == 0);
+    accumulator.merge(accumulator + 1, accumulatorChoice, taken);
+    label.merge(labelPart, active);
+    accumulator_final.merge(accumulator, active);
+    running = active & (labelPart == 0);
     if (!running.any()) break;
   }
   // marks a program that ran to its end
-  accumulator2.merge(accumulator2 + 1000, label == 0);
-  writeFirst<int, 16>(globalSizeX - originX, results, originX * 4u, accumulator2);
+  accumulator_final.merge(accumulator_final + 1000, label == 0);
+  writeFirst<int, 16>(globalSizeX - originX, results, originX * 4u, accumulator_final);
 }

@@ -3,6 +3,8 @@
 //   kernel mandelbrot unit=16,4,1 threads=1 slm=0 args=4
 //   assume global-offset=none sizes=small
 //   param steps       buffer arg=0
+//   param steps2d     view arg=0 pitch=2*global0
+//   param stepsRows   view-rows view=steps2d
 //   param corner_x    value arg=1
 //   param corner_y    value arg=1 at=4
 //   param scale       value arg=2
@@ -16,25 +18,23 @@
 
 // Counts the steps until a point escapes.
 extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void mandelbrot(
-    SurfaceIndex steps [[type("buffer_t")]], float corner_x, float corner_y, float scale, int limit, int globalSizeX,
-    int globalSizeY) {
+    SurfaceIndex steps [[type("buffer_t")]], SurfaceIndex steps2d [[type("image2d_media_block_t")]], int stepsRows,
+    float corner_x, float corner_y, float scale, int limit, int globalSizeX, int globalSizeY) {
   int x = cm_group_id(0) * 16;
   vector<int, 16> lanes(kLanes);
   vector<int, 16> xLanes = x + lanes;
-  vector<ushort, 16> xIsBelow = xLanes < globalSizeX;
+  vector<ushort, 16> inRangeX = xLanes < globalSizeX;
   int y = cm_group_id(1) * 4;
   vector<int, 4> rows(kLanes);
   vector<int, 4> yLanes = y + rows;
-  vector<ushort, 4> yIsBelow = yLanes < globalSizeY;
-  matrix<ushort, 4, 16> active = xIsBelow.replicate<4>() & yIsBelow.replicate<4, 1, 16, 0>(0);
-  if (!active.any()) return;
+  vector<ushort, 4> inRangeY = yLanes < globalSizeY;
   vector<float, 16> c_x = corner_x + rounded<float, 16>(scale * xLanes);
   vector<float, 4> c_y = corner_y + rounded<float, 4>(scale * yLanes);
   matrix<float, 4, 16> z_x = 0.0f;
   matrix<float, 4, 16> z_y = 0.0f;
   int step = 0;
   matrix<int, 4, 16> stepLanes = 0;
-  matrix<ushort, 4, 16> running = active;
+  matrix<ushort, 4, 16> running = inRangeX.replicate<4>() & inRangeY.replicate<4, 1, 16, 0>(0);
   for (;;) {
     stepLanes.merge(step, running);
     if (step >= limit) break;
@@ -46,5 +46,6 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void mandelbrot(
     z_x = squared_x - squared_y + c_x.replicate<4>();
     ++step;
   }
-  writePartialBlock<short, 4, 16>(active, steps, (y * (uint)globalSizeX + x) * 2, globalSizeX * 2, stepLanes);
+  writeWindow<short, 4, 16>(globalSizeX - x, globalSizeY - y, steps, steps2d, stepsRows, globalSizeX * 2, x * 2, y,
+                            stepLanes);
 }

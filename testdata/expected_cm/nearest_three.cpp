@@ -94,21 +94,21 @@ inline _GENX_ void nearest_three_edge(int column, SurfaceIndex queries, SurfaceI
   vector<int, 32> lanes(kLanes);
   vector<int, 32> id = sum + lanes;
   if (sum >= globalSizeX) return;
-  vector<ushort, 32> idIsBelow = id < globalSizeX;
+  vector<ushort, 32> inRangeX = id < globalSizeX;
   matrix<int, 3, 32> distances;
-  distances.row(0).merge(0x7fffffff, idIsBelow);
-  distances.row(1).merge(0x7fffffff, idIsBelow);
-  distances.row(2).merge(0x7fffffff, idIsBelow);
+  distances.row(0).merge(0x7fffffff, inRangeX);
+  distances.row(1).merge(0x7fffffff, inRangeX);
+  distances.row(2).merge(0x7fffffff, inRangeX);
   matrix<int, 3, 32> indices;
-  indices.row(0).merge(-1, idIsBelow);
-  indices.row(1).merge(-1, idIsBelow);
-  indices.row(2).merge(-1, idIsBelow);
+  indices.row(0).merge(-1, inRangeX);
+  indices.row(1).merge(-1, inRangeX);
+  indices.row(2).merge(-1, inRangeX);
   for (int i = 0; i < count; ++i) {
     matrix<int, 2, 32> queriesFields = gatherFields<int, 2, 32>(queries, id * 8);
     vector<int, 32> delta_x = readScalar<int>(points, i * 8u) - queriesFields.row(0);
     vector<int, 32> delta_y = readScalar<int>(points, i * 8u + 4) - queriesFields.row(1);
     vector<int, 32> squared = delta_x * delta_x + delta_y * delta_y;
-    vector<ushort, 32> active = idIsBelow & (squared < distances.row(2));
+    vector<ushort, 32> active = inRangeX & (squared < distances.row(2));
     if (active.any()) {
       int slot = 2;
       vector<int, 32> slotLanes = 0;
@@ -148,5 +148,5 @@ inline _GENX_ void nearest_three_edge(int column, SurfaceIndex queries, SurfaceI
   nearestFields.row(0) = indices.row(0);
   nearestFields.row(1) = indices.row(1);
   nearestFields.row(2) = indices.row(2);
-  scatterFields<int, 3, 32>(idIsBelow, nearest, id * 12, nearestFields);
+  scatterFields<int, 3, 32>(inRangeX, nearest, id * 12, nearestFields);
 }

@@ -87,13 +87,13 @@ inline _GENX_ void nv12_to_planar_edge(int row, SurfaceIndex nv12, SurfaceIndex 
   vector<int, 32> xLanes = x + lanes;
   int y = cm_group_id(1) * 8 + row;
   vector<int, 32> product = xLanes * 2;
-  int row2 = y * 2;
+  int rowProduct = y * 2;
   vector<ushort, 32> active =
-      (xLanes < globalSizeX) & (ushort)(y < globalSizeY) & (product < width) & (ushort)(row2 < height);
+      (xLanes < globalSizeX) & (ushort)(y < globalSizeY) & (product < width) & (ushort)(rowProduct < height);
   if (!active.any()) return;
-  for (int row3 = row2; row3 < (int)(row2 + 2u); ++row3) {
-    vector<ushort, 32> nv12Value = gather<ushort, 32>(nv12, row3 * (uint)pitch + product);
-    scatterIf<short, 32>(active, planeY, row3 * (uint)width + product,
+  for (int row2 = rowProduct; row2 < (int)(rowProduct + 2u); ++row2) {
+    vector<ushort, 32> nv12Value = gather<ushort, 32>(nv12, row2 * (uint)pitch + product);
+    scatterIf<short, 32>(active, planeY, row2 * (uint)width + product,
                          vector<short, 32>(vector<uchar, 32>(nv12Value)) | ((vector<int, 32>(nv12Value) >> 8) * 256));
   }
   vector<ushort, 32> nv12Value = gather<ushort, 32>(nv12, height * (uint)pitch + (y * (uint)pitch + product));

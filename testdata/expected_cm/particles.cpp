@@ -17,9 +17,9 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void particles(
     SurfaceIndex all [[type("buffer_t")]], float world_gravity, float world_bounce, float world_timeStep,
     int globalSizeX) {
   vector<int, 64> lanes(kLanes);
-  vector<int, 64> position = cm_group_id(0) * 64 + lanes;
-  vector<ushort, 64> reachesAll = position < globalSizeX;
-  vector<int, 64> allOffsets = position * 24;
+  vector<int, 64> idX = cm_group_id(0) * 64 + lanes;
+  vector<ushort, 64> inRangeX = idX < globalSizeX;
+  vector<int, 64> allOffsets = idX * 24;
   matrix<float, 4, 64> allFields = gatherFields<float, 4, 64>(all, allOffsets);
   vector<float, 64> particle_position_x = allFields.row(0);
   vector<float, 64> particle_position_y = allFields.row(1);
@@ -39,6 +39,6 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void particles(
   allFields2.row(1) = particle_position_yForAll;
   particle_velocity_y.merge(particle_velocity_y * -world_bounce, particle_position_y < 0.0f);
   allFields2.row(3) = particle_velocity_y;
-  scatterFields<float, 4, 64>(reachesAll, all, allOffsets, allFields2);
-  scatterIf<float, 64>(reachesAll, all, allOffsetsForParticle_age, particle_age);
+  scatterFields<float, 4, 64>(inRangeX, all, allOffsets, allFields2);
+  scatterIf<float, 64>(inRangeX, all, allOffsetsForParticle_age, particle_age);
 }

@@ -1,6 +1,6 @@
-// saxpy: each thread runs a row of 64 work-items. Thread space: one group of 1 per unit, rounded up.
+// saxpy: each thread runs a row of 128 work-items. Thread space: one group of 1 per unit, rounded up.
 // cl2cm contract 2
-//   kernel saxpy unit=64,1,1 threads=1 slm=0 args=4
+//   kernel saxpy unit=128,1,1 threads=1 slm=0 args=4
 //   assume global-offset=none sizes=small
 //   param x           buffer arg=0
 //   param y           buffer arg=1
@@ -15,8 +15,8 @@
 // y = a * x + y
 extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void saxpy(
     SurfaceIndex x [[type("buffer_t")]], SurfaceIndex y [[type("buffer_t")]], float a, int count, int globalSizeX) {
-  int i = cm_group_id(0) * 64;
-  vector<float, 64> xBlock = readRow<float, 64>(x, i * 4u);
-  vector<float, 64> yBlock = readRow<float, 64>(y, i * 4u);
-  writeFirst<float, 64>(cm_max<int>(cm_min<int>(globalSizeX, count), 0) - i, y, i * 4u, yBlock + a * xBlock);
+  int i = cm_group_id(0) * 128;
+  vector<float, 128> xBlock = readRow<float, 128>(x, i * 4u);
+  vector<float, 128> yBlock = readRow<float, 128>(y, i * 4u);
+  writeFirst<float, 128>(cm_max<int>(cm_min<int>(globalSizeX, count), 0) - i, y, i * 4u, yBlock + a * xBlock);
 }

@@ -102,14 +102,14 @@ extern "C" _GENX_MAIN_ void sliding_mean(SurfaceIndex src [[type("buffer_t")]],
 // The same under masks, for threads at an edge and for rows that block messages cannot reach.
 inline _GENX_ void sliding_mean_edge(SurfaceIndex src, SurfaceIndex dst, int width, int radius, int globalSizeX) {
   vector<int, 32> lanes(kLanes);
-  vector<int, 32> position = cm_group_id(0) * 32 + lanes;
-  vector<ushort, 32> reachesDst = position < globalSizeX;
-  vector<int, 32> row = position * width;
+  vector<int, 32> idX = cm_group_id(0) * 32 + lanes;
+  vector<ushort, 32> inRangeX = idX < globalSizeX;
+  vector<int, 32> row = idX * width;
   vector<int, 32> sum = 0;
   for (int x = 0; x < cm_min<int>(radius, width); ++x) sum += gather<uchar, 32>(src, row + x);
   for (int x = 0; x < width; ++x) {
     if ((int)(x + (uint)radius) < width) sum += gather<uchar, 32>(src, row + x + radius);
     if (x > radius) sum -= gather<uchar, 32>(src, row + x - radius - 1);
-    scatterIf<uchar, 32>(reachesDst, dst, row + x, divide<int, 32>(sum, radius * 2u + 1));
+    scatterIf<uchar, 32>(inRangeX, dst, row + x, divide<int, 32>(sum, radius * 2u + 1));
   }
 }

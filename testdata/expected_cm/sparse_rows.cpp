@@ -27,14 +27,14 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void sparse_rows(
   int i_step = 0;
   vector<ushort, 32> running = rowLanes < globalSizeX;
   for (;;) {
-    vector<int, 32> i2 = i + i_step;
+    vector<int, 32> iSum = i + i_step;
     vector<int, 32> rowStartsBlock = readPartialRow<int, 32>(rowStarts, (row + 1) * 4u);
-    running &= i2 < rowStartsBlock;
+    running &= iSum < rowStartsBlock;
     if (!running.any()) break;
-    vector<int, 32> valuesOffsets = i2 * 4;
+    vector<int, 32> valuesOffsets = iSum * 4;
     vector<float, 32> valuesValue = gather<float, 32>(values, valuesOffsets);
-    vector<float, 32> sum2 = sum + valuesValue * gather<float, 32>(x, gather<int, 32>(columns, valuesOffsets) * 4);
-    sum.merge(sum2, running);
+    vector<float, 32> sumSum = sum + valuesValue * gather<float, 32>(x, gather<int, 32>(columns, valuesOffsets) * 4);
+    sum.merge(sumSum, running);
     i_step += 1u;
   }
   writeFirst<float, 32>(globalSizeX - row, y, row * 4u, sum);

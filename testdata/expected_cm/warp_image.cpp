@@ -10,6 +10,8 @@
 //   param srcHeight   image arg=0 field=height
 //   param srcPitch    image arg=0 field=row-pitch
 //   param dst         buffer arg=2
+//   param dst2d       view arg=2
+//   param dstRows     view-rows view=dst2d
 //   param dstWidth    image arg=2 field=width
 //   param dstHeight   image arg=2 field=height
 //   param dstPitch    image arg=2 field=row-pitch
@@ -25,8 +27,8 @@
 const int kFloatTurnsPerRadian[8] = {0, 683565275, -1819212470, 2131351028, 2102212464, 920167782, 1326507024,
                                      2140428522};
 
-inline _GENX_ void cl_reduce_large_angle(float a, int quarters, int stepBits, vector_ref<float, 1> result_0Out,
-                                         vector_ref<float, 1> result_1Out) {
+inline _GENX_ void cl_reduce_large_angle(float a, int quarters, int stepBits, vector_ref<float, 1> result,
+                                         vector_ref<float, 1> result2) {
   vector<int, 8> floatTurnsPerRadian(kFloatTurnsPerRadian);
   uint aBits = bitCast<uint, float>(a);
   int exponent = (aBits >> 23) - 127;
@@ -48,9 +50,9 @@ inline _GENX_ void cl_reduce_large_angle(float a, int quarters, int stepBits, ve
   int difference = 31 - shift;
   uint middle = (window_1 << (uint)shift) | ((int)(window_2 >> 1) >> difference);
   uint product = mantissa * middle;
+  uint y = (window_2 << (uint)shift) | ((int)(window_3 >> 1) >> difference);
   long long mantissaAsLong = mantissa;
-  uint low =
-      product + (int)((mantissaAsLong * ((window_2 << (uint)shift) | ((int)(window_3 >> 1) >> difference))) >> 32);
+  uint low = product + (int)((mantissaAsLong * y) >> 32);
   uint high = mantissa * (((uint)window_0 << shift) | ((int)(window_1 >> 1) >> difference)) +
               (int)((mantissaAsLong * middle) >> 32) + (int)(low < product);
   high += (low >> 31) + ((uint)quarters << 30);
@@ -61,17 +63,16 @@ inline _GENX_ void cl_reduce_large_angle(float a, int quarters, int stepBits, ve
   float trailing = (float)(int)(rest - (uint)(int)leading) + (int)low * 2.3283064e-10f;
   float r =
       fusedMultiplyAdd<float>(leading, 3.1415927f, trailing * 3.1415927f + leading * -8.742278e-08f) * 4.656613e-10f;
-  result_0Out[0] = r + (a - a);
-  result_1Out[0] = bitCast<float, uint>(steps | 0x4b400000);
+  result[0] = r + (a - a);
+  result2[0] = bitCast<float, uint>(steps | 0x4b400000);
 }
 
 inline _GENX_ float cl_cos(float x) {
   float a = absolute<float>(x);
   float count = a * 0.31830987f + 0.5f + 12582912.0f;
-  float difference = count - 12582912.0f - 0.5f;
+  float n = count - 12582912.0f - 0.5f;
   float reduced_x = fusedMultiplyAdd<float>(
-      difference, 3.430249e-15f,
-      fusedMultiplyAdd<float>(difference, 8.742278e-08f, fusedMultiplyAdd<float>(difference, -3.1415927f, a)));
+      n, 3.430249e-15f, fusedMultiplyAdd<float>(n, 8.742278e-08f, fusedMultiplyAdd<float>(n, -3.1415927f, a)));
   float reduced_y;
   if (a > 131072.0f) {
     vector<float, 1> result;
@@ -82,22 +83,23 @@ inline _GENX_ float cl_cos(float x) {
   } else {
     reduced_y = count;
   }
-  float product = reduced_x * reduced_x;
-  float sum = reduced_x +
-              reduced_x * product *
-              (((product * 2.6000166e-06f - 0.0001980709f) * product + 0.008333034f) * product - 0.16666658f);
-  float choice = sum > 1.0f ? 1.0f : sum;
-  return bitCast<float, uint>(
-      bitCast<uint, float>(choice < -1.0f ? -1.0f : choice) ^ (bitCast<uint, float>(reduced_y) << 31));
+  float xProduct = reduced_x * reduced_x;
+  float p = xProduct * 2.6000166e-06f - 0.0001980709f;
+  p = p * xProduct + 0.008333034f;
+  p = p * xProduct - 0.16666658f;
+  xProduct = reduced_x + reduced_x * xProduct * p;
+  xProduct = xProduct > 1.0f ? 1.0f : xProduct;
+  xProduct = xProduct < -1.0f ? -1.0f : xProduct;
+  uint nForCosine = bitCast<uint, float>(reduced_y);
+  return bitCast<float, uint>(bitCast<uint, float>(xProduct) ^ (nForCosine << 31));
 }
 
 inline _GENX_ float cl_sin(float x) {
   float a = absolute<float>(x);
   float count = a * 0.31830987f + 12582912.0f;
-  float difference = count - 12582912.0f;
+  float n = count - 12582912.0f;
   float reduced_x = fusedMultiplyAdd<float>(
-      difference, 3.430249e-15f,
-      fusedMultiplyAdd<float>(difference, 8.742278e-08f, fusedMultiplyAdd<float>(difference, -3.1415927f, a)));
+      n, 3.430249e-15f, fusedMultiplyAdd<float>(n, 8.742278e-08f, fusedMultiplyAdd<float>(n, -3.1415927f, a)));
   float reduced_y;
   if (a > 131072.0f) {
     vector<float, 1> result;
@@ -108,30 +110,28 @@ inline _GENX_ float cl_sin(float x) {
   } else {
     reduced_y = count;
   }
-  float product = reduced_x * reduced_x;
-  float sum = reduced_x +
-              reduced_x * product *
-              (((product * 2.6000166e-06f - 0.0001980709f) * product + 0.008333034f) * product - 0.16666658f);
-  float choice = sum > 1.0f ? 1.0f : sum;
-  return bitCast<float, uint>(bitCast<uint, float>(choice < -1.0f ? -1.0f : choice) ^
-                              (bitCast<uint, float>(reduced_y) << 31) ^ (bitCast<uint, float>(x) & 0x80000000u));
+  float xProduct = reduced_x * reduced_x;
+  float p = xProduct * 2.6000166e-06f - 0.0001980709f;
+  p = p * xProduct + 0.008333034f;
+  p = p * xProduct - 0.16666658f;
+  xProduct = reduced_x + reduced_x * xProduct * p;
+  xProduct = xProduct > 1.0f ? 1.0f : xProduct;
+  xProduct = xProduct < -1.0f ? -1.0f : xProduct;
+  uint nBits = bitCast<uint, float>(reduced_y);
+  return bitCast<float, uint>(bitCast<uint, float>(xProduct) ^ (nBits << 31) ^ (bitCast<uint, float>(x) & 0x80000000u));
 }
 
 // Rotates and zooms a picture about its centre. The host's sampler decides on filtering and on the edges.
 extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void warp_image(
     SurfaceIndex src [[type("buffer_t")]], int srcWidth, int srcHeight, int srcPitch,
-    SurfaceIndex dst [[type("buffer_t")]], int dstWidth, int dstHeight, int dstPitch, float angle, float zoom,
-    int globalSizeX, int globalSizeY) {
+    SurfaceIndex dst [[type("buffer_t")]], SurfaceIndex dst2d [[type("image2d_media_block_t")]], int dstRows,
+    int dstWidth, int dstHeight, int dstPitch, float angle, float zoom, int globalSizeX, int globalSizeY) {
   int position_x = cm_group_id(0) * 16;
   vector<int, 16> lanes(kLanes);
   vector<int, 16> position_xLanes = position_x + lanes;
-  vector<ushort, 16> position_xIsBelow = position_xLanes < globalSizeX;
   int position_y = cm_group_id(1) * 2;
   vector<int, 2> rows(kLanes);
   vector<int, 2> position_yLanes = position_y + rows;
-  vector<ushort, 2> position_yIsBelow = position_yLanes < globalSizeY;
-  matrix<ushort, 2, 16> active = position_xIsBelow.replicate<2>() & position_yIsBelow.replicate<2, 1, 16, 0>(0);
-  if (!active.any()) return;
   vector<float, 16> offset_x = (position_xLanes + 0.5f) / (float)dstWidth - 0.5f;
   vector<float, 2> offset_y = (position_yLanes + 0.5f) / (float)dstHeight - 0.5f;
   float result = cl_cos(angle);
@@ -147,25 +147,16 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void warp_image(
                                     0.5f;
   matrix<float, 2, 16> srcOffsetsForDst = cm_rndd<float>(srcOffsets);
   matrix<int, 2, 16> srcOffsets2 = srcOffsetsForDst;
-  matrix<float, 2, 16> srcOffsets3 = rounded<float, 32>(
-      absolute<float, 32>(sum2 - rounded<float, 32>(roundToEven<float, 32>(sum2 * 0.5f) * 2.0f)) * (float)srcHeight) -
-                                     0.5f;
-  matrix<float, 2, 16> srcOffsets4 = cm_rndd<float>(srcOffsets3);
-  matrix<int, 2, 16> srcOffsets5 = srcOffsets4;
-  matrix<int, 2, 16> srcOffsets6 = cm_min<int>(cm_max<int>(srcOffsets5, 0), srcHeight - 1) * srcPitch;
-  matrix<int, 2, 16> srcOffsets7 = cm_min<int>(cm_max<int>(srcOffsets2, 0), srcWidth - 1) * 4;
-  matrix<uint, 2, 16> srcValue = gather<uint, 32>(src, srcOffsets6 + srcOffsets7);
-  matrix<int, 2, 16> srcOffsets8 = cm_min<int>(cm_max<int>(srcOffsets2 + 1, 0), srcWidth - 1) * 4;
-  matrix<uint, 2, 16> srcForDst = gather<uint, 32>(src, srcOffsets6 + srcOffsets8);
-  matrix<int, 2, 16> srcOffsets9 = cm_min<int>(cm_max<int>(srcOffsets5 + 1, 0), srcHeight - 1) * srcPitch;
-  matrix<uint, 2, 16> srcValue2 = gather<uint, 32>(src, srcOffsets9 + srcOffsets7);
-  matrix<uint, 2, 16> srcValue3 = gather<uint, 32>(src, srcOffsets9 + srcOffsets8);
-  position_xIsBelow = position_xLanes < dstWidth;
-  position_yIsBelow = position_yLanes < dstHeight;
-  active &= position_xIsBelow.replicate<2>() & position_yIsBelow.replicate<2, 1, 16, 0>(0);
-  if (!active.any()) return;
   matrix<float, 2, 16> difference = srcOffsets - srcOffsetsForDst;
-  matrix<float, 2, 16> difference2 = srcOffsets3 - srcOffsets4;
+  srcOffsets = rounded<float, 32>(
+      absolute<float, 32>(sum2 - rounded<float, 32>(roundToEven<float, 32>(sum2 * 0.5f) * 2.0f)) * (float)srcHeight) -
+               0.5f;
+  srcOffsetsForDst = cm_rndd<float>(srcOffsets);
+  matrix<int, 2, 16> srcOffsets3 = srcOffsetsForDst;
+  matrix<float, 2, 16> difference2 = srcOffsets - srcOffsetsForDst;
+  matrix<int, 2, 16> srcOffsets4 = cm_min<int>(cm_max<int>(srcOffsets3, 0), srcHeight - 1) * srcPitch;
+  matrix<int, 2, 16> srcOffsets5 = cm_min<int>(cm_max<int>(srcOffsets2, 0), srcWidth - 1) * 4;
+  matrix<uint, 2, 16> srcValue = gather<uint, 32>(src, srcOffsets4 + srcOffsets5);
   matrix<float, 2, 16> difference3 = 1.0f - difference;
   matrix<float, 2, 16> difference4 = 1.0f - difference2;
   matrix<float, 2, 16> product2 = difference3 * difference4;
@@ -173,32 +164,38 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void warp_image(
   matrix<float, 2, 16> product4 = matrix<float, 2, 16>((srcValue >> 8) & 255) * product2;
   matrix<float, 2, 16> product5 = matrix<float, 2, 16>((srcValue >> 16) & 255) * product2;
   matrix<float, 2, 16> product6 = matrix<float, 2, 16>(srcValue >> 24) * product2;
-  matrix<float, 2, 16> converted = (srcForDst >> 8) & 255;
-  matrix<float, 2, 16> converted2 = (srcForDst >> 16) & 255;
+  matrix<int, 2, 16> srcOffsets6 = cm_min<int>(cm_max<int>(srcOffsets2 + 1, 0), srcWidth - 1) * 4;
+  srcValue = gather<uint, 32>(src, srcOffsets4 + srcOffsets6);
+  matrix<float, 2, 16> converted = (srcValue >> 8) & 255;
+  matrix<float, 2, 16> converted2 = (srcValue >> 16) & 255;
   matrix<float, 2, 16> product7 = difference * difference4;
+  matrix<int, 2, 16> srcOffsets7 = cm_min<int>(cm_max<int>(srcOffsets3 + 1, 0), srcHeight - 1) * srcPitch;
+  matrix<uint, 2, 16> srcForDst = gather<uint, 32>(src, srcOffsets7 + srcOffsets5);
   matrix<float, 2, 16> product8 = difference3 * difference2;
+  matrix<uint, 2, 16> srcValue2 = gather<uint, 32>(src, srcOffsets7 + srcOffsets6);
   matrix<float, 2, 16> product9 = difference * difference2;
   matrix<uchar, 2, 64> dstBlock;
-  dstBlock.select<2, 1, 16, 4>(0, 0) = cm_rnde<uchar>((product3 + matrix<float, 2, 16>(srcForDst & 255) * product7 +
-                                                       matrix<float, 2, 16>(srcValue2 & 255) * product8 +
-                                                       matrix<float, 2, 16>(srcValue3 & 255) * product9) *
+  dstBlock.select<2, 1, 16, 4>(0, 0) = cm_rnde<uchar>((product3 + matrix<float, 2, 16>(srcValue & 255) * product7 +
+                                                       matrix<float, 2, 16>(srcForDst & 255) * product8 +
+                                                       matrix<float, 2, 16>(srcValue2 & 255) * product9) *
                                                       0.003921569f * 255.0f,
                                                       SAT);
   dstBlock.select<2, 1, 16, 4>(0, 1) = cm_rnde<uchar>((product4 + converted * product7 +
-                                                       matrix<float, 2, 16>((srcValue2 >> 8) & 255) * product8 +
-                                                       matrix<float, 2, 16>((srcValue3 >> 8) & 255) * product9) *
+                                                       matrix<float, 2, 16>((srcForDst >> 8) & 255) * product8 +
+                                                       matrix<float, 2, 16>((srcValue2 >> 8) & 255) * product9) *
                                                       0.003921569f * 255.0f,
                                                       SAT);
   dstBlock.select<2, 1, 16, 4>(0, 2) = cm_rnde<uchar>((product5 + converted2 * product7 +
-                                                       matrix<float, 2, 16>((srcValue2 >> 16) & 255) * product8 +
-                                                       matrix<float, 2, 16>((srcValue3 >> 16) & 255) * product9) *
+                                                       matrix<float, 2, 16>((srcForDst >> 16) & 255) * product8 +
+                                                       matrix<float, 2, 16>((srcValue2 >> 16) & 255) * product9) *
                                                       0.003921569f * 255.0f,
                                                       SAT);
-  dstBlock.select<2, 1, 16, 4>(0, 3) = cm_rnde<uchar>((product6 + matrix<float, 2, 16>(srcForDst >> 24) * product7 +
-                                                       matrix<float, 2, 16>(srcValue2 >> 24) * product8 +
-                                                       matrix<float, 2, 16>(srcValue3 >> 24) * product9) *
+  dstBlock.select<2, 1, 16, 4>(0, 3) = cm_rnde<uchar>((product6 + matrix<float, 2, 16>(srcValue >> 24) * product7 +
+                                                       matrix<float, 2, 16>(srcForDst >> 24) * product8 +
+                                                       matrix<float, 2, 16>(srcValue2 >> 24) * product9) *
                                                       0.003921569f * 255.0f,
                                                       SAT);
-  writePartialBlock<uchar, 2, 64>(active.replicate<32, 1, 4, 0>(0, 0), dst,
-                                  position_y * (uint)dstPitch + position_x * 4u, dstPitch, dstBlock);
+  writeWindow<uchar, 2, 16, 4>(cm_min<int>(globalSizeX, dstWidth) - position_x,
+                               cm_min<int>(globalSizeY, dstHeight) - position_y, dst, dst2d, dstRows, dstPitch,
+                               position_x * 4u, position_y, dstBlock);
 }

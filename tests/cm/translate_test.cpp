@@ -55,7 +55,7 @@ kernel void sample(read_only image2d_t image, sampler_t how, local float* tile, 
 
 TEST_F(Translate, BoxFilterIsOneReadAndSharesItsRowSums) {
   const std::string text = mainPath("box_filter_rgb");
-  EXPECT_EQ(count(text, "readTile<"), 1);
+  EXPECT_EQ(count(text, "readClamped<"), 1);
   EXPECT_EQ(count(text, ".select<"), 6);
   EXPECT_THAT(text, Not(HasSubstr("gather")));
   EXPECT_LT(std::ranges::count(text, '\n'), 40);
@@ -88,12 +88,48 @@ TEST_F(Translate, FieldsAndLocalArraysKeepTheirNames) {
   for (const char* name : {"info_width = ", "info_gain =", "(staged, "}) EXPECT_THAT(text, HasSubstr(name));
 }
 
+TEST_F(Translate, FunctionsArraysAndNumbersKeepTheirNames) {
+  const std::string text = translate(R"(#define GAIN 1.5f
+    enum { kBias = 12 };
+    float walk(global const float* next, float at, int count, float scale) {
+      for (int i = 0; i < count; ++i) at = next[(int)at] * scale + 1;
+      return at;
+    }
+    kernel void k(global const float* in, global float* out, int n) {
+      int x = get_global_id(0);
+      float taps[12];
+      for (int i = 0; i < 12; ++i) taps[i] = in[x + i * n];
+      for (int round = 0; round < n; ++round)
+        for (int i = 0; i < 12; ++i) taps[i] = taps[i] * GAIN + round;
+      for (int i = 0; i < 12; ++i) out[x + i * n] = taps[i];
+      out[x] = walk(in, taps[1], n + kBias, 0.25f) - walk(in, taps[2], n * 3, 0.75f);
+    })",
+                                     {"--tile=8"})
+                               .out;
+  for (const char* word : {"#define GAIN 1.5f", "* GAIN", "const int kBias = 12;", "taps.row(", "walk(taps.row(1)"})
+    EXPECT_THAT(text, HasSubstr(word));
+  EXPECT_EQ(count(text, "inline _GENX_"), 1);
+}
+
+TEST_F(Translate, TheComponentsOfAVectorStayTogether) {
+  const std::string text =
+      translate(R"(kernel void k(global const float4* in, global float4* out, global int* at, int n) {
+      int x = get_global_id(0);
+      float4 sum = 0;
+      for (int i = 0; i < n; ++i) sum += in[at[x] + i * n];
+      out[at[x]] = sum;
+    })")
+          .out;
+  EXPECT_THAT(text, HasSubstr("sum += "));
+  EXPECT_THAT(text, Not(HasSubstr("sum_x")));
+}
+
 TEST_F(Translate, KeepsCommentsAndTakesBuildOptions) {
   const CommandResult result = translate(kTwoKernels, {"-D", "FACTOR=77", "--kernel", "twice", "-cl-std=CL1.2"});
   ASSERT_EQ(result.status, 0) << result.err;
   EXPECT_THAT(result.out, HasSubstr("// Doubles each value.\nextern \"C\" _GENX_MAIN_ void twice("));
   EXPECT_THAT(result.out, HasSubstr("// The only step."));
-  EXPECT_THAT(result.out, HasSubstr("* 77"));
+  EXPECT_THAT(result.out, HasSubstr("#define FACTOR 77"));
   EXPECT_THAT(result.out, HasSubstr("#include <cm/cm.h>\n#include \"cl2cm_helpers.h\"\n"));
   EXPECT_EQ(count(result.out, "cl2cm contract"), 1);
 }
@@ -122,7 +158,7 @@ TEST_F(Translate, OnlyATileNarrowsLockStep) {
     out[get_global_id(0)] = near[get_local_id(0) ^ 8];
   })";
   const CommandResult wide = translate(source, {"--local-size", "64"});
-  EXPECT_THAT(wide.out, HasSubstr("unit=64,1,1 threads=2 "));
+  EXPECT_THAT(wide.out, HasSubstr("unit=64,1,1 threads=1 "));
   EXPECT_THAT(wide.err, Not(HasSubstr("lock-step")));
   const CommandResult narrow = translate(source, {"--local-size", "64", "--tile", "8x1"});
   EXPECT_THAT(narrow.out, HasSubstr("unit=64,1,1 threads=8 "));
@@ -288,6 +324,15 @@ TEST_F(Translate, BadInputLeavesTheOutputWhole) {
     EXPECT_THAT(result.err, HasSubstr(fault.message));
     EXPECT_EQ(readFile(folder_ + "/out.cpp"), "edited by hand");
   }
+}
+
+TEST_F(Translate, ReportLeavesOutMasksAndBlocksThatAreNotPrinted) {
+  const std::vector<std::string> options = {"--report", "-o", "out.cpp"};
+  const CommandResult window = translate(testdata("soften"), options);
+  EXPECT_THAT(window.out, HasSubstr("2 by blocks"));
+  EXPECT_THAT(window.out, Not(HasSubstr("under masks")));
+  const CommandResult inRegisters = translate(testdata("scan"), options);
+  EXPECT_EQ(count(inRegisters.out, "one block read"), 1);
 }
 
 TEST_F(Translate, ReportNamesLinesCausesAndRegisters) {

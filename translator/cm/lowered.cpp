@@ -12,6 +12,8 @@ namespace {
 constexpr unsigned kLargestBlockMessage = 128;
 constexpr unsigned kLargestMediaMessage = 256;
 constexpr unsigned kWidestMediaMessage = 64;
+// Of a window's test for edges, beyond what a test for the whole thread would take.
+constexpr double kTestCycles = 8;
 
 // Each object starts on an oword.
 uint32_t endOf(const std::optional<ir::Placement>& place, ir::Placement::Kind kind) {
@@ -25,12 +27,29 @@ double cyclesOf(const devices::CostModel& model, const ir::Instruction& in) {
     const ir::Type data = in.dataType();
     if (!ir::hasTrait(in.op, ir::kBlock)) return model.scattered(data, in.isStore());
     const auto* owords = std::get_if<ir::OwordAttrs>(&in.attrs);
-    if (owords == nullptr) return model.block(data, in.isStore());
+    const bool isWindow = in.op == ir::Op::LoadWindow || in.op == ir::Op::StoreWindow;
+    if (isWindow && !in.as<ir::WindowAttrs>().view)
+      return kTestCycles + data.rows * model.block({data.scalar, 1, data.cols}, in.isStore());
+    // Rows of several media blocks that do not fill them are put together piece by piece.
+    const unsigned rowBytes = data.cols * ir::bytesOf(data.scalar);
+    const bool isPieced = rowBytes > kWidestMediaMessage && rowBytes % kWidestMediaMessage != 0;
+    if (owords == nullptr)
+      return model.block(data, in.isStore()) + (isWindow ? kTestCycles : 0) + (isPieced ? 6 * data.rows : 0);
     const bool shiftsOrTests = owords->form == ir::OwordForm::Partial && !asCountedMask(in.operands[ir::kMaskOperand]);
     return data.rows * model.block({data.scalar, 1, data.cols}, in.isStore()) +
            (shiftsOrTests ? 2 * model.plainOperation(data) : 0);
   }
-  // Regions and counted masks cost no instruction of their own.
+  if (in.op == ir::Op::Barrier) return 2 * kTestCycles;
+  if (in.op == ir::Op::PrefixSum) return 3 * model.plainOperation(in.result()->type);
+  if (in.op == ir::Op::Select && asCountedSelect(in)) return kTestCycles;
+  if (in.op == ir::Op::Shuffle && isHardTransposition(in))
+    return model.plainOperation(in.result()->type) * (std::bit_width(in.result()->type.rows) / 2U);
+  if (in.op == ir::Op::Shuffle && in.pattern().size() > 1 && in.result()->type.cols > 1) {
+    const int32_t stride = in.pattern()[1] - in.pattern()[0];
+    if (stride > 4 && std::has_single_bit<unsigned>(stride)) return 2 * model.plainOperation(in.result()->type);
+    return stride > 0 && in.pattern()[0] >= 0 && !std::has_single_bit<unsigned>(stride) ? in.result()->type.count() : 0;
+  }
+  // Other regions and counted masks cost no instruction of their own.
   if (ir::hasTrait(in.op, ir::kElementwise))
     return asCountedMask(in.result()) ? 0 : model.operation(in, in.operands.back()->type);
   return in.op == ir::Op::Any || in.op == ir::Op::Insert ? 2 * model.plainOperation(in.operands.back()->type) : 0;
@@ -42,7 +61,7 @@ double cyclesOf(const devices::CostModel& model, const ir::Module& module, const
   for (const auto& in : block.instructions) {
     for (const auto& nested : in->blocks) {
       cycles += (in->op == ir::Op::Loop ? kUsualTrips : 1) * cyclesOf(model, module, *nested);
-      if (in->isInteriorTest()) break;
+      if (in->isInteriorTest() || (in->op == ir::Op::If && in->operands[0]->isOp(ir::Op::Precondition))) break;
     }
     cycles += in->op == ir::Op::Call
                   ? cyclesOf(model, module, *module.findFunction(in->as<ir::CallAttrs>().callee)->body)
@@ -90,6 +109,27 @@ bool isOneMessage(const ir::Instruction& access) {
       owords != nullptr && (owords->form == ir::OwordForm::DwordAligned || owords->form == ir::OwordForm::Aligned);
   return isAligned && data.rows == 1 && std::has_single_bit(rowBytes) && rowBytes >= 16 &&
          rowBytes <= kLargestBlockMessage;
+}
+
+std::optional<CountedMask> asCountedSelect(const ir::Instruction& select) {
+  const std::optional<CountedMask> counted =
+      select.op == ir::Op::Select ? asCountedMask(select.operands[0]) : std::nullopt;
+  const ir::Type type = select.result()->type;
+  const bool fits = counted && counted->fields == 1 && type.cols % 16 == 0 && type.cols > 64 &&
+                    type.scalar != ir::Scalar::Bool && select.operands[2]->isSplat();
+  return fits ? counted : std::nullopt;
+}
+
+bool isHardTransposition(const ir::Instruction& shuffle) {
+  const ir::Type from = shuffle.operands[0]->type;
+  if (shuffle.op != ir::Op::Shuffle || shuffle.operands.size() != 1 ||
+      (from.rows == from.cols && ir::bytesOf(from.scalar) > 1) || from.rows < 8 || from.cols < 8 ||
+      !std::has_single_bit(from.count()) || shuffle.result()->type != ir::Type(from.scalar, from.cols, from.rows))
+    return false;
+  for (int i = 0; i < std::ssize(shuffle.pattern()); ++i) {
+    if (shuffle.pattern()[i] != i % from.rows * from.cols + i / from.rows) return false;
+  }
+  return true;
 }
 
 bool readsSigned(const ir::Instruction& instruction, analysis::Scalars& scalars) {

@@ -10,6 +10,12 @@ namespace cl2cm::cm {
 // Whether a block access to a surface is exactly one message.
 bool isOneMessage(const ir::Instruction& access);
 
+// Of a select that replaces the end of a long row by a constant.
+std::optional<CountedMask> asCountedSelect(const ir::Instruction& select);
+
+// Whether a shuffle turns a matrix in a way that compilers would do element by element.
+bool isHardTransposition(const ir::Instruction& shuffle);
+
 // Whether an operation reads its operands as signed. A right shift of what is never negative may, which spares casts.
 bool readsSigned(const ir::Instruction& instruction, analysis::Scalars& scalars);
 

@@ -4,6 +4,7 @@
 
 #include "translator/cm/printing/any_width.h"
 #include "translator/cm/printing/function_printer.h"
+#include "translator/cm/printing/restore_calls.h"
 #include "translator/cm/report/remarks.h"
 
 namespace cl2cm::cm {
@@ -21,15 +22,20 @@ std::string describe(const passes::SimdKernel& simd, const CmContract& contract)
   return fmt::format("{}: each thread runs {} work-items. Thread space: {}.", simd.signature().name, items, space);
 }
 
-KernelSummary addKernel(CmFile& file, const LoweredKernel& kernel, const std::string& name) {
-  file.names.startKernel();
-  KernelContext context{kernel, file, Interface(kernel, file.names), {}};
+KernelSummary summarize(const LoweredKernel& kernel) {
   KernelSummary summary{.signature = kernel.simd.signature(),
                         .files = kernel.simd.module.files,
                         .gang = kernel.simd.plan.gang,
                         .lockStep = kernel.lockStep,
                         .device = kernel.simd.options.device,
                         .peakBytes = kernel.peakBytes};
+  describeAccesses(kernel, summary);
+  return summary;
+}
+
+void addKernel(CmFile& file, const LoweredKernel& kernel, const std::string& name, KernelSummary& summary) {
+  file.names.startKernel();
+  KernelContext context{kernel, file, Interface(kernel, file.names), {}};
   std::optional<Definition> edge;
   for (const ir::Function* function : kernel.functions) {
     ir::walk(*function->body, [&](const ir::Instruction& in) {
@@ -51,8 +57,6 @@ KernelSummary addKernel(CmFile& file, const LoweredKernel& kernel, const std::st
     context.callees[function->name] = std::move(callee);
   }
   summary.contract = context.interface.contract(name);
-  describeAccesses(kernel, summary);
-  return summary;
 }
 
 }  // namespace
@@ -61,12 +65,17 @@ Translation translate(std::vector<LoweredKernel> lowered, const TranslateOptions
   CmFile file(options);
   std::vector<std::string> names;
   for (const LoweredKernel& kernel : lowered) names.push_back(file.names.global(kernel.simd.signature().name));
+  Translation translation;
+  for (LoweredKernel& kernel : lowered) {
+    translation.kernels.push_back(summarize(kernel));
+    restoreCalls(kernel);
+  }
   generalizeWidths(lowered);
 
-  Translation translation;
   Writer writer;
   for (size_t i = 0; i < lowered.size(); ++i) {
-    const CmContract& contract = translation.kernels.emplace_back(addKernel(file, lowered[i], names[i])).contract;
+    addKernel(file, lowered[i], names[i], translation.kernels[i]);
+    const CmContract& contract = translation.kernels[i].contract;
     writer.comment(describe(lowered[i].simd, contract));
     writer.verbatim(formatCmContract(contract) + "\n");
   }

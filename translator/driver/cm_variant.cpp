@@ -7,6 +7,7 @@
 
 #include "common/system/settings.h"
 #include "translator/devices/gpus.h"
+#include "translator/driver/cm_form.h"
 #include "translator/driver/program.h"
 #include "translator/gpu/emulator_compiler.h"
 #include "translator/ir/error.h"
@@ -34,24 +35,14 @@ GpuTarget gpuOf(const VariantTarget& target) {
   return exact;
 }
 
-// The algorithm stands once, unless a second version for the interior is clearly faster.
 cm::LoweredKernel lowerForReaders(const ir::Module& program, const KernelChoice& kernel, const VariantTarget& target) {
-  constexpr double kLeastGain = 1.08;
   passes::PassOptions options =
       passOptions(target.name.empty() ? devices::intelGpu() : devices::deviceOf(gpuOf(target)), target);
   options.forReaders = true;
   // Emulators stand in for no GPU in particular, and their CM should run on each.
   options.device.hasSampler &= target.kind == TargetKind::GpuBinary || target.kind == TargetKind::CmText;
   if (kernel.tile[0] != 0) options.forcedGang = {kernel.tile[0], std::max(1U, kernel.tile[1])};
-  cm::LoweredKernel planned = cm::lowerForCm(lower(program, kernel.name, kernel.specialization, options));
-  if (planned.simd.module.findFunction(ir::Role::Edge) == nullptr) return planned;
-  try {
-    cm::LoweredKernel one =
-        cm::lowerForCm(lower(program, kernel.name, kernel.specialization, options, passes::Versions::One));
-    return cm::mainPathCycles(one) <= kLeastGain * cm::mainPathCycles(planned) ? std::move(one) : std::move(planned);
-  } catch (const ir::CompileError&) {
-    return planned;  // with masks, a value of the whole gang no longer fits the registers
-  }
+  return lowerInBestForm(program, kernel.name, kernel.specialization, options);
 }
 
 // The planner cannot foresee whole blocks and unrolled loops. The back end needs a few registers for its

@@ -11,6 +11,7 @@
 #include "common/system/settings.h"
 #include "translator/cm/lowered.h"
 #include "translator/driver/build_units.h"
+#include "translator/driver/cm_form.h"
 #include "translator/driver/cpu_variant.h"
 #include "translator/driver/program.h"
 #include "translator/driver/subcommands.h"
@@ -93,7 +94,7 @@ class SurveyServer {
     } else {
       passes::PassOptions options = passOptions(devices::intelGpu(), target);
       options.forReaders = true;
-      variant.kernel = std::move(cm::lowerForCm(lower(program.module, request.kernel, specialization, options)).simd);
+      variant.kernel = std::move(lowerInBestForm(program.module, request.kernel, specialization, options).simd);
     }
     variant.report =
         survey::describePlan(variant.kernel, assembly, [&](uint32_t file) { return sourceOf(program, file); });

@@ -326,6 +326,11 @@ void lowerToGenX(llvm::Module& module, const CmSource& source, const GpuTarget& 
       function.deleteBody();
       llvm::IRBuilder<>(BasicBlock::Create(module.getContext(), "", &function)).CreateRetVoid();
     }
+    if (!emptied.empty() && name == StringRef("usually")) {
+      function.deleteBody();
+      llvm::IRBuilder<>(BasicBlock::Create(module.getContext(), "", &function))
+          .CreateRet(llvm::ConstantInt::get(function.getReturnType(), 1));
+    }
     function.setComdat(nullptr);
     function.setLinkage(llvm::GlobalValue::InternalLinkage);
     function.removeFnAttr(llvm::Attribute::NoInline);

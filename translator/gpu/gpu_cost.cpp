@@ -109,7 +109,10 @@ GpuCost cmCost(const CmSource& source, const CmContract& contract, const GpuTarg
   const double items = contract.lanes != 0 ? contract.lanes : 1.0 * x * y * z / contract.threadsPerGroup;
   const GpuCost all = countAssembly(assemblyOf(whole, contract.kernel).text, items);
   const std::string edge = contract.kernel + "_edge";
-  if (!contains(source.text, edge) && !contains(source.text, "writeFirst")) return all;
+  const auto mentions = [&](const std::string& word) { return contains(source.text, word); };
+  if (std::ranges::none_of(std::array<std::string, 6>{edge, "First<", "Window<", "Corner<", "Clamped", "PartialBlock<"},
+                           mentions))
+    return all;
   const GpuBinary interior = compileForGpu({source.name, source.text, {contract}}, target, true, edge);
   GpuCost cost = countAssembly(assemblyOf(interior, contract.kernel).text, items);
   cost.registers = all.registers;

@@ -119,6 +119,8 @@ unsigned usedBits(const Value* value, const llvm::DataLayout& layout) {
 Value* withoutRoundTrip(Instruction& in) {
   Value* narrow = nullptr;
   Value* wide = nullptr;
+  // The round trip is what keeps a sum of pixels in words until it is divided.
+  if (llvm::any_of(in.users(), [](Value* user) { return match(user, m_Shr(m_Value(), m_Value())); })) return nullptr;
   return match(&in, m_ZExt(m_Value(narrow))) && match(narrow, m_Trunc(m_Value(wide))) &&
                  wide->getType() == in.getType() &&
                  usedBits(wide, in.getDataLayout()) <= narrow->getType()->getScalarSizeInBits()

@@ -88,12 +88,14 @@ bool changePitch(analysis::LanePattern& pattern, const Polynomial& pitch) {
 }  // namespace
 
 BlockPlan::BlockPlan(const PassContext& context, const Function& function, const analysis::LaneShapes& shapes,
-                     analysis::Scalars& scalars, analysis::GangShape gang)
+                     analysis::Scalars& scalars, analysis::GangShape gang, const WindowPlan& windows)
     : context_(context),
       shapes_(shapes),
       scalars_(scalars),
       patterns_(shapes, scalars, gang),
-      isEdge_(function.role == Role::Edge) {
+      windows_(windows),
+      isEdge_(function.role == Role::Edge),
+      readsAhead_(readsAhead(context, function)) {
   planBlock(*function.body);
 }
 
@@ -106,7 +108,7 @@ void BlockPlan::planBlock(const Block& block) {
   std::vector<Family> open;
   size_t order = 0;
   for (const auto& instruction : block.instructions) {
-    if (instruction->isPure() || instruction->op == Op::Variable) continue;
+    if (instruction->isPure() || instruction->op == Op::Variable || windows_.tapOf(*instruction) != nullptr) continue;
     std::optional<Candidate> candidate;
     const bool isPlain = instruction->op == Op::Load || instruction->op == Op::Store;
     if (isPlain && !isFlat(*instruction) && shapes_.of(instruction->operands[kBaseOperand]) == kUniform &&
@@ -238,9 +240,14 @@ bool BlockPlan::conflict(const Instruction& a, const Instruction& b) {
          (distance.constantTerm() < elementBytes(a) && -distance.constantTerm() < elementBytes(b));
 }
 
+bool BlockPlan::needsMask(const Instruction& access) const {
+  const bool mayReadAhead =
+      readsAhead_ && access.access().unchanging && access.operands[kBaseOperand]->isOp(Op::Buffer);
+  return shapes_.controlOf(*access.parent) != kUniform && !mayReadAhead;
+}
+
 bool BlockPlan::sharesOverlaps(const Instruction& access) const {
-  return context_.device.hasRegions && context_.device.hasSurfaces && access.op == Op::Load &&
-         shapes_.controlOf(*access.parent) == kUniform &&
+  return context_.device.hasRegions && context_.device.hasSurfaces && access.op == Op::Load && !needsMask(access) &&
          (access.space() == Space::Global || access.space() == Space::Constant);
 }
 
@@ -269,6 +276,8 @@ void BlockPlan::cluster(std::vector<Candidate> members) {
   std::ranges::sort(members, {},
                     [](const Candidate& member) { return std::tuple(member.row, member.byte, member.order); });
   const Instruction& first = *members.front().access;
+  // Whoever forces a tile sees whether it fits.
+  const int64_t maxSharedBytes = context_.kernel.options.forcedGang ? context_.device.maxValueBytes() : kMaxSharedBytes;
   for (std::span<const Candidate> rest = members; !rest.empty();) {
     // Interleaved neighbours, which use different elements.
     size_t count = 1;
@@ -282,7 +291,7 @@ void BlockPlan::cluster(std::vector<Candidate> members) {
     for (size_t wider = rest.size(); !block && wider > count && sharesOverlaps(first) && !prefersRows; --wider) {
       if (wider < rest.size() && rest[wider].row == rest[wider - 1].row && rest[wider].row != rest[0].row) continue;
       block = formBlock(rest.first(wider));
-      if (block && block->type.count() * elementBytes(first) > kMaxSharedBytes) block.reset();
+      if (block && block->type.count() * elementBytes(first) > maxSharedBytes) block.reset();
     }
     if (!block && !prefersFields(rest.first(count))) block = formBlock(rest.first(count));
     for (size_t fewer = std::min(count, kMaxFields); !block && fewer > 1; --fewer)
@@ -339,7 +348,7 @@ std::optional<BlockAccess> BlockPlan::formBlock(std::span<const Candidate> membe
 
   const int64_t used = rows * cols - std::ranges::count(userOf, -1);
   const bool isMasked = shapes_.controlOf(*first.parent) != kUniform;
-  if ((first.op == Op::Store || isMasked) && sharedByLanes) return std::nullopt;
+  if ((first.op == Op::Store || needsMask(first)) && sharedByLanes) return std::nullopt;
   // One permute spreads a register's elements out, and a mask keeps the gaps between them.
   const bool storesGaps =
       context_.device.narrowestPermute != 0 && size >= context_.device.narrowestPermute && !isEdge_ && rows == 1;

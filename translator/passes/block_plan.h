@@ -6,6 +6,7 @@
 
 #include "translator/analysis/lane_patterns.h"
 #include "translator/passes/passes.h"
+#include "translator/passes/window_plan.h"
 
 namespace cl2cm::passes {
 
@@ -32,7 +33,7 @@ struct BlockAccess {
 class BlockPlan {
  public:
   BlockPlan(const PassContext& context, const ir::Function& function, const analysis::LaneShapes& shapes,
-            analysis::Scalars& scalars, analysis::GangShape gang);
+            analysis::Scalars& scalars, analysis::GangShape gang, const WindowPlan& windows);
 
   // Null for an access that stays scalar or gathers.
   const BlockAccess* blockOf(const ir::Instruction& access) const;
@@ -57,6 +58,7 @@ class BlockPlan {
   bool joinAsItIs(Family& family, Candidate& candidate);
   void pass(Family& family, const ir::Instruction& instruction);
   bool conflict(const ir::Instruction& a, const ir::Instruction& b);
+  bool needsMask(const ir::Instruction& access) const;
   bool sharesOverlaps(const ir::Instruction& access) const;
   bool hasRowPerLane(const Candidate& member) const;
   bool prefersFields(std::span<const Candidate> members) const;
@@ -69,7 +71,9 @@ class BlockPlan {
   const analysis::LaneShapes& shapes_;
   analysis::Scalars& scalars_;
   analysis::LanePatterns patterns_;
+  const WindowPlan& windows_;
   bool isEdge_;
+  bool readsAhead_;
   std::deque<BlockAccess> blocks_;
   std::unordered_map<const ir::Instruction*, const BlockAccess*> blockOf_;
 };

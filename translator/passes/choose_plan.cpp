@@ -69,6 +69,7 @@ void fitToGroup(Plan& plan, const Workload& workload, const PassContext& context
       std::min(shape.lanes(), context.device.hasRegions && workload.needsLockStep ? kLockStepLanes : kMaxColumns);
   // On a GPU, a gang is forced narrow to keep it from spilling, as Intel's compiler falls back to eight lanes.
   const bool isForced = context.device.hasRegions && context.kernel.options.forcedGang;
+  if (isForced && shape == GangShape{x, y} && z == 1 && !workload.usesSubGroups) return;
   const unsigned inStep = isForced ? std::clamp(lanes, 8U, kLockStepLanes) : kLockStepLanes;
   // Neighbours may pass data through local memory with no barrier even if it is not volatile.
   lanes = std::max(lanes, workload.needsLockStep ? inStep : 4U);

@@ -18,6 +18,7 @@ class GangFormer : public Rewriter {
         shape_(context.gangOf(function)),
         idType_(context.idType()),
         takesAnyGroup_(context.takesAnyGroup()),
+        needsNoBarrier_(context.device.switchesThreads && plan_.gangsPerUnit() == 1),
         subGroupSize_(subGroupSizeOf(context.kernel.signature())) {}
 
  private:
@@ -58,6 +59,10 @@ class GangFormer : public Rewriter {
         sum = b.select(isMember, b.unary(Op::Vote, b.select(isMember, map(old.operands[0]), zero)), sum);
       }
       return bind(old.result(), sum);
+    }
+    if (old.op == Op::Barrier && needsNoBarrier_) {
+      b.append(Op::Fence, {}, {}, old.attrs);
+      return;
     }
     if (old.op != Op::Query) return copy(old);
     const auto& query = old.as<QueryAttrs>();
@@ -146,6 +151,7 @@ class GangFormer : public Rewriter {
   analysis::GangShape shape_;
   Scalar idType_;
   bool takesAnyGroup_;
+  bool needsNoBarrier_;  // as the group is one thread
   uint32_t subGroupSize_;
 
   Values corner_;

@@ -33,13 +33,20 @@ constexpr std::pair<std::string_view, Op> kNativeFunctions[] = {{"native_exp2.fl
                                                                 {"native_sin.float", Op::NativeSin},
                                                                 {"native_cos.float", Op::NativeCos}};
 
-// The library's own names would hide those that the user gave to its results.
-void forgetNames(const Function& function) {
-  for (const auto& param : function.body->params) param->name.clear();
-  walk(*function.body, [](const Instruction& instruction) {
-    if (instruction.op == Op::Variable) return;
-    for (const auto& result : instruction.results) result->name.clear();
+// The library's own names would hide those that the user gave to its results. Among its functions only "result" does.
+void forgetNames(const Function& function, std::string_view prefix) {
+  const auto forget = [&](const std::unique_ptr<Value>& value) {
+    if (value->name.starts_with(prefix)) value->name.clear();
+  };
+  std::ranges::for_each(function.body->params, forget);
+  walk(*function.body, [&](const Instruction& instruction) {
+    if (instruction.op != Op::Variable) std::ranges::for_each(instruction.results, forget);
   });
+}
+
+bool alwaysEnds(const Instruction& loop) {
+  constexpr unsigned kMaxTrips = 256;
+  return analysis::countTrips(loop, kMaxTrips).has_value();
 }
 
 // The functions of a program, each made ready for inlining once.
@@ -60,12 +67,12 @@ class Callees {
       prepared->name = source.name;
       Rewriter(context_.module, *prepared).runFrom(source);
       promoteVariables(context_, *prepared);
-      if (source.isLibrary() && !keepsNames) forgetNames(*prepared);
+      if (source.isLibrary()) forgetNames(*prepared, keepsNames ? "result" : "");
     }
     return *prepared;
   }
 
-  // Idle lanes call with any values. The library is safe for those; user code is if it neither loops nor indexes.
+  // Idle lanes call with any values. The library is safe for those; user code is if it ends and does not index.
   bool isPure(const Function& function) {
     if (const auto found = pure_.find(&function); found != pure_.end()) return found->second;
     const bool isLibrary = function.isLibrary();
@@ -75,7 +82,7 @@ class Callees {
         const Value* base = in.operands[kBaseOperand];
         return !isLibrary || !(base->isOp(Op::Variable) || (base->isOp(Op::Global) && in.space() == Space::Constant));
       }
-      if (in.op == Op::Loop) return !isLibrary;
+      if (in.op == Op::Loop) return !isLibrary && !(context_.kernel.options.forReaders && alwaysEnds(in));
       if (in.op == Op::Global) return symbols.global(in).placement.has_value();
       if (in.op == Op::Bitcast) return in.operands[0]->type.scalar == Scalar::GenericPointer;
       return hasTrait(in.op, kInput) || analysis::observesSubGroup(in) || in.writes();
@@ -160,6 +167,7 @@ class Inliner : public Rewriter {
       throw CompileError(b.location, "the kernel grows past " + std::to_string(kMaxInlinedInstructions) +
                                          " operations when its calls are inlined");
     }
+    b.location.call = call_;
     switch (old.op) {
       case Op::Call: return call(old);
       case Op::Arg: return argument(old);
@@ -191,11 +199,12 @@ class Inliner : public Rewriter {
       return bind(old.result(), b.convert(Op::FToF, b.convert(Op::Bitcast, arguments[0], Scalar::F16), Scalar::F32));
     if (context_.device.convertsHalves && name == "__float_to_half_rte.float")
       return bind(old.result(), b.convert(Op::Bitcast, b.convert(Op::FToF, arguments[0], Scalar::F16), Scalar::I16));
-    const Function& callee = callees_.prepare(callees_.symbols.function(old));
+    const bool forReaders = context_.kernel.options.forReaders;
+    const Function& callee = callees_.prepare(callees_.symbols.function(old), forReaders && b.function().isLibrary());
     if (callees_.staysCall(callee, arguments)) {
       if (context_.module.findFunction(name) == nullptr) {
         Function& copied = context_.module.addFunction(name);
-        const bool showsNames = callee.isLibrary() && context_.kernel.options.forReaders;
+        const bool showsNames = callee.isLibrary() && forReaders;
         Inliner(callees_, copied).runFrom(callees_.prepare(callees_.symbols.function(old), showsNames));
         promoteVariables(context_, copied);
       }
@@ -204,7 +213,14 @@ class Inliner : public Rewriter {
     // Without recursion one map serves all calls, as each binds the callee's values afresh.
     bind(callee.body->params, arguments);
     const Location site = b.location;
+    const uint32_t outer = call_;
+    if (forReaders && !callee.isLibrary() && callee.sourceName != b.function().sourceName) {
+      std::vector<InlinedCall>& calls = context_.module.inlinedCalls;
+      calls.push_back({callee.sourceName, callee.location, site, static_cast<uint32_t>(arguments.size())});
+      call_ = static_cast<uint32_t>(calls.size());
+    }
     bind(old.results, rewriteBlock(*callee.body));
+    call_ = outer;
     b.location = site;
   }
 
@@ -268,6 +284,7 @@ class Inliner : public Rewriter {
   Callees& callees_;
   const PassContext& context_;
   const KernelSignature& signature_;
+  uint32_t call_ = 0;  // that is being inlined
 };
 
 }  // namespace

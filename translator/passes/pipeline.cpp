@@ -6,6 +6,7 @@
 #include "translator/passes/passes.h"
 #include "translator/passes/rewriter.h"
 #include "translator/passes/schedules.h"
+#include "translator/passes/stencil_passes.h"
 
 namespace cl2cm::passes {
 
@@ -37,6 +38,7 @@ constexpr Pass kShapeMemory[] = {
     {"split-pixels", splitPixels},
     {"mark-unchanging-loads", markUnchangingLoads},
     kSimplify,
+    {"keep-pixels-whole", keepPixelsWhole},
     {"hoist-loads", hoistLoads},
     {"promote-sums", promoteSums},
     {"separate-strands", separateStrands},
@@ -53,6 +55,7 @@ constexpr Pass kAssumeInterior[] = {{"assume-interior", assumeInterior}};
 constexpr Pass kTidyInterior[] = {kSimplify, kSeparateLanes, kUnroll, kSeparateLanes};
 
 constexpr Pass kWiden[] = {
+    {"merge-stores", mergeStores},
     {"unroll-walks", unrollWalks},
     {"lay-out-private-memory", layOutPrivateMemory},
     {"narrow-integers", narrowIntegers},
@@ -64,6 +67,7 @@ constexpr Pass kWiden[] = {
     {"vectorize", vectorize, Stage::Simd},
     kRemoveDeadCode,
     {"reroll-channels", rerollChannels},
+    {"share-rows", shareRows},
     {"pack-vectors", packVectors},
 };
 

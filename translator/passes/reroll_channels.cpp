@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 #include "translator/analysis/structure.h"
 #include "translator/ir/builder.h"
-#include "translator/passes/passes.h"
+#include "translator/passes/rewriter.h"
+#include "translator/passes/stencil_passes.h"
 
 namespace cl2cm::passes {
 
@@ -109,7 +111,10 @@ class Reroller {
           std::ranges::any_of(bundle, [&, inside = count](const Value* value) { return uses.at(value) > inside; });
       const double weight = weightOf(bundle[0]);
       if (kind == Kind::Regions && !staysLive) gain += weight;
-      if (kind == Kind::Opaque) gain -= bundle[0] == bundle[1] ? weight / 2 : weight;
+      // A row is repeated at no cost, unless it is a mask.
+      const bool isFree = function_.stage == Stage::Lowered && bundle[0]->type.scalar != Scalar::Bool &&
+                          std::ranges::count(bundle, bundle[0]) == std::ssize(bundle);
+      if (kind == Kind::Opaque && !isFree) gain -= bundle[0] == bundle[1] ? weight / 2 : weight;
       if (isRebuilt(kind) && staysLive) gain -= 2 * weight;
     }
     return gain > 0;
@@ -120,8 +125,11 @@ class Reroller {
     if (const auto found = wide_.find(bundle); found != wide_.end()) return found->second;
     const Kind kind = classify(bundle);
     if (kind == Kind::Merge) return widenMerge(bundle);
-    if (kind != Kind::Operation)
-      return insertBefore(user, Op::Shuffle, bundle[0], bundle, interleave_.attrs, user.location);
+    if (kind != Kind::Operation) {
+      Value* joined = insertBefore(user, Op::Shuffle, bundle[0], bundle, interleave_.attrs, user.location);
+      if (kind == Kind::Uniform && bundle[0] != bundle[1]) joined->name = commonName(bundle);
+      return joined;
+    }
 
     const Instruction& last =
         *(*std::ranges::max_element(bundle, {}, [](const Value* value) { return positionOf(*value->def); }))->def;
@@ -137,9 +145,12 @@ class Reroller {
   Type wideType(const Value* channel) const { return interleave_.result()->type.with(channel->type.scalar); }
 
   static std::string commonName(const Bundle& bundle) {
-    std::string name = bundle[0]->name;
-    for (const Value* value : bundle) name.erase(std::ranges::mismatch(name, value->name).in1, name.end());
-    if (name.ends_with('_')) name.pop_back();
+    const auto nameOf = [](const Value* value) -> const std::string& {
+      return (value->isOp(Op::Broadcast) ? value->operand(0) : value)->name;
+    };
+    std::string name = nameOf(bundle[0]);
+    for (const Value* value : bundle) name.erase(std::ranges::mismatch(name, nameOf(value)).in1, name.end());
+    if (name.ends_with('_') || name.ends_with('.')) name.pop_back();
     return name;
   }
 
@@ -213,6 +224,47 @@ void rerollChannels(const PassContext& context, Function& function) {
     store->operands[kValueOperand] = Reroller(function, interleave).widen(interleave.operands, *store);
   }
   if (!stores.empty()) simplify(context, function);
+}
+
+void rerollFields(const PassContext& context, Function& function) {
+  std::vector<Instruction*> stacks;
+  walk(*function.body, [&](const Instruction& store) {
+    if (store.op == Op::WriteChannels && store.operands[kValueOperand]->isOp(Op::Shuffle))
+      stacks.push_back(store.operands[kValueOperand]->def);
+  });
+  const auto uses = stacks.empty() ? std::unordered_map<const Value*, unsigned>() : analysis::countUses(function);
+  std::vector<std::pair<Instruction*, std::unique_ptr<Instruction>>> chosen;
+  for (Instruction* stack : stacks) {
+    const Type type = stack->result()->type;
+    std::vector<int32_t> inOrder(type.count());
+    std::iota(inOrder.begin(), inOrder.end(), 0);
+    if (stack->pattern() != inOrder || std::ranges::count(stacks, stack) > 1) continue;
+    // Alpha often goes its own way.
+    for (size_t count = type.rows; count + 1 >= type.rows && count > 1 && count <= stack->operands.size(); --count) {
+      auto part = std::make_unique<Instruction>();
+      part->op = Op::Shuffle;
+      part->parent = stack->parent;
+      part->operands.assign(stack->operands.begin(), stack->operands.begin() + static_cast<ptrdiff_t>(count));
+      inOrder.resize(count * type.cols);
+      part->attrs = ShuffleAttrs{inOrder};
+      if (!interleavesChannels(part->addResult(Type(type.scalar, count, type.cols))) ||
+          !Reroller(function, *part).pays(uses, context.device))
+        continue;
+      chosen.emplace_back(stack, std::move(part));
+      break;
+    }
+  }
+  for (const auto& [stack, part] : chosen) {
+    Values& rows = stack->operands;
+    rows[0] = Reroller(function, *part).widen(part->operands, *stack);
+    rows.erase(rows.begin() + 1, rows.begin() + std::ssize(part->operands));
+  }
+  if (chosen.empty()) return;
+  // No other form has been chosen yet, so the rules that merge shuffles may still apply.
+  function.stage = Stage::Simd;
+  Rewriter(context.module, function).run();
+  function.stage = Stage::Lowered;
+  removeDeadCode(function);
 }
 
 }  // namespace cl2cm::passes

@@ -32,7 +32,8 @@ Vectorizer::Vectorizer(const PassContext& context, Function& function, analysis:
       context_(context),
       gang_(gang),
       shapes_(function, gang, paramShapes),
-      blocks_(context, function, shapes_, before, gang),
+      windows_(context, function, shapes_, before, gang),
+      blocks_(context, function, shapes_, before, gang, windows_),
       strides_(analysis::Strides::alongDimension(function, 0)),
       uses_(analysis::countUses(function)),
       inEdge_(inEdge),
@@ -59,6 +60,7 @@ void Vectorizer::remark(Remark::Kind kind, std::string text, std::string advice,
 }
 
 void Vectorizer::rewrite(const Instruction& old) {
+  if (const Tap* tap = windows_.tapOf(old)) return rewriteTap(old, *tap);
   switch (old.op) {
     case Op::If: {
       if (shapes_.of(old.operands[0]) != kUniform) return rewriteDivergentIf(old);

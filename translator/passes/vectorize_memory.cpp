@@ -72,6 +72,22 @@ void Vectorizer::rewriteAccess(const Instruction& old) {
   copyWith(old, std::move(operands), old.attrs);
 }
 
+void Vectorizer::rewriteTap(const Instruction& old, const Tap& tap) {
+  const Window& window = *tap.window;
+  if (window.anchor == &old) {
+    const auto build = [&](const analysis::Polynomial& form) { return materialize(b, form, Scalar::I32, mapper()); };
+    const Window::Picture& picture = window.picture;
+    const auto& [x, y] = picture.sides;
+    loadedWindows_[&window] =
+        b.emit(Op::LoadWindow, window.typeIn(gang_),
+               {map(picture.base), build(picture.start), b.boolean(true), build(x.first.plus(window.low[0])),
+                build(y.first.plus(window.low[1])), build(x.last.plus(1)), build(y.last.plus(1)), build(picture.pitch)},
+               picture.attrs);
+  }
+  if (old.isAccess()) remark(Remark::Kind::Select, "a region of a block that is clamped to the picture");
+  bind(old.result(), b.shuffle({loadedWindows_.at(&window)}, typeOf(old.result()), tap.cellsIn(gang_)));
+}
+
 bool Vectorizer::combinesIntoOneAddress(const Instruction& atomic) const {
   const std::optional<Op> combiner = combinerOf(atomic.as<AtomicAttrs>().operation);
   const bool isExtreme = combiner && hasTrait(*combiner, kExtreme);

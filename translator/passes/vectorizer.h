@@ -45,6 +45,7 @@ class Vectorizer : public Rewriter {
 
   // In vectorize_memory.cpp.
   void rewriteAccess(const ir::Instruction& old);
+  void rewriteTap(const ir::Instruction& old, const Tap& tap);
   void rewriteGather(const ir::Instruction& old, ir::Type lanes);
   void rewriteFields(const ir::Instruction& old, const BlockAccess& fields, ir::Type lanes);
   ir::Values gatherOperands(const ir::Instruction& old, ir::Type lanes);
@@ -58,6 +59,7 @@ class Vectorizer : public Rewriter {
   const PassContext& context_;
   analysis::GangShape gang_;
   analysis::LaneShapes shapes_;
+  WindowPlan windows_;
   BlockPlan blocks_;
   analysis::Strides strides_;
   std::unordered_map<const ir::Value*, unsigned> uses_;
@@ -66,6 +68,7 @@ class Vectorizer : public Rewriter {
   analysis::Shape resultShape_ = analysis::kUniform;
   ir::Value* mask_;
   std::unordered_map<const ir::Instruction*, DivergentLoop> loops_;
+  std::unordered_map<const Window*, ir::Value*> loadedWindows_;
   std::unordered_map<const BlockAccess*, ir::Values> loaded_;  // a block, or each field
 };
 

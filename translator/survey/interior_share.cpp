@@ -1,6 +1,8 @@
-// Evaluates a variant's own test for the interior version, gang by gang.
+// Evaluates a variant's own tests for edges, gang by gang.
+#include <algorithm>
 #include <random>
 #include <unordered_map>
+#include <utility>
 
 #include "translator/ir/constant_folding.h"
 #include "translator/survey/plan_report.h"
@@ -24,14 +26,33 @@ class TestEvaluator {
  public:
   TestEvaluator(const KernelSignature& kernel, const Sketch& launch) : kernel_(kernel), launch_(launch) {}
 
-  bool passes(const Value* test, const std::array<uint64_t, 3>& unit, uint64_t gang) {
+  bool passes(const std::vector<const Instruction*>& tests, const std::array<uint64_t, 3>& unit, uint64_t gang) {
     unit_ = unit;
     gang_ = gang;
     known_.clear();
-    return of(test) != 0;
+    return std::ranges::all_of(tests, [&](const Instruction* test) {
+      return test->isInteriorTest() ? of(test->operands[0]) != 0 : liesInside(*test);
+    });
   }
 
  private:
+  // Whether a window is whole, and within its picture and its view.
+  bool liesInside(const Instruction& window) {
+    const auto& [outside, channels, view, unused] = window.as<WindowAttrs>();
+    const auto fromEnd = [&](int position) { return signExtend(of(window.operands.end()[-position]), Scalar::I32); };
+    const auto [x, y, width, height, pitch] = std::array{fromEnd(5), fromEnd(4), fromEnd(3), fromEnd(2), fromEnd(1)};
+    const Type data = window.dataType();
+    const int64_t cols =
+        window.isMasked() ? std::ranges::count(window.operands[kMaskOperand]->bits, 1) / data.rows : data.cols;
+    const bool isClamped = outside != WindowAttrs::Outside::Memory;
+    if (x < 0 || y < 0) return false;
+    if ((isClamped || window.isStore()) &&
+        ((isClamped ? x : 0) + cols / channels > width || (isClamped ? y : 0) + data.rows > height))
+      return false;
+    const int64_t end = isClamped ? (x * channels + cols) * bytesOf(data.scalar) : x + cols * bytesOf(data.scalar);
+    return !view || (end <= pitch && std::cmp_less_equal(y + data.rows, viewRows(*view)));
+  }
+
   uint64_t of(const Value* value) {
     if (!value->type.isScalar()) throw CannotTell{};
     if (value->isConstant()) return value->bits[0];
@@ -102,12 +123,21 @@ class TestEvaluator {
 
 }  // namespace
 
-std::optional<double> findInteriorShare(const passes::SimdKernel& kernel, const Sketch& launch) try {
-  const Value* test = nullptr;
+std::vector<const Instruction*> edgeTestsOf(const passes::SimdKernel& kernel) {
+  std::vector<const Instruction*> tests;
   walk(*kernel.entry().body, [&](const Instruction& in) {
-    if (test == nullptr && in.isInteriorTest()) test = in.operands[0];
+    if (!in.isInteriorTest() && in.op != Op::LoadWindow && in.op != Op::StoreWindow) return;
+    for (const Instruction* outer = in.parent->owner; outer != nullptr; outer = outer->parent->owner) {
+      if (outer->op == Op::Loop) return;
+    }
+    tests.push_back(&in);
   });
-  if (test == nullptr) return std::nullopt;
+  return tests;
+}
+
+std::optional<double> findInteriorShare(const passes::SimdKernel& kernel, const Sketch& launch) try {
+  const std::vector<const Instruction*> tests = edgeTestsOf(kernel);
+  if (tests.empty()) return std::nullopt;
   std::array<uint64_t, 3> units{};
   for (int d = 0; d < 3; ++d) units[d] = (launch.globalSize[d] + kernel.plan.unitSize[d] - 1) / kernel.plan.unitSize[d];
   const uint64_t perUnit = kernel.plan.gangsPerUnit();
@@ -120,7 +150,7 @@ std::optional<double> findInteriorShare(const passes::SimdKernel& kernel, const 
   for (uint64_t i = 0; i < samples; ++i) {
     const uint64_t gang = samples == gangs ? i : random() % gangs;
     const uint64_t unit = gang / perUnit;
-    inside += evaluator.passes(test, {unit % units[0], unit / units[0] % units[1], unit / units[0] / units[1]},
+    inside += evaluator.passes(tests, {unit % units[0], unit / units[0] % units[1], unit / units[0] / units[1]},
                                gang % perUnit);
   }
   return inside / static_cast<double>(samples);

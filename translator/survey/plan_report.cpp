@@ -86,9 +86,9 @@ std::string planText(const passes::SimdKernel& kernel, bool hasTwoVersions) {
 
 PlanReport describePlan(const passes::SimdKernel& kernel, std::string_view assembly, const SourceReader& readSource) {
   PlanReport report;
-  report.hasTwoVersions =
-      analysis::contains(*kernel.entry().body, [](const Instruction& in) { return in.isInteriorTest(); });
-  report.plan = planText(kernel, report.hasTwoVersions);
+  const std::vector<const Instruction*> tests = edgeTestsOf(kernel);
+  report.hasTwoVersions = !tests.empty();
+  report.plan = planText(kernel, std::ranges::any_of(tests, &Instruction::isInteriorTest));
 
   std::map<std::tuple<uint32_t, uint32_t, std::string>, std::string> advice;  // by file, line and remark
   for (const Remark& remark : kernel.remarks) {

@@ -18,4 +18,7 @@ PlanReport describePlan(const passes::SimdKernel& kernel, std::string_view assem
 // sketch lacks.
 std::optional<double> findInteriorShare(const passes::SimdKernel& kernel, const Sketch& launch);
 
+// The kernel's test for its interior version, or else its windows outside loops, which each hold one.
+std::vector<const ir::Instruction*> edgeTestsOf(const passes::SimdKernel& kernel);
+
 }  // namespace cl2cm::survey

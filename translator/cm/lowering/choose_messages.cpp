@@ -14,8 +14,6 @@ using analysis::Polynomial;
 
 namespace {
 
-constexpr uint32_t kImage2d = 0x10F1;  // CL_MEM_OBJECT_IMAGE2D
-// A buffer has no 2-D view at some pitches, so rows that block messages move well enough do without.
 constexpr unsigned kWidestTiledRow = 64;
 constexpr unsigned kMaxDepth = 8;
 
@@ -85,13 +83,7 @@ class MessageChooser : public passes::Rewriter {
   }
 
   std::optional<TileAddress> tileAddress(const Instruction& access) {
-    const Value* base = access.operands[kBaseOperand];
-    if (!base->isOp(Op::Buffer) || access.dataType().rows == 1) return {};
-    const uint32_t arg = base->def->as<BufferAttrs>().argument;
-    const std::vector<ArgInfo>& args = context_.kernel.signature().args;
-    if (arg >= args.size() || sharesSurface(context_.specialization, arg)) return {};
-    if (access.isStore() && rowBytes(access) % 4 != 0) return {};
-    if (access.access().isImage ? args[arg].imageType != kImage2d : rowBytes(access) > kWidestTiledRow) return {};
+    if (!mayHaveView(context_, access, kWidestTiledRow)) return {};
     std::optional<TileAddress> tile = findTileAddress(access, before);
     // As where a kernel adds 1 to its id to skip a border. A test for that would send every thread to the edge path.
     const bool isNeverDword = tile && access.isStore() && before.bounds(tile->x).low.value % 4 != 0;

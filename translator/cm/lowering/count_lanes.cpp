@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "translator/analysis/structure.h"
+#include "translator/cm/lowering/lane_tests.h"
 #include "translator/cm/lowering/lowering.h"
 #include "translator/passes/rewriter.h"
 
@@ -42,15 +43,6 @@ bool takesWholeRows(const Value* mask) {
     if (pattern[i] != pattern[i - i % mask->type.cols]) return false;
   }
   return true;
-}
-
-// A host starts no unit that lies wholly beyond the range.
-bool startsInRange(const Value* start, const Value* bound, const passes::Plan& plan) {
-  if (plan.grouped || !analysis::isQuery(bound, Query::GlobalSize)) return false;
-  const uint32_t dimension = bound->def->as<QueryAttrs>().dimension;
-  const auto scaling = analysis::asScaling(start);
-  return scaling && scaling->second == plan.unitSize[dimension] && analysis::isQuery(scaling->first, Query::UnitId) &&
-         scaling->first->def->as<QueryAttrs>().dimension == dimension;
 }
 
 class LaneCounter : public passes::Rewriter {

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+
+#include "translator/analysis/structure.h"
 #include "translator/cm/lowering/lowering.h"
 #include "translator/passes/rewriter.h"
 
@@ -84,12 +86,15 @@ void dropIdleGuards(Block& block) {
 
 class IdiomFinder : public passes::Rewriter {
  public:
-  using Rewriter::Rewriter;
+  IdiomFinder(const Module& module, Function& function)
+      : Rewriter(module, function), users_(analysis::usersIn(function)) {}
 
  private:
   void rewrite(const Instruction& old) override {
     Value* idiom = hasTrait(old.op, kElementwise) || old.op == Op::All ? idiomFor(old) : nullptr;
-    idiom != nullptr ? bind(old.result(), idiom) : copy(old);
+    if (idiom == nullptr) return copy(old);
+    // Words have the name already.
+    hasTrait(old.op, kExtreme) ? void(mapping[old.result()] = idiom) : bind(old.result(), idiom);
   }
 
   Value* saturate(Value* operand, Type type, SaturateAttrs attrs) {
@@ -100,6 +105,7 @@ class IdiomFinder : public passes::Rewriter {
     const Type type = instruction.result()->type;
     Value* a = map(instruction.operands.front());
     Value* last = map(instruction.operands.back());
+    if (hasTrait(instruction.op, kExtreme)) return extremeOfWords(instruction);
     switch (instruction.op) {
       case Op::Trunc:
         if (a->isOp(Op::ZExt) && a->operand(0)->type == type) return a->operand(0);
@@ -119,6 +125,33 @@ class IdiomFinder : public passes::Rewriter {
                                                                                                          : nullptr;
       default: return nullptr;
     }
+  }
+
+  Value* asWords(Value* bytes, bool isSigned) {
+    if (const auto known = words_.find({bytes, isSigned}); known != words_.end()) return known->second;
+    const bool isRegion = bytes->isOp(Op::Shuffle) && bytes->def->operands.size() == 1;
+    if (!isRegion || !words_.contains({bytes->operand(0), isSigned})) return b.resize(bytes, Scalar::I16, isSigned);
+    return b.shuffle({asWords(bytes->operand(0), isSigned)}, bytes->type.with(Scalar::I16), bytes->def->pattern());
+  }
+
+  // An instruction takes only one operand of bytes, and is no faster for them, so a network of extremes runs on words.
+  // A mere chain takes fewer registers as bytes.
+  Value* extremeOfWords(const Instruction& extreme) {
+    const Value* result = extreme.result();
+    const auto goesOn = [](const Instruction* user) { return hasTrait(user->op, kExtreme) || user->op == Op::Shuffle; };
+    const bool isSigned = hasTrait(extreme.op, kSigned);
+    const auto isWords = [&](Value* operand) {
+      return words_.contains({map(operand->isOp(Op::Shuffle) ? operand->operand(0) : operand), isSigned});
+    };
+    if (result->type.scalar != Scalar::I8 || result->type.isScalar() ||
+        (std::ranges::count_if(users_[result], goesOn) < 2 && std::ranges::none_of(extreme.operands, isWords)))
+      return nullptr;
+    Value* first = asWords(map(extreme.operands[0]), isSigned);
+    Value* words = b.binary(extreme.op, first, asWords(map(extreme.operands[1]), isSigned));
+    if (!words->isConstant() && words->name.empty()) words->name = result->name;
+    Value* bytes = b.resize(words, Scalar::I8, isSigned);
+    words_[{bytes, isSigned}] = words;
+    return bytes;
   }
 
   // The first lane of a value whose lanes count up from it one by one, or null.
@@ -213,6 +246,9 @@ class IdiomFinder : public passes::Rewriter {
     Value* left = negated(condition->operand(0));
     return b.binary(Op::And, left, negated(condition->operand(1)));
   }
+
+  analysis::Users users_;
+  std::map<std::pair<const Value*, bool>, Value*> words_;  // that bytes were narrowed from, by their sign
 };
 
 }  // namespace

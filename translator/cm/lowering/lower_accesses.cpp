@@ -75,7 +75,8 @@ class AccessLowering : public passes::Rewriter {
     const unsigned rowBytes = access.data.cols * access.elementBytes();
     const bool isWritable = rowBytes % kOwordBytes == 0 && access.elementBytes() <= 4;
     if (access.op == Op::StoreBlock && isWritable && asCountedMask(access.operands[kMaskOperand])) return true;
-    return b.function().role != Role::Edge && rowBytes >= kOwordBytes && rowBytes <= kWidestPartialRow &&
+    const bool fits = rowBytes <= kWidestPartialRow || (access.elementBytes() == 4 && access.data.rows > 1);
+    return b.function().role != Role::Edge && rowBytes >= kOwordBytes && fits &&
            (access.op == Op::LoadBlock || (isWritable && access.elementBytes() < 4));
   }
 

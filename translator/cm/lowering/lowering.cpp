@@ -5,6 +5,7 @@
 #include "translator/analysis/objects.h"
 #include "translator/passes/flat_memory.h"
 #include "translator/passes/passes.h"
+#include "translator/passes/stencil_passes.h"
 
 namespace cl2cm::cm {
 
@@ -13,14 +14,17 @@ using namespace ir;
 std::span<const passes::Pass> loweringPasses() {
   constexpr Stage kLowered = Stage::Lowered;
   static constexpr passes::Pass kPasses[] = {
-      {"share-rows", shareRows},
+      {.name = "hold-local-arrays", .run = holdLocalArrays, .forWholeKernel = true},
       {"share-conversions", shareConversions},
       {.name = "place-objects", .run = placeObjects, .forWholeKernel = true},
       {.name = "mark-fences", .run = markFences, .forWholeKernel = true},
+      {"lower-fields", lowerFields, kLowered},
+      {"reroll-fields", passes::rerollFields, kLowered},
+      {"find-prefix-sums", findPrefixSums, kLowered},
       {"find-idioms", findIdioms, kLowered},
+      {"clip-tiles", clipTiles, kLowered},
       {"count-lanes", countLanes, kLowered},
       {"expand-operations", expandOperations, kLowered},
-      {"lower-fields", lowerFields, kLowered},
       {"lower-accesses", lowerAccesses, kLowered},
       {"separate-planes", separatePlanes, kLowered},
       {"merge-scalar-loads", mergeScalarLoads, kLowered},

@@ -4,6 +4,7 @@
 //  - loadblock and storeblock reach only registers and SLM. They are contiguous, and in SLM they are whole, aligned
 //    owords whose offset counts bytes;
 //  - gathers from surfaces have no mask; they and those from SLM move at most 32 bits a lane;
+//  - the mask of a loadwindow is a constant that leaves out the padding of its rows;
 //  - a 64-bit atomic in SLM has the index of its first dword.
 #pragma once
 
@@ -20,9 +21,18 @@ inline constexpr unsigned kOwordBytes = 16;
 // All of the following, in order.
 std::span<const passes::Pass> loweringPasses();
 
-// Where a sum, an extreme or a median of integers covers a grid of a block's regions, combines each row once for all
-// the work-items that read it.
-void shareRows(const PassContext& context, ir::Function& function);
+// Where a work-group is one thread and its lanes reach local memory at constant offsets, keeps the elements in values.
+// The stages of a tree then compute only their active lanes.
+void holdLocalArrays(const PassContext& context, ir::Function& entry);
+
+// Replaces any network of integer additions that gives a row's prefix sums.
+void findPrefixSums(const PassContext& context, ir::Function& function);
+
+// In a kernel of one version, spares the threads that meet no edge their masks: blocks become windows, which test for
+// edges by themselves, and a scalar test skips each select that only matters there.
+void clipTiles(const PassContext& context, ir::Function& function);
+// Whether the code that a test for any active lane guards may as well run without one.
+bool isHarmlessWithoutLanes(const ir::Block& arm);
 
 // Converts a block once, where each of its overlapping regions would be converted in the same way.
 void shareConversions(const PassContext& context, ir::Function& function);
@@ -76,7 +86,8 @@ void chooseMessages(const PassContext& context, ir::Function& function);
 // spares the moves that would close the gaps.
 void padRows(const PassContext& context, ir::Function& function);
 
-// Moves each unnamed value that only one arm of a branch needs into that arm, where it can be part of an expression.
+// Moves each unnamed value that only one arm of a branch needs into that arm, where it can be part of an expression,
+// and any value that only edges need.
 void sinkValues(const PassContext& context, ir::Function& function);
 
 // Turns a shuffle of several sources into insertions, each right after its source is computed. The sources then need

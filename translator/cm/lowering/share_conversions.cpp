@@ -21,7 +21,7 @@ class ConversionSharing : public passes::Rewriter {
   ConversionSharing(const Module& module, Function& function)
       : Rewriter(module, function), users_(analysis::usersIn(function)) {
     walk(*function.body, [&](const Instruction& in) {
-      if (in.op == Op::LoadBlock) plan(in);
+      if (in.op == Op::LoadBlock || in.op == Op::LoadWindow) plan(in);
     });
   }
 

@@ -20,14 +20,18 @@ Block* onlyArmOf(const Value* value, const analysis::Users& users) {
   return arm->owner->op == Op::If && std::ranges::all_of(own->second, isInside) ? arm : nullptr;
 }
 
+bool isForEdges(const Block& arm) {
+  return arm.owner->operands[0]->isOp(Op::Precondition) && &arm == arm.owner->blocks[1].get();
+}
+
 void sinkIn(Block& block, const analysis::Users& users) {
   auto& list = block.instructions;
   for (auto i = std::ssize(list); i-- > 0;) {
     Instruction& in = *list[i];
     const bool isLight =
         hasTrait(in.op, kElementwise) || in.op == Op::Broadcast || in.op == Op::Shuffle || in.op == Op::Saturate;
-    Block* arm = isLight && in.result()->name.empty() ? onlyArmOf(in.result(), users) : nullptr;
-    if (arm == nullptr) continue;
+    Block* arm = isLight ? onlyArmOf(in.result(), users) : nullptr;
+    if (arm == nullptr || (!in.result()->name.empty() && !isForEdges(*arm))) continue;
     in.parent = arm;
     arm->instructions.insert(arm->instructions.begin(), std::move(list[i]));
   }

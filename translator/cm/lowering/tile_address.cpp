@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "translator/analysis/structure.h"
+#include "translator/cm/lowering/lowering.h"
 
 namespace cl2cm::cm {
 
@@ -10,6 +11,10 @@ using namespace ir;
 using analysis::Polynomial;
 
 namespace {
+
+constexpr uint32_t kImage2d = 0x10F1;  // CL_MEM_OBJECT_IMAGE2D
+
+bool opensAll(Value* /*step*/) { return true; }
 
 std::optional<ViewAttrs> viewWithPitch(const Instruction& access, const Value* unit, int64_t scale) {
   ViewAttrs view{.argument = access.operands[kBaseOperand]->def->as<BufferAttrs>().argument, .scale = scale};
@@ -41,14 +46,28 @@ Polynomial quotientOf(Value* term, Value* unit, analysis::Scalars& scalars) {
 
 }  // namespace
 
-std::optional<TileAddress> findTileAddress(const Instruction& access, analysis::Scalars& scalars) {
-  const auto opensAll = [](Value*) { return true; };
+bool mayHaveView(const PassContext& context, const Instruction& access, unsigned widestRow) {
+  const Value* base = access.operands[kBaseOperand];
+  if (!base->isOp(Op::Buffer) || access.dataType().rows == 1) return false;
+  const uint32_t arg = base->def->as<BufferAttrs>().argument;
+  const std::vector<ArgInfo>& args = context.kernel.signature().args;
+  const unsigned rowBytes = access.dataType().cols * bytesOf(access.dataType().scalar);
+  if (arg >= args.size() || sharesSurface(context.specialization, arg) || (access.isStore() && rowBytes % 4 != 0))
+    return false;
+  return access.access().isImage ? args[arg].imageType == kImage2d : rowBytes <= widestRow;
+}
+
+std::optional<ViewAttrs> findView(const Instruction& access, analysis::Scalars& scalars) {
   const Polynomial pitch = scalars.linear(access.operands.back(), opensAll);
   if (pitch.terms.size() != 1 || pitch.isConstant()) return std::nullopt;
   const auto [unit, scale] = pitch.linearTerms()[0];
-  const std::optional<ViewAttrs> view =
-      scale > 0 && scale <= INT16_MAX ? viewWithPitch(access, unit, scale) : std::nullopt;
+  return scale > 0 && scale <= INT16_MAX ? viewWithPitch(access, unit, scale) : std::nullopt;
+}
+
+std::optional<TileAddress> findTileAddress(const Instruction& access, analysis::Scalars& scalars) {
+  const std::optional<ViewAttrs> view = findView(access, scalars);
   if (!view) return std::nullopt;
+  const auto [unit, scale] = scalars.linear(access.operands.back(), opensAll).linearTerms()[0];
 
   // What does not involve the unit stays whole, and so keeps its name.
   const auto involvesUnit = [&](Value* value) { return scalars.polynomial(value).mentions(unit); };

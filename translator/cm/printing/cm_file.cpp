@@ -24,6 +24,14 @@ void findHelpers(const Statements& statements, std::set<std::string>& found) {
 
 }  // namespace
 
+std::string CmFile::addNumber(const std::string& wantedName, Expression value) {
+  for (const Number& known : numbers_) {
+    if (known.wantedName == wantedName && known.value == value) return known.name;
+  }
+  numbers_.push_back({wantedName, names.number(wantedName), std::move(value)});
+  return numbers_.back().name;
+}
+
 std::string CmFile::addArray(const std::string& wantedName, CType type, Expressions elements) {
   for (const Array& array : arrays_) {
     if (array.type == type && array.elements == elements) return array.name;
@@ -60,6 +68,13 @@ void CmFile::write(Writer& writer) const {
   writer.verbatim("#include <cm/cm.h>\n");
   if (!helpers.empty())
     writer.verbatim(options.standalone ? helperDefinitions(helpers) : fmt::format("#include \"{}\"\n", kHelperHeader));
+  if (!numbers_.empty())
+    writer.verbatim("\n// From the source. Sizes, and what was computed from these, do not follow a change.\n");
+  for (const auto& [wanted, name, value] : numbers_) {
+    const std::string text = value.isNegated() ? "(-" + value.operands[0].spelling + ")" : value.spelling;
+    writer.verbatim(looksLikeMacro(name) ? fmt::format("#define {} {}\n", name, text)
+                                         : fmt::format("const {} {} = {};\n", spell(value.type), name, text));
+  }
   if (!arrays_.empty()) writer.verbatim("\n");
   for (const Array& array : arrays_)
     writer.array(fmt::format("const {} {}[{}]", spell(array.type), array.name, array.elements.size()), array.elements);

@@ -12,7 +12,8 @@ class CmFile {
  public:
   explicit CmFile(const TranslateOptions& wanted) : options(wanted) {}
 
-  // These two give the name of the definition, or that of an equal one that the file has already.
+  // These three give the name of the definition, or that of an equal one that the file has already.
+  std::string addNumber(const std::string& wantedName, Expression value);
   std::string addArray(const std::string& wantedName, CType type, Expressions elements);
   std::string addFunction(const std::string& wantedName, Definition function);
   // The edge function, if any, follows its kernel.
@@ -26,6 +27,11 @@ class CmFile {
   Names names;
 
  private:
+  struct Number {
+    std::string wantedName;
+    std::string name;
+    Expression value;
+  };
   struct Array {
     std::string name;
     CType type;
@@ -37,6 +43,7 @@ class CmFile {
     bool isPrototype = false;
   };
 
+  std::vector<Number> numbers_;
   std::vector<Array> arrays_;
   std::vector<Entry> entries_;
 };

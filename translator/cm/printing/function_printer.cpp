@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "translator/analysis/structure.h"
+#include "translator/cm/printing/join_arrays.h"
 #include "translator/cm/printing/regions.h"
 #include "translator/cm/printing/roll_statements.h"
 #include "translator/cm/printing/suggest_names.h"
@@ -83,6 +84,7 @@ std::pair<Definition, Callee> FunctionPrinter::print() {
   }
   printStatements(body);
   const std::vector<std::string> resultParameters = printReturn(body.yield());
+  joinArrays(statements_, names_);
   rollStatements(statements_, [&](unsigned depth) { return counterAt(depth); });
 
   callee_.inputs.assign(inputs_.begin(), inputs_.end());
@@ -154,6 +156,7 @@ void FunctionPrinter::takeComments(uint32_t file, uint32_t line, std::vector<std
 }
 
 Statement FunctionPrinter::begin(Statement::Kind kind, Expressions head, std::string prefix) {
+  nameNumbers(head, {});
   Statement statement{.kind = kind, .prefix = std::move(prefix), .head = std::move(head), .location = location_};
   for (const auto& [file, line] : std::exchange(pendingLines_, {})) takeComments(file, line, statement.comments);
   std::ranges::copy(std::exchange(notes_, {}), std::back_inserter(statement.comments));
@@ -267,7 +270,8 @@ void FunctionPrinter::printStatement(const Instruction& instruction) {
 
 void FunctionPrinter::printSelect(const Instruction& select) {
   const bool isNew = !declared_.contains(variables_.variableOf(select.result()));
-  if (isNew && !select.operands[0]->type.isScalar()) return assign(select.result(), choice(select));
+  if ((isNew && !select.operands[0]->type.isScalar()) || asCountedSelect(select))
+    return assign(select.result(), choice(select));
   Expression condition = expression(select.operands[0]);
   Expression whenTrue = expression(select.operands[1]);
   Expression whenFalse = expression(select.operands[2]);

@@ -21,12 +21,16 @@ struct Callee {
   bool isTemplate = false;
 };
 
+std::multimap<std::string, const ir::NamedNumber*> numbersBySpelling(const ir::Module& module);
+
 // What the functions of one kernel share while they are printed.
 struct KernelContext {
   const LoweredKernel& kernel;
   CmFile& file;
   Interface interface;
   std::map<std::string, Callee> callees;  // by IR name
+  // The source's named numbers, by the spelling of their size.
+  std::multimap<std::string, const ir::NamedNumber*> numbers = numbersBySpelling(kernel.simd.module);
 };
 
 // Builds the syntax tree of one function, after those that it calls. Its parts lie in the print_*.cpp files.
@@ -80,6 +84,7 @@ class FunctionPrinter {
   Expression constant(ir::Type type, const std::vector<uint64_t>& bits);
   Expression constantPattern(ir::Type type, const std::vector<uint64_t>& bits);
   Expression declareConstant(ir::Type type, CType element, const std::vector<uint64_t>& bits, const std::string& name);
+  void nameNumbers(Expressions& expressions, std::optional<ir::Location> user);
   const Expression& constantTable(const ir::Value* object);
 
   // print_arithmetic.cpp
@@ -93,6 +98,7 @@ class FunctionPrinter {
   bool cannotOverflow(const ir::Instruction& instruction, CType type);
   Expression wrapping(const ir::Instruction& instruction, Expression a, std::string_view symbol, Expression b);
   Expression compute(const ir::Instruction& instruction);
+  Expression operation(const ir::Instruction& instruction);
   Expression input(const ir::Instruction& instruction);
   Expression integerArithmetic(const ir::Instruction& instruction);
   Expression bitwise(const ir::Instruction& instruction);
@@ -120,6 +126,7 @@ class FunctionPrinter {
   Expression mask(const ir::Instruction& access);
   Expressions placeOf(const ir::Instruction& access);
   Expression accessCall(const ir::Instruction& access);
+  void printWindow(const ir::Instruction& access);
   void printMessage(const ir::Instruction& access);
   Expression flatCall(const ir::Instruction& access);
   void printFlatAccess(const ir::Instruction& access);

@@ -43,8 +43,10 @@ std::string helperDefinitions(std::set<std::string> names) {
     if (!names.contains(helper.name.str())) continue;
     text.insert(0, "\n" + helper.text.str() + "\n");
     for (const Helper& other : helpers()) {
-      if (helper.text.contains((" " + other.name + "<").str()) || helper.text.contains(("(" + other.name + "<").str()))
-        names.insert(other.name.str());
+      const auto has = [&](const char* before, const char* after) {
+        return helper.text.contains((before + other.name + after).str());
+      };
+      if (has(" ", "<") || has("(", "<") || has("(", "(") || has("(", ")")) names.insert(other.name.str());
     }
   }
   return text;

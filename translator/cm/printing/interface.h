@@ -27,6 +27,7 @@ class Interface {
   // The surface that holds an object, or the object's address in SLM.
   const Input& memory(const ir::Value* object);
   const Input& view(const ir::ViewAttrs& attrs);
+  const Input& viewRows(const ir::ViewAttrs& attrs);
   const Input& locks();
   const Input& picture(const ir::SampleAttrs& attrs);
   const Input& sampler(const ir::SampleAttrs& attrs);
@@ -43,7 +44,6 @@ class Interface {
   std::string claim(const std::string& name, bool isArgumentName);
   const Input& find(CmParam param, CType type, const std::string& wantedName, bool isArgumentName = false);
   const Input& argument(const ir::Instruction& instruction);
-  const Input& viewRows(const ir::ViewAttrs& attrs);
   const Input& query(const ir::Instruction& instruction);
 
   const LoweredKernel& kernel_;

@@ -1,6 +1,7 @@
 #include "translator/cm/printing/names.h"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 
 #include "translator/cm/printing/helpers.h"
@@ -34,11 +35,6 @@ constexpr std::string_view kLibrary =
 
 bool lists(std::string_view list, const std::string& word) { return list.find(" " + word + " ") != list.npos; }
 
-bool looksLikeMacro(const std::string& name) {
-  return name.size() > 2 && std::isupper(name[0]) != 0 &&
-         std::ranges::none_of(name, [](unsigned char c) { return std::islower(c) != 0; });
-}
-
 // The CM runtime takes no kernel name of 256 bytes, which those of SYCL can pass.
 constexpr size_t kLongestName = 200;
 
@@ -60,6 +56,11 @@ std::string legalName(std::string_view wanted) {
 }
 
 }  // namespace
+
+bool looksLikeMacro(const std::string& name) {
+  return name.size() > 2 && std::isupper(name[0]) != 0 &&
+         std::ranges::none_of(name, [](unsigned char c) { return std::islower(c) != 0; });
+}
 
 bool Names::isFree(const std::string& name, const Set& avoided) const {
   return !globals_.contains(name) && !(seesParameters_ && parameters_.contains(name)) && !avoided.contains(name);
@@ -85,6 +86,16 @@ std::string Names::function(const std::string& wanted) {
   std::string name = wanted;
   for (unsigned number = 2; globals_.contains(legalName(name)); ++number) name = wanted + "_" + std::to_string(number);
   return global(name);
+}
+
+// No other name is in capitals without ending in an underscore, but for those of CM itself.
+std::string Names::number(const std::string& wanted) {
+  const auto starts = [&](const char* prefix) { return wanted.starts_with(prefix); };
+  const bool isOurs = wanted == "SAT" || wanted == "DWALIGNED" || lists(kReserved, wanted) ||
+                      std::ranges::any_of(std::array{"CM_", "ATOMIC_", "SIMD_", "GENX_", "M_"}, starts);
+  if (isOurs || !looksLikeMacro(wanted) || legalName(wanted) != wanted + "_" || !isFree(wanted, usedInKernel_))
+    return global(wanted);
+  return *globals_.insert(wanted).first;
 }
 
 std::string Names::parameter(std::string_view wanted) { return pick(wanted, parameters_, usedInKernel_); }

@@ -19,6 +19,10 @@ class Names {
   std::string parameter(std::string_view wanted);
   // Visible in the current function.
   std::string local(std::string_view wanted);
+  // For a macro or constant of the source. The first is spelled in capitals.
+  std::string number(const std::string& wanted);
+  // Visible in the current function, and new to it.
+  std::string unused(std::string_view wanted) { return pick(wanted, locals_, usedInFunction_); }
   // For a loop that may enclose any code of the current function.
   std::string counter();
   // Visible until it is released or the current block is left. It is the first of the wanted names that is free, if
@@ -46,6 +50,8 @@ class Names {
   bool seesParameters_ = true;
   std::unordered_map<std::string, unsigned> lastSuffix_;  // below which numbered names are mostly taken
 };
+
+bool looksLikeMacro(const std::string& name);
 
 // The word with its first letter in upper case.
 std::string capitalized(std::string_view word);

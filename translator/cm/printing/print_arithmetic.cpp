@@ -326,6 +326,13 @@ Expression FunctionPrinter::choice(const Instruction& select) {
     const CType type = parts[1].type == parts[2].type ? parts[1].type : commonType(parts[1].type, parts[2].type);
     return {Kind::Conditional, "?", std::move(parts), type};
   }
+  if (const std::optional<CountedMask> counted = asCountedSelect(select)) {
+    const Expression values = expression(select.operands[1]);
+    const CType type = typeFor(select.result(), values.type);
+    return call(instance("keepFirst", spell(type), shape.cols),
+                {exactOperand(counted->count, true), converted(values, type), argument(select.operands[2], type)},
+                type);
+  }
   const Expression condition = argument(select.operands[0], CType::UShort);
   const Expression a = expression(select.operands[1]);
   const Expression b = expression(select.operands[2]);
@@ -413,6 +420,15 @@ Expression FunctionPrinter::floatBuiltin(const Instruction& instruction) {
 }
 
 Expression FunctionPrinter::compute(const Instruction& instruction) {
+  Expression result = operation(instruction);
+  nameNumbers(result.operands, instruction.location);
+  // A multiply-add is one operation.
+  for (size_t i = 0; instruction.op == Op::Mad && i < result.operands.size(); ++i)
+    nameNumbers(result.operands[i].operands, instruction.location);
+  return result;
+}
+
+Expression FunctionPrinter::operation(const Instruction& instruction) {
   const Op op = instruction.op;
   const ir::Values& operands = instruction.operands;
   if (ir::hasTrait(op, ir::kCompare)) return comparison(instruction);
@@ -439,6 +455,7 @@ Expression FunctionPrinter::compute(const Instruction& instruction) {
     case Op::Select: return choice(instruction);
     case Op::Bounded:
     case Op::Precondition: return expression(operands[0]);
+    case Op::PrefixSum: return laneHelper("prefixSums", CType::Int, operands[0]->type, {expression(operands[0])});
     case Op::Permute: return permute(instruction);
     case Op::Broadcast:
     case Op::Shuffle: return region(instruction);

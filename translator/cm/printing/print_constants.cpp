@@ -17,7 +17,7 @@ using Bits = std::vector<uint64_t>;
 // Larger numbers are more often bit patterns than amounts.
 constexpr int64_t kLargestDecimal = int64_t{1} << 24;
 // The length of kLanes in cl2cm_helpers.h. An initialiser may be longer than its variable.
-constexpr size_t kLanesInHeader = 64;
+constexpr size_t kLanesInHeader = 128;
 
 bool areFinite(const Bits& bits, Scalar scalar) {
   return !ir::isFloat(scalar) ||
@@ -56,6 +56,44 @@ Expression arrayFor(CmFile& file, Scalar scalar, CType type, const Bits& bits, c
 }
 
 }  // namespace
+
+std::multimap<std::string, const ir::NamedNumber*> numbersBySpelling(const ir::Module& module) {
+  std::multimap<std::string, const ir::NamedNumber*> numbers;
+  for (const ir::NamedNumber& named : module.numbers) {
+    if (named.scalar == Scalar::F16 || named.scalar == Scalar::Bool) continue;
+    const Expression value = scalarConstant(named.bits, named.scalar);
+    const Expression& size = value.isNegated() ? value.operands[0] : value;
+    if (size.operands.empty() && size.kind != Expression::Kind::Call) numbers.emplace(size.spelling, &named);
+  }
+  return numbers;
+}
+
+// A number takes the name that the source has for it in the same operation. One of many digits takes it anywhere.
+void FunctionPrinter::nameNumbers(Expressions& expressions, std::optional<ir::Location> user) {
+  constexpr ptrdiff_t kTellingDigits = 4;
+  if (context_.numbers.empty() || function_.isLibrary()) return;
+  for (Expression& expression : expressions) {
+    if (!user || expression.kind == Expression::Kind::Cast) nameNumbers(expression.operands, user);
+    Expression& size = expression.isNegated() && user ? expression.operands[0] : expression;
+    std::string digits = size.spelling;
+    const bool isWrapping = size.kind == Expression::Kind::Number && digits.ends_with('u');
+    if (isWrapping) digits.pop_back();
+    const auto isTelling = [](char c) { return c >= '1' && c <= '9'; };
+    if (!user && std::ranges::count_if(digits, isTelling) < kTellingDigits) continue;
+    const auto [first, last] = context_.numbers.equal_range(digits);
+    const auto found = std::find_if(first, last, [&](const auto& each) {
+      const ir::Location at = each.second->location;
+      return !user || (at.file == user->file && at.line == user->line && at.column == user->column);
+    });
+    if (found == last) continue;
+    const Expression value = scalarConstant(found->second->bits, found->second->scalar);
+    const bool isWhole = value.isNegated() && expression.isNegated() && &size != &expression;
+    if (value.isNegated() && !isWhole) continue;
+    Expression name = word(context_.file.addNumber(found->second->name, value), value.type);
+    name.bounds = value.bounds;
+    (isWhole ? expression : size) = isWrapping ? cast(name, CType::UInt, {}) : name;
+  }
+}
 
 Expression FunctionPrinter::declareConstant(ir::Type type, CType element, const Bits& bits, const std::string& name) {
   const std::string key = fmt::format("{} {}", spell(element, type), fmt::join(bits, " "));

@@ -159,6 +159,47 @@ Expression FunctionPrinter::accessCall(const Instruction& access) {
   return givesVector ? element(result, {number(0)}) : result;
 }
 
+void FunctionPrinter::printWindow(const Instruction& access) {
+  using Outside = ir::WindowAttrs::Outside;
+  const auto& [outside, channels, view, unused] = access.as<ir::WindowAttrs>();
+  const ir::Type data = access.dataType();
+  const auto fromEnd = [&](size_t position) { return argument(access.operands.end()[-position], CType::Int); };
+  const Expressions corner{fromEnd(5), fromEnd(4)};
+  const Expressions size{fromEnd(3), fromEnd(2)};
+  Interface& interface = context_.interface;
+  Expressions arguments = access.isStore() ? size : Expressions{};
+  arguments.push_back(use(interface.memory(access.operands[ir::kBaseOperand])));
+  if (view) {
+    arguments.insert(arguments.end(), {use(interface.view(*view)), use(interface.viewRows(*view))});
+  } else {
+    arguments.push_back(argument(access.operands[ir::kOffsetOperand], CType::UInt));
+  }
+  arguments.push_back(fromEnd(1));
+  if (view || !access.isStore()) arguments.insert(arguments.end(), corner.begin(), corner.end());
+
+  if (access.isStore()) {
+    const Expression source = expression(access.operands[ir::kValueOperand]);
+    const CType type = storedType(source, data);
+    arguments.push_back(converted(source, type));
+    const char* name = view ? "writeWindow" : "writeCorner";
+    return evaluate(call(channels == 1 ? instance(name, spell(type), data.rows, data.cols)
+                                       : instance(name, spell(type), data.rows, data.cols / channels, channels),
+                         std::move(arguments)));
+  }
+  const CType type = typeFor(access.result());
+  const Value* mask = access.operands[ir::kMaskOperand];
+  std::string shape = fmt::format("{}, {}, {}", spell(type), data.rows, data.cols);
+  if (outside != Outside::Memory) {
+    shape += fmt::format(", {}", channels);
+    arguments.insert(arguments.end(), size.begin(), size.end());
+  }
+  if (access.isMasked()) shape += fmt::format(", {}", std::ranges::count(mask->bits, 1) / data.rows);
+  const char* name = outside == Outside::Memory ? "readWindow" : view ? "readClamped" : "readClampedRows";
+  assign(access.result(), call(instance(name, shape), std::move(arguments), type));
+  if (outside == Outside::Zero)
+    evaluate(call(instance("clearOutside", shape), {declare(access.result()), corner[0], corner[1], size[0], size[1]}));
+}
+
 // One block message is CM's own read or write. They deduce the block's shape from its variable.
 void FunctionPrinter::printMessage(const Instruction& access) {
   Expressions arguments = placeOf(access);
@@ -229,6 +270,7 @@ void FunctionPrinter::printAccess(const Instruction& access) {
   if (passes::isFlat(access)) return printFlatAccess(access);
   if (access.op == Op::Atomic) return printAtomic(access);
   if (!access.isStore() && variables_.variableOf(access.result()) == nullptr) return;
+  if (access.op == Op::LoadWindow || access.op == Op::StoreWindow) return printWindow(access);
   if (isOneMessage(access)) return printMessage(access);
   if (!access.isStore()) return assign(access.result(), accessCall(access));
   const ir::Placement place = kernel_.placeOf(access.operands[ir::kBaseOperand]);

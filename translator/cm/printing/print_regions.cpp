@@ -60,6 +60,10 @@ void FunctionPrinter::printShuffle(const ir::Instruction& shuffle) {
   const ir::Value* before = shuffle.operands[0];
   if (inserts && !before->isConstant() && variables_.variableOf(before) != variables_.variableOf(result))
     assign(result, expression(before));
+  if (isHardTransposition(shuffle)) {
+    const std::string name = instance("transposed", spell(source.type), operand->type.rows, operand->type.cols);
+    return assign(result, call(name, {source}, source.type));
+  }
   if (!inserts && printEnlargement(shuffle, source)) return;
   const std::vector<Move> moves = movesOf(shuffle);
   int moveCount = 0;

@@ -172,6 +172,9 @@ Expression regionOf(const Expression& whole, ir::Type shape, const Run& run, int
     if (column + (count - 1) * run.stride < shape.cols)
       return member(whole, instance("select", 1, 1, count, run.stride), {row, number(column)});
   }
+  if (run.stride == 1 && run.step == 0 && run.start % shape.cols == 0 && count % shape.cols == 0)
+    return member(whole, instance("select", count / shape.cols, 1, shape.cols, 1),
+                  {number(run.start / shape.cols), number(0)});
   if (count == shape.rows && run.stride == shape.cols) return member(whole, "column", {start});
   if (!isElement && run.step == 0 && run.start < run.stride && shape.cols % run.stride == 0 &&
       count * run.stride == static_cast<int>(shape.count()))

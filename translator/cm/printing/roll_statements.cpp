@@ -76,11 +76,17 @@ class Roller {
 
   // The declaration of a block that many statements fill would stand in the middle of their first iteration.
   void raiseFilledBlocks() {
+    std::map<std::string_view, size_t> counts;
+    for (const Line& line : lines_) {
+      if (line.isPlain()) ++counts[line.name()];
+    }
     for (auto line = lines_.begin(); line != lines_.end(); ++line) {
       if (!line->declares() || line->statement->head[0].kind != Kind::Word) continue;
-      const auto fills = [&](const Line& other) { return other.name() == line->name(); };
-      const auto end = std::find_if_not(line, lines_.end(), std::mem_fn(&Line::isPlain));
-      if (std::cmp_less_equal(std::count_if(line, end, fills), kFewestIterations + 1)) continue;
+      if (counts[line->name()] <= kFewestIterations + 1) continue;
+      size_t fills = 0;
+      for (auto other = line; other != lines_.end() && other->isPlain() && fills <= kFewestIterations + 1; ++other)
+        fills += other->name() == line->name() ? 1 : 0;
+      if (fills <= kFewestIterations + 1) continue;
       auto first = line;
       while (first != lines_.begin() && first->statement->comments.empty() && first[-1].isPlain()) --first;
       std::swap(first->statement->comments, line->statement->comments);
@@ -110,7 +116,8 @@ class Roller {
     for (size_t period = 1; period <= kLongestPeriod && first + period * kFewestIterations <= end; ++period) {
       const size_t count = iterations(first, period, end);
       const bool isLong = count >= kFewestIterations && (depth_ > 0 || count * period >= kFewestStatements);
-      if (isLong && count * period > best.count * best.period) best = {first, period, count};
+      // A multiple of the true period may reach a little further.
+      if (isLong && count * period > (best.count + 1) * best.period) best = {first, period, count};
     }
     return best;
   }

@@ -69,6 +69,9 @@ std::vector<std::string> namesOfCondition(const Value* value, const Purpose& pur
     const Op op = value->def->op;
     const bool isEquality = value->hasTrait(ir::kCommutative);
     const std::string relation = !isEquality ? "Below" : op == Op::Eq || op == Op::FEq ? "Is" : "IsNot";
+    const Value* bound = value->operand(1)->isOp(Op::Broadcast) ? value->operand(1)->operand(0) : value->operand(1);
+    if (analysis::isQuery(bound, ir::Query::GlobalSize))
+      names.push_back(std::string("inRange") + "XYZ"[bound->def->as<ir::QueryAttrs>().dimension]);
     if (!a.empty() && !b.empty()) names.push_back(a + relation + capitalized(b));
     if (a.empty() != b.empty())
       names.push_back(isEquality ? a + b + "Test" : a.empty() ? "below" + capitalized(b) : a + "IsBelow");
@@ -84,6 +87,7 @@ std::vector<std::string> namesOfCondition(const Value* value, const Purpose& pur
 
 // What the operation says of a value, as the last word of a name.
 std::string roleOf(const Value* value) {
+  if (value->def == nullptr && value->block->owner == nullptr) return "input";
   if (value->def == nullptr) return value->type == ir::Type(Scalar::I32) ? "i" : "carried";
   if (value->hasTrait(ir::kExtreme)) return "clamped";
   switch (value->def->op) {
@@ -132,8 +136,16 @@ std::vector<std::string> namesFor(const LoweredKernel& kernel, const Variables& 
   if (own.empty() && value->block != nullptr && value->block->owner != nullptr)
     own = value->block->yield().operands[value->position]->name;
   // A position is often held twice: for the thread's first work-item, and for each.
-  if (!own.empty())
-    return withPurpose(!value->type.isScalar() && variables.hasScalarNamed(own) ? own + "Lanes" : own, own);
+  if (!own.empty()) {
+    std::vector names =
+        withPurpose(!value->type.isScalar() && variables.hasScalarNamed(own) ? own + "Lanes" : own, own);
+    // Such as `sum_final`, beside the `sum` that is still running.
+    for (const Value* member : variables.variableOf(value)->members) {
+      if (!member->name.empty() && member->name != own) names.insert(names.begin() + 1, member->name);
+    }
+    if (value->def != nullptr) names.push_back(own + capitalized(roleOf(value)));
+    return names;
+  }
 
   const auto along = [](std::string name, const Value* query) {
     return name + "XYZ"[query->def->as<ir::QueryAttrs>().dimension];
@@ -146,7 +158,9 @@ std::vector<std::string> namesFor(const LoweredKernel& kernel, const Variables& 
   if (value->isOp(Op::Add) && value->operand(0)->isOp(Op::Broadcast) && value->operand(1)->isConstant() &&
       value->operand(1)->element(0) == 0 && value->operand(1)->element(1) == 1 &&
       purpose.position != ir::kOffsetOperand)
-    return {"position", "positionOfLane"};
+    return analysis::isOrigin(value->operand(0)->operand(0))
+               ? std::vector{along("id", value->operand(0)->operand(0)->operand(0))}
+               : std::vector<std::string>{"position", "positionOfLane"};
   if (value->isOp(Op::ScratchStart)) return {"scratchBase"};
   if (value->hasTrait(ir::kAccess))
     return withPurpose(objectOf(kernel, *value->def) + kindOfData(*value->def), objectOf(kernel, *value->def));

@@ -60,6 +60,11 @@ bool isFree(const Instruction& instruction) {
                value->operand(1)->isConstant();
       };
       const Value* result = instruction.result();
+      // And those of a row's offset, such as `x + pitch * 3`.
+      const auto isKnown = [](const Value* value) { return !value->name.empty(); };
+      if (result->type == ir::Type(Scalar::I32) && instruction.op == Op::Add && result->name.empty() &&
+          isKnown(result->operand(0)) && isStep(result->operand(1)) && isKnown(result->operand(1)->operand(0)))
+        return true;
       return result->type == ir::Type(Scalar::I32) && isStep(result) &&
              !analysis::isQuery(result->operand(0), ir::Query::UnitId) &&
              !(isStep(result->operand(0)) && isStep(result->operand(0)->operand(0)));
@@ -104,6 +109,11 @@ bool needsVariable(const Instruction& user, size_t position) {
     case Op::SExt:
     case Op::UToF:
     case Op::SToF: return !operand->type.isScalar() && ir::bytesOf(operand->type.scalar) < 4 && operand->isOp(Op::Add);
+    // Or what the compiler would otherwise add up as ints.
+    case Op::Abs:
+    case Op::LShr:
+    case Op::AShr:
+      return !operand->type.isScalar() && ir::bytesOf(operand->type.scalar) < 4 && operand->hasTrait(ir::kModular);
     case Op::WriteOwords:
     case Op::WriteTile: return position == ir::kValueOperand && isOneMessage(user) && !operand->isOp(Op::Broadcast);
     default: return false;

@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
 
 namespace cl2cm::cm {
 namespace {
@@ -22,6 +25,11 @@ passes::Remark onBlock(const ir::Instruction& access, const std::string& name) {
   }
   const std::string what = fmt::format("{} x {} bytes of {} are {}", data.rows, data.cols * ir::bytesOf(data.scalar),
                                        name, reads ? "read" : "written");
+  if (const auto* window = std::get_if<ir::WindowAttrs>(&access.attrs)) {
+    if (!window->view)
+      return {Kind::Block, access.location, what + " by block messages, and row by row at an edge", ""};
+    return {Kind::Block, access.location, what + " as media blocks of a 2-D surface, or else row by row", ""};
+  }
   if (access.op == Op::ReadTile || access.op == Op::WriteTile)
     return {Kind::Block, access.location, what + " as media blocks of a 2-D surface", ""};
   const ir::OwordForm form = access.as<ir::OwordAttrs>().form;
@@ -69,19 +77,33 @@ passes::Remark onLostBlock(const ir::Instruction& access, bool isLocal) {
 void describeAccesses(const LoweredKernel& kernel, KernelSummary& summary) {
   std::vector<const ir::Instruction*> accesses;
   std::vector<passes::Remark> own;
+  bool hasMasks = kernel.simd.module.functions.size() > 1;
   ir::walk(*kernel.simd.entry().body, [&](const ir::Instruction& instruction) {
     if (instruction.op == Op::Variable) own.push_back(onVariable(kernel, instruction));
     if (instruction.isAccess()) accesses.push_back(&instruction);
+    for (const ir::Value* operand : instruction.operands)
+      hasMasks |= operand->type.scalar == ir::Scalar::Bool && !operand->type.isScalar();
   });
+  const auto keyOf = [](ir::Location at, bool isStore) { return std::tuple(at.file, at.line, at.column, isStore); };
+  std::map<decltype(keyOf({}, false)), const ir::Instruction*> firstAt;
+  for (const ir::Instruction* access : accesses) firstAt.emplace(keyOf(access->location, access->isStore()), access);
   std::vector<passes::Remark>& remarks = summary.remarks = kernel.simd.remarks;
+  // Lowering turns masks into counts of lanes, and moves local memory into registers.
+  std::erase_if(remarks, [&](const passes::Remark& remark) {
+    if (remark.block) return !firstAt.contains(keyOf(remark.block->location, remark.block->isStore));
+    return remark.kind == Kind::Divergence && !hasMasks;
+  });
   for (passes::Remark& remark : remarks) {
-    const auto served = std::ranges::find_if(accesses, [&](const ir::Instruction* access) {
-      return remark.block && access->location == remark.block->location && access->isStore() == remark.block->isStore;
-    });
-    if (served == accesses.end() || ir::hasTrait((*served)->op, ir::kBlock)) continue;
+    const auto served =
+        remark.block ? firstAt.find(keyOf(remark.block->location, remark.block->isStore)) : firstAt.end();
+    if (served == firstAt.end() || ir::hasTrait(served->second->op, ir::kBlock)) continue;
     const ir::Location location = remark.location;
-    remark = onLostBlock(**served, (*served)->space() == ir::Space::Local);
+    remark = onLostBlock(*served->second, served->second->space() == ir::Space::Local);
     remark.location = location;
+  }
+  std::set<uint32_t> explainedLines;
+  for (const passes::Remark& remark : remarks) {
+    if (remark.kind == Kind::Gather) explainedLines.insert(remark.location.line);
   }
 
   for (const ir::Instruction* access : accesses) {
@@ -96,15 +118,12 @@ void describeAccesses(const LoweredKernel& kernel, KernelSummary& summary) {
       continue;
     }
     const bool isBlock = ir::hasTrait(access->op, ir::kBlock);
-    const auto explains = [&](const passes::Remark& remark) {
-      return remark.kind == Kind::Gather && remark.location.line == access->location.line;
-    };
     summary.accesses.push_back({isBlock           ? AccessSummary::Kind::Block
                                 : data.isScalar() ? AccessSummary::Kind::Scalar
                                                   : AccessSummary::Kind::Scattered,
                                 access->location});
     if (isBlock && place.isSurface()) own.push_back(onBlock(*access, nameOf(kernel.simd, base)));
-    if (!isBlock && !data.isScalar() && place.kind != Where::Scratch && std::ranges::none_of(remarks, explains))
+    if (!isBlock && !data.isScalar() && place.kind != Where::Scratch && !explainedLines.contains(access->location.line))
       own.push_back(onLostBlock(*access, place.kind == Where::Slm));
     if (access->op == Op::Atomic && data.scalar == ir::Scalar::I64) {
       own.push_back({Kind::Gather, access->location,

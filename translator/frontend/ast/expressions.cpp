@@ -61,8 +61,8 @@ FunctionLowering::Visit::~Visit() {
 Values FunctionLowering::value(const Expr& expr) {
   try {
     const Expr& inner = *expr.IgnoreParens();
+    program_.noteNumber(expr, b_.location);
     const Visit visit(*this, inner);
-    program_.noteNumber(expr);
     return inner.isGLValue() ? read(inner) : lowerValue(inner);
   } catch (Unsupported& error) {
     if (error.where.isInvalid()) error.where = expr.getExprLoc();

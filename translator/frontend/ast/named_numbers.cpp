@@ -37,15 +37,17 @@ llvm::StringRef nameOf(const clang::Expr& expr, const clang::ASTContext& context
 
 }  // namespace
 
-void ProgramLowering::noteNumber(const clang::Expr& expr) {
+void ProgramLowering::noteNumber(const clang::Expr& expr, ir::Location user) {
   const clang::QualType type = expr.getType();
   if (settings.library || !(type->isIntegerType() || type->isRealFloatingType())) return;
   const clang::Expr& written = *expr.IgnoreImpCasts();
-  const llvm::StringRef name = nameOf(written, context);
+  // A name stands for one kind of number.
+  const llvm::StringRef name =
+      written.getType()->isIntegerType() == type->isIntegerType() ? nameOf(written, context) : "";
   const auto bits = name.empty() ? std::nullopt : evaluate(expr);
   if (!bits || bits->size() != 1) return;
   const ir::Scalar scalar = types.numberOf(type).scalar;
-  module_.numbers.push_back({locate(written.getBeginLoc()), name.str(), scalar, bits->front() & ir::maskOf(scalar)});
+  module_.numbers.push_back({user, name.str(), scalar, bits->front() & ir::maskOf(scalar)});
 }
 
 }  // namespace cl2cm::frontend

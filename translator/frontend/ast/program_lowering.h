@@ -36,8 +36,8 @@ class ProgramLowering {
 
   // The bits of each component, if Clang can work them out.
   std::optional<std::vector<uint64_t>> evaluate(const clang::Expr& expr) const;
-  // Records the name, if the expression is all of a macro or names a constant.
-  void noteNumber(const clang::Expr& expr);
+  // Records the name, if the expression is all of a macro or names a constant. The user is the operation that takes it.
+  void noteNumber(const clang::Expr& expr, ir::Location user);
   // Visits the parts of an initialiser that are not lists. A null part is zero.
   using PartVisitor = llvm::function_ref<void(const clang::Expr* part, clang::QualType type, int64_t offset)>;
   void forEachPart(const clang::Expr& initializer, clang::QualType type, int64_t offset, PartVisitor visit) const;

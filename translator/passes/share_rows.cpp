@@ -1,16 +1,16 @@
 #include <algorithm>
 #include <bit>
 #include <bitset>
+#include <cmath>
 #include <map>
 #include <numeric>
 #include <set>
 
 #include "translator/analysis/structure.h"
-#include "translator/cm/lowering/lowering.h"
-#include "translator/passes/passes.h"
 #include "translator/passes/rewriter.h"
+#include "translator/passes/stencil_passes.h"
 
-namespace cl2cm::cm {
+namespace cl2cm::passes {
 
 using namespace ir;
 
@@ -24,32 +24,65 @@ constexpr size_t kLargestNetwork = 128;
 
 bool isExtension(const Value* value) { return value->isOp(Op::ZExt) || value->isOp(Op::SExt); }
 
-// The same rectangle of a block at several places, each with a weight.
-struct Window {
-  Value* block = nullptr;
+using Place = std::pair<int, int>;  // a row and a column
+
+// The same rectangle at several places, each with a weight. The places lie in one block or, without regions, in memory.
+struct Grid {
+  analysis::Scalars& scalars;
+  Value* block = nullptr;  // or the first that was read
+  std::map<Place, Value*> loads;
   std::optional<Op> extension;
-  std::map<std::pair<int, int>, int64_t> weights;  // by row and column
+  std::map<Place, int64_t> weights;
   std::set<int> rows;
   std::set<int> columns;
 
   bool add(Value* tap, int64_t weight) {
     const std::optional<Op> own = isExtension(tap) ? std::optional(tap->def->op) : std::nullopt;
     if (own) tap = tap->operand(0);
-    if (!tap->isOp(Op::Shuffle) || tap->def->operands.size() != 1) return false;
-    if (block != nullptr && (block != tap->operand(0) || extension != own)) return false;
+    const bool isLoad = tap->isOp(Op::LoadBlock);
+    if (block != nullptr && (extension != own || isLoad == loads.empty())) return false;
+    const std::optional<Place> place = isLoad ? placeInMemory(tap) : placeInBlock(tap);
+    if (!place) return false;
+    if (block == nullptr) block = isLoad ? tap : tap->operand(0);
+    if (isLoad) loads[*place] = tap;
+    extension = own;
+    weights[*place] += weight;
+    rows.insert(place->first);
+    columns.insert(place->second);
+    return true;
+  }
+
+  std::optional<Place> placeInBlock(const Value* tap) const {
+    if (!tap->isOp(Op::Shuffle) || tap->def->operands.size() != 1 || (block != nullptr && block != tap->operand(0)))
+      return {};
     const std::vector<int32_t>& pattern = tap->def->pattern();
     const int pitch = tap->operand(0)->type.cols;
     const int width = tap->type.cols;
-    if (pattern[0] < 0 || pattern[0] % pitch + width > pitch) return false;
+    if (pattern[0] < 0 || pattern[0] % pitch + width > pitch) return {};
     for (int i = 0; i < std::ssize(pattern); ++i) {
-      if (pattern[i] != pattern[0] + i / width * pitch + i % width) return false;
+      if (pattern[i] != pattern[0] + i / width * pitch + i % width) return {};
     }
-    block = tap->operand(0);
-    extension = own;
-    weights[{pattern[0] / pitch, pattern[0] % pitch}] += weight;
-    rows.insert(pattern[0] / pitch);
-    columns.insert(pattern[0] % pitch);
-    return true;
+    return Place(pattern[0] / pitch, pattern[0] % pitch);
+  }
+
+  std::optional<Place> placeInMemory(const Value* tap) const {
+    constexpr int64_t kFurthest = 1024;
+    const Instruction& load = *tap->def;
+    if (load.isMasked() || !load.access().unchanging || tap->type.rows == 1) return {};
+    if (block == nullptr) return Place();
+    const Instruction& first = *block->def;
+    const analysis::Polynomial& pitch = scalars.polynomial(load.operands.back());
+    if (load.operands[kBaseOperand] != first.operands[kBaseOperand] || tap->type != block->type || pitch.isZero() ||
+        pitch != scalars.polynomial(first.operands.back()))
+      return {};
+    const analysis::Polynomial distance =
+        scalars.polynomial(load.operands[kOffsetOperand]).plus(scalars.polynomial(first.operands[kOffsetOperand]), -1);
+    std::optional<int64_t> row = distance.withoutConstant().ratioTo(pitch.withoutConstant());
+    if (!row) return {};
+    if (pitch.isConstant())
+      row = std::llround(static_cast<double>(distance.constantTerm()) / static_cast<double>(pitch.constantTerm()));
+    const int64_t byte = distance.constantTerm() - *row * pitch.constantTerm();
+    return std::abs(*row) < kFurthest && std::abs(byte) < kFurthest ? std::optional(Place(*row, byte)) : std::nullopt;
   }
 
   bool isGrid() const {
@@ -62,7 +95,7 @@ struct Window {
 
 using Terms = std::vector<std::pair<Value*, int64_t>>;
 
-class RowSharing : public passes::Rewriter {
+class RowSharing : public Rewriter {
  public:
   RowSharing(const PassContext& context, Function& function)
       : Rewriter(context.module, function), device_(context.device), users_(analysis::usersIn(function)) {}
@@ -95,7 +128,7 @@ class RowSharing : public passes::Rewriter {
     return isExact ? product : term;
   }
 
-  void collect(const Instruction& node, int64_t sign, Window& window, Terms& rest) {
+  void collect(const Instruction& node, int64_t sign, Grid& window, Terms& rest) {
     for (size_t i = 0; i < 2; ++i) {
       Value* term = node.operands[i];
       const int64_t own = node.op == Op::Sub && i == 1 ? -sign : sign;
@@ -115,8 +148,11 @@ class RowSharing : public passes::Rewriter {
     return b.shuffle({source}, shape.with(source->type.scalar), std::move(pattern));
   }
 
-  Value* tallTap(const Window& window, int column, Type result) {
-    Value* tap = region(map(window.block), window.top(), column, window.tall(result));
+  Value* tallTap(const Grid& window, int column, Type result) {
+    const Type tall = window.tall(result).with(window.block->type.scalar);
+    const Instruction* top = window.loads.empty() ? nullptr : window.loads.at({window.top(), column})->def;
+    Value* tap = top != nullptr ? b.emit(Op::LoadBlock, tall, map(top->operands), top->attrs)
+                                : region(map(window.block), window.top(), column, tall);
     return window.extension ? b.convert(*window.extension, tap, result.scalar) : tap;
   }
 
@@ -131,14 +167,14 @@ class RowSharing : public passes::Rewriter {
     return total;
   }
 
-  bool fits(const Window& window, Type result) const {
+  bool fits(const Grid& window, Type result) const {
     return window.isGrid() && device_.bytesToHold(window.tall(result), true) <= device_.maxValueBytes();
   }
 
   // Going along the rows first keeps every value as wide as the result, and so aligned with the registers.
   Value* separated(const Instruction& root) {
     const Type type = root.result()->type;
-    Window window;
+    Grid window{before};
     Terms rest;
     collect(root, 1, window, rest);
     if (!fits(window, type)) return nullptr;
@@ -170,7 +206,7 @@ class RowSharing : public passes::Rewriter {
   }
 
   // Gives nothing for a network that is too large, or whose inputs are not nine or fewer taps.
-  static std::optional<TruthTable> tableOf(Value* value, unsigned signedness, Window& window,
+  static std::optional<TruthTable> tableOf(Value* value, unsigned signedness, Grid& window,
                                            std::map<Value*, TruthTable>& tables) {
     if (const auto known = tables.find(value); known != tables.end()) return known->second;
     TruthTable& table = tables[value];
@@ -198,12 +234,14 @@ class RowSharing : public passes::Rewriter {
   Value* median(const Instruction& root) {
     const Type type = root.result()->type;
     const bool isSigned = hasTrait(root.op, kSigned);
-    Window window;
+    Grid window{before};
     std::map<Value*, TruthTable> tables;
     const std::optional<TruthTable> table = tableOf(root.result(), isSigned ? kSigned : kUnsigned, window, tables);
     if (!table || !isMedian(*table) || !fits(window, type) || tables.size() < kMedianTaps + kMedianOperations)
       return nullptr;
 
+    // It is none of the calls that the network was made of.
+    b.location.call = 0;
     const auto min = [&](Value* x, Value* y) { return b.binary(isSigned ? Op::SMin : Op::UMin, x, y); };
     const auto max = [&](Value* x, Value* y) { return b.binary(isSigned ? Op::SMax : Op::UMax, x, y); };
     const auto named = [](const char* name, Value* value) {
@@ -238,8 +276,13 @@ class RowSharing : public passes::Rewriter {
 }  // namespace
 
 void shareRows(const PassContext& context, Function& function) {
+  const auto hasRows = [](const Instruction& in) {
+    return (in.op == Op::LoadBlock || in.op == Op::LoadWindow) && in.dataType().rows > 1 &&
+           isInteger(in.dataType().scalar);
+  };
+  if (!analysis::contains(*function.body, hasRows)) return;
   RowSharing(context, function).run();
-  passes::removeDeadCode(function);
+  removeDeadCode(function);
 }
 
-}  // namespace cl2cm::cm
+}  // namespace cl2cm::passes
