@@ -61,7 +61,8 @@ class Binder {
   // The local ids of a thread's work-items: a row of words for each dimension, or three words for a CM thread.
   std::string threadInputs(uint32_t thread) const {
     const uint32_t registerBytes = dispatch_.code->machine.registerBytes;
-    std::string bytes;
+    // Where the hardware delivers the payload, the driver sends a register even to a kernel that reads no id.
+    std::string bytes(dispatch_.code->machine.family < Family::XeHpg ? registerBytes : 0, '\0');
     for (const ZebinInput& input : kernel_.threadInputs) {
       bytes.resize(roundUp(input.offset + input.size, registerBytes));
       const uint32_t row = input.type == "packed_local_ids" ? 2 : roundUp(2 * kernel_.simdWidth, registerBytes);

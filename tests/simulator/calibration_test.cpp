@@ -102,6 +102,11 @@ TEST_P(Calibration, CallsAndScratchSpace) {
   }
 }
 
+TEST_P(Calibration, AKernelThatReadsNoIdFindsItsArguments) {
+  run("no_ids", kBuffer, 1);
+  EXPECT_EQ(out[0], in[3]);
+}
+
 INSTANTIATE_TEST_SUITE_P(, Calibration, testing::Values("skl", "icllp", "tgllp", "dg2", "mtl", "bmg", "ptl"),
                          [](const auto& info) { return info.param; });
 

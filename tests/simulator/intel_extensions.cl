@@ -50,3 +50,5 @@ kernel void calls(global const uint* in, global uint* out) {
   for (uint i = 0; i < 600; ++i) table[i] = in[i % 64] + value;
   out[get_global_id(0)] = table[value % 600] + (value % 3 != 0 ? steps(value) : 0);
 }
+
+kernel void no_ids(global const uint* in, global uint* out) { out[0] = in[3]; }
