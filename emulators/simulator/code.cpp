@@ -161,7 +161,7 @@ void Code::link(uint32_t index) {
     int32_t& point = instructions[std::min<size_t>(place, instructions.size() - 1)].meetingPoint;
     if (point < 0) point = static_cast<int32_t>(meetingPoints++);
   };
-  if (instruction.opcode == Opcode::Return) return;
+  if (instruction.sourceCount != 0) return;  // a register holds its target
   instruction.jip = indexAt(instruction.jip);
   instruction.uip = indexAt(instruction.uip);
   if (instruction.opcode == Opcode::Jmpi) return;

@@ -22,6 +22,14 @@ void call(HardwareThread& thread, const MachineInstruction& instruction, uint32_
   thread.next = instruction.jip;
 }
 
+// A distance in a register counts from the jump itself from Xe2 on, and from the next instruction before.
+uint32_t targetOfJump(HardwareThread& thread, const MachineInstruction& jump) {
+  if (jump.sourceCount == 0) return jump.jip;
+  const Code& code = *thread.code;
+  const uint32_t origin = code.machine.family >= Family::Xe2 ? jump.address : code.instructions[thread.next].address;
+  return code.indexAt(origin + thread.get<uint32_t>(jump.sources[0].start));
+}
+
 void leave(HardwareThread& thread, const MachineInstruction& instruction, uint32_t taking) {
   const uint32_t caller = thread.code->indexAt(thread.get<uint32_t>(instruction.sources[0].start));
   park(thread, taking, caller);
@@ -59,7 +67,7 @@ uint32_t HardwareThread::predicateOf(const MachineInstruction& instruction) cons
 void branch(HardwareThread& thread, const MachineInstruction& instruction) {
   const uint32_t predicate = thread.predicateOf(instruction);
   if (instruction.opcode == Opcode::Jmpi) {
-    if ((predicate & 1) != 0) thread.next = instruction.jip;
+    if ((predicate & 1) != 0) thread.next = targetOfJump(thread, instruction);
     return;
   }
   // A branch of one lane decides for the whole thread.

@@ -283,7 +283,9 @@ class SyntaxReader {
   }
 
   void readBranch() {
-    if (instruction_.opcode == Opcode::Return) {
+    skipBlanks();
+    if (instruction_.opcode == Opcode::Return || (instruction_.opcode == Opcode::Jmpi && rest_.starts_with("r"))) {
+      instruction_.sourceCount = 1;
       instruction_.sources[0] = operand(false);
       return;
     }
