@@ -91,7 +91,7 @@ class FormChooser {
       double toBeat = cyclesPerItem(best_) / kLeastGain;
       for (const GangShape larger : {GangShape{2 * gang.cols, gang.rows}, GangShape{gang.cols, 2 * gang.rows}}) {
         std::optional<LoweredKernel> tried = isAllowed(gang, larger) ? inOneVersion(larger, isTurned) : std::nullopt;
-        if (!tried || !leavesRoom(*tried, 0.76) || cyclesPerItem(*tried) >= toBeat) continue;
+        if (!tried || !leavesRoom(*tried, 0.74) || cyclesPerItem(*tried) >= toBeat) continue;
         toBeat = cyclesPerItem(*tried);
         best_ = std::move(*tried);
       }
