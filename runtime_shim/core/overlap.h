@@ -6,6 +6,9 @@
 
 namespace cl2cm::runtime {
 
+// Whether one is known to write a byte that the other touches.
+bool conflict(const Command& a, const Command& b) noexcept;
+
 // Collects commands that gain by running side by side: each is worth a thread but too narrow for all of them, and none
 // writes a byte that another touches.
 class Overlap {

@@ -129,6 +129,17 @@ Event& Scheduler::nextStepTowards(Event& event, Path& path) {
   }
 }
 
+// Hosts forget to order commands of two queues, and get away with it on drivers that start each command at once.
+Event& Scheduler::firstToTouchMemoryOf(Event& event) const {
+  if (!event.command_) return event;
+  for (Event* other = ready_.front(); other && other->id < event.id; other = Event::StageList::next(*other)) {
+    if (other->queue.get() == event.queue.get()) break;
+    const bool isBeside = other->command_ && &other->queue->device() == &event.queue->device();
+    if (isBeside && !firstUnfinishedInput(*other) && conflict(*other->command_, *event.command_)) return *other;
+  }
+  return event;
+}
+
 void Scheduler::flush() {
   const Lock lock(mutex_);
   if (!flushed_ && ready_.front()) wakeDispatcher(true);
@@ -199,7 +210,7 @@ void Scheduler::waitLocked(Lock& lock, Event& event, WaitPolicy policy) {
     }
     if (isRunnable(step) && (hasStackForKernels() || !wakeDispatcher(true))) {
       if (ready_.size() > 1) wakeDispatcher(false);
-      execute(lock, step, policy.lastId);
+      execute(lock, firstToTouchMemoryOf(step), policy.lastId);
       continue;
     }
     if (ready_.front()) wakeDispatcher(true);

@@ -68,6 +68,7 @@ class Scheduler {
   static Event& nextStepTowards(Event& event, Path& path);
   static void orderOutOfOrderCommand(Event& event);
   static Event* firstInputInTheWay(Event& event);
+  Event& firstToTouchMemoryOf(Event& event) const;
   void append(Event& event);
   void throttle(Lock& lock, Queue& queue);
   void arm(Event& event);

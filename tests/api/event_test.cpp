@@ -46,6 +46,20 @@ TEST_F(Api, CommandsRunWithoutAWaitOrFlush) {
   }
 }
 
+// The two fills may still run at the same time, so a few rounds can end either way.
+TEST_F(Api, WaitDoesNotOvertakeAnotherQueueOnTheSameMemory) {
+  const Memory buffer = device.buffer(Ints(1));
+  const Queue other = makeQueue(0);
+  int inOrder = 0;
+  for (int round = 0; round < 100; ++round) {
+    fill(other.get(), buffer, 1);
+    ASSERT_CL(wait(fill(queue, buffer, 2)));
+    ASSERT_CL(clFinish(other.get()));
+    inOrder += device.read<int>(buffer) == Ints{2};
+  }
+  EXPECT_GT(inOrder, 80);
+}
+
 TEST_F(Api, UserEventHoldsBackQueuesInOrder) {
   const Memory buffer = device.buffer(Ints(1));
   const Queue other = makeQueue(0);
