@@ -42,8 +42,10 @@ double cyclesOf(const devices::CostModel& model, const ir::Instruction& in) {
   if (in.op == ir::Op::Barrier) return 2 * kTestCycles;
   if (in.op == ir::Op::PrefixSum) return 3 * model.plainOperation(in.result()->type);
   if (in.op == ir::Op::Select && asCountedSelect(in)) return kTestCycles;
-  if (in.op == ir::Op::Shuffle && isHardTransposition(in))
-    return model.plainOperation(in.result()->type) * (std::bit_width(in.result()->type.rows) / 2U);
+  if (in.op == ir::Op::Shuffle && isHardTransposition(in)) {
+    const unsigned steps = std::bit_width(in.result()->type.rows) / 2U;
+    return steps * model.plainOperation(in.result()->type);
+  }
   if (in.op == ir::Op::Shuffle && in.pattern().size() > 1 && in.result()->type.cols > 1) {
     const int32_t stride = in.pattern()[1] - in.pattern()[0];
     if (stride > 4 && std::has_single_bit<unsigned>(stride)) return 2 * model.plainOperation(in.result()->type);
