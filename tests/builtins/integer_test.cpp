@@ -61,6 +61,88 @@ void checkIntegers(const std::string& type) {
   for (size_t i = 0; i < expected.size(); ++i) ASSERT_EQ(results[i], expected[i]) << type << " function " << i % 9;
 }
 
+template <typename To>
+int64_t saturatedTo(int64_t value) {
+  return std::clamp<int64_t>(value, std::numeric_limits<To>::min(), std::numeric_limits<To>::max());
+}
+
+// Each has a kernel of its own, since a value with a second user is not fused.
+template <typename T>
+void checkExpression(const std::string& type, const std::string& expression,
+                     int64_t (*evaluate)(int64_t, int64_t, int64_t)) {
+  constexpr size_t kCount = 256;
+  std::mt19937_64 random(2);
+  std::vector<T> operands(3 * kCount);
+  for (T& operand : operands) operand = static_cast<T>(random() % 4 == 0 ? random() % 9 : random());
+  const Device device(Driver::Cl2cm);
+  const Memory out = device.buffer(std::vector<T>(kCount));
+  const std::string source = R"(
+    kernel void test(global const T* in, global T* out) {
+      const int i = get_global_id(0);
+      const T x = in[i], y = in[i + 256], z = in[i + 512];
+      out[i] = )" + expression +
+                             ";}";
+  device.run(device.build(source, "-DT=" + type), "test", {kCount}, {}, {device.buffer(operands), out});
+  const auto results = device.read<T>(out);
+  for (size_t i = 0; i < kCount; ++i) {
+    ASSERT_EQ(results[i], static_cast<T>(evaluate(operands[i], operands[i + kCount], operands[i + 2 * kCount])))
+        << type << " " << expression;
+  }
+}
+
+template <typename T>
+void checkClampedDifferences(const std::string& type) {
+  const auto difference = [](int64_t x, int64_t y, int64_t) { return std::max<int64_t>(x - y, 0); };
+  for (const char* expression : {"sub_sat(x, y)", "x - min(x, y)", "x > y ? x - y : 0", "(x < y ? y : x) - y"})
+    checkExpression<T>(type, expression, difference);
+  checkExpression<T>(type, "min(x, y) - x", [](int64_t x, int64_t y, int64_t) { return std::min(x, y) - x; });
+  for (const char* expression : {"sub_sat(x, (T)-99)", "x > (T)-99 ? x - (T)-99 : 0"}) {
+    checkExpression<T>(type, expression,
+                       [](int64_t x, int64_t, int64_t) { return std::max<int64_t>(x - static_cast<T>(-99), 0); });
+  }
+}
+
+TEST(Integers, ClampedDifferencesStayUnsigned) {
+  checkClampedDifferences<uint8_t>("uchar");
+  checkClampedDifferences<uint16_t>("ushort");
+  checkClampedDifferences<uint32_t>("uint");
+}
+
+TEST(Integers, WideSumsAndDifferencesSaturate) {
+  const auto sum = [](int64_t x, int64_t y, int64_t) {
+    uint64_t result = 0;
+    return __builtin_add_overflow(static_cast<uint64_t>(x), static_cast<uint64_t>(y), &result)
+               ? -1
+               : static_cast<int64_t>(result);
+  };
+  const auto difference = [](int64_t x, int64_t y, int64_t) {
+    return static_cast<int64_t>(std::max<uint64_t>(x, y) - static_cast<uint64_t>(y));
+  };
+  for (const char* expression : {"add_sat(x, y)", "x + y < x ? ~0UL : x + y"})
+    checkExpression<uint64_t>("ulong", expression, sum);
+  for (const char* expression : {"sub_sat(x, y)", "x > y ? x - y : 0"})
+    checkExpression<uint64_t>("ulong", expression, difference);
+}
+
+TEST(Integers, SaturatedSumsKeepTheWholeProduct) {
+  for (const char* expression : {"mad_sat(x, y, z)", "clamp(x * y + z, -32768, 32767)"}) {
+    checkExpression<int16_t>("short", expression,
+                             [](int64_t x, int64_t y, int64_t z) { return saturatedTo<int16_t>(x * y + z); });
+  }
+  checkExpression<int16_t>("short", "convert_short_sat(z - x * y)",
+                           [](int64_t x, int64_t y, int64_t z) { return saturatedTo<int16_t>(z - x * y); });
+  checkExpression<int16_t>("short", "convert_short_sat(x * 8 + z)",
+                           [](int64_t x, int64_t, int64_t z) { return saturatedTo<int16_t>(x * 8 + z); });
+  for (const char* expression : {"convert_uchar_sat(x * y + z)", "clamp(x * y + z, 0, 255)"}) {
+    checkExpression<int16_t>("short", expression,
+                             [](int64_t x, int64_t y, int64_t z) { return saturatedTo<uint8_t>(x * y + z); });
+  }
+  checkExpression<uint8_t>("uchar", "convert_uchar_sat(x * 300 - z)",
+                           [](int64_t x, int64_t, int64_t z) { return saturatedTo<uint8_t>(x * 300 - z); });
+  checkExpression<uint16_t>("ushort", "mad_sat(x, y, z)",
+                            [](int64_t x, int64_t y, int64_t z) { return saturatedTo<uint16_t>(x * y + z); });
+}
+
 TEST(Integers, SignedFunctionsMatchWideArithmetic) {
   checkIntegers<int8_t>("char");
   checkIntegers<int16_t>("short");

@@ -1,5 +1,6 @@
 #include "translator/gpu/back_end_faults.h"
 
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
@@ -12,20 +13,117 @@ namespace {
 
 using llvm::Instruction;
 using llvm::Value;
+using namespace llvm::PatternMatch;
+
+bool isWithinDword(const Value& value) {
+  const unsigned bits = value.getType()->getScalarSizeInBits();
+  return value.getType()->isIntOrIntVectorTy() && bits >= 8 && bits <= 32;
+}
+
+Value* withoutCasts(Value* value) {
+  while (llvm::isa<llvm::TruncInst, llvm::ZExtInst, llvm::SExtInst>(value))
+    value = llvm::cast<Instruction>(value)->getOperand(0);
+  return value;
+}
+
+// A product that none of the back end's patterns looks into.
+Value* opaqueProduct(llvm::IRBuilder<>& builder, Value* a, Value* b) {
+  return callIntrinsic(builder, "ssmul", a->getType(), {a, b});
+}
 
 // The back end folds a negation into its user as a source modifier, whose result has one bit more than the type. Only
 // users that wrap can bear that: a comparison, for one, would find -x below every unsigned number.
 Value* hideNegation(Instruction& in, llvm::IRBuilder<>& builder) {
-  using namespace llvm::PatternMatch;
   Value* negated = nullptr;
   if (!match(&in, m_Neg(m_Value(negated))) && !match(&in, m_c_Mul(m_Value(negated), m_AllOnes()))) return nullptr;
   const auto wraps = [](const llvm::User* user) {
     const unsigned opcode = llvm::cast<Instruction>(user)->getOpcode();
     return opcode == Instruction::Add || opcode == Instruction::Sub;
   };
-  const unsigned bits = in.getType()->getScalarSizeInBits();
-  if (bits < 8 || bits > 32 || llvm::all_of(in.users(), wraps)) return nullptr;
-  return callIntrinsic(builder, "ssmul", in.getType(), {negated, llvm::Constant::getAllOnesValue(in.getType())});
+  if (!isWithinDword(in) || llvm::all_of(in.users(), wraps)) return nullptr;
+  return opaqueProduct(builder, negated, llvm::Constant::getAllOnesValue(in.getType()));
+}
+
+bool isChoice(Value* value) {
+  value = withoutCasts(value);
+  return llvm::isa<llvm::SelectInst>(value) ||
+         llvm::is_contained({"umin", "umax", "smin", "smax"}, intrinsicOf(*value).take_front(4));
+}
+
+// Whether `choice` may give `other`, or the negative of that constant.
+bool mayChoose(Value* choice, Value* other) {
+  return isChoice(choice) &&
+         llvm::any_of(llvm::cast<Instruction>(withoutCasts(choice))->operands(), [&](Value* operand) {
+           const llvm::APInt* bound = nullptr;
+           const llvm::APInt* number = nullptr;
+           if (!match(operand, m_APInt(bound)) || !match(other, m_APInt(number)))
+             return withoutCasts(operand) == withoutCasts(other);
+           const llvm::APInt same = number->sextOrTrunc(bound->getBitWidth());
+           return *bound == same || *bound == -same;
+         });
+}
+
+// A signed comparison of zero-extended values becomes an unsigned one.
+bool comparesUnsigned(const Value* condition) {
+  const auto* comparison = llvm::dyn_cast<llvm::ICmpInst>(condition);
+  return comparison != nullptr && (comparison->isUnsigned() || llvm::any_of(comparison->operands(), [](Value* operand) {
+                                     return llvm::isa<llvm::ZExtInst>(operand) ||
+                                            llvm::isa_and_nonnull<llvm::ZExtInst>(llvm::getSplatValue(operand));
+                                   }));
+}
+
+bool isChosenAgainstLimit(const Value& value) {
+  return llvm::any_of(value.users(), [](const llvm::User* user) {
+    if (llvm::isa<llvm::TruncInst, llvm::ZExtInst, llvm::SExtInst>(user)) return isChosenAgainstLimit(*user);
+    const auto* choice = llvm::dyn_cast<llvm::SelectInst>(user);
+    const auto isLimit = [](const Value* arm) { return match(arm, m_Zero()) || match(arm, m_AllOnes()); };
+    return choice != nullptr && llvm::any_of(llvm::drop_begin(choice->operand_values()), isLimit) &&
+           comparesUnsigned(choice->getCondition());
+  });
+}
+
+void hide(llvm::Use& use) {
+  llvm::IRBuilder<> builder(llvm::cast<Instruction>(use.getUser()));
+  Value* zero = builder.CreateZExtOrTrunc(hiddenZero(builder), use->getType()->getScalarType());
+  const unsigned lanes = lanesOf(use->getType());
+  use = builder.CreateXor(use.get(), lanes == 0 ? zero : builder.CreateVectorSplat(lanes, zero));
+}
+
+// The back end makes a saturating subtraction of `max(a, b) - b` and `a > b ? a - b : 0`, and reads `b` as signed
+// there. Its saturating sums of 64 bits are wrong too.
+void hideSaturation(Instruction& in) {
+  if (!llvm::is_contained({Instruction::Add, Instruction::Sub}, in.getOpcode())) return;
+  Value* a = in.getOperand(0);
+  Value* b = in.getOperand(1);
+  const bool isWide = in.getType()->isIntOrIntVectorTy(64);
+  if (!isWide && in.getOpcode() == Instruction::Add && !llvm::isa<llvm::Constant>(a) && !llvm::isa<llvm::Constant>(b))
+    return;
+  if (isWide ? isChoice(a) : mayChoose(a, b)) hide(in.getOperandUse(0));
+  if (isWide ? isChoice(b) : mayChoose(b, a)) hide(in.getOperandUse(1));
+  if (!isChosenAgainstLimit(in)) return;
+  for (llvm::Use* use : llvm::to_vector(llvm::make_pointer_range(in.uses()))) {
+    if (llvm::isa<llvm::SelectInst, llvm::CastInst>(use->getUser())) hide(*use);
+  }
+}
+
+// The finalizer splits a saturating mad into a product and a sum, and gives the product the narrow type of the result.
+void separateSaturatedProduct(Instruction& in, llvm::IRBuilder<>& builder) {
+  if (!intrinsicOf(in).contains("trunc.sat")) return;
+  auto* sum = llvm::dyn_cast<Instruction>(withoutCasts(in.getOperand(0)));
+  if (sum == nullptr || !isWithinDword(*sum) ||
+      !llvm::is_contained({Instruction::Add, Instruction::Sub}, sum->getOpcode()))
+    return;
+  builder.SetInsertPoint(sum);
+  for (llvm::Use& term : sum->operands()) {
+    Value* a = nullptr;
+    Value* b = nullptr;
+    const llvm::APInt* shift = nullptr;
+    if (match(term.get(), m_Shl(m_Value(a), m_APInt(shift)))) {
+      term = opaqueProduct(builder, a, builder.CreateShl(llvm::ConstantInt::get(a->getType(), 1), *shift));
+    } else if (match(term.get(), m_Mul(m_Value(a), m_Value(b)))) {
+      term = opaqueProduct(builder, a, b);
+    }
+  }
 }
 
 // Debian 12's back end still makes a minimum or maximum of a choice by < or >=, though not of one by > or <=.
@@ -45,10 +143,13 @@ void avoidBackEndFaults(llvm::Module& module) {
     for (Instruction& in : llvm::make_early_inc_range(llvm::instructions(function))) {
       turnComparison(in);
       llvm::IRBuilder<> builder(&in);
-      Value* replacement = hideNegation(in, builder);
-      if (replacement == nullptr) continue;
-      in.replaceAllUsesWith(replacement);
-      in.eraseFromParent();
+      if (Value* replacement = hideNegation(in, builder)) {
+        in.replaceAllUsesWith(replacement);
+        in.eraseFromParent();
+        continue;
+      }
+      hideSaturation(in);
+      separateSaturatedProduct(in, builder);
     }
   }
 }

@@ -125,6 +125,11 @@ llvm::Value* readRegion(llvm::IRBuilder<>& builder, llvm::Value* whole, Type* re
                         builder.getInt32(shape.stride), offset, llvm::UndefValue::get(builder.getInt32Ty())});
 }
 
+// No thread space has 2^31 groups in a row.
+llvm::Value* hiddenZero(llvm::IRBuilder<>& builder) {
+  return builder.CreateLShr(callIntrinsic(builder, "group.id.x", builder.getInt32Ty(), {}), 31);
+}
+
 llvm::Value* writeRegion(llvm::IRBuilder<>& builder, llvm::Value* whole, llvm::Value* part, RegionShape shape,
                          llvm::Value* offset, llvm::Value* mask) {
   return callIntrinsic(

@@ -31,6 +31,9 @@ llvm::Value* writeRegion(llvm::IRBuilder<>& builder, llvm::Value* whole, llvm::V
 // The upper half of the product of 32-bit integers.
 llvm::Value* multiplyHigh(llvm::IRBuilder<>& builder, llvm::Value* a, llvm::Value* b, bool isSigned);
 
+// A zero that the back end cannot know to be one.
+llvm::Value* hiddenZero(llvm::IRBuilder<>& builder);
+
 // Zero for a scalar.
 unsigned lanesOf(const llvm::Type* type);
 

@@ -106,9 +106,6 @@ Value* fieldAsRegion(Builder& b, Instruction& in) {
       in.getType());
 }
 
-// A zero that the back end cannot know to be one. No thread space has 2^31 groups in a row.
-Value* hiddenZero(Builder& b) { return b.CreateLShr(callIntrinsic(b, "group.id.x", b.getInt32Ty(), {}), 31); }
-
 // LLVM does not see through regions.
 unsigned usedBits(const Value* value, const llvm::DataLayout& layout) {
   while (intrinsicOf(*value).starts_with("rdregioni")) value = llvm::cast<Instruction>(value)->getOperand(0);
