@@ -1,6 +1,6 @@
-// particles: each thread runs a row of 64 work-items. Thread space: one group of 1 per unit, rounded up.
+// particles: each thread runs a row of 32 work-items. Thread space: one group of 1 per unit, rounded up.
 // cl2cm contract 2
-//   kernel particles unit=64,1,1 threads=1 slm=0 args=2
+//   kernel particles unit=32,1,1 threads=1 slm=0 args=2
 //   assume global-offset=none sizes=small
 //   param all            buffer arg=0
 //   param world_gravity  value arg=1
@@ -16,29 +16,29 @@
 extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void particles(
     SurfaceIndex all [[type("buffer_t")]], float world_gravity, float world_bounce, float world_timeStep,
     int globalSizeX) {
-  vector<int, 64> lanes(kLanes);
-  vector<int, 64> idX = cm_group_id(0) * 64 + lanes;
-  vector<ushort, 64> inRangeX = idX < globalSizeX;
-  vector<int, 64> allOffsets = idX * 24;
-  matrix<float, 4, 64> allFields = gatherFields<float, 4, 64>(all, allOffsets);
-  vector<float, 64> particle_position_x = allFields.row(0);
-  vector<float, 64> particle_position_y = allFields.row(1);
-  vector<float, 64> particle_velocity_x = allFields.row(2);
-  matrix<float, 4, 64> allFields2;
+  vector<int, 32> lanes(kLanes);
+  vector<int, 32> idX = cm_group_id(0) * 32 + lanes;
+  vector<ushort, 32> inRangeX = idX < globalSizeX;
+  vector<int, 32> allOffsets = idX * 24;
+  matrix<float, 4, 32> allFields = gatherFields<float, 4, 32>(all, allOffsets);
+  vector<float, 32> particle_position_x = allFields.row(0);
+  vector<float, 32> particle_position_y = allFields.row(1);
+  vector<float, 32> particle_velocity_x = allFields.row(2);
+  matrix<float, 4, 32> allFields2;
   allFields2.row(2) = particle_velocity_x;
-  vector<float, 64> particle_velocity_y = allFields.row(3);
-  vector<int, 64> allOffsetsForParticle_age = allOffsets + 16;
-  vector<float, 64> particle_age = gather<float, 64>(all, allOffsetsForParticle_age);
+  vector<float, 32> particle_velocity_y = allFields.row(3);
+  vector<int, 32> allOffsetsForParticle_age = allOffsets + 16;
+  vector<float, 32> particle_age = gather<float, 32>(all, allOffsetsForParticle_age);
   particle_velocity_y += -world_gravity * world_timeStep;
   particle_position_x += particle_velocity_x * world_timeStep;
   allFields2.row(0) = particle_position_x;
   particle_position_y += particle_velocity_y * world_timeStep;
   particle_age += world_timeStep;
-  vector<float, 64> particle_position_yForAll =
-      choose<float, 64>(particle_position_y < 0.0f, -particle_position_y, particle_position_y);
+  vector<float, 32> particle_position_yForAll =
+      choose<float, 32>(particle_position_y < 0.0f, -particle_position_y, particle_position_y);
   allFields2.row(1) = particle_position_yForAll;
   particle_velocity_y.merge(particle_velocity_y * -world_bounce, particle_position_y < 0.0f);
   allFields2.row(3) = particle_velocity_y;
-  scatterFields<float, 4, 64>(inRangeX, all, allOffsets, allFields2);
-  scatterIf<float, 64>(inRangeX, all, allOffsetsForParticle_age, particle_age);
+  scatterFields<float, 4, 32>(inRangeX, all, allOffsets, allFields2);
+  scatterIf<float, 32>(inRangeX, all, allOffsetsForParticle_age, particle_age);
 }

@@ -46,10 +46,12 @@ cm::LoweredKernel lowerForReaders(const ir::Module& program, const KernelChoice&
 }
 
 // The planner cannot foresee whole blocks and unrolled loops. The back end needs a few registers for its
-// temporaries and payloads. Whether one of the narrowest tiles spills is left to it.
-bool isLikelyToSpill(const cm::LoweredKernel& kernel) {
+// temporaries and payloads. Whether one of the narrowest tiles spills is left to it. Text gets more room, as no compile
+// follows that would find a spill.
+bool isLikelyToSpill(const cm::LoweredKernel& kernel, TargetKind kind) {
   constexpr unsigned kNarrowest = 16;
-  return 16 * kernel.peakBytes > 15 * kernel.simd.options.device.registerFileBytes() &&
+  const unsigned sixteenths = kind == TargetKind::CmText ? 12 : 15;
+  return 16 * kernel.peakBytes > sixteenths * kernel.simd.options.device.registerFileBytes() &&
          kernel.lockStep == cm::LockStep::Unneeded && kernel.simd.plan.gang.lanes() > kNarrowest;
 }
 
@@ -67,7 +69,7 @@ class TileFitter {
     for (;;) {
       cm::LoweredKernel lowered = lowerForReaders(program_, kernel_, target_);
       gang_ = lowered.simd.plan.gang;
-      if (!isFree_ || !isLikelyToSpill(lowered) || !narrow()) return lowered;
+      if (!isFree_ || !isLikelyToSpill(lowered, target_.kind) || !narrow()) return lowered;
     }
   }
 
