@@ -126,6 +126,24 @@ void separateSaturatedProduct(Instruction& in, llvm::IRBuilder<>& builder) {
   }
 }
 
+// Recent back ends crash on `any` of more lanes than a flag has, if the mask is used again behind the branch.
+void narrowAny(Instruction& in, llvm::IRBuilder<>& builder) {
+  constexpr unsigned kFlagLanes = 32;
+  if (!intrinsicOf(in).starts_with("any")) return;
+  Value* mask = in.getOperand(0);
+  const unsigned lanes = lanesOf(mask->getType());
+  if (lanes <= kFlagLanes || mask->hasOneUse()) return;
+  Value* words = builder.CreateZExt(mask, mask->getType()->getWithNewBitWidth(16));
+  Value* joined = nullptr;
+  for (unsigned first = 0; first < lanes; first += kFlagLanes) {
+    Value* part = readRegion(builder, words, llvm::FixedVectorType::get(builder.getInt16Ty(), kFlagLanes),
+                             {0, kFlagLanes, 1}, builder.getInt16(2 * std::min(first, lanes - kFlagLanes)));
+    joined = joined == nullptr ? part : builder.CreateOr(joined, part);
+  }
+  in.replaceAllUsesWith(callIntrinsic(builder, "any", in.getType(), {builder.CreateIsNotNull(joined)}));
+  in.eraseFromParent();
+}
+
 // Debian 12's back end still makes a minimum or maximum of a choice by < or >=, though not of one by > or <=.
 void turnComparison(Instruction& in) {
   using llvm::CmpInst;
@@ -150,6 +168,7 @@ void avoidBackEndFaults(llvm::Module& module) {
       }
       hideSaturation(in);
       separateSaturatedProduct(in, builder);
+      narrowAny(in, builder);
     }
   }
 }
