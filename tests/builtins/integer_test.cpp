@@ -124,6 +124,11 @@ TEST(Integers, WideSumsAndDifferencesSaturate) {
     checkExpression<uint64_t>("ulong", expression, difference);
 }
 
+TEST(Integers, WidenedNegativesConvertAsUnsigned) {
+  for (const char* expression : {"(float)(ulong)x > 40000", "(float)(uint)x > 40000"})
+    checkExpression<int16_t>("short", expression, [](int64_t x, int64_t, int64_t) -> int64_t { return x < 0; });
+}
+
 TEST(Integers, SaturatedSumsKeepTheWholeProduct) {
   for (const char* expression : {"mad_sat(x, y, z)", "clamp(x * y + z, -32768, 32767)"}) {
     checkExpression<int16_t>("short", expression,

@@ -113,6 +113,20 @@ TEST(SubGroups, MayWaitForLaterOnesWhereTheDeviceSaysSo) {
   EXPECT_EQ(device.read<int>(out), (std::vector{3210, 3210}));
 }
 
+TEST(PartialGroups, AllRunWhenASubGroupResultIsUnused) {
+  loadDrivers({Driver::Cl2cm});
+  const Device device(Driver::Cl2cm);
+  const char* source = R"(
+    kernel void mark(global int* out) {
+      int kept[2] = {1, 1};
+      kept[0] = sub_group_reduce_max((int)get_local_id(0));
+      out[get_global_id(1) * 16 + get_global_id(0)] += ((char*)kept)[4];
+    })";
+  const Memory out = device.buffer(std::vector<int>(size_t{16} * 9));
+  device.run(device.build(source, "-cl-std=CL2.0"), "mark", {16, 9}, {3, 2}, {out});
+  EXPECT_EQ(device.read<int>(out), std::vector<int>(size_t{16} * 9, 1));
+}
+
 TEST(PartialGroups, NeedVersion2AndNoOptionAgainstThem) {
   loadDrivers({Driver::Cl2cm});
   const Device device(Driver::Cl2cm);

@@ -106,6 +106,13 @@ void hideSaturation(Instruction& in) {
   }
 }
 
+// An extension becomes part of its user's operand, so an unsigned conversion would read a negative number.
+void hideSignExtension(Instruction& in) {
+  if (!llvm::isa<llvm::UIToFPInst>(in)) return;
+  if (llvm::isa<llvm::SExtInst>(in.getOperand(0)) || in.getOperand(0)->getType()->isIntOrIntVectorTy(64))
+    hide(in.getOperandUse(0));
+}
+
 // The finalizer splits a saturating mad into a product and a sum, and gives the product the narrow type of the result.
 void separateSaturatedProduct(Instruction& in, llvm::IRBuilder<>& builder) {
   if (!intrinsicOf(in).contains("trunc.sat")) return;
@@ -167,6 +174,7 @@ void avoidBackEndFaults(llvm::Module& module) {
         continue;
       }
       hideSaturation(in);
+      hideSignExtension(in);
       separateSaturatedProduct(in, builder);
       narrowAny(in, builder);
     }

@@ -273,7 +273,11 @@ void planEdge(Plan& plan, unsigned size, const PassContext& context) {
 }  // namespace
 
 void choosePlan(const PassContext& context, Function& kernel) {
-  std::vector<PricedPlan> candidates = priceCandidates(analysis::workloadOf(context.module, kernel), context);
+  Workload workload = analysis::workloadOf(context.module, kernel);
+  // pad-groups may have moved work-items to places beyond the range, which only whole groups reach.
+  const auto& localSize = context.specialization.localSize;
+  workload.cooperates |= context.specialization.hasPartialGroups && localSize[1] * localSize[2] > 1;
+  std::vector<PricedPlan> candidates = priceCandidates(workload, context);
   const std::optional<PlanKind> forced = kindOfRival(context.kernel.options.rival);
   if (forced) {
     const auto found = std::ranges::find(candidates, *forced, [](const PricedPlan& each) { return kindOf(each.plan); });
