@@ -1,10 +1,13 @@
 #include "translator/gpu/back_end_faults.h"
 
+#include <llvm/ADT/EquivalenceClasses.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
+
+#include <vector>
 
 #include "translator/gpu/genx_intrinsics.h"
 
@@ -82,11 +85,40 @@ bool isChosenAgainstLimit(const Value& value) {
   });
 }
 
+// Passes an operand through an instruction that changes nothing, and that no pattern looks into.
 void hide(llvm::Use& use) {
-  llvm::IRBuilder<> builder(llvm::cast<Instruction>(use.getUser()));
-  Value* zero = builder.CreateZExtOrTrunc(hiddenZero(builder), use->getType()->getScalarType());
-  const unsigned lanes = lanesOf(use->getType());
-  use = builder.CreateXor(use.get(), lanes == 0 ? zero : builder.CreateVectorSplat(lanes, zero));
+  auto* user = llvm::cast<Instruction>(use.getUser());
+  const auto* phi = llvm::dyn_cast<llvm::PHINode>(user);
+  llvm::IRBuilder<> builder(phi != nullptr ? phi->getIncomingBlock(use)->getTerminator() : user);
+  llvm::Type* type = use->getType();
+  llvm::Type* element = builder.getIntNTy(type->getScalarSizeInBits());
+  Value* zero = builder.CreateZExtOrTrunc(hiddenZero(builder), element);
+  if (lanesOf(type) != 0) zero = builder.CreateVectorSplat(lanesOf(type), zero);
+  use = builder.CreateBitCast(builder.CreateXor(builder.CreateBitCast(use.get(), zero->getType()), zero), type);
+}
+
+// Phis that feed each other share a register. Of two such in one block, the copy for the first may overwrite what
+// the second is still to read.
+void separatePhiCopies(llvm::Function& function) {
+  llvm::EquivalenceClasses<const Value*> webs;
+  std::vector<llvm::Use*> links;
+  for (Instruction& in : llvm::instructions(function)) {
+    if (!llvm::isa<llvm::PHINode>(in) || in.getType()->getScalarSizeInBits() < 8) continue;
+    webs.insert(&in);
+    for (llvm::Use& incoming : in.operands()) {
+      if (!llvm::isa<llvm::PHINode>(incoming.get())) continue;
+      webs.unionSets(&in, incoming.get());
+      links.push_back(&incoming);
+    }
+  }
+  for (llvm::Use* link : links) {
+    auto* phi = llvm::cast<llvm::PHINode>(link->getUser());
+    const llvm::BasicBlock* from = phi->getIncomingBlock(*link);
+    const auto isRival = [&](const llvm::PHINode& other) { return &other != phi && webs.isEquivalent(&other, phi); };
+    if (llvm::count(phi->blocks(), from) == 1 && llvm::any_of(phi->getParent()->phis(), isRival) &&
+        llvm::cast<Instruction>(link->get())->getParent() != phi->getParent())
+      hide(*link);
+  }
 }
 
 // The back end makes a saturating subtraction of `max(a, b) - b` and `a > b ? a - b : 0`, and reads `b` as signed
@@ -165,6 +197,7 @@ void turnComparison(Instruction& in) {
 
 void avoidBackEndFaults(llvm::Module& module) {
   for (llvm::Function& function : module) {
+    separatePhiCopies(function);
     for (Instruction& in : llvm::make_early_inc_range(llvm::instructions(function))) {
       turnComparison(in);
       llvm::IRBuilder<> builder(&in);

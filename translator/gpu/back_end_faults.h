@@ -13,6 +13,9 @@ inline constexpr const char* kKeepSelects = "-llvm-options=-enable-minmax=false"
 // From Xe2 on, the back end moves a constant from an address into its message, and takes `c - x` for `x - c`.
 inline constexpr const char* kKeepAddresses = " -target-features=-feature_has_lsc_offset";
 
+// The finalizer merges a strided move into the writes that fill its source, as if it had no stride.
+inline constexpr const char* kKeepStridedReads = " -Xfinalizer -nodefhoist";
+
 // Takes what lowerToGenX has left.
 void avoidBackEndFaults(llvm::Module& module);
 

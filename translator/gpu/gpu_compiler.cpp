@@ -84,7 +84,7 @@ void runOcloc(const GpuTarget& target, const std::string& moreOptions, const sup
                                    "-out_dir",
                                    ".",
                                    "-options",
-                                   "-vc-codegen -ffp-contract=off" + keepPredicates + moreOptions,
+                                   "-vc-codegen -ffp-contract=off" + keepPredicates + kKeepStridedReads + moreOptions,
                                    "-internal_options",
                                    kKeepSelects};
   if (target.registerBytes() == 64) command.back() += kKeepAddresses;
