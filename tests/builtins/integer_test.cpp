@@ -124,9 +124,13 @@ TEST(Integers, WideSumsAndDifferencesSaturate) {
     checkExpression<uint64_t>("ulong", expression, difference);
 }
 
-TEST(Integers, WidenedNegativesConvertAsUnsigned) {
+TEST(Integers, WidenedNegativesCountAsUnsigned) {
   for (const char* expression : {"(float)(ulong)x > 40000", "(float)(uint)x > 40000"})
     checkExpression<int16_t>("short", expression, [](int64_t x, int64_t, int64_t) -> int64_t { return x < 0; });
+  checkExpression<int16_t>("short", "min(max((uint)x, 1u), 2u)",
+                           [](int64_t x, int64_t, int64_t) -> int64_t { return x == 0 || x == 1 ? 1 : 2; });
+  checkExpression<int32_t>("int", "(ushort)(char)x",
+                           [](int64_t x, int64_t, int64_t) -> int64_t { return (x & 255) | (x & 128 ? 0xff00 : 0); });
 }
 
 TEST(Integers, SaturatedSumsKeepTheWholeProduct) {

@@ -138,11 +138,31 @@ void hideSaturation(Instruction& in) {
   }
 }
 
-// An extension becomes part of its user's operand, so an unsigned conversion would read a negative number.
+// Whether the back end may come to hold a value in a narrower signed type: an extension, or a negative constant.
+bool mayBeSignExtended(const Value* value, unsigned depth = 0) {
+  constexpr unsigned kMaxDepth = 4;
+  if (llvm::isa<llvm::SExtInst>(value) || (depth > 0 && match(value, m_Negative()))) return true;
+  const auto* in = llvm::dyn_cast<Instruction>(value);
+  if (in == nullptr || depth == kMaxDepth ||
+      !(llvm::isa<llvm::PHINode, llvm::ShuffleVectorInst, llvm::InsertElementInst, llvm::TruncInst>(in) ||
+        isRegionAccess(*in)))
+    return false;
+  return llvm::any_of(in->operand_values(), [&](const Value* operand) {
+    return operand->getType()->getScalarSizeInBits() >= in->getType()->getScalarSizeInBits() &&
+           mayBeSignExtended(operand, depth + 1);
+  });
+}
+
+// An extension becomes part of its user's operand, so an unsigned operation would read a negative number.
 void hideSignExtension(Instruction& in) {
-  if (!llvm::isa<llvm::UIToFPInst>(in)) return;
-  if (llvm::isa<llvm::SExtInst>(in.getOperand(0)) || in.getOperand(0)->getType()->isIntOrIntVectorTy(64))
-    hide(in.getOperandUse(0));
+  const bool converts = llvm::isa<llvm::UIToFPInst>(in);
+  if (!converts && !llvm::isa<llvm::ZExtInst>(in) &&
+      !llvm::is_contained({"umin", "umax", "uutr", "sutr"}, intrinsicOf(in).take_front(4)))
+    return;
+  for (llvm::Use& operand : in.operands()) {
+    if (!operand->getType()->isIntOrIntVectorTy() || operand->getType()->isIntOrIntVectorTy(1)) continue;
+    if (mayBeSignExtended(operand) || (converts && operand->getType()->isIntOrIntVectorTy(64))) hide(operand);
+  }
 }
 
 // The finalizer splits a saturating mad into a product and a sum, and gives the product the narrow type of the result.
