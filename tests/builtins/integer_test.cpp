@@ -133,6 +133,12 @@ TEST(Integers, WidenedNegativesCountAsUnsigned) {
                            [](int64_t x, int64_t, int64_t) -> int64_t { return (x & 255) | (x & 128 ? 0xff00 : 0); });
 }
 
+TEST(Integers, NarrowOperandsKeepTheSignOfTheirOperation) {
+  checkExpression<int32_t>("int", "mul_hi(x, -2)", [](int64_t x, int64_t, int64_t) { return x * -2 >> 32; });
+  checkExpression<int32_t>("int", "(short)x / (uchar)(y | 1)",
+                           [](int64_t x, int64_t y, int64_t) { return static_cast<int16_t>(x) / ((y | 1) & 255); });
+}
+
 TEST(Integers, SaturatedSumsKeepTheWholeProduct) {
   for (const char* expression : {"mad_sat(x, y, z)", "clamp(x * y + z, -32768, 32767)"}) {
     checkExpression<int16_t>("short", expression,

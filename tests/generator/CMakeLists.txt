@@ -35,8 +35,11 @@ foreach(seed 181 200447)
   add_test(NAME generated_cm-emu_${seed} COMMAND check_generated cl2cm ${seed} 1)
   set_tests_properties(generated_cm-emu_${seed} PROPERTIES ENVIRONMENT "CL2CM_BACKEND=cm-emu;CL2CM_VALIDATE=1")
 endforeach()
-# Intel's back end miscompiles these unless translator/gpu/back_end_faults.h steps in: a strided read, and copies for phis.
-add_test(NAME generated_sim_550 COMMAND check_generated cl2cm 550 1)
-set_tests_properties(generated_sim_550 PROPERTIES ENVIRONMENT "CL2CM_BACKEND=sim;CL2CM_GANG=16x4")
-add_test(NAME generated_sim_582 COMMAND check_generated cl2cm 582 1)
-set_tests_properties(generated_sim_582 PROPERTIES ENVIRONMENT CL2CM_BACKEND=sim)
+# Intel's back end miscompiles these unless translator/gpu/back_end_faults.h steps in: a strided read, the copies for phis,
+# the address of one lane, and an unsigned minimum of a constant.
+set(seeds 550 582 1000577 1000594)
+set(gangs 16x4 "" 16 8x2)
+foreach(seed gang IN ZIP_LISTS seeds gangs)
+  add_test(NAME generated_sim_${seed} COMMAND check_generated cl2cm ${seed} 1)
+  set_tests_properties(generated_sim_${seed} PROPERTIES ENVIRONMENT "CL2CM_BACKEND=sim;CL2CM_GANG=${gang}")
+endforeach()

@@ -165,6 +165,29 @@ void hideSignExtension(Instruction& in) {
   }
 }
 
+// A division takes its signedness from an extension of either operand. The high half of a product takes a small
+// negative constant for a signed word, where it needs the low word unsigned.
+void hideNarrowOperands(Instruction& in) {
+  const bool multiplies = intrinsicOf(in).starts_with("smulh") || intrinsicOf(in).starts_with("umulh");
+  if (!multiplies && !in.isIntDivRem()) return;
+  const auto isNegativeWord = [](const llvm::APInt& number) { return number.isNegative() && number.isSignedIntN(16); };
+  for (const unsigned index : {0U, 1U}) {
+    Value* operand = in.getOperand(index);
+    if (multiplies ? match(operand, m_CheckedInt(isNegativeWord)) : !llvm::isa<llvm::Constant>(operand))
+      hide(in.getOperandUse(index));
+  }
+}
+
+// The payload of one lane may share a register with a loop's counter, and then does not start where the message reads.
+void copySingleLanePayloads(Instruction& in) {
+  if (!intrinsicOf(in).starts_with("gather") && !intrinsicOf(in).starts_with("scatter")) return;
+  for (llvm::Use& operand : in.operands()) {
+    if (lanesOf(operand->getType()) == 1 && operand->getType()->isIntOrIntVectorTy(32) &&
+        !llvm::isa<llvm::Constant>(operand))
+      hide(operand);
+  }
+}
+
 // The finalizer splits a saturating mad into a product and a sum, and gives the product the narrow type of the result.
 void separateSaturatedProduct(Instruction& in, llvm::IRBuilder<>& builder) {
   if (!intrinsicOf(in).contains("trunc.sat")) return;
@@ -228,6 +251,8 @@ void avoidBackEndFaults(llvm::Module& module) {
       }
       hideSaturation(in);
       hideSignExtension(in);
+      hideNarrowOperands(in);
+      copySingleLanePayloads(in);
       separateSaturatedProduct(in, builder);
       narrowAny(in, builder);
     }
