@@ -144,7 +144,8 @@ bool mayBeSignExtended(const Value* value, unsigned depth = 0) {
   if (llvm::isa<llvm::SExtInst>(value) || (depth > 0 && match(value, m_Negative()))) return true;
   const auto* in = llvm::dyn_cast<Instruction>(value);
   if (in == nullptr || depth == kMaxDepth ||
-      !(llvm::isa<llvm::PHINode, llvm::ShuffleVectorInst, llvm::InsertElementInst, llvm::TruncInst>(in) ||
+      !(llvm::isa<llvm::PHINode, llvm::SelectInst, llvm::ShuffleVectorInst, llvm::InsertElementInst, llvm::TruncInst>(
+            in) ||
         isRegionAccess(*in)))
     return false;
   return llvm::any_of(in->operand_values(), [&](const Value* operand) {
