@@ -37,8 +37,8 @@ foreach(seed 181 200447)
 endforeach()
 # Intel's back end miscompiles these unless translator/gpu/back_end_faults.h steps in: a strided read, the copies for phis,
 # the address of one lane, and unsigned extremes of negative words.
-set(seeds 550 582 1000577 1000594 1000605)
-set(gangs 16x4 "" 16 8x2 "")
+set(seeds 550 582 1000577 1000594 1000605 2016)
+set(gangs 16x4 "" 16 8x2 "" 8)
 foreach(seed gang IN ZIP_LISTS seeds gangs)
   add_test(NAME generated_sim_${seed} COMMAND check_generated cl2cm ${seed} 1)
   set_tests_properties(generated_sim_${seed} PROPERTIES ENVIRONMENT "CL2CM_BACKEND=sim;CL2CM_GANG=${gang}")

@@ -143,6 +143,8 @@ bool mayBeSignExtended(const Value* value, unsigned depth = 0) {
   constexpr unsigned kMaxDepth = 4;
   if (llvm::isa<llvm::SExtInst>(value) || (depth > 0 && match(value, m_Negative()))) return true;
   const auto* in = llvm::dyn_cast<Instruction>(value);
+  if (in != nullptr && depth < kMaxDepth && match(in, m_Xor(m_Value(), m_AllOnes())))
+    return mayBeSignExtended(in->getOperand(0), depth + 1);
   if (in == nullptr || depth == kMaxDepth ||
       !(llvm::isa<llvm::PHINode, llvm::SelectInst, llvm::ShuffleVectorInst, llvm::InsertElementInst, llvm::TruncInst>(
             in) ||
@@ -209,6 +211,30 @@ void separateSaturatedProduct(Instruction& in, llvm::IRBuilder<>& builder) {
   }
 }
 
+// On Xe2 the finalizer splits a strided move of 64-bit elements, and takes some of them from the wrong place.
+Value* stridedWriteInDwords(Instruction& in, llvm::IRBuilder<>& builder) {
+  uint64_t rowStride = 0;
+  uint64_t width = 0;
+  uint64_t stride = 0;
+  uint64_t offset = 0;
+  if (!intrinsicOf(in).starts_with("wrregion") || in.getType()->getScalarSizeInBits() != 64 ||
+      lanesOf(in.getOperand(1)->getType()) < 2 || !match(in.getOperand(2), m_ConstantInt(rowStride)) ||
+      !match(in.getOperand(3), m_ConstantInt(width)) || !match(in.getOperand(4), m_ConstantInt(stride)) ||
+      !match(in.getOperand(5), m_ConstantInt(offset)) || stride < 2)
+    return nullptr;
+  const auto dwords = [&](unsigned count) { return llvm::FixedVectorType::get(builder.getInt32Ty(), count); };
+  const unsigned lanes = lanesOf(in.getOperand(1)->getType());
+  Value* whole = builder.CreateBitCast(in.getOperand(0), dwords(2 * lanesOf(in.getType())));
+  Value* part = builder.CreateBitCast(in.getOperand(1), dwords(2 * lanes));
+  const RegionShape shape{static_cast<unsigned>(2 * rowStride), static_cast<unsigned>(width),
+                          static_cast<unsigned>(2 * stride)};
+  for (const unsigned byte : {0U, 4U}) {
+    Value* half = readRegion(builder, part, dwords(lanes), {0, lanes, 2}, builder.getInt16(byte));
+    whole = writeRegion(builder, whole, half, shape, builder.getInt16(offset + byte), in.getOperand(7));
+  }
+  return builder.CreateBitCast(whole, in.getType());
+}
+
 // Recent back ends crash on `any` of more lanes than a flag has, if the mask is used again behind the branch.
 void narrowAny(Instruction& in, llvm::IRBuilder<>& builder) {
   constexpr unsigned kFlagLanes = 32;
@@ -245,7 +271,9 @@ void avoidBackEndFaults(llvm::Module& module) {
     for (Instruction& in : llvm::make_early_inc_range(llvm::instructions(function))) {
       turnComparison(in);
       llvm::IRBuilder<> builder(&in);
-      if (Value* replacement = hideNegation(in, builder)) {
+      Value* replacement = hideNegation(in, builder);
+      if (replacement == nullptr) replacement = stridedWriteInDwords(in, builder);
+      if (replacement != nullptr) {
         in.replaceAllUsesWith(replacement);
         in.eraseFromParent();
         continue;
