@@ -236,12 +236,12 @@ Value* stridedWriteInDwords(Instruction& in, llvm::IRBuilder<>& builder) {
 }
 
 // Recent back ends crash on `any` of more lanes than a flag has, if the mask is used again behind the branch.
-void narrowAny(Instruction& in, llvm::IRBuilder<>& builder) {
+Value* narrowAny(Instruction& in, llvm::IRBuilder<>& builder) {
   constexpr unsigned kFlagLanes = 32;
-  if (!intrinsicOf(in).starts_with("any")) return;
+  if (!intrinsicOf(in).starts_with("any")) return nullptr;
   Value* mask = in.getOperand(0);
   const unsigned lanes = lanesOf(mask->getType());
-  if (lanes <= kFlagLanes || mask->hasOneUse()) return;
+  if (lanes <= kFlagLanes || mask->hasOneUse()) return nullptr;
   Value* words = builder.CreateZExt(mask, mask->getType()->getWithNewBitWidth(16));
   Value* joined = nullptr;
   for (unsigned first = 0; first < lanes; first += kFlagLanes) {
@@ -249,8 +249,7 @@ void narrowAny(Instruction& in, llvm::IRBuilder<>& builder) {
                              {0, kFlagLanes, 1}, builder.getInt16(2 * std::min(first, lanes - kFlagLanes)));
     joined = joined == nullptr ? part : builder.CreateOr(joined, part);
   }
-  in.replaceAllUsesWith(callIntrinsic(builder, "any", in.getType(), {builder.CreateIsNotNull(joined)}));
-  in.eraseFromParent();
+  return callIntrinsic(builder, "any", in.getType(), {builder.CreateIsNotNull(joined)});
 }
 
 // Debian 12's back end still makes a minimum or maximum of a choice by < or >=, though not of one by > or <=.
@@ -273,6 +272,7 @@ void avoidBackEndFaults(llvm::Module& module) {
       llvm::IRBuilder<> builder(&in);
       Value* replacement = hideNegation(in, builder);
       if (replacement == nullptr) replacement = stridedWriteInDwords(in, builder);
+      if (replacement == nullptr) replacement = narrowAny(in, builder);
       if (replacement != nullptr) {
         in.replaceAllUsesWith(replacement);
         in.eraseFromParent();
@@ -283,7 +283,6 @@ void avoidBackEndFaults(llvm::Module& module) {
       hideNarrowOperands(in);
       copySingleLanePayloads(in);
       separateSaturatedProduct(in, builder);
-      narrowAny(in, builder);
     }
   }
 }
