@@ -537,7 +537,13 @@ inline _GENX_ matrix<T, R, C> readClampedRows(SurfaceIndex buffer, uint offset, 
   matrix<T, R, C> block = 0;
   for (uint r = 0; r < R; ++r) {
     const int row = cm_min<int>(cm_max<int>((int)(y + r), 0), (int)(height - 1u));
-    block.row(r) = gather<T, C>(buffer, columns + (offset + row * (uint)pitch));
+    vector<uint, C> offsets = columns + (offset + row * (uint)pitch);
+    if constexpr (kSize == 8) {
+      block.row(r).template format<uint>().template select<C, 2>(0) = gather<uint, C>(buffer, offsets);
+      block.row(r).template format<uint>().template select<C, 2>(1) = gather<uint, C>(buffer, offsets + 4);
+    } else {
+      block.row(r) = gather<T, C>(buffer, offsets);
+    }
   }
   return block;
 }

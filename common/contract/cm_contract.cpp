@@ -1,6 +1,7 @@
 #include "common/contract/cm_contract.h"
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <map>
 
@@ -247,7 +248,12 @@ class Parser {
     CmParam param{.name = identifier(words_[1]), .kind = static_cast<CmParamKind>(syntax - kKinds)};
     if (syntax->hasArg) param.arg = below(takeNumber("arg"), contract.assumes.args.size(), "argument");
     if (syntax->hasSize) param.size = takeNumber("bytes", "4");
-    if (!param.isSurface()) checkScalarSize(param.size);
+    if (param.kind == CmParamKind::Value) {
+      if (!std::has_single_bit(param.size) || param.size > kCmMaxVectorBytes)
+        fail("the bytes of a value are a power of two, up to 128");
+    } else if (!param.isSurface()) {
+      checkScalarSize(param.size);
+    }
     if (param.kind == CmParamKind::ViewRows) {
       viewNames_.emplace_back(contract.params.size(), take("view"));
     } else if (param.kind == CmParamKind::ImageField) {

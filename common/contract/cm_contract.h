@@ -22,6 +22,7 @@ inline constexpr uint32_t kCmMaxThreadsPerGroup = 56;  // the least of the suppo
 inline constexpr uint32_t kCmMaxSlmBytes = 64 * 1024;
 inline constexpr uint32_t kCmMaxParameters = 255;
 inline constexpr uint32_t kCmMaxParameterBytes = 2016;
+inline constexpr uint32_t kCmMaxVectorBytes = 128;  // of one parameter
 // As a Specialization's local size, it asks for code that learns the size from its launch.
 inline constexpr std::array<uint32_t, 3> kAnyLocalSize{};
 
@@ -45,7 +46,7 @@ enum class CmParamKind : uint8_t {
   Sampler,  // a SamplerIndex for a linear filter, with the addressing mode `index` of SamplerBits
 
   // These are scalars of `size` bytes.
-  Value,          // the bytes at `index` in value or sampler argument `arg`
+  Value,          // the bytes at `index` in value or sampler argument `arg`, which may be a vector too
   BufferOffset,   // where argument `arg` starts in its surface: a multiple of 16
   BufferAddress,  // 0 for a null argument `arg`, and otherwise (its alias class + 1) << 32 plus its BufferOffset
   ViewRows,       // the whole rows of the View that is parameter number `index`, or 0

@@ -26,7 +26,7 @@ struct Binding {
 
 struct ThreadSpace {
   const cm_detail::KernelEntry* entry = nullptr;
-  std::vector<unsigned long long> arguments;  // a surface is its place in `bindings`
+  std::vector<cm_detail::Argument> arguments;  // a surface is its place in `bindings`
   std::vector<Binding> bindings;
   std::vector<uint32_t> samplers;  // SamplerBits; a sampler argument is its place here
   std::array<uint32_t, 3> threads{1, 1, 1};

@@ -27,14 +27,11 @@ ContainerKernel::ContainerKernel(const GpuModel& machine, CisaKernel kernel, boo
 
 // The driver loads the inputs from r1 on, wherever the first one claims to be. A thread's id is three dwords in the
 // register after them.
-ExecutedCost ContainerKernel::run(std::span<const unsigned long long> arguments, std::vector<SurfaceState> bindingTable,
-                                  std::vector<uint32_t> samplers, const std::array<uint32_t, 3>& threads,
-                                  const std::array<uint32_t, 3>& groups) const {
+ExecutedCost ContainerKernel::run(std::span<const cm_detail::Argument> arguments,
+                                  std::vector<SurfaceState> bindingTable, std::vector<uint32_t> samplers,
+                                  const std::array<uint32_t, 3>& threads, const std::array<uint32_t, 3>& groups) const {
   std::vector<std::pair<CisaInput, const void*>> values;
-  for (size_t i = 0; i < kernel_.inputs.size(); ++i) {
-    if (kernel_.inputs[i].size > sizeof arguments[i]) throw Fault("kernel " + kernel_.name + " has a vector parameter");
-    values.emplace_back(kernel_.inputs[i], &arguments[i]);
-  }
+  for (size_t i = 0; i < kernel_.inputs.size(); ++i) values.emplace_back(kernel_.inputs[i], &arguments[i]);
   bool takesId = false;
   for (CisaInput input : kernel_.implicitInputs) {
     input.size = sizeof threads;

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "common/cm_header/cm/cm_device_abi.h"
 #include "common/gpu_binary/cisa_container.h"
 #include "emulators/simulator/dispatch.h"
 
@@ -19,7 +20,7 @@ class ContainerKernel {
   const std::vector<CisaInput>& inputs() const { return kernel_.inputs; }
 
   // A surface argument is its index in the binding table.
-  ExecutedCost run(std::span<const unsigned long long> arguments, std::vector<SurfaceState> bindingTable,
+  ExecutedCost run(std::span<const cm_detail::Argument> arguments, std::vector<SurfaceState> bindingTable,
                    std::vector<uint32_t> samplers, const std::array<uint32_t, 3>& threads,
                    const std::array<uint32_t, 3>& groups) const;
 

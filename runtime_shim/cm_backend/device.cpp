@@ -190,8 +190,8 @@ class CmGpuKernel final : public GpuKernel {
     unload();
     loadOn(device);
   }
-  void setScalar(uint32_t index, uint32_t size, uint64_t value) override {
-    checkCm(kernel_->SetKernelArg(index, size, &value), "SetKernelArg");
+  void setValue(uint32_t index, uint32_t size, const void* bytes) override {
+    checkCm(kernel_->SetKernelArg(index, size, bytes), "SetKernelArg");
   }
   void setSurface(uint32_t index, Surface surface) override {
     checkCm(kernel_->SetKernelArg(index, sizeof(SurfaceIndex), surface), "SetKernelArg");

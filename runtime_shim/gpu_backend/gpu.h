@@ -72,7 +72,7 @@ class GpuKernel {
   virtual ~GpuKernel() = default;
   // The surfaces that are asked for from now on stay alive until the next launch begins.
   virtual void beginLaunch() = 0;
-  virtual void setScalar(uint32_t index, uint32_t size, uint64_t value) = 0;
+  virtual void setValue(uint32_t index, uint32_t size, const void* bytes) = 0;
   virtual void setSurface(uint32_t index, Surface surface) = 0;
   // A linear filter, with an addressing mode of SamplerBits.
   virtual void setSampler(uint32_t /*index*/, uint32_t /*addressing*/) { refuseSampler(); }

@@ -241,8 +241,11 @@ class BoundKernel final : public Variant {
       const CmParam& param = contract().params[i];
       if (param.kind == CmParamKind::Sampler) {
         code_->setSampler(i, param.index);
+      } else if (param.kind == CmParamKind::Value && space.launch.signature->args[param.arg].kind == ArgKind::Value) {
+        code_->setValue(i, param.size, static_cast<const char*>(space.launch.args[param.arg].value) + param.index);
       } else if (!param.isSurface()) {
-        code_->setScalar(i, param.size, scalarFor(param, space));
+        const uint64_t scalar = scalarFor(param, space);
+        code_->setValue(i, param.size, &scalar);
       } else if (const Surface surface = surfaceFor(i, space)) {
         code_->setSurface(i, surface);
       } else {
@@ -322,11 +325,7 @@ class BoundKernel final : public Variant {
   uint64_t scalarFor(const CmParam& param, const Space& space) {
     const Launch& launch = space.launch;
     switch (param.kind) {
-      case CmParamKind::Value: {
-        const LaunchArg& arg = launch.args[param.arg];
-        if (launch.signature->args[param.arg].kind == ArgKind::Sampler) return arg.sampler;
-        return readSigned(static_cast<const char*>(arg.value) + param.index, param.size);
-      }
+      case CmParamKind::Value: return launch.args[param.arg].sampler;
       case CmParamKind::BufferOffset:
       case CmParamKind::BufferAddress: {
         if (launch.args[param.arg].allocation == nullptr) return 0;

@@ -46,7 +46,8 @@ bool fits(const CmParam& param, const KernelSignature& kernel) {
     case CmParamKind::ImageField: return kernel.args[param.arg].kind == ArgKind::Image;
     case CmParamKind::Printf: return kernel.usesPrintf;
     case CmParamKind::Value:
-      return kernel.args[param.arg].kind == ArgKind::Sampler || isValid({param.arg, param.index, param.size});
+      return kernel.args[param.arg].kind == ArgKind::Sampler ? param.size <= sizeof(uint64_t)
+                                                             : isValid({param.arg, param.index, param.size});
     default: return true;
   }
 }

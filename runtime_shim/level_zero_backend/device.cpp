@@ -206,7 +206,7 @@ class LevelZeroKernel final : public GpuKernel {
   }
 
   void beginLaunch() override { gpu_.beginLaunch(); }
-  void setScalar(uint32_t index, uint32_t size, uint64_t value) override { set(index, size, &value); }
+  void setValue(uint32_t index, uint32_t size, const void* bytes) override { set(index, size, bytes); }
   void setSurface(uint32_t index, Surface surface) override {
     set(index, sizeof surface, static_cast<void*>(&surface));
   }

@@ -197,7 +197,10 @@ class KernelHost {
       case Kind::Scratch: return fmt::format("launch.ownBuffer({} * launch.units())", param.size);
       case Kind::Locks: return fmt::format("launch.ownBuffer({})", param.size);
       case Kind::Printf: return "launch.ownBuffer(4096) /* it claims no capacity, so printf writes nothing */";
-      case Kind::Value: return "launch.scalar(" + valueAt(param.arg, param.index, param.size) + ")";
+      case Kind::Value: {
+        const bool isWhole = param.size == args_[param.arg].size;
+        return "launch.scalar(" + (isWhole ? names_[param.arg] : valueAt(param.arg, param.index, param.size)) + ")";
+      }
       case Kind::BufferAddress:
         return scalar(fmt::format("int64_t{{{}}} << 32", contract_.assumes.args[param.arg].aliasClass + 1));
       case Kind::ViewRows: return scalar(fmt::format("rows[{}]", param.index));

@@ -1,11 +1,13 @@
 #include "translator/gpu/back_end_faults.h"
 
 #include <llvm/ADT/EquivalenceClasses.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
+#include <llvm/Support/KnownBits.h>
 
 #include <vector>
 
@@ -49,8 +51,7 @@ Value* hideNegation(Instruction& in, llvm::IRBuilder<>& builder) {
 
 bool isChoice(Value* value) {
   value = withoutCasts(value);
-  return llvm::isa<llvm::SelectInst>(value) ||
-         llvm::is_contained({"umin", "umax", "smin", "smax"}, intrinsicOf(*value).take_front(4));
+  return llvm::isa<llvm::SelectInst>(value) || isExtreme(*value);
 }
 
 // Whether `choice` may give `other`, or the negative of that constant.
@@ -160,12 +161,32 @@ bool mayBeSignExtended(const Value* value, unsigned depth = 0) {
 void hideSignExtension(Instruction& in) {
   const bool converts = llvm::isa<llvm::UIToFPInst>(in);
   if (!converts && !llvm::isa<llvm::ZExtInst>(in) &&
-      !llvm::is_contained({"umin", "umax", "uutr", "sutr"}, intrinsicOf(in).take_front(4)))
+      !llvm::is_contained({"umin", "umax"}, intrinsicOf(in).take_front(4)))
     return;
   for (llvm::Use& operand : in.operands()) {
     if (!operand->getType()->isIntOrIntVectorTy() || operand->getType()->isIntOrIntVectorTy(1)) continue;
     if (mayBeSignExtended(operand) || (converts && operand->getType()->isIntOrIntVectorTy(64))) hide(operand);
   }
+}
+
+// The back end takes the unsigned minimum or maximum of two sign extensions for the signed one.
+void hideUnsignedChoice(Instruction& in) {
+  const auto* comparison = llvm::dyn_cast<llvm::ICmpInst>(&in);
+  if (comparison == nullptr || !comparison->isUnsigned() || lanesOf(in.getType()) == 0) return;
+  for (llvm::Use& operand : in.operands()) {
+    if (mayBeSignExtended(operand) && llvm::any_of(operand->users(), llvm::IsaPred<llvm::SelectInst>)) hide(operand);
+  }
+}
+
+// Where only its low bits are used, the back end narrows a shift whatever its count.
+Value* shiftAtFullWidth(Instruction& in, llvm::IRBuilder<>& builder) {
+  constexpr unsigned kNarrowestShift = 16;
+  const llvm::APInt* count = nullptr;
+  if (in.getOpcode() != Instruction::Shl || lanesOf(in.getType()) == 0 || match(in.getOperand(1), m_APInt(count)) ||
+      in.getType()->getScalarSizeInBits() <= kNarrowestShift ||
+      llvm::computeKnownBits(in.getOperand(1), in.getDataLayout()).getMaxValue().ult(kNarrowestShift))
+    return nullptr;
+  return callIntrinsic(builder, "uushl", in.getType(), {in.getOperand(0), in.getOperand(1)});
 }
 
 // A division takes its signedness from an extension of either operand. The high half of a product takes a small
@@ -191,24 +212,64 @@ void copySingleLanePayloads(Instruction& in) {
   }
 }
 
-// The finalizer splits a saturating mad into a product and a sum, and gives the product the narrow type of the result.
-void separateSaturatedProduct(Instruction& in, llvm::IRBuilder<>& builder) {
+// Whether a sum or difference of extensions and small constants neither wraps nor is turned into an `or`.
+bool isExactSum(const Value* value) {
+  const auto* sum = llvm::dyn_cast<Instruction>(value);
+  const auto isSmall = [](const Value* term) {
+    return llvm::isa<llvm::ZExtInst, llvm::SExtInst>(term) ||
+           match(term, m_CheckedInt([](const llvm::APInt& number) { return number.isSignedIntN(8); }));
+  };
+  return sum != nullptr && llvm::is_contained({Instruction::Add, Instruction::Sub}, sum->getOpcode()) &&
+         llvm::all_of(sum->operand_values(), isSmall) &&
+         !llvm::haveNoCommonBitsSet(sum->getOperand(0), sum->getOperand(1), sum->getDataLayout());
+}
+
+// A saturation becomes a modifier of whatever computes its operand. That then no longer wraps, and logic takes none.
+// A maximum with the lowest number, which the back end cannot know to be that, takes the modifier instead.
+void separateSaturation(Instruction& in) {
   if (!intrinsicOf(in).contains("trunc.sat")) return;
-  auto* sum = llvm::dyn_cast<Instruction>(withoutCasts(in.getOperand(0)));
-  if (sum == nullptr || !isWithinDword(*sum) ||
-      !llvm::is_contained({Instruction::Add, Instruction::Sub}, sum->getOpcode()))
+  Value* operand = in.getOperand(0);
+  const bool isSigned = intrinsicOf(in)[1] == 's';
+  const llvm::APInt* shift = nullptr;
+  if (!isWithinDword(*operand) || isExtreme(*operand) ||
+      (isSigned && (isExactSum(operand) || match(operand, m_AShr(m_Value(), m_APInt(shift))))))
     return;
-  builder.SetInsertPoint(sum);
-  for (llvm::Use& term : sum->operands()) {
-    Value* a = nullptr;
-    Value* b = nullptr;
-    const llvm::APInt* shift = nullptr;
-    if (match(term.get(), m_Shl(m_Value(a), m_APInt(shift)))) {
-      term = opaqueProduct(builder, a, builder.CreateShl(llvm::ConstantInt::get(a->getType(), 1), *shift));
-    } else if (match(term.get(), m_Mul(m_Value(a), m_Value(b)))) {
-      term = opaqueProduct(builder, a, b);
-    }
+  llvm::IRBuilder<> builder(&in);
+  llvm::Type* type = operand->getType();
+  const unsigned bits = type->getScalarSizeInBits();
+  Value* one = builder.CreateTrunc(builder.CreateXor(hiddenZero(builder), 1), type->getScalarType());
+  Value* lowest = opaqueProduct(builder, one, builder.getInt(isSigned ? llvm::APInt::getSignMask(bits) : llvm::APInt(bits, 0)));
+  if (lanesOf(type) != 0) lowest = builder.CreateVectorSplat(lanesOf(type), lowest);
+  in.setOperand(0, callIntrinsic(builder, isSigned ? "smax" : "umax", type, {operand, lowest}));
+}
+
+// The back end makes a rotation of two shifts of one byte, and has no instruction for it.
+void hideByteRotation(Instruction& in) {
+  if (!llvm::is_contained({Instruction::Or, Instruction::Xor, Instruction::Add}, in.getOpcode())) return;
+  const auto plain = [](Value* value) {
+    while (match(withoutCasts(value), m_And(m_Value(value), m_Constant()))) continue;
+    return withoutCasts(value);
+  };
+  for (const unsigned side : {0U, 1U}) {
+    Value* raised = nullptr;
+    Value* lowered = nullptr;
+    Value* distance = nullptr;
+    const llvm::APInt* number = nullptr;
+    if (match(plain(in.getOperand(side)),
+              m_CombineOr(m_Shl(m_Value(raised), m_Value()), m_Mul(m_Value(raised), m_Power2()))) &&
+        match(plain(in.getOperand(1 - side)), m_Shr(m_Value(lowered), m_Value(distance))) &&
+        plain(raised) == plain(lowered) && (!match(distance, m_APInt(number)) || number->ult(8)) &&
+        llvm::computeKnownBits(lowered, in.getDataLayout()).countMaxActiveBits() <= 8)
+      return hide(in.getOperandUse(side));
   }
+}
+
+// Where the back end needs a few bits of a vector's only element, it casts the vector to elements that small and crashes.
+Value* extremeOfScalars(Instruction& in, llvm::IRBuilder<>& builder) {
+  if (!isExtreme(in) || lanesOf(in.getType()) != 1) return nullptr;
+  const auto scalar = [&](unsigned index) { return builder.CreateExtractElement(in.getOperand(index), uint64_t{0}); };
+  Value* extreme = callIntrinsic(builder, intrinsicOf(in).take_front(4), in.getType()->getScalarType(), {scalar(0), scalar(1)});
+  return builder.CreateInsertElement(llvm::UndefValue::get(in.getType()), extreme, uint64_t{0});
 }
 
 // On Xe2 the finalizer splits a strided move of 64-bit elements, and takes some of them from the wrong place.
@@ -235,21 +296,11 @@ Value* stridedWriteInDwords(Instruction& in, llvm::IRBuilder<>& builder) {
   return builder.CreateBitCast(whole, in.getType());
 }
 
-// Recent back ends crash on `any` of more lanes than a flag has, if the mask is used again behind the branch.
-Value* narrowAny(Instruction& in, llvm::IRBuilder<>& builder) {
-  constexpr unsigned kFlagLanes = 32;
+// Recent back ends run the code behind a test for any lane under that mask, though its idle lanes have work too. They
+// do not look for the opposite test.
+Value* anyAsNotAll(Instruction& in, llvm::IRBuilder<>& builder) {
   if (!intrinsicOf(in).starts_with("any")) return nullptr;
-  Value* mask = in.getOperand(0);
-  const unsigned lanes = lanesOf(mask->getType());
-  if (lanes <= kFlagLanes || mask->hasOneUse()) return nullptr;
-  Value* words = builder.CreateZExt(mask, mask->getType()->getWithNewBitWidth(16));
-  Value* joined = nullptr;
-  for (unsigned first = 0; first < lanes; first += kFlagLanes) {
-    Value* part = readRegion(builder, words, llvm::FixedVectorType::get(builder.getInt16Ty(), kFlagLanes),
-                             {0, kFlagLanes, 1}, builder.getInt16(2 * std::min(first, lanes - kFlagLanes)));
-    joined = joined == nullptr ? part : builder.CreateOr(joined, part);
-  }
-  return callIntrinsic(builder, "any", in.getType(), {builder.CreateIsNotNull(joined)});
+  return builder.CreateNot(callIntrinsic(builder, "all", in.getType(), {builder.CreateNot(in.getOperand(0))}));
 }
 
 // Debian 12's back end still makes a minimum or maximum of a choice by < or >=, though not of one by > or <=.
@@ -264,25 +315,22 @@ void turnComparison(Instruction& in) {
 
 }  // namespace
 
-void avoidBackEndFaults(llvm::Module& module) {
+void avoidBackEndFaults(llvm::Module& module, const GpuTarget& target) {
   for (llvm::Function& function : module) {
     separatePhiCopies(function);
+    llvm::for_each(llvm::instructions(function), separateSaturation);
     for (Instruction& in : llvm::make_early_inc_range(llvm::instructions(function))) {
-      turnComparison(in);
+      for (const auto hideFault : {turnComparison, hideSaturation, hideSignExtension, hideUnsignedChoice,
+                                   hideNarrowOperands, copySingleLanePayloads, hideByteRotation})
+        hideFault(in);
       llvm::IRBuilder<> builder(&in);
-      Value* replacement = hideNegation(in, builder);
-      if (replacement == nullptr) replacement = stridedWriteInDwords(in, builder);
-      if (replacement == nullptr) replacement = narrowAny(in, builder);
-      if (replacement != nullptr) {
-        in.replaceAllUsesWith(replacement);
-        in.eraseFromParent();
-        continue;
+      Value* replacement = target.hasCmDevice() ? nullptr : anyAsNotAll(in, builder);
+      for (const auto replace : {hideNegation, shiftAtFullWidth, extremeOfScalars, stridedWriteInDwords}) {
+        if (replacement == nullptr) replacement = replace(in, builder);
       }
-      hideSaturation(in);
-      hideSignExtension(in);
-      hideNarrowOperands(in);
-      copySingleLanePayloads(in);
-      separateSaturatedProduct(in, builder);
+      if (replacement == nullptr) continue;
+      in.replaceAllUsesWith(replacement);
+      in.eraseFromParent();
     }
   }
 }

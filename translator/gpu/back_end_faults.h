@@ -1,6 +1,8 @@
 // Keeps a module clear of what Intel's back end is known to compile wrongly or to crash on.
 #pragma once
 
+#include "common/contract/gpu_target.h"
+
 namespace llvm {
 class Module;
 }
@@ -17,6 +19,6 @@ inline constexpr const char* kKeepAddresses = " -target-features=-feature_has_ls
 inline constexpr const char* kKeepStridedReads = " -Xfinalizer -nodefhoist";
 
 // Takes what lowerToGenX has left.
-void avoidBackEndFaults(llvm::Module& module);
+void avoidBackEndFaults(llvm::Module& module, const GpuTarget& target);
 
 }  // namespace cl2cm::toolchain

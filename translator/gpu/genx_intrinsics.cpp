@@ -37,6 +37,7 @@ constexpr Intrinsic kIntrinsics[] = {
     {"umax", "r0"},
     {"cbit", "r0"},
     {"ssmul", "r0"},
+    {"uushl", "r0"},
     {"smulh", "r0"},
     {"umulh", "r0"},
     {"fptosi.sat", "r0"},
@@ -116,6 +117,10 @@ StringRef intrinsicOf(const llvm::Value& value) {
 
 bool isRegionAccess(const llvm::Value& value) {
   return intrinsicOf(value).starts_with("rdregion") || intrinsicOf(value).starts_with("wrregion");
+}
+
+bool isExtreme(const llvm::Value& value) {
+  return llvm::is_contained({"umin", "umax", "smin", "smax"}, intrinsicOf(value).take_front(4));
 }
 
 llvm::Value* readRegion(llvm::IRBuilder<>& builder, llvm::Value* whole, Type* result, RegionShape shape,

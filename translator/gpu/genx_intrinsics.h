@@ -16,6 +16,8 @@ llvm::Value* callIntrinsic(llvm::IRBuilder<>& builder, llvm::StringRef name, llv
 // What follows "llvm.genx." in the name of the function that a value calls, or nothing.
 llvm::StringRef intrinsicOf(const llvm::Value& value);
 bool isRegionAccess(const llvm::Value& value);
+// A minimum or maximum of integers.
+bool isExtreme(const llvm::Value& value);
 
 // Rows of `width` elements. Strides count elements, and the offset that goes with a region is an i16 of bytes.
 struct RegionShape {

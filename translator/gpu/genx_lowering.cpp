@@ -312,6 +312,30 @@ void assumeWholeViews(llvm::Function& kernel, const CmContract& contract) {
   }
 }
 
+// Clang passes a vector by its address. The back end wants its bytes, so such a kernel gets a new entry.
+void passVectorsByValue(llvm::Function& kernel, const CmContract& contract) {
+  const auto isAddress = [](const llvm::Argument& parameter) { return parameter.getType()->isPointerTy(); };
+  if (llvm::none_of(kernel.args(), isAddress)) return;
+  llvm::IRBuilder<> b(kernel.getContext());
+  llvm::SmallVector<Type*> types;
+  for (auto [parameter, declared] : llvm::zip(kernel.args(), contract.params)) {
+    Type* bytes = b.getIntNTy(8 * std::min(declared.size, 4U));
+    if (declared.size > 4) bytes = llvm::FixedVectorType::get(bytes, declared.size / 4);
+    types.push_back(isAddress(parameter) ? bytes : parameter.getType());
+  }
+  llvm::Function* entry = llvm::Function::Create(llvm::FunctionType::get(b.getVoidTy(), types, false),
+                                                 llvm::GlobalValue::InternalLinkage, "", kernel.getParent());
+  entry->takeName(&kernel);
+  b.SetInsertPoint(BasicBlock::Create(b.getContext(), "", entry));
+  Values arguments;
+  for (auto [inner, outer] : llvm::zip(kernel.args(), entry->args())) {
+    arguments.push_back(isAddress(inner) ? static_cast<Value*>(b.CreateAlloca(outer.getType())) : &outer);
+    if (isAddress(inner)) b.CreateStore(&outer, arguments.back());
+  }
+  b.CreateCall(&kernel, arguments)->setCallingConv(kernel.getCallingConv());
+  b.CreateRetVoid();
+}
+
 }  // namespace
 
 void lowerToGenX(llvm::Module& module, const CmSource& source, const GpuTarget& target, std::string_view emptied) {
@@ -340,6 +364,8 @@ void lowerToGenX(llvm::Module& module, const CmSource& source, const GpuTarget& 
     llvm::Function* kernel = module.getFunction(contract.kernel);
     if (kernel == nullptr || kernel->isDeclaration())
       throw ToolchainError("kernel " + contract.kernel + " must be declared extern \"C\" _GENX_MAIN_");
+    passVectorsByValue(*kernel, contract);
+    kernel = module.getFunction(contract.kernel);
     kernel->setLinkage(llvm::GlobalValue::ExternalLinkage);
     if (!emptied.empty()) assumeWholeViews(*kernel, contract);
   }

@@ -53,7 +53,7 @@ std::string compileToSpirv(const CmSource& source, const GpuTarget& target, std:
   llvm::LLVMContext context;
   const std::unique_ptr<llvm::Module> module = compileToLlvm(source, target, context);
   lowerToGenX(*module, source, target, emptied);
-  avoidBackEndFaults(*module);
+  avoidBackEndFaults(*module, target);
   return writeSpirv(*module, source, target);
 }
 

@@ -63,9 +63,8 @@ Value* shiftedIntoPlace(Builder& b, Instruction& in) {
 // A byte can be neither a packed result nor a second source, so each would cost a move.
 // `extendedBytes` has the earlier results, each with the letter of its signedness.
 Value* extremeOfWords(Builder& b, Instruction& in, llvm::DenseMap<Value*, char>& extendedBytes) {
+  if (!isExtreme(in) || !in.getType()->isIntOrIntVectorTy(8)) return nullptr;
   const llvm::StringRef name = intrinsicOf(in).take_front(4);
-  if (!llvm::is_contained({"umin", "umax", "smin", "smax"}, name) || !in.getType()->isIntOrIntVectorTy(8))
-    return nullptr;
   llvm::Type* words = in.getType()->getWithNewBitWidth(16);
   const auto widened = [&](Value* bytes) {
     Value* earlier = nullptr;

@@ -3,7 +3,7 @@
 
 namespace cm_detail {
 
-inline constexpr unsigned kDeviceAbiVersion = 1;
+inline constexpr unsigned kDeviceAbiVersion = 2;
 inline constexpr unsigned kSlmSurface = 254;
 // Any other parameter is described by its size.
 inline constexpr unsigned kSurfaceParameter = 0;
@@ -54,6 +54,11 @@ struct DeviceServices {
   void (*sample)(unsigned surface, unsigned sampler, unsigned channels, const float* u, const float* v, float* to);
 };
 
+// The bytes of a scalar or vector, or the number of a surface or sampler.
+struct alignas(128) Argument {
+  unsigned words[32];
+};
+
 // A program exports one of these for each kernel, as cl2cm_cm_kernel_NAME.
 struct KernelEntry {
   unsigned abiVersion;
@@ -62,7 +67,7 @@ struct KernelEntry {
   unsigned parameterCount;
   const unsigned* parameters;
   const DeviceServices** services;  // for the device to fill in
-  void (*run)(const unsigned long long* arguments);
+  void (*run)(const Argument* arguments);
 };
 
 }  // namespace cm_detail

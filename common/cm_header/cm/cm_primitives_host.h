@@ -311,7 +311,7 @@ template <class... P, void (*Kernel)(P...)>
 struct Entry<Kernel> {
   template <class, int... I>
   struct Caller {
-    static void run(const unsigned long long* arguments) {
+    static void run(const Argument* arguments) {
       simd.width = 0;
       Kernel(*(const P*)(arguments + I)...);
     }

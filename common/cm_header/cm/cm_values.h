@@ -8,6 +8,9 @@ namespace cm_detail {
 template <class T, int R, int C, bool IsMatrix, bool IsRef>
 class Value;
 
+template <class T, int N>
+inline constexpr unsigned kParameterCode<Value<T, 1, N, false, false>> = sizeof(T) * N;
+
 template <class X>
 struct Traits {
   static_assert(__is_arithmetic(X) || __is_enum(X), "expected a scalar, vector or matrix");

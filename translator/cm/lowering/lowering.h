@@ -100,6 +100,16 @@ void dropIdleCorners(const PassContext& context, ir::Function& entry);
 // Throws ir::CompileError for a value that the registers cannot hold, and std::logic_error for what is not lowered.
 void checkLowered(const PassContext& context, ir::Function& function);
 
+// What an access to a buffer of structures starts at.
+struct FieldAccess {
+  const ArgInfo* argument;
+  const ElementField* field;
+  int64_t inRecord;  // bytes from the start of the structure
+};
+// `skipped` bytes after the access's offset. Nothing unless that is the same place in each record.
+std::optional<FieldAccess> fieldOf(const KernelSignature& kernel, const ir::Instruction& access, int64_t skipped,
+                                   analysis::Scalars& scalars);
+
 // Names each unnamed field that is read from a buffer of structures after its declaration.
 void nameFields(const KernelSignature& kernel, const ir::Function& function);
 

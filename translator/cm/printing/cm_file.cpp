@@ -75,6 +75,7 @@ void CmFile::write(Writer& writer) const {
     writer.verbatim(looksLikeMacro(name) ? fmt::format("#define {} {}\n", name, text)
                                          : fmt::format("const {} {} = {};\n", spell(value.type), name, text));
   }
+  records.write(writer);
   if (!arrays_.empty()) writer.verbatim("\n");
   for (const Array& array : arrays_)
     writer.array(fmt::format("const {} {}[{}]", spell(array.type), array.name, array.elements.size()), array.elements);

@@ -2,6 +2,7 @@
 
 #include "translator/cm/lowered.h"
 #include "translator/cm/printing/names.h"
+#include "translator/cm/printing/records.h"
 #include "translator/cm/printing/writer.h"
 #include "translator/cm/translate.h"
 
@@ -25,6 +26,7 @@ class CmFile {
 
   const TranslateOptions options;
   Names names;
+  Records records;
 
  private:
   struct Number {

@@ -18,6 +18,8 @@ using ir::Value;
 
 namespace {
 
+constexpr unsigned kMostNumbered = 16;
+
 std::string kernelSpecifiers(const LoweredKernel& kernel, bool flushesDenormals) {
   const bool computesReals = std::ranges::any_of(kernel.functions, [](const ir::Function* function) {
     return analysis::contains(*function->body, [](const Instruction& instruction) {
@@ -221,13 +223,16 @@ const Expression& FunctionPrinter::declare(const Value* value, std::optional<CTy
 void FunctionPrinter::reuseTemporary(const Value* value, CType type) {
   const Variable* own = variables_.variableOf(value);
   if (declared_.contains(own) || !own->sourceName.empty()) return;
-  for (const std::string& name : suggestNames(kernel_, variables_, value)) {
-    if (!names_.isTaken(name)) return;
+  const auto takes = [&](const std::string& name) {
     const auto spent = temporaries_.find(name);
-    if (spent != temporaries_.end() && declared_.at(spent->second).type == type &&
-        variables_.reuse(*spent->second, value))
-      return;
+    return spent != temporaries_.end() && declared_.at(spent->second).type == type &&
+           variables_.reuse(*spent->second, value);
+  };
+  const std::vector<std::string> wanted = suggestNames(kernel_, variables_, value);
+  for (const std::string& name : wanted) {
+    if (!names_.isTaken(name) || takes(name)) return;
   }
+  for (unsigned number = 2; number <= kMostNumbered && !takes(wanted[0] + std::to_string(number));) ++number;
 }
 
 Statement FunctionPrinter::assignment(const Value* value, Expression source) {

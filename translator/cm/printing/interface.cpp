@@ -1,6 +1,8 @@
 #include "translator/cm/printing/interface.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Regex.h>
 
 #include <algorithm>
 #include <cctype>
@@ -25,10 +27,15 @@ bool belongsToArgument(Kind kind) {
          kind == Kind::ImageField;
 }
 
+bool isVectorType(const std::string& name) {
+  return llvm::Regex("^(u?(char|short|int|long)|half|float|double)(2|3|4|8|16)$").match(name);
+}
+
 }  // namespace
 
 std::string Input::declaration(bool ofKernel) const {
   if (param.kind == Kind::Sampler) return "SamplerIndex " + param.name + (ofKernel ? " [[type(\"sampler_t\")]]" : "");
+  if (elements > 1) return instance("vector", spell(type), elements) + " " + param.name;
   if (!param.isSurface()) return fmt::format("{} {}", spell(type), param.name);
   if (!ofKernel) return "SurfaceIndex " + param.name;
   return fmt::format("SurfaceIndex {} [[type(\"{}\")]]", param.name,
@@ -49,13 +56,15 @@ std::string Interface::claim(const std::string& name, bool isArgumentName) {
   return isArgumentName && std::ranges::none_of(inputs_, hasName) ? name : names_.parameter(name);
 }
 
-const Input& Interface::find(CmParam param, CType type, const std::string& wantedName, bool isArgumentName) {
+const Input& Interface::find(CmParam param, CType type, const std::string& wantedName, bool isArgumentName,
+                             uint32_t elements) {
   for (const Input& input : inputs_) {
     param.name = input.param.name;
-    if (param == input.param && isReal(type) == isReal(input.type) && !input.slmOffset) return input;
+    if (param == input.param && isReal(type) == isReal(input.type) && elements == input.elements && !input.slmOffset)
+      return input;
   }
   param.name = claim(wantedName, isArgumentName);
-  return inputs_.emplace_back(Input{std::move(param), type});
+  return inputs_.emplace_back(Input{std::move(param), type, {}, elements});
 }
 
 const Input& Interface::memory(const ir::Value* object) {
@@ -123,6 +132,8 @@ const Input& Interface::argument(const ir::Instruction& instruction) {
   const CmParam param{.kind = Kind::Value, .arg = arg, .index = offset, .size = ir::bytesOf(scalar)};
   const CType type = cTypeOf(scalar, !info.canonicalTypeName.starts_with('u'));
   if (info.size == param.size || info.kind == ArgKind::Sampler) return find(param, type, name, true);
+  if (isVectorType(info.canonicalTypeName))
+    return find({.kind = Kind::Value, .arg = arg, .size = info.size}, type, name, true, info.size / param.size);
   const std::string& own = instruction.result()->name;
   return find(param, type,
               own.starts_with(info.name + ".") ? own : fmt::format("{}_{}", name, param.index / param.size));

@@ -12,8 +12,9 @@ namespace cl2cm::cm {
 // Something that a kernel receives from its host or allocates, and hands on to the functions that need it.
 struct Input {
   CmParam param;
-  CType type = CType::Int;            // of a scalar
+  CType type = CType::Int;            // of a scalar, or of a vector's elements
   std::optional<uint32_t> slmOffset;  // of a local array, which is no parameter of the kernel
+  uint32_t elements = 1;
 
   // As a parameter of the kernel, or of another function.
   std::string declaration(bool ofKernel) const;
@@ -42,7 +43,8 @@ class Interface {
 
  private:
   std::string claim(const std::string& name, bool isArgumentName);
-  const Input& find(CmParam param, CType type, const std::string& wantedName, bool isArgumentName = false);
+  const Input& find(CmParam param, CType type, const std::string& wantedName, bool isArgumentName = false,
+                    uint32_t elements = 1);
   const Input& argument(const ir::Instruction& instruction);
   const Input& query(const ir::Instruction& instruction);
 

@@ -137,7 +137,11 @@ Expression FunctionPrinter::input(const Instruction& instruction) {
     return call(name, {number(dimension)}, CType::UInt, true);
   };
   if (analysis::isQuery(value, ir::Query::GangId)) return id("cm_local_id", 0);
-  if (!analysis::isQuery(value, ir::Query::UnitId)) return use(context_.interface.scalar(instruction));
+  if (!analysis::isQuery(value, ir::Query::UnitId)) {
+    const Input& input = context_.interface.scalar(instruction);
+    if (input.elements == 1) return use(input);
+    return element(use(input), {number(instruction.as<ir::ArgAttrs>().offset / ir::bytesOf(value->type.scalar))});
+  }
   const Expression group = id("cm_group_id", instruction.as<ir::QueryAttrs>().dimension);
   return context_.file.splitsRange(kernel_) ? binary(use(context_.interface.scalar(instruction)), "+", group) : group;
 }

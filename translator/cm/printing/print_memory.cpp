@@ -134,6 +134,8 @@ Expressions FunctionPrinter::placeOf(const Instruction& access) {
   Expressions arguments{use(isTile(access) ? interface.view(access.as<ir::ViewAttrs>())
                                            : interface.memory(access.operands[ir::kBaseOperand])),
                         argument(access.operands[ir::kOffsetOperand], type)};
+  const std::optional<FieldAccess> field = fieldOf(kernel_.simd.signature(), access, 0, scalars_);
+  if (field && !isTile(access)) arguments[1] = context_.file.records.named(std::move(arguments[1]), *field, names_);
   if (isTile(access) || isPlanes(access) || (owordFormOf(access) && access.dataType().rows > 1))
     arguments.push_back(argument(access.operands.back(), type));
   return arguments;

@@ -15,7 +15,7 @@ namespace {
 using namespace ir;
 
 constexpr size_t kFewestOperations = 5;
-constexpr size_t kMostResults = 4;
+constexpr size_t kMostResults = 8;
 // Masks, sizes and what two calls had in common may join the source's parameters.
 constexpr size_t kExtraParameters = 4;
 

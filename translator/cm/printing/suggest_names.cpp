@@ -60,8 +60,29 @@ std::string nameThrough(const Value* value) {
   return value->name.empty() && isAlias ? nameThrough(value->operand(0)) : value->name;
 }
 
+// The named values that an expression is made from, nearest first.
+std::vector<std::string> ingredientsOf(const Value* value) {
+  constexpr size_t kMostVisited = 24;
+  std::vector<std::string> names;
+  std::vector<const Value*> visited{value};
+  for (size_t next = 0; next < std::min(visited.size(), kMostVisited); ++next) {
+    const Value* each = visited[next];
+    if (next != 0 && !each->name.empty()) {
+      // An argument, such as a width, goes into too many to tell them apart.
+      if (!each->isOp(Op::Arg)) names.push_back(each->name);
+    } else if (each->def != nullptr && each->def->blocks.empty()) {
+      visited.insert(visited.end(), each->def->operands.begin(), each->def->operands.end());
+    }
+  }
+  return names;
+}
+
+void addIngredients(std::vector<std::string>& names, const Value* value, const std::string& role) {
+  for (const std::string& ingredient : ingredientsOf(value)) names.push_back(ingredient + capitalized(role));
+}
+
 std::vector<std::string> namesOfCondition(const Value* value, const Purpose& purpose) {
-  if (value->block != nullptr && value->block->owner != nullptr) return {"running", "stillRunning", "looping"};
+  if (value->block != nullptr && value->block->owner != nullptr) return {"running", "stillRunning", "looping", "innermost"};
   std::vector<std::string> names;
   if (value->hasTrait(ir::kCompare)) {
     const std::string a = nameThrough(value->operand(0));
@@ -82,6 +103,7 @@ std::vector<std::string> namesOfCondition(const Value* value, const Purpose& pur
   if (!purpose.name.empty())
     names.push_back((purpose.access != nullptr ? "reaches" : "picks") + capitalized(purpose.name));
   names.emplace_back(value->type.isScalar() ? "condition" : "mask");
+  addIngredients(names, value, value->type.isScalar() ? "test" : "mask");
   return names;
 }
 
@@ -164,11 +186,14 @@ std::vector<std::string> namesFor(const LoweredKernel& kernel, const Variables& 
   if (value->isOp(Op::ScratchStart)) return {"scratchBase"};
   if (value->hasTrait(ir::kAccess))
     return withPurpose(objectOf(kernel, *value->def) + kindOfData(*value->def), objectOf(kernel, *value->def));
-  if (purpose.access != nullptr && purpose.position == ir::kOffsetOperand) {
-    const std::string name = purpose.name + (value->type.isScalar() ? "Offset" : "Offsets");
+  if (purpose.access != nullptr && purpose.position == ir::kOffsetOperand && ir::isInteger(value->type.scalar)) {
+    const std::string role = value->type.isScalar() ? "Offset" : "Offsets";
+    std::vector names{purpose.name + role};
+    addIngredients(names, value, role);
     const std::string next =
         purpose.access->isStore() ? "" : purposeOf(kernel, variables, purpose.access->result()).name;
-    return next.empty() ? std::vector{name} : std::vector{name, name + "For" + capitalized(next)};
+    if (!next.empty()) names.push_back(names[0] + "For" + capitalized(next));
+    return names;
   }
   if (purpose.access != nullptr && purpose.position == ir::kValueOperand && purpose.isDirect)
     return {purpose.name + kindOfData(*purpose.access)};
@@ -179,9 +204,7 @@ std::vector<std::string> namesFor(const LoweredKernel& kernel, const Variables& 
   if (role == "i") return {"i", "j", "k"};
   std::vector<std::string> names{role};
   if (!purpose.name.empty() && purpose.access == nullptr) names.push_back(purpose.name + capitalized(role));
-  for (const Value* operand : value->def != nullptr ? value->def->operands : ir::Values()) {
-    if (const std::string source = nameThrough(operand); !source.empty()) names.push_back(source + capitalized(role));
-  }
+  addIngredients(names, value, role);
   return names;
 }
 
