@@ -60,15 +60,68 @@ Value* divideIntegers(Builder& b, Instruction& division) {
   return b.CreateSub(x, b.CreateMul(quotient, division.getOperand(1)));
 }
 
+// Each round takes a low estimate of what is left of the quotient, in floats, and so gains 19 bits.
+std::pair<Value*, Value*> divideUnsignedLongs(Builder& b, Value* dividend, Value* divisor) {
+  constexpr int kRounds = 4;
+  constexpr double kHalfRange = 0x1p32;
+  llvm::Type* wide = dividend->getType();
+  llvm::Type* half = wide->getWithNewBitWidth(32);
+  llvm::Type* real = wide->getWithNewType(b.getFloatTy());
+  const auto times = [&](Value* x, double factor) { return b.CreateFMul(x, llvm::ConstantFP::get(real, factor)); };
+  const auto asFloat = [&](Value* x) {
+    Value* high = b.CreateUIToFP(b.CreateTrunc(b.CreateLShr(x, 32), half), real);
+    return b.CreateFAdd(times(high, kHalfRange), b.CreateUIToFP(b.CreateTrunc(x, half), real));
+  };
+  const auto whole = [&](Value* x) { return callIntrinsic(b, "fptoui.sat", half, {x}); };
+  Value* reciprocal = times(callIntrinsic(b, "inv", real, {asFloat(divisor)}), 1 - 0x1p-20);
+  Value* quotient = llvm::Constant::getNullValue(wide);
+  Value* rest = dividend;
+  for (int round = 0; round < kRounds; ++round) {
+    Value* estimate = b.CreateFMul(asFloat(rest), reciprocal);
+    Value* part = nullptr;
+    if (round < 2) {
+      Value* high = whole(times(estimate, 1 / kHalfRange));
+      Value* low = whole(b.CreateFSub(estimate, times(b.CreateUIToFP(high, real), kHalfRange)));
+      part = b.CreateOr(b.CreateShl(b.CreateZExt(high, wide), 32), b.CreateZExt(low, wide));
+    } else {
+      part = b.CreateZExt(whole(estimate), wide);
+    }
+    quotient = b.CreateAdd(quotient, part);
+    rest = b.CreateSub(rest, b.CreateMul(part, divisor));
+  }
+  Value* isShort = b.CreateICmpUGE(rest, divisor);
+  return {b.CreateAdd(quotient, b.CreateZExt(isShort, wide)),
+          b.CreateSelect(isShort, b.CreateSub(rest, divisor), rest)};
+}
+
+// The back end would find one bit at a time.
+Value* divideLongs(Builder& b, Instruction& division) {
+  if (match(division.getOperand(1), m_Power2())) return nullptr;
+  const unsigned opcode = division.getOpcode();
+  const bool isSigned = opcode == Instruction::SDiv || opcode == Instruction::SRem;
+  const auto signOf = [&](Value* x) {
+    return isSigned ? b.CreateAShr(x, 63) : llvm::Constant::getNullValue(x->getType());
+  };
+  const auto withSign = [&](Value* x, Value* sign) { return isSigned ? b.CreateSub(b.CreateXor(x, sign), sign) : x; };
+  Value* upperSign = signOf(division.getOperand(0));
+  Value* lowerSign = signOf(division.getOperand(1));
+  Value* dividend = withSign(division.getOperand(0), upperSign);
+  const auto [quotient, rest] = divideUnsignedLongs(b, dividend, withSign(division.getOperand(1), lowerSign));
+  return opcode == Instruction::SDiv || opcode == Instruction::UDiv
+             ? withSign(quotient, b.CreateXor(upperSign, lowerSign))
+             : withSign(rest, upperSign);
+}
+
 }  // namespace
 
 void expandDivisions(llvm::Function& function) {
   for (Instruction& in : llvm::make_early_inc_range(llvm::instructions(function))) {
-    if (in.getType()->getScalarSizeInBits() != 32) continue;
     Builder b(&in);
-    Value* replacement = in.getOpcode() == Instruction::FDiv ? divideFloats(b, in.getOperand(0), in.getOperand(1))
-                         : in.isIntDivRem()                  ? divideIntegers(b, in)
-                                                             : nullptr;
+    Value* replacement = nullptr;
+    if (in.getOpcode() == Instruction::FDiv && in.getType()->getScalarType()->isFloatTy())
+      replacement = divideFloats(b, in.getOperand(0), in.getOperand(1));
+    if (in.isIntDivRem() && in.getType()->isIntOrIntVectorTy(32)) replacement = divideIntegers(b, in);
+    if (in.isIntDivRem() && in.getType()->isIntOrIntVectorTy(64)) replacement = divideLongs(b, in);
     if (replacement == nullptr) continue;
     in.replaceAllUsesWith(replacement);
     in.eraseFromParent();

@@ -388,8 +388,9 @@ void lowerToGenX(llvm::Module& module, const CmSource& source, const GpuTarget& 
   onKernels(simplifyMasks);
   runPasses(module, "function(instsimplify,adce)");
   onKernels([](llvm::Function& kernel) { llvm::for_each(kernel, joinConditions); });
+  onKernels(expandDivisions);
   if (!target.hasWideIntegers()) onKernels(splitWideIntegers);
-  for (const auto step : {expandDivisions, chooseMessageForms, chooseOperands, packSparseRegions}) onKernels(step);
+  for (const auto step : {chooseMessageForms, chooseOperands, packSparseRegions}) onKernels(step);
   runPasses(module, "function(early-cse,adce),globaldce");
 }
 

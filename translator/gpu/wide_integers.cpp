@@ -173,10 +173,30 @@ class Splitter {
     return {low, folded(Instruction::Add, multiplyHigh(b_, x.low, y.low, false), crossed)};
   }
 
-  std::optional<Halves> shifted(Instruction& in) {
+  Halves shiftedByVariable(Instruction& in) {
+    const Halves x = halvesOf(in.getOperand(0));
+    Value* count = halvesOf(in.getOperand(1)).low;
+    Value* near = b_.CreateAnd(count, 31);
+    Value* opposite = b_.CreateXor(near, 31);
+    Value* isFar = b_.CreateIsNotNull(b_.CreateAnd(count, 32));
+    Value* zero = llvm::Constant::getNullValue(x.low->getType());
+    if (in.getOpcode() == Instruction::Shl) {
+      Value* low = b_.CreateShl(x.low, near);
+      Value* high = b_.CreateOr(b_.CreateShl(x.high, near), b_.CreateLShr(b_.CreateLShr(x.low, 1), opposite));
+      return {b_.CreateSelect(isFar, zero, low), b_.CreateSelect(isFar, low, high)};
+    }
+    const bool isSigned = in.getOpcode() == Instruction::AShr;
+    Value* high = isSigned ? b_.CreateAShr(x.high, near) : b_.CreateLShr(x.high, near);
+    Value* low = b_.CreateOr(b_.CreateLShr(x.low, near), b_.CreateShl(b_.CreateShl(x.high, 1), opposite));
+    return {b_.CreateSelect(isFar, high, low),
+            b_.CreateSelect(isFar, isSigned ? b_.CreateAShr(x.high, 31) : zero, high)};
+  }
+
+  Halves shifted(Instruction& in) {
     uint64_t count = 0;
     const llvm::APInt* constant = nullptr;
-    if (!match(in.getOperand(1), m_APInt(constant)) || (count = constant->getZExtValue()) > 63) return std::nullopt;
+    if (!match(in.getOperand(1), m_APInt(constant)) || (count = constant->getZExtValue()) > 63)
+      return shiftedByVariable(in);
     const Halves x = halvesOf(in.getOperand(0));
     const auto op = static_cast<Instruction::BinaryOps>(in.getOpcode());
     const auto shift = [&](Instruction::BinaryOps how, Value* half, uint64_t by) {

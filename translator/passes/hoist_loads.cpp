@@ -45,9 +45,6 @@ void hoistIn(Block& block) {
 
 }  // namespace
 
-void hoistLoads(const PassContext& context, Function& function) {
-  // There a load's latency is hidden, and registers are scarce.
-  if (!context.device.switchesThreads) hoistIn(*function.body);
-}
+void hoistLoads(const PassContext& /*context*/, Function& function) { hoistIn(*function.body); }
 
 }  // namespace cl2cm::passes

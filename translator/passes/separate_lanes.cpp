@@ -53,7 +53,7 @@ class LaneSeparator : public Rewriter {
   bool hasWork() const { return !treatments_.empty(); }
 
  private:
-  enum class Treatment : uint8_t { Counter, AffineMerge, Division, Bits, Comparison };
+  enum class Treatment : uint8_t { Counter, AffineMerge, Division, Bits, LowBits, Comparison };
 
   bool varies(const Value* value) const { return shapes_.of(value) != kUniform; }
   static bool isIndex(const Value* value) {
@@ -66,6 +66,7 @@ class LaneSeparator : public Rewriter {
         if (isIndex(param.get()) && varies(param.get()) && uniformStepOf(param.get()))
           treatments_[param.get()] = Treatment::Counter;
       }
+      if (const Instruction* exit = exitAfterUniformRounds(*in.blocks[0])) guardedExits_[&in] = exit;
       return;
     }
     for (const auto& result : in.results) {
@@ -80,6 +81,8 @@ class LaneSeparator : public Rewriter {
       } else if (isIndex(result.get()) && (in.op == Op::LShr || in.op == Op::AShr || hasTrait(in.op, kBitwise))) {
         if (in.op != Op::Or && in.op != Op::Xor && splitsEvenly(in)) {
           treatments_[result.get()] = Treatment::Division;
+        } else if (in.op == Op::And && uniformLowPartOf(in)) {
+          treatments_[result.get()] = Treatment::LowBits;
         } else if (positions_.contains(result.get()) && laneBitsOf(in)) {
           // For other values it would only make a table of constants each, and those are slow to compile.
           treatments_[result.get()] = Treatment::Bits;
@@ -97,6 +100,32 @@ class LaneSeparator : public Rewriter {
   std::optional<Polynomial> uniformStepOf(Value* param) {
     const Polynomial step = before.polynomial(analysis::incomingValues(param)[1]).plus(before.polynomial(param), -1);
     return !step.isZero() && isUniform(step) ? std::optional(step) : std::nullopt;
+  }
+
+  // The test at the start of a loop such as `for (i = x; i < x + n; ++i)`, where `x` is no affine position, so that
+  // no interior test can rule out that the bound wraps.
+  const Instruction* exitAfterUniformRounds(const Block& body) {
+    const auto exit = std::ranges::find_if_not(body.instructions, &Instruction::isPure);
+    const std::optional<analysis::Limit> limit = (*exit)->op == Op::BreakIf ? analysis::limitOf(**exit) : std::nullopt;
+    if (!limit || !limit->isUpper || limit->staysAtBound || limit->counter.constantStep() != 1 ||
+        limit->position != limit->counter.param || !treatments_.contains(limit->position) ||
+        stridesOf(limit->counter.start) || uniformDifference(*(*exit)->operands[0]->def))
+      return nullptr;
+    return isUniform(before.polynomial(limit->bound).plus(before.polynomial(limit->counter.start), -1)) ? exit->get()
+                                                                                                        : nullptr;
+  }
+
+  // The lanes that enter such a loop meet its bound exactly, and all in the same round.
+  void guardLoop(const Instruction& loop, const Instruction& exit) {
+    const Block& body = *loop.blocks[0];
+    for (const auto& param : body.params) mapping[param.get()] = map(loop.operands[param->position]);
+    for (auto in = body.instructions.begin(); in->get() != &exit; ++in) rewriteInstruction(**in);
+    const Values skipped = map(Values(exit.operands.begin() + 1, exit.operands.end()));
+    const auto run = [&] {
+      copy(loop);
+      return map(loop.resultValues());
+    };
+    bind(loop.results, b.ifElse(b.negate(map(exit.operands[0])), run, [&] { return skipped; }).resultValues());
   }
 
   // The steps along and across the rows, for a value that is affine in the lane.
@@ -163,6 +192,18 @@ class LaneSeparator : public Rewriter {
     return dropsThem && start + least >= 0 && start + most < size ? std::optional(bits) : std::nullopt;
   }
 
+  // The terms that reach the low bits which a mask keeps or clears, as in `(4 * x + offset) & ~3`, if all lanes share
+  // them.
+  std::optional<Polynomial> uniformLowPartOf(const Instruction& mask) {
+    if (!mask.operands[1]->isSplat()) return std::nullopt;
+    const int64_t bits = mask.operands[1]->asSigned();
+    const unsigned width = std::bit_width(static_cast<uint64_t>(bits < 0 ? ~bits : bits));
+    if (width > kMaxLowBits) return std::nullopt;
+    Polynomial low = before.polynomial(mask.operands[0]);
+    std::erase_if(low.terms, [&](const auto& term) { return term.second % (int64_t{1} << width) == 0; });
+    return isUniform(low) ? std::optional(low) : std::nullopt;
+  }
+
   // Whether a value is a uniform multiple of the divisor plus a small table, so that each can be divided alone.
   bool splitsEvenly(const Instruction& division) {
     const auto bits = lowBitsOf(division);
@@ -182,10 +223,18 @@ class LaneSeparator : public Rewriter {
   Value* build(const Polynomial& polynomial, Scalar type) { return materialize(b, polynomial, type, mapper()); }
 
   void rewrite(const Instruction& old) override {
+    if (const auto exit = guardedExits_.find(&old); exit != guardedExits_.end()) return guardLoop(old, *exit->second);
+    if (old.op == Op::BreakIf && guardedExits_.contains(old.parent->owner) &&
+        guardedExits_.at(old.parent->owner) == &old) {
+      const Value* test = old.operands[0];
+      return b.breakIf(b.binary(Op::Eq, map(test->operand(0)), map(test->operand(1))),
+                       map(Values(old.operands.begin() + 1, old.operands.end())));
+    }
     const auto plan = old.results.empty() || !old.blocks.empty() ? treatments_.end() : treatments_.find(old.result());
     if (plan == treatments_.end()) return copy(old);
     if (plan->second == Treatment::Division) return bind(old.result(), divide(old));
     if (plan->second == Treatment::Bits) return bind(old.result(), treatBitsApart(old));
+    if (plan->second == Treatment::LowBits) return bind(old.result(), maskLowPart(old));
     if (plan->second == Treatment::Comparison) return bind(old.result(), compare(old));
     Values parts = split(old.result(), old.operands[1]);
     const Values others = split(old.result(), old.operands[2]);
@@ -217,6 +266,14 @@ class LaneSeparator : public Rewriter {
     const int64_t low = (int64_t{1} << bits) - 1;
     Value* start = b.binary(old.op, uniform, operand & ~low);
     return b.binary(Op::Add, start, b.binary(old.op, lanePart, operand & low), kNoSignedWrap);
+  }
+
+  Value* maskLowPart(const Instruction& old) {
+    const Polynomial low = *uniformLowPartOf(old);
+    const Scalar type = old.result()->type.scalar;
+    Value* masked = b.binary(Op::And, build(low, type), map(old.operands[1]));
+    if (old.operands[1]->asSigned() >= 0) return masked;
+    return b.binary(Op::Add, build(before.polynomial(old.operands[0]).plus(low, -1), type), masked);
   }
 
   Value* compare(const Instruction& old) {
@@ -271,7 +328,8 @@ class LaneSeparator : public Rewriter {
   std::unordered_set<const Value*> positions_;
 
   std::unordered_map<const Value*, Treatment> treatments_;
-  std::unordered_map<const Value*, Value*> distances_;  // how far each counter is from its start
+  std::unordered_map<const Instruction*, const Instruction*> guardedExits_;  // by loop
+  std::unordered_map<const Value*, Value*> distances_;                       // how far each counter is from its start
 };
 
 }  // namespace

@@ -23,7 +23,8 @@ BUILTIN real tanh(real x) {
   const real r = minusLn2Times(twice, n);
   const real power = AS_REAL(AS_UWORD(n + (ROUNDER + BIAS)) << MANTISSA_BITS);
   const real u = mad(power, mad(r * r, expm1Polynomial(r), r), power - 1);
-  return timesSign(u / (u + 2), x);
+  // A GPU's quotient may round above 1.
+  return timesSign(atMost(u / (u + 2), 1), x);
 }
 
 BUILTIN real asinh(real x) {
