@@ -32,6 +32,15 @@ constexpr Case kCases[] = {
       ((global long*)out)[i] = min(x, y) + (long)abs(y) + clz(y) + popcount(x) + x / (y | 1) + (ulong)x % 1000 +
                                (long)(int)a[i] * a[i + 1] + (long)mul_hi(a[i], b[i]);
       ((global long*)out)[1000 - 2 * i] = max((ulong)x, (ulong)y);)"},
+    {"ClampedLongs", "", R"(
+      global const long* wide = (global const long*)a;
+      int x = i % 16, y = i / 16, last = b[0] % 3 + 13;
+      ((global long*)out)[i] = wide[y * 16 + clamp(x - 1, 0, last)] ^ wide[y * 16 + clamp(x + 1, 0, last)];)"},
+    {"WindowsAtAnyPosition", "", R"(
+      int start = i % 5 == 0 ? INT_MAX - i % 4 : a[i], end = start + (b[0] % 2 + 3u);
+      uint sum = b[(4 * i + b[1] % 64) & ~3] + ((4 * i + b[1]) & 3);
+      for (int at = start; at < end; ++at) sum = sum * 3 + b[at & 255];
+      out[i] = sum;)"},
     {"NarrowArithmetic", "", R"(
       uchar4 u = as_uchar4(a[i]);
       char4 s = as_char4(b[i]);

@@ -85,7 +85,16 @@ TEST_F(Translate, FieldsAndLocalArraysKeepTheirNames) {
       out[get_global_id(0)] = staged[0];
     })")
                                .out;
-  for (const char* name : {"info_width = ", "info_gain =", "(staged, "}) EXPECT_THAT(text, HasSubstr(name));
+  for (const char* name : {"info_width = ", "info_gain =", "(staged, ", "uint width = 148;", "(info, Info::width)",
+                           " * Info::kBytes + Info::gain"})
+    EXPECT_THAT(text, HasSubstr(name));
+}
+
+TEST_F(Translate, AVectorParameterStaysOne) {
+  const std::string text =
+      translate("kernel void k(global float* out, float3 gain) { out[get_global_id(0)] *= gain.x + gain.z; }").out;
+  for (const char* part : {"value arg=1 bytes=16", "vector<float, 4> gain", "gain[0] + gain[2]"})
+    EXPECT_THAT(text, HasSubstr(part));
 }
 
 TEST_F(Translate, FunctionsArraysAndNumbersKeepTheirNames) {
@@ -181,9 +190,10 @@ TEST_F(Translate, ASpillDoesNotEndLockStep) {
                      "--local-size=64", "--tile=32", "-o", "out.isa"},
                     {.folder = folder_});
   };
-  const CommandResult refused = compile("volatile", "id^16");
-  EXPECT_EQ(refused.status, 1);
-  EXPECT_THAT(refused.err, HasSubstr("would end the lock-step"));
+  const CommandResult wide = compile("volatile", "id^16");
+  EXPECT_EQ(wide.status, 0);
+  EXPECT_THAT(wide.err, HasSubstr("keeps values in SLM"));
+  EXPECT_THAT(wide.out, testing::ContainsRegex("\nk +\\| +32 "));
   for (const CommandResult& narrowed : {compile("", "id^16"), compile("volatile", "id/4*4")}) {
     EXPECT_EQ(narrowed.status, 0);
     EXPECT_THAT(narrowed.err, HasSubstr("spills with 32 work-items"));

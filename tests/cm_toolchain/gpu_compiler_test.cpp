@@ -77,7 +77,7 @@ TEST(GpuCompiler, CountsTheInteriorPath) {
   text.insert(text.find("extern"),
               "inline void k_edge(SurfaceIndex s, int n) { while (n++) write(s, 16 * n, vector<int, 4>(n)); }\n");
   const CmSource source = readCmSource("k.cpp", text);
-  const GpuBinary binary = compileForGpu(source, kTarget, true);
+  const GpuBinary binary = compileForGpu(source, kTarget, {.wantsAssembly = true});
   EXPECT_TRUE(countAssembly(binary.assemblies.at("k").text, 1).hasLoop);
   const GpuCost interior = cmCost(source, source.contracts[0], kTarget, binary);
   EXPECT_EQ(interior.messages, 2u);
@@ -91,7 +91,7 @@ TEST(GpuCompiler, SeesSpills) {
       "matrix<int, 48, 16> a, b;\n#pragma unroll\nfor (int i = 0; i < 48; ++i) { read(memory, 64 * i, a.row(i)); "
       "read(memory, 64 * (i + n), b.row(i)); }\n"
       "while (n--) { a += b; b ^= a; }\n#pragma unroll\nfor (int i = 0; i < 48; ++i) write(memory, 64 * i, b.row(i));");
-  GpuBinary binary = compileForGpu(source, kTarget, true);
+  GpuBinary binary = compileForGpu(source, kTarget, {.wantsAssembly = true});
   EXPECT_GT(countAssembly(binary.assemblies.at("k").text, 1).spillBytes, 0u);
   EXPECT_TRUE(binary.lacksSpillSpace("k"));
   binary.suitsJit = true;
@@ -99,7 +99,7 @@ TEST(GpuCompiler, SeesSpills) {
 }
 
 std::string assemblyOf(const std::string& body) {
-  return compileForGpu(sourceOf(body), kTarget, true).assemblies.at("k").text;
+  return compileForGpu(sourceOf(body), kTarget, {.wantsAssembly = true}).assemblies.at("k").text;
 }
 
 TEST(GpuCompiler, FusesOnlyWhatOneExpressionAllows) {
@@ -125,9 +125,10 @@ TEST(GpuCompiler, KeepsPlainArraysInRegisters) {
 TEST(GpuCompiler, SetsTheDenormalModeThatTheKernelAsksFor) {
   constexpr const char* kKeepingBits = "0x4C0";
   CmSource source = sourceOf("write(memory, 0, vector<float, 16>(ramp * 1e-40f * n));");
-  EXPECT_THAT(compileForGpu(source, kTarget, true).assemblies.at("k").text, testing::Not(HasSubstr(kKeepingBits)));
+  EXPECT_THAT(compileForGpu(source, kTarget, {.wantsAssembly = true}).assemblies.at("k").text,
+              testing::Not(HasSubstr(kKeepingBits)));
   source.text.insert(source.text.find("void k("), "_GENX_FLOAT_CONTROL_(CM_RTE | CM_DENORM_ALLOW) ");
-  EXPECT_THAT(compileForGpu(source, kTarget, true).assemblies.at("k").text, HasSubstr(kKeepingBits));
+  EXPECT_THAT(compileForGpu(source, kTarget, {.wantsAssembly = true}).assemblies.at("k").text, HasSubstr(kKeepingBits));
 }
 
 TEST(GpuCompiler, InlinesCallsOnRarePaths) {

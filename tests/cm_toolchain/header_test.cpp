@@ -205,7 +205,7 @@ TEST(CmHeader, UntypedMessagesCarryTheChannelsThatWereAskedFor) {
                                          std::to_string((1 << rows) - 1) + "), m, vector<uint, 16>(ramp));");
   }
   const toolchain::GpuBinary binary =
-      toolchain::compileForGpu(readCmSource("rows.cpp", text), *findGpuTarget("tgllp"), true);
+      toolchain::compileForGpu(readCmSource("rows.cpp", text), *findGpuTarget("tgllp"), {.wantsAssembly = true});
   // The assembly notes the registers of data that a message sends. Each row takes two.
   for (int rows = 1; rows <= 4; ++rows)
     EXPECT_THAT(binary.assemblies.at("rows" + std::to_string(rows)).text,

@@ -21,7 +21,7 @@ TEST_P(Container, TakesWhatTheBackEndBinds) {
   const CmContract& contract = source.contracts.at(0);
   for (const char* target : {"tgllp", "skl"}) {
     SCOPED_TRACE(target);
-    const GpuBinary binary = compileForGpu(source, *findGpuTarget(target), true);
+    const GpuBinary binary = compileForGpu(source, *findGpuTarget(target), {.wantsAssembly = true});
     const CisaKernel kernel = readCisa(binary.container).at(0);
     EXPECT_FALSE(kernel.machineCode.empty());
     EXPECT_EQ(countAssembly(binary.assemblies.at(contract.kernel).text, 1).spillBytes, 0u);
@@ -42,7 +42,8 @@ TEST(GpuCost, TilesBeatIntelsOpenClCompiler) {
   const GpuTarget& target = *findGpuTarget("tgllp");
   for (const char* name : {"transpose_bytes", "box_filter_rgb"}) {
     const CmSource source = goldenOf(name);
-    const GpuCost ours = cmCost(source, source.contracts.at(0), target, compileForGpu(source, target, true));
+    const GpuCost ours =
+        cmCost(source, source.contracts.at(0), target, compileForGpu(source, target, {.wantsAssembly = true}));
     const std::optional<GpuCost> peer =
         openClCost(assembleOpenCl(test::readFile(test::findTestKernel(name).path), "", target), name);
     ASSERT_TRUE(peer.has_value()) << name;

@@ -1,6 +1,9 @@
 // What happens to CM on its way to machine code, and what only the choice of messages could get wrong.
 #include <gmock/gmock.h>
 
+#include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
 #include <cstdlib>
 #include <numeric>
@@ -97,6 +100,104 @@ TEST(Lowering, AConstantDividesEveryInteger) {
     const uint32_t x = values[i];
     EXPECT_EQ(out[i], x / 7 + x % 1000 + x / 14 + static_cast<int32_t>(x) / 7 + static_cast<int32_t>(x) % 3) << i;
   }
+}
+
+std::vector<uint64_t> longsOfEverySize() {
+  std::vector<uint64_t> values{UINT64_MAX, 1, UINT64_MAX, UINT64_MAX - 1, uint64_t{1} << 63, 3, UINT64_MAX, UINT32_MAX};
+  for (uint64_t n = 1; values.size() < 4096; ++n) {
+    const uint64_t divisor = (n * 0x9e3779b97f4a7c15 >> n % 64) | 1;
+    // Exact multiples and their neighbours are where an estimate goes wrong.
+    const uint64_t multiple = (n * 0xc2b2ae3d27d4eb4f >> n / 64 % 64) / divisor * divisor;
+    values.insert(values.end(), {divisor, multiple + n % 3 + UINT64_MAX});
+  }
+  std::ranges::replace(values, uint64_t{0}, uint64_t{2});
+  return values;
+}
+
+TEST(Lowering, LongsAreDividedExactly) {
+  const std::vector<uint64_t> values = longsOfEverySize();
+  const std::vector<uint64_t> out = transformed(
+      "ulong", "out[i] = x / y + 3 * (x % y) + 5 * ((long)x / (long)(y | 2)) + 7 * ((long)x % (long)y);", values);
+  for (size_t i = 0; i < values.size(); ++i) {
+    const uint64_t x = values[i];
+    const uint64_t y = values[i ^ 1];
+    const auto quotient = static_cast<uint64_t>(static_cast<int64_t>(x) / static_cast<int64_t>(y | 2));
+    const auto rest = static_cast<uint64_t>(static_cast<int64_t>(x) % static_cast<int64_t>(y));
+    ASSERT_EQ(out[i], x / y + 3 * (x % y) + 5 * quotient + 7 * rest) << x << " and " << y;
+  }
+}
+
+TEST(Lowering, ALongIsShiftedBeforeItIsNarrowed) {
+  const std::vector<uint64_t> values = longsOfEverySize();
+  const std::vector<uint64_t> out = transformed(
+      "ulong", "out[i] = (ushort)(x << i) + (T)(uint)(1L << i) + (y >> i) + ((long)x >> i) + (y << i);", values);
+  for (size_t i = 0; i < values.size(); ++i) {
+    const uint64_t x = values[i];
+    const uint64_t y = values[i ^ 1];
+    const size_t count = i % 64;
+    ASSERT_EQ(out[i], static_cast<uint16_t>(x << count) + uint64_t{static_cast<uint32_t>(uint64_t{1} << count)} +
+                          (y >> count) + (static_cast<int64_t>(x) >> count) + (y << count))
+        << i;
+  }
+}
+
+TEST(Lowering, WhatIsSaturatedWrapsFirst) {
+  std::vector<uint32_t> values;
+  for (uint32_t n = 0; n < 128; ++n) values.push_back(n * 2654435761u >> n % 3 * 12);
+  const std::vector<uint32_t> out = transformed("uint", R"(
+      out[i] = as_uint((uchar4)(convert_uchar_sat((int)(x + y)), convert_uchar_sat((int)(x * y)),
+                                convert_uchar_sat((int)(x << 9)), convert_uchar_sat((int)(x >> 25 | 64))));)",
+                                                values);
+  const auto saturated = [](uint32_t x) { return static_cast<uint32_t>(std::clamp(static_cast<int32_t>(x), 0, 255)); };
+  for (size_t i = 0; i < values.size(); ++i) {
+    const uint32_t x = values[i];
+    const uint32_t y = values[i ^ 1];
+    EXPECT_EQ(out[i], saturated(x + y) | saturated(x * y) << 8 | saturated(x << 9) << 16 | (x >> 25 | 64) << 24) << i;
+  }
+}
+
+TEST(Lowering, BytesAreRotated) {
+  std::vector<uint8_t> values(256);
+  std::iota(values.begin(), values.end(), 0);
+  const std::vector<uint8_t> out = transformed("uchar", "out[i] = rotate(x, (T)2) ^ rotate(y, x);", values);
+  for (size_t i = 0; i < values.size(); ++i)
+    EXPECT_EQ(out[i], std::rotl(values[i], 2) ^ std::rotl(values[i ^ 1], values[i])) << i;
+}
+
+TEST(Lowering, AKernelInLockStepMaySpill) {
+  setenv("CL2CM_BACKEND", "sim", 1);
+  constexpr size_t kItems = 64;
+  constexpr size_t kHeld = 40;
+  std::vector<uint32_t> values(kItems * kHeld);
+  std::iota(values.begin(), values.end(), 1);
+  const Device device(Driver::Cl2cm);
+  const Memory data = device.buffer(values);
+  device.run(device.build(R"(kernel void k(global uint* data) {
+    volatile local uint near[64];
+    uint id = get_local_id(0), held[40];
+    #pragma unroll
+    for (int i = 0; i < 40; ++i) held[i] = data[id + 64 * i];
+    near[id] = held[0];
+    uint partner = near[id ^ 16];
+    #pragma unroll
+    for (int i = 0; i < 40; ++i) data[id + 64 * i] = held[39 - i] * partner;
+  })"),
+             "k", {kItems}, {kItems}, {data});
+  const std::vector<uint32_t> out = device.read<uint32_t>(data);
+  for (size_t i = 0; i < values.size(); ++i)
+    ASSERT_EQ(out[i], values[i % kItems + kItems * (kHeld - 1 - i / kItems)] * values[i % kItems ^ 16]) << i;
+}
+
+TEST(Lowering, VectorsArriveWhole) {
+  setenv("CL2CM_BACKEND", "sim", 1);
+  const Device device(Driver::Cl2cm);
+  const Memory out = device.buffer(std::vector<int64_t>(1));
+  device.run(device.build("kernel void k(uchar2 a, global long* out, int16 b, long2 c, short4 d) {"
+                          "  *out = a.y + b.s0 + b.sf + c.y + d.z; }"),
+             "k", {1}, {},
+             {std::array<uint8_t, 2>{9, 1}, out, std::array{20, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 9, 300},
+              std::array<int64_t, 2>{9, 5'000'000'000}, std::array<int16_t, 4>{9, 9, 4000, 9}});
+  EXPECT_EQ(device.read<int64_t>(out)[0], 5'000'004'321);
 }
 
 TEST(Lowering, RowsOfBytesStartAnywhere) {

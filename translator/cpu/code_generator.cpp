@@ -2,6 +2,7 @@
 
 #include <llvm-c/Target.h>
 #include <llvm/AsmParser/Parser.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
@@ -13,6 +14,7 @@
 #include <mutex>
 #include <stdexcept>
 
+#include "common/system/hash.h"
 #include "translator/analysis/structure.h"
 #include "translator/cpu/kernel_emitter.h"
 #include "translator/cpu/llvm_passes.h"
@@ -98,6 +100,15 @@ Code codeOf(const passes::SimdKernel& kernel) {
   return kernel.plan.gang.lanes() > 1 || isBrief ? Code::ForGangs : Code::Scalar;
 }
 
+constexpr size_t kMostRecentBytes = size_t{1} << 20;
+
+std::string keyOf(const llvm::Module& module, Code code, Effort effort) {
+  std::string bitcode{static_cast<char>(code), static_cast<char>(effort)};
+  llvm::raw_string_ostream stream(bitcode);
+  llvm::WriteBitcodeToFile(module, stream);
+  return support::hashHex({bitcode});
+}
+
 std::string write(llvm::Module& module, llvm::TargetMachine& targetMachine, Output output) {
   llvm::SmallString<0> bytes;
   llvm::raw_svector_ostream stream(bytes);
@@ -146,6 +157,8 @@ CodeGenerator::Object CodeGenerator::generate(const passes::SimdKernel& kernel, 
   module.setTargetTriple(targetMachine_->getTargetTriple());
   module.setDataLayout(targetMachine_->createDataLayout());
   emitKernel(kernel, machine_, symbol, module);
+  const std::string key = output == Output::Object ? keyOf(module, codeOf(kernel), effort) : "";
+  if (const auto known = recent_.find(key); known != recent_.end()) return known->second;
   verify(module);
   finished("emit");
   optimize(module, *targetMachine_, machine_, codeOf(kernel));
@@ -155,9 +168,14 @@ CodeGenerator::Object CodeGenerator::generate(const passes::SimdKernel& kernel, 
       effort == Effort::Quick || (effort == Effort::QuickIfLarge && module.getInstructionCount() > kLargeModule);
   hurry(*targetMachine_, isQuick);
 
-  std::string bytes = write(module, *targetMachine_, output);
+  Object object{write(module, *targetMachine_, output), isQuick};
   finished("machine code");
-  return {std::move(bytes), isQuick};
+  if (key.empty()) return object;
+  if ((recentBytes_ += object.bytes.size()) > kMostRecentBytes) {
+    recent_.clear();
+    recentBytes_ = object.bytes.size();
+  }
+  return recent_[key] = std::move(object);
 }
 
 std::string CodeGenerator::assemble(const std::string& llvmIr) {

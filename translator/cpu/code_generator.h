@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -48,6 +49,9 @@ class CodeGenerator {
 
   Machine machine_;
   std::unique_ptr<llvm::TargetMachine> targetMachine_;
+  // Variants and programs often differ only in what leaves no trace in the code. The key is a hash of the LLVM IR.
+  std::map<std::string, Object> recent_;
+  size_t recentBytes_ = 0;
 };
 
 }  // namespace cl2cm::cpu

@@ -4,6 +4,7 @@
 
 #include <climits>
 #include <span>
+#include <utility>
 
 #include "common/system/settings.h"
 #include "translator/devices/gpus.h"
@@ -82,6 +83,16 @@ class TileFitter {
     return true;
   }
 
+  // The last resort. False if it has been taken already.
+  bool spillToSlm() { return !std::exchange(spillsToSlm_, true); }
+  bool spillsToSlm() const { return spillsToSlm_; }
+
+  // Returns to a tile, which is then kept.
+  void restore(std::array<unsigned, 2> tile) {
+    kernel_.tile = tile;
+    tooMany_ = 0;
+  }
+
   const KernelChoice& choice() const { return kernel_; }
 
  private:
@@ -89,6 +100,7 @@ class TileFitter {
   KernelChoice kernel_;
   const VariantTarget& target_;
   bool isFree_;
+  bool spillsToSlm_ = false;
   analysis::GangShape gang_;
   unsigned tooMany_ = UINT_MAX;
 };
@@ -111,20 +123,25 @@ cm::Translation translateAll(const ir::Module& program, std::span<TileFitter> fi
 }
 
 [[noreturn]] void refuseSpill(const std::string& kernel, const std::string& remedy) {
-  throw support::ToolchainError("kernel " + kernel +
-                                " spills registers, and CmDevice has no spill space for a binary that ocloc made; " +
-                                remedy);
+  throw support::ToolchainError(
+      "kernel " + kernel +
+      " spills registers that SLM cannot hold, and CmDevice has no spill space for a binary that ocloc made; " +
+      remedy);
 }
 
-// Whether a kernel of this binary should be tried again, with the narrower tile that it now has.
-bool narrowsForSpill(TileFitter& fitter, const cm::KernelSummary& kernel, const toolchain::GpuBinary& binary) {
+std::string noteOfSlmSpills(const std::string& kernel) {
+  return "kernel " + kernel + " does not fit the registers, so it keeps values in SLM";
+}
+
+// Whether a kernel of this binary should be tried again, as it now has a narrower tile or spills to SLM.
+bool makesRoom(TileFitter& fitter, const cm::KernelSummary& kernel, const toolchain::GpuBinary& binary) {
   const std::string& name = kernel.contract.kernel;
   if (!binary.lacksSpillSpace(name)) {
     // Below a register's worth of lanes, a narrower thread wastes more than spills cost.
     return binary.spillingIntoScratch.contains(name) && kernel.lockStep == cm::LockStep::Unneeded &&
            4 * kernel.gang.lanes() > kernel.device.registerBytes && fitter.narrow();
   }
-  if (!fitter.narrow())
+  if (!fitter.narrow() && !fitter.spillToSlm())
     refuseSpill(kernel.signature.name,
                 fmt::format("its threads cannot have fewer work-items than {}", kernel.gang.lanes()));
   return true;
@@ -141,11 +158,16 @@ cm::Translation translateToCm(const ir::Module& program, const std::vector<Kerne
 }
 
 GpuProgram compileCmForGpu(CmSource source, const GpuTarget& gpu) {
-  toolchain::GpuBinary binary = toolchain::compileForGpu(source, gpu, true);
+  toolchain::GpuBinary binary = toolchain::compileForGpu(source, gpu, {.wantsAssembly = true});
+  std::vector<std::string> notes;
+  for (const CmContract& contract : source.contracts) {
+    if (binary.lacksSpillSpace(contract.kernel)) notes.push_back(noteOfSlmSpills(contract.kernel));
+  }
+  if (!notes.empty()) binary = toolchain::compileForGpu(source, gpu, {.wantsAssembly = true, .spillsToSlm = true});
   for (const CmContract& contract : source.contracts) {
     if (binary.lacksSpillSpace(contract.kernel)) refuseSpill(contract.kernel, "give a thread fewer work-items");
   }
-  return {std::move(source), std::move(binary)};
+  return {std::move(source), std::move(binary), std::move(notes)};
 }
 
 GpuProgram compileKernelsForGpu(const ir::Module& program, const std::vector<KernelChoice>& kernels,
@@ -154,7 +176,9 @@ GpuProgram compileKernelsForGpu(const ir::Module& program, const std::vector<Ker
   const auto compile = [&](std::span<TileFitter> some) {
     cm::Translation translation = translateAll(program, some, target, form);
     result.source = readCmSource(kernels[0].name + ".cpp", translation.text);
-    result.binary = toolchain::compileForGpu(result.source, gpuOf(target), true);
+    result.binary = toolchain::compileForGpu(
+        result.source, gpuOf(target),
+        {.wantsAssembly = true, .spillsToSlm = std::ranges::any_of(some, &TileFitter::spillsToSlm)});
     return std::move(translation.kernels);
   };
   std::vector<TileFitter> fitters = fittersFor(program, kernels, target);
@@ -163,17 +187,23 @@ GpuProgram compileKernelsForGpu(const ir::Module& program, const std::vector<Ker
   // Each kernel that spills is narrowed in a file of its own.
   for (size_t i = 0; i < fitters.size(); ++i) {
     unsigned spilledAt = 0;
-    while (narrowsForSpill(fitters[i], summaries[i], spilledAt == 0 ? first : result.binary)) {
+    const std::array firstTile = fitters[i].choice().tile;
+    while (makesRoom(fitters[i], summaries[i], spilledAt == 0 ? first : result.binary)) {
       spilledAt = summaries[i].gang.lanes();
       summaries[i] = std::move(compile({&fitters[i], 1})[0]);
-      if (summaries[i].lockStep == cm::LockStep::AcrossThreads && summaries[i].gang.lanes() < kUsualLockStep)
-        refuseSpill(kernels[i].name,
-                    "narrower threads would end the lock-step that its volatile local memory may count on");
+      // Narrower threads would end the lock-step that its volatile local memory may count on.
+      if (summaries[i].lockStep == cm::LockStep::AcrossThreads && summaries[i].gang.lanes() < kUsualLockStep &&
+          fitters[i].spillToSlm()) {
+        fitters[i].restore(firstTile);
+        summaries[i] = std::move(compile({&fitters[i], 1})[0]);
+      }
     }
     if (spilledAt == 0) continue;
     const auto [columns, rows] = fitters[i].choice().tile;
-    result.notes.push_back(fmt::format("kernel {} spills with {} work-items to a thread, so it has --tile {}x{}",
-                                       kernels[i].name, spilledAt, columns, rows));
+    result.notes.push_back(fitters[i].spillsToSlm()
+                               ? noteOfSlmSpills(kernels[i].name)
+                               : fmt::format("kernel {} spills with {} work-items to a thread, so it has --tile {}x{}",
+                                             kernels[i].name, spilledAt, columns, rows));
   }
   if (fitters.size() > 1 && !result.notes.empty()) {
     for (const cm::KernelSummary& kernel : compile(fitters)) {

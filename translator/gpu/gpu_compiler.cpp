@@ -13,6 +13,7 @@
 #include "translator/gpu/back_end_faults.h"
 #include "translator/gpu/cm_to_llvm.h"
 #include "translator/gpu/genx_lowering.h"
+#include "translator/gpu/slm_spills.h"
 #include "translator/gpu/spirv_writer.h"
 
 namespace cl2cm::toolchain {
@@ -49,11 +50,14 @@ Assemblies collectAssemblies(const support::TempDirectory& directory) {
   return assemblies;
 }
 
-std::string compileToSpirv(const CmSource& source, const GpuTarget& target, std::string_view emptied) {
+std::string compileToSpirv(CmSource source, const GpuTarget& target, const GpuOptions& options) {
   llvm::LLVMContext context;
   const std::unique_ptr<llvm::Module> module = compileToLlvm(source, target, context);
-  lowerToGenX(*module, source, target, emptied);
+  lowerToGenX(*module, source, target, options.emptied);
   avoidBackEndFaults(*module, target);
+  for (CmContract& contract : source.contracts) {
+    if (options.spillsToSlm) spillToSlm(*module->getFunction(contract.kernel), contract);
+  }
   return writeSpirv(*module, source, target);
 }
 
@@ -107,11 +111,10 @@ void runOcloc(const GpuTarget& target, const std::string& moreOptions, const sup
   }
 }
 
-GpuBinary compileContainer(const CmSource& source, const GpuTarget& target, bool wantAssembly,
-                           std::string_view emptied) {
+GpuBinary compileContainer(const CmSource& source, const GpuTarget& target, const GpuOptions& options) {
   const support::TempDirectory directory;
-  support::writeFileAtomically(directory.file("kernel.spv"), compileToSpirv(source, target, emptied));
-  runOcloc(target, "", optionsIn(directory, wantAssembly),
+  support::writeFileAtomically(directory.file("kernel.spv"), compileToSpirv(source, target, options));
+  runOcloc(target, "", optionsIn(directory, options.wantsAssembly),
            "This ocloc is too new to build for CmDevice on " + std::string(target.name) +
                ". Put that of Debian 12 (IGC 1.0.12504) first on PATH.");
   return checkedProduct(source, directory, "kernel.gen");
@@ -121,7 +124,7 @@ GpuBinary compileContainer(const CmSource& source, const GpuTarget& target, bool
 GpuBinary compileZebin(const CmSource& source, const GpuTarget& target) {
   constexpr uint32_t kLargestGroupWithLargeFile = 32;
   const support::TempDirectory directory;
-  support::writeFileAtomically(directory.file("kernel.spv"), compileToSpirv(source, target, ""));
+  support::writeFileAtomically(directory.file("kernel.spv"), compileToSpirv(source, target, {}));
   const auto compile = [&](const char* options) {
     runOcloc(target, options, optionsIn(directory, false),
              "This ocloc is too old for " + std::string(target.name) +
@@ -162,16 +165,16 @@ bool GpuBinary::lacksSpillSpace(const std::string& kernel) const {
   return !suitsJit && assemblies.contains(kernel) && spills(assemblies.at(kernel));
 }
 
-GpuBinary compileForGpu(const CmSource& source, const GpuTarget& target, bool wantAssembly, std::string_view emptied) {
+GpuBinary compileForGpu(const CmSource& source, const GpuTarget& target, const GpuOptions& options) {
   if (!target.hasCmDevice()) return compileZebin(source, target);
   try {
-    return compileContainer(source, target, wantAssembly, emptied);
+    return compileContainer(source, target, options);
   } catch (const ToolchainError& first) {
     // It comes second because it fuses products and sums wherever it can.
     const std::optional<std::string> cmc = findTool(CmTools().cmc);
     if (!cmc) throw;
     try {
-      return compileWithCmc(*cmc, source, target, wantAssembly);
+      return compileWithCmc(*cmc, source, target, options.wantsAssembly);
     } catch (const ToolchainError& second) {
       throw ToolchainError(std::string(first.what()) + "\ncmc failed too:\n" + second.what());
     }

@@ -29,11 +29,15 @@ struct GpuBinary {
   bool lacksSpillSpace(const std::string& kernel) const;
 };
 
+struct GpuOptions {
+  bool wantsAssembly = false;
+  bool spillsToSlm = false;
+  std::string_view emptied;  // a function that is left without its body, for counting
+};
+
 // Goes through our cm/cm.h and SPIR-V to Intel's back end. If that fails and Intel's cmc is on PATH, cmc gets the text.
-// The container is checked against the contracts. For counting, the function `emptied` may be left without its body.
-// Throws ToolchainError.
-GpuBinary compileForGpu(const CmSource& source, const GpuTarget& target, bool wantAssembly = false,
-                        std::string_view emptied = {});
+// The container is checked against the contracts. Throws ToolchainError.
+GpuBinary compileForGpu(const CmSource& source, const GpuTarget& target, const GpuOptions& options = {});
 
 // What Intel's OpenCL compiler makes of a program. Throws ToolchainError.
 Assemblies assembleOpenCl(const std::string& source, const std::string& options, const GpuTarget& target);

@@ -113,7 +113,8 @@ GpuCost cmCost(const CmSource& source, const CmContract& contract, const GpuTarg
   if (std::ranges::none_of(std::array<std::string, 6>{edge, "First<", "Window<", "Corner<", "Clamped", "PartialBlock<"},
                            mentions))
     return all;
-  const GpuBinary interior = compileForGpu({source.name, source.text, {contract}}, target, true, edge);
+  const GpuBinary interior =
+      compileForGpu({source.name, source.text, {contract}}, target, {.wantsAssembly = true, .emptied = edge});
   GpuCost cost = countAssembly(assemblyOf(interior, contract.kernel).text, items);
   cost.registers = all.registers;
   cost.spillBytes = all.spillBytes;
