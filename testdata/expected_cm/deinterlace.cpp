@@ -52,10 +52,10 @@ extern "C" _GENX_MAIN_ void deinterlace(SurfaceIndex current [[type("buffer_t")]
   vector<ushort, 2> taken = yLanes < height;
   matrix<uchar, 2, 64> value = readWindow<uchar, 2, 64>(current, current2d, currentRows, width, x, y);
   vector<ushort, 2> mask = (keptField != rows) & (yLanes > 0) & (yLanes < (int)(height - 1u));
-  matrix<ushort, 2, 64> active2 = inRangeX.replicate<2>() & inRangeY.replicate<2, 1, 64, 0>(0) & active.replicate<2>() &
-                                  taken.replicate<2, 1, 64, 0>(0) & mask.replicate<2, 1, 64, 0>(0);
+  matrix<ushort, 2, 64> yMask = inRangeX.replicate<2>() & inRangeY.replicate<2, 1, 64, 0>(0) & active.replicate<2>() &
+                                taken.replicate<2, 1, 64, 0>(0) & mask.replicate<2, 1, 64, 0>(0);
   matrix<int, 2, 64> valueForDst;
-  if (active2.any()) {
+  if (yMask.any()) {
     matrix<uchar, 4, 64> currentBlock = readWindow<uchar, 4, 64>(current, current2d, currentRows, width, x, y - 1);
     matrix<uchar, 2, 64> above = currentBlock.select<2, 1, 64, 1>(0, 0);
     matrix<uchar, 2, 64> below = currentBlock.select<2, 1, 64, 1>(2, 0);
@@ -63,7 +63,7 @@ extern "C" _GENX_MAIN_ void deinterlace(SurfaceIndex current [[type("buffer_t")]
     matrix<short, 2, 64> difference = value - previousBlock;
     matrix<ushort, 2, 64> moved = cm_abs<ushort>(difference) > threshold;
     matrix<ushort, 2, 64> picksValue;
-    if ((active2 & moved).any()) {
+    if ((yMask & moved).any()) {
       picksValue = moved & (isCombed(above, value, below, threshold) != 0);
     } else {
       picksValue = 0;

@@ -72,8 +72,8 @@ inline _GENX_ void gemm_naive_edge(int row, SurfaceIndex a, SurfaceIndex b, Surf
   if (!active.any()) return;
   vector<float, 32> sum = 0.0f;
   for (int i = 0; i < k; ++i) {
-    float aValue = readScalar<float>(a, (rowSum * (uint)k + i) * 4);
-    sum += aValue * gather<float, 32>(b, (i * (uint)n + column) * 4 + lanes * 4);
+    uint aOffset = rowSum * (uint)k + i;
+    sum += readScalar<float>(a, aOffset * 4) * gather<float, 32>(b, (i * (uint)n + column) * 4 + lanes * 4);
   }
   scatterIf<float, 32>(active, c, (rowSum * (uint)n + column) * 4 + lanes * 4, sum);
 }

@@ -54,25 +54,23 @@ extern "C" _GENX_MAIN_ void histogram(SurfaceIndex pixels [[type("buffer_t")]], 
     i_step2 += (uint)globalSizeX;
   }
   cm_slm_fence(CM_GLOBAL_COHERENT_FENCE);
-  int i_stepForI = 0;
-  for (;;) {
-    vector<int, 64> iForBins = i_stepForI + lanes;
-    if (i_stepForI >= 256 || (uint)(256 - i_stepForI) <= 63) break;
-    vector<ushort, 64> mask = readLocalBlock<int, 64>(groupBins, i_stepForI * 4u) != 0;
+  int i_step3 = 0;
+  for (; i_step3 < 256 && (uint)(256 - i_step3) > 63; i_step3 += 64) {
+    vector<int, 64> iForBins = i_step3 + lanes;
+    vector<ushort, 64> mask = readLocalBlock<int, 64>(groupBins, i_step3 * 4u) != 0;
     if (mask.any()) {
       atomicUpdate<ATOMIC_ADD, uint, 64>(mask, bins, iForBins * 4, readLocalIf<int, 64>(mask, groupBins, iForBins));
     }
-    i_stepForI += 64;
   }
   vector<ushort, 64> running3 = 1;
   for (;;) {
-    vector<int, 64> iSum = i_stepForI + lanes;
+    vector<int, 64> iSum = i_step3 + lanes;
     running3 &= iSum < BINS;
     if (!running3.any()) break;
     vector<ushort, 64> active = running3 & (readLocalIf<int, 64>(running3, groupBins, iSum) != 0);
     if (active.any()) {
       atomicUpdate<ATOMIC_ADD, uint, 64>(active, bins, iSum * 4, readLocalIf<int, 64>(active, groupBins, iSum));
     }
-    i_stepForI += 64;
+    i_step3 += 64;
   }
 }

@@ -33,8 +33,8 @@ extern "C" _GENX_MAIN_ void interpreter(SurfaceIndex programs [[type("buffer_t")
     vector<ushort, 16> picksNext = programsValue == 1;
     vector<ushort, 16> mask = programsValue == 0;
     vector<ushort, 16> taken = picksNext | mask;
-    vector<ushort, 16> picksNext2 = programsValue == 2;
-    vector<ushort, 16> picksNext3 = programsValue == 3;
+    vector<ushort, 16> programsMask = programsValue == 2;
+    vector<ushort, 16> nextMask = programsValue == 3;
     vector<int, 16> nextSum = next + 1;
     next.merge(next + 2, nextSum, (accumulator & 1) != 0);
     vector<ushort, 16> picksLabel = programsValue == 4;
@@ -42,11 +42,11 @@ extern "C" _GENX_MAIN_ void interpreter(SurfaceIndex programs [[type("buffer_t")
     labelPart = picksLabel & labelPart;
     vector<int, 16> accumulatorChoice = choose<int, 16>(picksLabel, accumulator, accumulator ^ 5);
     labelPart = (programsValue != 3) & labelPart;
-    next.merge(nextSum, picksNext3 == 0);
-    accumulatorChoice.merge(accumulator, picksNext3);
+    next.merge(nextSum, nextMask == 0);
+    accumulatorChoice.merge(accumulator, nextMask);
     labelPart = (programsValue != 2) & labelPart;
-    next.merge(nextSum, picksNext2);
-    accumulatorChoice.merge(-accumulator, picksNext2);
+    next.merge(nextSum, programsMask);
+    accumulatorChoice.merge(-accumulator, programsMask);
     accumulator.merge(accumulator * 2, picksNext);
     // fall through
     labelPart = (picksNext == 0) & (mask == 0) & labelPart;

@@ -5,8 +5,7 @@
 //   param steps       buffer arg=0
 //   param steps2d     view arg=0 pitch=2*global0
 //   param stepsRows   view-rows view=steps2d
-//   param corner_x    value arg=1
-//   param corner_y    value arg=1 at=4
+//   param corner      value arg=1 bytes=8
 //   param scale       value arg=2
 //   param limit       value arg=3
 //   param globalSizeX global-size dim=0
@@ -19,7 +18,7 @@
 // Counts the steps until a point escapes.
 extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void mandelbrot(
     SurfaceIndex steps [[type("buffer_t")]], SurfaceIndex steps2d [[type("image2d_media_block_t")]], int stepsRows,
-    float corner_x, float corner_y, float scale, int limit, int globalSizeX, int globalSizeY) {
+    vector<float, 2> corner, float scale, int limit, int globalSizeX, int globalSizeY) {
   int x = cm_group_id(0) * 16;
   vector<int, 16> lanes(kLanes);
   vector<int, 16> xLanes = x + lanes;
@@ -28,8 +27,8 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void mandelbrot(
   vector<int, 4> rows(kLanes);
   vector<int, 4> yLanes = y + rows;
   vector<ushort, 4> inRangeY = yLanes < globalSizeY;
-  vector<float, 16> c_x = corner_x + rounded<float, 16>(scale * xLanes);
-  vector<float, 4> c_y = corner_y + rounded<float, 4>(scale * yLanes);
+  vector<float, 16> c_x = corner[0] + rounded<float, 16>(scale * xLanes);
+  vector<float, 4> c_y = corner[1] + rounded<float, 4>(scale * yLanes);
   matrix<float, 4, 16> z_x = 0.0f;
   matrix<float, 4, 16> z_y = 0.0f;
   int step = 0;

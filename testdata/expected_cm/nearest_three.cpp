@@ -58,14 +58,13 @@ extern "C" _GENX_MAIN_ void nearest_three(SurfaceIndex queries [[type("buffer_t"
         slotLanes.merge(slot, running);
         running &= active;
         if (!running.any()) break;
-        uint slotForDistances = slot - 1u;
-        int distancesOffset = cm_min<uint>(slotForDistances, 2);
+        int distancesOffset = cm_min<uint>(slot - 1u, 2);
         vector<int, 64> distancesBlock = distances.row(distancesOffset);
-        int distancesOffset2 = cm_min<uint>((uint)slot, 2);
-        distances.row(distancesOffset2).merge(distancesBlock, running);
+        int slotOffset = cm_min<uint>((uint)slot, 2);
+        distances.row(slotOffset).merge(distancesBlock, running);
         vector<int, 64> indicesBlock = indices.row(distancesOffset);
-        indices.row(distancesOffset2).merge(indicesBlock, running);
-        slot = slotForDistances;
+        indices.row(slotOffset).merge(indicesBlock, running);
+        slot -= 1u;
       }
       vector<int, 64> product = slotLanes * 256;
       vector<ushort, 64> active = squaredIsBelow & (product == 0);
@@ -123,14 +122,13 @@ inline _GENX_ void nearest_three_edge(int column, SurfaceIndex queries, SurfaceI
         slotLanes.merge(slot, running);
         running &= taken;
         if (!running.any()) break;
-        uint slotForDistances = slot - 1u;
-        int distancesOffset = cm_min<uint>(slotForDistances, 2);
+        int distancesOffset = cm_min<uint>(slot - 1u, 2);
         vector<int, 32> distancesBlock = distances.row(distancesOffset);
-        int distancesOffset2 = cm_min<uint>((uint)slot, 2);
-        distances.row(distancesOffset2).merge(distancesBlock, running);
+        int slotOffset = cm_min<uint>((uint)slot, 2);
+        distances.row(slotOffset).merge(distancesBlock, running);
         vector<int, 32> indicesBlock = indices.row(distancesOffset);
-        indices.row(distancesOffset2).merge(indicesBlock, running);
-        slot = slotForDistances;
+        indices.row(slotOffset).merge(indicesBlock, running);
+        slot -= 1u;
       }
       vector<int, 32> product = slotLanes * 128;
       vector<ushort, 32> taken = active & (product == 0);

@@ -54,23 +54,23 @@ extern "C" _GENX_MAIN_ void nv12_to_planar(SurfaceIndex nv12 [[type("buffer_t")]
   if (condition) {
     writeTile<uchar, 8, 64>(planeY2d, x * 2, y, nv12Block.select<8, 2, 64, 1>(0, 0));
   } else {
-    uint sum2 = row * (uint)width + x * 2;
-    if (((sum2 | (width * 2u)) & 15) == 0) {
-      writeBlock<uchar, 8, 64>(planeY, sum2, width * 2u, nv12Block.select<8, 2, 64, 1>(0, 0));
+    uint rowSum = row * (uint)width + x * 2;
+    if (((rowSum | (width * 2u)) & 15) == 0) {
+      writeBlock<uchar, 8, 64>(planeY, rowSum, width * 2u, nv12Block.select<8, 2, 64, 1>(0, 0));
     } else {
-      writeUnalignedBlock<uchar, 8, 64>(planeY, sum2, width * 2u, nv12Block.select<8, 2, 64, 1>(0, 0));
+      writeUnalignedBlock<uchar, 8, 64>(planeY, rowSum, width * 2u, nv12Block.select<8, 2, 64, 1>(0, 0));
     }
   }
   ++row;
-  uint widthSum = x * 2 + (uint)width;
-  if ((widthSum & 3) == 0 && (int)(x * 2 + 64u) <= width && condition) {
-    writeTile<uchar, 8, 64>(planeY2d, widthSum, y, nv12Block.select<8, 2, 64, 1>(1, 0));
+  uint sum2 = x * 2 + (uint)width;
+  if ((sum2 & 3) == 0 && (int)(x * 2 + 64u) <= width && condition) {
+    writeTile<uchar, 8, 64>(planeY2d, sum2, y, nv12Block.select<8, 2, 64, 1>(1, 0));
   } else {
-    uint sum2 = row * (uint)width + x * 2;
-    if (((sum2 | (width * 2u)) & 15) == 0) {
-      writeBlock<uchar, 8, 64>(planeY, sum2, width * 2u, nv12Block.select<8, 2, 64, 1>(1, 0));
+    uint rowSum = row * (uint)width + x * 2;
+    if (((rowSum | (width * 2u)) & 15) == 0) {
+      writeBlock<uchar, 8, 64>(planeY, rowSum, width * 2u, nv12Block.select<8, 2, 64, 1>(1, 0));
     } else {
-      writeUnalignedBlock<uchar, 8, 64>(planeY, sum2, width * 2u, nv12Block.select<8, 2, 64, 1>(1, 0));
+      writeUnalignedBlock<uchar, 8, 64>(planeY, rowSum, width * 2u, nv12Block.select<8, 2, 64, 1>(1, 0));
     }
   }
   matrix<uchar, 8, 64> nv12ForPlaneU = readTile<uchar, 8, 64>(nv12_2d, x * 2, sum);

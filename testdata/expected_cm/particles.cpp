@@ -12,6 +12,14 @@
 #include <cm/cm.h>
 #include "cl2cm_helpers.h"
 
+// Where the fields of the source's Particle lie, in bytes.
+struct Particle {
+  static constexpr uint position = 0;  // float[2]
+  static constexpr uint velocity = 8;  // float[2]
+  static constexpr uint age = 16;  // float
+  static constexpr uint kBytes = 24;
+};
+
 // Lets particles fall, and bounce off the floor.
 extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void particles(
     SurfaceIndex all [[type("buffer_t")]], float world_gravity, float world_bounce, float world_timeStep,
@@ -20,7 +28,7 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void particles(
   vector<int, 32> idX = cm_group_id(0) * 32 + lanes;
   vector<ushort, 32> inRangeX = idX < globalSizeX;
   vector<int, 32> allOffsets = idX * 24;
-  matrix<float, 4, 32> allFields = gatherFields<float, 4, 32>(all, allOffsets);
+  matrix<float, 4, 32> allFields = gatherFields<float, 4, 32>(all, allOffsets + Particle::position);
   vector<float, 32> particle_position_x = allFields.row(0);
   vector<float, 32> particle_position_y = allFields.row(1);
   vector<float, 32> particle_velocity_x = allFields.row(2);
@@ -29,7 +37,7 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void particles(
   vector<float, 32> particle_velocity_y = allFields.row(3);
   vector<int, 32> allOffsetsForParticle_age = allOffsets + 16;
   vector<float, 32> particle_age = gather<float, 32>(all, allOffsetsForParticle_age);
-  particle_velocity_y += -world_gravity * world_timeStep;
+  particle_velocity_y -= world_gravity * world_timeStep;
   particle_position_x += particle_velocity_x * world_timeStep;
   allFields2.row(0) = particle_position_x;
   particle_position_y += particle_velocity_y * world_timeStep;
@@ -39,6 +47,6 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void particles(
   allFields2.row(1) = particle_position_yForAll;
   particle_velocity_y.merge(particle_velocity_y * -world_bounce, particle_position_y < 0.0f);
   allFields2.row(3) = particle_velocity_y;
-  scatterFields<float, 4, 32>(inRangeX, all, allOffsets, allFields2);
+  scatterFields<float, 4, 32>(inRangeX, all, allOffsets + Particle::position, allFields2);
   scatterIf<float, 32>(inRangeX, all, allOffsetsForParticle_age, particle_age);
 }

@@ -33,7 +33,6 @@ extern "C" _GENX_MAIN_ void row_sums(SurfaceIndex src [[type("buffer_t")]],
     } else {
       srcBlock = readUnalignedBlock<uchar, 32, 16>(src, y * (uint)width + x, width);
     }
-    int xForSums;
 #pragma unroll
     for (int n = 0; n < 4; ++n) {
       total += srcBlock.column(n * 4);
@@ -43,10 +42,9 @@ extern "C" _GENX_MAIN_ void row_sums(SurfaceIndex src [[type("buffer_t")]],
       sumsFields.row(1) = total;
       total += srcBlock.column(n * 4 + 2);
       sumsFields.row(2) = total;
-      xForSums = x + (n * 4 + 3);
       total += srcBlock.column(n * 4 + 3);
       sumsFields.row(3) = total;
-      scatterFields<int, 4, 32>(active, sums, (sumsOffsets + xForSums) * 4 - 12, sumsFields);
+      scatterFields<int, 4, 32>(active, sums, (sumsOffsets + (x + (n * 4 + 3))) * 4 - 12, sumsFields);
     }
   }
   for (; x < width; ++x) {

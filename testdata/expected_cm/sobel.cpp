@@ -40,10 +40,10 @@ extern "C" _GENX_MAIN_ void sobel(SurfaceIndex src [[type("buffer_t")]],
     vector<ushort, 16> xTest = xLanes == 0;
     vector<ushort, 16> yTest = yLanes == 0;
     vector<ushort, 16> mask = xLanes == width - 1u;
-    vector<ushort, 16> yTest2 = yLanes == height - 1u;
+    vector<ushort, 16> yMask = yLanes == height - 1u;
     saturated.merge(0,
                     xTest.replicate<16>() | yTest.replicate<16, 1, 16, 0>(0) | mask.replicate<16>() |
-                    yTest2.replicate<16, 1, 16, 0>(0));
+                    yMask.replicate<16, 1, 16, 0>(0));
   }
   writeWindow<uchar, 16, 16>(cm_max<int>(cm_min<int>(globalSizeX, width), 0) - x,
                              cm_max<int>(cm_min<int>(globalSizeY, height), 0) - y, dst, dst2d, dstRows, width, x, y,

@@ -141,58 +141,58 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void warp_image(
   vector<float, 2> product = offset_y * result;
   matrix<float, 2, 16> turned_y = product.replicate<2, 1, 16, 0>(0) + offset_x.replicate<2>() * turned_xResult;
   matrix<float, 2, 16> sum = quotient<float, 32>(turned_x, zoom) + 0.5f;
-  matrix<float, 2, 16> sum2 = quotient<float, 32>(turned_y, zoom) + 0.5f;
-  matrix<float, 2, 16> srcOffsets = rounded<float, 32>(
+  matrix<float, 2, 16> turned_ySum = quotient<float, 32>(turned_y, zoom) + 0.5f;
+  matrix<float, 2, 16> difference = rounded<float, 32>(
       absolute<float, 32>(sum - rounded<float, 32>(roundToEven<float, 32>(sum * 0.5f) * 2.0f)) * (float)srcWidth) -
                                     0.5f;
-  matrix<float, 2, 16> srcOffsetsForDst = cm_rndd<float>(srcOffsets);
-  matrix<int, 2, 16> srcOffsets2 = srcOffsetsForDst;
-  matrix<float, 2, 16> difference = srcOffsets - srcOffsetsForDst;
-  srcOffsets = rounded<float, 32>(
-      absolute<float, 32>(sum2 - rounded<float, 32>(roundToEven<float, 32>(sum2 * 0.5f) * 2.0f)) * (float)srcHeight) -
-               0.5f;
-  srcOffsetsForDst = cm_rndd<float>(srcOffsets);
-  matrix<int, 2, 16> srcOffsets3 = srcOffsetsForDst;
-  matrix<float, 2, 16> difference2 = srcOffsets - srcOffsetsForDst;
-  matrix<int, 2, 16> srcOffsets4 = cm_min<int>(cm_max<int>(srcOffsets3, 0), srcHeight - 1) * srcPitch;
-  matrix<int, 2, 16> srcOffsets5 = cm_min<int>(cm_max<int>(srcOffsets2, 0), srcWidth - 1) * 4;
-  matrix<uint, 2, 16> srcValue = gather<uint, 32>(src, srcOffsets4 + srcOffsets5);
+  matrix<float, 2, 16> whole = cm_rndd<float>(difference);
+  matrix<int, 2, 16> srcOffsets = whole;
+  difference -= whole;
+  matrix<float, 2, 16> turned_yDifference = rounded<float, 32>(
+      absolute<float, 32>(turned_ySum - rounded<float, 32>(roundToEven<float, 32>(turned_ySum * 0.5f) * 2.0f)) *
+      (float)srcHeight) - 0.5f;
+  whole = cm_rndd<float>(turned_yDifference);
+  matrix<int, 2, 16> turned_yOffsets = whole;
+  matrix<float, 2, 16> difference2 = turned_yDifference - whole;
+  matrix<int, 2, 16> srcOffsetsForDst = cm_min<int>(cm_max<int>(turned_yOffsets, 0), srcHeight - 1) * srcPitch;
+  matrix<int, 2, 16> srcOffsets2 = cm_min<int>(cm_max<int>(srcOffsets, 0), srcWidth - 1) * 4;
+  matrix<uint, 2, 16> srcValue = gather<uint, 32>(src, srcOffsetsForDst + srcOffsets2);
   matrix<float, 2, 16> difference3 = 1.0f - difference;
   matrix<float, 2, 16> difference4 = 1.0f - difference2;
   matrix<float, 2, 16> product2 = difference3 * difference4;
   matrix<float, 2, 16> product3 = matrix<float, 2, 16>(srcValue & 255) * product2;
   matrix<float, 2, 16> product4 = matrix<float, 2, 16>((srcValue >> 8) & 255) * product2;
   matrix<float, 2, 16> product5 = matrix<float, 2, 16>((srcValue >> 16) & 255) * product2;
-  matrix<float, 2, 16> product6 = matrix<float, 2, 16>(srcValue >> 24) * product2;
-  matrix<int, 2, 16> srcOffsets6 = cm_min<int>(cm_max<int>(srcOffsets2 + 1, 0), srcWidth - 1) * 4;
-  srcValue = gather<uint, 32>(src, srcOffsets4 + srcOffsets6);
+  product2 = matrix<float, 2, 16>(srcValue >> 24) * product2;
+  srcOffsets = cm_min<int>(cm_max<int>(srcOffsets + 1, 0), srcWidth - 1) * 4;
+  srcValue = gather<uint, 32>(src, srcOffsetsForDst + srcOffsets);
   matrix<float, 2, 16> converted = (srcValue >> 8) & 255;
   matrix<float, 2, 16> converted2 = (srcValue >> 16) & 255;
-  matrix<float, 2, 16> product7 = difference * difference4;
-  matrix<int, 2, 16> srcOffsets7 = cm_min<int>(cm_max<int>(srcOffsets3 + 1, 0), srcHeight - 1) * srcPitch;
-  matrix<uint, 2, 16> srcForDst = gather<uint, 32>(src, srcOffsets7 + srcOffsets5);
-  matrix<float, 2, 16> product8 = difference3 * difference2;
-  matrix<uint, 2, 16> srcValue2 = gather<uint, 32>(src, srcOffsets7 + srcOffsets6);
-  matrix<float, 2, 16> product9 = difference * difference2;
+  matrix<float, 2, 16> product6 = difference * difference4;
+  srcOffsetsForDst = cm_min<int>(cm_max<int>(turned_yOffsets + 1, 0), srcHeight - 1) * srcPitch;
+  matrix<uint, 2, 16> srcForDst = gather<uint, 32>(src, srcOffsetsForDst + srcOffsets2);
+  matrix<float, 2, 16> product7 = difference3 * difference2;
+  matrix<uint, 2, 16> srcValue2 = gather<uint, 32>(src, srcOffsetsForDst + srcOffsets);
+  matrix<float, 2, 16> product8 = difference * difference2;
   matrix<uchar, 2, 64> dstBlock;
-  dstBlock.select<2, 1, 16, 4>(0, 0) = cm_rnde<uchar>((product3 + matrix<float, 2, 16>(srcValue & 255) * product7 +
-                                                       matrix<float, 2, 16>(srcForDst & 255) * product8 +
-                                                       matrix<float, 2, 16>(srcValue2 & 255) * product9) *
+  dstBlock.select<2, 1, 16, 4>(0, 0) = cm_rnde<uchar>((product3 + matrix<float, 2, 16>(srcValue & 255) * product6 +
+                                                       matrix<float, 2, 16>(srcForDst & 255) * product7 +
+                                                       matrix<float, 2, 16>(srcValue2 & 255) * product8) *
                                                       0.003921569f * 255.0f,
                                                       SAT);
-  dstBlock.select<2, 1, 16, 4>(0, 1) = cm_rnde<uchar>((product4 + converted * product7 +
-                                                       matrix<float, 2, 16>((srcForDst >> 8) & 255) * product8 +
-                                                       matrix<float, 2, 16>((srcValue2 >> 8) & 255) * product9) *
+  dstBlock.select<2, 1, 16, 4>(0, 1) = cm_rnde<uchar>((product4 + converted * product6 +
+                                                       matrix<float, 2, 16>((srcForDst >> 8) & 255) * product7 +
+                                                       matrix<float, 2, 16>((srcValue2 >> 8) & 255) * product8) *
                                                       0.003921569f * 255.0f,
                                                       SAT);
-  dstBlock.select<2, 1, 16, 4>(0, 2) = cm_rnde<uchar>((product5 + converted2 * product7 +
-                                                       matrix<float, 2, 16>((srcForDst >> 16) & 255) * product8 +
-                                                       matrix<float, 2, 16>((srcValue2 >> 16) & 255) * product9) *
+  dstBlock.select<2, 1, 16, 4>(0, 2) = cm_rnde<uchar>((product5 + converted2 * product6 +
+                                                       matrix<float, 2, 16>((srcForDst >> 16) & 255) * product7 +
+                                                       matrix<float, 2, 16>((srcValue2 >> 16) & 255) * product8) *
                                                       0.003921569f * 255.0f,
                                                       SAT);
-  dstBlock.select<2, 1, 16, 4>(0, 3) = cm_rnde<uchar>((product6 + matrix<float, 2, 16>(srcValue >> 24) * product7 +
-                                                       matrix<float, 2, 16>(srcForDst >> 24) * product8 +
-                                                       matrix<float, 2, 16>(srcValue2 >> 24) * product9) *
+  dstBlock.select<2, 1, 16, 4>(0, 3) = cm_rnde<uchar>((product2 + matrix<float, 2, 16>(srcValue >> 24) * product6 +
+                                                       matrix<float, 2, 16>(srcForDst >> 24) * product7 +
+                                                       matrix<float, 2, 16>(srcValue2 >> 24) * product8) *
                                                       0.003921569f * 255.0f,
                                                       SAT);
   writeWindow<uchar, 2, 16, 4>(cm_min<int>(globalSizeX, dstWidth) - position_x,

@@ -34,6 +34,8 @@ CHECKS(intelShufflesAndBlocks) {
   const int lane = id % SIZE, first = id - lane;
   CHECK(intel_sub_group_shuffle((float2)(id, -id), 2).y == -first - 2 && intel_sub_group_reduce_max((char)-lane) == 0);
   if (get_sub_group_size() < SIZE) return;
+  CHECK(intel_sub_group_shuffle((long2)(id, -id), 2).y == -first - 2);
+  CHECK(intel_sub_group_shuffle(as_half4((short4)(1, 2, 3, lane)), 5).w == as_half((short)5));
   CHECK(intel_sub_group_shuffle_down(lane, lane + SIZE, 3 * one) == lane + 3 && intel_sub_group_shuffle_xor(id, 1) == (id ^ 1));
   CHECK(intel_sub_group_shuffle_up((short)(lane - SIZE), (short)lane, 5) == lane - 5);
   CHECK(sub_group_rotate(lane, 3) == (lane + 3) % SIZE && sub_group_clustered_rotate(lane, 1, 4) == (lane & ~3) + (lane + 1) % 4);

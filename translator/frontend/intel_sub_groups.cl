@@ -27,13 +27,14 @@
 
 __NARROW(char) __NARROW(uchar) __NARROW(short) __NARROW(ushort)
 __EACH_WIDTH(__SHUFFLES, int) __EACH_WIDTH(__SHUFFLES, uint) __EACH_WIDTH(__SHUFFLES, float)
-__SHUFFLES(long) __SHUFFLES(ulong)
+// The extension has only scalars of these, but CLBlast shuffles their vectors too.
+__EACH_WIDTH(__SHUFFLES, long) __EACH_WIDTH(__SHUFFLES, ulong)
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
-__SHUFFLES(half)
+__EACH_WIDTH(__SHUFFLES, half)
 #pragma OPENCL EXTENSION cl_khr_fp16 : disable
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
-__SHUFFLES(double)
+__EACH_WIDTH(__SHUFFLES, double)
 #endif
 __BLOCKS(uint, ) __BLOCKS(uint, _ui) __BLOCKS(ushort, _us) __BLOCKS(uchar, _uc) __BLOCKS(ulong, _ul)
 __BLOCK(uchar, uchar16, _uc16) __BLOCK(ushort, ushort16, _us16)

@@ -238,9 +238,32 @@ void separateSaturation(Instruction& in) {
   llvm::Type* type = operand->getType();
   const unsigned bits = type->getScalarSizeInBits();
   Value* one = builder.CreateTrunc(builder.CreateXor(hiddenZero(builder), 1), type->getScalarType());
-  Value* lowest = opaqueProduct(builder, one, builder.getInt(isSigned ? llvm::APInt::getSignMask(bits) : llvm::APInt(bits, 0)));
+  Value* lowest =
+      opaqueProduct(builder, one, builder.getInt(isSigned ? llvm::APInt::getSignMask(bits) : llvm::APInt(bits, 0)));
   if (lanesOf(type) != 0) lowest = builder.CreateVectorSplat(lanesOf(type), lowest);
   in.setOperand(0, callIntrinsic(builder, isSigned ? "smax" : "umax", type, {operand, lowest}));
+}
+
+bool fitsOneInstruction(const Value& value) { return lanesOf(value.getType()) > 1 && lanesOf(value.getType()) <= 32; }
+
+// Such a select, once folded into its user, takes a scalar condition for that of the first lane alone.
+void spreadCondition(Instruction& in) {
+  if (!llvm::isa<llvm::SelectInst>(in) || !fitsOneInstruction(in) || in.getType()->isIntOrIntVectorTy(1) ||
+      lanesOf(in.getOperand(0)->getType()) != 0)
+    return;
+  in.setOperand(0, llvm::IRBuilder<>(&in).CreateVectorSplat(lanesOf(in.getType()), in.getOperand(0)));
+}
+
+// The back end may make such a select of a phi.
+void separateMerge(Instruction& in) {
+  const bool saturates = intrinsicOf(in).contains(".sat");
+  if (!saturates && !intrinsicOf(in).starts_with("wrregion")) return;
+  llvm::Use& operand = in.getOperandUse(saturates ? 0 : 1);
+  const auto* source = llvm::dyn_cast<Instruction>(operand.get());
+  while (source != nullptr &&
+         (source->isCast() || (source->isBinaryOp() && llvm::isa<llvm::Constant>(source->getOperand(1)))))
+    source = llvm::dyn_cast<Instruction>(source->getOperand(0));
+  if (llvm::isa_and_nonnull<llvm::PHINode>(source) && fitsOneInstruction(*source) && source->hasOneUse()) hide(operand);
 }
 
 // The back end makes a rotation of two shifts of one byte, and has no instruction for it.
@@ -264,11 +287,13 @@ void hideByteRotation(Instruction& in) {
   }
 }
 
-// Where the back end needs a few bits of a vector's only element, it casts the vector to elements that small and crashes.
+// Where the back end needs a few bits of a vector's only element, it casts the vector to elements that small and
+// crashes.
 Value* extremeOfScalars(Instruction& in, llvm::IRBuilder<>& builder) {
   if (!isExtreme(in) || lanesOf(in.getType()) != 1) return nullptr;
   const auto scalar = [&](unsigned index) { return builder.CreateExtractElement(in.getOperand(index), uint64_t{0}); };
-  Value* extreme = callIntrinsic(builder, intrinsicOf(in).take_front(4), in.getType()->getScalarType(), {scalar(0), scalar(1)});
+  Value* extreme =
+      callIntrinsic(builder, intrinsicOf(in).take_front(4), in.getType()->getScalarType(), {scalar(0), scalar(1)});
   return builder.CreateInsertElement(llvm::UndefValue::get(in.getType()), extreme, uint64_t{0});
 }
 
@@ -320,8 +345,9 @@ void avoidBackEndFaults(llvm::Module& module, const GpuTarget& target) {
     separatePhiCopies(function);
     llvm::for_each(llvm::instructions(function), separateSaturation);
     for (Instruction& in : llvm::make_early_inc_range(llvm::instructions(function))) {
-      for (const auto hideFault : {turnComparison, hideSaturation, hideSignExtension, hideUnsignedChoice,
-                                   hideNarrowOperands, copySingleLanePayloads, hideByteRotation})
+      for (const auto hideFault :
+           {turnComparison, hideSaturation, hideSignExtension, hideUnsignedChoice, hideNarrowOperands,
+            copySingleLanePayloads, spreadCondition, separateMerge, hideByteRotation})
         hideFault(in);
       llvm::IRBuilder<> builder(&in);
       Value* replacement = target.hasCmDevice() ? nullptr : anyAsNotAll(in, builder);

@@ -65,11 +65,12 @@ class Spiller {
     return from->getParent() != to->getParent() || positions_.lookup(to) > positions_.lookup(from) + kLongWait;
   }
 
-  // A use in a loop comes again in each round.
-  size_t endOf(const llvm::Use& use, const Instruction& value) const {
-    size_t end = positionOf(&use);
-    for (const llvm::Loop* loop = loops_.getLoopFor(placeOf(use)->getParent());
-         loop != nullptr && !loop->contains(&value); loop = loop->getParentLoop()) {
+  // A value lasts through each loop that starts after it and before its last use, as any round may come before that.
+  size_t endOf(const Instruction& value, size_t lastUse) const {
+    size_t end = lastUse;
+    for (const llvm::Loop* loop : loops_.getLoopsInPreorder()) {
+      const size_t start = positions_.lookup(&loop->getHeader()->front());
+      if (start <= positions_.lookup(&value) || start > lastUse) continue;
       for (const llvm::BasicBlock* block : loop->blocks())
         end = std::max(end, positions_.lookup(block->getTerminator()));
     }
@@ -95,7 +96,7 @@ class Spiller {
     };
     auto slot = std::ranges::find_if(slots_, isFree);
     if (slot == slots_.end()) slot = slots_.insert(slot, {std::exchange(threadBytes_, threadBytes_ + bytes), bytes, 0});
-    for (const llvm::Use* use : uses) slot->busyUntil = std::max(slot->busyUntil, endOf(*use, value));
+    slot->busyUntil = endOf(value, positionOf(uses.back()));
     spills_.push_back({&value, slot->offset, std::move(uses)});
   }
 

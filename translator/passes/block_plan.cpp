@@ -256,13 +256,30 @@ bool BlockPlan::hasRowPerLane(const Candidate& member) const {
          (shapes_.ofAccess(*member.access) & analysis::kAlongRow) != 0;
 }
 
+// Whether the lanes that run the block are the first so many of a row, so that a count can stand for its mask.
+bool BlockPlan::isCutShort(const Block& block) {
+  if (shapes_.controlOf(block) == kUniform) return true;
+  const Instruction& owner = *block.owner;
+  if (owner.op != Op::If || &block != owner.blocks[0].get() || !isCutShort(*owner.parent)) return false;
+  const auto holdsFirst = [&](const auto& self, Value* test) -> bool {
+    if (shapes_.of(test) == kUniform) return true;
+    if (test->isOp(Op::And)) return self(self, test->operand(0)) && self(self, test->operand(1));
+    if ((!test->isOp(Op::SLt) && !test->isOp(Op::ULt)) || shapes_.of(test->operand(1)) != kUniform) return false;
+    const auto lanes = patterns_.patternOf(test->operand(0), shapes_.of(test->operand(0)));
+    return lanes && isOneRow(*lanes) && lanes->bytes.back() == std::ssize(lanes->bytes) - 1;
+  };
+  return holdsFirst(holdsFirst, owner.operands[0]);
+}
+
 // On a GPU, some dwords of each record are one message. A block would be larger, and its regions are slow unless their
 // stride is 2 or 4.
-bool BlockPlan::prefersFields(std::span<const Candidate> members) const {
+bool BlockPlan::prefersFields(std::span<const Candidate> members) {
   const Instruction& first = *members[0].access;
   if (!context_.device.hasRegions || members.size() < 2) return false;
   // A block under a mask would move one element a lane.
-  const bool isMasked = shapes_.controlOf(*first.parent) != kUniform;
+  const bool isCounted = !isEdge_ && context_.kernel.plan.gang.rows == 1 && first.space() == Space::Global &&
+                         !context_.specialization.large && isCutShort(*first.parent);
+  const bool isMasked = shapes_.controlOf(*first.parent) != kUniform && !isCounted;
   if (isMasked && (isEdge_ || elementBytes(first) == 4) && first.space() != Space::Private) return true;
   if (!gathersFields(context_.device, first)) return false;
   // With a row for each lane, the message does the transposition.

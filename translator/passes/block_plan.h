@@ -61,7 +61,8 @@ class BlockPlan {
   bool needsMask(const ir::Instruction& access) const;
   bool sharesOverlaps(const ir::Instruction& access) const;
   bool hasRowPerLane(const Candidate& member) const;
-  bool prefersFields(std::span<const Candidate> members) const;
+  bool isCutShort(const ir::Block& block);
+  bool prefersFields(std::span<const Candidate> members);
   void cluster(std::vector<Candidate> members);
   std::optional<BlockAccess> formBlock(std::span<const Candidate> members) const;
   std::optional<BlockAccess> formFields(std::span<const Candidate> members) const;

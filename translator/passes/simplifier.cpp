@@ -1,6 +1,7 @@
 #include "translator/passes/simplifier.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <cstring>
 
@@ -167,6 +168,25 @@ Value* Simplifier::simplifyFloat(const Expression& e) {
   switch (e.op) {
     case Op::FMul: return isReal(b, 1) ? a : nullptr;
     case Op::FSub: return isReal(b, 0) ? a : nullptr;
+    case Op::FEq:
+    case Op::FNe:
+    case Op::FLt:
+    case Op::FLe: {
+      // Only a literal without its `f` made this a comparison of doubles.
+      const auto asFloat = [&](Value* side) -> Value* {
+        if (side->isOp(Op::FToF)) return side->operand(0)->type.scalar == Scalar::F32 ? side->operand(0) : nullptr;
+        const double number = side->isSplat() ? toDouble(side->bits[0], Scalar::F64) : NAN;
+        if (number != 0 && !(std::abs(number) > FLT_MIN && std::abs(number) < FLT_MAX)) return nullptr;
+        auto near = static_cast<float>(number);
+        if (near != number && (e.op == Op::FEq || e.op == Op::FNe)) return nullptr;
+        const bool roundsUp = (side == b) == (e.op == Op::FLt);
+        if (roundsUp ? near < number : near > number) near = std::nextafter(near, roundsUp ? FLT_MAX : -FLT_MAX);
+        return real(side->type.with(Scalar::F32), near);
+      };
+      Value* left = a->type.scalar == Scalar::F64 ? asFloat(a) : nullptr;
+      Value* right = left != nullptr ? asFloat(b) : nullptr;
+      return right != nullptr ? emit(e.op, e.type, {left, right}) : nullptr;
+    }
     case Op::FNeg: return a->isOp(Op::FNeg) ? a->operand(0) : nullptr;
     case Op::Mad:
       if (a->isConstant() && !b->isConstant()) return emit(e.op, e.type, {b, a, e.operands[2]}, e.attrs);

@@ -384,6 +384,8 @@ Expression FunctionPrinter::floatArithmetic(const Instruction& instruction) {
   // Of two products in a sum, compilers fuse the left one.
   const Expression product = binary(a, "*", b);
   const Expression addend = expression(instruction.operands[2]);
+  if (a.isNegated() && isReal(a.operands[0].type) && !addend.is(Kind::Binary, "*"))
+    return binary(addend, "-", binary(a.operands[0], "*", b));
   const bool productFirst = addend.is(Kind::Binary, "*") || instruction.operands[2]->isConstant() || addend.isNegated();
   return productFirst ? sum(product, addend) : binary(addend, "+", product);
 }

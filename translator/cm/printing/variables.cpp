@@ -60,6 +60,10 @@ bool isFree(const Instruction& instruction) {
                value->operand(1)->isConstant();
       };
       const Value* result = instruction.result();
+      // An unrolled round's counter, `i + 1`, has the name of the counter itself.
+      if (result->type == ir::Type(Scalar::I32) && instruction.op == Op::Add && result->operand(1)->isConstant() &&
+          result->operand(0)->def == nullptr && !result->name.empty() && result->name == result->operand(0)->name)
+        return true;
       // And those of a row's offset, such as `x + pitch * 3`.
       const auto isKnown = [](const Value* value) { return !value->name.empty(); };
       if (result->type == ir::Type(Scalar::I32) && instruction.op == Op::Add && result->name.empty() &&
