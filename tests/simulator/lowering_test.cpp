@@ -156,6 +156,93 @@ TEST(Lowering, WhatIsSaturatedWrapsFirst) {
   }
 }
 
+TEST(Lowering, AQuotientByANegativeNumberWrapsBeforeItIsCompared) {
+  std::vector<uint16_t> values(64);
+  for (size_t i = 0; i < values.size(); ++i) values[i] = i * 1021;
+  const std::vector<uint16_t> out = transformed("ushort", "out[i] = (T)(x / -2) > y;", values);
+  for (size_t i = 0; i < values.size(); ++i)
+    EXPECT_EQ(out[i], static_cast<uint16_t>(values[i] / -2) > values[i ^ 1]) << i;
+}
+
+TEST(Lowering, ARegionMayRunFromOneRowIntoTheNext) {
+  setenv("CL2CM_BACKEND", "sim", 1);
+  const Device device(Driver::Cl2cm);
+  const Memory out = device.buffer(std::vector<int32_t>(6));
+  device.run(device.build(R"(kernel void k(global const char* in, global int* out) {
+    local short tile[6];
+    size_t x = get_local_id(0), y = get_local_id(1);
+    tile[y * 3 + x] = in[get_global_id(1) * 4];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[get_global_id(1) * 3 + get_global_id(0)] = tile[x + y + 2];
+  })"),
+             "k", {3, 2}, {3, 2}, {device.buffer(std::vector<int8_t>{5, 0, 0, 0, -7, 0, 0, 0}), out});
+  EXPECT_THAT(device.read<int32_t>(out), testing::ElementsAre(5, -7, -7, -7, -7, -7));
+}
+
+TEST(Lowering, AnAddendIsReadBeforeItIsOverwritten) {
+  setenv("CL2CM_BACKEND", "sim", 1);
+  const Device device(Driver::Cl2cm);
+  const Memory out = device.buffer(std::vector<int32_t>(16));
+  device.run(device.build(R"(kernel void k(global int* data, global const short* factors, global int* out) {
+    int i = get_global_id(0), old = data[i];
+    data[i] = 0;
+    out[i] = factors[i] * 31 + old;
+  })"),
+             "k", {16}, {16},
+             {device.buffer(std::vector<int32_t>(16, 5)), device.buffer(std::vector<int16_t>(16, 2)), out});
+  EXPECT_THAT(device.read<int32_t>(out), testing::Each(67));
+}
+
+TEST(Lowering, AProductOfTheLowestNumbersIsSubtracted) {
+  const std::vector<int32_t> out =
+      transformed("int", "out[i] = 7 - x - (short)(x << 15) * (short)(y << 15);", std::vector<int32_t>(64, 1));
+  EXPECT_THAT(out, testing::Each(6 - (1 << 30)));
+}
+
+TEST(Lowering, ATableOfRealsKeepsItsBits) {
+  std::vector<float> values(32);
+  std::iota(values.begin(), values.end(), 0);
+  std::string table;
+  for (int n = 1; n <= 32; ++n) table += std::to_string(n) + "e-1f,";
+  const std::vector<float> out =
+      transformed("float", "const T t[] = {" + table + "}; out[i] = t[(int)x] * (i & 8 ? 1e-5f : 1000.3f);", values);
+  for (int i = 0; i < 32; ++i) EXPECT_EQ(out[i], static_cast<float>((i + 1) / 10.0) * (i & 8 ? 1e-5F : 1000.3F)) << i;
+}
+
+TEST(Lowering, ZerosKeepTheirSignsWhereTheyMeet) {
+  const std::vector<int32_t> out = transformed("int", R"(
+      float s = -0.0f;
+      for (int n = 0; n < in[0]; ++n) {
+        if (in[n] & 1) s = 0.0f, out[i] = n;
+        else s *= x;
+      }
+      out[i] = as_int(s);)",
+                                               std::vector<int32_t>(64, 3));
+  EXPECT_THAT(out, testing::Each(0));
+}
+
+TEST(Lowering, OneConditionChoosesForAllLanes) {
+  std::vector<int32_t> values(64);
+  std::iota(values.begin(), values.end(), 1);
+  const std::vector<int32_t> out = transformed("int", R"(
+      if (i < 16) vstore2(in[0] ? convert_int2((char2)(x, y)) : 5, 15 - i, out);)",
+                                               values);
+  for (int i = 0; i < 16; ++i) EXPECT_EQ(out[2 * (15 - i)], i + 1) << i;
+}
+
+TEST(Lowering, WordsOfAnUnalignedRowAreExtendedWhole) {
+  std::vector<int16_t> values(128);
+  std::iota(values.begin(), values.end(), -2000);
+  values[0] = 1;
+  const std::vector<int16_t> out = transformed("short", R"(
+      if (i >= 64) return;
+      int held[9] = {0};
+      held[7] = in[i + in[0]];
+      out[i] = ((uchar*)held)[28 + (x & 3)];)",
+                                               values);
+  for (int i = 0; i < 64; ++i) EXPECT_EQ(out[i], values[i + 1] >> 8 * (values[i] & 3) & 255) << i;
+}
+
 TEST(Lowering, BytesAreRotated) {
   std::vector<uint8_t> values(256);
   std::iota(values.begin(), values.end(), 0);

@@ -1,16 +1,16 @@
 #include "translator/gpu/back_end_faults.h"
 
 #include <llvm/ADT/EquivalenceClasses.h>
-#include <llvm/Analysis/ValueTracking.h>
-#include <llvm/Analysis/VectorUtils.h>
-#include <llvm/IR/IRBuilder.h>
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
-#include <llvm/IR/PatternMatch.h>
-#include <llvm/Support/KnownBits.h>
 
+#include <array>
 #include <vector>
 
+#include "translator/gpu/fault_kinds.h"
 #include "translator/gpu/genx_intrinsics.h"
 
 namespace cl2cm::toolchain {
@@ -18,85 +18,6 @@ namespace {
 
 using llvm::Instruction;
 using llvm::Value;
-using namespace llvm::PatternMatch;
-
-bool isWithinDword(const Value& value) {
-  const unsigned bits = value.getType()->getScalarSizeInBits();
-  return value.getType()->isIntOrIntVectorTy() && bits >= 8 && bits <= 32;
-}
-
-Value* withoutCasts(Value* value) {
-  while (llvm::isa<llvm::TruncInst, llvm::ZExtInst, llvm::SExtInst>(value))
-    value = llvm::cast<Instruction>(value)->getOperand(0);
-  return value;
-}
-
-// A product that none of the back end's patterns looks into.
-Value* opaqueProduct(llvm::IRBuilder<>& builder, Value* a, Value* b) {
-  return callIntrinsic(builder, "ssmul", a->getType(), {a, b});
-}
-
-// The back end folds a negation into its user as a source modifier, whose result has one bit more than the type. Only
-// users that wrap can bear that: a comparison, for one, would find -x below every unsigned number.
-Value* hideNegation(Instruction& in, llvm::IRBuilder<>& builder) {
-  Value* negated = nullptr;
-  if (!match(&in, m_Neg(m_Value(negated))) && !match(&in, m_c_Mul(m_Value(negated), m_AllOnes()))) return nullptr;
-  const auto wraps = [](const llvm::User* user) {
-    const unsigned opcode = llvm::cast<Instruction>(user)->getOpcode();
-    return opcode == Instruction::Add || opcode == Instruction::Sub;
-  };
-  if (!isWithinDword(in) || llvm::all_of(in.users(), wraps)) return nullptr;
-  return opaqueProduct(builder, negated, llvm::Constant::getAllOnesValue(in.getType()));
-}
-
-bool isChoice(Value* value) {
-  value = withoutCasts(value);
-  return llvm::isa<llvm::SelectInst>(value) || isExtreme(*value);
-}
-
-// Whether `choice` may give `other`, or the negative of that constant.
-bool mayChoose(Value* choice, Value* other) {
-  return isChoice(choice) &&
-         llvm::any_of(llvm::cast<Instruction>(withoutCasts(choice))->operands(), [&](Value* operand) {
-           const llvm::APInt* bound = nullptr;
-           const llvm::APInt* number = nullptr;
-           if (!match(operand, m_APInt(bound)) || !match(other, m_APInt(number)))
-             return withoutCasts(operand) == withoutCasts(other);
-           const llvm::APInt same = number->sextOrTrunc(bound->getBitWidth());
-           return *bound == same || *bound == -same;
-         });
-}
-
-// A signed comparison of zero-extended values becomes an unsigned one.
-bool comparesUnsigned(const Value* condition) {
-  const auto* comparison = llvm::dyn_cast<llvm::ICmpInst>(condition);
-  return comparison != nullptr && (comparison->isUnsigned() || llvm::any_of(comparison->operands(), [](Value* operand) {
-                                     return llvm::isa<llvm::ZExtInst>(operand) ||
-                                            llvm::isa_and_nonnull<llvm::ZExtInst>(llvm::getSplatValue(operand));
-                                   }));
-}
-
-bool isChosenAgainstLimit(const Value& value) {
-  return llvm::any_of(value.users(), [](const llvm::User* user) {
-    if (llvm::isa<llvm::TruncInst, llvm::ZExtInst, llvm::SExtInst>(user)) return isChosenAgainstLimit(*user);
-    const auto* choice = llvm::dyn_cast<llvm::SelectInst>(user);
-    const auto isLimit = [](const Value* arm) { return match(arm, m_Zero()) || match(arm, m_AllOnes()); };
-    return choice != nullptr && llvm::any_of(llvm::drop_begin(choice->operand_values()), isLimit) &&
-           comparesUnsigned(choice->getCondition());
-  });
-}
-
-// Passes an operand through an instruction that changes nothing, and that no pattern looks into.
-void hide(llvm::Use& use) {
-  auto* user = llvm::cast<Instruction>(use.getUser());
-  const auto* phi = llvm::dyn_cast<llvm::PHINode>(user);
-  llvm::IRBuilder<> builder(phi != nullptr ? phi->getIncomingBlock(use)->getTerminator() : user);
-  llvm::Type* type = use->getType();
-  llvm::Type* element = builder.getIntNTy(type->getScalarSizeInBits());
-  Value* zero = builder.CreateZExtOrTrunc(hiddenZero(builder), element);
-  if (lanesOf(type) != 0) zero = builder.CreateVectorSplat(lanesOf(type), zero);
-  use = builder.CreateBitCast(builder.CreateXor(builder.CreateBitCast(use.get(), zero->getType()), zero), type);
-}
 
 // Phis that feed each other share a register. Of two such in one block, the copy for the first may overwrite what
 // the second is still to read.
@@ -122,203 +43,35 @@ void separatePhiCopies(llvm::Function& function) {
   }
 }
 
-// The back end makes a saturating subtraction of `max(a, b) - b` and `a > b ? a - b : 0`, and reads `b` as signed
-// there. Its saturating sums of 64 bits are wrong too.
-void hideSaturation(Instruction& in) {
-  if (!llvm::is_contained({Instruction::Add, Instruction::Sub}, in.getOpcode())) return;
-  Value* a = in.getOperand(0);
-  Value* b = in.getOperand(1);
-  const bool isWide = in.getType()->isIntOrIntVectorTy(64);
-  if (!isWide && in.getOpcode() == Instruction::Add && !llvm::isa<llvm::Constant>(a) && !llvm::isa<llvm::Constant>(b))
-    return;
-  if (isWide ? isChoice(a) : mayChoose(a, b)) hide(in.getOperandUse(0));
-  if (isWide ? isChoice(b) : mayChoose(b, a)) hide(in.getOperandUse(1));
-  if (!isChosenAgainstLimit(in)) return;
-  for (llvm::Use* use : llvm::to_vector(llvm::make_pointer_range(in.uses()))) {
-    if (llvm::isa<llvm::SelectInst, llvm::CastInst>(use->getUser())) hide(*use);
+// The back end moves the addend of a multiply-add down to it, even one that reads memory and must stay before a write.
+void pinAddends(llvm::Function& function) {
+  llvm::DenseMap<const Value*, unsigned> writesBefore;  // of what is read from memory
+  llvm::DenseSet<const llvm::BasicBlock*> passed;
+  unsigned writes = 0;
+  for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal(&function)) {
+    // Nothing moves into a loop.
+    if (llvm::any_of(llvm::predecessors(block), [&](const auto* from) { return !passed.contains(from); }))
+      writesBefore.clear();
+    passed.insert(block);
+    for (Instruction& in : *block) {
+      const llvm::StringRef name = intrinsicOf(in);
+      const bool fuses = llvm::isa<llvm::IntrinsicInst>(in) && name.empty();
+      for (llvm::Use& operand : in.operands()) {
+        const auto read = writesBefore.find(operand.get());
+        if (read == writesBefore.end()) continue;
+        const unsigned before = read->second;
+        if (llvm::isa<llvm::BitCastInst, llvm::ExtractElementInst>(in) || isRegionAccess(in)) {
+          unsigned& earliest = writesBefore.try_emplace(&in, before).first->second;
+          earliest = std::min(earliest, before);
+        } else if (before < writes && (fuses ? operand.getOperandNo() == 2 : isSum(in))) {
+          hide(operand);
+        }
+      }
+      const auto isInName = [&](const char* word) { return name.contains(word); };
+      if (llvm::any_of(std::array{".ld", ".load", "gather", "atomic"}, isInName)) writesBefore[&in] = writes;
+      if (!name.empty() && (in.getType()->isVoidTy() || isInName("atomic"))) ++writes;
+    }
   }
-}
-
-// Whether the back end may come to hold a value in a narrower signed type: an extension, or a negative constant.
-bool mayBeSignExtended(const Value* value, unsigned depth = 0) {
-  constexpr unsigned kMaxDepth = 4;
-  if (llvm::isa<llvm::SExtInst>(value) || (depth > 0 && match(value, m_Negative()))) return true;
-  const auto* in = llvm::dyn_cast<Instruction>(value);
-  if (in != nullptr && depth < kMaxDepth && match(in, m_Xor(m_Value(), m_AllOnes())))
-    return mayBeSignExtended(in->getOperand(0), depth + 1);
-  if (in == nullptr || depth == kMaxDepth ||
-      !(llvm::isa<llvm::PHINode, llvm::SelectInst, llvm::ShuffleVectorInst, llvm::InsertElementInst, llvm::TruncInst>(
-            in) ||
-        isRegionAccess(*in)))
-    return false;
-  return llvm::any_of(in->operand_values(), [&](const Value* operand) {
-    return operand->getType()->getScalarSizeInBits() >= in->getType()->getScalarSizeInBits() &&
-           mayBeSignExtended(operand, depth + 1);
-  });
-}
-
-// An extension becomes part of its user's operand, so an unsigned operation would read a negative number.
-void hideSignExtension(Instruction& in) {
-  const bool converts = llvm::isa<llvm::UIToFPInst>(in);
-  if (!converts && !llvm::isa<llvm::ZExtInst>(in) &&
-      !llvm::is_contained({"umin", "umax"}, intrinsicOf(in).take_front(4)))
-    return;
-  for (llvm::Use& operand : in.operands()) {
-    if (!operand->getType()->isIntOrIntVectorTy() || operand->getType()->isIntOrIntVectorTy(1)) continue;
-    if (mayBeSignExtended(operand) || (converts && operand->getType()->isIntOrIntVectorTy(64))) hide(operand);
-  }
-}
-
-// The back end takes the unsigned minimum or maximum of two sign extensions for the signed one.
-void hideUnsignedChoice(Instruction& in) {
-  const auto* comparison = llvm::dyn_cast<llvm::ICmpInst>(&in);
-  if (comparison == nullptr || !comparison->isUnsigned() || lanesOf(in.getType()) == 0) return;
-  for (llvm::Use& operand : in.operands()) {
-    if (mayBeSignExtended(operand) && llvm::any_of(operand->users(), llvm::IsaPred<llvm::SelectInst>)) hide(operand);
-  }
-}
-
-// Where only its low bits are used, the back end narrows a shift whatever its count.
-Value* shiftAtFullWidth(Instruction& in, llvm::IRBuilder<>& builder) {
-  constexpr unsigned kNarrowestShift = 16;
-  const llvm::APInt* count = nullptr;
-  if (in.getOpcode() != Instruction::Shl || lanesOf(in.getType()) == 0 || match(in.getOperand(1), m_APInt(count)) ||
-      in.getType()->getScalarSizeInBits() <= kNarrowestShift ||
-      llvm::computeKnownBits(in.getOperand(1), in.getDataLayout()).getMaxValue().ult(kNarrowestShift))
-    return nullptr;
-  return callIntrinsic(builder, "uushl", in.getType(), {in.getOperand(0), in.getOperand(1)});
-}
-
-// A division takes its signedness from an extension of either operand. The high half of a product takes a small
-// negative constant for a signed word, where it needs the low word unsigned.
-void hideNarrowOperands(Instruction& in) {
-  const bool multiplies = intrinsicOf(in).starts_with("smulh") || intrinsicOf(in).starts_with("umulh");
-  if (!multiplies && !in.isIntDivRem()) return;
-  const auto isNegativeWord = [](const llvm::APInt& number) { return number.isNegative() && number.isSignedIntN(16); };
-  for (const unsigned index : {0U, 1U}) {
-    Value* operand = in.getOperand(index);
-    if (multiplies ? match(operand, m_CheckedInt(isNegativeWord)) : !llvm::isa<llvm::Constant>(operand))
-      hide(in.getOperandUse(index));
-  }
-}
-
-// The payload of one lane may share a register with a loop's counter, and then does not start where the message reads.
-void copySingleLanePayloads(Instruction& in) {
-  if (!intrinsicOf(in).starts_with("gather") && !intrinsicOf(in).starts_with("scatter")) return;
-  for (llvm::Use& operand : in.operands()) {
-    if (lanesOf(operand->getType()) == 1 && operand->getType()->isIntOrIntVectorTy(32) &&
-        !llvm::isa<llvm::Constant>(operand))
-      hide(operand);
-  }
-}
-
-// Whether a sum or difference of extensions and small constants neither wraps nor is turned into an `or`.
-bool isExactSum(const Value* value) {
-  const auto* sum = llvm::dyn_cast<Instruction>(value);
-  const auto isSmall = [](const Value* term) {
-    return llvm::isa<llvm::ZExtInst, llvm::SExtInst>(term) ||
-           match(term, m_CheckedInt([](const llvm::APInt& number) { return number.isSignedIntN(8); }));
-  };
-  return sum != nullptr && llvm::is_contained({Instruction::Add, Instruction::Sub}, sum->getOpcode()) &&
-         llvm::all_of(sum->operand_values(), isSmall) &&
-         !llvm::haveNoCommonBitsSet(sum->getOperand(0), sum->getOperand(1), sum->getDataLayout());
-}
-
-// A saturation becomes a modifier of whatever computes its operand. That then no longer wraps, and logic takes none.
-// A maximum with the lowest number, which the back end cannot know to be that, takes the modifier instead.
-void separateSaturation(Instruction& in) {
-  if (!intrinsicOf(in).contains("trunc.sat")) return;
-  Value* operand = in.getOperand(0);
-  const bool isSigned = intrinsicOf(in)[1] == 's';
-  const llvm::APInt* shift = nullptr;
-  if (!isWithinDword(*operand) || isExtreme(*operand) ||
-      (isSigned && (isExactSum(operand) || match(operand, m_AShr(m_Value(), m_APInt(shift))))))
-    return;
-  llvm::IRBuilder<> builder(&in);
-  llvm::Type* type = operand->getType();
-  const unsigned bits = type->getScalarSizeInBits();
-  Value* one = builder.CreateTrunc(builder.CreateXor(hiddenZero(builder), 1), type->getScalarType());
-  Value* lowest =
-      opaqueProduct(builder, one, builder.getInt(isSigned ? llvm::APInt::getSignMask(bits) : llvm::APInt(bits, 0)));
-  if (lanesOf(type) != 0) lowest = builder.CreateVectorSplat(lanesOf(type), lowest);
-  in.setOperand(0, callIntrinsic(builder, isSigned ? "smax" : "umax", type, {operand, lowest}));
-}
-
-bool fitsOneInstruction(const Value& value) { return lanesOf(value.getType()) > 1 && lanesOf(value.getType()) <= 32; }
-
-// Such a select, once folded into its user, takes a scalar condition for that of the first lane alone.
-void spreadCondition(Instruction& in) {
-  if (!llvm::isa<llvm::SelectInst>(in) || !fitsOneInstruction(in) || in.getType()->isIntOrIntVectorTy(1) ||
-      lanesOf(in.getOperand(0)->getType()) != 0)
-    return;
-  in.setOperand(0, llvm::IRBuilder<>(&in).CreateVectorSplat(lanesOf(in.getType()), in.getOperand(0)));
-}
-
-// The back end may make such a select of a phi.
-void separateMerge(Instruction& in) {
-  const bool saturates = intrinsicOf(in).contains(".sat");
-  if (!saturates && !intrinsicOf(in).starts_with("wrregion")) return;
-  llvm::Use& operand = in.getOperandUse(saturates ? 0 : 1);
-  const auto* source = llvm::dyn_cast<Instruction>(operand.get());
-  while (source != nullptr &&
-         (source->isCast() || (source->isBinaryOp() && llvm::isa<llvm::Constant>(source->getOperand(1)))))
-    source = llvm::dyn_cast<Instruction>(source->getOperand(0));
-  if (llvm::isa_and_nonnull<llvm::PHINode>(source) && fitsOneInstruction(*source) && source->hasOneUse()) hide(operand);
-}
-
-// The back end makes a rotation of two shifts of one byte, and has no instruction for it.
-void hideByteRotation(Instruction& in) {
-  if (!llvm::is_contained({Instruction::Or, Instruction::Xor, Instruction::Add}, in.getOpcode())) return;
-  const auto plain = [](Value* value) {
-    while (match(withoutCasts(value), m_And(m_Value(value), m_Constant()))) continue;
-    return withoutCasts(value);
-  };
-  for (const unsigned side : {0U, 1U}) {
-    Value* raised = nullptr;
-    Value* lowered = nullptr;
-    Value* distance = nullptr;
-    const llvm::APInt* number = nullptr;
-    if (match(plain(in.getOperand(side)),
-              m_CombineOr(m_Shl(m_Value(raised), m_Value()), m_Mul(m_Value(raised), m_Power2()))) &&
-        match(plain(in.getOperand(1 - side)), m_Shr(m_Value(lowered), m_Value(distance))) &&
-        plain(raised) == plain(lowered) && (!match(distance, m_APInt(number)) || number->ult(8)) &&
-        llvm::computeKnownBits(lowered, in.getDataLayout()).countMaxActiveBits() <= 8)
-      return hide(in.getOperandUse(side));
-  }
-}
-
-// Where the back end needs a few bits of a vector's only element, it casts the vector to elements that small and
-// crashes.
-Value* extremeOfScalars(Instruction& in, llvm::IRBuilder<>& builder) {
-  if (!isExtreme(in) || lanesOf(in.getType()) != 1) return nullptr;
-  const auto scalar = [&](unsigned index) { return builder.CreateExtractElement(in.getOperand(index), uint64_t{0}); };
-  Value* extreme =
-      callIntrinsic(builder, intrinsicOf(in).take_front(4), in.getType()->getScalarType(), {scalar(0), scalar(1)});
-  return builder.CreateInsertElement(llvm::UndefValue::get(in.getType()), extreme, uint64_t{0});
-}
-
-// On Xe2 the finalizer splits a strided move of 64-bit elements, and takes some of them from the wrong place.
-Value* stridedWriteInDwords(Instruction& in, llvm::IRBuilder<>& builder) {
-  uint64_t rowStride = 0;
-  uint64_t width = 0;
-  uint64_t stride = 0;
-  uint64_t offset = 0;
-  if (!intrinsicOf(in).starts_with("wrregion") || in.getType()->getScalarSizeInBits() != 64 ||
-      lanesOf(in.getOperand(1)->getType()) < 2 || !match(in.getOperand(2), m_ConstantInt(rowStride)) ||
-      !match(in.getOperand(3), m_ConstantInt(width)) || !match(in.getOperand(4), m_ConstantInt(stride)) ||
-      !match(in.getOperand(5), m_ConstantInt(offset)) || stride < 2)
-    return nullptr;
-  const auto dwords = [&](unsigned count) { return llvm::FixedVectorType::get(builder.getInt32Ty(), count); };
-  const unsigned lanes = lanesOf(in.getOperand(1)->getType());
-  Value* whole = builder.CreateBitCast(in.getOperand(0), dwords(2 * lanesOf(in.getType())));
-  Value* part = builder.CreateBitCast(in.getOperand(1), dwords(2 * lanes));
-  const RegionShape shape{static_cast<unsigned>(2 * rowStride), static_cast<unsigned>(width),
-                          static_cast<unsigned>(2 * stride)};
-  for (const unsigned byte : {0U, 4U}) {
-    Value* half = readRegion(builder, part, dwords(lanes), {0, lanes, 2}, builder.getInt16(byte));
-    whole = writeRegion(builder, whole, half, shape, builder.getInt16(offset + byte), in.getOperand(7));
-  }
-  return builder.CreateBitCast(whole, in.getType());
 }
 
 // Recent back ends run the code behind a test for any lane under that mask, though its idle lanes have work too. They
@@ -328,36 +81,49 @@ Value* anyAsNotAll(Instruction& in, llvm::IRBuilder<>& builder) {
   return builder.CreateNot(callIntrinsic(builder, "all", in.getType(), {builder.CreateNot(in.getOperand(0))}));
 }
 
-// Debian 12's back end still makes a minimum or maximum of a choice by < or >=, though not of one by > or <=.
-void turnComparison(Instruction& in) {
-  using llvm::CmpInst;
-  auto* comparison = llvm::dyn_cast<llvm::FCmpInst>(&in);
-  if (comparison == nullptr || llvm::isa<llvm::Constant>(in.getOperand(1))) return;
-  if (llvm::is_contained({CmpInst::FCMP_OLT, CmpInst::FCMP_ULT, CmpInst::FCMP_OGE, CmpInst::FCMP_UGE},
-                         comparison->getPredicate()))
-    comparison->swapOperands();
+}  // namespace
+
+void hide(llvm::Use& use) {
+  auto* user = llvm::cast<Instruction>(use.getUser());
+  const auto* phi = llvm::dyn_cast<llvm::PHINode>(user);
+  llvm::IRBuilder<> builder(phi != nullptr ? phi->getIncomingBlock(use)->getTerminator() : user);
+  llvm::Type* type = use->getType();
+  llvm::Type* element = builder.getIntNTy(type->getScalarSizeInBits());
+  Value* zero = builder.CreateZExtOrTrunc(hiddenZero(builder), element);
+  if (lanesOf(type) != 0) zero = builder.CreateVectorSplat(lanesOf(type), zero);
+  use = builder.CreateBitCast(builder.CreateXor(builder.CreateBitCast(use.get(), zero->getType()), zero), type);
 }
 
-}  // namespace
+bool mayFold(const Value* value) {
+  llvm::SetVector<const Value*> sources;
+  sources.insert(value);
+  for (size_t i = 0; i < sources.size(); ++i) {
+    const auto* in = llvm::dyn_cast<Instruction>(sources[i]);
+    if (llvm::isa<llvm::Argument>(sources[i]) || (llvm::isa_and_nonnull<llvm::CallInst>(in) && !isRegionAccess(*in)))
+      return false;
+    if (in != nullptr) sources.insert_range(in->operand_values());
+  }
+  return true;
+}
+
+void replaceByFirst(Instruction& in, std::initializer_list<Replacement> replacements) {
+  llvm::IRBuilder<> builder(&in);
+  for (const Replacement replace : replacements) {
+    Value* replacement = replace(in, builder);
+    if (replacement == nullptr) continue;
+    in.replaceAllUsesWith(replacement);
+    in.eraseFromParent();
+    return;
+  }
+}
 
 void avoidBackEndFaults(llvm::Module& module, const GpuTarget& target) {
   for (llvm::Function& function : module) {
-    separatePhiCopies(function);
-    llvm::for_each(llvm::instructions(function), separateSaturation);
-    for (Instruction& in : llvm::make_early_inc_range(llvm::instructions(function))) {
-      for (const auto hideFault :
-           {turnComparison, hideSaturation, hideSignExtension, hideUnsignedChoice, hideNarrowOperands,
-            copySingleLanePayloads, spreadCondition, separateMerge, hideByteRotation})
-        hideFault(in);
-      llvm::IRBuilder<> builder(&in);
-      Value* replacement = target.hasCmDevice() ? nullptr : anyAsNotAll(in, builder);
-      for (const auto replace : {hideNegation, shiftAtFullWidth, extremeOfScalars, stridedWriteInDwords}) {
-        if (replacement == nullptr) replacement = replace(in, builder);
-      }
-      if (replacement == nullptr) continue;
-      in.replaceAllUsesWith(replacement);
-      in.eraseFromParent();
-    }
+    if (function.isDeclaration()) continue;
+    for (const auto avoid : {separatePhiCopies, pinAddends, avoidIntegerFaults, avoidRealFaults, avoidRegionFaults})
+      avoid(function);
+    if (target.hasCmDevice()) continue;
+    for (Instruction& in : llvm::make_early_inc_range(llvm::instructions(function))) replaceByFirst(in, {anyAsNotAll});
   }
 }
 

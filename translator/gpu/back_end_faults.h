@@ -9,8 +9,10 @@ class Module;
 
 namespace cl2cm::toolchain {
 
-// Without this internal option, `a < b ? a : b` becomes a minimum, which passes over a NaN and orders zeros by sign.
-inline constexpr const char* kKeepSelects = "-llvm-options=-enable-minmax=false";
+// Without these internal options, `a < b ? a : b` becomes a minimum, which passes over a NaN and orders zeros by sign,
+// and equal operations on the parts of a vector become one, wherever each part was to go.
+inline constexpr const char* kKeepOperations =
+    "-llvm-options=-enable-minmax=false -llvm-options=-enable-Vector-Combiner-pass=false";
 
 // From Xe2 on, the back end moves a constant from an address into its message, and takes `c - x` for `x - c`.
 inline constexpr const char* kKeepAddresses = " -target-features=-feature_has_lsc_offset";

@@ -132,7 +132,9 @@ llvm::Value* readRegion(llvm::IRBuilder<>& builder, llvm::Value* whole, Type* re
 
 // No thread space has 2^31 groups in a row.
 llvm::Value* hiddenZero(llvm::IRBuilder<>& builder) {
-  return builder.CreateLShr(callIntrinsic(builder, "group.id.x", builder.getInt32Ty(), {}), 31);
+  llvm::Value* sign = builder.CreateLShr(callIntrinsic(builder, "group.id.x", builder.getInt32Ty(), {}), 31);
+  // The product keeps its upper bits unknown too.
+  return callIntrinsic(builder, "ssmul", sign->getType(), {sign, builder.getInt32(3)});
 }
 
 llvm::Value* writeRegion(llvm::IRBuilder<>& builder, llvm::Value* whole, llvm::Value* part, RegionShape shape,

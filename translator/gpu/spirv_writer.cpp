@@ -145,9 +145,8 @@ class SpirvWriter {
     // With a sub-group size the back end reads the local id as words, as Level Zero passes it. CmDevice passes dwords.
     if (forZebin_) append(modes_, spv::OpExecutionMode, {id, spv::ExecutionModeSubgroupSize, 1});
     append(modes_, spv::OpExecutionMode, {id, spv::ExecutionModeSharedLocalMemorySizeINTEL, contract.slmBytes});
-    for (const uint32_t bits : {16, 32, 64}) {
-      if (keepsDenormals) append(modes_, spv::OpExecutionMode, {id, spv::ExecutionModeDenormPreserve, bits});
-    }
+    const uint32_t denormals = keepsDenormals ? spv::ExecutionModeDenormPreserve : spv::ExecutionModeDenormFlushToZero;
+    for (const uint32_t bits : {16, 32, 64}) append(modes_, spv::OpExecutionMode, {id, denormals, bits});
 
     Words signature{typeId(kernel.getReturnType())};
     for (const llvm::Argument& arg : kernel.args()) {
@@ -192,8 +191,8 @@ class SpirvWriter {
          {spv::CapabilityAddresses, spv::CapabilityLinkage, spv::CapabilityKernel, spv::CapabilityInt8,
           spv::CapabilityInt16, spv::CapabilityInt64, spv::CapabilityFloat16, spv::CapabilityFloat64,
           spv::CapabilityImageBasic, spv::CapabilityImageReadWrite, spv::CapabilityDenormPreserve,
-          spv::CapabilitySubgroupDispatch, spv::CapabilityVectorComputeINTEL, spv::CapabilityVectorAnyINTEL,
-          spv::CapabilityUnstructuredLoopControlsINTEL})
+          spv::CapabilityDenormFlushToZero, spv::CapabilitySubgroupDispatch, spv::CapabilityVectorComputeINTEL,
+          spv::CapabilityVectorAnyINTEL, spv::CapabilityUnstructuredLoopControlsINTEL})
       append(words, spv::OpCapability, {static_cast<uint32_t>(capability)});
     for (const char* extension : {"SPV_INTEL_vector_compute", "SPV_INTEL_unstructured_loop_controls"})
       append(words, spv::OpExtension, literal(extension));

@@ -138,6 +138,12 @@ Expression FunctionPrinter::constantPattern(ir::Type type, const Bits& bits) {
     return member(constantPattern({type.scalar, type.rows, 1}, firsts), instance("replicate", type.rows, 1, cols, 0),
                   {number(0)});
   }
+  // Such as a factor for each channel of a row of pixels.
+  for (uint16_t period = 2; period <= 16 && 4 * period <= cols && !isMatrix(type); period *= 2) {
+    if (cols % period != 0 || !follows(bits, [&](size_t i) { return bits[i % period]; })) continue;
+    return member(constantPattern({type.scalar, 1, period}, {bits.begin(), bits.begin() + period}),
+                  instance("replicate", cols / period));
+  }
   const char* name = !follows(bits, std::identity()) ? "pattern" : type.cols == 1 ? "rows" : "lanes";
   return declareConstant(type, elementOf(type, type.scalar != Scalar::I8), bits, name);
 }

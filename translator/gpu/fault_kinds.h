@@ -1,0 +1,28 @@
+// The parts of avoidBackEndFaults, and what they share.
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+
+#include <initializer_list>
+
+namespace cl2cm::toolchain {
+
+void avoidIntegerFaults(llvm::Function& function);
+void avoidRealFaults(llvm::Function& function);
+void avoidRegionFaults(llvm::Function& function);
+
+// Passes an operand through an instruction that changes nothing, and that no pattern looks into.
+void hide(llvm::Use& use);
+
+// Whether a value comes from constants alone, through regions that only the back end folds.
+bool mayFold(const llvm::Value* value);
+
+inline bool isSum(const llvm::Instruction& in) {
+  return in.getOpcode() == llvm::Instruction::Add || in.getOpcode() == llvm::Instruction::Sub;
+}
+
+// Gives null where it does not apply.
+using Replacement = llvm::Value* (*)(llvm::Instruction & in, llvm::IRBuilder<>& builder);
+void replaceByFirst(llvm::Instruction& in, std::initializer_list<Replacement> replacements);
+
+}  // namespace cl2cm::toolchain

@@ -1,0 +1,250 @@
+// What Intel's back end gets wrong in integer arithmetic.
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/PatternMatch.h>
+#include <llvm/Support/KnownBits.h>
+
+#include "translator/gpu/fault_kinds.h"
+#include "translator/gpu/genx_intrinsics.h"
+
+namespace cl2cm::toolchain {
+namespace {
+
+using llvm::Instruction;
+using llvm::Value;
+using namespace llvm::PatternMatch;
+
+bool isWithinDword(const Value& value) {
+  const unsigned bits = value.getType()->getScalarSizeInBits();
+  return value.getType()->isIntOrIntVectorTy() && bits >= 8 && bits <= 32;
+}
+
+Value* withoutCasts(Value* value) {
+  while (llvm::isa<llvm::TruncInst, llvm::ZExtInst, llvm::SExtInst>(value))
+    value = llvm::cast<Instruction>(value)->getOperand(0);
+  return value;
+}
+
+// A product that none of the back end's patterns looks into.
+Value* opaqueProduct(llvm::IRBuilder<>& builder, Value* a, Value* b) {
+  return callIntrinsic(builder, "ssmul", a->getType(), {a, b});
+}
+
+// The back end folds a negation into its user as a source modifier, whose result has one bit more than the type. Only
+// users that wrap can bear that: a comparison, for one, would find -x below every unsigned number.
+Value* hideNegation(Instruction& in, llvm::IRBuilder<>& builder) {
+  Value* negated = nullptr;
+  if (!match(&in, m_Neg(m_Value(negated))) && !match(&in, m_c_Mul(m_Value(negated), m_AllOnes()))) return nullptr;
+  const auto wraps = [](const llvm::User* user) { return isSum(*llvm::cast<Instruction>(user)); };
+  if (!isWithinDword(in) || llvm::all_of(in.users(), wraps)) return nullptr;
+  return opaqueProduct(builder, negated, llvm::Constant::getAllOnesValue(in.getType()));
+}
+
+bool isChoice(Value* value) {
+  value = withoutCasts(value);
+  return llvm::isa<llvm::SelectInst>(value) || isExtreme(*value);
+}
+
+// Whether `choice` may give `other`, or the negative of that constant.
+bool mayChoose(Value* choice, Value* other) {
+  return isChoice(choice) &&
+         llvm::any_of(llvm::cast<Instruction>(withoutCasts(choice))->operands(), [&](Value* operand) {
+           const llvm::APInt* bound = nullptr;
+           const llvm::APInt* number = nullptr;
+           if (!match(operand, m_APInt(bound)) || !match(other, m_APInt(number)))
+             return withoutCasts(operand) == withoutCasts(other);
+           const llvm::APInt same = number->sextOrTrunc(bound->getBitWidth());
+           return *bound == same || *bound == -same;
+         });
+}
+
+// A signed comparison of zero-extended values becomes an unsigned one.
+bool comparesUnsigned(const Value* condition) {
+  const auto* comparison = llvm::dyn_cast<llvm::ICmpInst>(condition);
+  return comparison != nullptr && (comparison->isUnsigned() || llvm::any_of(comparison->operands(), [](Value* operand) {
+                                     return llvm::isa<llvm::ZExtInst>(operand) ||
+                                            llvm::isa_and_nonnull<llvm::ZExtInst>(llvm::getSplatValue(operand));
+                                   }));
+}
+
+bool isChosenAgainstLimit(const Value& value) {
+  return llvm::any_of(value.users(), [](const llvm::User* user) {
+    if (llvm::isa<llvm::TruncInst, llvm::ZExtInst, llvm::SExtInst>(user)) return isChosenAgainstLimit(*user);
+    const auto* choice = llvm::dyn_cast<llvm::SelectInst>(user);
+    const auto isLimit = [](const Value* arm) { return match(arm, m_Zero()) || match(arm, m_AllOnes()); };
+    return choice != nullptr && llvm::any_of(llvm::drop_begin(choice->operand_values()), isLimit) &&
+           comparesUnsigned(choice->getCondition());
+  });
+}
+
+// The back end makes a saturating subtraction of `max(a, b) - b` and `a > b ? a - b : 0`, and reads `b` as signed
+// there. Its saturating sums of 64 bits are wrong too.
+void hideSaturation(Instruction& in) {
+  if (!isSum(in)) return;
+  Value* a = in.getOperand(0);
+  Value* b = in.getOperand(1);
+  const bool isWide = in.getType()->isIntOrIntVectorTy(64);
+  if (!isWide && in.getOpcode() == Instruction::Add && !llvm::isa<llvm::Constant>(a) && !llvm::isa<llvm::Constant>(b))
+    return;
+  if (isWide ? isChoice(a) : mayChoose(a, b)) hide(in.getOperandUse(0));
+  if (isWide ? isChoice(b) : mayChoose(b, a)) hide(in.getOperandUse(1));
+  if (!isChosenAgainstLimit(in)) return;
+  for (llvm::Use* use : llvm::to_vector(llvm::make_pointer_range(in.uses()))) {
+    if (llvm::isa<llvm::SelectInst, llvm::CastInst>(use->getUser())) hide(*use);
+  }
+}
+
+// Whether the back end may come to hold a value in a narrower signed type: an extension, or a negative constant.
+bool mayBeSignExtended(const Value* value, unsigned depth = 0) {
+  constexpr unsigned kMaxDepth = 4;
+  if (llvm::isa<llvm::SExtInst>(value) || (depth > 0 && match(value, m_Negative()))) return true;
+  const auto* in = llvm::dyn_cast<Instruction>(value);
+  if (in != nullptr && depth < kMaxDepth && match(in, m_Xor(m_Value(), m_AllOnes())))
+    return mayBeSignExtended(in->getOperand(0), depth + 1);
+  for (unsigned side = 0; side < 2 && in != nullptr && in->isBinaryOp() && depth < kMaxDepth; ++side) {
+    const Value* other = in->getOperand(1 - side);
+    if (!llvm::isa<llvm::Constant>(other) && mayBeSignExtended(in->getOperand(side), depth + 1) && mayFold(other))
+      return true;
+  }
+  if (in == nullptr || depth == kMaxDepth ||
+      !(llvm::isa<llvm::PHINode, llvm::SelectInst, llvm::ShuffleVectorInst, llvm::InsertElementInst, llvm::TruncInst>(
+            in) ||
+        isRegionAccess(*in)))
+    return false;
+  return llvm::any_of(in->operand_values(), [&](const Value* operand) {
+    return operand->getType()->getScalarSizeInBits() >= in->getType()->getScalarSizeInBits() &&
+           mayBeSignExtended(operand, depth + 1);
+  });
+}
+
+// An extension becomes part of its user's operand, so an unsigned operation would read a negative number.
+void hideSignExtension(Instruction& in) {
+  const bool converts = llvm::isa<llvm::UIToFPInst>(in);
+  if (!converts && !llvm::isa<llvm::ZExtInst>(in) &&
+      !llvm::is_contained({"umin", "umax"}, intrinsicOf(in).take_front(4)))
+    return;
+  for (llvm::Use& operand : in.operands()) {
+    if (!operand->getType()->isIntOrIntVectorTy() || operand->getType()->isIntOrIntVectorTy(1)) continue;
+    if (mayBeSignExtended(operand) || (converts && operand->getType()->isIntOrIntVectorTy(64))) hide(operand);
+  }
+}
+
+// The back end takes the unsigned minimum or maximum of two sign extensions for the signed one.
+void hideUnsignedChoice(Instruction& in) {
+  const auto* comparison = llvm::dyn_cast<llvm::ICmpInst>(&in);
+  if (comparison == nullptr || !comparison->isUnsigned() || lanesOf(in.getType()) == 0) return;
+  for (llvm::Use& operand : in.operands()) {
+    if (mayBeSignExtended(operand) && llvm::any_of(operand->users(), llvm::IsaPred<llvm::SelectInst>)) hide(operand);
+  }
+}
+
+// Where only its low bits are used, the back end narrows a shift whatever its count.
+Value* shiftAtFullWidth(Instruction& in, llvm::IRBuilder<>& builder) {
+  constexpr unsigned kNarrowestShift = 16;
+  const llvm::APInt* count = nullptr;
+  if (in.getOpcode() != Instruction::Shl || lanesOf(in.getType()) == 0 || match(in.getOperand(1), m_APInt(count)) ||
+      in.getType()->getScalarSizeInBits() <= kNarrowestShift ||
+      llvm::computeKnownBits(in.getOperand(1), in.getDataLayout()).getMaxValue().ult(kNarrowestShift))
+    return nullptr;
+  return callIntrinsic(builder, "uushl", in.getType(), {in.getOperand(0), in.getOperand(1)});
+}
+
+// A division takes its signedness from an extension of either operand. The high half of a product takes a small
+// negative constant for a signed word, where it needs the low word unsigned.
+void hideNarrowOperands(Instruction& in) {
+  const bool multiplies = intrinsicOf(in).starts_with("smulh") || intrinsicOf(in).starts_with("umulh");
+  if (!multiplies && !in.isIntDivRem()) return;
+  const auto isNegativeWord = [](const llvm::APInt& number) { return number.isNegative() && number.isSignedIntN(16); };
+  for (const unsigned index : {0U, 1U}) {
+    Value* operand = in.getOperand(index);
+    const llvm::APInt* number = nullptr;
+    if (multiplies ? match(operand, m_CheckedInt(isNegativeWord)) : !match(operand, m_APInt(number)))
+      hide(in.getOperandUse(index));
+  }
+}
+
+// A negation of one factor is how the back end subtracts a product, though that of a narrow factor may wrap.
+void hideSubtractedProduct(Instruction& in) {
+  Value* a = nullptr;
+  Value* b = nullptr;
+  if (in.getType()->isIntOrIntVectorTy(32) && match(&in, m_Sub(m_Value(), m_Mul(m_Value(a), m_Value(b)))) &&
+      !llvm::isa<llvm::Constant>(a) && !llvm::isa<llvm::Constant>(b))
+    hide(in.getOperandUse(1));
+}
+
+// Whether a sum or difference of extensions and small constants neither wraps nor is turned into an `or`.
+bool isExactSum(const Value* value) {
+  const auto* sum = llvm::dyn_cast<Instruction>(value);
+  const auto isSmall = [](const Value* term) {
+    return llvm::isa<llvm::ZExtInst, llvm::SExtInst>(term) ||
+           match(term, m_CheckedInt([](const llvm::APInt& number) { return number.isSignedIntN(8); }));
+  };
+  return sum != nullptr && isSum(*sum) && llvm::all_of(sum->operand_values(), isSmall) &&
+         !llvm::haveNoCommonBitsSet(sum->getOperand(0), sum->getOperand(1), sum->getDataLayout());
+}
+
+// A saturation becomes a modifier of whatever computes its operand. That then no longer wraps, and logic takes none.
+// A maximum with the lowest number, which the back end cannot know to be that, takes the modifier instead.
+void separateSaturation(Instruction& in) {
+  if (!intrinsicOf(in).contains("trunc.sat")) return;
+  Value* operand = in.getOperand(0);
+  const bool isSigned = intrinsicOf(in)[1] == 's';
+  const llvm::APInt* shift = nullptr;
+  if (!isWithinDword(*operand) || isExtreme(*operand) ||
+      (isSigned && (isExactSum(operand) || match(operand, m_AShr(m_Value(), m_APInt(shift))))))
+    return;
+  llvm::IRBuilder<> builder(&in);
+  llvm::Type* type = operand->getType();
+  const unsigned bits = type->getScalarSizeInBits();
+  Value* one = builder.CreateTrunc(builder.CreateXor(hiddenZero(builder), 1), type->getScalarType());
+  Value* lowest =
+      opaqueProduct(builder, one, builder.getInt(isSigned ? llvm::APInt::getSignMask(bits) : llvm::APInt(bits, 0)));
+  if (lanesOf(type) != 0) lowest = builder.CreateVectorSplat(lanesOf(type), lowest);
+  in.setOperand(0, callIntrinsic(builder, isSigned ? "smax" : "umax", type, {operand, lowest}));
+}
+
+// The back end makes a rotation of two shifts of one byte, and has no instruction for it.
+void hideByteRotation(Instruction& in) {
+  if (!llvm::is_contained({Instruction::Or, Instruction::Xor, Instruction::Add}, in.getOpcode())) return;
+  const auto plain = [](Value* value) {
+    while (match(withoutCasts(value), m_And(m_Value(value), m_Constant()))) continue;
+    return withoutCasts(value);
+  };
+  for (const unsigned side : {0U, 1U}) {
+    Value* raised = nullptr;
+    Value* lowered = nullptr;
+    Value* distance = nullptr;
+    const llvm::APInt* number = nullptr;
+    if (match(plain(in.getOperand(side)),
+              m_CombineOr(m_Shl(m_Value(raised), m_Value()), m_Mul(m_Value(raised), m_Power2()))) &&
+        match(plain(in.getOperand(1 - side)), m_Shr(m_Value(lowered), m_Value(distance))) &&
+        plain(raised) == plain(lowered) && (!match(distance, m_APInt(number)) || number->ult(8)) &&
+        llvm::computeKnownBits(lowered, in.getDataLayout()).countMaxActiveBits() <= 8)
+      return hide(in.getOperandUse(side));
+  }
+}
+
+// Where the back end needs a few bits of a vector's only element, it casts the vector to elements that small and
+// crashes.
+Value* extremeOfScalars(Instruction& in, llvm::IRBuilder<>& builder) {
+  if (!isExtreme(in) || lanesOf(in.getType()) != 1) return nullptr;
+  const auto scalar = [&](unsigned index) { return builder.CreateExtractElement(in.getOperand(index), uint64_t{0}); };
+  Value* extreme =
+      callIntrinsic(builder, intrinsicOf(in).take_front(4), in.getType()->getScalarType(), {scalar(0), scalar(1)});
+  return builder.CreateInsertElement(llvm::UndefValue::get(in.getType()), extreme, uint64_t{0});
+}
+
+}  // namespace
+
+void avoidIntegerFaults(llvm::Function& function) {
+  llvm::for_each(llvm::instructions(function), separateSaturation);
+  for (Instruction& in : llvm::make_early_inc_range(llvm::instructions(function))) {
+    for (const auto hideFault : {hideSaturation, hideSignExtension, hideUnsignedChoice, hideNarrowOperands,
+                                 hideSubtractedProduct, hideByteRotation})
+      hideFault(in);
+    replaceByFirst(in, {hideNegation, shiftAtFullWidth, extremeOfScalars});
+  }
+}
+
+}  // namespace cl2cm::toolchain

@@ -1,0 +1,76 @@
+// What Intel's back end gets wrong in floating point.
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/PatternMatch.h>
+
+#include <cmath>
+
+#include "translator/gpu/fault_kinds.h"
+#include "translator/gpu/genx_intrinsics.h"
+
+namespace cl2cm::toolchain {
+namespace {
+
+using llvm::Instruction;
+using llvm::Value;
+using namespace llvm::PatternMatch;
+
+// Whether sums and differences of such numbers are exact.
+bool isCoarse(const llvm::Constant& constant) {
+  const auto* real = llvm::dyn_cast<llvm::ConstantFP>(&constant);
+  if (real == nullptr) {
+    return llvm::all_of(llvm::seq(lanesOf(constant.getType())),
+                        [&](unsigned i) { return isCoarse(*constant.getAggregateElement(i)); });
+  }
+  const bool isHalf = real->getType()->getScalarType()->isHalfTy();
+  const double steps = real->getValueAPF().convertToDouble() * (isHalf ? 1 : 256);
+  return steps == std::trunc(steps) && std::abs(steps) <= (isHalf ? 16 : 0x1p16) && !real->getValueAPF().isNegZero();
+}
+
+// The back end rebuilds a constant whose reals rise evenly, such as 0.1, 0.2 and so on, by sums that round. It also
+// makes new constants of regions.
+void hideRealPatterns(Instruction& in) {
+  const bool readsOneNumber =
+      intrinsicOf(in).starts_with("rdregion") && llvm::isa<llvm::Constant>(in.getOperand(4)) &&
+      (lanesOf(in.getType()) < 2 || (match(in.getOperand(1), m_Zero()) && match(in.getOperand(3), m_Zero())));
+  if (readsOneNumber) return;
+  for (llvm::Use& operand : in.operands()) {
+    if (!operand->getType()->isFPOrFPVectorTy()) continue;
+    const auto* constant = llvm::dyn_cast<llvm::Constant>(operand.get());
+    const bool isPattern =
+        constant != nullptr && lanesOf(operand->getType()) > 1 && constant->getSplatValue() == nullptr;
+    const bool isPart = intrinsicOf(in).starts_with("wrregion") && operand.getOperandNo() == 1;
+    if (constant != nullptr && !llvm::isa<llvm::PHINode>(in) && !isCoarse(*constant) &&
+        (isPattern || (isPart && mayFold(&in))))
+      hide(operand);
+  }
+}
+
+// Where constants meet in a phi, the back end takes one zero for the other.
+void hideNegativeZero(Instruction& in) {
+  const auto* phi = llvm::dyn_cast<llvm::PHINode>(&in);
+  for (llvm::Use& operand : in.operands()) {
+    if (!in.isBinaryOp() && match(operand.get(), m_NegZeroFP()) &&
+        (phi == nullptr || llvm::count(phi->blocks(), phi->getIncomingBlock(operand)) == 1))
+      hide(operand);
+  }
+}
+
+// Debian 12's back end still makes a minimum or maximum of a choice by < or >=, though not of one by > or <=.
+void turnComparison(Instruction& in) {
+  using llvm::CmpInst;
+  auto* comparison = llvm::dyn_cast<llvm::FCmpInst>(&in);
+  if (comparison == nullptr || llvm::isa<llvm::Constant>(in.getOperand(1))) return;
+  if (llvm::is_contained({CmpInst::FCMP_OLT, CmpInst::FCMP_ULT, CmpInst::FCMP_OGE, CmpInst::FCMP_UGE},
+                         comparison->getPredicate()))
+    comparison->swapOperands();
+}
+
+}  // namespace
+
+void avoidRealFaults(llvm::Function& function) {
+  for (Instruction& in : llvm::instructions(function)) {
+    for (const auto hideFault : {hideRealPatterns, hideNegativeZero, turnComparison}) hideFault(in);
+  }
+}
+
+}  // namespace cl2cm::toolchain

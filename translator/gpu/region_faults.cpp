@@ -1,0 +1,141 @@
+// What Intel's back end gets wrong where it joins, splits or folds regions.
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/PatternMatch.h>
+
+#include <cmath>
+#include <tuple>
+
+#include "translator/gpu/fault_kinds.h"
+#include "translator/gpu/genx_intrinsics.h"
+
+namespace cl2cm::toolchain {
+namespace {
+
+using llvm::Instruction;
+using llvm::Value;
+using namespace llvm::PatternMatch;
+
+// The payload of one lane may share a register with a loop's counter, and then does not start where the message reads.
+void copySingleLanePayloads(Instruction& in) {
+  if (!intrinsicOf(in).starts_with("gather") && !intrinsicOf(in).starts_with("scatter")) return;
+  for (llvm::Use& operand : in.operands()) {
+    if (lanesOf(operand->getType()) == 1 && operand->getType()->isIntOrIntVectorTy(32) &&
+        !llvm::isa<llvm::Constant>(operand))
+      hide(operand);
+  }
+}
+
+bool fitsOneInstruction(const Value& value) { return lanesOf(value.getType()) > 1 && lanesOf(value.getType()) <= 32; }
+
+// Such a select, once folded into its user, takes a scalar condition for that of the first lane alone.
+void spreadCondition(Instruction& in) {
+  if (!llvm::isa<llvm::SelectInst>(in) || !fitsOneInstruction(in) || in.getType()->isIntOrIntVectorTy(1) ||
+      lanesOf(in.getOperand(0)->getType()) != 0)
+    return;
+  in.setOperand(0, llvm::IRBuilder<>(&in).CreateVectorSplat(lanesOf(in.getType()), in.getOperand(0)));
+}
+
+// The back end may make such a select of a phi.
+void separateMerge(Instruction& in) {
+  const bool saturates = intrinsicOf(in).contains(".sat");
+  if (!saturates && !intrinsicOf(in).starts_with("wrregion")) return;
+  llvm::Use& operand = in.getOperandUse(saturates ? 0 : 1);
+  const auto* source = llvm::dyn_cast<Instruction>(operand.get());
+  while (source != nullptr &&
+         (source->isCast() || (source->isBinaryOp() && llvm::isa<llvm::Constant>(source->getOperand(1)))))
+    source = llvm::dyn_cast<Instruction>(source->getOperand(0));
+  if (llvm::isa_and_nonnull<llvm::PHINode>(source) && fitsOneInstruction(*source) && source->hasOneUse()) hide(operand);
+}
+
+// The back end joins a region to the rows that it is taken from as if it began at the start of one.
+void separateRegions(Instruction& in) {
+  if (!isRegionAccess(in)) return;
+  const auto layoutOf = [](const Instruction& access) {
+    const bool writes = intrinsicOf(access).starts_with("wr");
+    const auto number = [&](unsigned index) {
+      const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(access.getOperand(index + (writes ? 1 : 0)));
+      return constant != nullptr ? constant->getZExtValue() : 0;
+    };
+    const unsigned lanes = lanesOf((writes ? access.getOperand(1) : &access)->getType());
+    return std::tuple(RegionShape(number(1), number(2), number(3)), lanes,
+                      number(4) * 8 / access.getType()->getScalarSizeInBits());
+  };
+  const auto [shape, lanes, offset] = layoutOf(in);
+  if (lanes < 2 || shape.stride == 0) return;
+  // Positions count elements of the source, which a bitcast may make larger or smaller.
+  double start = offset;
+  double length = (shape.width - 1) * shape.stride + 1;
+  for (const auto* source = llvm::dyn_cast<Instruction>(in.getOperand(0)); source != nullptr;
+       source = llvm::dyn_cast<Instruction>(source->getOperand(0))) {
+    double scale = 1;
+    if (source->isCast()) {
+      scale = 1.0 * std::max(lanesOf(source->getOperand(0)->getType()), 1U) / std::max(lanesOf(source->getType()), 1U);
+    } else if (intrinsicOf(*source).starts_with("rdregion")) {
+      const auto [rows, count, first] = layoutOf(*source);
+      if (rows.width < count && rows.rowStride != rows.width * rows.stride) {
+        const double column = std::fmod(start, rows.width);
+        if (column != 0 && column + length > rows.width) hide(in.getOperandUse(0));
+        return;
+      }
+      if (rows.stride == 0) return;
+      scale = rows.stride;
+      start += first / scale;
+    } else {
+      return;
+    }
+    start *= scale;
+    length = (length - 1) * scale + std::min(scale, 1.0);
+  }
+}
+
+// It also joins regions across an extension, and then extends the elements that they had before a bitcast.
+void separateExtendedRegions(Instruction& in) {
+  const auto takesPart = [](const Value* value) {
+    return intrinsicOf(*value).starts_with("rdregion") || llvm::isa<llvm::ExtractElementInst>(value);
+  };
+  if (!llvm::isa<llvm::ZExtInst, llvm::SExtInst>(in) || llvm::none_of(in.users(), takesPart)) return;
+  const unsigned bits = in.getOperand(0)->getType()->getScalarSizeInBits();
+  for (const auto* source = llvm::dyn_cast<Instruction>(in.getOperand(0));
+       source != nullptr && (llvm::isa<llvm::BitCastInst>(source) || intrinsicOf(*source).starts_with("rdregion"));
+       source = llvm::dyn_cast<Instruction>(source->getOperand(0))) {
+    if (takesPart(source) && source->getType()->getScalarSizeInBits() != bits && bits > 1)
+      return hide(in.getOperandUse(0));
+  }
+}
+
+// On Xe2 the finalizer splits a strided move of 64-bit elements, and takes some of them from the wrong place.
+Value* stridedWriteInDwords(Instruction& in, llvm::IRBuilder<>& builder) {
+  uint64_t rowStride = 0;
+  uint64_t width = 0;
+  uint64_t stride = 0;
+  uint64_t offset = 0;
+  if (!intrinsicOf(in).starts_with("wrregion") || in.getType()->getScalarSizeInBits() != 64 ||
+      lanesOf(in.getOperand(1)->getType()) < 2 || !match(in.getOperand(2), m_ConstantInt(rowStride)) ||
+      !match(in.getOperand(3), m_ConstantInt(width)) || !match(in.getOperand(4), m_ConstantInt(stride)) ||
+      !match(in.getOperand(5), m_ConstantInt(offset)) || stride < 2)
+    return nullptr;
+  const auto dwords = [&](unsigned count) { return llvm::FixedVectorType::get(builder.getInt32Ty(), count); };
+  const unsigned lanes = lanesOf(in.getOperand(1)->getType());
+  Value* whole = builder.CreateBitCast(in.getOperand(0), dwords(2 * lanesOf(in.getType())));
+  Value* part = builder.CreateBitCast(in.getOperand(1), dwords(2 * lanes));
+  const RegionShape shape{static_cast<unsigned>(2 * rowStride), static_cast<unsigned>(width),
+                          static_cast<unsigned>(2 * stride)};
+  for (const unsigned byte : {0U, 4U}) {
+    Value* half = readRegion(builder, part, dwords(lanes), {0, lanes, 2}, builder.getInt16(byte));
+    whole = writeRegion(builder, whole, half, shape, builder.getInt16(offset + byte), in.getOperand(7));
+  }
+  return builder.CreateBitCast(whole, in.getType());
+}
+
+}  // namespace
+
+void avoidRegionFaults(llvm::Function& function) {
+  for (Instruction& in : llvm::make_early_inc_range(llvm::instructions(function))) {
+    for (const auto hideFault :
+         {copySingleLanePayloads, spreadCondition, separateMerge, separateRegions, separateExtendedRegions})
+      hideFault(in);
+    replaceByFirst(in, {stridedWriteInDwords});
+  }
+}
+
+}  // namespace cl2cm::toolchain
