@@ -397,7 +397,7 @@ inline _GENX_ void writePartialBlock(matrix<ushort, R, C> active, SurfaceIndex b
 template <typename T, int F, int R, int C>
 inline _GENX_ matrix<T, F, R * C> readPlanes(SurfaceIndex buffer, uint offset, uint pitch) {
   // Each lane takes the pixels that fill F dwords.
-  constexpr int kPixels = 4 / sizeof(T), kCount = R * C / kPixels;
+  constexpr int kPixels = 4 / sizeof(T), kCount = R * C / kPixels, kStride = kCount > 1 ? kPixels : 1;
   vector<uint, kCount> offsets = gridOffsets<R, C / kPixels>(offset, pitch, 4 * F);
   matrix<uint, F, kCount> dwords;
   if (((offset | pitch) & 3) == 0) {
@@ -409,8 +409,8 @@ inline _GENX_ matrix<T, F, R * C> readPlanes(SurfaceIndex buffer, uint offset, u
   matrix<T, F, R * C> pixels = dwords.template format<T, F, R * C>(), planes;
 #pragma unroll
   for (int i = 0; i < F * kPixels; ++i) {
-    planes.template select<1, 1, kCount, kPixels>(i % F, i / F) =
-        pixels.template select<1, 1, kCount, kPixels>(i / kPixels, i % kPixels);
+    planes.template select<1, 1, kCount, kStride>(i % F, i / F) =
+        pixels.template select<1, 1, kCount, kStride>(i / kPixels, i % kPixels);
   }
   return planes;
 }
@@ -418,12 +418,12 @@ inline _GENX_ matrix<T, F, R * C> readPlanes(SurfaceIndex buffer, uint offset, u
 // writePlanes: writes R rows of C pixels from a row for each of their F channels.
 template <typename T, int F, int R, int C>
 inline _GENX_ void writePlanes(SurfaceIndex buffer, uint offset, uint pitch, matrix<T, F, R * C> planes) {
-  constexpr int kPixels = 4 / sizeof(T), kCount = R * C / kPixels;
+  constexpr int kPixels = 4 / sizeof(T), kCount = R * C / kPixels, kStride = kCount > 1 ? kPixels : 1;
   matrix<T, F, R * C> pixels;
 #pragma unroll
   for (int i = 0; i < F * kPixels; ++i) {
-    pixels.template select<1, 1, kCount, kPixels>(i / kPixels, i % kPixels) =
-        planes.template select<1, 1, kCount, kPixels>(i % F, i / F);
+    pixels.template select<1, 1, kCount, kStride>(i / kPixels, i % kPixels) =
+        planes.template select<1, 1, kCount, kStride>(i % F, i / F);
   }
   matrix<uint, F, kCount> dwords = pixels.template format<uint, F, kCount>();
   vector<uint, kCount> offsets = gridOffsets<R, C / kPixels>(offset, pitch, 4 * F);

@@ -1,6 +1,5 @@
 #include "translator/gpu/back_end_faults.h"
 
-#include <llvm/ADT/EquivalenceClasses.h>
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
@@ -8,7 +7,6 @@
 #include <llvm/IR/Module.h>
 
 #include <array>
-#include <vector>
 
 #include "translator/gpu/fault_kinds.h"
 #include "translator/gpu/genx_intrinsics.h"
@@ -18,30 +16,6 @@ namespace {
 
 using llvm::Instruction;
 using llvm::Value;
-
-// Phis that feed each other share a register. Of two such in one block, the copy for the first may overwrite what
-// the second is still to read.
-void separatePhiCopies(llvm::Function& function) {
-  llvm::EquivalenceClasses<const Value*> webs;
-  std::vector<llvm::Use*> links;
-  for (Instruction& in : llvm::instructions(function)) {
-    if (!llvm::isa<llvm::PHINode>(in) || in.getType()->getScalarSizeInBits() < 8) continue;
-    webs.insert(&in);
-    for (llvm::Use& incoming : in.operands()) {
-      if (!llvm::isa<llvm::PHINode>(incoming.get())) continue;
-      webs.unionSets(&in, incoming.get());
-      links.push_back(&incoming);
-    }
-  }
-  for (llvm::Use* link : links) {
-    auto* phi = llvm::cast<llvm::PHINode>(link->getUser());
-    const llvm::BasicBlock* from = phi->getIncomingBlock(*link);
-    const auto isRival = [&](const llvm::PHINode& other) { return &other != phi && webs.isEquivalent(&other, phi); };
-    if (llvm::count(phi->blocks(), from) == 1 && llvm::any_of(phi->getParent()->phis(), isRival) &&
-        llvm::cast<Instruction>(link->get())->getParent() != phi->getParent())
-      hide(*link);
-  }
-}
 
 // The back end moves the addend of a multiply-add down to it, even one that reads memory and must stay before a write.
 void pinAddends(llvm::Function& function) {
@@ -120,7 +94,7 @@ void replaceByFirst(Instruction& in, std::initializer_list<Replacement> replacem
 void avoidBackEndFaults(llvm::Module& module, const GpuTarget& target) {
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;
-    for (const auto avoid : {separatePhiCopies, pinAddends, avoidIntegerFaults, avoidRealFaults, avoidRegionFaults})
+    for (const auto avoid : {pinAddends, avoidIntegerFaults, avoidRealFaults, avoidRegionFaults})
       avoid(function);
     if (target.hasCmDevice()) continue;
     for (Instruction& in : llvm::make_early_inc_range(llvm::instructions(function))) replaceByFirst(in, {anyAsNotAll});

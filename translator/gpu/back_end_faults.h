@@ -9,10 +9,14 @@ class Module;
 
 namespace cl2cm::toolchain {
 
-// Without these internal options, `a < b ? a : b` becomes a minimum, which passes over a NaN and orders zeros by sign,
-// and equal operations on the parts of a vector become one, wherever each part was to go.
-inline constexpr const char* kKeepOperations =
-    "-llvm-options=-enable-minmax=false -llvm-options=-enable-Vector-Combiner-pass=false";
+// Internal options that turn off what is wrong beyond repair.
+inline constexpr const char* kWithoutFaultyPasses =
+    // `a < b ? a : b` would become a minimum, which passes over a NaN and orders zeros by sign.
+    "-llvm-options=-enable-minmax=false"
+    // Equal operations on the parts of a vector would become one, wherever each part was to go.
+    " -llvm-options=-enable-Vector-Combiner-pass=false"
+    // The copies for a block's phis would be reordered, so that one overwrites what the next is to read.
+    " -llvm-options=-genx-coalescing-less-copies=false";
 
 // From Xe2 on, the back end moves a constant from an address into its message, and takes `c - x` for `x - c`.
 inline constexpr const char* kKeepAddresses = " -target-features=-feature_has_lsc_offset";

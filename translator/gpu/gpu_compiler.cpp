@@ -90,7 +90,7 @@ void runOcloc(const GpuTarget& target, const std::string& moreOptions, const sup
                                    "-options",
                                    "-vc-codegen -ffp-contract=off" + keepPredicates + kKeepStridedReads + moreOptions,
                                    "-internal_options",
-                                   kKeepOperations};
+                                   kWithoutFaultyPasses};
   if (target.registerBytes() == 64) command.back() += kKeepAddresses;
   if (target.hasCmDevice()) {
     command.back() += " -binary-format=cm";
