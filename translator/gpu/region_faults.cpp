@@ -3,7 +3,6 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include <cmath>
-#include <tuple>
 
 #include "translator/gpu/fault_kinds.h"
 #include "translator/gpu/genx_intrinsics.h"
@@ -47,19 +46,25 @@ void separateMerge(Instruction& in) {
   if (llvm::isa_and_nonnull<llvm::PHINode>(source) && fitsOneInstruction(*source) && source->hasOneUse()) hide(operand);
 }
 
+struct Layout {
+  RegionShape shape;
+  unsigned lanes = 0;
+  unsigned offset = 0;  // in elements, and 0 if it is not constant
+};
+
+Layout layoutOf(const Instruction& access) {
+  const bool writes = intrinsicOf(access).starts_with("wr");
+  const auto number = [&](unsigned index) -> unsigned {
+    const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(access.getOperand(index + (writes ? 1 : 0)));
+    return constant != nullptr ? constant->getZExtValue() : 0;
+  };
+  return {{number(1), number(2), number(3)}, lanesOf((writes ? access.getOperand(1) : &access)->getType()),
+          number(4) * 8 / access.getType()->getScalarSizeInBits()};
+}
+
 // The back end joins a region to the rows that it is taken from as if it began at the start of one.
 void separateRegions(Instruction& in) {
   if (!isRegionAccess(in)) return;
-  const auto layoutOf = [](const Instruction& access) {
-    const bool writes = intrinsicOf(access).starts_with("wr");
-    const auto number = [&](unsigned index) {
-      const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(access.getOperand(index + (writes ? 1 : 0)));
-      return constant != nullptr ? constant->getZExtValue() : 0;
-    };
-    const unsigned lanes = lanesOf((writes ? access.getOperand(1) : &access)->getType());
-    return std::tuple(RegionShape(number(1), number(2), number(3)), lanes,
-                      number(4) * 8 / access.getType()->getScalarSizeInBits());
-  };
   const auto [shape, lanes, offset] = layoutOf(in);
   if (lanes < 2 || shape.stride == 0) return;
   // Positions count elements of the source, which a bitcast may make larger or smaller.
@@ -88,18 +93,22 @@ void separateRegions(Instruction& in) {
   }
 }
 
+// Whether a region that is read can be described in elements of another size.
+bool isRecastFreely(const Instruction& read, unsigned bits) {
+  const auto [shape, lanes, offset] = layoutOf(read);
+  const unsigned own = read.getType()->getScalarSizeInBits();
+  return own == bits || (llvm::isa<llvm::ConstantInt>(read.getOperand(4)) && shape.stride == 1 &&
+                         (offset | shape.width | shape.rowStride) * own % bits == 0);
+}
+
 // It also joins regions across an extension, and then extends the elements that they had before a bitcast.
 void separateExtendedRegions(Instruction& in) {
-  const auto takesPart = [](const Value* value) {
-    return intrinsicOf(*value).starts_with("rdregion") || llvm::isa<llvm::ExtractElementInst>(value);
-  };
-  if (!llvm::isa<llvm::ZExtInst, llvm::SExtInst>(in) || llvm::none_of(in.users(), takesPart)) return;
+  if (!llvm::isa<llvm::ZExtInst, llvm::SExtInst>(in) || lanesOf(in.getType()) == 0) return;
   const unsigned bits = in.getOperand(0)->getType()->getScalarSizeInBits();
   for (const auto* source = llvm::dyn_cast<Instruction>(in.getOperand(0));
        source != nullptr && (llvm::isa<llvm::BitCastInst>(source) || intrinsicOf(*source).starts_with("rdregion"));
        source = llvm::dyn_cast<Instruction>(source->getOperand(0))) {
-    if (takesPart(source) && source->getType()->getScalarSizeInBits() != bits && bits > 1)
-      return hide(in.getOperandUse(0));
+    if (!source->isCast() && bits > 1 && !isRecastFreely(*source, bits)) return hide(in.getOperandUse(0));
   }
 }
 
