@@ -1,7 +1,6 @@
 #include "translator/gpu/back_end_faults.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
-#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
@@ -68,18 +67,6 @@ void hide(llvm::Use& use) {
   use = builder.CreateBitCast(builder.CreateXor(builder.CreateBitCast(use.get(), zero->getType()), zero), type);
 }
 
-bool mayFold(const Value* value) {
-  llvm::SetVector<const Value*> sources;
-  sources.insert(value);
-  for (size_t i = 0; i < sources.size(); ++i) {
-    const auto* in = llvm::dyn_cast<Instruction>(sources[i]);
-    if (llvm::isa<llvm::Argument>(sources[i]) || (llvm::isa_and_nonnull<llvm::CallInst>(in) && !isRegionAccess(*in)))
-      return false;
-    if (in != nullptr) sources.insert_range(in->operand_values());
-  }
-  return true;
-}
-
 void replaceByFirst(Instruction& in, std::initializer_list<Replacement> replacements) {
   llvm::IRBuilder<> builder(&in);
   for (const Replacement replace : replacements) {
@@ -94,8 +81,7 @@ void replaceByFirst(Instruction& in, std::initializer_list<Replacement> replacem
 void avoidBackEndFaults(llvm::Module& module, const GpuTarget& target) {
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;
-    for (const auto avoid : {pinAddends, avoidIntegerFaults, avoidRealFaults, avoidRegionFaults})
-      avoid(function);
+    for (const auto avoid : {pinAddends, avoidIntegerFaults, avoidRealFaults, avoidRegionFaults}) avoid(function);
     if (target.hasCmDevice()) continue;
     for (Instruction& in : llvm::make_early_inc_range(llvm::instructions(function))) replaceByFirst(in, {anyAsNotAll});
   }

@@ -14,9 +14,6 @@ void avoidRegionFaults(llvm::Function& function);
 // Passes an operand through an instruction that changes nothing, and that no pattern looks into.
 void hide(llvm::Use& use);
 
-// Whether a value comes from constants alone, through regions that only the back end folds.
-bool mayFold(const llvm::Value* value);
-
 inline bool isSum(const llvm::Instruction& in) {
   return in.getOpcode() == llvm::Instruction::Add || in.getOpcode() == llvm::Instruction::Sub;
 }

@@ -1,4 +1,5 @@
 // What Intel's back end gets wrong in integer arithmetic.
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/InstIterator.h>
@@ -95,6 +96,25 @@ void hideSaturation(Instruction& in) {
   }
 }
 
+// Whether a sign extension is all that may be left of a computation, once other terms have cancelled or proved neutral.
+bool mayComeDownToExtension(const Instruction& computation) {
+  constexpr size_t kMostTerms = 64;
+  llvm::SetVector<const Value*> terms;
+  terms.insert(&computation);
+  for (size_t i = 0; i < std::min(terms.size(), kMostTerms); ++i) {
+    const auto* term = llvm::dyn_cast<Instruction>(terms[i]);
+    if (term == nullptr || term->getType()->getScalarSizeInBits() < computation.getType()->getScalarSizeInBits())
+      continue;
+    if (llvm::isa<llvm::SExtInst>(term)) return true;
+    if (term->isBinaryOp() ||
+        llvm::isa<llvm::PHINode, llvm::SelectInst, llvm::TruncInst, llvm::ZExtInst, llvm::ShuffleVectorInst,
+                  llvm::InsertElementInst>(term) ||
+        isRegionAccess(*term))
+      terms.insert_range(term->operand_values());
+  }
+  return false;
+}
+
 // Whether the back end may come to hold a value in a narrower signed type: an extension, or a negative constant.
 bool mayBeSignExtended(const Value* value, unsigned depth = 0) {
   constexpr unsigned kMaxDepth = 4;
@@ -102,11 +122,7 @@ bool mayBeSignExtended(const Value* value, unsigned depth = 0) {
   const auto* in = llvm::dyn_cast<Instruction>(value);
   if (in != nullptr && depth < kMaxDepth && match(in, m_Xor(m_Value(), m_AllOnes())))
     return mayBeSignExtended(in->getOperand(0), depth + 1);
-  for (unsigned side = 0; side < 2 && in != nullptr && in->isBinaryOp() && depth < kMaxDepth; ++side) {
-    const Value* other = in->getOperand(1 - side);
-    if (!llvm::isa<llvm::Constant>(other) && mayBeSignExtended(in->getOperand(side), depth + 1) && mayFold(other))
-      return true;
-  }
+  if (in != nullptr && in->isBinaryOp()) return mayComeDownToExtension(*in);
   if (in == nullptr || depth == kMaxDepth ||
       !(llvm::isa<llvm::PHINode, llvm::SelectInst, llvm::ShuffleVectorInst, llvm::InsertElementInst, llvm::TruncInst>(
             in) ||
@@ -150,8 +166,9 @@ Value* shiftAtFullWidth(Instruction& in, llvm::IRBuilder<>& builder) {
   return callIntrinsic(builder, "uushl", in.getType(), {in.getOperand(0), in.getOperand(1)});
 }
 
-// A division takes its signedness from an extension of either operand. The high half of a product takes a small
-// negative constant for a signed word, where it needs the low word unsigned.
+// A division takes its signedness from an extension of either operand, and one of -1 may become a test for overflow,
+// which has no instruction. The high half of a product takes a small negative constant for a signed word, where it
+// needs the low word unsigned.
 void hideNarrowOperands(Instruction& in) {
   const bool multiplies = intrinsicOf(in).starts_with("smulh") || intrinsicOf(in).starts_with("umulh");
   if (!multiplies && !in.isIntDivRem()) return;
@@ -159,7 +176,7 @@ void hideNarrowOperands(Instruction& in) {
   for (const unsigned index : {0U, 1U}) {
     Value* operand = in.getOperand(index);
     const llvm::APInt* number = nullptr;
-    if (multiplies ? match(operand, m_CheckedInt(isNegativeWord)) : !match(operand, m_APInt(number)))
+    if (multiplies ? match(operand, m_CheckedInt(isNegativeWord)) : index == 0 || !match(operand, m_APInt(number)))
       hide(in.getOperandUse(index));
   }
 }
@@ -235,6 +252,11 @@ Value* extremeOfScalars(Instruction& in, llvm::IRBuilder<>& builder) {
   return builder.CreateInsertElement(llvm::UndefValue::get(in.getType()), extreme, uint64_t{0});
 }
 
+// The back end frees each operand of what it narrows, and so one that stands twice crashes it.
+Value* extremeOfOneValue(Instruction& in, llvm::IRBuilder<>& /*builder*/) {
+  return isExtreme(in) && in.getOperand(0) == in.getOperand(1) ? in.getOperand(0) : nullptr;
+}
+
 }  // namespace
 
 void avoidIntegerFaults(llvm::Function& function) {
@@ -243,7 +265,7 @@ void avoidIntegerFaults(llvm::Function& function) {
     for (const auto hideFault : {hideSaturation, hideSignExtension, hideUnsignedChoice, hideNarrowOperands,
                                  hideSubtractedProduct, hideByteRotation})
       hideFault(in);
-    replaceByFirst(in, {hideNegation, shiftAtFullWidth, extremeOfScalars});
+    replaceByFirst(in, {hideNegation, shiftAtFullWidth, extremeOfOneValue, extremeOfScalars});
   }
 }
 

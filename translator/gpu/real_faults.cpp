@@ -1,4 +1,5 @@
 // What Intel's back end gets wrong in floating point.
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -13,6 +14,19 @@ namespace {
 using llvm::Instruction;
 using llvm::Value;
 using namespace llvm::PatternMatch;
+
+// Whether a value comes from constants alone, through regions that only the back end folds.
+bool mayFold(const Value* value) {
+  llvm::SetVector<const Value*> sources;
+  sources.insert(value);
+  for (size_t i = 0; i < sources.size(); ++i) {
+    const auto* in = llvm::dyn_cast<Instruction>(sources[i]);
+    if (llvm::isa<llvm::Argument>(sources[i]) || (llvm::isa_and_nonnull<llvm::CallInst>(in) && !isRegionAccess(*in)))
+      return false;
+    if (in != nullptr) sources.insert_range(in->operand_values());
+  }
+  return true;
+}
 
 // Whether sums and differences of such numbers are exact.
 bool isCoarse(const llvm::Constant& constant) {

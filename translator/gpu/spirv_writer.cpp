@@ -1,6 +1,7 @@
 #include "translator/gpu/spirv_writer.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Dominators.h>
@@ -248,6 +249,7 @@ class SpirvWriter {
 
   Id constantId(const llvm::Constant* constant) {
     const Words type{typeId(constant->getType())};
+    if (isa<llvm::ConstantExpr>(constant)) constant = llvm::ConstantFoldConstant(constant, llvm::DataLayout());
     if (isa<llvm::UndefValue>(constant)) return declare(spv::OpUndef, {}, type);
     if (isa<llvm::ConstantExpr>(constant)) fail("it has a constant that depends on an address");
     if (const auto* vector = dyn_cast<llvm::FixedVectorType>(constant->getType())) {
