@@ -58,13 +58,16 @@ Value* anyAsNotAll(Instruction& in, llvm::IRBuilder<>& builder) {
 
 void hide(llvm::Use& use) {
   auto* user = llvm::cast<Instruction>(use.getUser());
-  const auto* phi = llvm::dyn_cast<llvm::PHINode>(user);
+  auto* phi = llvm::dyn_cast<llvm::PHINode>(user);
   llvm::IRBuilder<> builder(phi != nullptr ? phi->getIncomingBlock(use)->getTerminator() : user);
   llvm::Type* type = use->getType();
   llvm::Type* element = builder.getIntNTy(type->getScalarSizeInBits());
-  Value* zero = builder.CreateZExtOrTrunc(hiddenZero(builder), element);
+  Value* zero = builder.CreateSExtOrTrunc(hiddenZero(builder), element);
   if (lanesOf(type) != 0) zero = builder.CreateVectorSplat(lanesOf(type), zero);
-  use = builder.CreateBitCast(builder.CreateXor(builder.CreateBitCast(use.get(), zero->getType()), zero), type);
+  Value* hidden =
+      builder.CreateBitCast(builder.CreateXor(builder.CreateBitCast(use.get(), zero->getType()), zero), type);
+  if (phi != nullptr) return phi->setIncomingValueForBlock(phi->getIncomingBlock(use), hidden);
+  use = hidden;
 }
 
 void replaceByFirst(Instruction& in, std::initializer_list<Replacement> replacements) {

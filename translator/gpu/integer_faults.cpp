@@ -1,4 +1,5 @@
 // What Intel's back end gets wrong in integer arithmetic.
+#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
@@ -27,19 +28,58 @@ Value* withoutCasts(Value* value) {
   return value;
 }
 
-// A product that none of the back end's patterns looks into.
-Value* opaqueProduct(llvm::IRBuilder<>& builder, Value* a, Value* b) {
-  return callIntrinsic(builder, "ssmul", a->getType(), {a, b});
+void hideFromAllButSums(Instruction& in) {
+  for (llvm::Use* use : llvm::to_vector(llvm::make_pointer_range(in.uses()))) {
+    if (!isSum(*llvm::cast<Instruction>(use->getUser()))) hide(*use);
+  }
+}
+
+// A sum, as a multiple of each term and a constant.
+struct Terms {
+  static constexpr unsigned kMaxDepth = 6;
+  llvm::SmallMapVector<Value*, int64_t, 4> factors;
+  uint64_t constant = 0;
+
+  void add(Value* value, int64_t factor, unsigned depth = 0) {
+    Value* a = nullptr;
+    Value* b = nullptr;
+    const llvm::APInt* number = nullptr;
+    if (match(value, m_APInt(number))) {
+      constant += number->getZExtValue() * factor;
+    } else if (depth < kMaxDepth && match(value, m_Not(m_Value(a)))) {
+      add(a, -factor, depth + 1);
+      constant -= factor;
+    } else if (depth < kMaxDepth && match(value, m_BinOp(m_Value(a), m_Value(b))) &&
+               isSum(*llvm::cast<Instruction>(value))) {
+      add(a, factor, depth + 1);
+      add(b, llvm::isa<llvm::SubOperator>(value) ? -factor : factor, depth + 1);
+    } else {
+      factors[value] += factor;
+    }
+  }
+};
+
+// Such as `-x`, `~x + 1` and `x - (x + y)`.
+bool comesToNegation(Instruction& in) {
+  if (!isSum(in)) return match(&in, m_c_Mul(m_Value(), m_AllOnes()));
+  Terms terms;
+  terms.add(&in, 1);
+  return terms.constant << (64 - in.getType()->getScalarSizeInBits()) == 0 &&
+         llvm::all_of(llvm::make_second_range(terms.factors), [](int64_t factor) { return factor <= 0; });
 }
 
 // The back end folds a negation into its user as a source modifier, whose result has one bit more than the type. Only
 // users that wrap can bear that: a comparison, for one, would find -x below every unsigned number.
-Value* hideNegation(Instruction& in, llvm::IRBuilder<>& builder) {
-  Value* negated = nullptr;
-  if (!match(&in, m_Neg(m_Value(negated))) && !match(&in, m_c_Mul(m_Value(negated), m_AllOnes()))) return nullptr;
-  const auto wraps = [](const llvm::User* user) { return isSum(*llvm::cast<Instruction>(user)); };
-  if (!isWithinDword(in) || llvm::all_of(in.users(), wraps)) return nullptr;
-  return opaqueProduct(builder, negated, llvm::Constant::getAllOnesValue(in.getType()));
+void hideNegation(Instruction& in) {
+  if (isWithinDword(in) && comesToNegation(in)) hideFromAllButSums(in);
+}
+
+// A comparison of a widened product may become a test for overflow, which the back end has no instruction for.
+void hideWidenedProduct(Instruction& in) {
+  if (lanesOf(in.getType()) <= 1 && in.getOpcode() == Instruction::Mul &&
+      llvm::any_of(in.operand_values(), llvm::IsaPred<llvm::ZExtInst>) &&
+      llvm::none_of(in.operand_values(), llvm::IsaPred<llvm::Constant>))
+    hideFromAllButSums(in);
 }
 
 bool isChoice(Value* value) {
@@ -88,8 +128,11 @@ void hideSaturation(Instruction& in) {
   const bool isWide = in.getType()->isIntOrIntVectorTy(64);
   if (!isWide && in.getOpcode() == Instruction::Add && !llvm::isa<llvm::Constant>(a) && !llvm::isa<llvm::Constant>(b))
     return;
-  if (isWide ? isChoice(a) : mayChoose(a, b)) hide(in.getOperandUse(0));
-  if (isWide ? isChoice(b) : mayChoose(b, a)) hide(in.getOperandUse(1));
+  // The same value may stand in two forms here.
+  const auto is = [&](Value* value, const char* name) { return intrinsicOf(*withoutCasts(value)).starts_with(name); };
+  const bool subtracts = in.getOpcode() == Instruction::Sub;
+  if (isWide ? isChoice(a) : mayChoose(a, b) || (subtracts && is(a, "umax"))) hide(in.getOperandUse(0));
+  if (isWide ? isChoice(b) : mayChoose(b, a) || (subtracts && is(b, "umin"))) hide(in.getOperandUse(1));
   if (!isChosenAgainstLimit(in)) return;
   for (llvm::Use* use : llvm::to_vector(llvm::make_pointer_range(in.uses()))) {
     if (llvm::isa<llvm::SelectInst, llvm::CastInst>(use->getUser())) hide(*use);
@@ -216,7 +259,8 @@ void separateSaturation(Instruction& in) {
   const unsigned bits = type->getScalarSizeInBits();
   Value* one = builder.CreateTrunc(builder.CreateXor(hiddenZero(builder), 1), type->getScalarType());
   Value* lowest =
-      opaqueProduct(builder, one, builder.getInt(isSigned ? llvm::APInt::getSignMask(bits) : llvm::APInt(bits, 0)));
+      callIntrinsic(builder, "ssmul", one->getType(),
+                    {one, builder.getInt(isSigned ? llvm::APInt::getSignMask(bits) : llvm::APInt(bits, 0))});
   if (lanesOf(type) != 0) lowest = builder.CreateVectorSplat(lanesOf(type), lowest);
   in.setOperand(0, callIntrinsic(builder, isSigned ? "smax" : "umax", type, {operand, lowest}));
 }
@@ -262,10 +306,10 @@ Value* extremeOfOneValue(Instruction& in, llvm::IRBuilder<>& /*builder*/) {
 void avoidIntegerFaults(llvm::Function& function) {
   llvm::for_each(llvm::instructions(function), separateSaturation);
   for (Instruction& in : llvm::make_early_inc_range(llvm::instructions(function))) {
-    for (const auto hideFault : {hideSaturation, hideSignExtension, hideUnsignedChoice, hideNarrowOperands,
-                                 hideSubtractedProduct, hideByteRotation})
+    for (const auto hideFault : {hideNegation, hideWidenedProduct, hideSaturation, hideSignExtension,
+                                 hideUnsignedChoice, hideNarrowOperands, hideSubtractedProduct, hideByteRotation})
       hideFault(in);
-    replaceByFirst(in, {hideNegation, shiftAtFullWidth, extremeOfOneValue, extremeOfScalars});
+    replaceByFirst(in, {shiftAtFullWidth, extremeOfOneValue, extremeOfScalars});
   }
 }
 

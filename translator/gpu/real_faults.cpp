@@ -53,19 +53,14 @@ void hideRealPatterns(Instruction& in) {
     const bool isPattern =
         constant != nullptr && lanesOf(operand->getType()) > 1 && constant->getSplatValue() == nullptr;
     const bool isPart = intrinsicOf(in).starts_with("wrregion") && operand.getOperandNo() == 1;
-    if (constant != nullptr && !llvm::isa<llvm::PHINode>(in) && !isCoarse(*constant) &&
-        (isPattern || (isPart && mayFold(&in))))
-      hide(operand);
+    if (constant != nullptr && !isCoarse(*constant) && (isPattern || (isPart && mayFold(&in)))) hide(operand);
   }
 }
 
 // Where constants meet in a phi, the back end takes one zero for the other.
 void hideNegativeZero(Instruction& in) {
-  const auto* phi = llvm::dyn_cast<llvm::PHINode>(&in);
   for (llvm::Use& operand : in.operands()) {
-    if (!in.isBinaryOp() && match(operand.get(), m_NegZeroFP()) &&
-        (phi == nullptr || llvm::count(phi->blocks(), phi->getIncomingBlock(operand)) == 1))
-      hide(operand);
+    if (!in.isBinaryOp() && match(operand.get(), m_NegZeroFP())) hide(operand);
   }
 }
 

@@ -58,7 +58,8 @@ Layout layoutOf(const Instruction& access) {
     const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(access.getOperand(index + (writes ? 1 : 0)));
     return constant != nullptr ? constant->getZExtValue() : 0;
   };
-  return {{number(1), number(2), number(3)}, lanesOf((writes ? access.getOperand(1) : &access)->getType()),
+  return {{number(1), number(2), number(3)},
+          lanesOf((writes ? access.getOperand(1) : &access)->getType()),
           number(4) * 8 / access.getType()->getScalarSizeInBits()};
 }
 
@@ -112,6 +113,20 @@ void separateExtendedRegions(Instruction& in) {
   }
 }
 
+// From Xe-HPG on, the finalizer reads bytes as words where each has an address of its own and becomes a float.
+void separateIndexedBytes(Instruction& in) {
+  if (!llvm::isa<llvm::SIToFPInst, llvm::UIToFPInst>(in)) return;
+  bool isIndexed = false;
+  bool hasBytes = false;
+  for (const auto* source = llvm::dyn_cast<Instruction>(in.getOperand(0));
+       source != nullptr && (source->isCast() || intrinsicOf(*source).starts_with("rdregion"));
+       source = llvm::dyn_cast<Instruction>(source->getOperand(0))) {
+    isIndexed |= !source->isCast() && !llvm::isa<llvm::ConstantInt>(source->getOperand(4));
+    hasBytes |= source->getType()->isIntOrIntVectorTy(8);
+  }
+  if (isIndexed && hasBytes) hide(in.getOperandUse(0));
+}
+
 // On Xe2 the finalizer splits a strided move of 64-bit elements, and takes some of them from the wrong place.
 Value* stridedWriteInDwords(Instruction& in, llvm::IRBuilder<>& builder) {
   uint64_t rowStride = 0;
@@ -140,8 +155,8 @@ Value* stridedWriteInDwords(Instruction& in, llvm::IRBuilder<>& builder) {
 
 void avoidRegionFaults(llvm::Function& function) {
   for (Instruction& in : llvm::make_early_inc_range(llvm::instructions(function))) {
-    for (const auto hideFault :
-         {copySingleLanePayloads, spreadCondition, separateMerge, separateRegions, separateExtendedRegions})
+    for (const auto hideFault : {copySingleLanePayloads, spreadCondition, separateMerge, separateRegions,
+                                 separateExtendedRegions, separateIndexedBytes})
       hideFault(in);
     replaceByFirst(in, {stridedWriteInDwords});
   }
