@@ -25,6 +25,8 @@ uint32_t endOf(const std::optional<ir::Placement>& place, ir::Placement::Kind ki
 double cyclesOf(const devices::CostModel& model, const ir::Instruction& in) {
   if (in.isAccess()) {
     const ir::Type data = in.dataType();
+    if (in.op == ir::Op::ReadChannels || in.op == ir::Op::WriteChannels)
+      return model.scattered({data.scalar, 1, data.cols}, in.isStore()) + model.plainOperation(data);
     if (!ir::hasTrait(in.op, ir::kBlock)) return model.scattered(data, in.isStore());
     const auto* owords = std::get_if<ir::OwordAttrs>(&in.attrs);
     const bool isWindow = in.op == ir::Op::LoadWindow || in.op == ir::Op::StoreWindow;
@@ -48,6 +50,8 @@ double cyclesOf(const devices::CostModel& model, const ir::Instruction& in) {
   }
   if (in.op == ir::Op::Shuffle && in.pattern().size() > 1 && in.result()->type.cols > 1) {
     const int32_t stride = in.pattern()[1] - in.pattern()[0];
+    // An operand spans two registers at most.
+    if (stride == 4 && ir::bytesOf(in.result()->type.scalar) == 4) return 2 * model.plainOperation(in.result()->type);
     if (stride > 4 && std::has_single_bit<unsigned>(stride)) return 2 * model.plainOperation(in.result()->type);
     return stride > 0 && in.pattern()[0] >= 0 && !std::has_single_bit<unsigned>(stride) ? in.result()->type.count() : 0;
   }

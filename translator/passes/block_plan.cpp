@@ -276,9 +276,11 @@ bool BlockPlan::isCutShort(const Block& block) {
 bool BlockPlan::prefersFields(std::span<const Candidate> members) {
   const Instruction& first = *members[0].access;
   if (!context_.device.hasRegions || members.size() < 2) return false;
-  // A block under a mask would move one element a lane.
+  // A block under a mask would move one element a lane, unless a count stands for the mask. Of pairs it then takes no
+  // more messages than fields do.
   const bool isCounted = !isEdge_ && context_.kernel.plan.gang.rows == 1 && first.space() == Space::Global &&
-                         !context_.specialization.large && isCutShort(*first.parent);
+                         laneDistance(members[0].pattern) <= 8 && !context_.specialization.large &&
+                         isCutShort(*first.parent);
   const bool isMasked = shapes_.controlOf(*first.parent) != kUniform && !isCounted;
   if (isMasked && (isEdge_ || elementBytes(first) == 4) && first.space() != Space::Private) return true;
   if (!gathersFields(context_.device, first)) return false;
