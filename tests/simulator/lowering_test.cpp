@@ -243,6 +243,24 @@ TEST(Lowering, WordsOfAnUnalignedRowAreExtendedWhole) {
   for (int i = 0; i < 64; ++i) EXPECT_EQ(out[i], values[i + 1] >> 8 * (values[i] & 3) & 255) << i;
 }
 
+TEST(Lowering, BytesAndBitsAreReversed) {
+  const std::vector<uint32_t> out = transformed("uint", R"(
+      x = x >> 24 | (x >> 8 & 0xff00) | (x << 8 & 0xff0000) | x << 24;
+      y = in[0];
+      y = y >> 24 | (y >> 8 & 0xff00) | (y << 8 & 0xff0000) | y << 24;
+      y = (y >> 1 & 0x55555555) | (y & 0x55555555) << 1;
+      y = (y >> 2 & 0x33333333) | (y & 0x33333333) << 2;
+      out[i] = i & 1 ? x : (y >> 4 & 0x0f0f0f0f) | (y & 0x0f0f0f0f) << 4;)",
+                                                std::vector<uint32_t>(64, 0x01020408));
+  for (size_t i = 0; i < out.size(); ++i) EXPECT_EQ(out[i], i & 1 ? 0x08040201U : 0x10204080U) << i;
+}
+
+TEST(Lowering, ANegatedExtensionIsUnsignedInAMaximum) {
+  EXPECT_THAT(
+      transformed("uint", "out[i] = max(-(uint)(char)in[0], 1u) + (~x + 1 < y);", std::vector<uint32_t>(64, 82)),
+      testing::Each(-82U));
+}
+
 TEST(Lowering, BytesAreRotated) {
   std::vector<uint8_t> values(256);
   std::iota(values.begin(), values.end(), 0);

@@ -64,8 +64,10 @@ void hide(llvm::Use& use) {
   llvm::Type* element = builder.getIntNTy(type->getScalarSizeInBits());
   Value* zero = builder.CreateSExtOrTrunc(hiddenZero(builder), element);
   if (lanesOf(type) != 0) zero = builder.CreateVectorSplat(lanesOf(type), zero);
-  Value* hidden =
-      builder.CreateBitCast(builder.CreateXor(builder.CreateBitCast(use.get(), zero->getType()), zero), type);
+  // Neither cancels where it stands twice, and neither can be regrouped with its user.
+  const auto neutral = user->getOpcode() == Instruction::Or ? Instruction::Add : Instruction::Or;
+  Value* hidden = builder.CreateBitCast(
+      builder.CreateBinOp(neutral, builder.CreateBitCast(use.get(), zero->getType()), zero), type);
   if (phi != nullptr) return phi->setIncomingValueForBlock(phi->getIncomingBlock(use), hidden);
   use = hidden;
 }

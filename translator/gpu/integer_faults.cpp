@@ -6,6 +6,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Support/KnownBits.h>
+#include <llvm/Transforms/Utils/Local.h>
 
 #include "translator/gpu/fault_kinds.h"
 #include "translator/gpu/genx_intrinsics.h"
@@ -26,6 +27,17 @@ Value* withoutCasts(Value* value) {
   while (llvm::isa<llvm::TruncInst, llvm::ZExtInst, llvm::SExtInst>(value))
     value = llvm::cast<Instruction>(value)->getOperand(0);
   return value;
+}
+
+// The form that the back end gives a product or sum of bits before it looks for patterns.
+Value* asOperationOnBits(Instruction& in, llvm::IRBuilder<>& builder) {
+  Value* a = nullptr;
+  Value* b = nullptr;
+  const llvm::APInt* factor = nullptr;
+  if (match(&in, m_c_Mul(m_Value(a), m_Power2(factor)))) return builder.CreateShl(a, factor->logBase2());
+  const bool isDisjoint =
+      match(&in, m_Add(m_Value(a), m_Value(b))) && llvm::haveNoCommonBitsSet(a, b, in.getDataLayout());
+  return isDisjoint ? builder.CreateOr(a, b) : nullptr;
 }
 
 void hideFromAllButSums(Instruction& in) {
@@ -233,15 +245,14 @@ void hideSubtractedProduct(Instruction& in) {
     hide(in.getOperandUse(1));
 }
 
-// Whether a sum or difference of extensions and small constants neither wraps nor is turned into an `or`.
+// Whether a sum or difference of extensions and small constants cannot wrap.
 bool isExactSum(const Value* value) {
   const auto* sum = llvm::dyn_cast<Instruction>(value);
   const auto isSmall = [](const Value* term) {
     return llvm::isa<llvm::ZExtInst, llvm::SExtInst>(term) ||
            match(term, m_CheckedInt([](const llvm::APInt& number) { return number.isSignedIntN(8); }));
   };
-  return sum != nullptr && isSum(*sum) && llvm::all_of(sum->operand_values(), isSmall) &&
-         !llvm::haveNoCommonBitsSet(sum->getOperand(0), sum->getOperand(1), sum->getDataLayout());
+  return sum != nullptr && isSum(*sum) && llvm::all_of(sum->operand_values(), isSmall);
 }
 
 // A saturation becomes a modifier of whatever computes its operand. That then no longer wraps, and logic takes none.
@@ -277,13 +288,20 @@ void hideByteRotation(Instruction& in) {
     Value* lowered = nullptr;
     Value* distance = nullptr;
     const llvm::APInt* number = nullptr;
-    if (match(plain(in.getOperand(side)),
-              m_CombineOr(m_Shl(m_Value(raised), m_Value()), m_Mul(m_Value(raised), m_Power2()))) &&
+    if (match(plain(in.getOperand(side)), m_Shl(m_Value(raised), m_Value())) &&
         match(plain(in.getOperand(1 - side)), m_Shr(m_Value(lowered), m_Value(distance))) &&
         plain(raised) == plain(lowered) && (!match(distance, m_APInt(number)) || number->ult(8)) &&
         llvm::computeKnownBits(lowered, in.getDataLayout()).countMaxActiveBits() <= 8)
       return hide(in.getOperandUse(side));
   }
+}
+
+// It also makes a reversal of bytes or bits of the shifts that come to one, which Debian 12's has no instruction for.
+void hideReversal(Instruction& in) {
+  llvm::SmallVector<Instruction*> reversal;
+  if (in.getOpcode() != Instruction::Or || !llvm::recognizeBSwapOrBitReverseIdiom(&in, true, true, reversal)) return;
+  for (Instruction* each : llvm::reverse(reversal)) each->eraseFromParent();
+  for (llvm::Use& operand : in.operands()) hide(operand);
 }
 
 // Where the back end needs a few bits of a vector's only element, it casts the vector to elements that small and
@@ -304,10 +322,13 @@ Value* extremeOfOneValue(Instruction& in, llvm::IRBuilder<>& /*builder*/) {
 }  // namespace
 
 void avoidIntegerFaults(llvm::Function& function) {
+  for (Instruction& in : llvm::make_early_inc_range(llvm::instructions(function)))
+    replaceByFirst(in, {asOperationOnBits});
   llvm::for_each(llvm::instructions(function), separateSaturation);
   for (Instruction& in : llvm::make_early_inc_range(llvm::instructions(function))) {
-    for (const auto hideFault : {hideNegation, hideWidenedProduct, hideSaturation, hideSignExtension,
-                                 hideUnsignedChoice, hideNarrowOperands, hideSubtractedProduct, hideByteRotation})
+    for (const auto hideFault :
+         {hideNegation, hideWidenedProduct, hideSaturation, hideSignExtension, hideUnsignedChoice, hideNarrowOperands,
+          hideSubtractedProduct, hideByteRotation, hideReversal})
       hideFault(in);
     replaceByFirst(in, {shiftAtFullWidth, extremeOfOneValue, extremeOfScalars});
   }

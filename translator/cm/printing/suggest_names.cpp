@@ -82,7 +82,8 @@ void addIngredients(std::vector<std::string>& names, const Value* value, const s
 }
 
 std::vector<std::string> namesOfCondition(const Value* value, const Purpose& purpose) {
-  if (value->block != nullptr && value->block->owner != nullptr) return {"running", "stillRunning", "looping", "innermost"};
+  if (value->block != nullptr && value->block->owner != nullptr)
+    return {"running", "stillRunning", "looping", "innermost"};
   std::vector<std::string> names;
   if (value->hasTrait(ir::kCompare)) {
     const std::string a = nameThrough(value->operand(0));
@@ -192,7 +193,9 @@ std::vector<std::string> namesFor(const LoweredKernel& kernel, const Variables& 
     addIngredients(names, value, role);
     const std::string next =
         purpose.access->isStore() ? "" : purposeOf(kernel, variables, purpose.access->result()).name;
-    if (!next.empty()) names.push_back(names[0] + "For" + capitalized(next));
+    // Those for the elements of an array make an array too.
+    const bool isElement = !next.empty() && std::isdigit(static_cast<unsigned char>(next.back())) != 0;
+    if (!next.empty()) names.insert(isElement ? names.begin() + 1 : names.end(), names[0] + "For" + capitalized(next));
     return names;
   }
   if (purpose.access != nullptr && purpose.position == ir::kValueOperand && purpose.isDirect)
