@@ -255,6 +255,32 @@ TEST(Lowering, BytesAndBitsAreReversed) {
   for (size_t i = 0; i < out.size(); ++i) EXPECT_EQ(out[i], i & 1 ? 0x08040201U : 0x10204080U) << i;
 }
 
+TEST(Lowering, TheBytesOfAWordAreSwapped) {
+  EXPECT_THAT(transformed("ushort", "out[i] = i & 1 ? (T)(x << 8 | x >> 8) : rotate(in[0], (T)8);",
+                          std::vector<uint16_t>(64, 0x81f2)),
+              testing::Each(0xf281));
+}
+
+TEST(Lowering, IdiomsNeedNoInstructionOfTheirOwn) {
+  const std::vector<uint32_t> values(64, 0x81020304);
+  const std::pair<const char*, uint32_t> idioms[] = {
+      {"out[i] = bitselect(rotate(x, 24u), rotate(x, 8u), 0x00ff00ffu);", 0x04030281},
+      {"y = 0; for (int n = 0; n < 10; ++n, x >>= 1) y = y << 1 | (x & 1); out[i] = y;", 0x83},
+      {"out[i] = as_uint((int)x < 0 ? -2.0f + as_float(y & 0) : 2.0f);", 0xc0000000},
+      {"out[i] = clamp((short)(x >> 16) + (short)(y >> 16), -32768, 32767);", 0xffff8000},
+      {"out[i] = (mul_hi(in[0], in[1]) != 0) + (~0u / in[0] < in[1]);", 2}};
+  for (const auto& [statements, expected] : idioms)
+    EXPECT_THAT(transformed("uint", statements, values), testing::Each(expected)) << statements;
+}
+
+TEST(Lowering, BytesOfATableBecomeFloats) {
+  std::vector<float> values(64);
+  std::iota(values.begin(), values.end(), 0);
+  const std::vector<float> out =
+      transformed("float", "const uchar t[] = {9, 200, 7, 31, 64, 5, 255, 1}; out[i] = t[(int)x & 7];", values);
+  for (size_t i = 0; i < out.size(); ++i) EXPECT_EQ(out[i], (std::array{9, 200, 7, 31, 64, 5, 255, 1}[i % 8])) << i;
+}
+
 TEST(Lowering, ANegatedExtensionIsUnsignedInAMaximum) {
   EXPECT_THAT(
       transformed("uint", "out[i] = max(-(uint)(char)in[0], 1u) + (~x + 1 < y);", std::vector<uint32_t>(64, 82)),

@@ -62,12 +62,11 @@ void hide(llvm::Use& use) {
   llvm::IRBuilder<> builder(phi != nullptr ? phi->getIncomingBlock(use)->getTerminator() : user);
   llvm::Type* type = use->getType();
   llvm::Type* element = builder.getIntNTy(type->getScalarSizeInBits());
-  Value* zero = builder.CreateSExtOrTrunc(hiddenZero(builder), element);
+  Value* zero = builder.CreateZExtOrTrunc(hiddenZero(builder), element);
   if (lanesOf(type) != 0) zero = builder.CreateVectorSplat(lanesOf(type), zero);
-  // Neither cancels where it stands twice, and neither can be regrouped with its user.
-  const auto neutral = user->getOpcode() == Instruction::Or ? Instruction::Add : Instruction::Or;
-  Value* hidden = builder.CreateBitCast(
-      builder.CreateBinOp(neutral, builder.CreateBitCast(use.get(), zero->getType()), zero), type);
+  // Unlike an operator, an intrinsic is not regrouped with its neighbours, and does not cancel where it stands twice.
+  Value* bits = builder.CreateBitCast(use.get(), zero->getType());
+  Value* hidden = builder.CreateBitCast(callIntrinsic(builder, "uushl", bits->getType(), {bits, zero}), type);
   if (phi != nullptr) return phi->setIncomingValueForBlock(phi->getIncomingBlock(use), hidden);
   use = hidden;
 }
@@ -90,6 +89,7 @@ void avoidBackEndFaults(llvm::Module& module, const GpuTarget& target) {
     if (target.hasCmDevice()) continue;
     for (Instruction& in : llvm::make_early_inc_range(llvm::instructions(function))) replaceByFirst(in, {anyAsNotAll});
   }
+  avoidIdiomFaults(module);
 }
 
 }  // namespace cl2cm::toolchain

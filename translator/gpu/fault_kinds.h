@@ -7,6 +7,7 @@
 
 namespace cl2cm::toolchain {
 
+void avoidIdiomFaults(llvm::Module& module);
 void avoidIntegerFaults(llvm::Function& function);
 void avoidRealFaults(llvm::Function& function);
 void avoidRegionFaults(llvm::Function& function);

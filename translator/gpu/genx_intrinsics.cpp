@@ -1,8 +1,10 @@
 #include "translator/gpu/genx_intrinsics.h"
 
+#include <llvm-c/Transforms/PassBuilder.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/Error.h>
 
 #include <algorithm>
 #include <string>
@@ -131,6 +133,12 @@ llvm::Value* readRegion(llvm::IRBuilder<>& builder, llvm::Value* whole, Type* re
 }
 
 // No thread space has 2^31 groups in a row.
+void runPasses(llvm::Module& module, const char* pipeline) {
+  LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+  llvm::cantFail(llvm::unwrap(LLVMRunPasses(llvm::wrap(&module), pipeline, nullptr, options)));
+  LLVMDisposePassBuilderOptions(options);
+}
+
 llvm::Value* hiddenZero(llvm::IRBuilder<>& builder) {
   llvm::Value* sign = builder.CreateLShr(callIntrinsic(builder, "group.id.x", builder.getInt32Ty(), {}), 31);
   // The product keeps its upper bits unknown too.

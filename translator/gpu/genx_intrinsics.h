@@ -33,6 +33,9 @@ llvm::Value* writeRegion(llvm::IRBuilder<>& builder, llvm::Value* whole, llvm::V
 // The upper half of the product of 32-bit integers.
 llvm::Value* multiplyHigh(llvm::IRBuilder<>& builder, llvm::Value* a, llvm::Value* b, bool isSigned);
 
+// `pipeline` is in the syntax of `opt -passes`.
+void runPasses(llvm::Module& module, const char* pipeline);
+
 // A zero that the back end cannot know to be one.
 llvm::Value* hiddenZero(llvm::IRBuilder<>& builder);
 

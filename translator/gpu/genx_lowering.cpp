@@ -1,6 +1,5 @@
 #include "translator/gpu/genx_lowering.h"
 
-#include <llvm-c/Transforms/PassBuilder.h>
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/Utils/Local.h>
 #include <llvm/IR/CFG.h>
@@ -42,12 +41,6 @@ StringRef nameAfter(StringRef prefix, const llvm::Function& function) {
   StringRef name = function.getName();
   size_t length = 0;
   return name.consume_front(prefix) && !name.consumeInteger(10, length) ? name.take_front(length) : "";
-}
-
-void runPasses(llvm::Module& module, const char* pipeline) {
-  LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-  llvm::cantFail(llvm::unwrap(LLVMRunPasses(llvm::wrap(&module), pipeline, nullptr, options)));
-  LLVMDisposePassBuilderOptions(options);
 }
 
 // LLVM keeps `a && b` a select in case b is poison, and the back end then spends an instruction on each. SPIR-V carries

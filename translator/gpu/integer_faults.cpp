@@ -6,7 +6,6 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Support/KnownBits.h>
-#include <llvm/Transforms/Utils/Local.h>
 
 #include "translator/gpu/fault_kinds.h"
 #include "translator/gpu/genx_intrinsics.h"
@@ -38,12 +37,6 @@ Value* asOperationOnBits(Instruction& in, llvm::IRBuilder<>& builder) {
   const bool isDisjoint =
       match(&in, m_Add(m_Value(a), m_Value(b))) && llvm::haveNoCommonBitsSet(a, b, in.getDataLayout());
   return isDisjoint ? builder.CreateOr(a, b) : nullptr;
-}
-
-void hideFromAllButSums(Instruction& in) {
-  for (llvm::Use* use : llvm::to_vector(llvm::make_pointer_range(in.uses()))) {
-    if (!isSum(*llvm::cast<Instruction>(use->getUser()))) hide(*use);
-  }
 }
 
 // A sum, as a multiple of each term and a constant.
@@ -83,15 +76,19 @@ bool comesToNegation(Instruction& in) {
 // The back end folds a negation into its user as a source modifier, whose result has one bit more than the type. Only
 // users that wrap can bear that: a comparison, for one, would find -x below every unsigned number.
 void hideNegation(Instruction& in) {
-  if (isWithinDword(in) && comesToNegation(in)) hideFromAllButSums(in);
+  if (!isWithinDword(in) || !comesToNegation(in)) return;
+  for (llvm::Use* use : llvm::to_vector(llvm::make_pointer_range(in.uses()))) {
+    if (!isSum(*llvm::cast<Instruction>(use->getUser()))) hide(*use);
+  }
 }
 
-// A comparison of a widened product may become a test for overflow, which the back end has no instruction for.
-void hideWidenedProduct(Instruction& in) {
-  if (lanesOf(in.getType()) <= 1 && in.getOpcode() == Instruction::Mul &&
-      llvm::any_of(in.operand_values(), llvm::IsaPred<llvm::ZExtInst>) &&
-      llvm::none_of(in.operand_values(), llvm::IsaPred<llvm::Constant>))
-    hideFromAllButSums(in);
+// The combiner of the back end finds more tests for overflow than ours does, and it has no instruction for them.
+void hideOverflowTest(Instruction& in) {
+  if (lanesOf(in.getType()) > 1) return;
+  const bool widens =
+      in.getOpcode() == Instruction::Mul && llvm::all_of(in.operand_values(), llvm::IsaPred<llvm::ZExtInst>);
+  if (!widens && !match(&in, m_UDiv(m_AllOnes(), m_Value()))) return;
+  for (llvm::Use* use : llvm::to_vector(llvm::make_pointer_range(in.uses()))) hide(*use);
 }
 
 bool isChoice(Value* value) {
@@ -221,17 +218,16 @@ Value* shiftAtFullWidth(Instruction& in, llvm::IRBuilder<>& builder) {
   return callIntrinsic(builder, "uushl", in.getType(), {in.getOperand(0), in.getOperand(1)});
 }
 
-// A division takes its signedness from an extension of either operand, and one of -1 may become a test for overflow,
-// which has no instruction. The high half of a product takes a small negative constant for a signed word, where it
-// needs the low word unsigned.
+// A division takes its signedness from an extension of either operand. The high half of a product takes a small
+// negative constant for a signed word, where it needs the low word unsigned.
 void hideNarrowOperands(Instruction& in) {
   const bool multiplies = intrinsicOf(in).starts_with("smulh") || intrinsicOf(in).starts_with("umulh");
-  if (!multiplies && !in.isIntDivRem()) return;
+  if (!multiplies && (!in.isIntDivRem() || match(&in, m_UDiv(m_Value(), m_Power2())))) return;
   const auto isNegativeWord = [](const llvm::APInt& number) { return number.isNegative() && number.isSignedIntN(16); };
   for (const unsigned index : {0U, 1U}) {
     Value* operand = in.getOperand(index);
     const llvm::APInt* number = nullptr;
-    if (multiplies ? match(operand, m_CheckedInt(isNegativeWord)) : index == 0 || !match(operand, m_APInt(number)))
+    if (multiplies ? match(operand, m_CheckedInt(isNegativeWord)) : !match(operand, m_APInt(number)))
       hide(in.getOperandUse(index));
   }
 }
@@ -276,7 +272,7 @@ void separateSaturation(Instruction& in) {
   in.setOperand(0, callIntrinsic(builder, isSigned ? "smax" : "umax", type, {operand, lowest}));
 }
 
-// The back end makes a rotation of two shifts of one byte, and has no instruction for it.
+// The back end makes a rotation of two shifts of one byte, or of a word by 8, and has no instruction for it.
 void hideByteRotation(Instruction& in) {
   if (!llvm::is_contained({Instruction::Or, Instruction::Xor, Instruction::Add}, in.getOpcode())) return;
   const auto plain = [](Value* value) {
@@ -288,20 +284,16 @@ void hideByteRotation(Instruction& in) {
     Value* lowered = nullptr;
     Value* distance = nullptr;
     const llvm::APInt* number = nullptr;
-    if (match(plain(in.getOperand(side)), m_Shl(m_Value(raised), m_Value())) &&
-        match(plain(in.getOperand(1 - side)), m_Shr(m_Value(lowered), m_Value(distance))) &&
-        plain(raised) == plain(lowered) && (!match(distance, m_APInt(number)) || number->ult(8)) &&
-        llvm::computeKnownBits(lowered, in.getDataLayout()).countMaxActiveBits() <= 8)
+    Value* opposite = nullptr;
+    if (!match(plain(in.getOperand(side)), m_Shl(m_Value(raised), m_Value(opposite))) ||
+        !match(plain(in.getOperand(1 - side)), m_Shr(m_Value(lowered), m_Value(distance))) ||
+        plain(raised) != plain(lowered))
+      continue;
+    const bool isByte = (!match(distance, m_APInt(number)) || number->ult(8)) &&
+                        llvm::computeKnownBits(lowered, in.getDataLayout()).countMaxActiveBits() <= 8;
+    if (isByte || (match(distance, m_SpecificInt(8)) && match(opposite, m_SpecificInt(8))))
       return hide(in.getOperandUse(side));
   }
-}
-
-// It also makes a reversal of bytes or bits of the shifts that come to one, which Debian 12's has no instruction for.
-void hideReversal(Instruction& in) {
-  llvm::SmallVector<Instruction*> reversal;
-  if (in.getOpcode() != Instruction::Or || !llvm::recognizeBSwapOrBitReverseIdiom(&in, true, true, reversal)) return;
-  for (Instruction* each : llvm::reverse(reversal)) each->eraseFromParent();
-  for (llvm::Use& operand : in.operands()) hide(operand);
 }
 
 // Where the back end needs a few bits of a vector's only element, it casts the vector to elements that small and
@@ -326,9 +318,8 @@ void avoidIntegerFaults(llvm::Function& function) {
     replaceByFirst(in, {asOperationOnBits});
   llvm::for_each(llvm::instructions(function), separateSaturation);
   for (Instruction& in : llvm::make_early_inc_range(llvm::instructions(function))) {
-    for (const auto hideFault :
-         {hideNegation, hideWidenedProduct, hideSaturation, hideSignExtension, hideUnsignedChoice, hideNarrowOperands,
-          hideSubtractedProduct, hideByteRotation, hideReversal})
+    for (const auto hideFault : {hideNegation, hideOverflowTest, hideSaturation, hideSignExtension, hideUnsignedChoice,
+                                 hideNarrowOperands, hideSubtractedProduct, hideByteRotation})
       hideFault(in);
     replaceByFirst(in, {shiftAtFullWidth, extremeOfOneValue, extremeOfScalars});
   }
