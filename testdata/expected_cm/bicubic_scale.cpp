@@ -57,37 +57,38 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void bicubic_scale(
   vector<int, 16> left = cm_rndd<float>(srcX);
   vector<int, 4> top = cm_rndd<float>(srcY);
   vector<int, 4> srcOffsets = cm_min<int>(cm_max<int>(top - 1, 0), (int)(srcHeight - 1u)) * srcWidth;
-  vector<int, 16> leftOffsets = cm_min<int>(cm_max<int>(left - 1, 0), (int)(srcWidth - 1u));
+  matrix<int, 4, 16> srcOffsetsForTaps;
+  srcOffsetsForTaps.row(0) = cm_min<int>(cm_max<int>(left - 1, 0), (int)(srcWidth - 1u));
   matrix<float, 4, 16> taps_0 =
-      gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + leftOffsets.replicate<4>());
-  vector<int, 16> srcOffsetsForTaps_1 = cm_min<int>(cm_max<int>(left, 0), (int)(srcWidth - 1u));
+      gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps.row(0).replicate<4>());
+  srcOffsetsForTaps.row(1) = cm_min<int>(cm_max<int>(left, 0), (int)(srcWidth - 1u));
   matrix<float, 4, 16> taps_1 =
-      gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps_1.replicate<4>());
-  vector<int, 16> srcOffsetsForTaps_2 = cm_min<int>(cm_max<int>(left + 1, 0), (int)(srcWidth - 1u));
+      gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps.row(1).replicate<4>());
+  srcOffsetsForTaps.row(2) = cm_min<int>(cm_max<int>(left + 1, 0), (int)(srcWidth - 1u));
   matrix<float, 4, 16> taps_2 =
-      gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps_2.replicate<4>());
-  vector<int, 16> srcOffsetsForTaps_3 = cm_min<int>(cm_max<int>(left + 2, 0), (int)(srcWidth - 1u));
+      gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps.row(2).replicate<4>());
+  srcOffsetsForTaps.row(3) = cm_min<int>(cm_max<int>(left + 2, 0), (int)(srcWidth - 1u));
   matrix<float, 4, 16> taps_3 =
-      gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps_3.replicate<4>());
+      gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps.row(3).replicate<4>());
   vector<float, 16> difference = srcX - left;
   matrix<float, 4, 16> rows_0 = cubic(taps_0, taps_1, taps_2, taps_3, difference);
   srcOffsets = cm_min<int>(cm_max<int>(top, 0), (int)(srcHeight - 1u)) * srcWidth;
-  taps_0 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + leftOffsets.replicate<4>());
-  taps_1 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps_1.replicate<4>());
-  taps_2 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps_2.replicate<4>());
-  taps_3 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps_3.replicate<4>());
+  taps_0 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps.row(0).replicate<4>());
+  taps_1 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps.row(1).replicate<4>());
+  taps_2 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps.row(2).replicate<4>());
+  taps_3 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps.row(3).replicate<4>());
   matrix<float, 4, 16> rows_1 = cubic(taps_0, taps_1, taps_2, taps_3, difference);
   srcOffsets = cm_min<int>(cm_max<int>(top + 1, 0), (int)(srcHeight - 1u)) * srcWidth;
-  taps_0 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + leftOffsets.replicate<4>());
-  taps_1 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps_1.replicate<4>());
-  taps_2 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps_2.replicate<4>());
-  taps_3 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps_3.replicate<4>());
+  taps_0 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps.row(0).replicate<4>());
+  taps_1 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps.row(1).replicate<4>());
+  taps_2 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps.row(2).replicate<4>());
+  taps_3 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps.row(3).replicate<4>());
   matrix<float, 4, 16> rows_2 = cubic(taps_0, taps_1, taps_2, taps_3, difference);
   srcOffsets = cm_min<int>(cm_max<int>(top + 2, 0), (int)(srcHeight - 1u)) * srcWidth;
-  taps_0 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + leftOffsets.replicate<4>());
-  taps_1 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps_1.replicate<4>());
-  taps_2 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps_2.replicate<4>());
-  taps_3 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps_3.replicate<4>());
+  taps_0 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps.row(0).replicate<4>());
+  taps_1 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps.row(1).replicate<4>());
+  taps_2 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps.row(2).replicate<4>());
+  taps_3 = gather<uchar, 64>(src, srcOffsets.replicate<4, 1, 16, 0>(0) + srcOffsetsForTaps.row(3).replicate<4>());
   matrix<float, 4, 16> rows_3 = cubic(taps_0, taps_1, taps_2, taps_3, difference);
   writeWindow<uchar, 4, 16>(cm_max<int>(cm_min<int>(globalSizeX, dstWidth), 0) - x,
                             cm_max<int>(cm_min<int>(globalSizeY, dstHeight), 0) - y, dst, dst2d, dstRows, dstWidth, x,

@@ -16,9 +16,10 @@
 extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void nbody(
     SurfaceIndex bodies [[type("buffer_t")]], SurfaceIndex accelerations [[type("buffer_t")]], int count,
     float softening, int globalSizeX) {
-  int i = cm_group_id(0) * 32;
   vector<int, 32> lanes(kLanes);
-  matrix<float, 4, 32> bodiesFields = gatherFields<float, 4, 32>(bodies, i * 16u + lanes * 16);
+  vector<int, 32> i = cm_group_id(0) * 32 + lanes;
+  vector<int, 32> bodiesOffsets = i * 16;
+  matrix<float, 3, 32> bodiesFields = gatherFields<float, 3, 32>(bodies, bodiesOffsets);
   vector<float, 32> position_x = bodiesFields.row(0);
   vector<float, 32> position_y = bodiesFields.row(1);
   vector<float, 32> position_z = bodiesFields.row(2);
@@ -71,10 +72,10 @@ extern "C" _GENX_MAIN_ _GENX_FLOAT_CONTROL_(CM_DENORM_ALLOW) void nbody(
     acceleration_y += towards_y * product;
     acceleration_z += towards_z * product;
   }
-  vector<float, 128> accelerationsBlock;
-  accelerationsBlock.select<32, 4>(0) = acceleration_x;
-  accelerationsBlock.select<32, 4>(1) = acceleration_y;
-  accelerationsBlock.select<32, 4>(2) = acceleration_z;
-  accelerationsBlock.select<32, 4>(3) = 0.0f;
-  writeFirst<float, 32, 4>(globalSizeX - i, accelerations, i * 16u, accelerationsBlock);
+  matrix<float, 4, 32> accelerationsFields;
+  accelerationsFields.row(0) = acceleration_x;
+  accelerationsFields.row(1) = acceleration_y;
+  accelerationsFields.row(2) = acceleration_z;
+  accelerationsFields.row(3) = 0.0f;
+  scatterFields<float, 4, 32>(i < globalSizeX, accelerations, bodiesOffsets, accelerationsFields);
 }
