@@ -22,7 +22,7 @@ TEST_F(SlowKernels, CompileNamesTheLinesThatGatherDivergeOrSpill) {
   const std::string scattered = compiled("scattered");
   EXPECT_THAT(scattered, HasSubstr("kernel scattered\n  plan: "));
   EXPECT_THAT(scattered, ContainsRegex("slow.cl:4: int x = out[^\n]*\n    a gather[^\n]*\n      to improve: "));
-  EXPECT_THAT(scattered, ContainsRegex("slow.cl:5: while [^\n]*\n    work-items leave the loop"));
+  EXPECT_THAT(scattered, ContainsRegex("slow.cl:5: while [^\n]*\n(    [^\n]*\n)*    work-items leave the loop"));
   EXPECT_THAT(compiled("clamped"), HasSubstr("no line gathers, diverges or spills"));
   EXPECT_THAT(compiled("crowded"), ContainsRegex("slow.cl:[0-9]+: [^\n]*\n    spills: "));
 }

@@ -63,10 +63,13 @@ void hide(llvm::Use& use) {
   llvm::Type* type = use->getType();
   llvm::Type* element = builder.getIntNTy(type->getScalarSizeInBits());
   Value* zero = builder.CreateZExtOrTrunc(hiddenZero(builder), element);
+  const bool isWide = element->isIntegerTy(64);
+  if (isWide) zero = builder.CreateOr(zero, builder.CreateShl(zero, 32));
   if (lanesOf(type) != 0) zero = builder.CreateVectorSplat(lanesOf(type), zero);
-  // Unlike an operator, an intrinsic is not regrouped with its neighbours, and does not cancel where it stands twice.
   Value* bits = builder.CreateBitCast(use.get(), zero->getType());
-  Value* hidden = builder.CreateBitCast(callIntrinsic(builder, "uushl", bits->getType(), {bits, zero}), type);
+  // Unlike an operator, an intrinsic is not regrouped with its neighbours. But no shift of 64 bits is emulated for it.
+  bits = isWide ? builder.CreateOr(bits, zero) : callIntrinsic(builder, "uushl", bits->getType(), {bits, zero});
+  Value* hidden = builder.CreateBitCast(bits, type);
   if (phi != nullptr) return phi->setIncomingValueForBlock(phi->getIncomingBlock(use), hidden);
   use = hidden;
 }

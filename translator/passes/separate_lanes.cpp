@@ -109,7 +109,7 @@ class LaneSeparator : public Rewriter {
     const std::optional<analysis::Limit> limit = (*exit)->op == Op::BreakIf ? analysis::limitOf(**exit) : std::nullopt;
     if (!limit || !limit->isUpper || limit->staysAtBound || limit->counter.constantStep() != 1 ||
         limit->position != limit->counter.param || !treatments_.contains(limit->position) ||
-        stridesOf(limit->counter.start) || uniformDifference(*(*exit)->operands[0]->def))
+        stridesOf(limit->counter.start) || (limit->isSigned && uniformDifference(*(*exit)->operands[0]->def)))
       return nullptr;
     return isUniform(before.polynomial(limit->bound).plus(before.polynomial(limit->counter.start), -1)) ? exit->get()
                                                                                                         : nullptr;
