@@ -61,15 +61,14 @@ void hide(llvm::Use& use) {
   auto* phi = llvm::dyn_cast<llvm::PHINode>(user);
   llvm::IRBuilder<> builder(phi != nullptr ? phi->getIncomingBlock(use)->getTerminator() : user);
   llvm::Type* type = use->getType();
-  llvm::Type* element = builder.getIntNTy(type->getScalarSizeInBits());
-  Value* zero = builder.CreateZExtOrTrunc(hiddenZero(builder), element);
-  const bool isWide = element->isIntegerTy(64);
-  if (isWide) zero = builder.CreateOr(zero, builder.CreateShl(zero, 32));
-  if (lanesOf(type) != 0) zero = builder.CreateVectorSplat(lanesOf(type), zero);
+  // No shift of 64 bits is emulated for the intrinsic.
+  const unsigned width = std::min(type->getScalarSizeInBits(), 32U);
+  const unsigned count = type->getPrimitiveSizeInBits() / width;
+  Value* zero = builder.CreateZExtOrTrunc(hiddenZero(builder), builder.getIntNTy(width));
+  if (type->isVectorTy() || count > 1) zero = builder.CreateVectorSplat(count, zero);
+  // Unlike an operator, an intrinsic is not regrouped with its neighbours, and does not cancel where it stands twice.
   Value* bits = builder.CreateBitCast(use.get(), zero->getType());
-  // Unlike an operator, an intrinsic is not regrouped with its neighbours. But no shift of 64 bits is emulated for it.
-  bits = isWide ? builder.CreateOr(bits, zero) : callIntrinsic(builder, "uushl", bits->getType(), {bits, zero});
-  Value* hidden = builder.CreateBitCast(bits, type);
+  Value* hidden = builder.CreateBitCast(callIntrinsic(builder, "uushl", bits->getType(), {bits, zero}), type);
   if (phi != nullptr) return phi->setIncomingValueForBlock(phi->getIncomingBlock(use), hidden);
   use = hidden;
 }
