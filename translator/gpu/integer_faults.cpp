@@ -149,18 +149,18 @@ void hideSaturation(Instruction& in) {
 }
 
 // Whether a sign extension is all that may be left of a computation, once other terms have cancelled or proved neutral.
-bool mayComeDownToExtension(const Instruction& computation) {
+bool mayComeDownToExtension(const Instruction& computation, unsigned usedBits) {
   constexpr size_t kMostTerms = 64;
   llvm::SetVector<const Value*> terms;
   terms.insert(&computation);
   for (size_t i = 0; i < std::min(terms.size(), kMostTerms); ++i) {
     const auto* term = llvm::dyn_cast<Instruction>(terms[i]);
-    if (term == nullptr || term->getType()->getScalarSizeInBits() < computation.getType()->getScalarSizeInBits())
-      continue;
-    if (llvm::isa<llvm::SExtInst>(term)) return true;
+    if (term == nullptr || term->getType()->getScalarSizeInBits() < usedBits) continue;
+    if (llvm::isa<llvm::SExtInst>(term) && term->getOperand(0)->getType()->getScalarSizeInBits() < usedBits)
+      return true;
     if (term->isBinaryOp() ||
-        llvm::isa<llvm::PHINode, llvm::SelectInst, llvm::TruncInst, llvm::ZExtInst, llvm::ShuffleVectorInst,
-                  llvm::InsertElementInst>(term) ||
+        llvm::isa<llvm::PHINode, llvm::SelectInst, llvm::TruncInst, llvm::ZExtInst, llvm::SExtInst,
+                  llvm::ShuffleVectorInst, llvm::InsertElementInst>(term) ||
         isRegionAccess(*term))
       terms.insert_range(term->operand_values());
   }
@@ -168,13 +168,14 @@ bool mayComeDownToExtension(const Instruction& computation) {
 }
 
 // Whether the back end may come to hold a value in a narrower signed type: an extension, or a negative constant.
-bool mayBeSignExtended(const Value* value, unsigned depth = 0) {
+bool mayBeSignExtended(const Value* value, unsigned depth = 0, unsigned usedBits = 64) {
   constexpr unsigned kMaxDepth = 4;
+  usedBits = std::min(usedBits, value->getType()->getScalarSizeInBits());
   if (llvm::isa<llvm::SExtInst>(value) || (depth > 0 && match(value, m_Negative()))) return true;
   const auto* in = llvm::dyn_cast<Instruction>(value);
   if (in != nullptr && depth < kMaxDepth && match(in, m_Xor(m_Value(), m_AllOnes())))
-    return mayBeSignExtended(in->getOperand(0), depth + 1);
-  if (in != nullptr && in->isBinaryOp()) return mayComeDownToExtension(*in);
+    return mayBeSignExtended(in->getOperand(0), depth + 1, usedBits);
+  if (in != nullptr && in->isBinaryOp()) return mayComeDownToExtension(*in, usedBits);
   if (in == nullptr || depth == kMaxDepth ||
       !(llvm::isa<llvm::PHINode, llvm::SelectInst, llvm::ShuffleVectorInst, llvm::InsertElementInst, llvm::TruncInst>(
             in) ||
@@ -182,7 +183,7 @@ bool mayBeSignExtended(const Value* value, unsigned depth = 0) {
     return false;
   return llvm::any_of(in->operand_values(), [&](const Value* operand) {
     return operand->getType()->getScalarSizeInBits() >= in->getType()->getScalarSizeInBits() &&
-           mayBeSignExtended(operand, depth + 1);
+           mayBeSignExtended(operand, depth + 1, usedBits);
   });
 }
 

@@ -147,7 +147,10 @@ class SpirvWriter {
     if (forZebin_) append(modes_, spv::OpExecutionMode, {id, spv::ExecutionModeSubgroupSize, 1});
     append(modes_, spv::OpExecutionMode, {id, spv::ExecutionModeSharedLocalMemorySizeINTEL, contract.slmBytes});
     const uint32_t denormals = keepsDenormals ? spv::ExecutionModeDenormPreserve : spv::ExecutionModeDenormFlushToZero;
-    for (const uint32_t bits : {16, 32, 64}) append(modes_, spv::OpExecutionMode, {id, denormals, bits});
+    for (const uint32_t bits : {16, 32, 64}) {
+      // Recent back ends keep denormals unless told otherwise. Elsewhere it would only cost an instruction.
+      if (keepsDenormals || forZebin_) append(modes_, spv::OpExecutionMode, {id, denormals, bits});
+    }
 
     Words signature{typeId(kernel.getReturnType())};
     for (const llvm::Argument& arg : kernel.args()) {
