@@ -28,6 +28,13 @@ Value* withoutCasts(Value* value) {
   return value;
 }
 
+// Hiding a use takes it off the value's list.
+void hideFromUsers(Value& value, llvm::function_ref<bool(const Instruction&)> isAffected) {
+  for (llvm::Use* use : llvm::to_vector(llvm::make_pointer_range(value.uses()))) {
+    if (isAffected(*llvm::cast<Instruction>(use->getUser()))) hide(*use);
+  }
+}
+
 // The form that the back end gives a product or sum of bits before it looks for patterns.
 Value* asOperationOnBits(Instruction& in, llvm::IRBuilder<>& builder) {
   Value* a = nullptr;
@@ -77,9 +84,7 @@ bool comesToNegation(Instruction& in) {
 // users that wrap can bear that: a comparison, for one, would find -x below every unsigned number.
 void hideNegation(Instruction& in) {
   if (!isWithinDword(in) || !comesToNegation(in)) return;
-  for (llvm::Use* use : llvm::to_vector(llvm::make_pointer_range(in.uses()))) {
-    if (!isSum(*llvm::cast<Instruction>(use->getUser()))) hide(*use);
-  }
+  hideFromUsers(in, [](const Instruction& user) { return !isSum(user); });
 }
 
 // The combiner of the back end finds more tests for overflow than ours does, and it has no instruction for them.
@@ -88,7 +93,7 @@ void hideOverflowTest(Instruction& in) {
   const bool widens =
       in.getOpcode() == Instruction::Mul && llvm::all_of(in.operand_values(), llvm::IsaPred<llvm::ZExtInst>);
   if (!widens && !match(&in, m_UDiv(m_AllOnes(), m_Value()))) return;
-  for (llvm::Use* use : llvm::to_vector(llvm::make_pointer_range(in.uses()))) hide(*use);
+  hideFromUsers(in, [](const Instruction& /*user*/) { return true; });
 }
 
 bool isChoice(Value* value) {
@@ -143,9 +148,7 @@ void hideSaturation(Instruction& in) {
   if (isWide ? isChoice(a) : mayChoose(a, b) || (subtracts && is(a, "umax"))) hide(in.getOperandUse(0));
   if (isWide ? isChoice(b) : mayChoose(b, a) || (subtracts && is(b, "umin"))) hide(in.getOperandUse(1));
   if (!isChosenAgainstLimit(in)) return;
-  for (llvm::Use* use : llvm::to_vector(llvm::make_pointer_range(in.uses()))) {
-    if (llvm::isa<llvm::SelectInst, llvm::CastInst>(use->getUser())) hide(*use);
-  }
+  hideFromUsers(in, [](const Instruction& user) { return llvm::isa<llvm::SelectInst, llvm::CastInst>(user); });
 }
 
 // Whether a sign extension is all that may be left of a computation, once other terms have cancelled or proved neutral.
