@@ -1,6 +1,6 @@
 #include "common/contract/cl_names.h"
 
-#include <CL/cl.h>
+#include <CL/cl_gl.h>
 
 #include <algorithm>
 #include <span>
