@@ -104,6 +104,32 @@ TEST_P(Level, ShufflesPickTheRightElements) {
 }
 
 // Copies the active elements out of a row that hangs over the end of memory, and then inverts them in place.
+// See shuffle_fences.h.
+TEST_P(Level, SumsOfBytesAreStretchedAndMoved) {
+  constexpr int kBytes = 64;
+  constexpr int kCases = 60;
+  SimdProgram program(2);
+  Bytes input = randomBytes(kBytes + kCases + 1);
+  Bytes output(size_t{kBytes} * kCases);
+  Bytes expected;
+  const Type row(Scalar::I8, 1, kBytes);
+  for (int c = 0; c < kCases; ++c) {
+    const int repeats = 1 << random_() % 3;
+    const int run = 4 << random_() % 5;
+    std::vector<int32_t> pattern;
+    for (int i = 0, start = 0; i < kBytes; ++i) {
+      if (i % run == 0) start = static_cast<int>(random_() % 8 * 8);
+      pattern.push_back((start + i % run / repeats) % kBytes);
+      expected.push_back(input[c + pattern.back()] + input[c + 1 + pattern.back()]);
+    }
+    Value* sum =
+        program.emit(Op::Add, row, {program.read(row, 0, program.word(c)), program.read(row, 0, program.word(c + 1))});
+    program.write(program.emit(Op::Shuffle, row, {sum}, ir::ShuffleAttrs{pattern}), 1,
+                  program.word(int64_t{c} * kBytes));
+  }
+  if (program.run(GetParam(), {input.data(), output.data()})) EXPECT_EQ(output, expected);
+}
+
 TEST_P(Level, IdleLanesOfBlocksAndGathersTouchNothing) {
   enum Form { Block, Gather, Tested };
   for (const Scalar scalar : {Scalar::I8, Scalar::I16, Scalar::I32, Scalar::I64}) {

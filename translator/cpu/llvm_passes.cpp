@@ -5,6 +5,7 @@
 #include <llvm/Transforms/Scalar/SimplifyCFG.h>
 
 #include "translator/cpu/mask_widening.h"
+#include "translator/cpu/shuffle_fences.h"
 #include "translator/cpu/splat_narrowing.h"
 #include "translator/cpu/switch_merging.h"
 
@@ -43,11 +44,13 @@ void optimize(llvm::Module& module, llvm::TargetMachine& targetMachine, const Ma
     mergeSwitches(function);
     functions.clear();
     passes.run(function, functions);
-    if (code != Code::ForGangs) continue;
-    if (!machine.hasMaskRegisters()) widenMasks(function);
-    functions.clear();
-    cleanUp.run(function, functions);
-    narrowSplats(function, machine.registerBytes() * 8);
+    if (code == Code::ForGangs) {
+      if (!machine.hasMaskRegisters()) widenMasks(function);
+      functions.clear();
+      cleanUp.run(function, functions);
+      narrowSplats(function, machine.registerBytes() * 8);
+    }
+    if (machine.isa == Isa::Avx512) fenceByteShuffles(function);
   }
 }
 

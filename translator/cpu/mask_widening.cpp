@@ -35,13 +35,9 @@ class Widener {
   }
 
  private:
-  // The fence hides where the integers came from, or LLVM would go back to the i1 form.
+  // If LLVM saw where the integers came from, it would go back to the i1 form.
   Value* extend(Value* mask, unsigned bits) {
-    Value* wide = b_.CreateSExt(mask, RowBuilder::like(mask, b_.getIntNTy(bits)));
-    const unsigned words = lengthOf(mask) * bits / 32;
-    if (llvm::isa<llvm::Constant>(wide) || words < 4) return wide;
-    llvm::Type* reals = RowBuilder::rowType(b_.getFloatTy(), words);
-    return b_.CreateBitCast(b_.CreateArithmeticFence(b_.CreateBitCast(wide, reals), reals), wide->getType());
+    return hideOrigin(b_, b_.CreateSExt(mask, RowBuilder::like(mask, b_.getIntNTy(bits))));
   }
 
   Value* wide(Value* mask) {

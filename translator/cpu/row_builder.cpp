@@ -24,6 +24,13 @@ llvm::Function* declareInternal(llvm::Module& module, llvm::FunctionType* type, 
   return function;
 }
 
+llvm::Value* hideOrigin(llvm::IRBuilder<>& builder, llvm::Value* row) {
+  const unsigned bits = lengthOf(row) * elementBits(row);
+  if (llvm::isa<llvm::Constant>(row) || bits % 128 != 0) return row;
+  llvm::Type* reals = llvm::FixedVectorType::get(builder.getFloatTy(), bits / 32);
+  return builder.CreateBitCast(builder.CreateArithmeticFence(builder.CreateBitCast(row, reals), reals), row->getType());
+}
+
 RowBuilder::RowBuilder(llvm::Function& function, const Machine& target)
     : IRBuilder(function.getContext()), machine(target), function_(function) {
   SetInsertPoint(newBlock("entry"));

@@ -25,6 +25,9 @@ inline llvm::Value* rowAt(const Rows& rows, size_t row) {
 unsigned lengthOf(const llvm::Value* row);
 inline unsigned elementBits(const llvm::Value* row) { return row->getType()->getScalarSizeInBits(); }
 
+// The same integers, behind a fence that LLVM does not look through. Constants and parts of a segment stay as they are.
+llvm::Value* hideOrigin(llvm::IRBuilder<>& builder, llvm::Value* row);
+
 // Builds the code of one function.
 class RowBuilder : public llvm::IRBuilder<> {
  public:

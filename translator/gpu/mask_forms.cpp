@@ -103,7 +103,7 @@ class MaskConverter {
 
   Value* predicateOf(Value* mask) {
     if (isPredicate(mask)) return mask;
-    if (Value* known = predicates_.lookup(mask)) return known;
+    if (const auto known = predicates_.find(mask); known != predicates_.end()) return known->second;
     auto& in = *llvm::cast<Instruction>(mask);
     Builder b(&in);
     Value* predicate = predicateOf(in.getOperand(0));
