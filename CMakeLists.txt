@@ -23,6 +23,7 @@ cl2cm_add_folders(common translator emulators runtime_shim tools bench packaging
 if(BUILD_TESTING)
   cl2cm_add_folders(tests)
 endif()
+include(cmake/precompiled_headers.cmake)
 
 file(GLOB_RECURSE layered_sources CONFIGURE_DEPENDS common/*.h common/*.cpp translator/*.h translator/*.cpp
      runtime_shim/*.h runtime_shim/*.cpp emulators/*.h emulators/*.cpp tools/*.h tools/*.cpp)

@@ -12,6 +12,9 @@
 namespace cl2cm::test {
 namespace {
 
+// For a host that ends with objects alive, or whose child has lost the threads that held them.
+constexpr const char* kMayLeak = "LSAN_OPTIONS=detect_leaks=0";
+
 // Returns what the host printed on stderr.
 std::string runHost(const std::string& scenario, const std::string& cache, std::vector<std::string> environment = {}) {
   environment.push_back("CL2CM_CACHE_DIR=" + cache);
@@ -22,7 +25,11 @@ std::string runHost(const std::string& scenario, const std::string& cache, std::
 
 class Scenario : public testing::TestWithParam<const char*> {};
 
-TEST_P(Scenario, EndsWell) { runHost(GetParam(), makeScratchFolder()); }
+TEST_P(Scenario, EndsWell) {
+  std::vector<std::string> environment;
+  if (std::string_view(GetParam()).starts_with("forkWhile")) environment.emplace_back(kMayLeak);
+  runHost(GetParam(), makeScratchFolder(), environment);
+}
 
 const auto kName = [](const auto& info) { return info.param; };
 
@@ -59,7 +66,7 @@ TEST(Faults, IntelsCpuRuntimeSharesTheProcess) {
 
 TEST(Faults, DriverIsUnloadedWithWorkInFlight) {
   const CommandResult result = runCommand({buildPath("tests/bin/unloading_host"), buildPath("lib/cl2cm/libcl2cm.so")},
-                                          {{"CL2CM_BACKEND=cpu"}, "", 120});
+                                          {{"CL2CM_BACKEND=cpu", kMayLeak}, "", 120});
   EXPECT_EQ(result.status, 0) << result.err;
 }
 

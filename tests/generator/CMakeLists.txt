@@ -30,6 +30,9 @@ add_test(NAME generated_cm-emu COMMAND check_generated cl2cm 0 10)
 set_tests_properties(generated_cm-emu PROPERTIES ENVIRONMENT "CL2CM_BACKEND=cm-emu;CL2CM_VALIDATE=1")
 add_test(NAME generated_sim COMMAND check_generated cl2cm 0 6)
 set_tests_properties(generated_sim PROPERTIES ENVIRONMENT CL2CM_BACKEND=sim)
+add_test(NAME generated_sim_after_crashes COMMAND check_generated cl2cm 1000010 6)
+set_tests_properties(generated_sim_after_crashes PROPERTIES ENVIRONMENT CL2CM_BACKEND=sim
+  ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${CMAKE_CURRENT_SOURCE_DIR}/crashing)
 # These read records in a tile, which as one block or one set of fields would not fit the registers.
 foreach(seed 181 200447)
   add_test(NAME generated_cm-emu_${seed} COMMAND check_generated cl2cm ${seed} 1)

@@ -4,6 +4,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include <array>
 
@@ -54,6 +55,20 @@ Value* anyAsNotAll(Instruction& in, llvm::IRBuilder<>& builder) {
   return builder.CreateNot(callIntrinsic(builder, "all", in.getType(), {builder.CreateNot(in.getOperand(0))}));
 }
 
+// Where only the first lanes of a select are needed, the back end cuts its predicate at places that no instruction has.
+// An index that it does not know needs all lanes.
+void hideChosenLanes(Instruction& in) {
+  using namespace llvm::PatternMatch;
+  const bool readsFew =
+      intrinsicOf(in).starts_with("rdregion") &&
+      (lanesOf(in.getType()) <= 2 || (match(in.getOperand(1), m_Zero()) && match(in.getOperand(3), m_Zero())));
+  if (!readsFew && !llvm::isa<llvm::ExtractElementInst>(in)) return;
+  llvm::Use& place = in.getOperandUse(readsFew ? 4 : 1);
+  if (llvm::isa<llvm::ConstantInt>(place) && lanesOf(in.getOperand(0)->getType()) > 2 &&
+      in.getType()->getScalarSizeInBits() > 1)
+    hide(place);
+}
+
 }  // namespace
 
 void hide(llvm::Use& use) {
@@ -92,6 +107,23 @@ void avoidBackEndFaults(llvm::Module& module, const GpuTarget& target) {
     for (Instruction& in : llvm::make_early_inc_range(llvm::instructions(function))) replaceByFirst(in, {anyAsNotAll});
   }
   avoidIdiomFaults(module);
+}
+
+void hideAllOperands(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    for (Instruction* in : llvm::to_vector(llvm::make_pointer_range(llvm::instructions(function)))) {
+      hideChosenLanes(*in);
+      const bool writesRegion = intrinsicOf(*in).starts_with("wrregion");
+      if (!in->isBinaryOp() && !llvm::isa<llvm::CmpInst, llvm::SelectInst, llvm::TruncInst>(in) && !isExtreme(*in) &&
+          !writesRegion)
+        continue;
+      for (llvm::Use& operand : in->operands()) {
+        if (llvm::isa<Instruction>(operand) && operand->getType()->getScalarSizeInBits() >= 8 &&
+            (!writesRegion || operand.getOperandNo() == 1))
+          hide(operand);
+      }
+    }
+  }
 }
 
 }  // namespace cl2cm::toolchain

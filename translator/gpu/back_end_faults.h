@@ -27,4 +27,8 @@ inline constexpr const char* kKeepStridedReads = " -Xfinalizer -nodefhoist";
 // Takes what lowerToGenX has left.
 void avoidBackEndFaults(llvm::Module& module, const GpuTarget& target);
 
+// For a module on which the back end has crashed all the same. It then sees each operation alone, and makes slower
+// code.
+void hideAllOperands(llvm::Module& module);
+
 }  // namespace cl2cm::toolchain

@@ -55,6 +55,7 @@ std::string compileToSpirv(CmSource source, const GpuTarget& target, const GpuOp
   const std::unique_ptr<llvm::Module> module = compileToLlvm(source, target, context);
   lowerToGenX(*module, source, target, options.emptied);
   avoidBackEndFaults(*module, target);
+  if (options.hidesOperands) hideAllOperands(*module);
   for (CmContract& contract : source.contracts) {
     if (options.spillsToSlm) spillToSlm(*module->getFunction(contract.kernel), contract);
   }
@@ -121,10 +122,11 @@ GpuBinary compileContainer(const CmSource& source, const GpuTarget& target, cons
 }
 
 // The large register file halves the threads that run at once, so it is taken only to spill less.
-GpuBinary compileZebin(const CmSource& source, const GpuTarget& target) {
+GpuBinary compileZebin(const CmSource& source, const GpuTarget& target, bool hidesOperands) {
   constexpr uint32_t kLargestGroupWithLargeFile = 32;
   const support::TempDirectory directory;
-  support::writeFileAtomically(directory.file("kernel.spv"), compileToSpirv(source, target, {}));
+  support::writeFileAtomically(directory.file("kernel.spv"),
+                               compileToSpirv(source, target, {.hidesOperands = hidesOperands}));
   const auto compile = [&](const char* options) {
     runOcloc(target, options, optionsIn(directory, false),
              "This ocloc is too old for " + std::string(target.name) +
@@ -148,6 +150,20 @@ GpuBinary compileZebin(const CmSource& source, const GpuTarget& target) {
   return stillSpilled < spilled ? large : usual;
 }
 
+bool tellsOfCrash(const ToolchainError& error) {
+  const llvm::StringRef log = error.what();
+  return log.contains("crashed") || log.contains_insensitive("internal compiler error");
+}
+
+GpuBinary compileWithOcloc(const CmSource& source, const GpuTarget& target, GpuOptions options) try {
+  return target.hasCmDevice() ? compileContainer(source, target, options)
+                              : compileZebin(source, target, options.hidesOperands);
+} catch (const ToolchainError& error) {
+  if (options.hidesOperands || !tellsOfCrash(error)) throw;
+  options.hidesOperands = true;
+  return compileWithOcloc(source, target, options);
+}
+
 GpuBinary compileWithCmc(const std::string& cmc, const CmSource& source, const GpuTarget& target, bool wantAssembly) {
   const support::TempDirectory directory;
   support::writeFileAtomically(directory.file("kernel.cpp"), source.text);
@@ -166,13 +182,12 @@ bool GpuBinary::lacksSpillSpace(const std::string& kernel) const {
 }
 
 GpuBinary compileForGpu(const CmSource& source, const GpuTarget& target, const GpuOptions& options) {
-  if (!target.hasCmDevice()) return compileZebin(source, target);
   try {
-    return compileContainer(source, target, options);
+    return compileWithOcloc(source, target, options);
   } catch (const ToolchainError& first) {
     // It comes second because it fuses products and sums wherever it can.
     const std::optional<std::string> cmc = findTool(CmTools().cmc);
-    if (!cmc) throw;
+    if (!cmc || !target.hasCmDevice()) throw;
     try {
       return compileWithCmc(*cmc, source, target, options.wantsAssembly);
     } catch (const ToolchainError& second) {

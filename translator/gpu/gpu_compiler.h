@@ -32,7 +32,8 @@ struct GpuBinary {
 struct GpuOptions {
   bool wantsAssembly = false;
   bool spillsToSlm = false;
-  std::string_view emptied;  // a function that is left without its body, for counting
+  std::string_view emptied;    // a function that is left without its body, for counting
+  bool hidesOperands = false;  // see hideAllOperands; a crash of the back end turns it on
 };
 
 // Goes through our cm/cm.h and SPIR-V to Intel's back end. If that fails and Intel's cmc is on PATH, cmc gets the text.
