@@ -1,13 +1,14 @@
 // cl2cm doctor: the machine, the toolchains and the back ends, for a bug report.
 #include <CL/cl_icd.h>
 #include <dlfcn.h>
-#include <fmt/chrono.h>
+#include <fmt/format.h>
 #include <glob.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 
 #include "common/contract/cm_source.h"
 #include "common/contract/compiler_client.h"
@@ -178,7 +179,8 @@ bool showCheckups(Transcript& out, std::vector<std::string> backends) {
 
 Exit doctor(bool isFull) {
   const std::time_t now = std::time(nullptr);
-  const std::string report = fmt::format("cl2cm-doctor-{:%Y%m%d-%H%M%S}.txt", *std::localtime(&now));
+  char report[64];
+  std::strftime(report, sizeof report, "cl2cm-doctor-%Y%m%d-%H%M%S.txt", std::localtime(&now));
   if (isFull) checkWritable(report);
   Transcript out;
   out.line(std::string("cl2cm ") + support::version());
@@ -189,7 +191,7 @@ Exit doctor(bool isFull) {
   if (isFull) {
     isWell &= showCheckups(out, gpus);
     support::writeFileAtomically(report, out.text());
-    out.line("All of this is in " + report + ", for you to send us.");
+    out.line(std::string("All of this is in ") + report + ", for you to send us.");
   }
   return {isWell ? 0 : 1};
 }
