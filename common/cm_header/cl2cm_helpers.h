@@ -1016,28 +1016,32 @@ inline _GENX_ vector<ushort, N> isOrdinary(vector<float, N> x) {
   return (x.template format<uint>() & 0x7fffffffu) - 1u < 0x7f7fffffu;
 }
 
-// roundedQuotient: a correctly rounded float division. Without an instruction for it, an estimate is put right by its
+// roundedQuotient: a correctly rounded division. Without an instruction for floats, an estimate is put right by its
 // remainder, which is small and so survives the wrapping of both products.
 template <typename T, int N>
 inline _GENX_ vector<T, N> roundedQuotient(vector<T, N> a, vector<T, N> b) {
 #ifdef CM_HAS_IEEE_DIV_SQRT
   return cm_div_ieee(a, b);
 #else
-  vector<int, N> exponent, lower;
-  vector<uint, N> top = significandOf<N>(a, exponent), bottom = significandOf<N>(b, lower);
-  exponent = exponent - lower + 127 - (top < bottom);
-  top.merge(top * 2u, top < bottom);
-  vector<uint, N> bits = vector<uint, N>(vector<float, N>(top) / vector<float, N>(bottom) * 16777216.0f) - 16u;
-  vector<uint, N> remainder = (top << 24) - bits * bottom, missing = remainder / bottom;
-  vector<float, N> size = nearestFloat<N>(bits + missing, exponent, remainder != missing * bottom);
-  // Beside a zero, an infinity or a NaN, any other number acts as 1.
-  vector<uint, N> sign = (a.template format<uint>() ^ b.template format<uint>()) & 0x80000000u;
-  vector<ushort, N> both = isOrdinary<N>(a) & isOrdinary<N>(b);
-  a.merge(1.0f, isOrdinary<N>(a));
-  b.merge(1.0f, isOrdinary<N>(b));
-  size.merge(a / b, both == 0);
-  bits = (size.template format<uint>() & 0x7fffffffu) | sign;
-  return bits.template format<float>();
+  if constexpr (sizeof(T) == 8) {
+    return a / b;  // emulated, and exact
+  } else {
+    vector<int, N> exponent, lower;
+    vector<uint, N> top = significandOf<N>(a, exponent), bottom = significandOf<N>(b, lower);
+    exponent = exponent - lower + 127 - (top < bottom);
+    top.merge(top * 2u, top < bottom);
+    vector<uint, N> bits = vector<uint, N>(vector<float, N>(top) / vector<float, N>(bottom) * 16777216.0f) - 16u;
+    vector<uint, N> remainder = (top << 24) - bits * bottom, missing = remainder / bottom;
+    vector<float, N> size = nearestFloat<N>(bits + missing, exponent, remainder != missing * bottom);
+    // Beside a zero, an infinity or a NaN, any other number acts as 1.
+    vector<uint, N> sign = (a.template format<uint>() ^ b.template format<uint>()) & 0x80000000u;
+    vector<ushort, N> both = isOrdinary<N>(a) & isOrdinary<N>(b);
+    a.merge(1.0f, isOrdinary<N>(a));
+    b.merge(1.0f, isOrdinary<N>(b));
+    size.merge(a / b, both == 0);
+    bits = (size.template format<uint>() & 0x7fffffffu) | sign;
+    return bits.template format<float>();
+  }
 #endif
 }
 template <typename T>

@@ -1,4 +1,4 @@
-// Float divisions and roots over the whole range. On the simulator this is the machine code of a GPU that has only a
+// Divisions and roots over the whole range. On the simulator this is the machine code of a GPU that has only a
 // reciprocal.
 #include <gtest/gtest.h>
 
@@ -64,6 +64,32 @@ class Division : public testing::Test {
   std::vector<float> a_;
   std::vector<float> b_;
 };
+
+TEST_F(Division, OfDoublesIsCorrectlyRoundedWhereverTheOperandsLie) {
+  const Device device(Driver::Cl2cm);
+  cl_device_fp_config doubles = 0;
+  clGetDeviceInfo(device.id(), CL_DEVICE_DOUBLE_FP_CONFIG, sizeof doubles, &doubles, nullptr);
+  if (doubles == 0) GTEST_SKIP() << "this GPU has no doubles";
+  constexpr size_t kItems = 256;
+  std::vector<double> in(2 * kItems);
+  for (size_t i = 0; i < in.size(); ++i) in[i] = 1.1 * static_cast<double>(i + 1);
+  const Memory out = device.buffer(std::vector<double>(6 * kItems));
+  device.run(device.build(R"(
+    kernel void k(global const double* in, global double2* out) {
+      int i = get_global_id(0), count = get_global_size(0);
+      out[i] = vload2(i, in) / in[i];
+      out[count + i] = sqrt((double2)(in[2 * i + 1], in[i]));
+      out[2 * count + i] = vload2(i, in) / 3;
+    })"),
+             "k", {kItems}, {}, {device.buffer(in), out});
+  std::vector<double> expected(6 * kItems);
+  for (size_t i = 0; i < 2 * kItems; ++i) {
+    expected[i] = in[i] / in[i / 2];
+    expected[2 * kItems + i] = std::sqrt(in[i % 2 == 0 ? i + 1 : i / 2]);
+    expected[4 * kItems + i] = in[i] / 3;
+  }
+  EXPECT_EQ(device.read<double>(out), expected);
+}
 
 TEST_F(Division, IsAccurateOverTheWholeRange) { expectWithin(2.5, ""); }
 

@@ -157,9 +157,11 @@ Expr Expressions::leaf(Type type, int depth) {
 
 Expr Expressions::operation(Type type, int depth) {
   const bool builtin = dice_.chance(25);
+  const int known = program_.hasDoubles ? static_cast<int>(operations().size())
+                                        : findOperation(program_.isVersion2 ? "double +" : "half +");
   int index = 0;
   for (bool fits = false; !fits;) {
-    index = dice_.between(0, (program_.isVersion2 ? operations().size() : findOperation("half +")) - 1);
+    index = dice_.between(0, known - 1);
     const Form form = operations()[index].form;
     fits = type.isFloat() ? form >= Form::Floating : builtin ? form == Form::Builtin : form <= Form::Total;
   }

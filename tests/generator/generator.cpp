@@ -26,7 +26,9 @@ Stmt when(Expr condition, Block body) { return {Kind::If, {std::move(condition)}
 
 class Generator {
  public:
-  Generator(Dice& dice, bool isVersion2) : dice_(dice), program_{.isVersion2 = isVersion2} {}
+  Generator(Dice& dice, uint64_t seed)
+      : dice_(dice),
+        program_{.isVersion2 = seed >= kFirstSeedOfVersion2, .hasDoubles = seed >= kFirstSeedWithDoubles} {}
 
   Program run() {
     program_.functions.resize(dice_.pick({1, 1, 2, 3}));
@@ -302,7 +304,7 @@ class Generator {
 Program generate(uint64_t seed) {
   Dice dice(test::Random(seed).next());
   while (true) {
-    Program program = Generator(dice, seed >= kFirstSeedOfVersion2).run();
+    Program program = Generator(dice, seed).run();
     if (evaluate(program)) return program;
   }
 }

@@ -34,6 +34,10 @@ float toHalf(float value) {
   return std::abs(rounded) > 65504 ? INFINITY : rounded;
 }
 
+double real(Wide value) { return static_cast<double>(value); }
+Wide doubleBits(double value) { return std::bit_cast<int64_t>(value); }
+double widened(Wide bits) { return asFloat(bits); }
+
 #define LANE(result) \
   []([[maybe_unused]] Type t, Wide a, [[maybe_unused]] Wide b, [[maybe_unused]] Wide c) -> Wide { return result; }
 
@@ -82,6 +86,31 @@ constexpr Operation kOperations[] = {
     {"half *", Form::Half, 2, "convert_T(convert_H(A) * convert_H(B))",
      LANE(floatBits(toHalf(toHalf(asFloat(a)) * toHalf(asFloat(b)))))},
     {"half rint", Form::Half, 1, "convert_T(rint(convert_H(A)))", LANE(floatBits(std::nearbyint(toHalf(asFloat(a)))))},
+    // No value has the type double. The low bits of a result show its rounding.
+    {"double +", Form::Builtin, 2, "convert_T(as_W(convert_D(A) + convert_D(B)))", LANE(doubleBits(real(a) + real(b)))},
+    {"double /", Form::Builtin, 2, "convert_T(as_W(convert_D(A) / (convert_D(B) + 0.5)))",
+     LANE(doubleBits(real(a) / (real(b) + 0.5)))},
+    {"double sqrt", Form::Builtin, 1, "convert_T(as_W(sqrt(fabs(convert_D(A)))))",
+     LANE(doubleBits(std::sqrt(std::fabs(real(a)))))},
+    {"double fma", Form::Builtin, 3, "convert_T(as_W(fma(convert_D(A), (D)(0.1), convert_D(B) * convert_D(C))))",
+     LANE(doubleBits(std::fma(real(a), 0.1, real(b) * real(c))))},
+    {"double *", Form::Builtin, 2, "convert_T_sat(convert_D(A) * convert_D(B) * 0.3)",
+     LANE(saturate(t, static_cast<Wide>(std::clamp(real(a) * real(b) * 0.3, -0x1p70, 0x1p70))))},
+    {"double floor", Form::Builtin, 2, "convert_T_sat(fmax(floor(convert_D(A) / 3), convert_D(B)))",
+     LANE(saturate(t, static_cast<Wide>(std::fmax(std::floor(real(a) / 3), real(b)))))},
+    {"double <", Form::Builtin, 3, "select(A, B, convert_T(convert_D(A) * 0.7 < convert_D(C)))",
+     LANE(real(a) * 0.7 < real(c) ? b : a)},
+    {"widened /", Form::Floating, 2, "convert_T(convert_D(A) / (fabs(convert_D(B)) + 0.1))",
+     LANE(floatBits(static_cast<float>(widened(a) / (std::fabs(widened(b)) + 0.1))))},
+    {"widened *", Form::Floating, 2, "convert_T(convert_D(A) * 0.1 * convert_D(B))",
+     LANE(floatBits(static_cast<float>(widened(a) * 0.1 * widened(b))))},
+    {"mad_hi", Form::Builtin, 3, "mad_hi(A, B, C)", LANE((product(a, b) >> t.bits()) + c)},
+    {"ctz", Form::Builtin, 1, "ctz(A)", LANE(a == 0 ? t.bits() : std::countr_zero(pattern(t, a)))},
+    {"fma", Form::Floating, 3, "fma(A, B, C)", LANE(floatBits(std::fma(asFloat(a), asFloat(b), asFloat(c))))},
+    {"rint", Form::Floating, 1, "rint(A)", LANE(floatBits(std::nearbyint(asFloat(a))))},
+    {"trunc", Form::Floating, 1, "trunc(A)", LANE(floatBits(std::trunc(asFloat(a))))},
+    {"copysign", Form::Floating, 2, "copysign(A, B + 0.1f)",
+     LANE(floatBits(std::copysign(asFloat(a), asFloat(b) + 0.1f)))},
 };
 
 using Among = Collective::Among;

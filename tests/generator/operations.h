@@ -22,7 +22,7 @@ struct Operation {
   std::string_view name;
   Form form;
   unsigned arity;
-  // A C expression of operands A, B and C. T is their type, and H as many halves.
+  // A C expression of operands A, B and C. T is their type, and H, D and W are as many halves, doubles and longs.
   const char* spelling;
   // The exact result for one lane, before it is wrapped to the type.
   Wide (*apply)(Type type, Wide a, Wide b, Wide c);

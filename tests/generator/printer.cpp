@@ -126,8 +126,9 @@ class Printer {
   std::string operation(const Expr& node) {
     const Operation& operation = operations()[node.target];
     const Type type = node.operands[0].type;
-    std::map<char, std::string> values{{'T', type.name()},
-                                       {'H', type.lanes > 1 ? "half" + to_string(type.lanes) : "half"}};
+    const std::string lanes = type.lanes > 1 ? to_string(type.lanes) : "";
+    std::map<char, std::string> values{
+        {'T', type.name()}, {'H', "half" + lanes}, {'D', "double" + lanes}, {'W', "long" + lanes}};
     for (unsigned i = 0; i < operation.arity; ++i) values['A' + i] = expr(node.operands[i]);
     if (!node.guarded) return substitute(operation.spelling, values);
     if (operation.name == "clamp") return substitute("min(max(A, B), C)", values);

@@ -107,6 +107,7 @@ struct Program {
   std::array<size_t, 2> localSize{};  // zeros leave it to the implementation
   std::array<size_t, 2> globalOffset{};
   bool isVersion2 = false;
+  bool hasDoubles = false;
 };
 
 // The one struct type. Its fields lie at bytes 0, 4, 8 and 16.

@@ -74,11 +74,21 @@ void turnComparison(Instruction& in) {
     comparison->swapOperands();
 }
 
+// The finalizer expands exact divisions and roots as if the elements of their operands lay side by side. A constant
+// divisor would become a rounded reciprocal.
+void hideExactOperands(Instruction& in) {
+  const bool dividesDoubles = in.getOpcode() == Instruction::FDiv && in.getType()->getScalarType()->isDoubleTy();
+  if (!dividesDoubles && !intrinsicOf(in).starts_with("ieee.")) return;
+  for (llvm::Use& operand : in.operands()) {
+    if (operand->getType() == in.getType()) hide(operand);
+  }
+}
+
 }  // namespace
 
 void avoidRealFaults(llvm::Function& function) {
   for (Instruction& in : llvm::instructions(function)) {
-    for (const auto hideFault : {hideRealPatterns, hideNegativeZero, turnComparison}) hideFault(in);
+    for (const auto hideFault : {hideExactOperands, hideRealPatterns, hideNegativeZero, turnComparison}) hideFault(in);
   }
 }
 

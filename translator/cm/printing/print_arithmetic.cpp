@@ -360,6 +360,8 @@ Expression FunctionPrinter::floatArithmetic(const Instruction& instruction) {
   const Expression first = summand(instruction, 0);
   if (instruction.op == Op::FNeg) return unary("-", first);
   const Expression second = summand(instruction, 1);
+  if (instruction.op == Op::FDiv && shape.scalar == Scalar::F64 && !instruction.isRelaxed())
+    return laneHelper("roundedQuotient", CType::Double, shape, {first, second});
   if (instruction.op == Op::FDiv && shape.scalar == Scalar::F32) {
     if (instruction.as<ir::FloatAttrs>().correctlyRounded)
       return laneHelper("roundedQuotient", CType::Float, shape, {first, second});
