@@ -46,6 +46,7 @@ cl_mem publish(const Ref<Memory>& memory, const cl_mem_properties* properties) {
 
 Ref<Memory> makeBuffer(cl_context handle, cl_mem_flags flags, size_t size, void* pointer) {
   Context& context = Context::from(handle);
+  flags &= ~CL_MEM_KERNEL_READ_AND_WRITE;
   checkFlags(flags);
   require(size > 0 && size <= context.device.info().maxAllocationBytes, CL_INVALID_BUFFER_SIZE);
   checkHostPointer(flags, pointer);

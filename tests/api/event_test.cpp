@@ -48,6 +48,9 @@ TEST_F(Api, CommandsRunWithoutAWaitOrFlush) {
 
 // The two fills may still run at the same time, so a few rounds can end either way.
 TEST_F(Api, WaitDoesNotOvertakeAnotherQueueOnTheSameMemory) {
+#ifdef __SANITIZE_THREAD__
+  GTEST_SKIP() << "this host races on purpose";
+#endif
   const Memory buffer = device.buffer(Ints(1));
   const Queue other = makeQueue(0);
   int inOrder = 0;

@@ -99,6 +99,7 @@ TEST_F(Check, JudgesEditedCm) {
 }
 
 TEST_F(Check, SaysWhichExtensionTheReferenceLacks) {
+  if (!poclIsOld()) GTEST_SKIP() << "this POCL lacks none of them";
   writeFile(path("k.cl"), "kernel void k(global int* x) { x[get_global_id(0)] = intel_sub_group_shuffle(1, 0); }");
   const CommandResult result = cl2cm({"check", "k.cl", "--global", "64"});
   EXPECT_EQ(result.status, 2);

@@ -51,12 +51,15 @@ TEST_F(Diff, NamesAndReplaysEachPlantedFault) {
 }
 
 TEST_F(Diff, NeverCountsATroubledReferenceAsAgreeing) {
-  const CommandResult result = cl2cm(Words{"diff"} + planted({"buffer:crashes_reference", "buffer:count",
-                                                              "rg:one_pixel", "buffer:varies_on_reference"}));
+  const CommandResult result =
+      cl2cm(Words{"diff"} + planted({"buffer:crashes_reference", "buffer:count", "buffer:varies_on_reference"}));
   EXPECT_EQ(result.status, 2);
   EXPECT_THAT(result.err, HasSubstr("crashes_reference, launch 1: not compared\n  the reference crashed"));
-  EXPECT_THAT(result.err, HasSubstr("RG/UNORM_INT8"));
-  EXPECT_THAT(result.err, HasSubstr("1 agree, 0 differ, 1 vary on the reference, 2 not compared"));
+  EXPECT_THAT(result.err, HasSubstr("1 agree, 0 differ, 1 vary on the reference, 1 not compared"));
+
+  const CommandResult format = cl2cm(Words{"diff"} + planted({"rg:one_pixel"}));
+  EXPECT_EQ(format.status, poclIsOld() ? 2 : 1);
+  EXPECT_THAT(format.err, HasSubstr("RG/UNORM_INT8"));
 
   const CommandResult hang = cl2cm(Words{"diff", "--timeout", "1.5"} + planted({"buffer:hangs_reference"}));
   EXPECT_EQ(hang.status, 2);

@@ -33,6 +33,13 @@ class ToolTest : public testing::Test {
   CommandResult cl2cm(const Words& words, const Words& environment = {}) const {
     return command(Words{buildPath("bin/cl2cm")} + words, environment);
   }
+  // POCL 3 is the reference that lacks things. Later ones have RG images, SPIR-V, sub-groups and OpenCL C 2.0's
+  // features.
+  bool poclIsOld() const {
+    const CommandResult info = command({"clinfo", "--raw"}, {"OCL_ICD_VENDORS=" + icdFile(Driver::Pocl)});
+    EXPECT_THAT(info.out, HasSubstr("PoCL"));
+    return info.out.find("PoCL 3.") != std::string::npos;
+  }
   std::string path(const std::string& name) const { return folder_ + "/" + name; }
 
  private:

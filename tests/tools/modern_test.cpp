@@ -64,7 +64,8 @@ TEST_F(Modern, VariablesTravelWithALaunch) {
   const CommandResult ours = cl2cm(Words{"diff", "--reference", "cpu", "--launches", "2-"} + steps);
   EXPECT_EQ(ours.out, "8\n");
   EXPECT_THAT(ours.err, HasSubstr("2 agree, 0 differ"));
-  EXPECT_THAT(cl2cm(Words{"diff"} + steps).err, HasSubstr("the reference lacks program-scope variables; name one"));
+  EXPECT_THAT(cl2cm(Words{"diff"} + steps).err,
+              HasSubstr(poclIsOld() ? "the reference lacks program-scope variables; name one" : "3 agree, 0 differ"));
   EXPECT_EQ(
       cl2cm({"check", "k.cl", "-cl-std=CL2.0", "--kernel", "tally", "--global", "256", "--reference", "cm-emu"}).status,
       0);
@@ -84,7 +85,8 @@ TEST_F(Modern, SpirvWithALongKernelName) {
                 "(global int* out) { out[get_global_id(0)] = get_global_id(0) * get_global_size(0) ^ 77; }");
   ASSERT_EQ(command({CL2CM_C_COMPILER, "--target=spirv64", "-O2", "-c", "k.cl", "-o", "k.spv"}).status, 0);
   const Words steps = host({"source:k.spv", "buffer:" + name});
-  EXPECT_THAT(cl2cm(Words{"diff"} + steps).err, HasSubstr("the reference lacks SPIR-V; name one"));
+  EXPECT_THAT(cl2cm(Words{"diff"} + steps).err,
+              HasSubstr(poclIsOld() ? "the reference lacks SPIR-V; name one" : "1 agree, 0 differ"));
   ASSERT_EQ(
       cl2cm(Words{"run", "--dump", "cm", "--record", "recording", "--trace", "t.json", "--report"} + steps).status, 0);
   EXPECT_EQ(readFile(listFiles(path("cm"), ".spv").at(0)), readFile(path("k.spv")));

@@ -290,6 +290,14 @@ std::string CaseRunner::missingExtension(const BuildRequest& request) const {
   return !hasGeneric && std::ranges::any_of(request.units, isModern) ? "\nit " + lacks("much of OpenCL C 2.0") : "";
 }
 
+// A driver of OpenCL 3.0 may have the features of OpenCL C 2.0 and refuse that name, as POCL 6 does.
+bool CaseRunner::wantsVersion3For2() const {
+  std::array<cl_name_version, 16> versions{};
+  clGetDeviceInfo(device_, CL_DEVICE_OPENCL_C_ALL_VERSIONS, sizeof versions, versions.data(), nullptr);
+  return query<cl_bool>(CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT) &&
+         std::ranges::count(versions, CL_MAKE_VERSION(2U, 0U, 0U), &cl_name_version::version) == 0;
+}
+
 void CaseRunner::requireFeatures(const LaunchCase& launch) const {
   const auto need = [](bool isMissing, const char* what) {
     if (isMissing) throw std::runtime_error(lacks(what));
@@ -351,10 +359,10 @@ CaseRunner::Program CaseRunner::build(const BuildRequest& request, const std::st
   std::vector<cl_program> handles;
   for (SourceUnit saved : request.units) {
     if (saved.workingDirectory.empty()) saved.workingDirectory = startDirectory_;
-    const SourceUnit unit =
-        isBuiltAsItWas
-            ? withoutLostDirectory(saved, scratchDirectory_)
-            : makePortable(saved, request.features, scratchDirectory_ + "/" + key + std::to_string(handles.size()));
+    const SourceUnit unit = isBuiltAsItWas
+                                ? withoutLostDirectory(saved, scratchDirectory_)
+                                : makePortable(saved, request.features, wantsVersion3For2(),
+                                               scratchDirectory_ + "/" + key + std::to_string(handles.size()));
     if (chdir(unit.workingDirectory.c_str()) != 0) throw std::runtime_error("could not enter " + unit.workingDirectory);
     const cl_program program = handles.emplace_back(kept.emplace_back(fromSource(unit.source)).get());
     if (request.units.size() == 1 && unit.headers.empty()) {

@@ -41,6 +41,7 @@ class CaseRunner {
   Program fromSource(const std::string& source) const;
   Program build(const BuildRequest& request, const std::string& key);
   bool has(const char* extension) const { return extensions_.find(extension) != std::string::npos; }
+  bool wantsVersion3For2() const;
   std::string missingExtension(const BuildRequest& request) const;
   void checkBuild(cl_int status, cl_program program, const std::string& options) const;
   Outcome execute(const LaunchCase& launch, const SharedMemory& results);

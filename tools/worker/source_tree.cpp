@@ -101,7 +101,8 @@ SourceUnit withoutLostDirectory(SourceUnit unit, const std::string& standIn) {
   return unit;
 }
 
-SourceUnit makePortable(const SourceUnit& unit, const DeviceFeatures& features, const std::string& root) {
+SourceUnit makePortable(const SourceUnit& unit, const DeviceFeatures& features, bool wantsVersion3For2,
+                        const std::string& root) {
   const BuildOptions options = parseBuildOptions(unit.options);
   const fs::path saved = fs::path(root) / "saved-files";
   const fs::path named = fs::path(root) / "named-files";
@@ -129,9 +130,11 @@ SourceUnit makePortable(const SourceUnit& unit, const DeviceFeatures& features, 
     if (file.name.starts_with('/')) search.add(fs::path(file.name).parent_path());
   }
 
-  // CL1.0 is no value that the specification gives this option.
   SourceUnit portable{.source = kLeniency, .options = "-w" + search.options, .workingDirectory = root};
-  portable.options += " -cl-std=" + (options.standard == "CL1.0" ? "CL1.1" : options.standard);
+  // CL1.0 is no value that the specification gives this option.
+  std::string standard = options.standard == "CL1.0" ? "CL1.1" : options.standard;
+  if (standard == "CL2.0" && wantsVersion3For2) standard = "CL3.0";
+  portable.options += " -cl-std=" + standard;
   for (const std::string& word : splitOptions(unit.options)) {
     if (std::ranges::count(kPassedOn, word) != 0) portable.options += " " + word;
   }
