@@ -35,6 +35,15 @@ long double fusedWithWideExponent(long double a, long double b, long double c) {
   return std::scalbn(static_cast<long double>(result), aScale + bScale);
 }
 
+// a * b + c for a result that is a denormal T, which has fewer digits and must not be rounded twice.
+template <typename T>
+long double fusedToDenormal(long double a, long double b, long double c) {
+  const long double sum = std::fma(a, b, c);
+  const long double lost = std::fma(a, b, c - sum);
+  const bool isTie = 2 * std::abs(sum - static_cast<T>(sum)) == std::numeric_limits<T>::denorm_min();
+  return isTie && lost != 0 ? std::nextafter(sum, lost > 0 ? 1.0L : -1.0L) : sum;
+}
+
 long double firstGuess(long double exact) {
   const int scale = std::ilogb(exact);
   return std::scalbn(static_cast<long double>(static_cast<float>(std::scalbn(exact, -scale))), scale);
@@ -75,9 +84,8 @@ void refine(HardwareThread& thread, const MachineInstruction& instruction, uint3
     long double result;
     if (instruction.opcode == Opcode::Madm) {
       result = fusedWithWideExponent<T>(source(1), source(2), source(0));
-      // A denormal has fewer digits, and must not be rounded twice.
       if (instruction.destination.extended < 0 && std::abs(result) < std::numeric_limits<T>::min())
-        result = std::fma(source(1), source(2), source(0));
+        result = fusedToDenormal<T>(source(1), source(2), source(0));
     } else {
       const bool divides = instruction.opcode == Opcode::Invm;
       const T answer = divides ? sources[0][lane] / sources[1][lane] : std::sqrt(sources[0][lane]);

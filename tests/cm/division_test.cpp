@@ -12,9 +12,12 @@ namespace cl2cm::test {
 namespace {
 
 constexpr const char* kSource = R"(
+#ifndef DIVIDE
+#define DIVIDE(a, b) a / b
+#endif
 kernel void k(global const float* a, global const float* b, global float* out) {
   int i = get_global_id(0), count = get_global_size(0);
-  out[i] = a[i] / b[i];
+  out[i] = DIVIDE(a[i], b[i]);
   out[count + i] = a[i] / b[i / 64 * 64];
   out[2 * count + i] = sqrt(a[i]);
 })";
@@ -92,6 +95,8 @@ TEST_F(Division, OfDoublesIsCorrectlyRoundedWhereverTheOperandsLie) {
 }
 
 TEST_F(Division, IsAccurateOverTheWholeRange) { expectWithin(2.5, ""); }
+
+TEST_F(Division, InHalfPrecisionIsAccurateOverTheWholeRange) { expectWithin(8192, "-DDIVIDE=half_divide"); }
 
 TEST_F(Division, IsCorrectlyRoundedOnRequest) {
   expectWithin(0, "-cl-fp32-correctly-rounded-divide-sqrt");

@@ -57,6 +57,8 @@ bool isCalledWhole(std::string_view name) {
 // The native_ and half_ forms of division and roots.
 Value* emitInexact(Emitter& b, std::string_view name, const Values& x) {
   if (!name.starts_with("native_") && !name.starts_with("half_")) return nullptr;
+  // It must be accurate for every divisor, and a GPU's reciprocal is not.
+  if (name == "half_divide") return b.binary(Op::FDiv, x[0], x[1]);
   name.remove_prefix(name.find('_') + 1);
   const ir::FloatAttrs relaxed{.relaxed = true};
   const auto root = [&] { return b.emit(Op::Sqrt, x[0]->type, {x[0]}, relaxed); };
