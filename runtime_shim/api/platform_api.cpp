@@ -42,6 +42,9 @@ std::vector<cl_name_version> withVersion(const Names& names, cl_version version)
 
 std::vector<cl_name_version> deviceExtensions(const DeviceInfo& device) {
   std::vector extensions = withVersion(cl2cm::languageExtensions(device.features.doubles), kFirstVersion);
+  // That name promises progress too. The functions stay, as a feature of OpenCL C 3.0 and under Intel's name.
+  if (!device.subGroupsProgress)
+    std::erase_if(extensions, [](const auto& entry) { return std::string_view(entry.name) == "cl_khr_subgroups"; });
   std::ranges::copy(apiExtensions(device), std::back_inserter(extensions));
   return extensions;
 }
@@ -85,7 +88,7 @@ bool describeIdentity(ComputeDevice& device, cl_device_info name, const Info& in
     case CL_DEVICE_OPENCL_C_FEATURES:
       info.array(withVersion(cl2cm::languageFeatures(device.info().features.doubles), kOpenClVersion));
       break;
-    case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: info.value<cl_bool>(device.info().backend == "cpu"); break;
+    case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: info.value<cl_bool>(device.info().subGroupsProgress); break;
     case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT: info.value<cl_bool>(CL_TRUE); break;
     case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
     case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: info.value<size_t>(cl2cm::kMaxVariableBytes); break;

@@ -33,6 +33,7 @@ struct DeviceInfo {
   bool unifiedMemory = true;
   bool queuesLaunches = false;  // see Variant::queue
   bool isPartitionable = false;
+  bool subGroupsProgress = false;  // independently of each other
   SharedMemoryLevel sharedMemory = SharedMemoryLevel::None;
   uint32_t memoryDomain = 0;  // devices of one domain reach each other's shared memory
   uint32_t computeUnits = 1;

@@ -163,6 +163,7 @@ class CpuBackend final : public Backend {
     info_.takesPrintfBuffer = false;
     info_.name = ("cl2cm CPU: " + (cpu.name.empty() ? "unknown processor" : cpu.name)).substr(0, kMaxNameLength);
     info_.isPartitionable = true;
+    info_.subGroupsProgress = true;
     info_.sharedMemory = SharedMemoryLevel::Concurrent;
     info_.computeUnits = pool.threads();
     info_.clockMegahertz = cpu.megahertz;

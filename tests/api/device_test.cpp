@@ -50,6 +50,16 @@ TEST_F(Api, SubDevicesShareAContext) {
   EXPECT_EQ(counted, 2'000'000);
 }
 
+TEST_F(Api, SubGroupsExtensionComesWithIndependentProgress) {
+  cl_bool progresses = CL_FALSE;
+  ASSERT_CL(clGetDeviceInfo(device.id(), CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, sizeof progresses,
+                            &progresses, nullptr));
+  std::string extensions(8192, '\0');
+  ASSERT_CL(clGetDeviceInfo(device.id(), CL_DEVICE_EXTENSIONS, extensions.size(), extensions.data(), nullptr));
+  EXPECT_EQ(extensions.find("cl_khr_subgroups") != std::string::npos, progresses == CL_TRUE);
+  EXPECT_NE(extensions.find("cl_intel_subgroups"), std::string::npos);
+}
+
 TEST_F(Api, SuggestedLocalSizeIsTheOneThatALaunchGets) {
   const Program program = device.build(R"(
     kernel void sizes(global int* out) { out[0] = get_local_size(0); out[1] = get_local_size(1); })");

@@ -71,6 +71,13 @@ TEST(GpuCompiler, ContainerHasTheContractsParameters) {
   EXPECT_TRUE(fromCmc.suitsJit);
 }
 
+TEST(GpuCompiler, TakesALongChainOfChoicesAmongVariables) {
+  EXPECT_EQ(
+      failureOf(sourceOf("int a = n * 3, b = n * 5, c = n * 7, d = n * 9, e = n * 11;"
+                         "ramp += n == 0 ? a : n == 1 ? b : n == 2 ? c : n == 3 ? d : e; write(memory, 0, ramp);")),
+      "no failure");
+}
+
 TEST(GpuCompiler, CountsTheInteriorPath) {
   std::string text =
       test::cmKernel("k", "if (n < 0) return k_edge(memory, n); read(memory, 64 * n, ramp); write(memory, 0, ramp);");

@@ -4,12 +4,14 @@
 #include <llvm/Analysis/Utils/Local.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "translator/gpu/divisions.h"
 #include "translator/gpu/genx_intrinsics.h"
@@ -329,6 +331,20 @@ void passVectorsByValue(llvm::Function& kernel, const CmContract& contract) {
   b.CreateRetVoid();
 }
 
+// C++ chooses among the addresses of variables in `p ? a : q ? b : c`, and each run of SROA undoes one choice.
+void unnestChosenVariables(llvm::Module& module) {
+  for (size_t before = SIZE_MAX;;) {
+    size_t choices = 0;
+    for (const llvm::Function& function : module) {
+      choices += llvm::count_if(llvm::instructions(function), [](const llvm::Instruction& in) {
+        return isa<llvm::SelectInst, llvm::PHINode>(in) && in.getType()->isPointerTy();
+      });
+    }
+    if (choices == 0 || choices >= std::exchange(before, choices)) return;
+    runPasses(module, "function(sroa,simplifycfg)");
+  }
+}
+
 }  // namespace
 
 void lowerToGenX(llvm::Module& module, const CmSource& source, const GpuTarget& target, std::string_view emptied) {
@@ -364,6 +380,7 @@ void lowerToGenX(llvm::Module& module, const CmSource& source, const GpuTarget& 
   }
   // Nothing here may move or merge the primitives' operands, which must come out as constants.
   runPasses(module, "globaldce,function(sroa),cgscc(inline,function(sroa,early-cse,simplifycfg)),globaldce");
+  unnestChosenVariables(module);
   for (const CmContract& contract : source.contracts)
     KernelLowering(*module.getFunction(contract.kernel), contract).run();
   const auto onKernels = [&](void (*step)(llvm::Function&)) {
