@@ -14,7 +14,7 @@ from implementations import INTEL, OURS, REFERENCE, Implementation
 from report import Table, figure, ratio
 from session import BENCH, Session
 
-TIME_LIMIT = 60
+TIME_LIMIT = 180
 PR_SET_CHILD_SUBREAPER = 36
 FFMPEG = ["ffmpeg", "-nostdin", "-v", "error", "-y"]
 
@@ -65,6 +65,18 @@ def shortest(session: Session, who: Implementation, command: list[str]) -> float
     return min(times)
 
 
+def cold_and_warm(session: Session, who: Implementation, name: str, command: list[str]) -> tuple[float | None, float | None]:
+    """Seconds of the first run and of later ones. A loader layer offers the device as any type, and sees the launches."""
+    launched = who.caches / f"{name}.launched"
+    layer = session.build / "bench/libbench_layer.so"
+    watched = who.variant(who.name, OPENCL_LAYERS=str(layer), BENCH_LAUNCH_MARK=str(launched))
+    cold = run_once(session, watched, command)
+    if cold and not launched.exists():
+        session.fault(who.name, f"{name} launched no kernel")
+        return None, None
+    return cold, cold and shortest(session, watched, command)
+
+
 def clip(session: Session, width: int = 1920, height: int = 1080) -> str:
     """Ten frames of a shaking test picture."""
     path = session.scratch / f"{width}x{height}.y4m"
@@ -105,7 +117,6 @@ def ffmpeg(session: Session) -> str:
 
 
 def hosts(session: Session) -> str:
-    """x264 takes only a GPU, so peers are shown as one through a loader layer."""
     picture = session.scratch / "picture.png"
     subprocess.run([*FFMPEG, "-i", clip(session), "-frames:v", "1", "-pix_fmt", "rgba", picture], check=True)
     blurs = ["gegl:box-blur", "radius=5", "gegl:motion-blur-linear", "gegl:edge-laplace"]
@@ -117,21 +128,11 @@ def hosts(session: Session) -> str:
         "GEGL": (["env", "GEGL_USE_OPENCL=cpu", *gegl], ["env", "GEGL_USE_OPENCL=no", *gegl]),
         "OpenCV": (["env", "OPENCV_OPENCL_DEVICE=:CPU:0", *opencv, "opencl"], [*opencv, "plain"]),
     }
-    layer = str(session.build / "bench/libbench_layer.so")
     table = Table(["Program (s)", *session.names, "Without OpenCL"])
     for name, (accelerated, plain) in programs.items():
         if not session.wants(name):
             continue
-        cold: list[float | None] = []
-        warm: list[float | None] = []
-        for implementation in session.implementations:
-            launched = implementation.caches / f"{name}.launched"
-            who = implementation.variant(implementation.name, OPENCL_LAYERS=layer, BENCH_LAUNCH_MARK=str(launched))
-            cold.append(run_once(session, who, accelerated))
-            if cold[-1] and not launched.exists():
-                session.fault(who.name, f"{name} launched no kernel")
-                cold[-1] = None
-            warm.append(cold[-1] and shortest(session, who, accelerated))
+        cold, warm = zip(*(cold_and_warm(session, who, name, accelerated) for who in session.implementations))
         table.rows.append([f"{name}, cold", *map(figure, cold), ""])
         table.rows.append([f"{name}, warm", *map(figure, warm), figure(shortest(session, session.ours, plain))])
     return table.markdown()

@@ -13,6 +13,7 @@ from pathlib import Path
 
 sys.dont_write_bytecode = True
 
+import application_suite
 import diff_suite
 import growth_suite
 import kernel_suites
@@ -30,6 +31,7 @@ SUITES: dict[str, Callable[[Session], str]] = {
     "scaling": kernel_suites.scaling,
     "ffmpeg": program_suites.ffmpeg,
     "hosts": program_suites.hosts,
+    "applications": application_suite.applications,
     "latency": program_suites.latency,
     "memory": program_suites.memory,
     "growth": growth_suite.growth,

@@ -1,5 +1,6 @@
 // A layer for the ICD loader. It offers any device as a GPU, which is all that x264 takes, and creates the file that
-// BENCH_LAUNCH_MARK names at the first launch, since hosts fall back to their own code in silence.
+// BENCH_LAUNCH_MARK names at the first launch, since hosts fall back to their own code in silence. With BENCH_SHOW_GPU
+// a device also gives its type as GPU.
 #include <CL/cl_layer.h>
 
 #include <algorithm>
@@ -16,6 +17,14 @@ cl_icd_dispatch layer;
 void markLaunch() {
   const char* path = std::getenv("BENCH_LAUNCH_MARK");
   if (std::FILE* file = path != nullptr ? std::fopen(path, "w") : nullptr) std::fclose(file);
+}
+
+cl_int describeAsGpu(cl_device_id device, cl_device_info name, size_t size, void* value, size_t* sizeOut) {
+  const cl_int status = next.clGetDeviceInfo(device, name, size, value, sizeOut);
+  if (status == CL_SUCCESS && name == CL_DEVICE_TYPE && value != nullptr) {
+    *static_cast<cl_device_type*>(value) = CL_DEVICE_TYPE_GPU;
+  }
+  return status;
 }
 
 }  // namespace
@@ -38,6 +47,7 @@ extern "C" [[gnu::visibility("default")]] cl_int clInitLayer(cl_uint entries, co
                             cl_uint* found) {
     return next.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, devices, found);
   };
+  if (std::getenv("BENCH_SHOW_GPU") != nullptr) layer.clGetDeviceInfo = describeAsGpu;
   layer.clEnqueueNDRangeKernel = [](auto... arguments) {
     static std::once_flag once;
     std::call_once(once, markLaunch);
