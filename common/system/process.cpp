@@ -11,8 +11,10 @@
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <functional>
 #include <string_view>
 #include <system_error>
 #include <thread>
@@ -49,12 +51,12 @@ struct Pipe {
   Descriptor writer;
 };
 
-// Returns false when the deadline passes before both streams end.
-bool collectOutput(int output, int errors, Clock::time_point deadline, ProcessResult& result) {
+// Returns false when a limit is passed before both streams end.
+bool collectOutput(int output, int errors, const std::function<bool()>& passedLimit, ProcessResult& result) {
   pollfd streams[] = {{output, POLLIN, 0}, {errors, POLLIN, 0}};
   std::string* texts[] = {&result.output, &result.errors};
   while (streams[0].fd >= 0 || streams[1].fd >= 0) {
-    if (Clock::now() >= deadline) return false;
+    if (passedLimit()) return false;
     if (poll(streams, 2, 50) <= 0) continue;
     for (int i = 0; i < 2; ++i) {
       if (!streams[i].revents) continue;
@@ -87,6 +89,7 @@ bool awaitExit(pid_t child, Clock::time_point deadline, ProcessResult& result) {
 
 std::string ProcessResult::describe() const {
   if (timedOut) return "passed its time limit";
+  if (outOfMemory) return "passed its memory limit";
   if (signal) return "was killed by signal " + std::to_string(signal) + " (" + strsignal(signal) + ")";
   return exitCode < 0 ? "ended with an unknown status" : "exited with status " + std::to_string(exitCode);
 }
@@ -189,14 +192,24 @@ ProcessResult runProcess(const std::vector<std::string>& argv, const ProcessOpti
 
   const auto deadline = options.timeLimit.count() ? Clock::now() + options.timeLimit : Clock::time_point::max();
   ProcessResult result;
-  if (!collectOutput(output.reader.get(), errors.reader.get(), deadline, result) ||
+  const auto passedLimit = [&] {
+    result.outOfMemory = options.memoryLimit != 0 && residentBytes(child) > options.memoryLimit;
+    return result.outOfMemory || Clock::now() >= deadline;
+  };
+  if (!collectOutput(output.reader.get(), errors.reader.get(), passedLimit, result) ||
       !awaitExit(child, deadline, result)) {
     kill(-child, SIGKILL);
     awaitExit(child, Clock::time_point::max(), result);
     result.exitCode = -1;
-    result.timedOut = true;
+    result.timedOut = !result.outOfMemory;
   }
   return result;
+}
+
+uint64_t residentBytes(pid_t process) {
+  unsigned long long pages = 0;
+  std::sscanf(readFile("/proc/" + std::to_string(process) + "/statm").value_or("").c_str(), "%*u %llu", &pages);
+  return pages * sysconf(_SC_PAGESIZE);
 }
 
 std::optional<std::string> findProgram(const std::string& name) {

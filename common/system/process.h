@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include <chrono>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <utility>
@@ -15,6 +16,7 @@ namespace cl2cm::support {
 
 struct ProcessOptions {
   std::chrono::milliseconds timeLimit{0};  // none when zero; the child's whole process group is killed
+  uint64_t memoryLimit = 0;                // likewise, in resident bytes of the child itself
   std::string workingDirectory;
   std::vector<std::string> environment;  // NAME=VALUE sets a variable and NAME removes it
 };
@@ -23,6 +25,7 @@ struct ProcessResult {
   int exitCode = -1;  // -1 unless the child exited and its status could be read
   int signal = 0;
   bool timedOut = false;
+  bool outOfMemory = false;
   std::string output;
   std::string errors;
 
@@ -35,7 +38,7 @@ struct ProcessResult {
 ProcessResult runProcess(const std::vector<std::string>& argv, const ProcessOptions& options = {});
 
 // Starts a child in a process group of its own, with default signal handling. Its standard descriptors are the three
-// given, or /dev/null for -1, and it inherits no others. The time limit is left to the caller.
+// given, or /dev/null for -1, and it inherits no others. The limits are left to the caller.
 pid_t startProcess(const std::vector<std::string>& argv, const ProcessOptions& options, int input, int output,
                    int errors);
 
@@ -46,6 +49,8 @@ struct DetachedProcess {
 
 // The same for a helper that is not the caller's child: wait() does not see it and no SIGCHLD comes.
 DetachedProcess startDetachedProcess(const std::vector<std::string>& argv, bool sharesStderr);
+
+uint64_t residentBytes(pid_t process);
 
 std::optional<std::string> findProgram(const std::string& name);
 

@@ -11,6 +11,8 @@ namespace cl2cm::support {
 namespace {
 
 constexpr uint64_t kDefaultTimeLimitSeconds = 300;
+// Intel's back end has loops that allocate without end, and would take the machine's memory long before its time is up.
+constexpr uint64_t kMemoryLimitGiB = 4;
 constexpr size_t kMaxLogBytes = 16 << 10;
 
 }  // namespace
@@ -37,6 +39,7 @@ std::string toolIdentity(const Tool& tool) {
 ProcessResult runTool(const std::vector<std::string>& argv, ProcessOptions options) {
   const uint64_t seconds = numericSetting(Setting::CmTimeLimit).value_or(kDefaultTimeLimitSeconds);
   options.timeLimit = std::chrono::seconds(seconds);
+  options.memoryLimit = kMemoryLimitGiB << 30;
   // These would reach into the tools from a host that runs under a sanitizer or another driver.
   options.environment.insert(options.environment.end(), {"LD_PRELOAD", "CPATH", "CPLUS_INCLUDE_PATH"});
   // A tool that is killed then leaves its own temporary files where ours are.
@@ -51,8 +54,9 @@ ProcessResult runTool(const std::vector<std::string>& argv, ProcessOptions optio
     throw ToolchainError(argv[0] + " did not finish in " + std::to_string(seconds) + " s; raise " +
                          settingName(Setting::CmTimeLimit) + ", or make the kernel smaller");
   }
-  if (result.signal != 0) {
-    throw ToolchainError(argv[0] + " crashed: it " + result.describe() +
+  if (result.signal != 0 || result.outOfMemory) {
+    const std::string limit = result.outOfMemory ? " of " + std::to_string(kMemoryLimitGiB) + " GiB" : "";
+    throw ToolchainError(argv[0] + " crashed: it " + result.describe() + limit +
                          "; try another release of it, or report the kernel\n" +
                          (result.errors + result.output).substr(0, kMaxLogBytes));
   }

@@ -27,8 +27,8 @@ std::string requireTool(const Tool& tool);
 // Changes when the tool is replaced, without running it.
 std::string toolIdentity(const Tool& tool);
 
-// Runs a tool under the time limit. Throws when it cannot start, crashes or runs out of time, but not when it exits
-// with a failure.
+// Runs a tool under limits of time and memory. Throws when it cannot start, crashes or passes one, but not when it
+// exits with a failure.
 ProcessResult runTool(const std::vector<std::string>& argv, ProcessOptions options);
 
 // The same, and a failure is reported with the tool's own words.

@@ -177,6 +177,10 @@ TEST(GpuCompiler, NamesTheCauseAndRemedyWhenAToolFails) {
     EXPECT_THAT(failureOf(sourceOf("")), HasSubstr(message));
   }
   {
+    const FakeTool echoing("ocloc", "echo \"Command was: $*\"; exit 1");
+    EXPECT_THAT(failureOf(sourceOf("")), testing::Not(HasSubstr("too new")));
+  }
+  {
     const FakeTool cmc("cmc", "echo 'its own words'; exit 1");
     EXPECT_THAT(failureOf(sourceOf("nonsense;")),
                 testing::ContainsRegex("edited.cpp:12.*cmc failed too:.its own words"));

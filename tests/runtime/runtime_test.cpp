@@ -157,5 +157,10 @@ TEST(Process, ReportsOutputStatusAndTimeLimit) {
   EXPECT_THROW(support::runProcess({"/no/such/program"}), std::system_error);
 }
 
+TEST(Process, EndsAChildThatAllocatesWithoutEnd) {
+  const auto result = support::runProcess({"tail", "/dev/zero"}, {.timeLimit = 5s, .memoryLimit = 32 << 20});
+  EXPECT_EQ(result.describe(), "passed its memory limit");
+}
+
 }  // namespace
 }  // namespace cl2cm::runtime

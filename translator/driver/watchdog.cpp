@@ -2,14 +2,13 @@
 
 #include <unistd.h>
 
-#include <cstdio>
 #include <ctime>
 
 #include <poll.h>
 #include <atomic>
 #include <csignal>
-#include "common/system/files.h"
 #include "common/system/leftovers.h"
+#include "common/system/process.h"
 
 namespace cl2cm::driver {
 namespace {
@@ -19,12 +18,6 @@ constexpr std::chrono::milliseconds kInterval{50};
 
 // A signal handler can reach nothing else.
 constinit std::atomic<int> caughtSignal = 0;
-
-uint64_t residentBytes() {
-  unsigned long long pages = 0;
-  std::sscanf(support::readFile("/proc/self/statm").value_or("").c_str(), "%*u %llu", &pages);
-  return pages * sysconf(_SC_PAGESIZE);
-}
 
 void handleEndingSignals(void (*handler)(int)) {
   for (const int signal : {SIGHUP, SIGINT, SIGTERM}) {
@@ -71,7 +64,8 @@ void Watchdog::watch(std::chrono::seconds timeLimit, const std::function<void(co
     if ((std::clock() - start) / CLOCKS_PER_SEC >= timeLimit.count()) {
       excess = std::to_string(timeLimit.count()) + " seconds of processor time";
     }
-    if (residentBytes() >> 30 >= kMemoryLimitGiB) excess = std::to_string(kMemoryLimitGiB) + " GiB of memory";
+    if (support::residentBytes(getpid()) >> 30 >= kMemoryLimitGiB)
+      excess = std::to_string(kMemoryLimitGiB) + " GiB of memory";
     if (excess.empty()) continue;
     lastWords("error: the program is too complex: compiling it needs more than " + excess + "\n");
     end();

@@ -103,7 +103,8 @@ void runOcloc(const GpuTarget& target, const std::string& moreOptions, const sup
     runToolChecked(command, process);
   } catch (const ToolchainError& error) {
     const std::string log = error.what();
-    const auto mentioned = [&](const char* words) { return log.find(words) != std::string::npos; };
+    // ocloc ends by repeating its command, which names the format.
+    const auto mentioned = [&](const char* words) { return log.find(words) < log.find("Command was:"); };
     if (std::ranges::none_of(std::array{"binary format", "binary-format", "get HW Info", "Unknown device",
                                         "determine device", "parse target"},
                              mentioned))
