@@ -37,7 +37,10 @@ set_tests_properties(generated_cm-emu PROPERTIES ENVIRONMENT "CL2CM_BACKEND=cm-e
 add_test(NAME generated_sim COMMAND check_generated cl2cm 0 6)
 set_tests_properties(generated_sim PROPERTIES ENVIRONMENT CL2CM_BACKEND=sim)
 add_test(NAME generated_sim_after_crashes COMMAND check_generated cl2cm 1000010 6)
-set_tests_properties(generated_sim_after_crashes PROPERTIES ENVIRONMENT CL2CM_BACKEND=sim
+add_test(NAME generated_sim_after_two_crashes COMMAND check_generated cl2cm 0 2)
+set_tests_properties(generated_sim_after_crashes PROPERTIES ENVIRONMENT CL2CM_BACKEND=sim)
+set_tests_properties(generated_sim_after_two_crashes PROPERTIES ENVIRONMENT "CL2CM_BACKEND=sim;CRASHES=2")
+set_tests_properties(generated_sim_after_crashes generated_sim_after_two_crashes PROPERTIES
   ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${CMAKE_CURRENT_SOURCE_DIR}/crashing)
 # These read records in a tile, which as one block or one set of fields would not fit the registers.
 foreach(seed 181 200447)

@@ -174,12 +174,24 @@ GpuProgram compileKernelsForGpu(const ir::Module& program, const std::vector<Ker
                                 const VariantTarget& target, cm::TranslateOptions form) {
   GpuProgram result;
   const auto compile = [&](std::span<TileFitter> some) {
-    cm::Translation translation = translateAll(program, some, target, form);
-    result.source = readCmSource(kernels[0].name + ".cpp", translation.text);
-    result.binary = toolchain::compileForGpu(
-        result.source, gpuOf(target),
-        {.wantsAssembly = true, .spillsToSlm = std::ranges::any_of(some, &TileFitter::spillsToSlm)});
-    return std::move(translation.kernels);
+    for (;;) {
+      cm::Translation translation = translateAll(program, some, target, form);
+      result.source = readCmSource(kernels[0].name + ".cpp", translation.text);
+      try {
+        result.binary = toolchain::compileForGpu(
+            result.source, gpuOf(target),
+            {.wantsAssembly = true, .spillsToSlm = std::ranges::any_of(some, &TileFitter::spillsToSlm)});
+        return std::move(translation.kernels);
+      } catch (const support::ToolchainError& error) {
+        const cm::KernelSummary& kernel = translation.kernels[0];
+        if (some.size() > 1 || !toolchain::tellsOfCrash(error) || kernel.lockStep != cm::LockStep::Unneeded ||
+            !some[0].narrow())
+          throw;
+        result.notes.push_back(
+            fmt::format("Intel's back end crashes on kernel {} with {} work-items to a thread, so it has fewer",
+                        kernel.signature.name, kernel.gang.lanes()));
+      }
+    }
   };
   std::vector<TileFitter> fitters = fittersFor(program, kernels, target);
   std::vector<cm::KernelSummary> summaries = compile(fitters);

@@ -151,11 +151,6 @@ GpuBinary compileZebin(const CmSource& source, const GpuTarget& target, bool hid
   return stillSpilled < spilled ? large : usual;
 }
 
-bool tellsOfCrash(const ToolchainError& error) {
-  const llvm::StringRef log = error.what();
-  return log.contains("crashed") || log.contains_insensitive("internal compiler error");
-}
-
 GpuBinary compileWithOcloc(const CmSource& source, const GpuTarget& target, GpuOptions options) try {
   return target.hasCmDevice() ? compileContainer(source, target, options)
                               : compileZebin(source, target, options.hidesOperands);
@@ -177,6 +172,12 @@ GpuBinary compileWithCmc(const std::string& cmc, const CmSource& source, const G
 }
 
 }  // namespace
+
+bool tellsOfCrash(const ToolchainError& error) {
+  const llvm::StringRef log = error.what();
+  return log.contains("crashed") || log.contains_insensitive("internal compiler error") ||
+         log.contains("errors in vISA input");
+}
 
 bool GpuBinary::lacksSpillSpace(const std::string& kernel) const {
   return !suitsJit && assemblies.contains(kernel) && spills(assemblies.at(kernel));

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "common/system/tool.h"
 #include "translator/gpu/cm_dialect.h"
 
 namespace cl2cm::toolchain {
@@ -39,6 +40,9 @@ struct GpuOptions {
 // Goes through our cm/cm.h and SPIR-V to Intel's back end. If that fails and Intel's cmc is on PATH, cmc gets the text.
 // The container is checked against the contracts. Throws ToolchainError.
 GpuBinary compileForGpu(const CmSource& source, const GpuTarget& target, const GpuOptions& options = {});
+
+// Whether Intel's back end broke down or refused its own instructions, so that other code might get through.
+bool tellsOfCrash(const support::ToolchainError& error);
 
 // What Intel's OpenCL compiler makes of a program. Throws ToolchainError.
 Assemblies assembleOpenCl(const std::string& source, const std::string& options, const GpuTarget& target);
