@@ -346,6 +346,15 @@ TEST(Lowering, RowsOfBytesStartAnywhere) {
   }
 }
 
+TEST(Lowering, BytesCutFromWordsJoinOtherBytes) {
+  std::vector<uint8_t> values(1024);
+  for (size_t i = 0; i < values.size(); ++i) values[i] = i * 37 + i / 5;
+  const std::vector<uint8_t> out =
+      transformed("uchar", "if (i < 256) out[i] = (uchar)((ushort)(in[i] * in[i + 256]) >> 3) + in[4 * i];", values);
+  for (size_t i = 0; i < 256; ++i)
+    EXPECT_EQ(out[i], static_cast<uint8_t>((values[i] * values[i + 256] >> 3) + values[4 * i])) << i;
+}
+
 TEST(Lowering, LanesKeepWhatTheyHadWhenTheyLeftALoop) {
   std::vector<int32_t> values(100);
   for (size_t i = 0; i < values.size(); ++i) values[i] = static_cast<int32_t>(i * 7 % 23);

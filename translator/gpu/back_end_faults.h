@@ -24,6 +24,10 @@ inline constexpr const char* kKeepAddresses = " -target-features=-feature_has_ls
 // The finalizer merges a strided move into the writes that fill its source, as if it had no stride.
 inline constexpr const char* kKeepStridedReads = " -Xfinalizer -nodefhoist";
 
+// A result would be built in the variable that it is read from. Debian 12's finalizer computes the even bytes of a
+// result before the odd ones, and so overwrites what it has yet to read.
+inline constexpr const char* kKeepResultsApart = " -vc-disable-non-overlapping-region-opt";
+
 // Takes what lowerToGenX has left.
 void avoidBackEndFaults(llvm::Module& module, const GpuTarget& target);
 

@@ -116,7 +116,7 @@ void runOcloc(const GpuTarget& target, const std::string& moreOptions, const sup
 GpuBinary compileContainer(const CmSource& source, const GpuTarget& target, const GpuOptions& options) {
   const support::TempDirectory directory;
   support::writeFileAtomically(directory.file("kernel.spv"), compileToSpirv(source, target, options));
-  runOcloc(target, "", optionsIn(directory, options.wantsAssembly),
+  runOcloc(target, kKeepResultsApart, optionsIn(directory, options.wantsAssembly),
            "This ocloc is too new to build for CmDevice on " + std::string(target.name) +
                ". Put that of Debian 12 (IGC 1.0.12504) first on PATH.");
   return checkedProduct(source, directory, "kernel.gen");
