@@ -55,3 +55,6 @@ foreach(seed gang IN ZIP_LISTS seeds gangs)
   add_test(NAME generated_sim_${seed} COMMAND check_generated cl2cm ${seed} 1)
   set_tests_properties(generated_sim_${seed} PROPERTIES ENVIRONMENT "CL2CM_BACKEND=sim;CL2CM_GANG=${gang}")
 endforeach()
+# Bytes with an address each become floats after a choice.
+add_test(NAME generated_dg2_1102133 COMMAND check_generated cl2cm 1102133 1)
+set_tests_properties(generated_dg2_1102133 PROPERTIES ENVIRONMENT "CL2CM_BACKEND=sim;CL2CM_GPU=dg2;CL2CM_GANG=32")

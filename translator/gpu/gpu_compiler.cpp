@@ -75,23 +75,26 @@ void runOcloc(const GpuTarget& target, const std::string& moreOptions, const sup
   // Before Gen12 the finalizer's cselPeepHoleOpt makes a `csel` of a select, and ignores that its predicate is
   // inverted.
   const std::string keepPredicates = target.generation < 1200 ? " -Xfinalizer -disablecsel" : "";
+  // Debian 12's ocloc knows no GPU with wider registers.
+  const std::string keepResults = target.registerBytes() == 32 ? kKeepResultsApart : "";
   // Clang has fused what one expression allows. Left alone, the back end would fuse every other product too.
-  std::vector<std::string> command{requireTool(oclocFor(target)),
-                                   "compile",
-                                   "-device",
-                                   std::string(target.exactDevice.empty() ? target.name : target.exactDevice),
-                                   "-spirv_input",
-                                   "-file",
-                                   "kernel.spv",
-                                   "-output",
-                                   "kernel",
-                                   "-output_no_suffix",
-                                   "-out_dir",
-                                   ".",
-                                   "-options",
-                                   "-vc-codegen -ffp-contract=off" + keepPredicates + kKeepStridedReads + moreOptions,
-                                   "-internal_options",
-                                   kWithoutFaultyPasses};
+  std::vector<std::string> command{
+      requireTool(oclocFor(target)),
+      "compile",
+      "-device",
+      std::string(target.exactDevice.empty() ? target.name : target.exactDevice),
+      "-spirv_input",
+      "-file",
+      "kernel.spv",
+      "-output",
+      "kernel",
+      "-output_no_suffix",
+      "-out_dir",
+      ".",
+      "-options",
+      "-vc-codegen -ffp-contract=off" + keepPredicates + keepResults + kKeepStridedReads + moreOptions,
+      "-internal_options",
+      kWithoutFaultyPasses};
   if (target.registerBytes() == 64) command.back() += kKeepAddresses;
   if (target.hasCmDevice()) {
     command.back() += " -binary-format=cm";
@@ -116,7 +119,7 @@ void runOcloc(const GpuTarget& target, const std::string& moreOptions, const sup
 GpuBinary compileContainer(const CmSource& source, const GpuTarget& target, const GpuOptions& options) {
   const support::TempDirectory directory;
   support::writeFileAtomically(directory.file("kernel.spv"), compileToSpirv(source, target, options));
-  runOcloc(target, kKeepResultsApart, optionsIn(directory, options.wantsAssembly),
+  runOcloc(target, "", optionsIn(directory, options.wantsAssembly),
            "This ocloc is too new to build for CmDevice on " + std::string(target.name) +
                ". Put that of Debian 12 (IGC 1.0.12504) first on PATH.");
   return checkedProduct(source, directory, "kernel.gen");

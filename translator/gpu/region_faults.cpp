@@ -1,4 +1,5 @@
 // What Intel's back end gets wrong where it joins, splits or folds regions.
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -113,16 +114,26 @@ void separateExtendedRegions(Instruction& in) {
   }
 }
 
-// From Xe-HPG on, the finalizer reads bytes as words where each has an address of its own and becomes a float.
+// From Xe-HPG on, the finalizer reads bytes as words where each has an address of its own and becomes a float. The
+// back end may move the conversion into the arms of a phi or select.
 void separateIndexedBytes(Instruction& in) {
   if (!llvm::isa<llvm::SIToFPInst, llvm::UIToFPInst>(in)) return;
   bool isIndexed = false;
   bool hasBytes = false;
-  for (const auto* source = llvm::dyn_cast<Instruction>(in.getOperand(0));
-       source != nullptr && (source->isCast() || intrinsicOf(*source).starts_with("rdregion"));
-       source = llvm::dyn_cast<Instruction>(source->getOperand(0))) {
-    isIndexed |= !source->isCast() && !llvm::isa<llvm::ConstantInt>(source->getOperand(4));
+  llvm::SetVector<const Value*> sources;
+  sources.insert(in.getOperand(0));
+  for (size_t i = 0; i < sources.size(); ++i) {
+    const auto* source = llvm::dyn_cast<Instruction>(sources[i]);
+    if (source == nullptr) continue;
+    const bool reads = intrinsicOf(*source).starts_with("rdregion");
+    if (!reads && !llvm::isa<llvm::CastInst, llvm::PHINode, llvm::SelectInst>(source)) continue;
+    isIndexed |= reads && !llvm::isa<llvm::ConstantInt>(source->getOperand(4));
     hasBytes |= source->getType()->isIntOrIntVectorTy(8);
+    if (reads) {
+      sources.insert(source->getOperand(0));
+    } else {
+      sources.insert_range(source->operand_values());
+    }
   }
   if (isIndexed && hasBytes) hide(in.getOperandUse(0));
 }
