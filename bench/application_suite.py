@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from implementations import Implementation
+from implementations import REFERENCE, Implementation
 from launches import Array
 from program_suites import FFMPEG, clip, cold_and_warm, shortest
 from report import Table, figure
@@ -95,18 +95,22 @@ def measure(session: Session, name: str, application: Application, picture: Path
     for who in session.implementations:
         shown = who.variant(who.name, BENCH_SHOW_GPU="1") if application.needs_gpu else who
         times[who.name] = cold_and_warm(session, shown, name, application.command(picture, result_of(who), True))
-    finished = [who for who in session.implementations if all(times[who.name])]
-    reference = next((who for who in finished if who is not session.ours), None)
-    for who in finished:
-        if not reference:
-            session.fault(who.name, f"{name} has no peer's result to compare with")
-        elif not (error := distance(result_of(who), result_of(reference))) <= application.tolerance:
-            session.fault(who.name, f"{name} differs from {reference.name} by {error:.2g} of the largest value")
+    own_result = session.scratch / application.result
+    own = shortest(session, session.ours, application.command(picture, own_result, False)) if application.has_own_code else None
+    references = [(who.name, result_of(who)) for who in session.implementations if who.name == REFERENCE and all(times[who.name])]
+    references += [("its own code", own_result)] if own else []
+    for who in session.implementations:
+        if not all(times[who.name]):
+            continue
+        # A peer's time counts as long as it did the same work.
+        tolerance = application.tolerance * (1 if who is session.ours else 2)
+        if not references:
+            session.fault(who.name, f"{name} has no result to compare with")
+        elif not (error := distance(result_of(who), references[0][1])) <= tolerance:
+            session.fault(who.name, f"{name} differs from {references[0][0]} by {error:.2g} of the largest value")
             times[who.name] = (None, None)
-    plain = application.command(picture, session.scratch / application.result, False)
-    own = figure(shortest(session, session.ours, plain)) if application.has_own_code else ""
     cold, warm = zip(*times.values())
-    return [[f"{name}, cold", *map(figure, cold), ""], [f"{name}, warm", *map(figure, warm), own]]
+    return [[f"{name}, cold", *map(figure, cold), ""], [f"{name}, warm", *map(figure, warm), figure(own) if application.has_own_code else ""]]
 
 
 def applications(session: Session) -> str:
