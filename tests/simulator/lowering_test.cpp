@@ -346,6 +346,13 @@ TEST(Lowering, RowsOfBytesStartAnywhere) {
   }
 }
 
+TEST(Lowering, TheMagnitudeOfANegationIsPositive) {
+  std::vector<float> values(64);
+  std::iota(values.begin(), values.end(), -32.0f);
+  const std::vector<float> out = transformed("float", "out[i] = fabs(x * -1.0f) + 64 * fabs(-y);", values);
+  for (size_t i = 0; i < values.size(); ++i) EXPECT_EQ(out[i], std::abs(values[i]) + 64 * std::abs(values[i ^ 1])) << i;
+}
+
 TEST(Lowering, BytesCutFromWordsJoinOtherBytes) {
   std::vector<uint8_t> values(1024);
   for (size_t i = 0; i < values.size(); ++i) values[i] = i * 37 + i / 5;

@@ -48,7 +48,7 @@ Value* asOperationOnBits(Instruction& in, llvm::IRBuilder<>& builder) {
 
 // A sum, as a multiple of each term and a constant.
 struct Terms {
-  static constexpr unsigned kMaxDepth = 6;
+  unsigned maxDepth;
   llvm::SmallMapVector<Value*, int64_t, 4> factors;
   uint64_t constant = 0;
 
@@ -58,10 +58,10 @@ struct Terms {
     const llvm::APInt* number = nullptr;
     if (match(value, m_APInt(number))) {
       constant += number->getZExtValue() * factor;
-    } else if (depth < kMaxDepth && match(value, m_Not(m_Value(a)))) {
+    } else if (depth < maxDepth && match(value, m_Not(m_Value(a)))) {
       add(a, -factor, depth + 1);
       constant -= factor;
-    } else if (depth < kMaxDepth && match(value, m_BinOp(m_Value(a), m_Value(b))) &&
+    } else if (depth < maxDepth && match(value, m_BinOp(m_Value(a), m_Value(b))) &&
                isSum(*llvm::cast<Instruction>(value))) {
       add(a, factor, depth + 1);
       add(b, llvm::isa<llvm::SubOperator>(value) ? -factor : factor, depth + 1);
@@ -71,13 +71,16 @@ struct Terms {
   }
 };
 
-// Such as `-x`, `~x + 1` and `x - (x + y)`.
+// Such as `-x`, `~x + 1` and `x - (x + y)`. What is negated may itself be a sum.
 bool comesToNegation(Instruction& in) {
   if (!isSum(in)) return match(&in, m_c_Mul(m_Value(), m_AllOnes()));
-  Terms terms;
-  terms.add(&in, 1);
-  return terms.constant << (64 - in.getType()->getScalarSizeInBits()) == 0 &&
-         llvm::all_of(llvm::make_second_range(terms.factors), [](int64_t factor) { return factor <= 0; });
+  constexpr unsigned kMaxDepth = 6;
+  return llvm::any_of(llvm::seq_inclusive(1U, kMaxDepth), [&](unsigned depth) {
+    Terms terms{.maxDepth = depth};
+    terms.add(&in, 1);
+    return terms.constant << (64 - in.getType()->getScalarSizeInBits()) == 0 &&
+           llvm::all_of(llvm::make_second_range(terms.factors), [](int64_t factor) { return factor <= 0; });
+  });
 }
 
 // The back end folds a negation into its user as a source modifier, whose result has one bit more than the type. Only
@@ -276,6 +279,12 @@ void separateSaturation(Instruction& in) {
   in.setOperand(0, callIntrinsic(builder, isSigned ? "smax" : "umax", type, {operand, lowest}));
 }
 
+// A saturated extreme that is folded into a choice loses that choice's predicate, as it is a select of its own.
+void separateChosenSaturation(Instruction& in) {
+  if (!intrinsicOf(in).contains("trunc.sat") || !isExtreme(*in.getOperand(0))) return;
+  hideFromUsers(in, [](const Instruction& user) { return llvm::isa<llvm::SelectInst>(user); });
+}
+
 // The back end makes a rotation of two shifts of one byte, or of a word by 8, and has no instruction for it.
 void hideByteRotation(Instruction& in) {
   if (!llvm::is_contained({Instruction::Or, Instruction::Xor, Instruction::Add}, in.getOpcode())) return;
@@ -323,7 +332,7 @@ void avoidIntegerFaults(llvm::Function& function) {
   llvm::for_each(llvm::instructions(function), separateSaturation);
   for (Instruction& in : llvm::make_early_inc_range(llvm::instructions(function))) {
     for (const auto hideFault : {hideNegation, hideOverflowTest, hideSaturation, hideSignExtension, hideUnsignedChoice,
-                                 hideNarrowOperands, hideSubtractedProduct, hideByteRotation})
+                                 hideNarrowOperands, hideSubtractedProduct, separateChosenSaturation, hideByteRotation})
       hideFault(in);
     replaceByFirst(in, {shiftAtFullWidth, extremeOfOneValue, extremeOfScalars});
   }

@@ -84,11 +84,29 @@ void hideExactOperands(Instruction& in) {
   }
 }
 
+bool mayBeNegation(const Value* value) {
+  const auto* in = llvm::dyn_cast<Instruction>(value);
+  if (in == nullptr) return false;
+  if (in->isCast() || isRegionAccess(*in) ||
+      llvm::isa<llvm::ShuffleVectorInst, llvm::InsertElementInst, llvm::ExtractElementInst>(in))
+    return llvm::any_of(in->operand_values(), mayBeNegation);
+  const auto minusOne = m_SpecificFP(-1);
+  return match(in, m_FNeg(m_Value())) || match(in, m_FSub(m_AnyZeroFP(), m_Value())) ||
+         match(in, m_c_FMul(m_Value(), minusOne)) || match(in, m_FDiv(m_Value(), minusOne));
+}
+
+// Debian 12's back end takes |-x| for -|x|.
+void hideNegatedMagnitude(Instruction& in) {
+  if (intrinsicOf(in).starts_with("absf") && mayBeNegation(in.getOperand(0))) hide(in.getOperandUse(0));
+}
+
 }  // namespace
 
 void avoidRealFaults(llvm::Function& function) {
   for (Instruction& in : llvm::instructions(function)) {
-    for (const auto hideFault : {hideExactOperands, hideRealPatterns, hideNegativeZero, turnComparison}) hideFault(in);
+    for (const auto hideFault :
+         {hideExactOperands, hideRealPatterns, hideNegativeZero, hideNegatedMagnitude, turnComparison})
+      hideFault(in);
   }
 }
 
