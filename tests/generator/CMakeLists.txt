@@ -55,11 +55,11 @@ foreach(seed gang IN ZIP_LISTS seeds gangs)
   add_test(NAME generated_sim_${seed} COMMAND check_generated cl2cm ${seed} 1)
   set_tests_properties(generated_sim_${seed} PROPERTIES ENVIRONMENT "CL2CM_BACKEND=sim;CL2CM_GANG=${gang}")
 endforeach()
-# Likewise on other GPUs: indexed bytes that become floats after a choice, a chosen saturation, a negated difference, and
-# the magnitude of a negation.
-set(seeds 1102133 1103076 1103326 2112022)
-set(gpus dg2 dg2 dg2 skl)
-set(gangs 32 16 1 1)
+# Likewise on other GPUs: indexed bytes that become floats after a choice, a chosen saturation, a negated difference, the
+# magnitude of a negation, and a region that several blocks read.
+set(seeds 1102133 1103076 1103326 2112022 210448)
+set(gpus dg2 dg2 dg2 skl tgllp)
+set(gangs 32 16 1 1 "")
 foreach(seed gpu gang IN ZIP_LISTS seeds gpus gangs)
   add_test(NAME generated_${gpu}_${seed} COMMAND check_generated cl2cm ${seed} 1)
   set_tests_properties(generated_${gpu}_${seed} PROPERTIES ENVIRONMENT "CL2CM_BACKEND=sim;CL2CM_GPU=${gpu};CL2CM_GANG=${gang}")

@@ -138,6 +138,26 @@ void separateIndexedBytes(Instruction& in) {
   if (isIndexed && hasBytes) hide(in.getOperandUse(0));
 }
 
+// The back end reads a region anew for each user. Where one block goes on to overwrite the source, it keeps that
+// block's read for all the others, even for those that are reached without it.
+void copySharedRegion(Instruction& in) {
+  if (lanesOf(in.getType()) < 2 || in.getType()->getScalarSizeInBits() < 8 ||
+      (!llvm::isa<llvm::TruncInst>(in) && !intrinsicOf(in).starts_with("rdregion")) ||
+      llvm::isa<llvm::Constant>(in.getOperand(0)))
+    return;
+  llvm::SmallPtrSet<const llvm::BasicBlock*, 4> readers;
+  for (const llvm::User* user : in.users()) readers.insert(llvm::cast<Instruction>(user)->getParent());
+  readers.erase(in.getParent());
+  const auto mayOverwrite = [&](const llvm::User* user) {
+    return readers.contains(llvm::cast<Instruction>(user)->getParent());
+  };
+  if (readers.size() < 2 || llvm::none_of(in.getOperand(0)->users(), mayOverwrite)) return;
+  auto* place = new llvm::FreezeInst(&in, "", std::next(in.getIterator()));
+  hide(place->getOperandUse(0));
+  in.replaceUsesOutsideBlock(place->getOperand(0), in.getParent());
+  place->eraseFromParent();
+}
+
 // On Xe2 the finalizer splits a strided move of 64-bit elements, and takes some of them from the wrong place.
 Value* stridedWriteInDwords(Instruction& in, llvm::IRBuilder<>& builder) {
   uint64_t rowStride = 0;
@@ -167,7 +187,7 @@ Value* stridedWriteInDwords(Instruction& in, llvm::IRBuilder<>& builder) {
 void avoidRegionFaults(llvm::Function& function) {
   for (Instruction& in : llvm::make_early_inc_range(llvm::instructions(function))) {
     for (const auto hideFault : {copySingleLanePayloads, spreadCondition, separateMerge, separateRegions,
-                                 separateExtendedRegions, separateIndexedBytes})
+                                 separateExtendedRegions, separateIndexedBytes, copySharedRegion})
       hideFault(in);
     replaceByFirst(in, {stridedWriteInDwords});
   }
