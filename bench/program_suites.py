@@ -14,7 +14,7 @@ from implementations import INTEL, OURS, REFERENCE, Implementation
 from report import Table, figure, ratio
 from session import BENCH, Session
 
-TIME_LIMIT = 180
+TIME_LIMIT = 60
 PR_SET_CHILD_SUBREAPER = 36
 FFMPEG = ["ffmpeg", "-nostdin", "-v", "error", "-y"]
 

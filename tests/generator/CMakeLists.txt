@@ -48,19 +48,12 @@ foreach(seed 181 200447)
   set_tests_properties(generated_cm-emu_${seed} PROPERTIES ENVIRONMENT "CL2CM_BACKEND=cm-emu;CL2CM_VALIDATE=1")
 endforeach()
 # Intel's back end miscompiles these unless translator/gpu/back_end_faults.h steps in: a strided read, the copies for phis,
-# the address of one lane, and unsigned extremes of negative words.
-set(seeds 550 582 1000577 1000594 1000605 2016)
-set(gangs 16x4 "" 16 8x2 "" 8)
-foreach(seed gang IN ZIP_LISTS seeds gangs)
-  add_test(NAME generated_sim_${seed} COMMAND check_generated cl2cm ${seed} 1)
-  set_tests_properties(generated_sim_${seed} PROPERTIES ENVIRONMENT "CL2CM_BACKEND=sim;CL2CM_GANG=${gang}")
-endforeach()
-# Likewise on other GPUs: indexed bytes that become floats after a choice, a chosen saturation, a negated difference, the
-# magnitude of a negation, and a region that several blocks read.
-set(seeds 1102133 1103076 1103326 2112022 210448)
-set(gpus dg2 dg2 dg2 skl tgllp)
-set(gangs 32 16 1 1 "")
+# the address of one lane, unsigned extremes of negative words, a region that several blocks read, indexed bytes that
+# become floats after a choice, a chosen saturation, a negated difference, and the magnitude of a negation.
+set(seeds 550 582 1000577 1000594 1000605 2016 210448 1102133 1103076 1103326 2112022)
+set(gpus tgllp tgllp tgllp tgllp tgllp tgllp tgllp dg2 dg2 dg2 skl)
+set(gangs 16x4 "" 16 8x2 "" 8 "" 32 16 1 1)
 foreach(seed gpu gang IN ZIP_LISTS seeds gpus gangs)
-  add_test(NAME generated_${gpu}_${seed} COMMAND check_generated cl2cm ${seed} 1)
-  set_tests_properties(generated_${gpu}_${seed} PROPERTIES ENVIRONMENT "CL2CM_BACKEND=sim;CL2CM_GPU=${gpu};CL2CM_GANG=${gang}")
+  add_test(NAME generated_sim_${seed} COMMAND check_generated cl2cm ${seed} 1)
+  set_tests_properties(generated_sim_${seed} PROPERTIES ENVIRONMENT "CL2CM_BACKEND=sim;CL2CM_GPU=${gpu};CL2CM_GANG=${gang}")
 endforeach()

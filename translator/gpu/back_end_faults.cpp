@@ -71,19 +71,23 @@ void hideChosenLanes(Instruction& in) {
 
 }  // namespace
 
-void hide(llvm::Use& use) {
-  auto* user = llvm::cast<Instruction>(use.getUser());
-  auto* phi = llvm::dyn_cast<llvm::PHINode>(user);
-  llvm::IRBuilder<> builder(phi != nullptr ? phi->getIncomingBlock(use)->getTerminator() : user);
-  llvm::Type* type = use->getType();
+Value* hiddenCopy(llvm::IRBuilder<>& builder, Value* value) {
+  llvm::Type* type = value->getType();
   // No shift of 64 bits is emulated for the intrinsic.
   const unsigned width = std::min(type->getScalarSizeInBits(), 32U);
   const unsigned count = type->getPrimitiveSizeInBits() / width;
   Value* zero = builder.CreateZExtOrTrunc(hiddenZero(builder), builder.getIntNTy(width));
   if (type->isVectorTy() || count > 1) zero = builder.CreateVectorSplat(count, zero);
   // Unlike an operator, an intrinsic is not regrouped with its neighbours, and does not cancel where it stands twice.
-  Value* bits = builder.CreateBitCast(use.get(), zero->getType());
-  Value* hidden = builder.CreateBitCast(callIntrinsic(builder, "uushl", bits->getType(), {bits, zero}), type);
+  Value* bits = builder.CreateBitCast(value, zero->getType());
+  return builder.CreateBitCast(callIntrinsic(builder, "uushl", bits->getType(), {bits, zero}), type);
+}
+
+void hide(llvm::Use& use) {
+  auto* user = llvm::cast<Instruction>(use.getUser());
+  auto* phi = llvm::dyn_cast<llvm::PHINode>(user);
+  llvm::IRBuilder<> builder(phi != nullptr ? phi->getIncomingBlock(use)->getTerminator() : user);
+  Value* hidden = hiddenCopy(builder, use.get());
   if (phi != nullptr) return phi->setIncomingValueForBlock(phi->getIncomingBlock(use), hidden);
   use = hidden;
 }

@@ -14,6 +14,8 @@ void avoidRegionFaults(llvm::Function& function);
 
 // Passes an operand through an instruction that changes nothing, and that no pattern looks into.
 void hide(llvm::Use& use);
+// The same for a copy that several users can share.
+llvm::Value* hiddenCopy(llvm::IRBuilder<>& builder, llvm::Value* value);
 
 inline bool isSum(const llvm::Instruction& in) {
   return in.getOpcode() == llvm::Instruction::Add || in.getOpcode() == llvm::Instruction::Sub;

@@ -85,14 +85,20 @@ void hideExactOperands(Instruction& in) {
 }
 
 bool mayBeNegation(const Value* value) {
-  const auto* in = llvm::dyn_cast<Instruction>(value);
-  if (in == nullptr) return false;
-  if (in->isCast() || isRegionAccess(*in) ||
-      llvm::isa<llvm::ShuffleVectorInst, llvm::InsertElementInst, llvm::ExtractElementInst>(in))
-    return llvm::any_of(in->operand_values(), mayBeNegation);
   const auto minusOne = m_SpecificFP(-1);
-  return match(in, m_FNeg(m_Value())) || match(in, m_FSub(m_AnyZeroFP(), m_Value())) ||
-         match(in, m_c_FMul(m_Value(), minusOne)) || match(in, m_FDiv(m_Value(), minusOne));
+  llvm::SetVector<const Value*> sources;
+  sources.insert(value);
+  for (size_t i = 0; i < sources.size(); ++i) {
+    const auto* in = llvm::dyn_cast<Instruction>(sources[i]);
+    if (in == nullptr) continue;
+    if (match(in, m_FNeg(m_Value())) || match(in, m_FSub(m_AnyZeroFP(), m_Value())) ||
+        match(in, m_c_FMul(m_Value(), minusOne)) || match(in, m_FDiv(m_Value(), minusOne)))
+      return true;
+    if (in->isCast() || isRegionAccess(*in) ||
+        llvm::isa<llvm::ShuffleVectorInst, llvm::InsertElementInst, llvm::ExtractElementInst>(in))
+      sources.insert_range(in->operand_values());
+  }
+  return false;
 }
 
 // Debian 12's back end takes |-x| for -|x|.

@@ -152,10 +152,8 @@ void copySharedRegion(Instruction& in) {
     return readers.contains(llvm::cast<Instruction>(user)->getParent());
   };
   if (readers.size() < 2 || llvm::none_of(in.getOperand(0)->users(), mayOverwrite)) return;
-  auto* place = new llvm::FreezeInst(&in, "", std::next(in.getIterator()));
-  hide(place->getOperandUse(0));
-  in.replaceUsesOutsideBlock(place->getOperand(0), in.getParent());
-  place->eraseFromParent();
+  llvm::IRBuilder<> builder(in.getNextNode());
+  in.replaceUsesOutsideBlock(hiddenCopy(builder, &in), in.getParent());
 }
 
 // On Xe2 the finalizer splits a strided move of 64-bit elements, and takes some of them from the wrong place.
