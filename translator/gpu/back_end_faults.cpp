@@ -1,6 +1,7 @@
 #include "translator/gpu/back_end_faults.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
@@ -90,6 +91,21 @@ void hide(llvm::Use& use) {
   Value* hidden = hiddenCopy(builder, use.get());
   if (phi != nullptr) return phi->setIncomingValueForBlock(phi->getIncomingBlock(use), hidden);
   use = hidden;
+}
+
+bool anySource(const Value& value, llvm::function_ref<bool(const Value&)> isFound,
+               llvm::function_ref<bool(const Instruction&, unsigned operand)> follows, size_t most) {
+  llvm::SetVector<const Value*> sources;
+  sources.insert(&value);
+  for (size_t i = 0; i < std::min(sources.size(), most); ++i) {
+    if (isFound(*sources[i])) return true;
+    const auto* in = llvm::dyn_cast<Instruction>(sources[i]);
+    if (in == nullptr) continue;
+    for (const llvm::Use& operand : in->operands()) {
+      if (follows(*in, operand.getOperandNo())) sources.insert(operand.get());
+    }
+  }
+  return false;
 }
 
 void replaceByFirst(Instruction& in, std::initializer_list<Replacement> replacements) {

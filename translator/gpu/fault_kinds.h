@@ -17,6 +17,11 @@ void hide(llvm::Use& use);
 // The same for a copy that several users can share.
 llvm::Value* hiddenCopy(llvm::IRBuilder<>& builder, llvm::Value* value);
 
+// Whether `isFound` holds for a value or for one that it is made from, by way of the operands that `follows` accepts.
+// It looks at the nearest `most` values.
+bool anySource(const llvm::Value& value, llvm::function_ref<bool(const llvm::Value&)> isFound,
+               llvm::function_ref<bool(const llvm::Instruction&, unsigned operand)> follows, size_t most = SIZE_MAX);
+
 inline bool isSum(const llvm::Instruction& in) {
   return in.getOpcode() == llvm::Instruction::Add || in.getOpcode() == llvm::Instruction::Sub;
 }

@@ -1,6 +1,5 @@
 // What Intel's back end gets wrong in integer arithmetic.
 #include <llvm/ADT/MapVector.h>
-#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/InstIterator.h>
@@ -157,20 +156,17 @@ void hideSaturation(Instruction& in) {
 // Whether a sign extension is all that may be left of a computation, once other terms have cancelled or proved neutral.
 bool mayComeDownToExtension(const Instruction& computation, unsigned usedBits) {
   constexpr size_t kMostTerms = 64;
-  llvm::SetVector<const Value*> terms;
-  terms.insert(&computation);
-  for (size_t i = 0; i < std::min(terms.size(), kMostTerms); ++i) {
-    const auto* term = llvm::dyn_cast<Instruction>(terms[i]);
-    if (term == nullptr || term->getType()->getScalarSizeInBits() < usedBits) continue;
-    if (llvm::isa<llvm::SExtInst>(term) && term->getOperand(0)->getType()->getScalarSizeInBits() < usedBits)
-      return true;
-    if (term->isBinaryOp() ||
-        llvm::isa<llvm::PHINode, llvm::SelectInst, llvm::TruncInst, llvm::ZExtInst, llvm::SExtInst,
-                  llvm::ShuffleVectorInst, llvm::InsertElementInst>(term) ||
-        isRegionAccess(*term))
-      terms.insert_range(term->operand_values());
-  }
-  return false;
+  const auto isWide = [&](const Value& value) { return value.getType()->getScalarSizeInBits() >= usedBits; };
+  const auto isExtension = [&](const Value& term) {
+    const auto* extension = llvm::dyn_cast<llvm::SExtInst>(&term);
+    return extension != nullptr && isWide(term) && !isWide(*extension->getOperand(0));
+  };
+  const auto mayVanish = [&](const Instruction& term, unsigned /*operand*/) {
+    return isWide(term) && (term.isBinaryOp() || isRegionAccess(term) ||
+                            llvm::isa<llvm::PHINode, llvm::SelectInst, llvm::TruncInst, llvm::ZExtInst, llvm::SExtInst,
+                                      llvm::ShuffleVectorInst, llvm::InsertElementInst>(term));
+  };
+  return anySource(computation, isExtension, mayVanish, kMostTerms);
 }
 
 // Whether the back end may come to hold a value in a narrower signed type: an extension, or a negative constant.

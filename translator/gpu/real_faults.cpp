@@ -1,5 +1,4 @@
 // What Intel's back end gets wrong in floating point.
-#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -17,15 +16,11 @@ using namespace llvm::PatternMatch;
 
 // Whether a value comes from constants alone, through regions that only the back end folds.
 bool mayFold(const Value* value) {
-  llvm::SetVector<const Value*> sources;
-  sources.insert(value);
-  for (size_t i = 0; i < sources.size(); ++i) {
-    const auto* in = llvm::dyn_cast<Instruction>(sources[i]);
-    if (llvm::isa<llvm::Argument>(sources[i]) || (llvm::isa_and_nonnull<llvm::CallInst>(in) && !isRegionAccess(*in)))
-      return false;
-    if (in != nullptr) sources.insert_range(in->operand_values());
-  }
-  return true;
+  const auto isUnknown = [](const Value& source) {
+    const auto* call = llvm::dyn_cast<llvm::CallInst>(&source);
+    return llvm::isa<llvm::Argument>(source) || (call != nullptr && !isRegionAccess(*call));
+  };
+  return !anySource(*value, isUnknown, [](const Instruction& /*in*/, unsigned /*operand*/) { return true; });
 }
 
 // Whether sums and differences of such numbers are exact.
@@ -85,20 +80,16 @@ void hideExactOperands(Instruction& in) {
 }
 
 bool mayBeNegation(const Value* value) {
-  const auto minusOne = m_SpecificFP(-1);
-  llvm::SetVector<const Value*> sources;
-  sources.insert(value);
-  for (size_t i = 0; i < sources.size(); ++i) {
-    const auto* in = llvm::dyn_cast<Instruction>(sources[i]);
-    if (in == nullptr) continue;
-    if (match(in, m_FNeg(m_Value())) || match(in, m_FSub(m_AnyZeroFP(), m_Value())) ||
-        match(in, m_c_FMul(m_Value(), minusOne)) || match(in, m_FDiv(m_Value(), minusOne)))
-      return true;
-    if (in->isCast() || isRegionAccess(*in) ||
-        llvm::isa<llvm::ShuffleVectorInst, llvm::InsertElementInst, llvm::ExtractElementInst>(in))
-      sources.insert_range(in->operand_values());
-  }
-  return false;
+  const auto negates = [](const Value& source) {
+    const auto minusOne = m_SpecificFP(-1);
+    return match(&source, m_FNeg(m_Value())) || match(&source, m_FSub(m_AnyZeroFP(), m_Value())) ||
+           match(&source, m_c_FMul(m_Value(), minusOne)) || match(&source, m_FDiv(m_Value(), minusOne));
+  };
+  const auto moves = [](const Instruction& in, unsigned /*operand*/) {
+    return in.isCast() || isRegionAccess(in) ||
+           llvm::isa<llvm::ShuffleVectorInst, llvm::InsertElementInst, llvm::ExtractElementInst>(in);
+  };
+  return anySource(*value, negates, moves);
 }
 
 // Debian 12's back end takes |-x| for -|x|.

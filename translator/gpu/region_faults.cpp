@@ -1,5 +1,4 @@
 // What Intel's back end gets wrong where it joins, splits or folds regions.
-#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -118,24 +117,18 @@ void separateExtendedRegions(Instruction& in) {
 // back end may move the conversion into the arms of a phi or select.
 void separateIndexedBytes(Instruction& in) {
   if (!llvm::isa<llvm::SIToFPInst, llvm::UIToFPInst>(in)) return;
-  bool isIndexed = false;
-  bool hasBytes = false;
-  llvm::SetVector<const Value*> sources;
-  sources.insert(in.getOperand(0));
-  for (size_t i = 0; i < sources.size(); ++i) {
-    const auto* source = llvm::dyn_cast<Instruction>(sources[i]);
-    if (source == nullptr) continue;
-    const bool reads = intrinsicOf(*source).starts_with("rdregion");
-    if (!reads && !llvm::isa<llvm::CastInst, llvm::PHINode, llvm::SelectInst>(source)) continue;
-    isIndexed |= reads && !llvm::isa<llvm::ConstantInt>(source->getOperand(4));
-    hasBytes |= source->getType()->isIntOrIntVectorTy(8);
-    if (reads) {
-      sources.insert(source->getOperand(0));
-    } else {
-      sources.insert_range(source->operand_values());
-    }
-  }
-  if (isIndexed && hasBytes) hide(in.getOperandUse(0));
+  const auto moves = [](const Instruction& source, unsigned operand) {
+    return intrinsicOf(source).starts_with("rdregion")
+               ? operand == 0
+               : llvm::isa<llvm::CastInst, llvm::PHINode, llvm::SelectInst>(source);
+  };
+  const auto isIndexed = [](const Value& source) {
+    return intrinsicOf(source).starts_with("rdregion") &&
+           !llvm::isa<llvm::ConstantInt>(llvm::cast<Instruction>(source).getOperand(4));
+  };
+  const auto hasBytes = [](const Value& source) { return source.getType()->isIntOrIntVectorTy(8); };
+  const Value& operand = *in.getOperand(0);
+  if (anySource(operand, isIndexed, moves) && anySource(operand, hasBytes, moves)) hide(in.getOperandUse(0));
 }
 
 // The back end reads a region anew for each user. Where one block goes on to overwrite the source, it keeps that
