@@ -86,13 +86,15 @@ def main() -> int:
         session = Session(
             build, Path(folder), results, implementations, arguments.seconds, arguments.rounds, only, arguments.reuse_peers
         )
-        if arguments.update_docs:
-            replace_section(docs / "performance.md", "machine", describe_machine())
+        page, machine = docs / "performance.md", describe_machine()
+        if arguments.update_docs and not arguments.suites:
+            replace_section(page, "machine", machine)
         for name in arguments.suites or SUITES:
             text = SUITES[name](session)
             print(text, flush=True)
             if arguments.update_docs:
-                replace_section(docs / "performance.md", name, text)
+                is_page_machine = f"<!-- machine -->\n{machine}" in page.read_text()
+                replace_section(page, name, text if is_page_machine else f"{machine}\n{text}")
             chart = results / f"{name}.svg"
             if chart.exists() and arguments.update_docs:
                 shutil.copy(chart, docs)
