@@ -135,6 +135,20 @@ TEST_F(Module, NamesTheInstructionThatIsWrong) {
   EXPECT_EQ(error, CL_INVALID_VALUE);
 }
 
+TEST_F(Module, RefusesADecorationWithoutATargetUnlessItIsAHint) {
+  const auto fromLlvm = [](const std::string& decoration) {
+    std::string module = assemble({.decorations = "OpDecorate %lost " + decoration + "\n",
+                                   .functions = storing("%value = OpIAdd %uint %id %id")});
+    constexpr size_t kGeneratorByte = 10;
+    constexpr char kLlvmSpirv = 6;
+    module[kGeneratorByte] = kLlvmSpirv;
+    return module;
+  };
+  for (const char* decoration : {"SaturatedConversion", "FPRoundingMode RTP"})
+    EXPECT_THAT(failure(fromLlvm(decoration)), HasSubstr("program.spv:10:1: error: the SPIR-V module is damaged"));
+  EXPECT_EQ(secondResult(built(load(fromLlvm("FPFastMathMode Fast")))), 2);
+}
+
 // Clang's modules skip the validator, so the reader meets the damage itself.
 TEST_F(Module, NoDamageEndsTheCompiler) {
   std::string whole;

@@ -27,6 +27,10 @@ bool isAnnotation(Op op) {
   return op == Op::OpName || op == Op::OpDecorate || op == Op::OpGroupDecorate || op == Op::OpEntryPoint;
 }
 
+bool changesConversion(spv::Decoration kind) {
+  return kind == spv::Decoration::SaturatedConversion || kind == spv::Decoration::FPRoundingMode;
+}
+
 bool isId(spv_operand_type_t type) {
   return type == SPV_OPERAND_TYPE_ID || type == SPV_OPERAND_TYPE_TYPE_ID || type == SPV_OPERAND_TYPE_SCOPE_ID ||
          type == SPV_OPERAND_TYPE_MEMORY_SEMANTICS_ID;
@@ -123,7 +127,12 @@ void SpirvBinary::readAnnotations(std::vector<std::string>& files) {
   std::optional<ir::Location> line;
   for (SpirvInstruction& in : instructions_) {
     if (in.op == Op::OpName) facts_[in[0]].name = in.from(1);
-    if (in.op == Op::OpDecorate) facts_[in[0]].decorations.push_back(in.from(1));
+    if (in.op == Op::OpDecorate) {
+      // llvm-spirv 15 renumbers a value that a phi names early, but not its decorations. Hints may be lost that way.
+      in.require(facts_[in[0]].definition || !changesConversion(static_cast<spv::Decoration>(in[1])),
+                 "a conversion has lost its saturation or rounding mode, as llvm-spirv 15 does to optimised loops");
+      facts_[in[0]].decorations.push_back(in.from(1));
+    }
     for (const SpirvId target : in.op == Op::OpGroupDecorate ? in.from(1) : SpirvWords()) {
       const std::vector<SpirvWords> shared = facts_[in[0]].decorations;
       std::ranges::copy(shared, std::back_inserter(facts_[target].decorations));
