@@ -18,7 +18,7 @@ using ir::Type;
 using ir::Value;
 using Bytes = std::vector<uint8_t>;
 
-constexpr std::array kScalars{Scalar::I8, Scalar::I16, Scalar::F32, Scalar::I64};
+constexpr std::array kScalars{Scalar::I8, Scalar::I16, Scalar::F16, Scalar::F32, Scalar::I64};
 
 class Level : public testing::TestWithParam<std::string> {
  protected:

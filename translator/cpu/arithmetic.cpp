@@ -55,6 +55,15 @@ Value* toInteger(RowBuilder& b, Value* real, llvm::Type* type, bool isSigned) {
   return b.CreateTrunc(toInteger(b, real, RowBuilder::like(real, b.getInt32Ty()), true), type);
 }
 
+// A row of integers, on either side, holds halves.
+Value* toReal(RowBuilder& b, Value* real, llvm::Type* type) {
+  llvm::Type* halves = RowBuilder::like(real, b.getHalfTy());
+  if (type->isIntOrIntVectorTy()) return b.CreateBitCast(b.CreateFPTrunc(real, halves), type);
+  if (real->getType()->isFPOrFPVectorTy()) return b.CreateFPCast(real, type);
+  // Without the fence LLVM would compute in halves, for which it may call the C library.
+  return b.CreateArithmeticFence(b.CreateFPExt(b.CreateBitCast(real, halves), type), type);
+}
+
 }  // namespace
 
 Value* emitAssociative(RowBuilder& b, Op op, Value* x, Value* y) {
@@ -126,10 +135,7 @@ Value* emitElementwise(RowBuilder& b, const ir::Instruction& instruction, llvm::
     case Op::UToF: return b.CreateUIToFP(x, type);
     case Op::FToS: return toInteger(b, x, type, true);
     case Op::FToU: return toInteger(b, x, type, false);
-    case Op::FToF:
-      // Without the fence LLVM would compute in halves, for which it may call the C library.
-      return x->getType()->getScalarType()->isHalfTy() ? b.CreateArithmeticFence(b.CreateFPExt(x, type), type)
-                                                       : b.CreateFPCast(x, type);
+    case Op::FToF: return toReal(b, x, type);
     case Op::Bitcast: return b.CreateBitCast(x, type);
 
     case Op::Select: return b.CreateSelect(x, y, operands[2]);

@@ -19,8 +19,9 @@ llvm::Constant* constantRow(RowBuilder& b, const ir::Value& value, unsigned row)
   const ir::Type type = value.type;
   const auto element = [&](unsigned col) -> llvm::Constant* {
     const llvm::APInt bits(ir::bitsOf(type.scalar), value.element(size_t{row} * type.cols + col));
-    if (!ir::isFloat(type.scalar)) return b.getInt(bits);
-    return llvm::ConstantFP::get(b.getContext(), llvm::APFloat(b.scalarType(type.scalar)->getFltSemantics(), bits));
+    const llvm::Type* scalar = b.scalarType(type.scalar);
+    if (scalar->isIntegerTy()) return b.getInt(bits);
+    return llvm::ConstantFP::get(b.getContext(), llvm::APFloat(scalar->getFltSemantics(), bits));
   };
   if (type.cols == 1) return element(0);
   const unsigned padded = std::bit_ceil<unsigned>(type.cols);

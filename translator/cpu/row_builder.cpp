@@ -38,8 +38,8 @@ RowBuilder::RowBuilder(llvm::Function& function, const Machine& target)
 
 BasicBlock* RowBuilder::newBlock(const char* name) { return BasicBlock::Create(getContext(), name, &function_); }
 
+// Halves are only moved and converted, so they travel as integers.
 llvm::Type* RowBuilder::scalarType(ir::Scalar scalar) {
-  if (scalar == ir::Scalar::F16) return getHalfTy();
   if (scalar == ir::Scalar::F32) return getFloatTy();
   if (scalar == ir::Scalar::F64) return getDoubleTy();
   return getIntNTy(ir::bitsOf(scalar));
