@@ -20,6 +20,15 @@ std::string storing(const std::string& instructions) {
   return kKernelStart + instructions + "\nOpStore %mine %value\nOpReturn\nOpFunctionEnd\n";
 }
 
+// Marked as that generator's, a module skips the validator.
+std::string fromLlvmSpirv(const ModuleText& parts) {
+  constexpr size_t kGeneratorByte = 10;
+  constexpr char kLlvmSpirv = 6;
+  std::string module = assemble(parts);
+  module[kGeneratorByte] = kLlvmSpirv;
+  return module;
+}
+
 class Module : public testing::Test {
  protected:
   Program load(const std::string& module, cl_int* error = nullptr) const {
@@ -136,17 +145,24 @@ TEST_F(Module, NamesTheInstructionThatIsWrong) {
 }
 
 TEST_F(Module, RefusesADecorationWithoutATargetUnlessItIsAHint) {
-  const auto fromLlvm = [](const std::string& decoration) {
-    std::string module = assemble({.decorations = "OpDecorate %lost " + decoration + "\n",
-                                   .functions = storing("%value = OpIAdd %uint %id %id")});
-    constexpr size_t kGeneratorByte = 10;
-    constexpr char kLlvmSpirv = 6;
-    module[kGeneratorByte] = kLlvmSpirv;
-    return module;
+  const auto losing = [](const std::string& decoration) {
+    return fromLlvmSpirv({.decorations = "OpDecorate %lost " + decoration + "\n",
+                          .functions = storing("%value = OpIAdd %uint %id %id")});
   };
   for (const char* decoration : {"SaturatedConversion", "FPRoundingMode RTP"})
-    EXPECT_THAT(failure(fromLlvm(decoration)), HasSubstr("program.spv:10:1: error: the SPIR-V module is damaged"));
-  EXPECT_EQ(secondResult(built(load(fromLlvm("FPFastMathMode Fast")))), 2);
+    EXPECT_THAT(failure(losing(decoration)), HasSubstr("program.spv:10:1: error: the SPIR-V module is damaged"));
+  EXPECT_EQ(secondResult(built(load(losing("FPFastMathMode Fast")))), 2);
+}
+
+TEST_F(Module, TruncatesAnIntegerToATruthValue) {
+  const std::string module = fromLlvmSpirv({.functions = storing(R"(
+    %even = OpIAdd %uint %id %id
+    %odd = OpIAdd %uint %even %id
+    %no = OpUConvert %bool %even
+    %yes = OpUConvert %bool %odd
+    %inner = OpSelect %uint %yes %odd %even
+    %value = OpSelect %uint %no %id %inner)")});
+  EXPECT_EQ(secondResult(built(load(module))), 3);
 }
 
 // Clang's modules skip the validator, so the reader meets the damage itself.

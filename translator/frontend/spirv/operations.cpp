@@ -314,6 +314,12 @@ FunctionReader::MaybeValues FunctionReader::conversion(In in) {
   if (const auto* found = std::ranges::find(kConversions, in.op, &Conversion::op); found != std::end(kConversions)) {
     constexpr const char* kRoundings[] = {"_rte", "_rtz", "_rtp", "_rtn"};
     const SpirvType& type = types_[in.type];
+    if (type.scalar == Scalar::Bool && ir::isInteger(types_.of(in[0]).scalar)) {
+      // llvm-spirv truncates to one bit so, though the result must be an integer.
+      Values truths = components(in, 0);
+      for (Value*& value : truths) value = b_.isNonZero(b_.binary(Ir::And, value, 1));
+      return truths;
+    }
     std::string name = "convert_" + type.number(found->toSigned).element().spelling();
     if (found->saturates || binary_.decoration(in.result, spv::Decoration::SaturatedConversion)) name += "_sat";
     if (const auto mode = binary_.decoration(in.result, spv::Decoration::FPRoundingMode))
