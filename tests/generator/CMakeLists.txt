@@ -47,6 +47,9 @@ foreach(seed 181 200447)
   add_test(NAME generated_cm-emu_${seed} COMMAND check_generated cl2cm ${seed} 1)
   set_tests_properties(generated_cm-emu_${seed} PROPERTIES ENVIRONMENT "CL2CM_BACKEND=cm-emu;CL2CM_VALIDATE=1")
 endforeach()
+# This fills a private array with one store, which the registers cannot hold for the planner's tile.
+add_test(NAME generated_sim_640639 COMMAND check_generated cl2cm 640639 1)
+set_tests_properties(generated_sim_640639 PROPERTIES ENVIRONMENT "CL2CM_BACKEND=sim;CL2CM_GPU=tgllp;CL2CM_GANG=")
 # Intel's back end miscompiles these unless translator/gpu/back_end_faults.h steps in: a strided read, the copies for phis,
 # the address of one lane, unsigned extremes of negative words, a region that several blocks read, indexed bytes that
 # become floats after a choice, a chosen saturation, a negated difference, and the magnitude of a negation.

@@ -151,9 +151,15 @@ LoweredKernel lowerForCm(passes::SimdKernel simd) {
   passes::runPasses(loweringPasses(), PassContext(kernel.simd), kernel.functions);
   for (const ir::GlobalVariable& global : kernel.simd.module.globals)
     kernel.slmBytes = std::max(kernel.slmBytes, endOf(global.placement, ir::Placement::Kind::Slm));
+  const devices::Device& device = kernel.simd.options.device;
   for (const ir::Function* function : kernel.functions) {
     kernel.peakBytes = std::max(kernel.peakBytes, peakBytesOf(kernel, *function));
     ir::walk(*function->body, [&](const ir::Instruction& in) {
+      // CM compilers would refuse the text without naming the OpenCL line.
+      for (const auto& result : in.results) {
+        if (device.bytesToHold(result->type, hasTrait(in.op, ir::kElementwise)) >= device.registerFileBytes())
+          throw TileTooLarge(in.location, kernel);
+      }
       if (in.op != ir::Op::Variable) return;
       const uint32_t end = endOf(in.as<ir::VariableAttrs>().placement, ir::Placement::Kind::Scratch);
       kernel.scratchBytesPerThread = std::max(kernel.scratchBytesPerThread, end);

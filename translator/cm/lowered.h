@@ -4,6 +4,7 @@
 #include "translator/analysis/scalars.h"
 #include "translator/cm/lock_step.h"
 #include "translator/cm/lowering/lowering.h"
+#include "translator/ir/error.h"
 
 namespace cl2cm::cm {
 
@@ -32,6 +33,16 @@ struct LoweredKernel {
 
 // Roughly the cycles that a thread issues if it meets no edge.
 double mainPathCycles(const LoweredKernel& kernel);
+
+struct TileTooLarge : ir::CompileError {
+  TileTooLarge(ir::Location where, const LoweredKernel& kernel)
+      : CompileError(where, "a value would fill a thread's registers; choose a smaller tile"),
+        gang(kernel.simd.plan.gang),
+        lockStep(kernel.lockStep) {}
+
+  analysis::GangShape gang;
+  LockStep lockStep;
+};
 
 // Throws ir::CompileError for what CM cannot hold.
 LoweredKernel lowerForCm(passes::SimdKernel simd);

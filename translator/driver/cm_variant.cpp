@@ -68,9 +68,14 @@ class TileFitter {
   // A tile that nobody has chosen is narrowed on an estimate.
   cm::LoweredKernel lower() {
     for (;;) {
-      cm::LoweredKernel lowered = lowerForReaders(program_, kernel_, target_);
-      gang_ = lowered.simd.plan.gang;
-      if (!isFree_ || !isLikelyToSpill(lowered, target_.kind) || !narrow()) return lowered;
+      try {
+        cm::LoweredKernel lowered = lowerForReaders(program_, kernel_, target_);
+        gang_ = lowered.simd.plan.gang;
+        if (!isFree_ || !isLikelyToSpill(lowered, target_.kind) || !narrow()) return lowered;
+      } catch (const cm::TileTooLarge& error) {
+        gang_ = error.gang;
+        if (!isFree_ || error.lockStep != cm::LockStep::Unneeded || !narrow()) throw;
+      }
     }
   }
 

@@ -3,7 +3,6 @@
 
 #include "translator/analysis/objects.h"
 #include "translator/cm/lowering/lowering.h"
-#include "translator/ir/error.h"
 #include "translator/passes/flat_memory.h"
 
 namespace cl2cm::cm {
@@ -28,11 +27,6 @@ void checkLowered(const PassContext& context, Function& function) {
   walk(*function.body, [&](const Instruction& in) {
     if (!isLowered(context.module, in))
       throw std::logic_error(std::string(infoOf(in.op).spelling) + " is not lowered for CM");
-    // The passes keep values well below this. CM compilers would refuse the text without naming the OpenCL line.
-    for (const auto& result : in.results) {
-      if (context.device.bytesToHold(result->type, hasTrait(in.op, kElementwise)) >= context.device.registerFileBytes())
-        throw CompileError(in.location, "a value would fill a thread's registers; choose a smaller tile");
-    }
   });
 }
 

@@ -97,7 +97,7 @@ void spreadShuffles(const PassContext& context, ir::Function& function);
 // Removes the parameters of the edge function that it does not read.
 void dropIdleCorners(const PassContext& context, ir::Function& entry);
 
-// Throws ir::CompileError for a value that the registers cannot hold, and std::logic_error for what is not lowered.
+// Throws std::logic_error for what is not lowered.
 void checkLowered(const PassContext& context, ir::Function& function);
 
 // What an access to a buffer of structures starts at.
