@@ -10,7 +10,9 @@
 #include <string>
 #include <vector>
 
+#include "tests/support/command.h"
 #include "tests/support/device.h"
+#include "tests/support/files.h"
 
 namespace cl2cm::test {
 namespace {
@@ -285,6 +287,56 @@ TEST(Lowering, ANegatedExtensionIsUnsignedInAMaximum) {
   EXPECT_THAT(
       transformed("uint", "out[i] = max(-(uint)(char)in[0], 1u) + (~x + 1 < y);", std::vector<uint32_t>(64, 82)),
       testing::Each(-82U));
+}
+
+TEST(Lowering, AnExtensionThatIsSpelledOutIsUnsignedToItsUsers) {
+  constexpr uint32_t kGiven = 0x12345682;
+  constexpr uint32_t kExtended = 0xffffff82;
+  const std::pair<std::string, uint32_t> uses[] = {
+      {"max(e, z)", kExtended}, {"min(e, z)", kGiven}, {"e > z ? e : z", kExtended}, {"as_uint((float)e)", 0x4f800000}};
+  for (const std::string spelling :
+       {"(int)(z << 24) >> 24", "(int)((z + 0xa900) << 16) >> 16", "(uchar)(z ^ 128) - 128",
+        "(int)(z << 24 | w >> 8) >> 24", "(int)(z << 24) >> 8 >> 16", "((z & 255) ^ 128) - 128"}) {
+    for (const std::string inputs : {"z = x, w = y", "z = in[0], w = in[1]"}) {
+      for (const auto& [use, expected] : uses) {
+        const std::string statements = "T " + inputs + ", e = " + spelling + "; out[i] = " + use + ";";
+        EXPECT_EQ(transformed("uint", statements, std::vector(64, kGiven))[1], expected) << statements;
+      }
+    }
+  }
+}
+
+// A process has one gang shape, so these run in another, beside POCL.
+void checkTiled(const std::string& gang, const std::string& expression) {
+  const std::string folder = makeScratchFolder();
+  writeFile(folder + "/in.cl",
+            "kernel void k(global int* out) { int x = get_global_id(0), y = (short)get_global_id(1);"
+            "out[y * 64 + x] = " +
+                expression + "; }");
+  const CommandResult result = runCl2cm({"check", "in.cl", "--global", "64,8", "--backend", "sim"},
+                                        {.environment = {"CL2CM_GANG=" + gang}, .folder = folder});
+  EXPECT_THAT(result.out + result.err, testing::HasSubstr("1 agree, 0 differ")) << expression;
+}
+
+TEST(Lowering, AProductForEachRowIsSpreadBeforeItIsScaled) { checkTiled("8x2", "((x & 1 ? 0 : y * 31) + 1) * 31"); }
+
+TEST(Lowering, MagnitudesOfWhatTheLaneAloneDecidesArePositive) {
+  checkTiled("16x4", "abs((y & 3) - 2) + abs(((short)x & 3) - 2) * 8");
+  checkTiled("16x4", "fabs((float)((y & 3) - 2)) + fabs((float)((x & 3) - 2)) * 8");
+}
+
+TEST(Lowering, TheMagnitudeOfTheLowestNumberIsUnsigned) {
+  std::vector<uint32_t> values(64);
+  for (size_t i = 0; i < values.size(); ++i) values[i] = std::array{0x80U, 0x8000U, 0x80000000U, ~0U, 5U}[i % 5];
+  const std::vector<uint32_t> out = transformed(
+      "uint", "out[i] = abs((char)x) + 3 * abs((short)x) + (abs((int)x) >> 8) + 7 * max(abs((char)x), (uchar)9);",
+      values);
+  for (size_t i = 0; i < values.size(); ++i) {
+    const int byte = std::abs(static_cast<int8_t>(values[i]));
+    const int word = std::abs(static_cast<int16_t>(values[i]));
+    const int64_t dword = std::abs(int64_t{static_cast<int32_t>(values[i])});
+    EXPECT_EQ(out[i], byte + 3 * word + (dword >> 8) + int64_t{7} * std::max(byte, 9)) << i;
+  }
 }
 
 TEST(Lowering, BytesAreRotated) {

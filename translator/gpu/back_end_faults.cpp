@@ -56,6 +56,14 @@ Value* anyAsNotAll(Instruction& in, llvm::IRBuilder<>& builder) {
   return builder.CreateNot(callIntrinsic(builder, "all", in.getType(), {builder.CreateNot(in.getOperand(0))}));
 }
 
+// Debian 12's back end gives the magnitudes of a constant vector the signs of its negation. Its combiner, which finds
+// such constants, folds LLVM's own intrinsics before that.
+Value* asPlainMagnitude(Instruction& in, llvm::IRBuilder<>& builder) {
+  if (intrinsicOf(in).starts_with("absf")) return builder.CreateUnaryIntrinsic(llvm::Intrinsic::fabs, in.getOperand(0));
+  if (!intrinsicOf(in).starts_with("absi")) return nullptr;
+  return builder.CreateBinaryIntrinsic(llvm::Intrinsic::abs, in.getOperand(0), builder.getFalse());
+}
+
 // Where only the first lanes of a select are needed, the back end cuts its predicate at places that no instruction has.
 // An index that it does not know needs all lanes.
 void hideChosenLanes(Instruction& in) {
@@ -120,9 +128,12 @@ void replaceByFirst(Instruction& in, std::initializer_list<Replacement> replacem
 }
 
 void avoidBackEndFaults(llvm::Module& module, const GpuTarget& target) {
+  markSignExtensions(module);
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;
     for (const auto avoid : {pinAddends, avoidIntegerFaults, avoidRealFaults, avoidRegionFaults}) avoid(function);
+    for (Instruction& in : llvm::make_early_inc_range(llvm::instructions(function)))
+      replaceByFirst(in, {asPlainMagnitude});
     if (target.hasCmDevice()) continue;
     for (Instruction& in : llvm::make_early_inc_range(llvm::instructions(function))) replaceByFirst(in, {anyAsNotAll});
   }

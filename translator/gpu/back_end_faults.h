@@ -21,8 +21,11 @@ inline constexpr const char* kWithoutFaultyPasses =
 // From Xe2 on, the back end moves a constant from an address into its message, and takes `c - x` for `x - c`.
 inline constexpr const char* kKeepAddresses = " -target-features=-feature_has_lsc_offset";
 
-// The finalizer merges a strided move into the writes that fill its source, as if it had no stride.
-inline constexpr const char* kKeepStridedReads = " -Xfinalizer -nodefhoist";
+inline constexpr const char* kKeepStridedReads =
+    // The finalizer merges a strided move into the writes that fill its source, as if it had no stride.
+    " -Xfinalizer -nodefhoist"
+    // It joins two sums or products with constants, as if the second read the lanes of the first in order.
+    " -Xfinalizer -noreassoc";
 
 // A result would be built in the variable that it is read from. Debian 12's finalizer computes the even bytes of a
 // result before the odd ones, and so overwrites what it has yet to read.

@@ -4,6 +4,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "translator/gpu/fault_kinds.h"
@@ -17,6 +18,7 @@ using llvm::Value;
 
 // An idiom that is broken up may leave one that is a bit shorter.
 constexpr unsigned kMostRounds = 64;
+constexpr const char* kExtensionMark = "cl2cm.extension";
 
 bool hasNoInstruction(const Instruction& in) {
   const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&in);
@@ -39,15 +41,21 @@ Value* asPlainExtreme(Instruction& in, llvm::IRBuilder<>& builder) {
       in.getOperand(1));
 }
 
-// The instructions whose values the combiner would compute with such intrinsics.
-llvm::SetVector<Instruction*> findIdioms(llvm::Module& module) {
-  llvm::ValueToValueMapTy images;  // these follow each replacement
-  const std::unique_ptr<llvm::Module> copy = llvm::CloneModule(module, images);
+// The images follow each replacement, and are null for what is gone.
+std::unique_ptr<llvm::Module> combinedCopy(const llvm::Module& module, llvm::ValueToValueMapTy& images) {
+  std::unique_ptr<llvm::Module> copy = llvm::CloneModule(module, images);
   for (llvm::Function& function : *copy) {
     for (Instruction& in : llvm::make_early_inc_range(llvm::instructions(function)))
       replaceByFirst(in, {asPlainExtreme});
   }
   runPasses(*copy, "function(instcombine<no-verify-fixpoint>)");
+  return copy;
+}
+
+// The instructions whose values the combiner would compute with such intrinsics.
+llvm::SetVector<Instruction*> findIdioms(llvm::Module& module) {
+  llvm::ValueToValueMapTy images;
+  const std::unique_ptr<llvm::Module> copy = combinedCopy(module, images);
   llvm::DenseMap<const Value*, Instruction*> originals;
   for (llvm::Function& function : module) {
     for (Instruction& in : llvm::instructions(function)) originals.try_emplace(images.lookup(&in), &in);
@@ -69,7 +77,30 @@ llvm::SetVector<Instruction*> findIdioms(llvm::Module& module) {
   return idioms;
 }
 
+// The back end makes an extension of a shift up and down again.
+bool extendsSign(const Value* value) {
+  using namespace llvm::PatternMatch;
+  const Value* count = nullptr;
+  return value != nullptr && (llvm::isa<llvm::SExtInst>(value) ||
+                              match(value, m_AShr(m_Shl(m_Value(), m_Value(count)), m_Deferred(count))));
+}
+
 }  // namespace
+
+void markSignExtensions(llvm::Module& module) {
+  llvm::ValueToValueMapTy images;
+  const std::unique_ptr<llvm::Module> copy = combinedCopy(module, images);
+  for (llvm::Function& function : module) {
+    for (Instruction& in : llvm::instructions(function)) {
+      if (extendsSign(images.lookup(&in))) in.setMetadata(kExtensionMark, llvm::MDNode::get(module.getContext(), {}));
+    }
+  }
+}
+
+bool isSignExtension(const Value& value) {
+  const auto* in = llvm::dyn_cast<Instruction>(&value);
+  return in != nullptr && (extendsSign(in) || in->hasMetadata(kExtensionMark));
+}
 
 void avoidIdiomFaults(llvm::Module& module) {
   for (unsigned round = 0; round < kMostRounds; ++round) {

@@ -159,7 +159,7 @@ bool mayComeDownToExtension(const Instruction& computation, unsigned usedBits) {
   const auto isWide = [&](const Value& value) { return value.getType()->getScalarSizeInBits() >= usedBits; };
   const auto isExtension = [&](const Value& term) {
     const auto* extension = llvm::dyn_cast<llvm::SExtInst>(&term);
-    return extension != nullptr && isWide(term) && !isWide(*extension->getOperand(0));
+    return isSignExtension(term) && isWide(term) && (extension == nullptr || !isWide(*extension->getOperand(0)));
   };
   const auto mayVanish = [&](const Instruction& term, unsigned /*operand*/) {
     return isWide(term) && (term.isBinaryOp() || isRegionAccess(term) ||
@@ -173,7 +173,7 @@ bool mayComeDownToExtension(const Instruction& computation, unsigned usedBits) {
 bool mayBeSignExtended(const Value* value, unsigned depth = 0, unsigned usedBits = 64) {
   constexpr unsigned kMaxDepth = 4;
   usedBits = std::min(usedBits, value->getType()->getScalarSizeInBits());
-  if (llvm::isa<llvm::SExtInst>(value) || (depth > 0 && match(value, m_Negative()))) return true;
+  if (isSignExtension(*value) || (depth > 0 && match(value, m_Negative()))) return true;
   const auto* in = llvm::dyn_cast<Instruction>(value);
   if (in != nullptr && depth < kMaxDepth && match(in, m_Xor(m_Value(), m_AllOnes())))
     return mayBeSignExtended(in->getOperand(0), depth + 1, usedBits);
