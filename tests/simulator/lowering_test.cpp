@@ -339,6 +339,15 @@ TEST(Lowering, TheMagnitudeOfTheLowestNumberIsUnsigned) {
   }
 }
 
+TEST(Lowering, AMagnitudeIsBelowALargeUnsignedNumber) {
+  std::vector<uint32_t> values(64, 0xfffffff0);
+  for (size_t i = 0; i < values.size(); i += 2) values[i] = -5U;
+  for (const std::string truth :
+       {"abs((int)x) < y", "(x ^ (T)((int)x >> 31)) - (T)((int)x >> 31) < y", "abs((char)x) < (uchar)y",
+        "abs((int)in[0]) < y", "abs((int)x) + y >= y", "((ulong)abs((int)x) + y >> 32) == 0"})
+    EXPECT_EQ(transformed("uint", "out[i] = " + truth + ";", values)[0], 1) << truth;
+}
+
 TEST(Lowering, BytesAreRotated) {
   std::vector<uint8_t> values(256);
   std::iota(values.begin(), values.end(), 0);

@@ -128,7 +128,7 @@ void replaceByFirst(Instruction& in, std::initializer_list<Replacement> replacem
 }
 
 void avoidBackEndFaults(llvm::Module& module, const GpuTarget& target) {
-  markSignExtensions(module);
+  markIdioms(module);
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;
     for (const auto avoid : {pinAddends, avoidIntegerFaults, avoidRealFaults, avoidRegionFaults}) avoid(function);

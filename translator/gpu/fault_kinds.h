@@ -12,9 +12,10 @@ void avoidIntegerFaults(llvm::Function& function);
 void avoidRealFaults(llvm::Function& function);
 void avoidRegionFaults(llvm::Function& function);
 
-// Finds what the back end will take for a sign extension, such as `((x & 255) ^ 128) - 128`, for isSignExtension.
-void markSignExtensions(llvm::Module& module);
+// Lets the next two see what the back end will make of a computation such as `((x & 255) ^ 128) - 128`.
+void markIdioms(llvm::Module& module);
 bool isSignExtension(const llvm::Value& value);
+bool isIntegerMagnitude(const llvm::Value& value);
 
 // Passes an operand through an instruction that changes nothing, and that no pattern looks into.
 void hide(llvm::Use& use);

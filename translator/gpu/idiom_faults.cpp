@@ -15,10 +15,12 @@ namespace {
 
 using llvm::Instruction;
 using llvm::Value;
+using namespace llvm::PatternMatch;
 
 // An idiom that is broken up may leave one that is a bit shorter.
 constexpr unsigned kMostRounds = 64;
 constexpr const char* kExtensionMark = "cl2cm.extension";
+constexpr const char* kMagnitudeMark = "cl2cm.magnitude";
 
 bool hasNoInstruction(const Instruction& in) {
   const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&in);
@@ -78,28 +80,36 @@ llvm::SetVector<Instruction*> findIdioms(llvm::Module& module) {
 }
 
 // The back end makes an extension of a shift up and down again.
-bool extendsSign(const Value* value) {
-  using namespace llvm::PatternMatch;
+bool extendsSign(const Value& value) {
   const Value* count = nullptr;
-  return value != nullptr && (llvm::isa<llvm::SExtInst>(value) ||
-                              match(value, m_AShr(m_Shl(m_Value(), m_Value(count)), m_Deferred(count))));
+  return llvm::isa<llvm::SExtInst>(value) || match(&value, m_AShr(m_Shl(m_Value(), m_Value(count)), m_Deferred(count)));
+}
+
+bool hasMark(const Value& value, const char* mark) {
+  const auto* in = llvm::dyn_cast<Instruction>(&value);
+  return in != nullptr && in->hasMetadata(mark);
 }
 
 }  // namespace
 
-void markSignExtensions(llvm::Module& module) {
+void markIdioms(llvm::Module& module) {
   llvm::ValueToValueMapTy images;
   const std::unique_ptr<llvm::Module> copy = combinedCopy(module, images);
+  llvm::MDNode* mark = llvm::MDNode::get(module.getContext(), {});
   for (llvm::Function& function : module) {
     for (Instruction& in : llvm::instructions(function)) {
-      if (extendsSign(images.lookup(&in))) in.setMetadata(kExtensionMark, llvm::MDNode::get(module.getContext(), {}));
+      const Value* image = images.lookup(&in);
+      if (image == nullptr) continue;
+      if (extendsSign(*image)) in.setMetadata(kExtensionMark, mark);
+      if (match(image, m_ZExtOrSelf(m_Intrinsic<llvm::Intrinsic::abs>()))) in.setMetadata(kMagnitudeMark, mark);
     }
   }
 }
 
-bool isSignExtension(const Value& value) {
-  const auto* in = llvm::dyn_cast<Instruction>(&value);
-  return in != nullptr && (extendsSign(in) || in->hasMetadata(kExtensionMark));
+bool isSignExtension(const Value& value) { return extendsSign(value) || hasMark(value, kExtensionMark); }
+
+bool isIntegerMagnitude(const Value& value) {
+  return intrinsicOf(value).starts_with("absi") || hasMark(value, kMagnitudeMark);
 }
 
 void avoidIdiomFaults(llvm::Module& module) {

@@ -210,6 +210,21 @@ void hideUnsignedChoice(Instruction& in) {
   }
 }
 
+// A magnitude makes a comparison signed in Debian 12's back end, which may first narrow it or cancel a sum.
+void hideComparedMagnitude(Instruction& in) {
+  if (!comparesUnsigned(&in) || llvm::cast<llvm::ICmpInst>(in).isEquality() ||
+      match(in.getOperand(1), m_CheckedInt([](const llvm::APInt& limit) { return limit.ult(INT8_MAX); })))
+    return;
+  constexpr size_t kMostTerms = 12;
+  const auto mayVanish = [](const Instruction& term, unsigned /*operand*/) {
+    return term.isCast() || isSum(term) || isRegionAccess(term) || match(&term, m_Not(m_Value())) ||
+           llvm::isa<llvm::ShuffleVectorInst, llvm::InsertElementInst, llvm::ExtractElementInst>(term);
+  };
+  for (llvm::Use& operand : in.operands()) {
+    if (anySource(*operand, isIntegerMagnitude, mayVanish, kMostTerms)) hide(operand);
+  }
+}
+
 // Where only its low bits are used, the back end narrows a shift whatever its count.
 Value* shiftAtFullWidth(Instruction& in, llvm::IRBuilder<>& builder) {
   constexpr unsigned kNarrowestShift = 16;
@@ -327,8 +342,9 @@ void avoidIntegerFaults(llvm::Function& function) {
     replaceByFirst(in, {asOperationOnBits});
   llvm::for_each(llvm::instructions(function), separateSaturation);
   for (Instruction& in : llvm::make_early_inc_range(llvm::instructions(function))) {
-    for (const auto hideFault : {hideNegation, hideOverflowTest, hideSaturation, hideSignExtension, hideUnsignedChoice,
-                                 hideNarrowOperands, hideSubtractedProduct, separateChosenSaturation, hideByteRotation})
+    for (const auto hideFault :
+         {hideNegation, hideOverflowTest, hideSaturation, hideSignExtension, hideUnsignedChoice, hideComparedMagnitude,
+          hideNarrowOperands, hideSubtractedProduct, separateChosenSaturation, hideByteRotation})
       hideFault(in);
     replaceByFirst(in, {shiftAtFullWidth, extremeOfOneValue, extremeOfScalars});
   }
