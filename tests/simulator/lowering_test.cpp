@@ -339,6 +339,15 @@ TEST(Lowering, TheMagnitudeOfTheLowestNumberIsUnsigned) {
   }
 }
 
+TEST(Lowering, TheMagnitudeOfTheLowestNumberIsNegativeOnceItIsSigned) {
+  std::vector<uint32_t> values(64, 6);
+  for (size_t i = 0; i < values.size(); i += 2) values[i] = 0x80000000;
+  for (const std::string truth :
+       {"(int)abs((int)x) < (int)y", "max((int)abs((int)x), (int)y) == 6", "mul_hi(abs((int)x), y) == 3",
+        "sub_sat((int)abs((int)x), (int)y) == INT_MIN", "(short)abs((short)(x >> 16)) / (int)y == -5461"})
+    EXPECT_EQ(transformed("uint", "out[i] = " + truth + ";", values)[0], 1) << truth;
+}
+
 TEST(Lowering, AMagnitudeIsBelowALargeUnsignedNumber) {
   std::vector<uint32_t> values(64, 0xfffffff0);
   for (size_t i = 0; i < values.size(); i += 2) values[i] = -5U;

@@ -116,6 +116,11 @@ bool anySource(const Value& value, llvm::function_ref<bool(const Value&)> isFoun
   return false;
 }
 
+bool movesOrCasts(const Instruction& in, unsigned /*operand*/) {
+  return in.isCast() || isRegionAccess(in) ||
+         llvm::isa<llvm::ShuffleVectorInst, llvm::InsertElementInst, llvm::ExtractElementInst>(in);
+}
+
 void replaceByFirst(Instruction& in, std::initializer_list<Replacement> replacements) {
   llvm::IRBuilder<> builder(&in);
   for (const Replacement replace : replacements) {

@@ -26,6 +26,7 @@ llvm::Value* hiddenCopy(llvm::IRBuilder<>& builder, llvm::Value* value);
 // It looks at the nearest `most` values.
 bool anySource(const llvm::Value& value, llvm::function_ref<bool(const llvm::Value&)> isFound,
                llvm::function_ref<bool(const llvm::Instruction&, unsigned operand)> follows, size_t most = SIZE_MAX);
+bool movesOrCasts(const llvm::Instruction& in, unsigned operand);
 
 inline bool isSum(const llvm::Instruction& in) {
   return in.getOpcode() == llvm::Instruction::Add || in.getOpcode() == llvm::Instruction::Sub;

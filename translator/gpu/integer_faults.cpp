@@ -210,15 +210,35 @@ void hideUnsignedChoice(Instruction& in) {
   }
 }
 
+bool readsSign(const Instruction& in) {
+  const llvm::StringRef name = intrinsicOf(in);
+  const auto* comparison = llvm::dyn_cast<llvm::ICmpInst>(&in);
+  return (comparison != nullptr && !comparison->isUnsigned()) || llvm::isa<llvm::SExtInst, llvm::SIToFPInst>(in) ||
+         name.starts_with("smin") || name.starts_with("smax") || name.contains("mulh") || name.contains(".sat");
+}
+
+// A magnitude is a source modifier too, so that of the lowest number would not wrap.
+void hideLargestMagnitude(Instruction& in) {
+  if (!readsSign(in)) return;
+  for (llvm::Use& operand : in.operands()) {
+    const auto mayWrap = [&](const Value& source) {
+      return isIntegerMagnitude(source) &&
+             (intrinsicOf(source).empty() ||
+              llvm::ComputeMaxSignificantBits(llvm::cast<Instruction>(source).getOperand(0), in.getDataLayout()) >=
+                  operand->getType()->getScalarSizeInBits());
+    };
+    if (isWithinDword(*operand) && anySource(*operand, mayWrap, movesOrCasts)) hide(operand);
+  }
+}
+
 // A magnitude makes a comparison signed in Debian 12's back end, which may first narrow it or cancel a sum.
 void hideComparedMagnitude(Instruction& in) {
   if (!comparesUnsigned(&in) || llvm::cast<llvm::ICmpInst>(in).isEquality() ||
       match(in.getOperand(1), m_CheckedInt([](const llvm::APInt& limit) { return limit.ult(INT8_MAX); })))
     return;
   constexpr size_t kMostTerms = 12;
-  const auto mayVanish = [](const Instruction& term, unsigned /*operand*/) {
-    return term.isCast() || isSum(term) || isRegionAccess(term) || match(&term, m_Not(m_Value())) ||
-           llvm::isa<llvm::ShuffleVectorInst, llvm::InsertElementInst, llvm::ExtractElementInst>(term);
+  const auto mayVanish = [](const Instruction& term, unsigned operand) {
+    return movesOrCasts(term, operand) || isSum(term) || match(&term, m_Not(m_Value()));
   };
   for (llvm::Use& operand : in.operands()) {
     if (anySource(*operand, isIntegerMagnitude, mayVanish, kMostTerms)) hide(operand);
@@ -343,8 +363,8 @@ void avoidIntegerFaults(llvm::Function& function) {
   llvm::for_each(llvm::instructions(function), separateSaturation);
   for (Instruction& in : llvm::make_early_inc_range(llvm::instructions(function))) {
     for (const auto hideFault :
-         {hideNegation, hideOverflowTest, hideSaturation, hideSignExtension, hideUnsignedChoice, hideComparedMagnitude,
-          hideNarrowOperands, hideSubtractedProduct, separateChosenSaturation, hideByteRotation})
+         {hideNegation, hideOverflowTest, hideSaturation, hideSignExtension, hideUnsignedChoice, hideLargestMagnitude,
+          hideComparedMagnitude, hideNarrowOperands, hideSubtractedProduct, separateChosenSaturation, hideByteRotation})
       hideFault(in);
     replaceByFirst(in, {shiftAtFullWidth, extremeOfOneValue, extremeOfScalars});
   }

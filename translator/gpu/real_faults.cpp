@@ -85,11 +85,7 @@ bool mayBeNegation(const Value* value) {
     return match(&source, m_FNeg(m_Value())) || match(&source, m_FSub(m_AnyZeroFP(), m_Value())) ||
            match(&source, m_c_FMul(m_Value(), minusOne)) || match(&source, m_FDiv(m_Value(), minusOne));
   };
-  const auto moves = [](const Instruction& in, unsigned /*operand*/) {
-    return in.isCast() || isRegionAccess(in) ||
-           llvm::isa<llvm::ShuffleVectorInst, llvm::InsertElementInst, llvm::ExtractElementInst>(in);
-  };
-  return anySource(*value, negates, moves);
+  return anySource(*value, negates, movesOrCasts);
 }
 
 // Debian 12's back end takes |-x| for -|x|.
