@@ -320,6 +320,14 @@ void checkTiled(const std::string& gang, const std::string& expression) {
 
 TEST(Lowering, AProductForEachRowIsSpreadBeforeItIsScaled) { checkTiled("8x2", "((x & 1 ? 0 : y * 31) + 1) * 31"); }
 
+TEST(Lowering, OneTruthReachesEverySecondLane) {
+  for (const std::string value : {"in[0] != 0 ? -1 : 0", "in[0] != 0", "in[0] != 0 ? x : y"}) {
+    const std::vector<int16_t> out =
+        transformed("short", "out[i] = i & 1 ? 0 : (" + value + ");", std::vector<int16_t>(64, 7));
+    for (size_t i = 0; i < out.size(); ++i) ASSERT_EQ(out[i] != 0, i % 2 == 0) << value << " at " << i;
+  }
+}
+
 TEST(Lowering, MagnitudesOfWhatTheLaneAloneDecidesArePositive) {
   checkTiled("16x4", "abs((y & 3) - 2) + abs(((short)x & 3) - 2) * 8");
   checkTiled("16x4", "fabs((float)((y & 3) - 2)) + fabs((float)((x & 3) - 2)) * 8");

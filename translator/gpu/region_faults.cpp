@@ -1,4 +1,5 @@
 // What Intel's back end gets wrong where it joins, splits or folds regions.
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -32,6 +33,31 @@ void spreadCondition(Instruction& in) {
       lanesOf(in.getOperand(0)->getType()) != 0)
     return;
   in.setOperand(0, llvm::IRBuilder<>(&in).CreateVectorSplat(lanesOf(in.getType()), in.getOperand(0)));
+}
+
+// Whether the combiner may turn a splat into one of a predicate.
+bool mayRepeatPredicate(const Instruction& splat, const Value& scalar) {
+  const auto isPredicate = [](const Value& source) { return source.getType()->isIntegerTy(1); };
+  const auto mayFold = [](const Instruction& in, unsigned /*operand*/) {
+    return in.isCast() || in.isBinaryOp() || llvm::isa<llvm::SelectInst>(in);
+  };
+  const auto comparesSplats = [](const llvm::User* user) {
+    return llvm::isa<llvm::CmpInst>(user) && llvm::all_of(user->operand_values(), llvm::getSplatValue);
+  };
+  constexpr size_t kMostTerms = 8;
+  return anySource(scalar, isPredicate, mayFold, kMostTerms) || llvm::any_of(splat.users(), comparesSplats);
+}
+
+// Once it has found that some lanes of such a splat are unused, the back end fills only the first.
+Value* splatAsRegion(Instruction& in, llvm::IRBuilder<>& builder) {
+  Value* scalar = llvm::isa<llvm::ShuffleVectorInst>(in) ? llvm::getSplatValue(&in) : nullptr;
+  if (scalar == nullptr || !mayRepeatPredicate(in, *scalar)) return nullptr;
+  const bool isPredicate = scalar->getType()->isIntegerTy(1);
+  if (isPredicate) scalar = builder.CreateZExt(scalar, builder.getInt16Ty());
+  const unsigned lanes = lanesOf(in.getType());
+  Value* all = readRegion(builder, builder.CreateBitCast(scalar, llvm::FixedVectorType::get(scalar->getType(), 1)),
+                          llvm::FixedVectorType::get(scalar->getType(), lanes), {0, lanes, 0}, builder.getInt16(0));
+  return isPredicate ? builder.CreateIsNotNull(all) : all;
 }
 
 // The back end may make such a select of a phi.
@@ -182,6 +208,7 @@ void avoidRegionFaults(llvm::Function& function) {
       hideFault(in);
     replaceByFirst(in, {stridedWriteInDwords});
   }
+  for (Instruction& in : llvm::make_early_inc_range(llvm::instructions(function))) replaceByFirst(in, {splatAsRegion});
 }
 
 }  // namespace cl2cm::toolchain
