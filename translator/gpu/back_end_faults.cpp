@@ -132,15 +132,17 @@ void replaceByFirst(Instruction& in, std::initializer_list<Replacement> replacem
   }
 }
 
+void replaceEach(llvm::Function& function, Replacement replacement) {
+  for (Instruction& in : llvm::make_early_inc_range(llvm::instructions(function))) replaceByFirst(in, {replacement});
+}
+
 void avoidBackEndFaults(llvm::Module& module, const GpuTarget& target) {
   markIdioms(module);
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;
     for (const auto avoid : {pinAddends, avoidIntegerFaults, avoidRealFaults, avoidRegionFaults}) avoid(function);
-    for (Instruction& in : llvm::make_early_inc_range(llvm::instructions(function)))
-      replaceByFirst(in, {asPlainMagnitude});
-    if (target.hasCmDevice()) continue;
-    for (Instruction& in : llvm::make_early_inc_range(llvm::instructions(function))) replaceByFirst(in, {anyAsNotAll});
+    replaceEach(function, asPlainMagnitude);
+    if (!target.hasCmDevice()) replaceEach(function, anyAsNotAll);
   }
   avoidIdiomFaults(module);
 }

@@ -35,5 +35,6 @@ inline bool isSum(const llvm::Instruction& in) {
 // Gives null where it does not apply.
 using Replacement = llvm::Value* (*)(llvm::Instruction & in, llvm::IRBuilder<>& builder);
 void replaceByFirst(llvm::Instruction& in, std::initializer_list<Replacement> replacements);
+void replaceEach(llvm::Function& function, Replacement replacement);
 
 }  // namespace cl2cm::toolchain

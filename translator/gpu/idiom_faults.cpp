@@ -46,10 +46,7 @@ Value* asPlainExtreme(Instruction& in, llvm::IRBuilder<>& builder) {
 // The images follow each replacement, and are null for what is gone.
 std::unique_ptr<llvm::Module> combinedCopy(const llvm::Module& module, llvm::ValueToValueMapTy& images) {
   std::unique_ptr<llvm::Module> copy = llvm::CloneModule(module, images);
-  for (llvm::Function& function : *copy) {
-    for (Instruction& in : llvm::make_early_inc_range(llvm::instructions(function)))
-      replaceByFirst(in, {asPlainExtreme});
-  }
+  for (llvm::Function& function : *copy) replaceEach(function, asPlainExtreme);
   runPasses(*copy, "function(instcombine<no-verify-fixpoint>)");
   return copy;
 }

@@ -358,8 +358,7 @@ Value* extremeOfOneValue(Instruction& in, llvm::IRBuilder<>& /*builder*/) {
 }  // namespace
 
 void avoidIntegerFaults(llvm::Function& function) {
-  for (Instruction& in : llvm::make_early_inc_range(llvm::instructions(function)))
-    replaceByFirst(in, {asOperationOnBits});
+  replaceEach(function, asOperationOnBits);
   llvm::for_each(llvm::instructions(function), separateSaturation);
   for (Instruction& in : llvm::make_early_inc_range(llvm::instructions(function))) {
     for (const auto hideFault :

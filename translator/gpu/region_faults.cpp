@@ -208,7 +208,7 @@ void avoidRegionFaults(llvm::Function& function) {
       hideFault(in);
     replaceByFirst(in, {stridedWriteInDwords});
   }
-  for (Instruction& in : llvm::make_early_inc_range(llvm::instructions(function))) replaceByFirst(in, {splatAsRegion});
+  replaceEach(function, splatAsRegion);
 }
 
 }  // namespace cl2cm::toolchain
